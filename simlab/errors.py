@@ -1,0 +1,21 @@
+"""The errors that simlab raises on purpose. Their messages are written for users."""
+
+
+class SimlabError(Exception):
+    """A run could not be finished."""
+
+    exit_code = 1
+
+
+class InputError(SimlabError, ValueError):
+    """A scenario, a position or an argument is wrong."""
+
+    exit_code = 2
+
+
+class StrategyError(SimlabError):
+    """A strategy does not compile, raises, or returns something that is no rating."""
+
+
+class ResultsError(InputError):
+    """A folder does not hold results that can be read, or must not be written to."""

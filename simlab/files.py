@@ -1,0 +1,20 @@
+"""Writing files so that a crash leaves the old content or the new, never a mixture."""
+
+import os
+import secrets
+from pathlib import Path
+
+TEMPORARY_SUFFIX = ".simlab-tmp"
+
+
+def write_atomically(path: Path, content: bytes) -> None:
+    temporary = path.with_name(f".{secrets.token_hex(8)}{TEMPORARY_SUFFIX}")
+    try:
+        with temporary.open("xb") as file:
+            file.write(content)
+            file.flush()
+            os.fsync(file.fileno())
+        temporary.replace(path)
+    except BaseException:
+        temporary.unlink(missing_ok=True)
+        raise

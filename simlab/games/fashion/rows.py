@@ -1,0 +1,48 @@
+"""The points that an unfinished row is worth.
+
+A row's code is its cards as digits 1 to 5, so adding a card turns code n into 5n + colour + 1.
+"""
+
+from functools import cache
+
+import numpy as np
+
+from simlab.games.fashion.block import COLOURS, ROW
+from simlab.games.fashion.options import Rules
+from simlab.games.fashion.view import View
+
+
+def expected_points(view: View, colour: int, after: int | None = None) -> float:
+    """What `colour` can expect this month if the cards to come are of any colour alike.
+
+    With `after`, a card of that colour is played first.
+    """
+    code = view._at.now.row_code
+    if after is not None:
+        code = code * COLOURS + _checked(after) + 1
+    return view._at.expected[code * COLOURS + _checked(colour)]
+
+
+def _checked(colour: int) -> int:
+    if not 0 <= colour < COLOURS:
+        raise IndexError("no such colour")
+    return colour
+
+
+def expectations(rules: Rules, players: int) -> np.ndarray:
+    """By row code and colour."""
+    return _expectations(rules.points, rules.one_colour_month == "both")
+
+
+@cache
+def _expectations(points: tuple[int, int], one_colour_gains_both: bool) -> np.ndarray:
+    cards = np.indices((COLOURS,) * ROW).reshape(ROW, -1, 1) == np.arange(COLOURS)
+    places = np.arange(ROW).reshape(ROW, 1, 1)
+    rank = cards.sum(axis=0) * 8 + (cards * places).max(axis=0)
+    *_, second, first = np.sort(rank).T[..., np.newaxis]
+    second = np.where(second > 0, second, first if one_colour_gains_both else -1)
+    by_length = [points[0] * (rank == first) + points[1] * (rank == second)]
+    for _ in range(ROW):
+        by_length.insert(0, by_length[0].reshape(-1, COLOURS, COLOURS).sum(axis=1))
+    means = [total / COLOURS ** (ROW - length) for length, total in enumerate(by_length)]
+    return np.concatenate(means).astype(np.float32).ravel()

@@ -1,0 +1,39 @@
+"""Miss Magix as the rest of simlab sees it."""
+
+from typing import Any
+
+import numpy as np
+
+from simlab.engine.match import Kernel
+from simlab.games import Game
+from simlab.games.miss_magix import kernel, position, strategies  # noqa: F401 (registers them)
+from simlab.games.miss_magix.block import SEATS, Block
+from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.parts import strategy
+
+
+def _facts(t: Any) -> dict[str, np.ndarray]:
+    return {"rounds": t.rounds, "capped": t.capped.view(np.int8) != 0}
+
+
+GAME = Game(
+    name="miss_magix",
+    title="Miss Magix",
+    players=range(2, SEATS + 1),
+    rules=Rules,
+    round_name="round",
+    search_base="by_shape",
+    kernel=Kernel(
+        block=Block,
+        parts=(strategy,),
+        deal=kernel.deal,
+        play=kernel.play,
+        tally=kernel.tally,
+        set_up=position.set_up,
+        extent=lambda rules, players: {"duel_sizes": players - 1},
+        facts=_facts,
+        position_of=position.position_of,
+        describe=position.describe,
+        lookups={},
+    ),
+)

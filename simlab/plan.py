@@ -1,0 +1,67 @@
+"""A validated scenario: its cells, and the matches that each cell plays."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Literal
+
+from simlab.engine.match import Match, Player
+from simlab.games import Game
+
+Seating = Literal["hero", "lineup", "tournament"]
+AxisValue = int | float | bool | str | None
+
+
+@dataclass(frozen=True)
+class Axis:
+    path: str  # as in the scenario: hero.lock.month
+    values: tuple[AxisValue, ...]  # as in the tables, in the order written
+
+    @property
+    def column(self) -> str:
+        return self.path.replace(".", "_")
+
+
+@dataclass(frozen=True)
+class Fixture:
+    """A match, and how much of it to play."""
+
+    match: Match
+    deals: int  # the ceiling, under `precision`
+    role_names: tuple[str, ...]  # by role number: hero and field, or labels
+    # `main` fixtures make a cell's own figures. `skill` ones repeat it with a clumsier hero.
+    purpose: Literal["main", "skill"] = "main"
+    weight: float = 1.0  # in a tournament, how many seatings this line-up stands for
+
+
+@dataclass(frozen=True)
+class Cell:
+    index: int  # from 0
+    grid: int  # which of the plan's grids it comes from
+    values: dict[str, AxisValue]  # by column, for every axis of the plan; None if it has none
+    players: int
+    rules: Any  # the game's Rules model
+    seating: Seating
+    entrants: tuple[Player, ...]  # hero and field, the line-up, or the tournament's pool
+    fixtures: tuple[Fixture, ...]  # the first is a main one; only a tournament has more of those
+    precision: float | None = None
+    record: int = 0  # games to keep rows for
+    exact: bool = False
+    balance: bool = False
+
+
+@dataclass(frozen=True)
+class Plan:
+    name: str
+    game: Game
+    seed: int
+    grids: tuple[tuple[Axis, ...], ...]  # `sweep` is one grid of axes, or a list of grids
+    cells: tuple[Cell, ...]
+    # The scenario with every override applied, as JSON values. Reading it gives this plan again.
+    document: dict[str, Any]
+    source: Path | None = None  # the file, as the user named it
+    plugins: tuple[Path, ...] = ()
+
+    @property
+    def columns(self) -> list[str]:
+        """The axes' columns, each once."""
+        return list(dict.fromkeys(axis.column for grid in self.grids for axis in grid))
