@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Literal
 
+import numpy as np
+
 from simlab.engine.match import Match, Player
 from simlab.games import Game
 
@@ -65,3 +67,16 @@ class Plan:
     def columns(self) -> list[str]:
         """The axes' columns, each once."""
         return list(dict.fromkeys(axis.column for grid in self.grids for axis in grid))
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """What has been played of one fixture. An interrupted run has fewer deals than planned."""
+
+    cell: Cell
+    fixture: Fixture
+    deals: int
+    counts: np.ndarray  # int64; see engine.counts
+    # With `record`: one entry per game and seat, under game, seat, player (its index in the
+    # line-up), score, share (in sixtieths) and the game's own facts.
+    games: dict[str, np.ndarray] | None = None
