@@ -1,0 +1,10 @@
+import os
+from pathlib import Path
+
+from hypothesis import settings
+
+# Compiled code is keyed by its sources, so one cache can serve every run of the tests.
+os.environ.setdefault("SIMLAB_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "simlab"))
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
