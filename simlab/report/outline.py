@@ -1,0 +1,28 @@
+"""Which sections a report has, and in what order."""
+
+from collections.abc import Callable, Iterable, Iterator
+from importlib import import_module
+from importlib.util import find_spec
+
+from simlab.report.blocks import Section
+from simlab.report.study import Study
+
+Source = Callable[[Study], Iterable[Section]]
+
+
+def outline(study: Study) -> list[Section]:
+    """Of several sections with one key, the first is kept: a game's own comes before a general one."""
+    sections: dict[str, Section] = {}
+    for source in _sources(study) if study.cells else ():
+        for section in source(study):
+            sections.setdefault(section.key, section)
+    return sorted(sections.values(), key=lambda section: section.place)
+
+
+def _sources(study: Study) -> Iterator[Source]:
+    game = f"simlab.games.{study.plan.game.name}"
+    modules = [f"{game}.sections", *[f"{game}.exact"] * ("exact" in study.tables)]
+    general = "tournament", "assumptions", "balance", "shares", "fairness"
+    for module in modules + [f"simlab.report.{name}" for name in general]:
+        if find_spec(module):
+            yield import_module(module).sections

@@ -1,0 +1,122 @@
+"""Numbers, names and lists as a report writes them."""
+
+import math
+from collections.abc import Iterable, Mapping
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+MISSING = "–"
+_OWNERS = {"hero": "hero’s", "field": "rivals’"}
+_NAMES = {"field": "rivals", "lineup": "line-up", "tournament": "pool"}
+
+
+def percent(share: float, decimals: int = 1) -> str:
+    return MISSING if math.isnan(share) else _signed(f"{100 * share:.{decimals}f}") + "%"
+
+
+def points(difference: float, decimals: int = 1) -> str:
+    """A difference of two shares."""
+    return _signed(f"{100 * difference:.{decimals}f}") + " points"
+
+
+def decimals_for(low: float, high: float) -> int:
+    """How many decimals of a percentage an interval supports."""
+    width = high - low
+    return 0 if not width < 0.05 else 1 if width > 0.001 else 2
+
+
+def share(value: float, low: float, high: float) -> str:
+    """A share with its interval: 32.1% (31.9 to 32.3)."""
+    decimals = decimals_for(low, high)
+    if math.isnan(low) or math.isnan(high):
+        return percent(value, decimals)
+    ends = (percent(end, decimals).removesuffix("%") for end in (low, high))
+    return f"{percent(value, decimals)} ({' to '.join(ends)})"
+
+
+def span(shares: Iterable[float], decimals: int = 1) -> str:
+    """The least and the most of some shares: 3.0% to 4.5%."""
+    values = np.fromiter(shares, float)
+    ends = percent(values.min(), decimals), percent(values.max(), decimals)
+    return " to ".join(dict.fromkeys(ends))
+
+
+def number(value: float) -> str:
+    if math.isnan(value):
+        return MISSING
+    if abs(value) >= 1000 or float(value).is_integer():
+        return _signed(f"{value:,.0f}")
+    return _signed(f"{value:.3g}")
+
+
+def count(amount: float, noun: str, plural: str = "") -> str:
+    """1 game, 2,500 games, 5.4 million games."""
+    for size, name in (1e9, "billion"), (1e6, "million"):
+        if amount >= size:
+            return f"{number(amount / size)} {name} {plural or noun + 's'}"
+    return f"{number(amount)} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def listing(items: Iterable[object], last: str = "and", most: int = 8) -> str:
+    """a, b and c. A long list ends with how many more there are."""
+    texts = [str(item) for item in items]
+    if len(texts) > most:
+        texts[most - 1 :] = [f"{len(texts) - most + 1:,} more"]
+    return f"{', '.join(texts[:-1])} {last} {texts[-1]}" if len(texts) > 1 else "".join(texts)
+
+
+def runs(whole_numbers: Iterable[int], last: str = "and") -> str:
+    """1, 2 and 5 to 8."""
+    values = np.unique(list(whole_numbers)).astype(int)
+    texts: list[str] = []
+    for run in np.split(values, np.flatnonzero(np.diff(values) != 1) + 1):
+        texts += [f"{run[0]} to {run[-1]}"] if len(run) > 2 else map(str, run)
+    return listing(texts, last)
+
+
+def capital(text: str) -> str:
+    """For text that starts with our own words: a user's name must stay as typed."""
+    return text[:1].upper() + text[1:]
+
+
+def axis_name(column: str) -> str:
+    """hero_lock_month is the hero’s lock month."""
+    first, _, rest = column.partition("_")
+    if rest and first in (*_OWNERS, "rules"):
+        return f"{_OWNERS.get(first, '')} {rest.replace('_', ' ')}".strip()
+    return _NAMES.get(column, column.replace("_", " "))
+
+
+def axis_value(value: Any) -> str:
+    """A setting's value, in full: two values of an axis never read the same."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    if isinstance(value, tuple):
+        return ":".join(map(axis_value, value))
+    if pd.isna(value):
+        return MISSING
+    if isinstance(value, Integral):
+        return str(value)
+    return f"{value:.12g}" if isinstance(value, Real) else str(value)
+
+
+def setting(column: str, value: Any) -> str:
+    """3 players; die 3:2:1; against greedy. A column named with a capital adds no words."""
+    text = axis_value(value)
+    if column in ("players", "duellists"):
+        return f"{text} {column}"
+    if column == "field":
+        return f"against {text}"
+    return text if column[:1].isupper() else f"{axis_name(column)} {text}"
+
+
+def settings(values: Mapping[str, Any]) -> str:
+    """Those that have a value, with commas between."""
+    return ", ".join(setting(name, value) for name, value in values.items() if not pd.isna(value))
+
+
+def _signed(text: str) -> str:
+    return text.lstrip("-") if not text.strip("-0.") else text.replace("-", "−")
