@@ -23,7 +23,7 @@ from numba.extending import (
 )
 
 from simlab.engine.compiler.functions import Program
-from simlab.engine.compiler.vectors import Vector, primitive
+from simlab.engine.compiler.vectors import Vector, halves, primitive
 from simlab.engine.layout import Field
 
 _WORD = cgutils.intp_t
@@ -77,6 +77,11 @@ def _pointer(builder: Any, place: Any, kind: Any) -> Any:
     return builder.bitcast(builder.extract_value(place, 0), kind.as_pointer())
 
 
+def _half_pointers(builder: Any, place: Any, element: Any) -> list[Any]:
+    first = _pointer(builder, place, Vector(element).half)
+    return [first, builder.gep(first, [_WORD(1)], inbounds=True)]
+
+
 def _stored_type(field: Field) -> Any:
     return types.int8 if field.of is np.bool_ else from_dtype(np.dtype(field.of))
 
@@ -90,8 +95,10 @@ def _load(context: Any, builder: Any, owner: Place, field: Field, place: Any) ->
         return place
     stored = _stored_type(field)
     if isinstance(wanted, Vector):
-        value = builder.load(_pointer(builder, place, Vector(stored).llvm), align=64)
-        return builder.icmp_signed("<", value, value.type(None)) if wanted.bits == 1 else value
+        loaded = [builder.load(half, align=32) for half in _half_pointers(builder, place, stored)]
+        if wanted.bits == 1:
+            loaded = [builder.icmp_signed("<", half, half.type(None)) for half in loaded]
+        return cgutils.pack_array(builder, loaded)
     pointer = _pointer(builder, place, context.get_value_type(stored))
     if field.kind == "lanes":
         pointer = builder.gep(pointer, [builder.extract_value(place, 1)], inbounds=True)
@@ -109,12 +116,12 @@ def _store(context: Any, builder: Any, field: Field, place: Any, value: Any, sou
         builder.store(value, _pointer(builder, place, value.type))
         return
     vector = Vector(stored)
-    if field.of is np.bool_:
-        # All ones for true, as vector comparisons give it.
-        value = builder.sext(context.cast(builder, value, source, vector.mask), vector.llvm)
-    else:
-        value = context.cast(builder, value, source, vector)
-    builder.store(value, _pointer(builder, place, vector.llvm), align=64)
+    given = context.cast(builder, value, source, vector.mask if field.of is np.bool_ else vector)
+    for half, pointer in zip(
+        halves(builder, given), _half_pointers(builder, place, stored), strict=True
+    ):
+        # A true flag is stored as all ones, which is how vector comparisons give it.
+        builder.store(builder.sext(half, vector.half), pointer, align=32)
 
 
 @infer_getattr

@@ -1,7 +1,12 @@
-"""Teaches numba `Lanes`: LLVM vectors, which each processor cuts to the width of its registers."""
+"""Teaches numba `Lanes`: LLVM vectors, which each processor cuts to the width of its registers.
+
+A value is a pair of half-width vectors. Without AVX-512, LLVM takes a mask of 64 lanes apart into
+64 scalars whenever it outlives a basic block, which makes a kernel several times slower.
+"""
 
 import operator
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 from llvmlite import ir
@@ -12,6 +17,10 @@ from numba.extending import intrinsic, lower_builtin, lower_cast, models, regist
 from simlab.engine.compiler.functions import IMPLEMENTATIONS
 from simlab.engine.lanes import LANES
 
+_ARITHMETIC = {"add": "add", "sub": "sub", "mul": "mul", "lshift": "shl", "rshift": "lshr"}
+_LOGIC = {"and": "and_", "or": "or_", "xor": "xor"}
+_COMPARISONS = {"eq": "==", "ne": "!=", "lt": "<", "le": "<=", "gt": ">", "ge": ">="}
+
 
 class Vector(types.Type):
     def __init__(self, element: types.Type, count: int = LANES) -> None:
@@ -19,8 +28,9 @@ class Vector(types.Type):
         self.real = isinstance(element, types.Float)
         self.signed = getattr(element, "signed", False)
         self.bits = getattr(element, "bitwidth", 1)
-        scalar = ir.DoubleType() if self.real else ir.IntType(self.bits)
-        self.llvm = ir.VectorType(scalar, count)
+        self.half = ir.VectorType(
+            ir.DoubleType() if self.real else ir.IntType(self.bits), count // 2
+        )
         super().__init__(f"lanes({element}, {count})")
 
     @property
@@ -31,7 +41,16 @@ class Vector(types.Type):
 @register_model(Vector)
 class _VectorModel(models.PrimitiveModel):
     def __init__(self, manager: Any, vector: Vector) -> None:
-        super().__init__(manager, vector, vector.llvm)
+        super().__init__(manager, vector, ir.ArrayType(vector.half, 2))
+
+
+def halves(builder: Any, value: Any) -> list[Any]:
+    return cgutils.unpack_tuple(builder, value, 2)
+
+
+def by_halves(builder: Any, emit: Callable[..., Any], *values: Any) -> Any:
+    pairs = zip(*(halves(builder, value) for value in values), strict=True)
+    return cgutils.pack_array(builder, [emit(*operands) for operands in pairs])
 
 
 def primitive(typer: Callable[..., Any]) -> Any:
@@ -41,23 +60,23 @@ def primitive(typer: Callable[..., Any]) -> Any:
     return implementation
 
 
-def convert(context: Any, builder: Any, value: Any, source: Any, target: Vector) -> Any:
+def _convert(context: Any, builder: Any, value: Any, source: Any, target: Vector) -> Any:
     """A number or a vector as a vector of the target's type."""
     if not isinstance(source, Vector):
-        scalar = context.cast(builder, value, source, target.element)
-        blank = target.llvm(ir.Undefined)
+        scalar, blank = context.cast(builder, value, source, target.element), target.half(None)
         first = builder.insert_element(blank, scalar, cgutils.int32_t(0))
-        return builder.shuffle_vector(
-            first, blank, ir.VectorType(cgutils.int32_t, target.count)(None)
-        )
-    if source.real or source.element == target.element:
-        assert source.element == target.element, "lanes of floats are never converted"
+        everywhere = ir.VectorType(cgutils.int32_t, target.half.count)(None)
+        return cgutils.pack_array(builder, [builder.shuffle_vector(first, blank, everywhere)] * 2)
+    if source.element == target.element:
         return value
+    assert not source.real, "lanes of floats are never converted"
     if target.real:
-        return (builder.sitofp if source.signed else builder.uitofp)(value, target.llvm)
-    if source.bits > target.bits:
-        return builder.trunc(value, target.llvm)
-    return (builder.sext if source.signed else builder.zext)(value, target.llvm)
+        instruction = builder.sitofp if source.signed else builder.uitofp
+    elif source.bits > target.bits:
+        instruction = builder.trunc
+    else:
+        instruction = builder.sext if source.signed else builder.zext
+    return by_halves(builder, lambda half: instruction(half, target.half), value)
 
 
 @lower_cast(Vector, Vector)
@@ -67,85 +86,68 @@ def convert(context: Any, builder: Any, value: Any, source: Any, target: Vector)
 @lower_cast(types.BooleanLiteral, Vector)
 def _on_assignment(context: Any, builder: Any, source: Any, target: Vector, value: Any) -> Any:
     assert getattr(source, "bits", 0) <= target.bits, "cast lanes before narrowing them"
-    return convert(context, builder, value, source, target)
+    return _convert(context, builder, value, source, target)
 
 
 def _common(*operands: Any) -> Vector | None:
     """The widest vector among the operands. Plain numbers take its type."""
     vectors = [operand for operand in operands if isinstance(operand, Vector)]
-    if not vectors or not all(
-        isinstance(o, Vector | types.Number | types.Boolean) for o in operands
-    ):
+    numbers = [operand for operand in operands if isinstance(operand, types.Number)]
+    flags = [operand for operand in operands if isinstance(operand, types.Boolean)]
+    if not vectors or len(vectors + numbers + flags) < len(operands):
         return None
     widest = max(vectors, key=lambda vector: (vector.real, vector.bits))
-    if widest.bits == 1 and any(isinstance(operand, types.Number) for operand in operands):
-        return Vector(types.int8, widest.count)
-    return widest
+    return Vector(types.int8, widest.count) if widest.bits == 1 and numbers else widest
 
 
-def _compare(builder: Any, symbol: str, kind: Vector, a: Any, b: Any) -> Any:
+def _lanewise(emit: Callable[..., Any], context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    kind = _common(*sig.args)
+    assert kind is not None
+    values = [_convert(context, builder, *pair, kind) for pair in zip(args, sig.args, strict=True)]
+    return by_halves(builder, partial(emit, builder, kind), *values)
+
+
+def _compare(symbol: str, builder: Any, kind: Vector, a: Any, b: Any) -> Any:
     if kind.real:
         return (builder.fcmp_unordered if symbol == "!=" else builder.fcmp_ordered)(symbol, a, b)
     return (builder.icmp_signed if kind.signed else builder.icmp_unsigned)(symbol, a, b)
 
 
-def _define(operation: Any, emit: Callable[..., Any], compares: bool = False) -> None:
+def _calculate(instruction: str, builder: Any, kind: Vector, a: Any, b: Any) -> Any:
+    assert kind.bits > 1 or instruction in _LOGIC.values(), "cast masks before adding them"
+    if instruction == "lshr" and kind.signed:
+        instruction = "ashr"
+    return getattr(builder, "f" + instruction if kind.real else instruction)(a, b)
+
+
+def _invert(builder: Any, kind: Vector, a: Any) -> Any:
+    return builder.xor(a, kind.half([-1] * kind.half.count))
+
+
+def _define(name: str, emit: Callable[..., Any]) -> None:
+    operation = getattr(operator, f"__{name}__")
+
     @infer_global(operation)
     class Template(AbstractTemplate):
         def generic(self, args: Any, kws: Any) -> Any:
             kind = _common(*args)
-            return kind and signature(kind.mask if compares else kind, *args)
+            return kind and signature(kind.mask if name in _COMPARISONS else kind, *args)
 
-    def lower(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        kind = _common(*sig.args)
-        assert kind is not None
-        values = [
-            convert(context, builder, *pair, kind) for pair in zip(args, sig.args, strict=True)
-        ]
-        return emit(builder, kind, *values)
+    def lower(*arguments: Any) -> Any:
+        return _lanewise(emit, *arguments)
 
-    if operation is operator.invert:
-        lower_builtin(operation, Vector)(lower)
-        return
-    lower_builtin(operation, Vector, Vector)(lower)
+    lower_builtin(operation, types.VarArg(Vector))(lower)
     for number in (types.Number, types.Boolean):
         lower_builtin(operation, Vector, number)(lower)
         lower_builtin(operation, number, Vector)(lower)
 
 
-def _define_arithmetic(name: str, instruction: str) -> None:
-    def emit(builder: Any, kind: Vector, a: Any, b: Any) -> Any:
-        assert kind.bits > 1 or name in ("and", "or", "xor"), "cast masks before adding them"
-        chosen = "ashr" if instruction == "lshr" and kind.signed else instruction
-        return getattr(builder, "f" + chosen if kind.real else chosen)(a, b)
-
-    _define(getattr(operator, f"__{name}__"), emit)
-    _define(getattr(operator, f"__i{name}__"), emit)
-
-
-def _define_comparison(name: str, symbol: str) -> None:
-    _define(getattr(operator, name), lambda builder, *rest: _compare(builder, symbol, *rest), True)
-
-
-_INSTRUCTIONS = {"add": "add", "sub": "sub", "mul": "mul", "lshift": "shl", "rshift": "lshr"}
-for _name, _instruction in (_INSTRUCTIONS | {"and": "and_", "or": "or_", "xor": "xor"}).items():
-    _define_arithmetic(_name, _instruction)
-for _name, _symbol in {
-    "eq": "==",
-    "ne": "!=",
-    "lt": "<",
-    "le": "<=",
-    "gt": ">",
-    "ge": ">=",
-}.items():
-    _define_comparison(_name, _symbol)
-_define(operator.invert, lambda builder, kind, a: builder.xor(a, kind.llvm([-1] * kind.count)))
-
-
-def _llvm_intrinsic(builder: Any, name: str, returns: Any, value: Any) -> Any:
-    full_name = f"llvm.{name}.v{value.type.count}{value.type.element}"
-    kind = ir.FunctionType(returns, [value.type])
-    return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), [value])
+for _name, _instruction in (_ARITHMETIC | _LOGIC).items():
+    _define(_name, partial(_calculate, _instruction))
+    _define("i" + _name, partial(_calculate, _instruction))
+for _name, _symbol in _COMPARISONS.items():
+    _define(_name, partial(_compare, _symbol))
+_define("invert", _invert)
 
 
 @primitive
@@ -154,21 +156,17 @@ def where(_: Any, mask: Any, if_true: Any, if_false: Any) -> Any:
     kind = _common(if_true, if_false) or Vector(plain)
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        yes, no = (convert(context, builder, args[i], sig.args[i], kind) for i in (1, 2))
-        return builder.select(args[0], yes, no)
+        yes, no = (_convert(context, builder, args[i], sig.args[i], kind) for i in (1, 2))
+        return by_halves(builder, builder.select, args[0], yes, no)
 
     return (kind(mask, if_true, if_false), emit) if mask == kind.mask else None
 
 
 def _extreme(symbol: str, a: Any, b: Any) -> Any:
-    kind = _common(a, b)
-    assert kind is not None
+    def emit(builder: Any, kind: Vector, x: Any, y: Any) -> Any:
+        return builder.select(_compare(symbol, builder, kind, x, y), x, y)
 
-    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        x, y = (convert(context, builder, args[i], sig.args[i], kind) for i in (0, 1))
-        return builder.select(_compare(builder, symbol, kind, x, y), x, y)
-
-    return kind(a, b), emit
+    return signature(_common(a, b), a, b), partial(_lanewise, emit)
 
 
 @primitive
@@ -186,7 +184,7 @@ def cast(_: Any, value: Any, dtype: Any) -> Any:
     kind = Vector(dtype.instance_type, getattr(value, "count", LANES))
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return convert(context, builder, args[0], value, kind)
+        return _convert(context, builder, args[0], value, kind)
 
     return kind(value, dtype), emit
 
@@ -195,26 +193,45 @@ def cast(_: Any, value: Any, dtype: Any) -> Any:
 def reinterpret(_: Any, value: Any, dtype: Any) -> Any:
     element = dtype.instance_type
     kind = Vector(element, value.count * value.bits // element.bitwidth)
-    return kind(value, dtype), lambda _, builder, sig, args: builder.bitcast(args[0], kind.llvm)
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return by_halves(builder, lambda half: builder.bitcast(half, kind.half), args[0])
+
+    return kind(value, dtype), emit
 
 
 @primitive
 def counting(_: Any, dtype: Any, count: Any) -> Any:
     kind = Vector(dtype.instance_type, count.literal_value)
-    return kind(dtype, count), lambda *_: kind.llvm(list(range(kind.count)))
+    numbers, middle = list(range(kind.count)), kind.half.count
+
+    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+        return cgutils.pack_array(
+            builder, [kind.half(numbers[:middle]), kind.half(numbers[middle:])]
+        )
+
+    return kind(dtype, count), emit
+
+
+def _llvm_intrinsic(builder: Any, name: str, returns: Any, value: Any) -> Any:
+    full_name = f"llvm.{name}.v{value.type.count}{value.type.element}"
+    kind = ir.FunctionType(returns, [value.type])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, full_name), [value])
 
 
 @primitive
 def bit_count(_: Any, value: Any) -> Any:
+    def emit(builder: Any, kind: Vector, half: Any) -> Any:
+        return _llvm_intrinsic(builder, "ctpop", kind.half, half)
+
+    return value(value), partial(_lanewise, emit)
+
+
+def _reduction(name: str, symbol: str, value: Vector, returns: Any) -> Any:
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        return _llvm_intrinsic(builder, "ctpop", value.llvm, args[0])
-
-    return value(value), emit
-
-
-def _reduction(name: str, value: Vector, returns: Any) -> Any:
-    def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        found = _llvm_intrinsic(builder, f"vector.reduce.{name}", value.llvm.element, args[0])
+        x, y = halves(builder, args[0])
+        joined = builder.select(_compare(symbol, builder, value, x, y), x, y)
+        found = _llvm_intrinsic(builder, f"vector.reduce.{name}", value.half.element, joined)
         return context.cast(builder, found, value.element, returns)
 
     return returns(value), emit
@@ -222,14 +239,14 @@ def _reduction(name: str, value: Vector, returns: Any) -> Any:
 
 @primitive
 def any_lane(_: Any, mask: Any) -> Any:
-    return _reduction("or", mask, types.boolean)
+    return _reduction("or", ">", mask, types.boolean)
 
 
 @primitive
 def lowest(_: Any, value: Any) -> Any:
-    return _reduction("smin", value, types.int64)
+    return _reduction("smin", "<", value, types.int64)
 
 
 @primitive
 def highest(_: Any, value: Any) -> Any:
-    return _reduction("smax", value, types.int64)
+    return _reduction("smax", ">", value, types.int64)
