@@ -20,7 +20,8 @@ class Axis:
 
     @property
     def column(self) -> str:
-        return self.path.replace(".", "_")
+        # Tables have a `games` column of their own: the number really played.
+        return "games_asked" if self.path == "games" else self.path.replace(".", "_")
 
 
 @dataclass(frozen=True)

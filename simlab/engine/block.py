@@ -33,6 +33,7 @@ class Decider(Layout):
 
     address = shared()  # of the compiled function; 0 asks Python
     mixed = shared()
+    reads_extras = shared()  # see Kernel.extras
     mistakes = shared(of=np.float64)
     parameters = shared(MOST_PARAMETERS, of=np.float64)
 
@@ -132,6 +133,10 @@ def announce(t: Block, event: int, detail: int) -> None:
     """Let Python look at the block, if it has asked to."""
     if event < t.watched_events:
         call(t.callback, event, detail, 0)
+
+
+def wants_extras(t: Block, part: int) -> bool:
+    return t.agents[t.seated[t.mover]].parts[part].reads_extras != 0
 
 
 def role_at(t: Block, seat: int) -> int:

@@ -52,6 +52,7 @@ any_lane = Primitive("any_lane")  # (mask): one bool
 lowest = Primitive("lowest")  # (lanes): one number
 highest = Primitive("highest")  # (lanes): one number
 copy = Primitive("copy")  # (target, source): parts of a block
+gather = Primitive("gather")  # (target, table, index): each lane gets its own row of the table
 call = Primitive("call")  # (address, a, b, c): a C function of three words
 
 

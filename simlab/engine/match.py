@@ -46,6 +46,7 @@ class Kernel:
     position_of: Callable[[Any, Any], Position]  # (view, rules)
     describe: Callable[[Any], str]  # (view): for an error message
     lookups: Mapping[str, Callable[[Any, int], np.ndarray]]  # field: (rules, players) -> table
+    extras: frozenset[str] = frozenset()  # fields that it fills only for a strategy that reads one
 
     @cached_property
     def version(self) -> str:

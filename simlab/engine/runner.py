@@ -149,6 +149,7 @@ class Runner:
             for decider, tactic, code in zip(agent.parts, player.tactics, codes, strict=False):
                 decider.address = code.addresses["rate"] if code else 0
                 decider.mixed = tactic.runnable.mixed and not player.budget
+                decider.reads_extras = not code or bool(code.reads & self.kernel.extras)
                 decider.mistakes = tactic.mistakes
                 decider.parameters[: len(tactic.parameters)] = list(tactic.parameters.values())
             loaded = [code.reads for code in codes if code]

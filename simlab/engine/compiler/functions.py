@@ -16,7 +16,7 @@ from numba.core.codegen import JITCodeLibrary
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
-from numba.extending import models, register_model
+from numba.extending import intrinsic, models, register_model
 
 from simlab.engine.lanes import Primitive
 from simlab.engine.reach import globals_of, is_library, names_in, plain_function
@@ -25,6 +25,7 @@ from simlab.engine.views import Facet
 # What stands for each primitive, and for a facet's constructor. The sibling modules fill it.
 IMPLEMENTATIONS: dict[Any, Any] = {}
 _numbers = itertools.count()
+_SMALL_BASE = 12
 
 
 def start_runtime() -> None:
@@ -174,7 +175,18 @@ def emit_call(context: Any, builder: Any, result: Any, arguments: list[Any]) -> 
 def _python_power(base: Any, exponent: Any) -> float:
     if base == 0 and exponent < 0:
         raise ZeroDivisionError("0 cannot be raised to a negative power")
+    if isinstance(base, int) and 0 <= base <= _SMALL_BASE:
+        # An exponent is usually a parameter, so LLVM takes these powers once for all lanes.
+        power = 0.0 if exponent > 0 else 1.0
+        for candidate in range(1, _SMALL_BASE + 1):
+            power = _either(base == candidate, float(candidate) ** float(exponent), power)
+        return float(base) if exponent == 1 else power
     return float(base) ** float(exponent)
+
+
+@intrinsic
+def _either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
+    return if_true(condition, if_true, if_false), lambda _, builder, __, args: builder.select(*args)
 
 
 @register_pass(mutates_CFG=False, analysis_only=False)

@@ -276,8 +276,9 @@ class _Lifter:
                     with builder.if_then(is_legal(inner.index, lane)):
                         rated = self._rate(module, builder, block, lane, inner.index, values)
                         builder.store(self._wide(builder, *rated), wide_slot(inner.index, lane))
-            for option in map(_WORD, range(self._part.options if ends else 0)):
-                failed, rating = self._rate(module, builder, block, lane, option, values)
+            options = [_WORD(option) for option in range(self._part.options if ends else 0)]
+            rated = [self._rate(module, builder, block, lane, option, values) for option in options]
+            for option, (failed, rating) in zip(options, rated, strict=True):
                 if narrow:
                     whole = builder.fptosi(rating, _WORD) if rating.type == _REAL else rating
                     target = slot(ratings, Ratings.offsets["narrow"], _BYTE, option, lane)

@@ -13,7 +13,7 @@ ROW = 5
 MOST_CARDS = 120
 MOST_MONTHS = 24
 MOST_POINTS = MOST_MONTHS * 18
-MOST_ROW_CODE = 3905
+EXPECTATIONS = 32
 MONTHS = Dimension("months", MOST_MONTHS)
 
 PLAY, PICK, LOCK = range(3)
@@ -35,7 +35,6 @@ class Position(Layout):
     leader = shared()
     placed = shared()  # cards in this month's row
     row = lanes(ROW, most=NOTHING)
-    row_code = lanes(of=np.int16, most=MOST_ROW_CODE)  # see rows.py
     points = lanes(COLOURS, of=np.int16, most=MOST_POINTS)
     seen_before = lanes(COLOURS, most=MOST_CARDS)  # in finished months
     holder = lanes(COLOURS, most=SEATS)  # a seat from 1, or 0
@@ -64,7 +63,10 @@ class Block(engine.Block):
     now = part(Position)
     my_hand = lanes(COLOURS, most=MOST_MONTHS)
     my_colour = lanes(most=NOTHING)
-    expected = lookup(np.float32)
+    # Extras, worked out only for strategies that read them.
+    in_row = lanes(COLOURS, most=ROW)
+    unseen = lanes(COLOURS, most=MOST_CARDS)
+    expected = lanes(EXPECTATIONS, of=np.float32)  # see rows.py
     history = part(PastMonth, MOST_MONTHS)
     tally = part(Tally, hidden=True)
 
@@ -75,3 +77,6 @@ class Block(engine.Block):
     pool = lanes(COLOURS, hidden=True)
     deck = lanes(MOST_MONTHS * (ROW - 2), hidden=True)
     rank = lanes(COLOURS, hidden=True)
+    expectations = lookup(np.float32)
+    row_code = lanes(1, of=np.int16, hidden=True)
+    extras_are_current = shared(hidden=True)

@@ -6,15 +6,28 @@ import numpy as np
 
 from simlab.engine.match import Kernel
 from simlab.games import Game
-from simlab.games.fashion import kernel, position, rows, strategies  # noqa: F401 (registers them)
-from simlab.games.fashion.block import COLOUR_NAMES, SEATS, Block
+from simlab.games.fashion import kernel, position, strategies  # noqa: F401 (registers them)
+from simlab.games.fashion.block import COLOUR_NAMES, COLOURS, SEATS, Block
 from simlab.games.fashion.options import Rules
 from simlab.games.fashion.parts import lock, pick, play
 
 
 def _facts(t: Any) -> dict[str, np.ndarray]:
     colours = np.take(COLOUR_NAMES, t.now.colour[: t.players], mode="clip")
-    return {"colour": colours, "lock_month": t.now.lock_month[: t.players]}
+    return {"colour": colours, "lock_month": t.now.lock_month[: t.players], "lock_lead": _leads(t)}
+
+
+def _leads(t: Any) -> np.ndarray:
+    """By how many points each seat's colour led the best other free one when it was taken."""
+    players, months = int(t.players), int(t.rules.months)
+    colour, month = t.now.colour[:players], t.now.lock_month[:players].astype(int) - 1
+    order = month * players + (np.arange(players)[:, None] - month) % players
+    before = np.stack([0 * t.now.points, *(past.points for past in t.history[:months])])
+    points = before[month, :, np.arange(month.shape[1])].astype(float)  # seat, lane, colour
+    holds = colour[..., None] == np.arange(COLOURS)
+    gone = (holds & (order <= order[:, None])[..., None]).any(axis=1)
+    lead = (points * holds).sum(axis=2) - np.where(gone, -np.inf, points).max(axis=2)
+    return np.where(np.isfinite(lead), lead, np.nan)
 
 
 GAME = Game(
@@ -40,6 +53,7 @@ GAME = Game(
         facts=_facts,
         position_of=position.position_of,
         describe=position.describe,
-        lookups={"expected": rows.expectations},
+        lookups={},
+        extras=frozenset({"in_row", "unseen", "expected"}),
     ),
 )

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from simlab.engine.block import announce, role_at
+from simlab.engine.block import announce, role_at, wants_extras
 from simlab.engine.choosing import choose, decide_whether, draw_from
 from simlab.engine.lanes import (
     NOTHING,
@@ -11,6 +11,7 @@ from simlab.engine.lanes import (
     bit_count,
     cast,
     copy,
+    gather,
     highest,
     lowest,
     maximum,
@@ -90,6 +91,34 @@ def _face(t: Block, seat: int) -> None:
     """Show this seat its own hand. Views can reach no other."""
     t.mover, t.my_colour = seat, t.now.colour[seat]
     copy(t.my_hand, t.now.hand[seat])
+    t.extras_are_current = False
+
+
+def _prepare_view(t: Block, part: int) -> None:
+    if wants_extras(t, part) and not t.extras_are_current:
+        _work_out_extras(t)
+
+
+@outlined
+def _work_out_extras(t: Block) -> None:
+    now, code = t.now, cast(0, np.int16)
+    for colour in range(COLOURS):
+        t.in_row[colour] = count = _count_in_row(t, colour)
+        t.unseen[colour] = (
+            t.rules.deck[colour] - now.seen_before[colour] - count - t.my_hand[colour]
+        )
+    for place in range(now.placed):
+        code = code * COLOURS + now.row[place] + 1
+    t.row_code[0] = code
+    gather(t.expected, t.expectations, t.row_code)
+    t.extras_are_current = True
+
+
+def _count_in_row(t: Block, colour: int) -> Lanes:
+    count = spread(0)
+    for place in range(ROW):
+        count += t.now.row[place] == colour
+    return count
 
 
 def _unlocked(t: Block) -> Lanes:
@@ -103,11 +132,13 @@ def _take_turn(t: Block, seat: int) -> None:
             _lock(t, _unlocked(t))
         else:
             t.legal[0] = _unlocked(t)
+            _prepare_view(t, LOCK)
             _lock(t, decide_whether(t, LOCK))
 
     hand = t.now.hand[seat]
     for colour in range(COLOURS):
         t.legal[colour] = t.active & (hand[colour] > 0)
+    _prepare_view(t, PLAY)
     card = choose(t, PLAY, COLOURS)
     for colour in range(COLOURS):
         hand[colour] -= card == colour
@@ -125,6 +156,7 @@ def _lock(t: Block, locking: Lanes) -> None:
 @outlined
 def _take_colour(t: Block, locking: Lanes) -> None:
     now, seat = t.now, t.mover
+    _prepare_view(t, PICK)
     taken = where(locking != 0, choose(t, PICK, COLOURS), NOTHING)
     for colour in range(COLOURS):
         now.holder[colour] |= where(taken == colour, seat + 1, 0)
@@ -137,7 +169,6 @@ def _take_colour(t: Block, locking: Lanes) -> None:
 def _add_to_row(t: Block, card: Lanes) -> None:
     now = t.now
     now.row[now.placed] = card
-    now.row_code = now.row_code * COLOURS + card + 1
     now.placed += 1
 
 
@@ -145,9 +176,8 @@ def _score_month(t: Block) -> None:
     now, past, first, second = t.now, t.history[t.now.months_played], spread(0), spread(0)
     for colour in range(COLOURS):
         # More cards rank higher, and then the card furthest right. An absent colour ranks 0.
-        count, rightmost = spread(0), spread(0)
-        for place in range(ROW):
-            count += now.row[place] == colour
+        count, rightmost = _count_in_row(t, colour), spread(0)
+        for place in range(1, ROW):
             rightmost = where(now.row[place] == colour, place, rightmost)
         t.rank[colour] = rank = count * 8 + rightmost
         now.seen_before[colour] += count
@@ -164,7 +194,7 @@ def _score_month(t: Block) -> None:
 
     for place in range(ROW):
         now.row[place] = NOTHING
-    now.row_code = now.placed = 0
+    now.placed = 0
     now.leader = _seat_in_turn(t, 1)
     now.months_played += 1
 

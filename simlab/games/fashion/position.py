@@ -10,6 +10,7 @@ from simlab.engine.lanes import NOTHING
 from simlab.engine.match import Move
 from simlab.games.fashion.block import COLOUR_NAMES, COLOURS, ROW, SEATS
 from simlab.games.fashion.options import Rules
+from simlab.games.fashion.rows import expectations
 from simlab.games.fashion.view import View
 
 Numbers = tuple[int, ...]
@@ -68,7 +69,6 @@ class Position:
         start.months_played, start.placed = self.months_played, len(self.row)
         start.leader = self.months_played % self.players
         start.row.T[:] = self.row + (NOTHING,) * (ROW - len(self.row))
-        start.row_code = sum((card + 1) * COLOURS**i for i, card in enumerate(self.row[::-1]))
         start.points.T[:], start.seen_before.T[:] = self.points, self.seen_before
         holders = {colour: seat + 1 for seat, colour in enumerate(self.colour) if colour != NOTHING}
         start.holder.T[:] = [holders.get(colour, 0) for colour in range(COLOURS)]
@@ -81,6 +81,7 @@ def set_up(t: Any, rules: Rules, players: int) -> None:
     t.rules.deck, t.rules.months, t.rules.points = rules.deck, rules.months, rules.points
     t.rules.one_colour_gains_both = rules.one_colour_month == "both"
     t.rules.forced_on_own_turn = rules.deadline == "own_turn"
+    t.expectations = expectations(rules).ctypes.data  # cached, so it stays where it is
     Position(rules, (NOTHING,) * players, (0,) * players).load(t)
 
 

@@ -7,7 +7,7 @@ from functools import cache
 
 import numpy as np
 
-from simlab.games.fashion.block import COLOURS, ROW
+from simlab.games.fashion.block import COLOURS, EXPECTATIONS, ROW
 from simlab.games.fashion.options import Rules
 from simlab.games.fashion.view import View
 
@@ -17,10 +17,8 @@ def expected_points(view: View, colour: int, after: int | None = None) -> float:
 
     With `after`, a card of that colour is played first.
     """
-    code = view._at.now.row_code
-    if after is not None:
-        code = code * COLOURS + _checked(after) + 1
-    return view._at.expected[code * COLOURS + _checked(colour)]
+    column = 0 if after is None else (_checked(after) + 1) * COLOURS
+    return view._at.expected[column + _checked(colour)]
 
 
 def _checked(colour: int) -> int:
@@ -29,8 +27,8 @@ def _checked(colour: int) -> int:
     return colour
 
 
-def expectations(rules: Rules, players: int) -> np.ndarray:
-    """By row code and colour."""
+def expectations(rules: Rules) -> np.ndarray:
+    """By row code: each colour's points as the row stands, and then after each card."""
     return _expectations(rules.points, rules.one_colour_month == "both")
 
 
@@ -45,4 +43,7 @@ def _expectations(points: tuple[int, int], one_colour_gains_both: bool) -> np.nd
     for _ in range(ROW):
         by_length.insert(0, by_length[0].reshape(-1, COLOURS, COLOURS).sum(axis=1))
     means = [total / COLOURS ** (ROW - length) for length, total in enumerate(by_length)]
-    return np.concatenate(means).astype(np.float32).ravel()
+    as_it_stands, after = np.concatenate(means[:-1]), np.concatenate(means[1:])
+    table = np.zeros((len(as_it_stands), EXPECTATIONS), np.float32)
+    table[:, : COLOURS * (1 + COLOURS)] = np.hstack([as_it_stands, after.reshape(len(table), -1)])
+    return table

@@ -9,19 +9,8 @@ from simlab.games.fashion.block import ROW
 ByColour = tuple[int, int, int, int, int]
 
 
-def _in_row(at: Any, colour: int) -> int:
-    count = 0
-    for place in range(ROW):
-        count += at.now.row[place] == colour
-    return small(count)
-
-
 def _seen(at: Any, colour: int) -> int:
-    return small(at.now.seen_before[colour] + _in_row(at, colour))
-
-
-def _unseen(at: Any, colour: int) -> int:
-    return small(at.rules.deck[colour] - _seen(at, colour) - at.my_hand[colour])
+    return at.now.seen_before[colour] + at.in_row[colour]
 
 
 def _place_in_row(at: Any, seat: int, month: int) -> int:
@@ -155,8 +144,7 @@ class View(Facet):
     @property
     def in_row(self) -> ByColour:
         """Cards in this month's row, by colour."""
-        at = self._at
-        return _in_row(at, 0), _in_row(at, 1), _in_row(at, 2), _in_row(at, 3), _in_row(at, 4)
+        return row(self._at.in_row)
 
     @property
     def points(self) -> ByColour:
@@ -172,8 +160,7 @@ class View(Facet):
     @property
     def unseen(self) -> ByColour:
         """Cards in other hands or in the deck, by colour."""
-        at = self._at
-        return _unseen(at, 0), _unseen(at, 1), _unseen(at, 2), _unseen(at, 3), _unseen(at, 4)
+        return row(self._at.unseen)
 
     @property
     def holder(self) -> ByColour:

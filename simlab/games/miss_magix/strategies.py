@@ -51,18 +51,17 @@ def for_the_lead(view: View, colour: int, spite: float = 1, power: float = 3) ->
     for rival in view.rivals:
         chance = _likes(view, rival.banned, colour, power)
         crowd = _joined(crowd, chance)
-        if rival.score == view.score - view.lead:
-            leaders = max(leaders, chance)
-    # Joining a duel takes this much from the chance of whoever was there.
-    spoiled = 1 - view.rules.chance_against[1]
-    return view.prize[colour] * (_my_chance(view, crowd) + spite * leaders * spoiled * crowd[1])
+        leaders = max(leaders, chance if rival.score == view.score - view.lead else 0.0)
+    return _worth(view, colour, crowd, spite * leaders / max(_size(crowd), 1e-9))
 
 
 @miss_magix.strategy
 def learner(view: View, colour: int, prior: Annotated[float, Between(0.01)] = 2) -> float:
-    """The most cards on average, given how often each rival has gone for a largest pile."""
+    """The best reply to how often each rival has gone for a largest pile so far."""
     crowd, is_largest = (1.0, 0.0, 0.0, 0.0), view.display[colour] == max(view.display)
-    largest = sum([pile == max(view.display) for pile in view.display])
+    largest = 0
+    for pile in view.display:
+        largest += pile == max(view.display)
     for index, rival in enumerate(view.rivals):
         followed = 0.75 * prior
         for past in view.history:
@@ -70,15 +69,18 @@ def learner(view: View, colour: int, prior: Annotated[float, Between(0.01)] = 2)
         follows = followed / (prior + len(view.history))
         chance = follows / largest if is_largest else (1 - follows) / (3 - largest)
         crowd = _joined(crowd, 0 if rival.banned[colour] else chance)
-    return view.prize[colour] * _my_chance(view, crowd)
+    return _worth(view, colour, crowd, 1 / (view.players - 1))
 
 
 Crowd = tuple[float, float, float, float]  # the chances of 0, 1, 2 and 3 rivals on a colour
 
 
 def _likes(view: View, banned: tuple[bool, bool, bool], colour: int, power: float) -> float:
-    weights = [view.prize[c] ** power if view.prize[c] and not banned[c] else 0.0 for c in range(3)]
-    return weights[colour] / sum(weights) if weights[colour] else 0.0
+    weight, total = 0.0, 0.0
+    for other in range(3):
+        liking = view.prize[other] ** power if view.prize[other] and not banned[other] else 0.0
+        weight, total = liking if other == colour else weight, total + liking
+    return weight / total if weight else 0.0
 
 
 def _joined(crowd: Crowd, chance: float) -> Crowd:
@@ -87,6 +89,13 @@ def _joined(crowd: Crowd, chance: float) -> Crowd:
     return none * stay, one * stay + none * chance, two * stay + one * chance, three + two * chance
 
 
-def _my_chance(view: View, crowd: Crowd) -> float:
-    odds = view.rules.chance_against
-    return crowd[0] + crowd[1] * odds[1] + crowd[2] * odds[2] + crowd[3] * odds[3]
+def _size(crowd: Crowd) -> float:
+    return crowd[1] + 2 * crowd[2] + 3 * crowd[3]
+
+
+def _worth(view: View, colour: int, crowd: Crowd, spite: float) -> float:
+    """The cards that I can expect there, and `spite` of those that I cost the crowd by joining."""
+    odds, worth = view.rules.chance_against, crowd[0]
+    for rivals in range(1, 4):
+        worth += crowd[rivals] * (odds[rivals] + spite * rivals * (odds[rivals - 1] - odds[rivals]))
+    return view.prize[colour] * worth
