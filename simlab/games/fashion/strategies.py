@@ -61,17 +61,19 @@ def hoard(view: View, colour: int) -> float:
 
 
 @fashion.play
-def tactical(view: View, colour: int, spite: float = 0.5, price: float = 1) -> float:
+def tactical(
+    view: View, colour: int, spite: float = 0.5, price: float = 1, reserve: float = 0
+) -> float:
     """Most expected points for its own or intended colour, less `spite` of its rivals' points.
 
-    A card in the hand is worth `price` points to its colour. While a rival has yet to lock, the
-    best free colour counts as that rival's.
+    A card in the hand is worth `price` points to its colour, and `reserve` more if it is of the
+    intended colour. While a rival has yet to lock, the best free colour counts as that rival's.
     """
     outlooks = _free_outlooks(view)
     best, second = _two_best(outlooks)
     wanted = best if view.locked else second
     contested = view.rivals_locked < view.players - 1
-    rating = 0.0
+    rating = -reserve if (outlooks[colour] == best) & (not view.locked) else 0.0
     for other in range(5):
         mine = (other == view.colour) | ((outlooks[other] == best) & (not view.locked))
         theirs = (not view.free[other]) | (contested & (outlooks[other] == wanted))
