@@ -1,0 +1,1 @@
+"""From the engine's integer sums to estimates, intervals and tables."""

@@ -1,0 +1,168 @@
+"""The engine's counts, stacked so that one array operation serves many cells."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+import numpy as np
+
+from simlab.analysis.intervals import Estimate, rate_interval, share_interval
+from simlab.engine.block import ROLES, WHOLE_WIN
+from simlab.engine.counts import counters_of
+from simlab.plan import Cell, Outcome
+
+# Bounds the memory that a large sweep needs, and keeps the arrays in the processor's cache.
+_MOST_STACKED = 128
+
+
+class Sums(ABC):
+    """What some cells of one shape have played. The first axis of every array is the cell."""
+
+    cells: list[Cell]
+    players: int
+    roles: np.ndarray  # names, by cell and role
+    strategies: np.ndarray  # labels, likewise
+
+    @abstractmethod
+    def lanes(self, counter: str) -> np.ndarray:
+        """A counter by lane, for rates. A tournament's line-ups are weighted in it."""
+
+    @abstractmethod
+    def total(self, counter: str) -> np.ndarray:
+        """A counter as it was played."""
+
+    @abstractmethod
+    def role_shares(self) -> Estimate:
+        """Per player."""
+
+    @abstractmethod
+    def seat_shares(self) -> Estimate: ...
+
+
+class Matches(Sums):
+    """Matches with the same counters, roles and rotations.
+
+    To the engine's counters it adds `games`, and by role `role_deals`, `role_games` (in which the
+    role played) and `role_seats` (those times its players).
+    """
+
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        match = outcomes[0].fixture.match
+        self.outcomes, self.cells = outcomes, [outcome.cell for outcome in outcomes]
+        self.players, self.rotations = match.players, match.rotations
+        self.copies = np.bincount(match.roles)
+        self._first_players = [match.roles.index(role) for role in range(len(self.copies))]
+        self._counters = counters_of(match)
+        self._counts = np.array([outcome.counts for outcome in outcomes])
+
+    @cached_property
+    def roles(self) -> np.ndarray:  # type: ignore[override]
+        return np.array([outcome.fixture.role_names for outcome in self.outcomes], object)
+
+    @cached_property
+    def strategies(self) -> np.ndarray:  # type: ignore[override]
+        lineups = (outcome.fixture.match.lineup for outcome in self.outcomes)
+        return np.array([[each[i].label for i in self._first_players] for each in lineups], object)
+
+    def lanes(self, counter: str) -> np.ndarray:
+        if counter in self._counters.places:
+            return self._counters.pick(self._counts, counter)
+        deals, ones = self.lanes("deals"), np.ones_like(self.copies)
+        if counter == "games":
+            return deals * self.rotations
+        per_deal = {
+            "role_deals": ones,
+            "role_games": ones * self.rotations,
+            "role_seats": self.copies * self.rotations,
+        }
+        return deals[:, None] * per_deal[counter][:, None]
+
+    def total(self, counter: str) -> np.ndarray:
+        return self.lanes(counter).sum(-1)
+
+    def is_by_role(self, counter: str) -> bool:
+        tally = self.outcomes[0].fixture.match.kernel.block.fields["tally"].of
+        field = tally.fields.get(counter)
+        return field.dimensions[:1] == (ROLES,) if field else counter.startswith("role_")
+
+    def role_shares(self) -> Estimate:
+        # A role's players together win at most the whole game, which bounds the interval.
+        return self._shares("role_share", "role_squares").over(self.copies)
+
+    def seat_shares(self) -> Estimate:
+        return self._shares("seat_share", "seat_squares")
+
+    def _shares(self, sums: str, squares: str) -> Estimate:
+        deals, most = self.total("deals")[:, None], WHOLE_WIN * self.rotations
+        return share_interval(self.total(sums), self.total(squares), deals, most)
+
+
+class Pool(Sums):
+    """One tournament, whose roles are the strategies that have played."""
+
+    def __init__(self, outcomes: Sequence[Outcome]) -> None:
+        cell = outcomes[0].cell
+        seen = {name for outcome in outcomes for name in outcome.fixture.role_names}
+        self.labels = [player.label for player in cell.entrants if player.label in seen]
+        self.cells, self.players = [cell], cell.players
+        self.roles = self.strategies = np.array([self.labels], object)
+        self.stacks = list(stack(outcomes))
+
+        place = {label: index for index, label in enumerate(self.labels)}
+        self._places = [np.vectorize(place.get)(matches.roles) for matches in self.stacks]
+        # Each line-up counts by its weight, however long it was played. The games add up as played.
+        per_weight = sum(o.deals for o in outcomes) / sum(o.fixture.weight for o in outcomes)
+        self._scales = [
+            np.array([o.fixture.weight / o.deals * per_weight for o in matches.outcomes])
+            for matches in self.stacks
+        ]
+
+    def lanes(self, counter: str) -> np.ndarray:
+        scaled = zip(self.stacks, self._scales, strict=True)
+        return self._add(counter, [(each.lanes(counter).T * by).T for each, by in scaled])
+
+    def total(self, counter: str) -> np.ndarray:
+        return self._add(counter, [matches.total(counter) for matches in self.stacks])
+
+    def _add(self, counter: str, parts: list[np.ndarray]) -> np.ndarray:
+        if not self.stacks[0].is_by_role(counter):
+            return np.concatenate(parts).sum(0, keepdims=True)
+        pooled = np.zeros((len(self.labels), *parts[0].shape[2:]), parts[0].dtype)
+        for places, part in zip(self._places, parts, strict=True):
+            np.add.at(pooled, places, part)
+        return pooled[None]
+
+    def role_shares(self) -> Estimate:
+        wins = self.lanes("role_share") / WHOLE_WIN
+        return rate_interval(wins, self.lanes("role_seats"), self.lanes("role_deals"))
+
+    def seat_shares(self) -> Estimate:
+        wins = self.lanes("seat_share") / WHOLE_WIN
+        return rate_interval(wins, self.lanes("games")[:, None], self.lanes("deals")[:, None])
+
+
+def stack(outcomes: Iterable[Outcome]) -> Iterator[Matches]:
+    alike = defaultdict(list)
+    for outcome in outcomes:
+        match = outcome.fixture.match
+        alike[counters_of(match), match.roles, match.rotate].append(outcome)
+    for group in alike.values():
+        for start in range(0, len(group), _MOST_STACKED):
+            yield Matches(group[start : start + _MOST_STACKED])
+
+
+def gather(outcomes: Iterable[Outcome]) -> Iterator[Sums]:
+    """The sums of the main fixtures. Each cell that has played is in one of them."""
+    plain, tournaments = [], defaultdict(list)
+    for outcome in outcomes:
+        if not outcome.deals or outcome.fixture.purpose != "main":
+            continue
+        if outcome.cell.seating == "tournament":
+            tournaments[outcome.cell.index].append(outcome)
+        else:
+            plain.append(outcome)
+    yield from stack(plain)
+    for played in tournaments.values():
+        # A fixed order makes the floating-point sums repeatable.
+        yield Pool(sorted(played, key=lambda o: (o.fixture.role_names, o.fixture.match.roles)))

@@ -1,0 +1,124 @@
+"""Makes a run's tables from what it has played."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pandas as pd
+
+from simlab.analysis.frames import Columns, join, labelled, numbered, rows, settings_of
+from simlab.analysis.intervals import mean_interval, rate_interval, ratio
+from simlab.analysis.precision import widest
+from simlab.analysis.sums import Sums, gather
+from simlab.engine.block import WHOLE_WIN
+from simlab.engine.lanes import LANES
+from simlab.plan import Cell, Outcome, Plan
+
+_CELL_COUNTS = ("games", "deals", "capped_games")
+_CELL_FIGURES = ("mean_rounds", "rounds_low", "rounds_high", "tie_rate", "tie_low", "tie_high")
+
+
+def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
+    """Every table but `exact`. Outcomes may come in any order, and some may be missing."""
+    played = [outcome for outcome in outcomes if outcome.deals]
+    parts: dict[str, list[Columns]] = defaultdict(list, cells=[])
+    for sums in gather(played):
+        for name, columns in _tabulate(plan, sums):
+            parts[name].append(rows(sums.cells, columns))
+    recorded = [_recorded_games(outcome) for outcome in played if outcome.games]
+    if recorded:
+        parts["games"] = sorted(recorded, key=lambda part: part["game"][:1].tolist())
+    parts["cells"] = [_all_cells(plan, parts["cells"], played)]
+    settings = settings_of(plan)
+    return {name: labelled(settings, join(parts.pop(name))) for name in list(parts)}
+
+
+def _tabulate(plan: Plan, sums: Sums) -> Iterator[tuple[str, Columns]]:
+    roles, seats = sums.role_shares(), sums.seat_shares()
+    yield "cells", _cells(sums) | {"half_width": widest(roles, seats)}
+    yield "win_rates", _role_names(sums) | roles.columns("win_share") | _role_rates(sums)
+    yield "seats", {"seat": numbered(sums.players)} | seats.columns("win_share")
+    yield "batches", _batches(sums)
+    for name, tabulate in plan.game.module("tables").TABLES.items():
+        yield name, tabulate(sums)
+
+
+def _cells(sums: Sums) -> Columns:
+    games = sums.lanes("games")
+    ties = rate_interval(sums.lanes("tied_games"), games, sums.lanes("deals"))
+    return {
+        "games": sums.total("games"),
+        "deals": sums.total("deals"),
+        "capped_games": sums.total("capped"),
+        **mean_interval(sums.lanes("rounds"), games).columns("mean_rounds", "rounds"),
+        **ties.columns("tie_rate", "tie"),
+    }
+
+
+def _all_cells(plan: Plan, started: list[Columns], played: Sequence[Outcome]) -> Columns:
+    """Also those that an interrupted run never came to."""
+    numbers = np.array([cell.index for cell in plan.cells])
+    table = {"cell": numbers} | {name: np.zeros_like(numbers) for name in _CELL_COUNTS}
+    table |= {name: np.full(len(numbers), np.nan) for name in (*_CELL_FIGURES, "half_width")}
+    for part in started:
+        places = np.searchsorted(numbers, part["cell"])
+        for name, values in part.items():
+            table[name][places] = values
+    finished = Counter(o.cell.index for o in played if o.deals >= o.fixture.deals)
+    reasons = [
+        _stopped_by(cell, half_width, finished[cell.index] == len(cell.fixtures))
+        for cell, half_width in zip(plan.cells, table["half_width"].tolist(), strict=True)
+    ]
+    return table | {"stopped_by": np.array(reasons, object)}
+
+
+def _stopped_by(cell: Cell, half_width: float, finished: bool) -> str:
+    if cell.precision is not None and half_width <= cell.precision:
+        return "precision"
+    if not finished:
+        return "interruption"
+    return "games" if cell.precision is None else "ceiling"
+
+
+def _role_names(sums: Sums) -> Columns:
+    return {"role": sums.roles, "strategy": sums.strategies, "games": sums.total("role_games")}
+
+
+def _role_rates(sums: Sums) -> Columns:
+    seats = sums.lanes("role_seats").sum(-1)
+    counters = {"sole_win_rate": "role_sole", "tie_rate": "role_tied", "mean_score": "role_score"}
+    return {name: ratio(sums.lanes(counter).sum(-1), seats) for name, counter in counters.items()}
+
+
+def _batches(sums: Sums) -> Columns:
+    games, seats = sums.lanes("role_games"), sums.lanes("role_seats")
+    copies = seats.sum(-1, keepdims=True) / games.sum(-1, keepdims=True)
+    return {
+        "role": sums.roles[..., None],
+        "batch": numbered(LANES, first=0),
+        "deals": sums.lanes("role_deals").astype(float),
+        "games": seats / copies,
+        "wins": sums.lanes("role_share") / (WHOLE_WIN * copies),
+    }
+
+
+def _recorded_games(outcome: Outcome) -> Columns:
+    assert outcome.games is not None
+    facts, fixture = dict(outcome.games), outcome.fixture
+    player = facts.pop("player")
+    roles = np.array([fixture.role_names[role] for role in fixture.match.roles], object)
+    labels = np.array([each.label for each in fixture.match.lineup], object)
+    columns = {
+        "cell": np.full(len(player), outcome.cell.index),
+        "game": facts.pop("game"),
+        "seat": facts.pop("seat"),
+        "role": roles[player],
+        "strategy": labels[player],
+        "score": facts.pop("score"),
+        "win_share": facts.pop("share") / WHOLE_WIN,
+    }
+    # The engine's narrow integers would wrap in users' arithmetic.
+    return {
+        name: values.astype(np.int64, copy=False) if values.dtype.kind in "iu" else values
+        for name, values in (columns | facts).items()
+    }
