@@ -1,15 +1,49 @@
 """The rule options of Fashion."""
 
-from typing import Literal
+from typing import Annotated, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field, model_validator
+
+from simlab.games.fashion.block import COLOUR_NAMES, MOST_CARDS, MOST_MONTHS, ROW
+from simlab.scenario.models import RuleOptions, choice, counts, whole_number
+from simlab.scenario.problems import invalid
+
+MOST_AWARD = 9
 
 
-class Rules(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Rules(RuleOptions):
+    ASSUMED: ClassVar[tuple[str, ...]] = ("deck", "one_colour_month", "deadline")
 
-    deck: tuple[int, int, int, int, int] = (12, 12, 12, 12, 12)
-    months: int = 12
-    points: tuple[int, int] = (2, 1)
-    one_colour_month: Literal["first_only", "both"] = "first_only"
-    deadline: Literal["before_last_month", "own_turn"] = "before_last_month"
+    deck: Annotated[tuple[int, int, int, int, int], counts(COLOUR_NAMES, MOST_CARDS)] = Field(
+        default=(12, 12, 12, 12, 12),
+        description="Yellow, green, red, blue and pink cards; "
+        f"at least {ROW} for each month and at most {MOST_CARDS} in all.",
+    )
+    months: Annotated[int, whole_number(2, MOST_MONTHS)] = Field(
+        default=12, description=f"Months, and cards in a hand; 2 to {MOST_MONTHS}."
+    )
+    points: Annotated[tuple[int, int], counts(("first", "second"), MOST_AWARD)] = Field(
+        default=(2, 1),
+        description=f"Points for a month's first and second colour, 0 to {MOST_AWARD} each.",
+    )
+    one_colour_month: Annotated[str, choice("first_only", "both")] = Field(
+        default="first_only",
+        description="first_only: a row of one colour has no second. both: it gains both awards.",
+    )
+    deadline: Annotated[str, choice("before_last_month", "own_turn")] = Field(
+        default="before_last_month",
+        description="When a lock is forced. before_last_month: before the last month's cards are "
+        "turned up. own_turn: on the player's turn in the last month but one.",
+    )
+
+    @model_validator(mode="after")
+    def _has_enough_cards(self) -> Self:
+        cards, needed = sum(self.deck), ROW * self.months
+        if cards > MOST_CARDS:
+            raise invalid(f"must have at most {MOST_CARDS} cards, not {cards}.", "deck")
+        if cards < needed:
+            blamed = "deck" if "deck" in self.model_fields_set else "months"
+            raise invalid(
+                f"{self.months} months need {needed} cards; the deck has {cards}.", blamed
+            )
+        return self

@@ -1,17 +1,55 @@
 """The rule options of Miss Magix."""
 
-from typing import Literal
+from typing import Annotated, ClassVar, Self
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import Field, model_validator
+
+from simlab.games.miss_magix.block import COLOUR_NAMES, MOST_CARDS, MOST_ON_DISPLAY, MOST_ROUNDS
+from simlab.scenario.models import FLAG, RuleOptions, choice, counts, whole_number
+from simlab.scenario.problems import invalid
+
+FACE_NAMES = ("star", "logo", "heart")
+MOST_FACES = 20
 
 
-class Rules(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+class Rules(RuleOptions):
+    ASSUMED: ClassVar[tuple[str, ...]] = ("deck", "die", "ending", "empty_duels")
 
-    deck: tuple[int, int, int] = (8, 8, 8)
-    display: int = 4
-    die: tuple[int, int, int] = (3, 2, 1)
-    prize: Literal["all", "one"] = "all"
-    ending: Literal["last_draw", "short_refill", "empty_display"] = "last_draw"
-    empty_duels: bool = False
-    max_rounds: int = 200
+    deck: Annotated[tuple[int, int, int], counts(COLOUR_NAMES, MOST_CARDS)] = Field(
+        default=(8, 8, 8),
+        description=f"Orange, pink and turquoise cards; 1 to {MOST_CARDS} in all.",
+    )
+    display: Annotated[int, whole_number(1, MOST_ON_DISPLAY)] = Field(
+        default=4, description=f"Cards on display, 1 to {MOST_ON_DISPLAY}."
+    )
+    die: Annotated[tuple[int, int, int], counts(FACE_NAMES, MOST_FACES)] = Field(
+        default=(3, 2, 1),
+        description=f"Faces with a star, logo and heart; at most {MOST_FACES}, not all stars.",
+    )
+    prize: Annotated[str, choice("all", "one")] = Field(
+        default="all", description="The winner takes all cards of the colour, or one."
+    )
+    ending: Annotated[str, choice("last_draw", "short_refill", "empty_display")] = Field(
+        default="last_draw",
+        description="last_draw: after the round in which the last card was turned up. "
+        "short_refill: when the display cannot be filled. "
+        "empty_display: when stack and display are empty.",
+    )
+    empty_duels: Annotated[bool, FLAG] = Field(
+        default=False, description="Players on the same absent colour duel too, and risk a heart."
+    )
+    max_rounds: Annotated[int, whole_number(1, MOST_ROUNDS)] = Field(
+        default=200,
+        description="A game this long is scored as it stands and counted as capped; "
+        f"1 to {MOST_ROUNDS:,}. Not a printed rule.",
+    )
+
+    @model_validator(mode="after")
+    def _is_playable(self) -> Self:
+        if not 1 <= sum(self.deck) <= MOST_CARDS:
+            raise invalid(f"must have 1 to {MOST_CARDS} cards, not {sum(self.deck)}.", "deck")
+        if not 1 <= sum(self.die) <= MOST_FACES:
+            raise invalid(f"must have 1 to {MOST_FACES} faces, not {sum(self.die)}.", "die")
+        if self.die[0] == sum(self.die):
+            raise invalid("has only stars, so a duel would never end.", "die")
+        return self

@@ -1,0 +1,148 @@
+"""Reads `sweep` into grids of axes, and puts a value at a dotted path."""
+
+import math
+from dataclasses import dataclass
+from typing import Any
+
+from simlab.engine.strategy import Strategy
+from simlab.scenario import values
+from simlab.scenario.names import known_keys, match, normalise, quote, suggest
+from simlab.scenario.problems import Keys, Problem, Problems, invalid, under
+from simlab.scenario.settings import Settings
+
+MOST_CELLS = 50_000
+SEATINGS = ("hero", "field", "lineup", "tournament")
+CELL_KEYS = (*Settings.model_fields, "rules", *SEATINGS)
+PLAN_KEYS = ("game", "name", "plugins", "sweep", "tune")
+_MOST_KEYS = 8
+
+
+@dataclass
+class Swept:
+    """An axis as it was typed."""
+
+    keys: Keys  # normalised
+    values: list[Any]
+    place: Keys  # in the document
+
+
+def split_path(path: str) -> Keys:
+    return tuple(map(normalise, path.split(".")))
+
+
+def read_grids(sweep: Any) -> list[list[Swept]]:
+    """Raises `Invalid`, with keys from the top of the document."""
+    if sweep is None or sweep == []:
+        return [[]]
+    listed = isinstance(sweep, list)
+    problems, grids, cells = Problems(), [], 0
+    for number, grid in enumerate(sweep if listed else [sweep], 1):
+        place = ("sweep", str(number)) if listed else ("sweep",)
+        if not isinstance(grid, dict):
+            raise invalid(f"expected axes such as `players: [2, 3]`, not {quote(grid)}.", *place)
+        grids.append(_read_grid(grid, place, problems))
+        cells += math.prod(len(axis.values) for axis in grids[-1])
+        if cells > MOST_CELLS:
+            raise _too_many(cells, "sweep")
+    problems.check()
+    return grids
+
+
+def _too_many(cells: int, *keys: str) -> Exception:
+    count = f"{cells:,}" if cells < 10**15 else "far more"
+    return invalid(f"makes {count} cells; the limit is {MOST_CELLS:,}.", *keys)
+
+
+def _read_grid(grid: dict[str, Any], place: Keys, problems: Problems) -> list[Swept]:
+    axes: list[Swept] = []
+    for path, value in grid.items():
+        own = Problems()
+        keys, items = own.attempt(axis_keys, path), own.attempt(_axis_values, path, value)
+        problems += (Problem((*place, path, *p.keys), p.message) for p in own)
+        if keys and items:
+            axes.append(Swept(keys, items, (*place, path)))
+            if (cells := math.prod(len(axis.values) for axis in axes)) > MOST_CELLS**2:
+                raise _too_many(cells, "sweep")
+    return axes
+
+
+def axis_keys(path: str) -> Keys:
+    keys = split_path(path)
+    if keys[0] in PLAN_KEYS:
+        raise invalid(f"{keys[0]} cannot be swept, as all cells share it.")
+    if not all(keys) or len(keys) > _MOST_KEYS:
+        raise invalid("is not a path such as hero.lock.month.")
+    if keys[0] in Settings.model_fields and len(keys) > 1:
+        raise invalid(f"{keys[0]} holds one value and has no {quote(keys[1])}.")
+    return keys
+
+
+def _axis_values(path: str, value: Any) -> list[Any]:
+    if isinstance(value, dict):
+        if any(match(key, ("from", "to", "step")) for key in value) or not value:
+            return _range(known_keys(value, ("from", "to", "step")))
+        inner = next(iter(value))
+        raise invalid(f"needs a list or {{from, to}}. To sweep {inner}, name it {path}.{inner}.")
+    if not isinstance(value, list):
+        example = f"{path}: [{'' if value is None else quote(value).strip(chr(34))}]"
+        raise invalid(f"needs a list in brackets, as in `{example}`, or {{from: 1, to: 5}}.")
+    if not value:
+        raise invalid("has no values, so nothing would be played.")
+    return value
+
+
+def _range(bounds: dict[str, Any]) -> list[Any]:
+    if missing := [key for key in ("from", "to") if key not in bounds]:
+        raise invalid(f"a range needs `{missing[0]}`, as in {{from: 1, to: 12}}.")
+    first, last = (under(key, values.number, bounds[key]) for key in ("from", "to"))
+    step = under("step", values.number, bounds.get("step", 1))
+    if not step or (last - first) * step < 0:
+        raise invalid(f"never gets from {first} to {last} in steps of {step}.")
+    if "step" not in bounds and (last - first) % 1 if abs(last - first) < MOST_CELLS else False:
+        raise invalid(f"needs a `step`, as steps of 1 do not get from {first} to {last}.")
+    if (count := int((last - first) / step) + 1) > MOST_CELLS:
+        raise _too_many(count)
+    steps = (first + index * step for index in range(count))
+    return [int(value) if value == int(value) else float(value) for value in steps]
+
+
+def unknown_axis(keys: Keys, paths: list[str]) -> str:
+    """`paths` are the deeper settings that an axis could have meant."""
+    wanted = ".".join(keys)
+    if deeper := [path for path in paths if path.endswith(f".{wanted}")]:
+        return f"unknown axis. Did you mean {' or '.join(deeper[:2])}?"
+    near = suggest(keys[0], CELL_KEYS)
+    if near.endswith("?"):
+        return f"unknown axis. {'.'.join([near[:-1], *keys[1:]])}?"
+    return f"unknown axis. {suggest(wanted, [*CELL_KEYS, *paths])}"
+
+
+def put(tree: Any, keys: Keys, value: Any) -> Any:
+    """A copy of the tree with the value at the path. A strategy's name grows into a mapping."""
+    if not keys:
+        return value
+    key = keys[0]
+    if isinstance(tree, list):
+        if key not in map(str, range(1, len(tree) + 1)):
+            raise invalid(f"the list has only the places 1 to {len(tree)}.", key)
+        place = int(key) - 1
+        return [*tree[:place], under(key, put, tree[place], keys[1:], value), *tree[place + 1 :]]
+    if not isinstance(tree, dict):
+        tree = {"name": tree} if isinstance(tree, str | Strategy) else {}
+    spelt = match(key, tree) or key
+    return tree | {spelt: under(key, put, tree.get(spelt), keys[1:], value)}
+
+
+def put_rule(rules: Any, keys: Keys, value: Any, model: Any) -> Any:
+    """Like `put`, but one face of a die or colour of a deck leaves the others as they are."""
+    rules = {} if rules is None else rules
+    if not isinstance(rules, dict) or not (keys or isinstance(value, dict)):
+        return rules if keys else value  # its reader will say what is wrong
+    if not keys:
+        for option, item in value.items():
+            rules = put(rules, (option,), item)
+        return rules
+    if len(keys) > 1 and (counts := model.counted().get(keys[0])):
+        current = rules.get(match(keys[0], rules), model.model_fields[keys[0]].default)
+        rules = put(rules, keys[:1], under(keys[0], counts.by_name, current))
+    return put(rules, keys, value)

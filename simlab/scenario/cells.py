@@ -1,0 +1,107 @@
+"""Checks what the sections of one cell mean together, and makes the cell."""
+
+from importlib.util import find_spec
+from typing import Any
+
+from simlab.errors import InputError
+from simlab.games import Game
+from simlab.plan import AxisValue, Cell, Seating
+from simlab.scenario.players import Choice
+from simlab.scenario.problems import Keys, Problem, Problems, invalid
+from simlab.scenario.seating import MOST_POOL, fixtures_of
+from simlab.scenario.settings import Settings
+
+_WAYS = "`hero` with `field`, a `lineup`, or a `tournament`"
+
+
+def seating_of(present: list[str]) -> Seating:
+    """`present` are those of hero, field, lineup and tournament that the cell has."""
+    ways = list(dict.fromkeys("hero" if key == "field" else key for key in present))
+    if not ways:
+        raise invalid(f"nobody is seated. Give {_WAYS}.")
+    if len(ways) > 1:
+        message = f"cannot be used with {present[0]}. Seat a table one way: {_WAYS}."
+        raise invalid(message, ways[1])
+    if present in (["hero"], ["field"]):
+        missing = "field" if present == ["hero"] else "hero"
+        raise invalid(f"needs a `{missing}` to play against.", present[0])
+    return "hero" if ways == ["hero"] else "lineup" if ways == ["lineup"] else "tournament"
+
+
+def check_players(game: Game, players: int | None, key: str = "players") -> None:
+    if players is not None and players not in game.players:
+        seats = f"{game.players[0]} to {game.players[-1]}"
+        raise invalid(f"{game.title} is for {seats} players, not {players}.", key)
+
+
+def make_cell(
+    game: Game,
+    seating: Seating,
+    sections: dict[str, Any],
+    compiled: bool,
+    index: int,
+    grid: int,
+    values: dict[str, AxisValue],
+) -> Cell:
+    settings, rules = sections["settings"], sections["rules"]
+    if seating == "hero":
+        choices: dict[Keys, Choice] = {("hero",): sections["hero"], ("field",): sections["field"]}
+    else:
+        choices = {(seating, str(n)): choice for n, choice in enumerate(sections[seating], 1)}
+    players = _player_count(game, seating, settings, len(choices))
+    _check_entrants(seating, choices, rules)
+    entrants = tuple(choice.player for choice in choices.values())
+    fixtures = fixtures_of(game.kernel, rules, seating, entrants, players, settings, compiled)
+    if "players" in values:
+        values["players"] = players
+    options = settings.precision, settings.record, settings.exact, settings.balance
+    cell = Cell(index, grid, values, players, rules, seating, entrants, fixtures, *options)
+    if settings.exact:
+        _check_exact(game, cell)
+    return cell
+
+
+def _player_count(game: Game, seating: Seating, settings: Settings, entrants: int) -> int:
+    players = settings.players
+    if seating == "lineup":
+        if players not in (None, entrants):
+            raise invalid(f"is {players}, but the lineup seats {entrants}.", "players")
+        check_players(game, entrants, "lineup")
+        return entrants
+    if players is None:
+        raise invalid(f"is missing. Add a line such as `players: {game.players[1]}`.", "players")
+    if seating == "tournament":
+        if not 2 <= entrants <= MOST_POOL:
+            raise invalid(f"needs 2 to {MOST_POOL} strategies, not {entrants}.", "tournament")
+        if not settings.rotate_seats:
+            message = "a tournament always rotates. For fixed seats, sweep `lineup`."
+            raise invalid(message, "rotate_seats")
+    return players
+
+
+def _check_entrants(seating: Seating, choices: dict[Keys, Choice], rules: Any) -> None:
+    problems, labelled = Problems(), {}
+    for keys, choice in choices.items():
+        problems += (Problem(keys + inner, message) for inner, message in choice.beyond(rules))
+        player = choice.player
+        if player.label not in labelled:
+            labelled[player.label] = player
+        elif labelled[player.label].identity != player.identity:
+            message = (
+                f'another strategy is also called "{player.label}". Give each its own `label`.'
+            )
+            problems.append(Problem(keys, message))
+        elif seating == "tournament":
+            problems.append(Problem(keys, f'"{player.label}" is in the tournament twice.'))
+    problems.check()
+
+
+def _check_exact(game: Game, cell: Cell) -> None:
+    if not find_spec(f"simlab.games.{game.name}.exact"):
+        raise invalid(f"{game.title} has far too many positions to be solved exactly.", "exact")
+    if cell.seating != "hero":
+        raise invalid(f"needs `hero` and `field`, not a {cell.seating}.", "exact")
+    try:
+        game.module("exact").check(cell)
+    except InputError as error:
+        raise invalid(str(error).removeprefix("exact: "), "exact") from None

@@ -1,0 +1,181 @@
+"""Expands one grid into cells. Each section is read once for each combination of its own axes."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import product
+from typing import Any
+
+from simlab.games import Game
+from simlab.plan import AxisValue, Cell
+from simlab.scenario.axes import SEATINGS, Swept, put, put_rule
+from simlab.scenario.cells import check_players, make_cell, seating_of
+from simlab.scenario.names import normalise, quote
+from simlab.scenario.problems import Invalid, Keys, Problem, Problems, under
+from simlab.scenario.sections import SectionReader, value_at
+from simlab.scenario.settings import Settings
+
+Picks = tuple[int, ...]  # for each axis, the index of its value
+
+
+def section_of(keys: Keys) -> tuple[str, Keys]:
+    """The section that holds a setting, and the path within it."""
+    return ("settings", keys) if keys[0] in Settings.model_fields else (keys[0], keys[1:])
+
+
+@dataclass
+class Fault:
+    """A problem, where it was typed, and the cells that have it."""
+
+    problem: Problem
+    place: Keys
+    cells: list[str] = field(default_factory=list)  # the first few, as their axes' values
+    count: int = 0
+    swept: bool = False  # its line is an axis's value, which already says which cells
+
+
+@dataclass
+class _Reading:
+    section: Any
+    values: dict[str, AxisValue]
+    problems: Problems
+
+
+class Grid:
+    def __init__(
+        self,
+        game: Game,
+        data: dict[str, Any],
+        axes: list[Swept],
+        columns: dict[Keys, str],
+        reader: SectionReader,
+    ) -> None:
+        self._game, self._data, self.axes = game, data, axes
+        self._columns, self._reader = columns, reader
+        swept = {axis.keys[0] for axis in axes}
+        given = [key for key in SEATINGS if data.get(key) is not None]
+        self._present = given + [key for key in SEATINGS if key in swept and key not in given]
+        shallow_first = sorted(range(len(axes)), key=lambda number: len(axes[number].keys))
+        self._axes_of = {
+            section: [n for n in shallow_first if section_of(axes[n].keys)[0] == section]
+            for section in ("settings", "rules", *self._present)
+        }
+        self._readings: dict[tuple[str, Picks], _Reading] = {}
+        self.shown: list[dict[int, AxisValue]] = [{} for _ in axes]  # by axis, by pick
+        self.faults: dict[tuple[Problem, Keys], Fault] = {}
+
+    def cells(self, number: int, first: int, compiled: bool) -> Iterator[Cell]:
+        """The good cells. What is wrong with the others is left in `faults`."""
+        unseated = Problems()
+        seating = unseated.attempt(seating_of, self._present)
+        blank = dict.fromkeys(self._columns.values())
+        every = product(*(range(len(axis.values)) for axis in self.axes))
+        for index, picks in enumerate(every, first):
+            sections, values, problems = {}, blank.copy(), [*unseated]
+            for section, own in self._axes_of.items():
+                key = section, tuple([picks[axis] for axis in own])
+                reading = self._readings.get(key) or self._read(*key)
+                sections[section] = reading.section
+                values.update(reading.values)
+                problems += reading.problems
+            if seating and not problems:
+                try:
+                    yield make_cell(self._game, seating, sections, compiled, index, number, values)
+                except Invalid as error:
+                    problems = error.problems
+            for problem in problems:
+                self._note(problem, picks)
+
+    def _read(self, section: str, picks: Picks) -> _Reading:
+        picked = dict(zip(self._axes_of[section], picks, strict=True))
+        reading = _Reading(None, {}, Problems())
+        try:
+            reading.section = self._reader.read(section, self._value(section, picked))
+            if section == "settings":
+                check_players(self._game, reading.section.players)
+            reading.values = self._values_of(section, reading.section)
+            self._check_axes(picked, reading)
+        except Invalid as error:
+            reading.problems += error.problems
+        self._readings[section, picks] = reading
+        return reading
+
+    def _value(self, section: str, picked: dict[int, int]) -> Any:
+        settings = [(self.axes[n].keys, self.axes[n].values[pick]) for n, pick in picked.items()]
+        if section == "settings":
+            given = {k: v for k, v in self._data.items() if k in Settings.model_fields}
+            given |= {keys[0]: item for keys, item in settings}
+            return {key: item for key, item in given.items() if (key, item) != ("precision", None)}
+        value = self._data.get(section)
+        for keys, item in settings:
+            if section == "rules":
+                value = under(section, put_rule, value, keys[1:], item, self._game.rules)
+            else:
+                value = under(section, put, value, keys[1:], item)
+        return value
+
+    def _values_of(self, name: str, section: Any) -> dict[str, AxisValue]:
+        found = {}
+        for keys, column in self._columns.items():
+            holder, inner = section_of(keys)
+            if holder == name:
+                size = len(keys)
+                deeper = [a.keys[size:] for a in self.axes if a.keys[:size] == keys != a.keys]
+                found[column] = value_at(section, inner, deeper)
+        return found
+
+    def _check_axes(self, picked: dict[int, int], reading: _Reading) -> None:
+        for number, pick in picked.items():
+            axis = self.axes[number]
+            value = reading.values[self._columns[axis.keys]]
+            if self.shown[number].setdefault(pick, value) != value:
+                message = "a deeper axis replaces part of its values. Sweep only one of them."
+                reading.problems.append(Problem(axis.keys, message))
+
+    def repeats(self) -> Iterator[Fault]:
+        """Values of an axis that the tables could not tell apart."""
+        for axis, shown in zip(self.axes, self.shown, strict=True):
+            first: dict[AxisValue, int] = {}
+            for pick, value in sorted(shown.items()):
+                if first.setdefault(value, pick) != pick:
+                    hint = " Give each its own `label`." * isinstance(axis.values[pick], dict)
+                    message = (
+                        f"has the value {quote(value)} twice.{hint * (axis.keys[0] != 'rules')}"
+                    )
+                    yield Fault(
+                        Problem(axis.keys, message), (*axis.place, str(pick + 1)), swept=True
+                    )
+
+    def _note(self, problem: Problem, picks: Picks) -> None:
+        place, swept = self._place(problem.keys, picks)
+        fault = self.faults.setdefault((problem, place), Fault(problem, place, swept=swept))
+        fault.count += 1
+        if len(fault.cells) < 3:
+            fault.cells.append(", ".join(map(self._describe, range(len(picks)), picks)))
+
+    def _describe(self, number: int, pick: int) -> str:
+        axis = self.axes[number]
+        value = self.shown[number].get(pick, axis.values[pick])
+        shown = f"no. {pick + 1}" if isinstance(value, dict | list) else quote(value).strip('"')
+        return f"{'.'.join(axis.keys)} {shown}"
+
+    def _place(self, keys: Keys, picks: Picks) -> tuple[Keys, bool]:
+        """Where the value was typed: under the deepest axis that sets it, or else outside."""
+        keys = tuple(map(normalise, keys))
+        by_depth = sorted(zip(self.axes, picks, strict=True), key=lambda at: -len(at[0].keys))
+        for axis, pick in by_depth:
+            if keys[: len(axis.keys)] == axis.keys:
+                return (*axis.place, str(pick + 1), *keys[len(axis.keys) :]), True
+        for axis, _ in by_depth:
+            if keys and axis.keys[: len(keys)] == keys and not self._is_given(keys):
+                return axis.place, False
+        return keys, False
+
+    def _is_given(self, keys: Keys) -> bool:
+        value: Any = self._data
+        for key in keys:
+            if isinstance(value, list):
+                value = {str(place): item for place, item in enumerate(value, 1)}
+            if not isinstance(value, dict):
+                return False
+            value = {normalise(name): item for name, item in value.items()}.get(key)
+        return value is not None

@@ -1,0 +1,205 @@
+"""From a scenario to a plan. Every cell is checked before any game is played."""
+
+import math
+import re
+from collections.abc import Mapping
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from simlab.engine.strategy import Strategy
+from simlab.games import Game, find_game, game_names
+from simlab.plan import Axis, Cell, Plan
+from simlab.scenario import values
+from simlab.scenario.axes import CELL_KEYS, PLAN_KEYS, Swept, read_grids, unknown_axis
+from simlab.scenario.document import Document, Source, error_of, read_document
+from simlab.scenario.grids import Fault, Grid
+from simlab.scenario.names import known_keys, match, one_of
+from simlab.scenario.overrides import apply_overrides, override_game
+from simlab.scenario.plugins import Library, load_plugins, plugin_paths
+from simlab.scenario.problems import Invalid, Keys, Problem, Problems, invalid, under
+from simlab.scenario.sections import SectionReader
+from simlab.scenario.settings import MOST_RECORDED_ROWS, Settings
+
+MOST_FIXTURES = 100_000
+
+
+def read_plan(
+    source: Source, overrides: Mapping[str, Any] | None = None, compiled: bool = True
+) -> Plan:
+    """`overrides` maps dotted paths to values. Raises `InputError` with every problem."""
+    return Scenario(source, overrides).plan(compiled)
+
+
+def read_game(data: Mapping[str, Any]) -> Game:
+    if data.get("game") is None:
+        raise invalid(f"is missing. Add `game: {'` or `game: '.join(game_names())}`.", "game")
+    return find_game(under("game", one_of, data["game"], game_names(), "game"))
+
+
+class Scenario:
+    """A document with its overrides applied and its plug-ins loaded."""
+
+    def __init__(self, source: Source, overrides: Mapping[str, Any] | None = None) -> None:
+        self.document = document = read_document(source)
+        self._problems = problems = Problems()
+        try:
+            document.data = known_keys(document.data, PLAN_KEYS + CELL_KEYS, problems=problems)
+            override_game(document, overrides or {})
+            self.game = read_game(document.data)
+            problems[:] = [self._with_hint(problem) for problem in problems]
+            apply_overrides(document, overrides or {}, self.game)
+            folder = document.path.expanduser().parent if document.path else Path()
+            self.plugins = under("plugins", plugin_paths, document.data.get("plugins"), folder)
+            self.library = Library(self.game, under("plugins", load_plugins, self.plugins))
+        except Invalid as error:
+            raise document.error(problems + error.problems) from None
+
+    def _with_hint(self, problem: Problem) -> Problem:
+        key = problem.keys[0]
+        if match(key, self.game.rules.model_fields):
+            return Problem(problem.keys, "is a rule option. Indent it under `rules:`.")
+        if "." in key and match(key.partition(".")[0], CELL_KEYS):
+            return Problem(problem.keys, "a dotted path is an axis. Indent it under `sweep:`.")
+        return problem
+
+    def plan(self, compiled: bool = True, data: dict[str, Any] | None = None) -> Plan:
+        """`data` stands in for the document's, to plan a variation on it."""
+        document, problems = self.document, Problems(self._problems)
+        data = document.data if data is None else data
+        name = document.path.stem if document.path else self.game.name
+        if data.get("name") is not None:
+            name = problems.attempt(under, "name", values.text, data["name"]) or name
+        swept = problems.attempt(self._read_axes, data.get("sweep"))
+        if swept is None:
+            raise document.error(problems)
+        columns = {axis.keys: "_".join(axis.keys) for axes in swept for axis in axes}
+        reader = SectionReader(self.library)
+        grids = [Grid(self.game, data, axes, columns, reader) for axes in swept]
+        cells = problems.attempt(_expand, grids, compiled)
+        messages = [document.describe(problem) for problem in problems] + _faults(document, grids)
+        if messages or not cells:
+            raise error_of(messages)
+        paths = {keys: ".".join([*keys[:-1], self._last_key(keys)]) for keys in columns}
+        spelt = {columns[keys]: path.replace(".", "_") for keys, path in paths.items()}
+        if list(spelt) != list(spelt.values()):
+            cells = [replace(c, values={spelt[k]: v for k, v in c.values.items()}) for c in cells]
+        axes = tuple(_axes_of(grid, paths) for grid in grids)
+        seed = _seed(data, cells)
+        resolved = _resolved(data, self.game, name, seed, self.plugins)
+        return Plan(
+            name, self.game, seed, axes, tuple(cells), resolved, document.path, self.plugins
+        )
+
+    def _last_key(self, keys: Keys) -> str:
+        in_player = len(keys) > 1 and keys[0] != "rules"
+        return self.library.spelling(keys[-1]) if in_player else keys[-1]
+
+    def _read_axes(self, sweep: Any) -> list[list[Swept]]:
+        grids = read_grids(sweep)
+        Problems(
+            Problem(axis.place, unknown_axis(axis.keys, setting_paths(self.library)))
+            for axes in grids
+            for axis in axes
+            if axis.keys[0] not in CELL_KEYS
+        ).check()
+        return grids
+
+
+def setting_paths(library: Library) -> list[str]:
+    """The paths of the rule options, and of all that a hero could be given."""
+    game = library.game
+    paths = [f"rules.{option}" for option in game.rules.model_fields]
+    for option, counts in game.rules.counted().items():
+        paths += [f"rules.{option}.{name}" for name in counts.names]
+    paths += ["hero.mistakes", "hero.budget"]
+    for part in game.kernel.parts:
+        above = "hero" if len(game.kernel.parts) == 1 else f"hero.{part.name}"
+        paths.append(above)
+        paths += [f"{above}.{name}" for s in library.of(part).values() for name in s.parameters]
+    return list(dict.fromkeys(paths))
+
+
+def _expand(grids: list[Grid], compiled: bool) -> list[Cell]:
+    cells: list[Cell] = []
+    fixtures = rows = 0
+    for number, grid in enumerate(grids):
+        for cell in grid.cells(number, len(cells), compiled):
+            cells.append(cell)
+            fixtures += len(cell.fixtures)
+            if cell.record:
+                mains = (f for f in cell.fixtures if f.purpose == "main")
+                games = sum(fixture.deals * fixture.match.rotations for fixture in mains)
+                rows += min(cell.record, games) * cell.players
+            if fixtures > MOST_FIXTURES:
+                raise invalid(f"plays more line-ups than the limit of {MOST_FIXTURES:,}.", "sweep")
+    if rows > MOST_RECORDED_ROWS:
+        limit = f"the limit is {MOST_RECORDED_ROWS:,}"
+        raise invalid(f"would keep {rows:,} rows, one for each game and seat; {limit}.", "record")
+    return cells
+
+
+def _faults(document: Document, grids: list[Grid]) -> list[str]:
+    messages = []
+    for grid in grids:
+        cells = math.prod(len(axis.values) for axis in grid.axes)
+        for fault in (*grid.faults.values(), *grid.repeats()):
+            keys, message = fault.problem
+            keys = keys[:-1] if keys[-1:] == ("name",) and len(keys) > 1 else keys
+            problem = Problem(keys, message + _advice(fault, keys, cells))
+            messages.append(document.describe(problem, fault.place))
+    return messages
+
+
+def _advice(fault: Fault, keys: Keys, cells: int) -> str:
+    message = fault.problem.message
+    if message == values.ONE_VALUE and not fault.swept:
+        return f" To try each value, put it under sweep: `sweep: {{{'.'.join(keys)}: [...]}}`."
+    if fault.swept:
+        unread = message.startswith("unknown parameter")
+        return " Each cell must read every axis." * (unread and "Did you mean" not in message)
+    if fault.count == cells:
+        return ""
+    more = f"; and {fault.count - len(fault.cells):,} more" * (fault.count > len(fault.cells))
+    return f" (With {'; '.join(fault.cells)}{more}.)"
+
+
+def _axes_of(grid: Grid, paths: dict[Keys, str]) -> tuple[Axis, ...]:
+    return tuple(
+        Axis(paths[axis.keys], tuple(shown[pick] for pick in range(len(axis.values))))
+        for axis, shown in zip(grid.axes, grid.shown, strict=True)
+    )
+
+
+def _seed(data: dict[str, Any], cells: list[Cell]) -> int:
+    """The scenario's own, or the first cell's if every grid sweeps it."""
+    given = {"seed": data["seed"]} if "seed" in data else {}
+    own = Problems().attempt(Settings.read, given)
+    swept = "seed" in cells[0].values and not given
+    return own.seed if own and not swept else cells[0].fixtures[0].match.seed
+
+
+def _resolved(
+    data: dict[str, Any], game: Game, name: str, seed: int, plugins: tuple[Path, ...]
+) -> dict[str, Any]:
+    resolved = (
+        {"game": game.name, "name": name} | _as_json(data) | {"game": game.name, "name": name}
+    )
+    for key in Settings.model_fields.keys() & data.keys():
+        if settings := Problems().attempt(Settings.read, {key: data[key]}):
+            resolved[key] = getattr(settings, key)
+    if "seed" not in resolved and "seed" not in str(data.get("sweep")).lower():
+        resolved["seed"] = seed
+    return resolved | ({"plugins": [str(path) for path in plugins]} if plugins else {})
+
+
+def _as_json(value: Any) -> Any:
+    """Text becomes a number only where writing the number gives that text again."""
+    if isinstance(value, dict):
+        return {key: _as_json(item) for key, item in value.items()}
+    if isinstance(value, list):
+        return [_as_json(item) for item in value]
+    if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,18})?", value):
+        number = float(value) if "." in value else int(value)
+        return number if str(number) == value else value
+    return value.name if isinstance(value, Strategy) else value

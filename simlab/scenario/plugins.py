@@ -1,0 +1,171 @@
+"""Runs a scenario's plug-in files, and finds strategies by name."""
+
+import copy
+import importlib
+import linecache
+import sys
+import threading
+import traceback
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
+from pathlib import Path
+from types import CodeType, ModuleType
+from typing import Any
+
+from simlab.engine.rating import version_of
+from simlab.engine.reach import is_library_file, is_simlab_file
+from simlab.engine.strategy import Part, Strategy, collecting
+from simlab.errors import InputError, SimlabError
+from simlab.games import Game
+from simlab.scenario.document import similar_file
+from simlab.scenario.names import normalise
+from simlab.scenario.problems import Problem, Problems, invalid, under
+
+_importing = threading.RLock()
+
+
+class Library:
+    """The strategies that one scenario can name."""
+
+    def __init__(self, game: Game, plugged_in: Sequence[Strategy] = ()) -> None:
+        self.game = game
+        self._by_part = {
+            part: part.built_in | part.defined | {s.name: s for s in plugged_in if s.part is part}
+            for part in game.kernel.parts
+        }
+        self._versions: dict[Strategy, str] = {}
+
+    def of(self, part: Part) -> dict[str, Strategy]:
+        return self._by_part[part]
+
+    def built_ins(self) -> "Library":
+        """The same library without the user's strategies, which may shadow built-in names."""
+        library = copy.copy(self)
+        library._by_part = {part: part.built_in for part in self._by_part}
+        return library
+
+    def version(self, strategy: Strategy) -> str:
+        if strategy not in self._versions:
+            self._versions[strategy] = version_of(strategy)
+        return self._versions[strategy]
+
+    def spelling(self, key: str) -> str:
+        """A normalised key as the strategies in use spell it."""
+        names = (name for strategy in self._versions for name in strategy.parameters)
+        return next((name for name in names if normalise(name) == key), key)
+
+
+def plugin_paths(value: Any, folder: Path) -> tuple[Path, ...]:
+    names = [] if value is None else value if isinstance(value, list) else [value]
+    problems = Problems()
+    paths = [
+        problems.attempt(under, str(n), _path, name, folder) for n, name in enumerate(names, 1)
+    ]
+    problems.check()
+    return tuple(dict.fromkeys(filter(None, paths)))
+
+
+def _path(name: Any, folder: Path) -> Path:
+    if not isinstance(name, str):
+        raise invalid("expected the name of a Python file.")
+    try:
+        for spelt in (name, name.replace("\\", "/")):
+            if (path := folder / Path(spelt).expanduser()).is_file():
+                return path.resolve()
+    except (OSError, ValueError, RuntimeError) as error:
+        raise invalid(f"cannot be read: {getattr(error, 'strerror', error)}.") from None
+    raise invalid(f"there is no file {path}.{similar_file(path)}")
+
+
+def load_plugins(paths: Sequence[Path]) -> list[Strategy]:
+    found: dict[tuple[Part, str], Strategy] = {}
+    problems = Problems()
+    for number, path in enumerate(paths, 1):
+        for strategy in _run(path):
+            first = found.setdefault((strategy.part, strategy.name), strategy)
+            # One plug-in may import another, which then runs twice.
+            if _place(first) != _place(strategy) or version_of(first) != version_of(strategy):
+                places = f"{_place(first)} and {_place(strategy)}"
+                message = f"two strategies are called {strategy.name}: {places}."
+                problems.append(Problem((str(number),), message))
+    problems.check()
+    return list(found.values())
+
+
+def _place(strategy: Strategy) -> str:
+    code = strategy.py_func.__code__
+    return f"{code.co_filename}, line {code.co_firstlineno}"
+
+
+def _run(path: Path) -> list[Strategy]:
+    module = ModuleType(f"simlab_plugin_{path.stem}".replace(".", "_"))
+    module.__file__ = str(path)
+    try:
+        with _importing, _siblings(path.parent, module), collecting() as strategies:
+            exec(_compile(str(path)), module.__dict__)
+    except SimlabError as error:
+        raise InputError(str(error)) from None
+    except (Exception, SystemExit) as error:
+        raise InputError(_explain(error, path)) from None
+    return strategies
+
+
+def _compile(path: str) -> CodeType:
+    linecache.cache.pop(path, None)
+    return compile(Path(path).read_bytes(), path, "exec", dont_inherit=True)
+
+
+def _explain(error: BaseException, path: Path) -> str:
+    if isinstance(error, SyntaxError) and error.lineno:
+        return f"{error.filename}, line {error.lineno}: {type(error).__name__}: {error.msg}"
+    frames = traceback.extract_tb(error.__traceback__)[::-1]
+    own = (f for f in frames if not is_library_file(f.filename) and not is_simlab_file(f.filename))
+    place = next((f"{f.filename}, line {f.lineno}" for f in own if f.filename[0] != "<"), path)
+    return f"{place}: {type(error).__name__}: {error}"
+
+
+class _FreshLoader(SourceFileLoader):
+    """Skips the .pyc, which misses an edit of the same length within the same second."""
+
+    def get_code(self, fullname: str) -> CodeType:
+        return _compile(self.path)
+
+
+class _SiblingFinder:
+    """Finds the modules beside a plug-in, after the installed ones."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self.found: set[str] = set()
+
+    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+        package = name.partition(".")[0]
+        if path is not None and package not in self.found:
+            return None
+        installed = None if path else PathFinder.find_spec(name)
+        if name in sys.stdlib_module_names or name == "simlab":
+            return None
+        if installed and installed.origin and is_library_file(installed.origin):
+            return None
+        spec = PathFinder.find_spec(name, path or [str(self._folder)])
+        if spec:
+            self.found.add(name)
+            if isinstance(spec.loader, SourceFileLoader):
+                spec.loader = _FreshLoader(name, spec.loader.path)
+        return spec
+
+
+@contextmanager
+def _siblings(folder: Path, module: ModuleType) -> Iterator[None]:
+    """Afterwards none of the modules can be imported, so a cluster gets them by value."""
+    finder = _SiblingFinder(folder)
+    importlib.invalidate_caches()
+    sys.meta_path.insert(0, finder)
+    sys.modules[module.__name__] = module  # dataclasses look their module up
+    try:
+        yield
+    finally:
+        sys.meta_path.remove(finder)
+        for name in (module.__name__, *finder.found):
+            sys.modules.pop(name, None)

@@ -1,0 +1,76 @@
+"""The parts of a cell that are read on their own: its settings, its rules and its players."""
+
+from collections.abc import Collection
+from typing import Any
+
+from simlab.plan import AxisValue
+from simlab.scenario.names import quote
+from simlab.scenario.players import Choice, below, read_choice
+from simlab.scenario.plugins import Library
+from simlab.scenario.problems import Keys, Problems, invalid, under
+from simlab.scenario.settings import Settings
+
+
+class SectionReader:
+    """Gives equal rules, and equal players, as the same object: the engine then skips set-up."""
+
+    def __init__(self, library: Library) -> None:
+        self._library = library
+        self._rules: dict[Any, Any] = {}
+        self._players: dict[Any, Any] = {}
+
+    def read(self, section: str, value: Any) -> Any:
+        if section == "settings":
+            return Settings.read(value)
+        if section == "rules":
+            return under(section, self._read_rules, value)
+        return under(section, self._choice if section in ("hero", "field") else self._list, value)
+
+    def _read_rules(self, value: Any) -> Any:
+        rules = self._library.game.rules.read({} if value is None else value)
+        return self._rules.setdefault(tuple(rules.__dict__.values()), rules)
+
+    def _choice(self, value: Any) -> Choice:
+        choice = read_choice(value, self._library)
+        player = choice.player
+        code = tuple((t.strategy, t.mistakes, *t.parameters.values()) for t in player.tactics)
+        choice.player = self._players.setdefault((player.label, player.budget, code), player)
+        return choice
+
+    def _list(self, value: Any) -> list[Choice]:
+        if not isinstance(value, list):
+            raise invalid(f"expected a list of strategies in brackets, not {quote(value)}.")
+        problems = Problems()
+        found = [problems.attempt(under, str(n), self._choice, v) for n, v in enumerate(value, 1)]
+        problems.check()
+        return list(filter(None, found))
+
+
+def value_at(section: Any, keys: Keys, without: Collection[Keys]) -> AxisValue:
+    """A setting as the tables show it, or None. `without` are deeper axes, shown elsewhere."""
+    if section is None:
+        return None
+    if isinstance(section, Choice):
+        return section.value_at(keys, without)
+    if isinstance(section, Settings):
+        return section.games_wanted if keys == ("games",) else getattr(section, keys[0])
+    if not isinstance(section, list):
+        return _rule_at(section, keys, without)
+    places = {str(place): choice for place, choice in enumerate(section, 1)}
+    if keys:
+        return value_at(places.get(keys[0]), keys[1:], below(keys[0], without))
+    labels = ("…" if (p,) in without else c.label(below(p, without)) for p, c in places.items())
+    return ", ".join(labels)
+
+
+def _rule_at(rules: Any, keys: Keys, without: Collection[Keys]) -> AxisValue:
+    fields = type(rules).model_fields
+    if not keys:
+        swept = {path[0] for path in without}
+        changed = [name for name, field in fields.items() if getattr(rules, name) != field.default]
+        shown = (f"{name}={rules.shown(name)}".lower() for name in changed if name not in swept)
+        return ", ".join(shown) or "default"
+    if len(keys) == 1:
+        return rules.shown(keys[0]) if keys[0] in fields else None
+    counts = rules.counted().get(keys[0])
+    return counts.by_name(getattr(rules, keys[0])).get(keys[1]) if counts else None

@@ -1,0 +1,48 @@
+"""The settings of a cell that hold a single value."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from simlab.scenario.models import FLAG, Model, real_number, whole_number
+
+MOST_GAMES = 10**12
+MOST_RECORDED_ROWS = 20_000_000
+DEFAULT_SEED = 1
+DEFAULT_GAMES = 100_000
+DEFAULT_CEILING = 100_000_000
+
+
+class Settings(Model):
+    players: Annotated[int | None, whole_number(-(2**53), 2**53)] = Field(
+        default=None, description="Players at the table. A line-up needs none."
+    )
+    games: Annotated[int | None, whole_number(1, MOST_GAMES)] = Field(
+        default=None,
+        description="Games for each cell, rounded up to whole seat rotations. "
+        f"By default {DEFAULT_GAMES:,}, or a ceiling of {DEFAULT_CEILING:,} with `precision`.",
+    )
+    seed: Annotated[int, whole_number(0, 2**63 - 1)] = Field(
+        default=DEFAULT_SEED, description="Cells with the same seed play the same deals."
+    )
+    rotate_seats: Annotated[bool, FLAG] = Field(
+        default=True, description="Play each deal once from every seat."
+    )
+    precision: Annotated[float | None, real_number(1e-6, 0.5)] = Field(
+        default=None,
+        description="Stop a cell when the half-widths of its intervals are this small.",
+    )
+    record: Annotated[int, whole_number(0, MOST_GAMES)] = Field(
+        default=0, description="Keep a row for each seat of this many games of each cell."
+    )
+    exact: Annotated[bool, FLAG] = Field(
+        default=False, description="Add exact win shares, and the best reply's."
+    )
+    balance: Annotated[bool, FLAG] = Field(
+        default=False,
+        description="Measure margins, lead changes, comebacks and skill against luck.",
+    )
+
+    @property
+    def games_wanted(self) -> int:
+        return self.games or (DEFAULT_CEILING if self.precision else DEFAULT_GAMES)

@@ -1,0 +1,249 @@
+"""Parses YAML as editors and word processors save it. It builds no objects, so it runs no code."""
+
+import codecs
+import re
+import warnings
+from collections.abc import Iterator
+from itertools import pairwise
+from typing import Any
+
+from ruamel.yaml import YAML, events
+from ruamel.yaml.error import MarkedYAMLError, YAMLError
+
+from simlab.scenario.names import normalise, quote
+from simlab.scenario.problems import Keys
+
+MOST_DEPTH = 20
+MOST_VALUES = 200_000  # with every alias expanded
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
+_INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
+# A whole key or value in curly quotes. Those within a text are left as typed.
+_CURLY = re.compile(
+    r"""(?P<keep>(?<!\S)\#.*|(?<!\w)"(?:[^"\\\n]|\\.)*"|(?<!\w)'[^'\n]*')"""
+    r"""|(?P<before>(?:^|[:-]\ |[\[{,])\ *+)"""
+    r"""(?:[“„”](?P<double>[^“”„\n]*+)[”“]|[‘‚’](?P<single>[^‘\n]{0,400}?)[’‘])"""
+    r"""(?=\ *+(?:$|[,:\]}\#]))""",
+    re.MULTILINE,
+)
+_NULLS = ("", "~", "null", "Null", "NULL")
+_DIGITS = re.compile(r"[+-]?\d+")
+
+
+class BadText(Exception):
+    def __init__(self, message: str, line: int | None = None) -> None:
+        super().__init__(message)
+        self.line = line
+
+
+def decode(content: bytes) -> str:
+    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8")
+    if encoding == "utf-8" and b"\0" in content[:2]:
+        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
+    try:
+        return content.decode(encoding)
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise BadText(f"is not {encoding.upper()} text. Save the file as UTF-8.", line) from None
+
+
+def parse(typed: str) -> tuple[Any, dict[Keys, int]]:
+    """The value, and the line of every key and item."""
+    cleaned = _clean(typed)
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            builder = _Builder(YAML(typ="base", pure=True).parse(cleaned))
+            return builder.document(), builder.lines
+    except MarkedYAMLError as error:
+        raise _explain(error, cleaned) from None
+    # ruamel.yaml lets the last three out for a bad escape or version directive.
+    except (YAMLError, ValueError, OverflowError, AssertionError) as error:
+        raise BadText(f"is not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+def _clean(typed: str) -> str:
+    cleaned = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", re.sub(r"\r+\n|\r", "\n", typed)))
+    cleaned = cleaned.removesuffix("\x1a")
+    if control := _CONTROL.search(cleaned):
+        line = cleaned.count("\n", 0, control.start()) + 1
+        raise BadText(f"has the control character U+{ord(control[0]):04X}. Delete it.", line)
+    if "\t" in cleaned:
+        _refuse_mixed_indentation(cleaned)
+        cleaned = cleaned.replace("\t", "  ")
+    return cleaned if cleaned.isascii() else _CURLY.sub(_straighten, cleaned)
+
+
+def _refuse_mixed_indentation(typed: str) -> None:
+    """Tabs alone nest as they look. Among spaces, their width would be a guess."""
+    indents = [re.match(r"[ \t]*+(?=[^#])", line) for line in typed.split("\n")]
+    tabbed = [number for number, found in enumerate(indents, 1) if found and "\t" in found[0]]
+    if tabbed and any(found and found[0].startswith(" ") for found in indents):
+        raise BadText("is indented with a tab, other lines with spaces. Use spaces.", tabbed[0])
+
+
+def _straighten(found: re.Match[str]) -> str:
+    if found["keep"]:
+        return found[0]
+    inside = found["single"] if found["double"] is None else found["double"]
+    return found["before"] + "'" + inside.replace("'", "''") + "'"
+
+
+def _explain(error: MarkedYAMLError, cleaned: str) -> BadText:
+    problem, context = error.problem or "", error.context or ""
+    mark = error.problem_mark or error.context_mark
+    if "flow" in context and "node" not in context:
+        mark, hint = error.context_mark, "Is a comma or a closing bracket missing?"
+    elif "quoted scalar" in context:
+        mark, hint = error.context_mark, "Close the quotes. Put backslashes in 'single quotes'."
+    elif "simple key" in context:
+        mark, hint = error.context_mark, "Write a colon and a space between a key and its value."
+    elif "mapping values" in problem:
+        hint = "Check the indentation and the colon above, or put quotes around text with a colon."
+    else:
+        hint = "Check the indentation, and put quotes around text that starts with a symbol."
+    line = min(mark.line + 1, cleaned.rstrip().count("\n") + 1)
+    return BadText(f"is not valid YAML: {problem}. {hint}", line)
+
+
+class _Builder:
+    """Builds values from the parser's events, checking the limits before each step."""
+
+    def __init__(self, stream: Iterator[Any]) -> None:
+        self._stream = stream
+        self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, size, depth
+        self._size = self._deepest = 0
+        self.lines: dict[Keys, int] = {}
+
+    def document(self) -> Any:
+        found = None
+        for event in self._stream:
+            if isinstance(event, events.DocumentStartEvent):
+                value = self._value(next(self._stream), ())
+                if found is not None and value is not None:
+                    raise BadText("starts a second document. Keep one in a file.", _line(event))
+                found = found if value is None else value
+        return found
+
+    def _value(self, event: Any, keys: Keys) -> Any:
+        if isinstance(event, events.AliasEvent):
+            if event.anchor not in self._anchors:
+                hint = "Put quotes around text that starts with *."
+                raise BadText(f"*{event.anchor} names no finished anchor. {hint}", _line(event))
+            value, size, depth = self._anchors[event.anchor]
+            self._grow(size, len(keys) + depth, event)
+            return value
+        size, deepest, self._deepest = self._size, self._deepest, 0
+        self._grow(1, len(keys), event)
+        value = self._new_value(event, keys)
+        if event.anchor:
+            self._anchors[event.anchor] = value, self._size - size, self._deepest - len(keys)
+        self._deepest = max(deepest, self._deepest)
+        return value
+
+    def _grow(self, size: int, depth: int, event: Any) -> None:
+        self._size += size
+        self._deepest = max(self._deepest, depth)
+        if depth > MOST_DEPTH:
+            raise BadText(f"is nested deeper than the limit of {MOST_DEPTH} levels.", _line(event))
+        if self._size > MOST_VALUES:
+            problem = f"has more values than the limit of {MOST_VALUES:,}, with aliases expanded."
+            raise BadText(problem, _line(event))
+
+    def _new_value(self, event: Any, keys: Keys) -> Any:
+        if event.tag and not re.search(r":(str|int|float|bool|map|seq)$", str(event.tag)):
+            hint = "Put quotes around text that starts with !."
+            raise BadText(f"has a YAML tag, and those are not read. {hint}", _line(event))
+        if isinstance(event, events.MappingStartEvent):
+            return self._mapping(keys)
+        if isinstance(event, events.SequenceStartEvent):
+            return self._sequence(keys)
+        return None if not event.style and event.value in _NULLS else event.value
+
+    def _until_end(self) -> Iterator[Any]:
+        while not isinstance(event := next(self._stream), events.CollectionEndEvent):
+            yield event
+
+    def _sequence(self, keys: Keys) -> list[Any]:
+        items, starts = [], []
+        for event in self._until_end():
+            place = (*keys, str(len(items) + 1))
+            self.lines[place] = _line(event)
+            items.append(self._value(event, place))
+            starts.append(event)
+        _refuse_split_numbers(starts)
+        return items
+
+    def _mapping(self, keys: Keys) -> dict[str, Any]:
+        found: dict[str, Any] = {}
+        merged: dict[str, tuple[str, Any]] = {}
+        seen: dict[str, int] = {}
+        last = None
+        for key in self._until_end():
+            if not isinstance(key, events.ScalarEvent):
+                raise BadText("has a key that is not a name. Is a bracket doubled?", _line(key))
+            name, event = normalise(key.value), next(self._stream)
+            if _is_tight(last, key) and getattr(event, "value", None) == "":
+                # YAML reads {power: 0,5} as a key 5 without a value, which nobody means.
+                found[next(reversed(found))] += "," + key.value
+                last = key
+                continue
+            if name in seen:
+                where = f"on line {seen[name]} and on line {_line(key)}"
+                raise BadText(f"{quote(key.value)} is given twice, {where}.", _line(key))
+            seen[name] = self.lines[(*keys, name)] = _line(key)
+            value = self._value(event, (*keys, name))
+            if name == "<<":
+                merged, last = _merge(value, key), None
+            else:
+                found[key.value], last = value, event
+        return dict(entry for name, entry in merged.items() if name not in seen) | found
+
+
+def _merge(value: Any, key: Any) -> dict[str, tuple[str, Any]]:
+    mappings = value if isinstance(value, list) else [value]
+    if not all(isinstance(mapping, dict) for mapping in mappings):
+        raise BadText("<< can only merge mappings.", _line(key))
+    return {normalise(k): (k, v) for mapping in reversed(mappings) for k, v in mapping.items()}
+
+
+def _line(event: Any) -> int:
+    return event.start_mark.line + 1
+
+
+def _is_bare(event: Any) -> bool:
+    return isinstance(event, events.ScalarEvent) and not event.style
+
+
+def _is_tight(left: Any, right: Any) -> bool:
+    """Digits on both sides of a comma, without a space."""
+    return (
+        _is_bare(left)
+        and _is_bare(right)
+        and right.start_mark.index == left.end_mark.index + 1
+        and bool(_DIGITS.fullmatch(left.value) and re.match(r"\d", right.value))
+    )
+
+
+def _refuse_split_numbers(items: list[Any]) -> None:
+    """[3,2,1] is three numbers, but [1,000] and [0,5, 1,5] are not what YAML makes of them."""
+    pairs = list(pairwise(items))
+    spaced = any(right.start_mark.index > left.end_mark.index + 1 for left, right in pairs)
+    for left, right in pairs:
+        if not _is_tight(left, right) or not right.value.isdigit():
+            continue
+        thousands = len(right.value) == 3 and len(left.value) <= 3
+        decimals = re.match(r"0\d", right.value) or (len(items) == 2 and left.value == "0")
+        if spaced or thousands or decimals:
+            one = f"{left.value}{'' if thousands and left.value != '0' else '.'}{right.value}"
+            raise BadText(
+                f"the comma in {left.value},{right.value} splits it into two items of the list. "
+                f"Write one number without a comma ({one}), or put a space after every comma.",
+                _line(left),
+            )
