@@ -1,0 +1,134 @@
+"""`simlab.sweep` and `simlab.load`."""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from simlab.analysis.tables import build_tables
+from simlab.plan import Outcome, Plan
+from simlab.results import Results
+from simlab.run import manifest as manifests
+from simlab.run.folder import MANIFEST, PLAN, REPORT, Folder, table_file
+from simlab.run.manifest import Manifest
+from simlab.run.playing import play, play_on
+from simlab.run.pool import open_pool
+from simlab.run.progress import Listener, Meter
+from simlab.run.reading import read_results
+from simlab.run.store import open_store
+from simlab.scenario import read_plan
+
+PathLike = str | os.PathLike[str]
+
+
+def sweep(
+    source: PathLike | Mapping[str, Any],
+    *,
+    out: PathLike | None = None,
+    games: int | float | str | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    fresh: bool = False,
+    report: bool = True,
+    compiled: bool = True,
+    progress: Listener | None = None,
+) -> Results:
+    """Play every cell of a scenario, given as a file or a mapping.
+
+    Args:
+        out: A folder for the tables and the report. Games that it already holds are not played
+            again. Without it nothing is written.
+        games, seed: Replace the scenario's own.
+        set: Replaces any other settings, by dotted path: `{"rules.die": "4:1:1"}`.
+        workers: Threads to play on; one for each core by default.
+        scheduler: The address of a Dask scheduler, or a `Client`, to play on instead.
+        fresh: Play everything again, whatever `out` holds.
+        report: Whether to write `report.html` into `out`.
+        compiled: False runs every strategy as ordinary Python, with the same results.
+        progress: Called with a `Progress` up to ten times a second.
+    """
+    given = {"games": games, "seed": seed}
+    overrides = {**(set or {}), **{key: v for key, v in given.items() if v is not None}}
+    scenario = Path(source) if isinstance(source, str | os.PathLike) else source
+    return sweep_plan(
+        read_plan(scenario, overrides, compiled),
+        out=out,
+        workers=workers,
+        scheduler=scheduler,
+        fresh=fresh,
+        report=report,
+        progress=progress,
+    )
+
+
+def load(folder: PathLike, *, partial: bool = False) -> Results:
+    """The results that a sweep wrote. No plug-in is run.
+
+    If the sweep has not finished, they are what it has played so far, and `Results.partial` is
+    true. Earlier, complete results in the folder come first, unless `partial` is given.
+    """
+    return read_results(Path(folder).expanduser(), partial)
+
+
+def sweep_plan(
+    plan: Plan,
+    *,
+    out: PathLike | None = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    fresh: bool = False,
+    report: bool = True,
+    progress: Listener | None = None,
+) -> Results:
+    meter = Meter(progress)
+    if out is None:
+        outcomes = play(plan, workers, scheduler, progress)
+        manifest = manifests.describe(plan) | {"games": manifests.games_in(outcomes)}
+        return Results(plan, _tables(plan, outcomes, meter), manifest)
+
+    path = Path(out).expanduser().absolute()  # a strategy may change the working directory
+    names = [MANIFEST, PLAN, *map(table_file, table_names(plan)), *[REPORT] * report]
+    with open_pool(plan, workers, scheduler) as pool, open_store(path, names) as store:
+        manifest = manifests.describe(plan, path)
+        journal = store.begin(plan, manifest, fresh)
+        with journal.kept():
+            outcomes = play_on(pool, plan, journal, meter)
+        tables = _tables(plan, outcomes, meter)
+        meter.tell("saving")
+        manifest |= {"games": manifests.games_in(outcomes)} | store.stage_tables(tables)
+        try:
+            page = _page(plan, tables, manifest, meter) if report else None
+        except Exception:
+            store.commit(manifest, None)  # the tables do not depend on the page
+            raise
+        store.commit(manifest, page)
+    return Results(plan, tables, manifest)
+
+
+def rebuild_report(folder: PathLike) -> Results:
+    results, path = load(folder), Path(folder).expanduser()
+    Folder(path).refuse_to_overwrite([REPORT])
+    results.report(path / REPORT)
+    return results
+
+
+def table_names(plan: Plan) -> list[str]:
+    return ["cells", "win_rates", "seats", "batches", *plan.game.module("tables").TABLES]
+
+
+def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.DataFrame]:
+    tables = build_tables(plan, outcomes)
+    if any(cell.exact for cell in plan.cells):
+        tables |= plan.game.module("exact").tables(plan, lambda what: meter.tell("solving", what))
+    return tables
+
+
+def _page(plan: Plan, tables: dict[str, pd.DataFrame], manifest: Manifest, meter: Meter) -> str:
+    meter.tell("reporting")
+    from simlab.report import render
+
+    return render(plan, tables, manifest)

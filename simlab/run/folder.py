@@ -1,0 +1,89 @@
+"""The names in a results folder, and which of its files simlab wrote."""
+
+import json
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+from simlab.errors import ResultsError
+from simlab.run import manifest as manifests
+from simlab.run.manifest import Manifest, NewerFormat, checksum
+
+MANIFEST, PLAN, REPORT = "manifest.json", "plan.json", "report.html"
+RECEIPT = "written.json"  # names and checksums again, for when the manifest is damaged
+RESULT_NAME = re.compile(r"\w+\.parquet|manifest\.json|plan\.json|report\.html")
+_REPORT_MARK = re.compile(rb'<meta name="generator" content="simlab')
+
+
+def table_file(table: str) -> str:
+    return f"{table}.parquet"
+
+
+def files_of(manifest: Manifest) -> dict[str, str]:
+    """The checksum of each file that a manifest stands for."""
+    tables = {table_file(table): digest for table, digest in manifest["tables"].items()}
+    return _own_names(tables | {PLAN: manifest["plan"]})
+
+
+def read_receipt(path: Path) -> dict[str, str]:
+    try:
+        return _own_names(json.loads(path.read_bytes()))
+    except (OSError, ValueError, AttributeError):
+        return {}
+
+
+def _own_names(files: dict[str, str]) -> dict[str, str]:
+    return {name: digest for name, digest in files.items() if RESULT_NAME.fullmatch(name)}
+
+
+@dataclass(frozen=True)
+class Folder:
+    path: Path
+
+    @property
+    def private(self) -> Path:
+        return self.path / ".simlab"
+
+    @property
+    def journal(self) -> Path:
+        return self.private / "journal"
+
+    @property
+    def staging(self) -> Path:
+        """The next results. Once their manifest is here, they are the folder's results."""
+        return self.private / "staging"
+
+    @property
+    def unfinished(self) -> Path:
+        """The manifest and the plan of a run that has begun."""
+        return self.private / "unfinished"
+
+    def written(self) -> dict[str, str]:
+        """The files that simlab has put here, with the checksums that they had."""
+        files = read_receipt(self.private / RECEIPT)
+        try:
+            content = (self.path / MANIFEST).read_bytes()
+            manifest = manifests.decode(content, self.path / MANIFEST)
+        except NewerFormat:
+            raise
+        except (OSError, ResultsError):
+            return files
+        return files | files_of(manifest) | {MANIFEST: checksum(content)}
+
+    def has_own_report(self) -> bool:
+        """A report can be written at any time, by `Results.report` too, so it carries a mark."""
+        try:
+            with (self.path / REPORT).open("rb") as file:
+                return bool(_REPORT_MARK.search(file.read(4096)))
+        except OSError:
+            return False
+
+    def refuse_to_overwrite(self, names: list[str]) -> None:
+        own = set(self.written()) | ({REPORT} if self.has_own_report() else set())
+        for name in names:
+            path = self.path / name
+            if path.is_dir() or (name not in own and (path.exists() or path.is_symlink())):
+                raise ResultsError(
+                    f"{path} was not written by simlab, and would be overwritten. "
+                    "Move it, or choose another folder."
+                )

@@ -1,0 +1,123 @@
+"""From a plan to its outcomes."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from simlab.notices import notify
+from simlab.plan import Cell, Outcome, Plan
+from simlab.run import recording, stages
+from simlab.run.chunks import Chunk, keys_of
+from simlab.run.journal import Journal
+from simlab.run.pool import Pool, open_pool
+from simlab.run.progress import Listener, Meter
+from simlab.run.schedule import Schedule
+
+_NO_COUNTS = np.zeros((), np.int64)
+
+
+@dataclass
+class _Course:
+    """A cell on its way: what it has played, and the stage that it plays to next."""
+
+    cell: Cell
+    keys: list[str]
+    outcomes: list[Outcome]
+    stage: int
+    falls_short: bool = False
+
+
+def play(
+    plan: Plan, workers: int | None = None, scheduler: Any = None, progress: Listener | None = None
+) -> list[Outcome]:
+    """One outcome for each fixture, in the plan's order. Nothing is written."""
+    with open_pool(plan, workers, scheduler) as pool:
+        return play_on(pool, plan, Journal(), Meter(progress))
+
+
+def play_on(pool: Pool, plan: Plan, journal: Journal, meter: Meter) -> list[Outcome]:
+    schedule = Schedule(pool, journal, meter)
+    courses = unfinished = _courses(plan)
+    while unfinished:
+        meter.total = meter.done + sum(map(_games_left, unfinished))
+        _advance(schedule, unfinished)
+        unfinished = [course for course in unfinished if _goes_on(course)]
+    meter.total = meter.done
+    meter.finish()
+    if recorded := [course for course in courses if course.cell.record]:
+        meter.tell("saving", "recorded games")
+        _record(schedule, recorded)
+    _mention_shortfall([course.cell.index for course in courses if course.falls_short])
+    return [outcome for course in courses for outcome in course.outcomes]
+
+
+def _courses(plan: Plan) -> list[_Course]:
+    keys = iter(keys_of([fixture.match for cell in plan.cells for fixture in cell.fixtures]))
+    return [
+        _Course(
+            cell,
+            [next(keys) for _ in cell.fixtures],
+            [Outcome(cell, fixture, 0, _NO_COUNTS) for fixture in cell.fixtures],
+            stages.first_stage(cell),
+        )
+        for cell in plan.cells
+    ]
+
+
+def _games_left(course: _Course) -> int:
+    return sum([(o.fixture.deals - o.deals) * o.fixture.match.rotations for o in course.outcomes])
+
+
+def _advance(schedule: Schedule, courses: list[_Course]) -> None:
+    places, wanted = [], []
+    for course in courses:
+        for index, (key, so_far) in enumerate(zip(course.keys, course.outcomes, strict=True)):
+            end = stages.deals_at(course.stage, course.cell, so_far.fixture)
+            if end > so_far.deals:
+                places.append((course.outcomes, index))
+                wanted.append(Chunk(key, so_far.fixture.match, so_far.deals, end))
+    for (outcomes, index), (segment,) in zip(places, schedule.complete(wanted), strict=True):
+        so_far = outcomes[index]
+        counts = np.add(so_far.counts, segment.data, dtype=np.int64)
+        outcomes[index] = Outcome(so_far.cell, so_far.fixture, segment.end, counts)
+
+
+def _goes_on(course: _Course) -> bool:
+    cell = course.cell
+    if cell.precision is None:
+        return False
+    from simlab.analysis.precision import half_width
+
+    width = half_width(course.outcomes)
+    course.falls_short = not width <= cell.precision
+    if not course.falls_short or course.stage == stages.ceiling(cell):
+        return False
+    course.stage = stages.next_stage(cell, course.stage, width)
+    return True
+
+
+def _record(schedule: Schedule, courses: list[_Course]) -> None:
+    """Recorded games are played again, so adding `record` to a finished run costs only those."""
+    places, wanted = [], []
+    for course in courses:
+        starts = {id(fixture): start for fixture, start in recording.numbered(course.cell)}
+        for index, (key, outcome) in enumerate(zip(course.keys, course.outcomes, strict=True)):
+            start, match = starts.get(id(outcome.fixture)), outcome.fixture.match
+            if start is not None and start < course.cell.record:
+                deals = min(outcome.deals, -(-(course.cell.record - start) // match.rotations))
+                places.append((course, index, start))
+                wanted.append(Chunk(f"{key} rows", match, 0, deals, records=True))
+    for (course, index, start), segments in zip(places, schedule.complete(wanted), strict=True):
+        games = recording.columns_of([s.data for s in segments], start, course.cell.record)
+        course.outcomes[index] = replace(course.outcomes[index], games=games)
+
+
+def _mention_shortfall(cells: list[int]) -> None:
+    if cells:
+        listed = ", ".join(map(str, cells[:10]))
+        rest = f" and {len(cells) - 10:,} more" if len(cells) > 10 else ""
+        notify(
+            f"{'Cells' if len(cells) > 1 else 'Cell'} {listed}{rest} reached the ceiling that "
+            "`games` sets before reaching `precision`. Raise `games` to go on."
+        )

@@ -1,0 +1,57 @@
+"""What a sweep tells its caller while it runs."""
+
+import math
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Literal
+
+Stage = Literal["compiling", "playing", "solving", "saving", "reporting"]
+
+
+@dataclass(frozen=True)
+class Progress:
+    stage: Stage
+    detail: str = ""  # what is being compiled or solved
+    # Games, while playing. Under `precision` the total shrinks as cells stop.
+    done: int = 0
+    total: int = 0
+    reused: int = 0  # the part of `done` that an earlier run played
+
+
+Listener = Callable[[Progress], None]
+
+
+class Meter:
+    """Counts games, and tells the listener about ten times a second."""
+
+    def __init__(self, listener: Listener | None) -> None:
+        self._listener = listener
+        self.done = self.total = self._reused = 0
+        self._counting = True
+        self._told = -math.inf
+
+    def tell(self, stage: Stage, detail: str = "") -> None:
+        if self._listener:
+            self._listener(Progress(stage, detail))
+
+    def compiling(self, what: str) -> None:
+        self.tell("compiling", what)
+
+    def reuse(self, games: int) -> None:
+        self.done += games
+        self._reused += games
+
+    def tick(self) -> None:
+        if time.monotonic() - self._told >= 0.1:
+            self._tell_games()
+
+    def finish(self) -> None:
+        """Games that are played after this, to be recorded, have been counted already."""
+        self._tell_games()
+        self._counting = False
+
+    def _tell_games(self) -> None:
+        self._told = time.monotonic()
+        if self._listener and self._counting:
+            self._listener(Progress("playing", "", self.done, self.total, self._reused))

@@ -1,0 +1,193 @@
+"""Reads a results folder. Only `runnable_plan` runs any code that the folder names."""
+
+import io
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from simlab.errors import InputError, ResultsError
+from simlab.notices import notify
+from simlab.plan import Outcome, Plan
+from simlab.run import manifest as manifests
+from simlab.run import plan_file
+from simlab.run.chunks import engine_of, keys_of
+from simlab.run.folder import MANIFEST, PLAN, Folder, files_of, table_file
+from simlab.run.journal import Journal
+from simlab.run.manifest import Manifest, checksum, damaged
+
+if TYPE_CHECKING:
+    from simlab.results import Results
+
+
+def read_results(path: Path, partial: bool = False) -> "Results":
+    folder = Folder(path)
+    begun = _begun(folder)
+    if begun and (partial or _current_manifest(folder) is None):
+        return _partial_results(folder, *_decode_begun(folder, begun))
+    results = _complete_results(folder)
+    if begun:
+        notify(
+            f"{path} also holds a later run that has not finished. These are the earlier, "
+            "complete results; simlab.load(folder, partial=True) gives the unfinished ones."
+        )
+    return results
+
+
+def stored_plan(path: Path | str) -> Plan:
+    """The plan of the results that `load` gives. Its strategies cannot be played."""
+    return _plan_and_manifest(Folder(Path(path)))[0]
+
+
+def runnable_plan(path: Path | str) -> Plan:
+    """The same plan with its code, which runs the scenario's plug-ins."""
+    from simlab.scenario import read_plan
+
+    stored, manifest = _plan_and_manifest(Folder(Path(path)))
+    if manifest["engine"] != engine_of(stored.game.kernel):
+        raise _other_engine(path, manifest, "its games cannot be played again")
+    document = dict(stored.document)
+    if manifest["plugins"]:
+        # Beside the results first, in case both have been moved.
+        near = [(Path(path) / plugin).resolve() for plugin in manifest["plugins_from_here"]]
+        moved = all(plugin.exists() for plugin in near)
+        document["plugins"] = list(map(str, near)) if moved else manifest["plugins"]
+    try:
+        plan = read_plan(document, compiled=stored.cells[0].fixtures[0].match.compiled)
+    except InputError as error:
+        raise ResultsError(f"the scenario of {path} cannot be read again: {error}") from None
+    if _keys(plan) != _keys(stored):
+        now = manifests.describe(plan)["strategies"]
+        changed = [name for name, was in manifest["strategies"].items() if now.get(name) != was]
+        raise ResultsError(
+            f"{'strategy ' + ', '.join(changed) if changed else 'the scenario'} has changed since "
+            f"{path} was run, so the games would not be the same. Run the sweep again."
+        )
+    return replace(plan, name=stored.name, source=stored.source)
+
+
+def _keys(plan: Plan) -> list[str]:
+    return keys_of([fixture.match for cell in plan.cells for fixture in cell.fixtures])
+
+
+def _other_engine(path: Path | str, manifest: Manifest, consequence: str) -> ResultsError:
+    return ResultsError(
+        f"{path} was run on another version of the engine (simlab {manifest['simlab']}), "
+        f"so {consequence}. Run the sweep again."
+    )
+
+
+def _read(path: Path) -> bytes | None:
+    try:
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+    except OSError as error:
+        raise ResultsError(f"cannot read {path}: {error.strerror}") from None
+
+
+def _begun(folder: Folder) -> bytes | None:
+    return None if _read(folder.staging / MANIFEST) else _read(folder.unfinished)
+
+
+def _current_manifest(folder: Folder) -> tuple[Manifest, list[Path]] | None:
+    """With the places where its files may be: staged results are moved in one by one."""
+    for places in ([folder.staging, folder.path], [folder.path]):
+        path = places[0] / MANIFEST
+        if (content := _read(path)) is not None:
+            return manifests.decode(content, path), places
+    return None
+
+
+def _whole_set(folder: Folder, only: str | None = None) -> tuple[Manifest, dict[str, bytes]]:
+    """A manifest and the files that it stands for, even while a run replaces them."""
+    while current := _current_manifest(folder):
+        manifest, places = current
+        wanted = {name: d for name, d in files_of(manifest).items() if only in (None, name)}
+        try:
+            return manifest, {name: _verified(places, name, d) for name, d in wanted.items()}
+        except ResultsError:
+            if _current_manifest(folder) == current:
+                raise
+    if folder.written():
+        raise damaged(folder.path / MANIFEST, "is missing")
+    if not folder.path.is_dir():
+        raise ResultsError(f"{folder.path} is not a folder")
+    raise ResultsError(f"{folder.path} holds no results: it has no {MANIFEST}")
+
+
+def _verified(places: list[Path], name: str, digest: str) -> bytes:
+    for place in places:
+        if (content := _read(place / name)) is not None:
+            if checksum(content) != digest:
+                raise damaged(place / name)
+            return content
+    raise damaged(places[-1] / name, "is missing")
+
+
+def _plan_and_manifest(folder: Folder) -> tuple[Plan, Manifest]:
+    if (begun := _begun(folder)) and _current_manifest(folder) is None:
+        return _decode_begun(folder, begun)
+    manifest, files = _whole_set(folder, only=PLAN)
+    return plan_file.decode(files[PLAN]), manifest
+
+
+def _decode_begun(folder: Folder, content: bytes) -> tuple[Plan, Manifest]:
+    plan, _, sealed = content.partition(b"\n")
+    manifest = manifests.decode(sealed, folder.unfinished)
+    if checksum(plan) != manifest["plan"]:
+        raise damaged(folder.unfinished)
+    return plan_file.decode(plan), manifest
+
+
+def _complete_results(folder: Folder) -> "Results":
+    import pandas as pd
+
+    from simlab.results import Results
+
+    manifest, files = _whole_set(folder)
+    tables = {
+        name: pd.read_parquet(io.BytesIO(files[table_file(name)])) for name in manifest["tables"]
+    }
+    return Results(plan_file.decode(files[PLAN]), tables, manifest)
+
+
+def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> "Results":
+    from simlab.analysis.tables import build_tables
+    from simlab.results import Results
+
+    if manifest["engine"] != engine_of(plan.game.kernel):
+        raise _other_engine(folder.path, manifest, "its unfinished counts cannot be read")
+    journal = Journal(folder.journal)
+    journal.read()
+    outcomes = _outcomes_so_far(plan, journal)
+    if not outcomes:
+        raise ResultsError(
+            f"the run in {folder.path} has not finished, and has saved too few games to show "
+            "even partial results. Run the sweep again to go on."
+        )
+    games = manifests.games_in(outcomes)
+    planned = sum(f.deals * f.match.rotations for cell in plan.cells for f in cell.fixtures)
+    notify(
+        f"These results are partial: the run in {folder.path} has not finished, and has saved "
+        f"{games:,} of {planned:,} games. Run the sweep again to go on."
+    )
+    return Results(plan, build_tables(plan, outcomes), manifest | {"games": games}, partial=True)
+
+
+def _outcomes_so_far(plan: Plan, journal: Journal) -> list[Outcome]:
+    """Each fixture up to its first missing deal, for the cells that have begun all main ones."""
+    keys = iter(_keys(plan))
+    outcomes: list[Outcome] = []
+    for cell in plan.cells:
+        own = []
+        for fixture in cell.fixtures:
+            deals, counts = 0, np.zeros((), np.int64)
+            for segment in journal.within(next(keys), 0, fixture.deals):
+                if segment.first == deals:
+                    deals, counts = segment.end, np.add(counts, segment.data, dtype=np.int64)
+            own.append(Outcome(cell, fixture, deals, counts))
+        if all(outcome.deals for outcome in own if outcome.fixture.purpose == "main"):
+            outcomes.extend(outcome for outcome in own if outcome.deals)
+    return outcomes

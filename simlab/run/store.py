@@ -1,0 +1,147 @@
+"""Writes a run into a folder. Earlier results stay whole until the new ones are complete."""
+
+import itertools
+import json
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+import filelock
+import pandas as pd
+
+from simlab.errors import ResultsError
+from simlab.files import TEMPORARY_SUFFIX, write_atomically
+from simlab.notices import notify
+from simlab.plan import Plan
+from simlab.run import manifest as manifests
+from simlab.run import plan_file
+from simlab.run.disk import writing_to
+from simlab.run.folder import (
+    MANIFEST,
+    PLAN,
+    RECEIPT,
+    REPORT,
+    RESULT_NAME,
+    Folder,
+    files_of,
+    read_receipt,
+    table_file,
+)
+from simlab.run.journal import Journal
+from simlab.run.manifest import Manifest, checksum
+
+
+@contextmanager
+def open_store(path: Path, names: list[str]) -> Iterator["Store"]:
+    """The folder, for this run alone. `names` are the files that it is going to write."""
+    folder = Folder(path)
+    with ExitStack() as stack:
+        with writing_to(path):
+            if path.exists() and not path.is_dir():
+                raise ResultsError(f"{path} is a file; results need a folder")
+            if not folder.private.exists():
+                folder.refuse_to_overwrite(names)  # before anything is left in it
+            folder.private.mkdir(parents=True, exist_ok=True)
+            try:
+                stack.enter_context(filelock.FileLock(folder.private / "lock", timeout=0))
+            except filelock.Timeout:
+                raise ResultsError(
+                    f"another run is writing to {path}. Wait for it, or choose another folder."
+                ) from None
+            store = Store(folder)
+            store.recover()
+            folder.refuse_to_overwrite(names)
+        yield store
+
+
+class Store:
+    def __init__(self, folder: Folder) -> None:
+        self.folder = folder
+        self._staged: dict[str, str] = {}
+        self._plan = b""
+
+    def recover(self) -> None:
+        """Finish or undo what a run that was killed had begun."""
+        folder = self.folder
+        for place in (folder.journal, folder.staging):
+            place.mkdir(exist_ok=True)
+        if (folder.staging / MANIFEST).exists():
+            self._install()
+        self._clear_staging()
+        for place in (folder.path, folder.private, folder.journal, folder.staging):
+            for leftover in place.glob(f".*{TEMPORARY_SUFFIX}"):
+                leftover.unlink(missing_ok=True)
+
+    def _clear_staging(self) -> None:
+        for path in self.folder.staging.iterdir():
+            if RESULT_NAME.fullmatch(path.name) or path.name == RECEIPT:
+                path.unlink()
+
+    def begin(self, plan: Plan, manifest: Manifest, fresh: bool) -> Journal:
+        journal = Journal(self.folder.journal)
+        self._plan = plan_file.encode(plan)
+        sealed = manifests.encode(manifest | {"plan": checksum(self._plan)})
+        with writing_to(self.folder.path):
+            if fresh:
+                journal.erase()
+            else:
+                journal.read()
+            write_atomically(self.folder.unfinished, self._plan + b"\n" + sealed)
+        return journal
+
+    def stage_tables(self, tables: dict[str, pd.DataFrame]) -> Manifest:
+        """Returns what the manifest has to say about the files."""
+        self.folder.refuse_to_overwrite([table_file(name) for name in tables])
+        for name, table in tables.items():
+            self._stage(table_file(name), table.to_parquet(index=False, compression="zstd"))
+        self._stage(PLAN, self._plan)
+        digests = {name: self._staged[table_file(name)] for name in tables}
+        return {"tables": digests, "plan": self._staged[PLAN]}
+
+    def _stage(self, name: str, content: bytes) -> None:
+        with writing_to(self.folder.path):
+            write_atomically(self.folder.staging / name, content)
+        self._staged[name] = checksum(content)
+
+    def commit(self, manifest: Manifest, page: str | None) -> None:
+        folder = self.folder
+        if page is not None:
+            self._stage(REPORT, page.encode())
+        elif folder.has_own_report() and files_of(manifest).items() <= folder.written().items():
+            self._stage(REPORT, (folder.path / REPORT).read_bytes())  # it is still true
+        sealed = manifests.encode(manifest)
+        self._stage(RECEIPT, json.dumps(self._staged | {MANIFEST: checksum(sealed)}).encode())
+        self._stage(MANIFEST, sealed)
+        with writing_to(folder.path):
+            self._install()
+
+    def _install(self) -> None:
+        """Move the staged results into place. This writes nothing, and can be repeated."""
+        folder = self.folder
+        written = folder.written()
+        receipt = folder.staging / RECEIPT
+        if receipt.exists():
+            names = read_receipt(receipt)
+            for name in sorted({*written, *names, REPORT} - {MANIFEST}):
+                if (folder.staging / name).exists():
+                    self._move_in(name, written)
+                elif names and name not in names and self._is_own(name, written):
+                    (folder.path / name).unlink()
+            receipt.replace(folder.private / RECEIPT)
+        folder.unfinished.unlink(missing_ok=True)
+        self._move_in(MANIFEST, written)
+
+    def _is_own(self, name: str, written: dict[str, str]) -> bool:
+        path = self.folder.path / name
+        if name == REPORT:
+            return self.folder.has_own_report()
+        return path.is_file() and checksum(path.read_bytes()) == written.get(name)
+
+    def _move_in(self, name: str, written: dict[str, str]) -> None:
+        path = self.folder.path / name
+        if path.exists() and not self._is_own(name, written):
+            # Damage cannot be told from someone's edit, so it is not thrown away.
+            places = (path.with_name(f"{name}.changed-{n}") for n in itertools.count(1))
+            aside = path.rename(next(place for place in places if not place.exists()))
+            notify(f"{path} was damaged or edited. It is replaced, and kept as {aside.name}.")
+        (self.folder.staging / name).replace(path)

@@ -1,0 +1,108 @@
+"""Plays tasks on threads. The caller's thread only waits, so Ctrl-C reaches it at once."""
+
+import os
+import time
+from collections.abc import Callable, Sequence
+from queue import Empty, SimpleQueue
+from threading import Thread
+
+from simlab.engine.match import Kernel, Match
+from simlab.engine.runner import Runner
+from simlab.engine.search import playout_match
+from simlab.run.chunks import Chunk, Yield, play_task
+
+_SECONDS_TO_STOP = 0.3
+_TASKS_PER_WORKER = 4  # enough to keep it busy while the journal is written
+
+
+def available_cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
+
+
+class Threads:
+    task_seconds = 0.02
+
+    def __init__(self, kernel: Kernel, workers: int) -> None:
+        self._kernel, self._workers = kernel, workers
+        self._tasks: SimpleQueue[tuple[int, list[Chunk]] | None] = SimpleQueue()
+        self._ended: SimpleQueue[tuple[int, Yield | BaseException]] = SimpleQueue()
+        self._runners: list[Runner] = []
+        self._threads: list[Thread] = []
+        self._closed = False
+
+    def capacity(self) -> int:
+        return _TASKS_PER_WORKER * self._workers
+
+    def prepare(self, matches: Sequence[Match], compiling: Callable[[str], None]) -> None:
+        """Compile first, so that a strategy that cannot be compiled costs no waiting."""
+        news: SimpleQueue[str | BaseException | None] = SimpleQueue()
+
+        def compile_all() -> None:
+            try:
+                self._compile(matches, news.put)
+                news.put(None)
+            except BaseException as error:
+                news.put(error)
+
+        self._start(compile_all)
+        while True:
+            try:
+                item = news.get(timeout=0.1)  # Windows does not interrupt an endless wait
+            except Empty:
+                continue
+            if item is None:
+                return
+            if isinstance(item, BaseException):
+                raise item
+            compiling(item)
+
+    def _compile(self, matches: Sequence[Match], compiling: Callable[[str], None]) -> None:
+        runner = Runner(self._kernel, compiling=compiling)
+        seen: set[tuple[str, bool, bool]] = set()
+        players = {id(player): (player, match) for match in matches for player in match.lineup}
+        for player, match in players.values():
+            needs = {(t.version, t.mistakes > 0, player.budget > 0) for t in player.tactics}
+            if self._closed or needs <= seen:
+                continue
+            seen |= needs
+            runner.seat(match)
+            if player.budget:
+                Runner(self._kernel, True, compiling).seat(playout_match(match, player))
+
+    def submit(self, number: int, chunks: list[Chunk]) -> None:
+        if len(self._runners) < self._workers:
+            runner = Runner(self._kernel)
+            self._runners.append(runner)
+            self._start(lambda: self._work(runner))
+        self._tasks.put((number, chunks))
+
+    def _start(self, work: Callable[[], None]) -> None:
+        # A daemon, so that a strategy that never returns cannot keep the process alive.
+        thread = Thread(target=work, name="simlab", daemon=True)
+        thread.start()
+        self._threads.append(thread)
+
+    def _work(self, runner: Runner) -> None:
+        while (task := self._tasks.get()) and not self._closed:
+            number, chunks = task
+            try:
+                self._ended.put((number, play_task(runner, chunks)))
+            except BaseException as error:
+                self._ended.put((number, error))
+
+    def collect(self, timeout: float) -> tuple[int, Yield | BaseException] | None:
+        try:
+            return self._ended.get(timeout=timeout)
+        except Empty:
+            return None
+
+    def close(self) -> None:
+        self._closed = True
+        for runner in self._runners:
+            runner.stop()
+            self._tasks.put(None)
+        deadline = time.monotonic() + _SECONDS_TO_STOP
+        for thread in self._threads:
+            thread.join(max(0, deadline - time.monotonic()))
