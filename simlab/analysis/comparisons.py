@@ -115,13 +115,18 @@ def best_roles(batches: pd.DataFrame) -> pd.DataFrame:
     return _rank(*_read(batches), by=["cell"], lowest=False)
 
 
-def contest(shares: Shares, groups: np.ndarray, lowest: bool = False) -> dict[str, np.ndarray]:
-    """Compares each share with the leader of its group. Groups are numbered from 0."""
+def contest(
+    shares: Shares, groups: np.ndarray, lowest: bool = False, comparisons: int | None = None
+) -> dict[str, np.ndarray]:
+    """Compares each share with the leader of its group. Groups are numbered from 0.
+
+    The correction is for the size of each group, unless `comparisons` is given.
+    """
     order = np.lexsort((shares.value if lowest else -shares.value, groups))
     sizes = np.bincount(groups)
     leaders = order[np.cumsum(sizes) - sizes][groups]
     ahead, behind = (shares, shares[leaders]) if lowest else (shares[leaders], shares)
-    gaps = ahead.minus(behind, sizes[groups] - 1)
+    gaps = ahead.minus(behind, comparisons or sizes[groups] - 1)
     leader, contender = leaders == np.arange(len(groups)), gaps["ci_low"] <= 0
     return {
         "win_share": shares.value,

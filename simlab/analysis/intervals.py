@@ -59,13 +59,16 @@ def share_interval(sums: np.ndarray, squares: np.ndarray, deals: np.ndarray, mos
     return _wilson(share, spread, deals, _Z)
 
 
-def rate_interval(hits: np.ndarray, trials: np.ndarray, deals: np.ndarray) -> Estimate:
+def rate_interval(
+    hits: np.ndarray, trials: np.ndarray, deals: np.ndarray, comparisons: np.ndarray | int = 1
+) -> Estimate:
     """A rate between 0 and 1, where one deal may hold any number of correlated trials."""
     rate, errors = linearise(hits, trials)
     rate = np.minimum(rate, 1)  # weighted sums may round past it
     samples = np.maximum(np.minimum(_deals_with(trials), deals.sum(-1)), 1)
     spread = sum_of_squares(errors) * samples * (samples - 1)
-    return _wilson(rate, spread, samples, critical_value(np.count_nonzero(deals, axis=-1)))
+    z = critical_value(np.count_nonzero(deals, axis=-1), comparisons)
+    return _wilson(rate, spread, samples, z)
 
 
 def mean_interval(sums: np.ndarray, counts: np.ndarray) -> Estimate:

@@ -113,13 +113,13 @@ class Pool(Sums):
         self._places = [np.vectorize(place.get)(matches.roles) for matches in self.stacks]
         # Each line-up counts by its weight, however long it was played. The games add up as played.
         per_weight = sum(o.deals for o in outcomes) / sum(o.fixture.weight for o in outcomes)
-        self._scales = [
+        self.scales = [
             np.array([o.fixture.weight / o.deals * per_weight for o in matches.outcomes])
             for matches in self.stacks
         ]
 
     def lanes(self, counter: str) -> np.ndarray:
-        scaled = zip(self.stacks, self._scales, strict=True)
+        scaled = zip(self.stacks, self.scales, strict=True)
         return self._add(counter, [(each.lanes(counter).T * by).T for each, by in scaled])
 
     def total(self, counter: str) -> np.ndarray:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 import pandas as pd
 
+from simlab.analysis.balance import race_measures, skill_measures
 from simlab.analysis.frames import Columns, join, labelled, numbered, rows, settings_of
 from simlab.analysis.intervals import mean_interval, rate_interval, ratio
 from simlab.analysis.precision import widest
-from simlab.analysis.sums import Sums, gather
+from simlab.analysis.sums import Pool, Sums, gather
 from simlab.engine.block import WHOLE_WIN
 from simlab.engine.lanes import LANES
 from simlab.plan import Cell, Outcome, Plan
@@ -25,6 +26,8 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
     for sums in gather(played):
         for name, columns in _tabulate(plan, sums):
             parts[name].append(rows(sums.cells, columns))
+    for skill in skill_measures(played):
+        parts["balance"].append(skill)
     recorded = [_recorded_games(outcome) for outcome in played if outcome.games]
     if recorded:
         parts["games"] = sorted(recorded, key=lambda part: part["game"][:1].tolist())
@@ -41,6 +44,12 @@ def _tabulate(plan: Plan, sums: Sums) -> Iterator[tuple[str, Columns]]:
     yield "batches", _batches(sums)
     for name, tabulate in plan.game.module("tables").TABLES.items():
         yield name, tabulate(sums)
+    if sums.cells[0].balance:
+        yield "balance", race_measures(sums)
+    if isinstance(sums, Pool):
+        from simlab.analysis.tournament import tables as tournament  # its solver is slow to import
+
+        yield from tournament.tabulate(sums)
 
 
 def _cells(sums: Sums) -> Columns:

@@ -1,0 +1,1 @@
+"""Tournaments: who beats whom, and what that says about a pool of strategies."""

@@ -1,0 +1,98 @@
+"""Symmetric equilibria of a pool. Payoffs are by strategy and line-up of opponents."""
+
+from collections.abc import Iterator
+from functools import cache
+from math import factorial, prod
+
+import numpy as np
+from scipy import optimize
+
+from simlab.analysis.tournament.payoffs import line_ups
+
+_NEGLIGIBLE = 1e-9
+_RANDOM_STARTS = 100
+
+
+def reply_shares(payoffs: np.ndarray, players: int, mix: np.ndarray) -> np.ndarray:
+    """What each strategy wins against opponents who each draw theirs from `mix`."""
+    opponents, orders = _opponents(len(mix), players)
+    return payoffs @ (orders * mix[opponents].prod(1))
+
+
+def deviation_gain(payoffs: np.ndarray, players: int, mix: np.ndarray) -> float:
+    return max(float(reply_shares(payoffs, players, mix).max()) - 1 / players, 0.0)
+
+
+def equilibrium(payoffs: np.ndarray, players: int, near: np.ndarray | None = None) -> np.ndarray:
+    """The first equilibrium found, or failing that the mix with the least gain from deviating.
+
+    Shares add up to 1, so any mix wins 1/players against itself, and an equilibrium is a mix that
+    holds its best reply to that. With two players that is a linear program. With more there may be
+    local minima, so other starts are tried.
+    """
+    tried = []
+    for mix in _candidates(payoffs, players, near):
+        gain = deviation_gain(payoffs, players, mix)
+        if gain < _NEGLIGIBLE:
+            return mix
+        tried.append((gain, mix))
+    return min(tried, key=lambda pair: pair[0])[1]
+
+
+def _candidates(payoffs: np.ndarray, players: int, near: np.ndarray | None) -> Iterator[np.ndarray]:
+    size = len(payoffs)
+    for start in _starts(size, near):
+        yield start
+        yield _descend(payoffs, players, start)
+
+
+def _starts(size: int, near: np.ndarray | None) -> Iterator[np.ndarray]:
+    if near is not None:
+        yield near
+    yield np.full(size, 1 / size)
+    yield from np.eye(size)
+    yield from np.random.default_rng(0).dirichlet(np.full(size, 0.5), _RANDOM_STARTS)
+
+
+def _descend(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray:
+    """Lower a ceiling over all replies. The unknowns are the mix and then the ceiling."""
+    size = len(start)
+    ceiling = np.eye(size + 1)[size]
+    # Scaled so that the solver's tolerance means the same when all strategies are nearly equal.
+    edges = payoffs - 1 / players
+    edges = edges / max(np.abs(edges).max(), _NEGLIGIBLE)
+    under_the_ceiling = {
+        "type": "ineq",
+        "fun": lambda x: x[size] - reply_shares(edges, players, x[:size]),
+        "jac": lambda x: np.column_stack([-_slopes(edges, players, x[:size]), np.ones(size)]),
+    }
+    whole = {"type": "eq", "fun": lambda x: x[:size].sum() - 1, "jac": lambda x: 1 - ceiling}
+    found = optimize.minimize(
+        lambda x: (x[size], ceiling),
+        np.append(start, reply_shares(edges, players, start).max()),
+        jac=True,
+        method="SLSQP",
+        bounds=[(0, 1)] * size + [(-2, 2)],
+        constraints=[under_the_ceiling, whole],
+        options={"ftol": 1e-13, "maxiter": 200},
+    )
+    mix = np.where(found.x[:size] > _NEGLIGIBLE, found.x[:size], 0)
+    return mix / mix.sum() if mix.any() else start
+
+
+def _slopes(payoffs: np.ndarray, players: int, mix: np.ndarray) -> np.ndarray:
+    """The derivatives of `reply_shares`, by strategy and weight."""
+    opponents, orders = _opponents(len(mix), players)
+    chances = np.zeros((len(orders), len(mix)))
+    for seat in range(players - 1):
+        others = np.delete(mix[opponents], seat, axis=1).prod(1)
+        chances[np.arange(len(orders)), opponents[:, seat]] += orders * others
+    return payoffs @ chances
+
+
+@cache
+def _opponents(strategies: int, players: int) -> tuple[np.ndarray, np.ndarray]:
+    """Every line-up of opponents, and in how many orders it can sit."""
+    tables = line_ups(strategies, players - 1)
+    repeats = [prod(factorial(table.count(each)) for each in set(table)) for table in tables]
+    return np.array(tables), factorial(players - 1) / np.array(repeats)

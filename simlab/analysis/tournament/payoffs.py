@@ -1,0 +1,105 @@
+"""What each strategy of a pool has won against each set of opponents."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations_with_replacement
+from math import comb
+
+import numpy as np
+
+from simlab.analysis.comparisons import Shares
+from simlab.analysis.intervals import Estimate, rate_interval
+from simlab.analysis.sums import Pool
+from simlab.engine.block import WHOLE_WIN
+
+# Strategies by their places in the pool, sorted.
+LineUp = tuple[int, ...]
+
+
+def line_ups(strategies: int, seats: int) -> list[LineUp]:
+    return list(combinations_with_replacement(range(strategies), seats))
+
+
+def without(line_up: LineUp, strategy: int) -> LineUp:
+    place = line_up.index(strategy)
+    return line_up[:place] + line_up[place + 1 :]
+
+
+@dataclass(frozen=True, eq=False)
+class Payoffs:
+    """One entry for each line-up and strategy in it. The sums are by entry and lane."""
+
+    labels: list[str]
+    players: int
+    entries: list[tuple[LineUp, int]]
+    wins: np.ndarray  # of all the strategy's players together
+    games: np.ndarray
+    deals: np.ndarray
+    games_played: np.ndarray  # by entry, not weighted
+
+    @cached_property
+    def strategy(self) -> np.ndarray:
+        return np.array([strategy for _, strategy in self.entries])
+
+    @cached_property
+    def copies(self) -> np.ndarray:
+        return np.array([line_up.count(strategy) for line_up, strategy in self.entries])
+
+    @cached_property
+    def opponents(self) -> list[LineUp]:
+        return [without(line_up, strategy) for line_up, strategy in self.entries]
+
+    @property
+    def mixed(self) -> np.ndarray:
+        return self.copies < self.players
+
+    @property
+    def line_ups_played(self) -> int:
+        return len({line_up for line_up, _ in self.entries}) - len(self.labels)
+
+    @property
+    def line_ups_possible(self) -> int:
+        return comb(len(self.labels) + self.players - 1, self.players) - len(self.labels)
+
+    @property
+    def complete(self) -> bool:
+        return self.line_ups_played == self.line_ups_possible
+
+    def shares(self) -> Shares:
+        return Shares.of(self.wins / self.copies[:, None], self.games, self.deals)
+
+    def estimate(self, comparisons: np.ndarray | int = 1) -> Estimate:
+        """Per player. Equal players at one table have equal shares, without any doubt."""
+        found = rate_interval(self.wins, self.games, self.deals, comparisons).over(self.copies)
+        return Estimate(*(np.where(self.mixed, each, 1 / self.players) for each in found))
+
+    def matrices(self, lane_weights: np.ndarray) -> np.ndarray:
+        """For each weighting of the lanes, the payoffs by strategy and line-up of opponents."""
+        tables = {table: i for i, table in enumerate(line_ups(len(self.labels), self.players - 1))}
+        matrices = np.full((len(lane_weights), len(self.labels), len(tables)), np.nan)
+        shares = lane_weights @ self.wins.T / (lane_weights @ self.games.T * self.copies)
+        matrices[:, self.strategy, [tables[table] for table in self.opponents]] = shares
+        return matrices
+
+
+def payoffs_of(pool: Pool) -> Payoffs:
+    labels = [player.label for player in pool.cells[0].entrants]
+    place = {label: index for index, label in enumerate(labels)}
+    orders = defaultdict(list)  # the ways to seat one line-up, each with its wins, games and deals
+    for matches, scales in zip(pool.stacks, pool.scales, strict=True):
+        wins = matches.lanes("role_share") / WHOLE_WIN
+        games, deals = matches.lanes("games"), matches.lanes("deals")
+        for i, (names, scale) in enumerate(zip(matches.roles, scales, strict=True)):
+            strategies = [place[name] for name in names]
+            line_up = tuple(sorted(np.repeat(strategies, matches.copies).tolist()))
+            for role, strategy in enumerate(strategies):
+                order = wins[i, role] * scale, games[i] * scale, deals[i], games[i]
+                orders[line_up, strategy].append(order)
+
+    every = pool.lanes("games")[0], pool.lanes("games")[0], pool.lanes("deals")[0]
+    for strategy in range(len(labels)):  # a table of equals need not be played to be known
+        orders.setdefault(((strategy,) * pool.players, strategy), [(*every, 0 * every[0])])
+    entries = sorted(orders)
+    wins, games, deals, played = np.stack([np.sum(orders[entry], 0) for entry in entries], 1)
+    return Payoffs(labels, pool.players, entries, wins, games, deals, played.sum(-1).astype(int))

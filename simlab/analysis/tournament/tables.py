@@ -1,0 +1,158 @@
+"""The tables `payoffs`, `rankings` and `tournaments`."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from simlab.analysis.comparisons import Shares, contest
+from simlab.analysis.frames import Columns
+from simlab.analysis.intervals import ALPHA, Estimate
+from simlab.analysis.sums import Pool
+from simlab.analysis.tournament.alpha_rank import alpha_rank
+from simlab.analysis.tournament.equilibrium import deviation_gain, equilibrium, reply_shares
+from simlab.analysis.tournament.payoffs import LineUp, Payoffs, payoffs_of
+from simlab.engine.block import WHOLE_WIN
+from simlab.engine.lanes import LANES
+
+_RESAMPLES = 200
+_FEWEST_LANES = 16  # resampling fewer gives intervals that are too narrow
+_MOST_LINE_UPS_RERANKED = 330  # alpha-rank takes time cubic in their number
+
+
+def tabulate(pool: Pool) -> Iterator[tuple[str, Columns]]:
+    payoffs = payoffs_of(pool)
+    by_strategy, gains = _solution(payoffs)
+    yield "payoffs", _payoff_rows(payoffs)
+    yield "rankings", _rankings(pool, payoffs, _worst_cases(payoffs) | by_strategy)
+    yield "tournaments", _summary(pool, payoffs) | gains
+
+
+def _payoff_rows(payoffs: Payoffs) -> Columns:
+    labels = payoffs.labels
+    return {
+        "line_up": _numbers(line_up for line_up, _ in payoffs.entries),
+        "strategy": np.array(labels, object)[payoffs.strategy],
+        "copies": payoffs.copies,
+        "opponents": _opponent_names(payoffs),
+        "rival": np.array(
+            [labels[table[0]] if table[0] == table[-1] else None for table in payoffs.opponents],
+            object,
+        ),
+        "games": payoffs.games_played,
+        **payoffs.estimate().columns("win_share"),
+    }
+
+
+def _numbers(tables: Iterable[LineUp]) -> np.ndarray:
+    """Equal line-ups get equal numbers, from 0."""
+    seen: dict[LineUp, int] = {}
+    return np.array([seen.setdefault(table, len(seen)) for table in tables])
+
+
+def _opponent_names(payoffs: Payoffs) -> np.ndarray:
+    names = [" + ".join(payoffs.labels[each] for each in table) for table in payoffs.opponents]
+    return np.array(names, object)
+
+
+def _rankings(pool: Pool, payoffs: Payoffs, by_strategy: Columns) -> Columns:
+    wins = pool.lanes("role_share")[0] / WHOLE_WIN
+    shares = Shares.of(wins, pool.lanes("role_seats")[0], pool.lanes("role_deals")[0])
+    played = [payoffs.labels.index(label) for label in pool.labels]
+    columns = {
+        "strategy": pool.strategies[0],
+        **{name: values[0] for name, values in pool.role_shares().columns("win_share").items()},
+        "contender": contest(shares, np.zeros(len(played), int))["contender"],
+        **{name: values[played] for name, values in by_strategy.items()},
+    }
+    order = np.argsort(-columns["win_share"], kind="stable")
+    return {name: values[order] for name, values in columns.items()}
+
+
+def _worst_cases(payoffs: Payoffs) -> Columns:
+    """The lowest of many estimates is too low, so its upper bound allows for their number."""
+    size, names = len(payoffs.labels), _opponent_names(payoffs)
+    tables = np.bincount(payoffs.strategy[payoffs.mixed], minlength=size)
+    plain, together = payoffs.estimate(), payoffs.estimate(tables[payoffs.strategy])
+    worst, opponents = _unknown(size), np.full(size, None, object)
+    for strategy in np.flatnonzero(tables):
+        own = np.flatnonzero(payoffs.mixed & (payoffs.strategy == strategy))
+        worst.value[strategy] = plain.value[own].min()
+        worst.low[strategy] = plain.low[own].min()
+        worst.high[strategy] = together.high[own].min()
+        opponents[strategy] = names[own[plain.value[own].argmin()]]
+    return worst.columns("worst_share", "worst") | {"worst_opponents": opponents}
+
+
+def _summary(pool: Pool, payoffs: Payoffs) -> Columns:
+    # A fixture that stands for more seatings than its own rotations stands in for other orders.
+    every_order = all(fixture.weight <= pool.players for fixture in pool.cells[0].fixtures)
+    dominance, dominant = _dominance(payoffs)
+    return {
+        "strategies": np.array([len(payoffs.labels)]),
+        "line_ups": np.array([payoffs.line_ups_played]),
+        "possible_line_ups": np.array([payoffs.line_ups_possible]),
+        "complete": np.array([payoffs.complete]),
+        "every_order": np.array([payoffs.complete and every_order]),
+        "dominance": np.array([dominance], object),
+        "dominant": np.array([dominant], object),
+    }
+
+
+def _dominance(payoffs: Payoffs) -> tuple[str, str | None]:
+    """Against each line-up of opponents, the strategies contest which is the best reply."""
+    shares, tables = payoffs.shares(), _numbers(payoffs.opponents)
+    # To be the best everywhere, one must pass every test. To be beaten, any one test will do.
+    best = set(payoffs.strategy[contest(shares, tables)["contender"]].tolist())
+    if payoffs.complete and len(best) == 1:
+        return "dominant", payoffs.labels[best.pop()]
+    comparisons = len(tables) - len(set(tables))
+    beaten = payoffs.strategy[~contest(shares, tables, comparisons=comparisons)["contender"]]
+    return "none" if len(set(beaten)) == len(payoffs.labels) else "unclear", None
+
+
+def _solution(payoffs: Payoffs) -> tuple[Columns, Columns]:
+    """The equilibrium and alpha-rank by strategy, and the gain from deviating."""
+    players, gain, gain_high = payoffs.players, np.nan, np.nan
+    mix = replies = mass = _unknown(len(payoffs.labels))
+    if payoffs.complete:
+        measured, *resampled = payoffs.matrices(_lane_weights(payoffs))
+        found = equilibrium(measured, players)
+        mix = _percentiles(found, [equilibrium(each, players, found) for each in resampled])
+        affordable = players == 2 or payoffs.line_ups_possible <= _MOST_LINE_UPS_RERANKED
+        ranks = [alpha_rank(each, players) for each in resampled if affordable]
+        mass = _percentiles(alpha_rank(measured, players), ranks)
+        again = [reply_shares(each, players, found) for each in resampled]
+        replies = _percentiles(reply_shares(measured, players, found), again)
+        gain = deviation_gain(measured, players, found)
+        if again:
+            # The truth may lie as far above the measured shares as these lie above the resampled.
+            highest = (2 * replies.value - np.array(again)).max(1)
+            gain_high = max(np.quantile(highest, 1 - ALPHA) - 1 / players, gain)
+    by_strategy = {
+        **mix.columns("equilibrium", "equilibrium"),
+        **replies.columns("reply_share", "reply"),
+        **mass.columns("alpha_rank", "alpha"),
+    }
+    return by_strategy, {"deviation_gain": np.array([gain]), "gain_high": np.array([gain_high])}
+
+
+def _lane_weights(payoffs: Payoffs) -> np.ndarray:
+    """First the lanes as they are, then resampled. Line-ups share deals, so they share the draw."""
+    weights = np.ones((1, LANES))
+    if np.count_nonzero(payoffs.deals, axis=-1).min() < _FEWEST_LANES:
+        return weights
+    used = payoffs.deals.any(0)
+    # Drawing one lane fewer than there are makes the resampled variance unbiased.
+    draws = np.random.default_rng(0).multinomial(used.sum() - 1, used / used.sum(), _RESAMPLES)
+    return np.concatenate([weights, draws[(draws @ payoffs.games.T).all(1)]])
+
+
+def _percentiles(value: np.ndarray, resampled: list[np.ndarray]) -> Estimate:
+    if not resampled:
+        return _unknown(len(value))._replace(value=value)
+    low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="weibull")
+    return Estimate(value, np.minimum(low, value), np.maximum(high, value))
+
+
+def _unknown(size: int) -> Estimate:
+    return Estimate(*np.full((3, size), np.nan))
