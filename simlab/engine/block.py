@@ -26,6 +26,7 @@ RATE, FAULT, GAME_OVER, FIRST_GAME_EVENT = range(4)
 class Ratings(Layout):
     narrow = lanes(MOST_OPTIONS)
     wide = lanes(MOST_OPTIONS, of=np.float64)
+    best = lanes()  # of the wide ratings, as bits
 
 
 class Decider(Layout):

@@ -14,6 +14,7 @@ from simlab.engine.streams import Stream, below, branch, uniform
 # Ratings that agree to about 13 digits tie, so that rounding cannot favour a colour.
 TIE_TOLERANCE = 2.0**-44
 LARGEST_WEIGHT = 1e300
+_FAILED = 64
 _STREAMS_PER_TURN = 16
 _MOVE, _SLIP, _BLUNDER = range(3)
 
@@ -115,19 +116,26 @@ def _mark_best_narrow(t: Block, options: int) -> None:
         t.weights[option] = t.legal[option] & (t.ratings.narrow[option] == best)
 
 
+def best_options(ratings: tuple[float, ...]) -> np.int32:
+    """The highest of one lane's ratings, as bits. It runs beside the strategy, in its loop."""
+    best, doubt = ratings[0], 0.0
+    for rating in ratings:
+        best = rating if rating > best else best
+        doubt += 0.0 if rating > 0.0 else rating  # keeps a NaN, but makes none of infinities
+    good_enough = best * (1 - TIE_TOLERANCE if best > 0 else 1 + TIE_TOLERANCE)
+    # The bits are summed as floats, because narrowing each comparison is slow.
+    bits = float(_FAILED) if doubt != doubt else 0.0
+    for option, rating in enumerate(ratings):
+        bits += 0.0 if rating < good_enough else float(1 << option)
+    return np.int32(bits)
+
+
 def _mark_best_wide(t: Block, part: int, options: int) -> None:
     """Wide ratings are -inf for illegal options, and NaN where the strategy failed."""
-    ratings = t.ratings.wide
-    best = ratings[0]
-    for option in range(1, options):
-        best = maximum(best, ratings[option])
-    good_enough = best * where(best > 0, 1 - TIE_TOLERANCE, 1 + TIE_TOLERANCE)
-    failed = spread(0) != 0
-    for option in range(options):
-        failed |= ratings[option] != ratings[option]
-        t.weights[option] = t.legal[option] & ~(ratings[option] < good_enough)
-    if any_lane(failed):
+    if any_lane(t.ratings.best >= _FAILED):
         announce(t, FAULT, part)
+    for option in range(options):
+        t.weights[option] = t.legal[option] & (t.ratings.best & (1 << option) != 0)
 
 
 def _draw_by_wide_weights(t: Block, part: int, options: int, stream: Stream) -> Lanes:

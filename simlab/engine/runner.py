@@ -9,6 +9,7 @@ import numpy as np
 
 from simlab.engine import native, search
 from simlab.engine.block import FAULT, GAME_OVER, RATE, UNSCRIPTED
+from simlab.engine.choosing import best_options
 from simlab.engine.counts import counters_of
 from simlab.engine.lanes import LANES
 from simlab.engine.layout import Field, allocate, raw_bytes
@@ -205,18 +206,16 @@ class Runner:
     def _rate(self, part: int) -> None:
         _, player = self._mover()
         tactic, ratings = player.tactics[part], self.block.ratings.wide
-        yes_or_no = self.kernel.parts[part].yes_or_no
-        ratings[:] = -np.inf if player.budget and not yes_or_no else tactic.runnable.unrated
+        ratings[:], self.block.ratings.best = tactic.runnable.unrated, 0
         for lane, options in self._asked(part):
             view = self.view(lane, part)
-            if not player.budget:
-                for option in options:
-                    rating = rate_in_python(tactic, view, option, self.kernel.describe)
-                    ratings[option, lane] = rating
-            elif yes_or_no:
-                ratings[0, lane] = self._searched(view, lane, part)
-            else:
-                ratings[self._searched(view, lane, part), lane] = 0
+            if player.budget:
+                answer = self._searched(view, lane, part)
+                ratings[0, lane], self.block.ratings.best[lane] = answer, 1 << answer
+                continue
+            for option in options:
+                ratings[option, lane] = rate_in_python(tactic, view, option, self.kernel.describe)
+            self.block.ratings.best[lane] = best_options(tuple(ratings[:, lane].tolist()))
 
     def _explain_fault(self, part: int) -> None:
         """Compiled code only says that it failed. Running it again in Python says how."""

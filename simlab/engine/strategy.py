@@ -125,9 +125,13 @@ class Strategy:
         return " ".join((inspect.getdoc(self.py_func) or "").split("\n\n")[0].split())
 
     @property
+    def takes_the_best(self) -> bool:
+        return not self.mixed and not self.part.yes_or_no
+
+    @property
     def unrated(self) -> float:
         """What stands for the rating of an illegal option."""
-        return 0.0 if self.mixed or self.part.yes_or_no else -math.inf
+        return -math.inf if self.takes_the_best else 0.0
 
     def fault(self, problem: str, place: tuple[str, int] | None = None) -> StrategyError:
         code = self.py_func.__code__

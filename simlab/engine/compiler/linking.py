@@ -14,7 +14,7 @@ from numba.core.errors import NumbaWarning, TypingError
 from numba.core.registry import cpu_target
 
 from simlab.engine.block import NARROW, WIDE, Block, Ratings
-from simlab.engine.choosing import LARGEST_WEIGHT
+from simlab.engine.choosing import LARGEST_WEIGHT, best_options
 from simlab.engine.compiler.facets import FacetType
 from simlab.engine.compiler.functions import Program, Unoptimised
 from simlab.engine.compiler.records import Place, make_place
@@ -287,4 +287,11 @@ class _Lifter:
                     wide = self._wide(builder, failed, rating)
                     wide = builder.select(is_legal(option, lane), wide, unrated)
                     builder.store(wide, wide_slot(option, lane))
+            if not (narrow and ends) and self._strategy.takes_the_best:
+                rates = [builder.load(wide_slot(_WORD(i), lane)) for i in range(self._part.options)]
+                kind = types.UniTuple(types.float64, len(rates))
+                finder = self._program.helper(best_options).translate((kind,))
+                _, bits = module.call(builder, finder, [cgutils.pack_array(builder, rates)])
+                target = slot(ratings, Ratings.offsets["best"], _BYTE, _WORD(0), lane)
+                builder.store(builder.trunc(bits, _BYTE), target)
         builder.ret(_WORD(NARROW if narrow and ends else WIDE))

@@ -73,7 +73,7 @@ def tactical(
     best, second = _two_best(outlooks)
     wanted = best if view.locked else second
     contested = view.rivals_locked < view.players - 1
-    rating = -reserve if (outlooks[colour] == best) & (not view.locked) else 0.0
+    rating = 0.0 - reserve if (outlooks[colour] == best) & (not view.locked) else 0.0
     for other in range(5):
         mine = (other == view.colour) | ((outlooks[other] == best) & (not view.locked))
         theirs = (not view.free[other]) | (contested & (outlooks[other] == wanted))

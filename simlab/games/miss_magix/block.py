@@ -50,6 +50,14 @@ class PastRound(Layout):
     score = lanes(SEATS, most=MOST_CARDS)  # after the round
 
 
+class Duels(Layout):
+    """One game's, by the number of duellists less two."""
+
+    fought = lanes(SEATS - 1, of=np.uint16)
+    won = lanes(SEATS - 1, of=np.uint16)
+    hearts = lanes(SEATS - 1, of=np.uint16)
+
+
 class Tally(engine.Tally):
     duels = counter(DUEL_SIZES)
     duels_won = counter(DUEL_SIZES)
@@ -67,6 +75,7 @@ class Block(engine.Block):
 
     playing = lanes(of=np.bool_, hidden=True)
     choice = lanes(SEATS, hidden=True)
+    duels = part(Duels, hidden=True)
     # Sets of seats, as bits.
     claimants = lanes(COLOURS, hidden=True)
     still_in = lanes(COLOURS, hidden=True)

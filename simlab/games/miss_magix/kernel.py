@@ -41,6 +41,8 @@ def play(t: Block) -> None:
     now = t.now
     t.playing = t.active & _enough_in_play(t)
     t.rounds = now.rounds_played
+    for size in range(SEATS - 1):
+        t.duels.fought[size] = t.duels.won[size] = t.duels.hearts[size] = 0
     while any_lane(t.playing) and now.rounds_played < t.rules.max_rounds:
         first_half = t.playing & _in_first_half(t)
         _top_up(t)
@@ -60,7 +62,10 @@ def play(t: Block) -> None:
 
 
 def tally(t: Block) -> None:
-    """Duels are counted as they happen."""
+    for size in range(t.players - 1):
+        t.tally.duels[size] += t.duels.fought[size]
+        t.tally.duels_won[size] += t.duels.won[size]
+        t.tally.hearts[size] += t.duels.hearts[size]
 
 
 def _total(piles: Lanes) -> Lanes:
@@ -150,16 +155,17 @@ def _roll(t: Block, dice: Stream, passes: int) -> None:
 
 
 def _count_duels(t: Block) -> None:
+    crowds = bit_count(t.claimants[0]), bit_count(t.claimants[1]), bit_count(t.claimants[2])
     for size in range(t.players - 1):
         duels, won, duellists = spread(0), spread(0), spread(0)
         for colour in range(COLOURS):
-            of_this_size = bit_count(t.claimants[colour]) == size + 2
+            of_this_size = crowds[colour] == size + 2
             duels += of_this_size
             won += of_this_size & (t.still_in[colour] != 0)
             duellists |= where(of_this_size, t.claimants[colour], 0)
-        t.tally.duels[size] += duels
-        t.tally.duels_won[size] += won
-        t.tally.hearts[size] += bit_count(duellists & t.banned)
+        t.duels.fought[size] += duels
+        t.duels.won[size] += won
+        t.duels.hearts[size] += bit_count(duellists & t.banned)
 
 
 def _prize(t: Block, colour: int) -> Lanes:
