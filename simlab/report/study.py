@@ -73,6 +73,11 @@ class Study:
         """The columns of the axes that vary among these cells, in the order written."""
         return [c for c in self.plan.columns if self.frame[c].nunique(dropna=False) > 1]
 
+    @cached_property
+    def hero_axes(self) -> list[str]:
+        """Those that change the hero's strategy."""
+        return [axis for axis in self.axes if axis.partition("_")[0] == "hero"]
+
     def is_numeric(self, column: str) -> bool:
         values = self.frame[column]
         return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
@@ -90,6 +95,24 @@ class Study:
     def names(self, entrant: int) -> list[str]:
         """The labels of the heroes (0) or of their rivals (1)."""
         return list(dict.fromkeys(cell.entrants[entrant].label for cell in self.cells))
+
+    def seated(self, cell: int) -> str:
+        """Who plays in a cell: greedy against random."""
+        seating, entrants = self.plan.cells[cell].seating, self.plan.cells[cell].entrants
+        labels = [entrant.label for entrant in entrants]
+        if len(set(labels)) == 1:
+            return f"all playing {labels[0]}"
+        if seating == "hero":
+            return " against ".join(labels)
+        return "line-ups of " * (seating == "tournament") + words.listing(labels)
+
+    def introduce(self, cell: int) -> str:
+        """All that a figure from one cell rests on: 3 players, greedy against random, die 3:2:1."""
+        chosen = self.plan.cells[cell]
+        seats = "players", "hero", "field", "lineup", "tournament"
+        named = [axis for axis in self.axes if axis.partition("_")[0] in seats]
+        parts = f"{chosen.players} players", self.seated(cell), self.describe(cell, named)
+        return ", ".join(filter(None, parts))
 
     def rule_values(self, option: str) -> list[Any]:
         """The values that a rule option takes."""

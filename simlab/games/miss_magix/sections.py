@@ -1,0 +1,76 @@
+"""The report's section on duels."""
+
+import pandas as pd
+
+from simlab.report import words
+from simlab.report.blocks import Figure, Place, Section
+from simlab.report.charts import Dots
+from simlab.report.study import Study
+from simlab.report.verdicts import sides
+
+_MOST_DICE_TOLD = 3
+
+
+def sections(study: Study) -> list[Section]:
+    duels = study.table("duels")
+    # Cells share their dice rolls, so pooling them would make the intervals too narrow.
+    chosen = duels.groupby(["duellists", "die"], sort=False)["duels"].idxmax()
+    duels = duels.loc[chosen].sort_values("duellists", kind="stable")
+    source = (
+        "Dots are simulated, with 95% intervals, each from the cell that fought the most such "
+        "duels. A die is written as its faces with a star, a logo and a heart."
+    )
+    body = [
+        "Players who choose the same colour roll for its cards. A star keeps a duellist in, a "
+        "logo puts her out, and a heart also bans her from that colour for a round. If all go out "
+        "together, nobody gets the cards. The odds depend only on the die and the number of "
+        "duellists, so they can be worked out exactly.",
+        _agreement(study, duels),
+        Figure("How often a duel has a winner", _chart(duels, "won", "ci", "duels won"), source),
+        Figure(
+            "How often a duellist is banned",
+            _chart(duels, "heart", "heart", "duellists out on a heart"),
+            "From the same cells, with 95% intervals.",
+        ),
+    ]
+    return [Section("duels", "Duel odds", [_odds(duels)], body, Place.GAME)]  # type: ignore[arg-type]
+
+
+def _chart(duels: pd.DataFrame, rate: str, interval: str, label: str) -> Dots:
+    return Dots(
+        frame=duels.assign(Die="die " + duels["die"].astype(str)),
+        y="Die",
+        facets=["duellists"],
+        value=f"{rate}_rate",
+        low=f"{interval}_low",
+        high=f"{interval}_high",
+        exact=f"{rate}_exact",
+        label=label,
+    )
+
+
+def _odds(duels: pd.DataFrame) -> str:
+    dice = duels.groupby("die", sort=False)
+    if dice.ngroups > _MOST_DICE_TOLD or dice.size().nunique() > 1:
+        least, most = (
+            f"{words.percent(row.won_exact)} (die {row.die}, {row.duellists} duellists)"
+            for row in duels.sort_values("won_exact", kind="stable").iloc[[0, -1]].itertuples()
+        )
+        return f"The exact chance that a duel has a winner runs from {least} to {most}."
+    odds = (f"{' / '.join(map(words.percent, r['won_exact']))} with die {die}" for die, r in dice)
+    sizes = " / ".join(map(str, duels["duellists"].unique()))
+    return f"The exact chance that a duel of {sizes} has a winner is {words.listing(odds)}."
+
+
+def _agreement(study: Study, duels: pd.DataFrame) -> str:
+    fought = duels[duels["duels"] > 0]
+    if fought.empty:
+        return "No duel was fought in this run."
+    off = (sides(study, fought, "won_rate", "won_exact") != 0).sum()
+    gap = words.points((fought["won_rate"] - fought["won_exact"]).abs().max(), 2)
+    if off:
+        return (
+            f"The simulated chance of a winner differs from the exact one by up to {gap}. In "
+            f"{off} of {len(fought)} cases that is more than luck explains in 19 runs out of 20."
+        )
+    return f"The simulated chance of a winner is within {gap} of the exact one, as luck explains."

@@ -1,0 +1,108 @@
+"""The sections on win shares and match-ups."""
+
+import pandas as pd
+
+from simlab.report import words
+from simlab.report.blocks import Block, Figure, Place, Section
+from simlab.report.charts import Dots, Heatmap
+from simlab.report.layout import MOST_GRIDS, by_axes, grid_title, grids_left_out, hold
+from simlab.report.standings import contest, standings
+from simlab.report.study import Study
+
+_MOST_FINDINGS = 6
+_MOST_MATCHUP_PANELS = 4
+
+
+def sections(study: Study) -> list[Section]:
+    if study.cells[0].seating == "tournament":
+        return []
+    findings: list[str] = []
+    shares: list[Block] = [_introduction(study), *grids_left_out(study)]
+    matchups: list[Block] = []
+    for grid in study.grids[:MOST_GRIDS]:
+        rows = contest(grid)
+        sentences = [_placed(study, grid, sentence) for sentence in standings(grid, rows)]
+        if len(findings) + len(sentences) <= _MOST_FINDINGS:
+            findings += sentences
+        else:
+            shares += sentences
+        shares.append(_shares(study, grid, rows))
+        matchups += _matchups(study, grid, rows)
+    return [
+        Section("shares", "Who wins", findings, shares, Place.SHARES),
+        Section("matchups", "Match-ups", (), matchups, Place.SHARES),
+    ]
+
+
+def _placed(study: Study, grid: Study, sentence: str) -> str:
+    """Add the settings that hold for this grid only."""
+    named = ("players", "hero", "field", "lineup", *grid.axes)
+    where = study.describe(grid.cells[0].index, named)
+    return f"{sentence[:-1]} ({where})." if where else sentence
+
+
+def _introduction(study: Study) -> str:
+    text = "A win share counts a victory shared by k players as 1/k. "
+    if study.cells[0].seating == "hero":
+        text += "One player, the hero, faces rivals who all play alike. "
+    if all(cell.fixtures[0].match.rotate for cell in study.cells):
+        return text + (
+            "Each deal is played with the players in every rotation of the seats, so with equal "
+            "skill all would get the fair share: one over the number of players."
+        )
+    return text + "Where seats are not rotated, a share includes the advantage of its seat."
+
+
+def _shares(study: Study, grid: Study, rows: pd.DataFrame) -> Figure:
+    look = {"reference": "fair", "marked": "contender", "names": {"role": "strategy"}}
+    if grid.cells[0].seating != "hero":
+        title = "Win share of each strategy, per player"
+        layout = by_axes(grid, rows.assign(Strategy=rows["role"]), within="Strategy", **look)
+    elif not grid.axes:
+        both = grid.table("win_rates")
+        both["Player"] = both["role"].map(words.axis_name) + ": " + both["strategy"]
+        chart = Dots(frame=both, y="Player", reference="fair")
+        caption = f"Per player, with 95% intervals. {words.capital(grid.players)}."
+        return Figure(grid_title(study, grid, "Win share"), chart, caption)
+    else:
+        title = f"The hero’s win share by {words.listing(map(words.axis_name, grid.axes))}"
+        layout = by_axes(grid, rows, **look)
+    caption = f"{describe_table(grid)} {_reading(layout.chart)}{layout.held}"
+    if rows["contender"].any():
+        caption += (
+            " Marks come from paired comparisons on the same deals, corrected for the number of "
+            "strategies compared."
+        )
+    return Figure(grid_title(study, grid, title), layout.chart, caption)
+
+
+def _reading(chart: object) -> str:
+    if isinstance(chart, Heatmap):
+        return "Intervals are with the numbers."
+    shape = "Bars" if isinstance(chart, Dots) else "Bands"
+    return f"{shape} are 95% intervals, which can be too narrow to see."
+
+
+def describe_table(study: Study) -> str:
+    """A sentence on who played."""
+    if study.cells[0].seating != "hero":
+        names = dict.fromkeys(player.label for cell in study.cells for player in cell.entrants)
+        return f"{study.players}: {words.listing(names, most=6)}."
+    heroes, rivals = (words.listing(study.names(entrant), "or", most=3) for entrant in (0, 1))
+    heroes = "each hero" if study.hero_axes else heroes
+    return f"{study.players}: {heroes} against rivals who play {rivals}."
+
+
+def _matchups(study: Study, grid: Study, rows: pd.DataFrame) -> list[Block]:
+    field_axes = [axis for axis in grid.axes if axis.partition("_")[0] == "field"]
+    if not (grid.hero_axes and field_axes):
+        return []
+    y, x = grid.hero_axes[0], field_axes[0]
+    others = [axis for axis in grid.axes if axis not in (x, y)]
+    rows, facets, held = hold(rows, others, _MOST_MATCHUP_PANELS)
+    chart = Heatmap(frame=rows, x=x, y=y, facets=facets, reference="fair", marked="contender")
+    caption = (
+        "The hero’s win share in percent. Read down a column to find the best reply to those "
+        f"rivals. {grid.players}.{held}"
+    )
+    return [Figure(grid_title(study, grid, "Each hero against each table"), chart, caption)]
