@@ -19,6 +19,18 @@ _CELL_COUNTS = ("games", "deals", "capped_games")
 _CELL_FIGURES = ("mean_rounds", "rounds_low", "rounds_high", "tie_rate", "tie_low", "tie_high")
 
 
+def table_names(plan: Plan) -> list[str]:
+    """What `build_tables` gives once the whole plan has been played."""
+    names = ["cells", "win_rates", "seats", "batches", *plan.game.module("tables").TABLES]
+    if any(cell.balance for cell in plan.cells):
+        names.append("balance")
+    if any(cell.seating == "tournament" for cell in plan.cells):
+        names += ["payoffs", "rankings", "tournaments"]
+    if any(cell.record for cell in plan.cells):
+        names.append("games")
+    return names
+
+
 def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
     """Every table but `exact`. Outcomes may come in any order, and some may be missing."""
     played = [outcome for outcome in outcomes if outcome.deals]
