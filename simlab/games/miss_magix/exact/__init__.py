@@ -1,0 +1,44 @@
+"""Exact answers for Miss Magix, by dynamic programming.
+
+Every scenario is checked against this module, so it leaves its heavy parts until they are used.
+"""
+
+from collections.abc import Callable
+from typing import TYPE_CHECKING
+
+from simlab.engine.strategy import Strategy
+from simlab.games.miss_magix import equilibrium, strategies
+from simlab.games.miss_magix.options import Rules
+from simlab.plan import Cell, Plan
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from simlab.report.blocks import Section
+    from simlab.report.study import Study
+
+
+def check_seat(strategy: Strategy, rules: Rules, players: int) -> None:
+    """Refuse a strategy that cannot play at this table."""
+    if strategy is strategies.nash:
+        equilibrium.check(rules, players)
+
+
+def check(cell: Cell) -> None:
+    """Refuse, without solving anything, a cell that has no exact answer."""
+    from simlab.games.miss_magix.exact.evaluation import check_cell
+
+    check_cell(cell)
+
+
+def tables(plan: Plan, progress: Callable[[str], None]) -> dict[str, "pd.DataFrame"]:
+    """`exact` and, with two players, `perfect_play`."""
+    from simlab.games.miss_magix.exact.frames import build_tables
+
+    return build_tables(plan, progress)
+
+
+def sections(study: "Study") -> list["Section"]:
+    from simlab.games.miss_magix.exact.report import build_sections
+
+    return build_sections(study)

@@ -1,0 +1,133 @@
+"""The exact answers of one line-up: what its first player wins, and what any player could."""
+
+import hashlib
+import struct
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from simlab import disk_cache
+from simlab.engine.match import Match
+from simlab.errors import InputError
+from simlab.games.miss_magix.equilibrium import Progress, solver_version
+from simlab.games.miss_magix.exact import size
+from simlab.games.miss_magix.exact.policies import Rater, RatedPolicy, at_random
+from simlab.games.miss_magix.exact.solver import Play, Solver
+from simlab.games.miss_magix.exact.space import space_of
+from simlab.plan import Cell
+
+_SHARE = struct.Struct("<d")
+
+
+@dataclass(frozen=True)
+class Shares:
+    hero: float
+    best_reply: float
+
+
+def check_cell(cell: Cell) -> None:
+    if cell.seating == "tournament":
+        raise InputError("exact needs a hero and a field, or a lineup, and this is a tournament")
+    if cell.players > size.MOST_PLAYERS:
+        raise InputError(f"exact can solve 2 or 3 players, and here there are {cell.players}")
+    size.check_size(cell.rules, cell.players, "exact")
+    match = cell.fixtures[0].match
+    for player in match.lineup:
+        if player.budget:
+            raise InputError(
+                "exact needs strategies that decide from the present position,"
+                f" and {player.label} searches with random samples"
+            )
+    space = space_of(cell.rules, cell.players)
+    for index in {player.identity: index for index, player in enumerate(match.lineup)}.values():
+        Rater(match, index, space, lambda detail: None).check()
+
+
+class Evaluator:
+    """Remembers its answers by how the players choose, so that cells and seats share them."""
+
+    def __init__(self) -> None:
+        self._known: dict[str, float] = {}
+
+    def shares(self, match: Match, progress: Progress) -> Shares:
+        """Averaged over the seatings that the match plays."""
+        solver = Solver(space_of(match.rules, match.players), progress)
+        raters = [Rater(match, player, solver.space, progress) for player in range(match.players)]
+        found = []
+        for rotation in range(match.rotations):
+            found.append(self._seated(solver, raters, rotation))
+            if not any(rater.reads_seat for rater in raters):
+                break
+        return Shares(*np.mean(found, axis=0).tolist())
+
+    def _seated(self, solver: Solver, raters: list[Rater], rotation: int) -> tuple[float, float]:
+        policies = [rater.policy(rotation, 0) for rater in raters]
+        rivals = [at_random(solver.space, 0), *policies[1:]]
+        play, field = _play(raters, rotation, policies, 0), _play(raters, rotation, rivals, 1)
+        # Faults are looked for as soon as they are known: with a round in play, only afterwards.
+        if not callable(play):
+            _raise_faults(solver, raters, rotation, play, field)
+        hero = self._remembered(solver, solver.hero_share, play)
+        best_reply = self._remembered(solver, solver.best_reply_share, field)
+        if callable(play):
+            _raise_faults(solver, raters, rotation, play, field)
+        return hero, best_reply
+
+    def _remembered(self, solver: Solver, solve: Callable[[Play], float], play: Play) -> float:
+        if callable(play):
+            return solve(play)
+        digest = hashlib.sha256(
+            f"{solver_version()} {solver.space.rules!r} {solve.__name__}".encode()
+        )
+        for policy in play:
+            digest.update(repr((policy.mixes.shape, policy.split_step)).encode())
+            digest.update(np.ascontiguousarray(policy.mixes).data)
+            digest.update(policy.first_row.tobytes())
+        name = digest.hexdigest()[:40] + ".share"
+        if name not in self._known:
+            stored = disk_cache.read(name)
+            if stored is None:
+                stored = _SHARE.pack(solve(play))
+                disk_cache.write(name, stored)
+            (self._known[name],) = _SHARE.unpack(stored)
+        return self._known[name]
+
+
+def _play(raters: list[Rater], rotation: int, policies: list[RatedPolicy], first: int) -> Play:
+    """These policies, but from player `first` on, those who read the round are asked in each."""
+    timed = [player for player in range(first, len(raters)) if raters[player].reads_round]
+
+    def in_round(rounds_played: int) -> list[RatedPolicy]:
+        return [
+            raters[player].policy(rotation, rounds_played) if player in timed else policy
+            for player, policy in enumerate(policies)
+        ]
+
+    return in_round if timed else policies
+
+
+def _raise_faults(
+    solver: Solver, raters: list[Rater], rotation: int, play: Play, field: Play
+) -> None:
+    """A fault counts where it can come up. The field must also stand any moves of the hero."""
+    if raters[0].has_failed:
+        _seek_fault(solver, raters, rotation, play)
+    if any(rater.has_failed for rater in raters[1:]):
+        _seek_fault(solver, raters, rotation, field)
+
+
+def _seek_fault(solver: Solver, raters: list[Rater], rotation: int, play: Play) -> None:
+    space, seen = solver.space, np.zeros(solver.space.positions, bool)
+    policies: Sequence[Any]
+    for rounds_played, (policies, chances) in enumerate(solver.walk(play, "looking for a fault")):
+        rows = np.flatnonzero((chances > 0) & (callable(play) | ~seen))
+        if not len(rows):
+            return
+        seen[rows], places = True, space.locate(rows)
+        for rater, policy in zip(raters, policies, strict=True):
+            faulty = np.flatnonzero(policy.faulty[policy.row_of(*places)])[:1]
+            if len(faulty):
+                position = space.at(*(place[faulty] for place in places))
+                rater.explain_fault(position, rotation, rounds_played)
