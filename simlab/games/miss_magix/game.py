@@ -1,5 +1,6 @@
 """Miss Magix as the rest of simlab sees it."""
 
+from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -14,6 +15,11 @@ from simlab.games.miss_magix.parts import strategy
 
 def _facts(t: Any) -> dict[str, np.ndarray]:
     return {"rounds": t.rounds, "capped": t.capped.view(np.int8) != 0}
+
+
+def _equilibrium(*arguments: Any) -> np.ndarray:
+    # By name, so that the solver and the tables that it keeps stay out of the kernel's fingerprint.
+    return import_module("simlab.games.miss_magix.equilibrium").table_for(*arguments)
 
 
 GAME = Game(
@@ -34,6 +40,6 @@ GAME = Game(
         facts=_facts,
         position_of=position.position_of,
         describe=position.describe,
-        lookups={},
+        lookups={"equilibrium": _equilibrium},
     ),
 )

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from simlab.engine.strategy import Between
 from simlab.games import miss_magix
-from simlab.games.miss_magix import View
+from simlab.games.miss_magix import View, equilibrium
 
 Chance = Annotated[float, Between(0, 1)]
 
@@ -70,6 +70,12 @@ def learner(view: View, colour: int, prior: Annotated[float, Between(0.01)] = 2)
         chance = follows / largest if is_largest else (1 - follows) / (3 - largest)
         crowd = _joined(crowd, 0 if rival.banned[colour] else chance)
     return _worth(view, colour, crowd, 1 / (view.players - 1))
+
+
+@miss_magix.strategy(mixed=True)
+def nash(view: View, colour: int) -> float:
+    """Perfect play for two players: no reply wins more than half. It is solved on first use."""
+    return equilibrium.chance_of(view, colour)
 
 
 Crowd = tuple[float, float, float, float]  # the chances of 0, 1, 2 and 3 rivals on a colour
