@@ -6,7 +6,8 @@ from typing import Any
 
 from simlab.engine.strategy import Strategy
 from simlab.scenario import values
-from simlab.scenario.names import known_keys, match, normalise, quote, suggest
+from simlab.scenario.names import known_keys, match, nearest, normalise, quote, suggest
+from simlab.scenario.plugins import Library
 from simlab.scenario.problems import Keys, Problem, Problems, invalid, under
 from simlab.scenario.settings import Settings
 
@@ -15,6 +16,7 @@ SEATINGS = ("hero", "field", "lineup", "tournament")
 CELL_KEYS = (*Settings.model_fields, "rules", *SEATINGS)
 PLAN_KEYS = ("game", "name", "plugins", "sweep", "tune")
 _MOST_KEYS = 8
+_MOST_AXES = 40
 
 
 @dataclass
@@ -49,7 +51,7 @@ def read_grids(sweep: Any) -> list[list[Swept]]:
 
 
 def _too_many(cells: int, *keys: str) -> Exception:
-    count = f"{cells:,}" if cells < 10**15 else "far more"
+    count = f"{cells:,}" if cells < 10**15 else "far too many"
     return invalid(f"makes {count} cells; the limit is {MOST_CELLS:,}.", *keys)
 
 
@@ -57,24 +59,29 @@ def _read_grid(grid: dict[str, Any], place: Keys, problems: Problems) -> list[Sw
     axes: list[Swept] = []
     for path, value in grid.items():
         own = Problems()
-        keys, items = own.attempt(axis_keys, path), own.attempt(_axis_values, path, value)
+        keys, items = own.attempt(_axis_keys, path), own.attempt(_axis_values, path, value)
         problems += (Problem((*place, path, *p.keys), p.message) for p in own)
         if keys and items:
             axes.append(Swept(keys, items, (*place, path)))
-            if (cells := math.prod(len(axis.values) for axis in axes)) > MOST_CELLS**2:
-                raise _too_many(cells, "sweep")
+        # Checked as it grows, since a few short ranges can ask for any number of values.
+        if len(axes) > _MOST_AXES:
+            raise invalid(f"has more axes than the limit of {_MOST_AXES}.", *place)
     return axes
 
 
-def axis_keys(path: str) -> Keys:
+def _axis_keys(path: str) -> Keys:
     keys = split_path(path)
     if keys[0] in PLAN_KEYS:
         raise invalid(f"{keys[0]} cannot be swept, as all cells share it.")
-    if not all(keys) or len(keys) > _MOST_KEYS:
-        raise invalid("is not a path such as hero.lock.month.")
-    if keys[0] in Settings.model_fields and len(keys) > 1:
-        raise invalid(f"{keys[0]} holds one value and has no {quote(keys[1])}.")
+    check_path(keys)
     return keys
+
+
+def check_path(keys: Keys) -> None:
+    if not all(keys) or len(keys) > _MOST_KEYS:
+        raise invalid(f"{quote('.'.join(keys))} is not a path such as hero.lock.month.")
+    if keys[0] in (*Settings.model_fields, "game", "name") and len(keys) > 1:
+        raise invalid(f"{keys[0]} holds one value and has no {quote(keys[1])}.")
 
 
 def _axis_values(path: str, value: Any) -> list[Any]:
@@ -98,7 +105,7 @@ def _range(bounds: dict[str, Any]) -> list[Any]:
     step = under("step", values.number, bounds.get("step", 1))
     if not step or (last - first) * step < 0:
         raise invalid(f"never gets from {first} to {last} in steps of {step}.")
-    if "step" not in bounds and (last - first) % 1 if abs(last - first) < MOST_CELLS else False:
+    if "step" not in bounds and last - first != int(last - first):
         raise invalid(f"needs a `step`, as steps of 1 do not get from {first} to {last}.")
     if (count := int((last - first) / step) + 1) > MOST_CELLS:
         raise _too_many(count)
@@ -106,15 +113,39 @@ def _range(bounds: dict[str, Any]) -> list[Any]:
     return [int(value) if value == int(value) else float(value) for value in steps]
 
 
-def unknown_axis(keys: Keys, paths: list[str]) -> str:
-    """`paths` are the deeper settings that an axis could have meant."""
-    wanted = ".".join(keys)
+def unknown_path(keys: Keys, what: str, library: Library) -> str:
+    """For a path whose first key is wrong, or is missing the keys above it."""
+    wanted, paths = ".".join(keys), _setting_paths(library)
     if deeper := [path for path in paths if path.endswith(f".{wanted}")]:
-        return f"unknown axis. Did you mean {' or '.join(deeper[:2])}?"
-    near = suggest(keys[0], CELL_KEYS)
-    if near.endswith("?"):
-        return f"unknown axis. {'.'.join([near[:-1], *keys[1:]])}?"
-    return f"unknown axis. {suggest(wanted, [*CELL_KEYS, *paths])}"
+        return f"unknown {what}. Did you mean {' or '.join(deeper[:2])}?"
+    if near := nearest(keys[0], CELL_KEYS):
+        return f"unknown {what}. Did you mean {'.'.join([near, *keys[1:]])}?"
+    return f"unknown {what}. {suggest(wanted, [*CELL_KEYS, *paths])}"
+
+
+def _setting_paths(library: Library) -> list[str]:
+    """The paths of the rule options, and of all that a hero could be given."""
+    game = library.game
+    paths = [f"rules.{option}" for option in game.rules.model_fields]
+    for option, counts in game.rules.counted().items():
+        paths += [f"rules.{option}.{name}" for name in counts.names]
+    paths += ["hero.mistakes", "hero.budget"]
+    for part in game.kernel.parts:
+        above = "hero" if len(game.kernel.parts) == 1 else f"hero.{part.name}"
+        paths.append(above)
+        paths += [f"{above}.{name}" for s in library.of(part).values() for name in s.parameters]
+    return list(dict.fromkeys(paths))
+
+
+def holds(tree: Any, keys: Keys) -> bool:
+    """Whether anything was typed at this path."""
+    if not keys or tree is None:
+        return tree is not None
+    if isinstance(tree, list):
+        tree = {str(place): item for place, item in enumerate(tree, 1)}
+    elif not isinstance(tree, dict):
+        tree = {"name": tree}
+    return holds(tree.get(match(keys[0], tree)), keys[1:])
 
 
 def put(tree: Any, keys: Keys, value: Any) -> Any:

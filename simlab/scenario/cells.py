@@ -1,5 +1,6 @@
 """Checks what the sections of one cell mean together, and makes the cell."""
 
+from functools import cache
 from importlib.util import find_spec
 from typing import Any
 
@@ -56,6 +57,8 @@ def make_cell(
         values["players"] = players
     options = settings.precision, settings.record, settings.exact, settings.balance
     cell = Cell(index, grid, values, players, rules, seating, entrants, fixtures, *options)
+    if solver := _solver(game):
+        _check_seats(solver, choices, cell)
     if settings.exact:
         _check_exact(game, cell)
     return cell
@@ -96,12 +99,27 @@ def _check_entrants(seating: Seating, choices: dict[Keys, Choice], rules: Any) -
     problems.check()
 
 
+@cache
+def _solver(game: Game) -> Any:
+    return game.module("exact") if find_spec(f"simlab.games.{game.name}.exact") else None
+
+
+def _check_seats(solver: Any, choices: dict[Keys, Choice], cell: Cell) -> None:
+    """A strategy that plays a solution needs a game that can be solved."""
+    for keys, choice in choices.items():
+        try:
+            for tactic in choice.player.tactics:
+                solver.check_seat(tactic.runnable, cell.rules, cell.players)
+        except InputError as error:
+            raise invalid(str(error), *keys) from None
+
+
 def _check_exact(game: Game, cell: Cell) -> None:
-    if not find_spec(f"simlab.games.{game.name}.exact"):
+    if not _solver(game):
         raise invalid(f"{game.title} has far too many positions to be solved exactly.", "exact")
     if cell.seating != "hero":
         raise invalid(f"needs `hero` and `field`, not a {cell.seating}.", "exact")
     try:
-        game.module("exact").check(cell)
+        _solver(game).check(cell)
     except InputError as error:
         raise invalid(str(error).removeprefix("exact: "), "exact") from None

@@ -1,5 +1,6 @@
 """A YAML file or a Python mapping as plain dicts, lists and scalars, with the line of each key."""
 
+import difflib
 import os
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -95,8 +96,6 @@ def _read_bytes(path: Path, what: str) -> bytes:
 
 
 def similar_file(path: Path) -> str:
-    import difflib
-
     try:
         names = [entry.name for entry in path.parent.iterdir()]
     except (OSError, ValueError):

@@ -7,7 +7,7 @@ from typing import Any
 
 from simlab.games import Game
 from simlab.plan import AxisValue, Cell
-from simlab.scenario.axes import SEATINGS, Swept, put, put_rule
+from simlab.scenario.axes import SEATINGS, Swept, holds, put, put_rule
 from simlab.scenario.cells import check_players, make_cell, seating_of
 from simlab.scenario.names import normalise, quote
 from simlab.scenario.problems import Invalid, Keys, Problem, Problems, under
@@ -103,8 +103,7 @@ class Grid:
         settings = [(self.axes[n].keys, self.axes[n].values[pick]) for n, pick in picked.items()]
         if section == "settings":
             given = {k: v for k, v in self._data.items() if k in Settings.model_fields}
-            given |= {keys[0]: item for keys, item in settings}
-            return {key: item for key, item in given.items() if (key, item) != ("precision", None)}
+            return given | {keys[0]: item for keys, item in settings}
         value = self._data.get(section)
         for keys, item in settings:
             if section == "rules":
@@ -145,6 +144,18 @@ class Grid:
                         Problem(axis.keys, message), (*axis.place, str(pick + 1)), swept=True
                     )
 
+    def replaced(self) -> Iterator[Fault]:
+        """A value that an axis replaces is never played, but a slip in it is still a slip."""
+        for section, own in self._axes_of.items():
+            paths = [self.axes[n].keys for n in own if holds(self._data, self.axes[n].keys)]
+            problems = Problems()
+            if paths:
+                problems.attempt(self._reader.read, section, self._value(section, {}))
+            for problem in problems:
+                keys = tuple(map(normalise, problem.keys))
+                if any(keys[: len(path)] == path for path in paths):
+                    yield Fault(problem, keys)
+
     def _note(self, problem: Problem, picks: Picks) -> None:
         place, swept = self._place(problem.keys, picks)
         fault = self.faults.setdefault((problem, place), Fault(problem, place, swept=swept))
@@ -166,16 +177,6 @@ class Grid:
             if keys[: len(axis.keys)] == axis.keys:
                 return (*axis.place, str(pick + 1), *keys[len(axis.keys) :]), True
         for axis, _ in by_depth:
-            if keys and axis.keys[: len(keys)] == keys and not self._is_given(keys):
+            if keys and axis.keys[: len(keys)] == keys and not holds(self._data, keys):
                 return axis.place, False
         return keys, False
-
-    def _is_given(self, keys: Keys) -> bool:
-        value: Any = self._data
-        for key in keys:
-            if isinstance(value, list):
-                value = {str(place): item for place, item in enumerate(value, 1)}
-            if not isinstance(value, dict):
-                return False
-            value = {normalise(name): item for name, item in value.items()}.get(key)
-        return value is not None

@@ -10,7 +10,7 @@ from simlab.scenario.names import known_keys, one_of
 from simlab.scenario.problems import Invalid, Problem, Problems
 
 # How a number may be typed, for editors: 1e6, 1_000_000, 1,000,000, 1M, 0,5, 20%.
-_TYPED_NUMBER = {"type": "string", "pattern": r"^[+-]?[0-9.][0-9_,.' eE+-]*[A-Za-z%]*$"}
+TYPED_NUMBER = {"type": "string", "pattern": r"^[+-]?[0-9.][0-9_,.' eE+-]*[A-Za-z%]*$"}
 
 
 class Reads(BeforeValidator):
@@ -27,12 +27,12 @@ class Reads(BeforeValidator):
 
 
 def whole_number(least: int, most: int) -> Reads:
-    schema = {"anyOf": [{"type": "integer", "minimum": least, "maximum": most}, _TYPED_NUMBER]}
+    schema = {"anyOf": [{"type": "integer", "minimum": least, "maximum": most}, TYPED_NUMBER]}
     return Reads(lambda value: values.whole(value, least, most), schema)
 
 
 def real_number(least: float, most: float) -> Reads:
-    schema = {"anyOf": [{"type": "number", "minimum": least, "maximum": most}, _TYPED_NUMBER]}
+    schema = {"anyOf": [{"type": "number", "minimum": least, "maximum": most}, TYPED_NUMBER]}
     return Reads(lambda value: values.real(value, least, most), schema)
 
 
@@ -52,6 +52,11 @@ def counts(names: tuple[str, ...], most: int) -> Reads:
         {"type": "string", "pattern": f"^[0-9]+(:[0-9]+){{{size - 1}}}$"},
     ]
     return Reads(values.Counts(names, most), {"anyOf": forms})
+
+
+def optional(reads: Reads) -> Reads:
+    read: Any = reads.func
+    return Reads(lambda value: None if value is None else read(value), reads.schema)
 
 
 FLAG = Reads(values.flag, {"enum": [True, False, "yes", "no", "on", "off"]})

@@ -37,14 +37,18 @@ def match(name: str, valid: Collection[str]) -> str | None:
     return next((candidate for candidate in valid if normalise(candidate) == wanted), None)
 
 
+def nearest(name: str, valid: Collection[str]) -> str | None:
+    spelt = {normalise(candidate): candidate for candidate in valid}
+    near = difflib.get_close_matches(normalise(name[:_LONGEST_QUOTE]), spelt, n=1, cutoff=0.58)
+    return spelt[near[0]] if near else None
+
+
 def suggest(name: str, valid: Collection[str]) -> str:
     """A sentence or two that lead from a wrong name to a right one."""
     if re.match(r"\w+[:=]\S", name):
         return "Write a colon and a space between a key and its value."
-    spelt = {normalise(candidate): candidate for candidate in valid}
-    near = difflib.get_close_matches(normalise(name[:_LONGEST_QUOTE]), spelt, n=1, cutoff=0.55)
-    if near:
-        return f"Did you mean {spelt[near[0]]}?"
+    if near := nearest(name, valid):
+        return f"Did you mean {near}?"
     listed = list(valid)
     return f"Choose from {', '.join(listed[:_MOST_LISTED])}{', …' * (len(listed) > _MOST_LISTED)}."
 

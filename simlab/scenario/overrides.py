@@ -4,10 +4,20 @@ from collections.abc import Mapping
 from typing import Any
 
 from simlab.games import Game
-from simlab.scenario.axes import CELL_KEYS, PLAN_KEYS, put, put_rule, split_path
+from simlab.scenario.axes import (
+    CELL_KEYS,
+    PLAN_KEYS,
+    check_path,
+    holds,
+    put,
+    put_rule,
+    split_path,
+    unknown_path,
+)
 from simlab.scenario.document import Document, plain
-from simlab.scenario.names import match, normalise, one_of
-from simlab.scenario.problems import Invalid, Keys, Problem, invalid, under
+from simlab.scenario.names import match, normalise
+from simlab.scenario.plugins import Library
+from simlab.scenario.problems import Invalid, Keys, invalid, under
 
 
 def override_game(document: Document, overrides: Mapping[str, Any]) -> None:
@@ -19,34 +29,35 @@ def override_game(document: Document, overrides: Mapping[str, Any]) -> None:
 
 
 def apply_overrides(document: Document, overrides: Mapping[str, Any], game: Game) -> None:
-    # Shallow paths first, so that `hero` does not wipe out `hero.power`.
-    for path in sorted(overrides, key=lambda path: str(path).count(".")):
-        keys = split_path(str(path))
-        document.overridden.append(keys)
+    paths = {split_path(str(path)): value for path, value in overrides.items()}
+    # Axes first, then shallow paths, so that `hero` does not wipe out `hero.power`.
+    for keys in sorted(paths, key=lambda keys: (keys[0] != "sweep", len(keys))):
         try:
-            _apply(document, keys, plain(overrides[path]), game)
+            _apply(document, keys, plain(paths[keys]), game)
         except Invalid as error:
-            document.overridden += [problem.keys for problem in error.problems]
+            document.overridden += [tuple(map(normalise, p.keys)) for p in error.problems]
             raise
 
 
 def _apply(document: Document, keys: Keys, value: Any, game: Game) -> None:
-    data = document.data
-    top = under(".".join(keys), one_of, keys[0], (*PLAN_KEYS, *CELL_KEYS), "key")
+    data, top = document.data, keys[0]
+    if top not in PLAN_KEYS + CELL_KEYS:
+        raise invalid(unknown_path(keys, "key", Library(game)), *keys)
+    check_path(keys)
+    if keys == ("rules",) and isinstance(value, dict):
+        for option, item in value.items():
+            _apply(document, (top, normalise(option)), item, game)
+        return
     if top in ("sweep", "tune") and len(keys) > 1:
         _set_axis(document, keys, value)
-    elif top == "rules":
+        return
+    if top in CELL_KEYS and _pin_axes(document, keys, value):
+        return
+    document.overridden.append(keys)
+    if top == "rules":
         data[top] = under(top, put_rule, data.get(top), keys[1:], value, game.rules)
-    elif len(keys) == 1 or top in data or top in ("hero", "field"):
+    else:
         data[top] = under(top, put, data.get(top), keys[1:], value)
-    elif not data.get("sweep"):
-        raise invalid(f"the scenario has no {top}.", *keys)
-    if top in CELL_KEYS:
-        settings = [(keys, value)]
-        if keys == ("rules",) and isinstance(value, dict):
-            settings = [(("rules", normalise(option)), item) for option, item in value.items()]
-        for setting in settings:
-            _pin_axes(document, *setting)
 
 
 def _set_axis(document: Document, keys: Keys, value: Any) -> None:
@@ -65,42 +76,27 @@ def _set_axis(document: Document, keys: Keys, value: Any) -> None:
     document.data[top] = under(top, put, tree, inner, value)
 
 
-def _pin_axes(document: Document, keys: Keys, value: Any) -> None:
-    """A swept setting keeps its column, with this one value."""
+def _pin_axes(document: Document, keys: Keys, value: Any) -> bool:
+    """A swept setting keeps its column, with this one value. True if every grid sweeps it."""
     sweep = document.data.get("sweep")
-    if isinstance(sweep, dict):
-        document.data["sweep"] = _pinned(document, sweep, ("sweep",), keys, value)
-    elif isinstance(sweep, list):
-        document.data["sweep"] = [
-            _pinned(document, grid, ("sweep", str(number)), keys, value)
-            if isinstance(grid, dict)
-            else grid
-            for number, grid in enumerate(sweep, 1)
-        ]
+    listed = isinstance(sweep, list)
+    grids: list[Any] = list(sweep) if isinstance(sweep, list) else [sweep]
+    path, pinned = ".".join(keys), 0
+    for index, grid in enumerate(grids):
+        axes = list(map(split_path, grid)) if isinstance(grid, dict) else []
+        _refuse_deeper_axes(axes, keys, value)
+        if any(keys[: len(axis)] == axis for axis in axes):
+            grids[index] = grid | {match(path, grid) or path: [value]}
+            document.overridden.append(("sweep", *[str(index + 1)] * listed, path))
+            pinned += 1
+    if pinned:
+        document.data["sweep"] = grids if listed else grids[0]
+    return 0 < pinned == len(grids)
 
 
-def _pinned(
-    document: Document, grid: dict[str, Any], place: Keys, keys: Keys, value: Any
-) -> dict[str, Any]:
-    axes = [split_path(path) for path in grid]
+def _refuse_deeper_axes(axes: list[Keys], keys: Keys, value: Any) -> None:
     for axis in axes:
-        if len(axis) > len(keys) and axis[: len(keys)] == keys:
-            if keys[0] == "rules" or _reaches(value, axis[len(keys) :]):
-                message = f"the axis {'.'.join(axis)} would replace part of it. Set that instead."
-                raise Invalid([Problem(keys, message)])
-    if not any(keys[: len(axis)] == axis for axis in axes):
-        return grid
-    path = ".".join(keys)
-    document.overridden.append((*place, path))
-    return grid | {match(path, grid) or path: [value]}
-
-
-def _reaches(value: Any, keys: Keys) -> bool:
-    if not keys:
-        return True
-    if isinstance(value, list):
-        value = {str(place): item for place, item in enumerate(value, 1)}
-    elif not isinstance(value, dict):
-        value = {"name": value}
-    key = match(keys[0], value)
-    return key is not None and _reaches(value[key], keys[1:])
+        deeper = axis[len(keys) :] if axis[: len(keys)] == keys else ()
+        if deeper and (keys[0] == "rules" or holds(value, deeper)):
+            message = f"the axis {'.'.join(axis)} would replace part of it. Set that instead."
+            raise invalid(message, *keys)

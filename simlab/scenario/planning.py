@@ -11,13 +11,14 @@ from simlab.engine.strategy import Strategy
 from simlab.games import Game, find_game, game_names
 from simlab.plan import Axis, Cell, Plan
 from simlab.scenario import values
-from simlab.scenario.axes import CELL_KEYS, PLAN_KEYS, Swept, read_grids, unknown_axis
+from simlab.scenario.axes import CELL_KEYS, PLAN_KEYS, Swept, read_grids, unknown_path
 from simlab.scenario.document import Document, Source, error_of, read_document
 from simlab.scenario.grids import Fault, Grid
 from simlab.scenario.names import known_keys, match, one_of
 from simlab.scenario.overrides import apply_overrides, override_game
 from simlab.scenario.plugins import Library, load_plugins, plugin_paths
 from simlab.scenario.problems import Invalid, Keys, Problem, Problems, invalid, under
+from simlab.scenario.ranges import Range, Tune, read_ranges
 from simlab.scenario.sections import SectionReader
 from simlab.scenario.settings import MOST_RECORDED_ROWS, Settings
 
@@ -73,15 +74,19 @@ class Scenario:
         swept = problems.attempt(self._read_axes, data.get("sweep"))
         if swept is None:
             raise document.error(problems)
-        columns = {axis.keys: "_".join(axis.keys) for axes in swept for axis in axes}
+        columns = {
+            axis.keys: Axis(".".join(axis.keys), ()).column for axes in swept for axis in axes
+        }
         reader = SectionReader(self.library)
         grids = [Grid(self.game, data, axes, columns, reader) for axes in swept]
         cells = problems.attempt(_expand, grids, compiled)
         messages = [document.describe(problem) for problem in problems] + _faults(document, grids)
         if messages or not cells:
             raise error_of(messages)
+        if "tune" in data:
+            self.tuning()
         paths = {keys: ".".join([*keys[:-1], self._last_key(keys)]) for keys in columns}
-        spelt = {columns[keys]: path.replace(".", "_") for keys, path in paths.items()}
+        spelt = {columns[keys]: Axis(path, ()).column for keys, path in paths.items()}
         if list(spelt) != list(spelt.values()):
             cells = [replace(c, values={spelt[k]: v for k, v in c.values.items()}) for c in cells]
         axes = tuple(_axes_of(grid, paths) for grid in grids)
@@ -91,6 +96,23 @@ class Scenario:
             name, self.game, seed, axes, tuple(cells), resolved, document.path, self.plugins
         )
 
+    def settings(self) -> Settings:
+        """Those outside `sweep`."""
+        data = self.document.data
+        return Settings.read({key: data[key] for key in Settings.model_fields if key in data})
+
+    def tuning(self) -> tuple[Tune, list[Range]] | None:
+        data = self.document.data
+        if "tune" not in data:
+            return None
+        try:
+            tune = under("tune", Tune.read, data["tune"])
+            if data.get("hero") is None:
+                raise invalid("needs a `hero` outside `sweep`, to start from.", "tune")
+            return tune, under("tune", read_ranges, tune, data["hero"], self.library)
+        except Invalid as error:
+            raise self.document.error(error.problems) from None
+
     def _last_key(self, keys: Keys) -> str:
         in_player = len(keys) > 1 and keys[0] != "rules"
         return self.library.spelling(keys[-1]) if in_player else keys[-1]
@@ -98,26 +120,12 @@ class Scenario:
     def _read_axes(self, sweep: Any) -> list[list[Swept]]:
         grids = read_grids(sweep)
         Problems(
-            Problem(axis.place, unknown_axis(axis.keys, setting_paths(self.library)))
+            Problem(axis.place, unknown_path(axis.keys, "axis", self.library))
             for axes in grids
             for axis in axes
             if axis.keys[0] not in CELL_KEYS
         ).check()
         return grids
-
-
-def setting_paths(library: Library) -> list[str]:
-    """The paths of the rule options, and of all that a hero could be given."""
-    game = library.game
-    paths = [f"rules.{option}" for option in game.rules.model_fields]
-    for option, counts in game.rules.counted().items():
-        paths += [f"rules.{option}.{name}" for name in counts.names]
-    paths += ["hero.mistakes", "hero.budget"]
-    for part in game.kernel.parts:
-        above = "hero" if len(game.kernel.parts) == 1 else f"hero.{part.name}"
-        paths.append(above)
-        paths += [f"{above}.{name}" for s in library.of(part).values() for name in s.parameters]
-    return list(dict.fromkeys(paths))
 
 
 def _expand(grids: list[Grid], compiled: bool) -> list[Cell]:
@@ -143,7 +151,7 @@ def _faults(document: Document, grids: list[Grid]) -> list[str]:
     messages = []
     for grid in grids:
         cells = math.prod(len(axis.values) for axis in grid.axes)
-        for fault in (*grid.faults.values(), *grid.repeats()):
+        for fault in (*grid.faults.values(), *grid.repeats(), *grid.replaced()):
             keys, message = fault.problem
             keys = keys[:-1] if keys[-1:] == ("name",) and len(keys) > 1 else keys
             problem = Problem(keys, message + _advice(fault, keys, cells))
@@ -158,7 +166,7 @@ def _advice(fault: Fault, keys: Keys, cells: int) -> str:
     if fault.swept:
         unread = message.startswith("unknown parameter")
         return " Each cell must read every axis." * (unread and "Did you mean" not in message)
-    if fault.count == cells:
+    if fault.count in (0, cells):
         return ""
     more = f"; and {fault.count - len(fault.cells):,} more" * (fault.count > len(fault.cells))
     return f" (With {'; '.join(fault.cells)}{more}.)"

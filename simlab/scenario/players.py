@@ -18,13 +18,15 @@ from simlab.scenario.problems import Keys, Problem, Problems, invalid, under
 SEARCH = "rollout"
 
 
-def _shown(value: Any) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value).removesuffix(".0")
+def as_typed(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
 
 
 def _called(name: str, settings: dict[str, Any], without: Collection[Keys]) -> str:
     kept = [
-        f"{key}={_shown(value)}"
+        f"{key}={as_typed(value)}"
         for key, value in settings.items()
         if value is not None and (normalise(key),) not in without
     ]
@@ -47,6 +49,9 @@ class PartChoice:
     def label(self, without: Collection[Keys] = ()) -> str:
         return self.own_label or _called(self.tactic.name, self.given, without)
 
+    def in_full(self) -> str:
+        return _called(self.tactic.name, self.tactic.parameters, ())
+
     def value_at(self, keys: Keys, without: Collection[Keys]) -> AxisValue:
         if not keys:
             return self.label(without)
@@ -60,7 +65,9 @@ class PartChoice:
             option = parameter.limits.most
             if isinstance(option, str) and self.given.get(name, -math.inf) > getattr(rules, option):
                 limit = f"{getattr(rules, option)} (rules.{option})"
-                yield Problem((name,), f"must be at most {limit}, not {_shown(self.given[name])}.")
+                yield Problem(
+                    (name,), f"must be at most {limit}, not {as_typed(self.given[name])}."
+                )
 
 
 @dataclass
@@ -79,7 +86,7 @@ class Choice:
         if self.base:
             mistakes = self.given.get("mistakes", 0.0)
             tactics = tuple(replace(t, mistakes=mistakes) for t in self.base.player.tactics)
-        self.player = Player(self.label(), tactics, self.budget)
+        self.player: Player = Player(self.label(), tactics, self.budget)
 
     @property
     def _only_part(self) -> PartChoice | None:

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
-from simlab.scenario.models import FLAG, Model, real_number, whole_number
+from simlab.scenario.models import FLAG, Model, optional, real_number, whole_number
 
 MOST_GAMES = 10**12
 MOST_RECORDED_ROWS = 20_000_000
@@ -28,7 +28,7 @@ class Settings(Model):
     rotate_seats: Annotated[bool, FLAG] = Field(
         default=True, description="Play each deal once from every seat."
     )
-    precision: Annotated[float | None, real_number(1e-6, 0.5)] = Field(
+    precision: Annotated[float | None, optional(real_number(1e-6, 0.5))] = Field(
         default=None,
         description="Stop a cell when the half-widths of its intervals are this small.",
     )

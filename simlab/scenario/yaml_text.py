@@ -171,7 +171,8 @@ class _Builder:
             yield event
 
     def _sequence(self, keys: Keys) -> list[Any]:
-        items, starts = [], []
+        items: list[Any] = []
+        starts = []
         for event in self._until_end():
             place = (*keys, str(len(items) + 1))
             self.lines[place] = _line(event)

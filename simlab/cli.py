@@ -1,0 +1,181 @@
+"""The `simlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
+
+from pathlib import Path
+from typing import Any
+
+import click
+
+import simlab
+from simlab.terminal.output import guarded, say
+
+_PATH = click.Path(path_type=Path, readable=False)
+_GAMES = click.option("--games", metavar="N", help="Games for each cell, such as 200k or 1e6.")
+_SEED = click.option("--seed", metavar="N", help="Play other deals.")
+_SET = click.option(
+    "--set",
+    "settings",
+    metavar="KEY=VALUE",
+    multiple=True,
+    help="Replace a setting, such as rules.die=4:1:1. May be repeated.",
+)
+_WORKERS = click.option(
+    "--workers", type=click.IntRange(min=1), metavar="N", help="Threads.  [default: all cores]"
+)
+_SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+
+
+class _Commands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(self.commands)  # in the order of use
+
+    def main(self, *args: Any, **keywords: Any) -> Any:
+        with guarded():
+            return super().main(*args, **keywords)
+
+    def invoke(self, ctx: click.Context) -> Any:
+        # Inside click's own handling, which would turn Ctrl-C into exit code 1.
+        with guarded():
+            return super().invoke(ctx)
+
+
+@click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(simlab.__version__, prog_name="simlab", message="%(prog)s %(version)s")
+def main() -> None:
+    """Monte Carlo strategy analysis for the card games Miss Magix and Fashion.
+
+    \b
+    To start:
+      simlab init
+      simlab sweep scenarios/duel.yaml
+    """
+
+
+@main.command()
+@click.argument("folder", metavar="[DIR]", type=_PATH, default=".")
+def init(folder: Path) -> None:
+    """Write example scenarios and strategies into DIR/scenarios.
+
+    Files that exist are left as they are.
+    """
+    from simlab.terminal.examples import write_examples
+
+    say(write_examples(folder.expanduser()))
+
+
+@main.command("list")
+@click.argument("game", required=False)
+def list_(game: str | None) -> None:
+    """Show the games, their rule options and their strategies."""
+    from simlab.terminal.listing import describe_games
+
+    say(describe_games(game))
+
+
+@main.command()
+@click.argument("scenario", type=_PATH)
+@_GAMES
+@_SEED
+@_SET
+def check(scenario: Path, games: str | None, seed: str | None, settings: tuple[str, ...]) -> None:
+    """Validate a scenario, and show its cells and games.
+
+    Its strategies are compiled too, so that their faults show now.
+    """
+    from simlab.scenario import read_plan
+    from simlab.terminal.checking import compile_strategies, describe_plan
+    from simlab.terminal.flags import overrides_of
+    from simlab.terminal.progress import showing_progress
+
+    plan = read_plan(scenario, overrides_of(settings, games=games, seed=seed))
+    with showing_progress() as progress:
+        compile_strategies(plan, progress)
+    say(describe_plan(plan))
+
+
+@main.command()
+@click.argument("scenario", type=_PATH)
+@click.option("--out", type=_PATH, metavar="DIR", help="[default: reports/<scenario's stem>]")
+@_GAMES
+@_SEED
+@_SET
+@_WORKERS
+@_SCHEDULER
+@click.option("--no-report", is_flag=True, help="Write the tables, but no report.html.")
+@click.option("--fresh", is_flag=True, help="Play everything again, whatever DIR holds.")
+def sweep(
+    scenario: Path,
+    out: Path | None,
+    games: str | None,
+    seed: str | None,
+    settings: tuple[str, ...],
+    no_report: bool,
+    **how: Any,
+) -> None:
+    """Play a scenario, print the findings and write the report.
+
+    Games that DIR already holds are not played again, so an interrupted sweep goes on.
+    """
+    from simlab.terminal.flags import overrides_of
+    from simlab.terminal.progress import showing_progress
+    from simlab.terminal.summary import summarise
+
+    out = out or Path("reports", scenario.stem)
+    overrides = overrides_of(settings, games=games, seed=seed)
+    with guarded("Run the same command to go on from here."), showing_progress() as progress:
+        results = simlab.sweep(
+            scenario, out=out, set=overrides, report=not no_report, progress=progress, **how
+        )
+    say(summarise(results, out, has_report=not no_report))
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=_PATH)
+def report(folder: Path) -> None:
+    """Rebuild DIR/report.html from the stored tables."""
+    from simlab.api import rebuild_report
+    from simlab.terminal.summary import summarise
+
+    say(summarise(rebuild_report(folder), folder, has_report=True))
+
+
+@main.command()
+@click.argument("folder", metavar="DIR", type=_PATH)
+@click.option("--cell", type=int, default=0, metavar="C", help="From 0.  [default: 0]")
+@click.option("--game", type=int, default=0, metavar="G", help="From 0.  [default: 0]")
+def replay(folder: Path, cell: int, game: int) -> None:
+    """Play one game of a sweep again, move by move, in words."""
+    from simlab.replay import narrate
+
+    say(narrate(folder.expanduser(), cell, game))
+
+
+@main.command()
+@click.argument("position", type=_PATH)
+@click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
+def advise(position: Path, as_json: bool) -> None:
+    """Rank the moves in a position."""
+    advice = simlab.advise(position)
+    say(advice.to_json().split("\n") if as_json else advice.lines())
+
+
+@main.command()
+@click.argument("scenario", type=_PATH)
+@_GAMES
+@_SEED
+@_SET
+@_WORKERS
+@_SCHEDULER
+def tune(
+    scenario: Path, games: str | None, seed: str | None, settings: tuple[str, ...], **how: Any
+) -> None:
+    """Search for the hero's best parameters.
+
+    The winner is measured again on fresh deals, and printed ready to paste into a scenario.
+    """
+    from simlab.terminal.flags import overrides_of
+    from simlab.terminal.progress import showing_progress
+
+    overrides = overrides_of(settings, games=games, seed=seed)
+    with showing_progress() as progress:
+        tuning = simlab.tune(scenario, set=overrides, progress=progress, **how)
+    say(tuning.lines())

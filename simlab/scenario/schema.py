@@ -1,0 +1,144 @@
+"""The JSON Schema of scenario files, for editors. `python -m simlab.scenario.schema` prints it."""
+
+import json
+import math
+from typing import Any
+
+from simlab.engine.search import MOST_BUDGET
+from simlab.engine.strategy import Parameter, Part
+from simlab.games import Game, find_game, game_names
+from simlab.scenario.axes import CELL_KEYS
+from simlab.scenario.models import FLAG, TEXT, TYPED_NUMBER, Model, real_number, whole_number
+from simlab.scenario.players import SEARCH
+from simlab.scenario.ranges import Tune
+from simlab.scenario.seating import MOST_POOL
+from simlab.scenario.settings import Settings
+
+Schema = dict[str, Any]
+_SEATS = {
+    "hero": "The strategy under study. It plays against copies of `field`.",
+    "field": "The strategy of all the hero's rivals.",
+    "lineup": "One strategy for each seat.",
+    "tournament": "Strategies that meet in every line-up.",
+}
+_COMMON = {
+    "mistakes": real_number(0, 1).schema | {"description": "The chance of a random move."},
+    "label": TEXT.schema | {"description": "What tables and reports call it."},
+}
+
+
+def scenario_schema() -> Schema:
+    games = [find_game(name) for name in game_names()]
+    plugins = {"type": ["array", "string"], "items": {"type": "string"}}
+    properties = {
+        "game": {"enum": [*game_names(), *(game.title for game in games)]},
+        "name": TEXT.schema | {"description": "The report's title. By default the file's stem."},
+        "plugins": plugins | {"description": "Python files of strategies. They are run."},
+        **_model(Settings)["properties"],
+        "rules": {"description": "Rule options that differ from the defaults."},
+        **{key: {"description": description} for key, description in _SEATS.items()},
+        "sweep": {
+            "description": "Axes by dotted path, or a list of such grids.",
+            "anyOf": [_ref("grid"), {"type": "array", "items": _ref("grid")}, {"type": "null"}],
+        },
+        "tune": _model(Tune) | {"description": "What `simlab tune` searches."},
+    }
+    definitions = {"grid": _grid()}
+    for game in games:
+        definitions |= _strategies(game)
+    return {
+        "$schema": "http://json-schema.org/draft-07/schema#",
+        "title": "simlab scenario",
+        **_object(properties),
+        "required": ["game"],
+        "allOf": [_for_game(game) for game in games],
+        "definitions": definitions,
+    }
+
+
+def schema_text() -> str:
+    return json.dumps(scenario_schema(), indent=1) + "\n"
+
+
+def _ref(name: str) -> Schema:
+    return {"$ref": f"#/definitions/{name}"}
+
+
+def _object(properties: Schema) -> Schema:
+    return {"type": "object", "properties": properties, "additionalProperties": False}
+
+
+def _model(model: type[Model]) -> Schema:
+    schema = model.model_json_schema()
+    for field in schema["properties"].values():
+        field.pop("title", None)
+        if field.get("default", 0) is None:
+            del field["default"]
+    return {key: value for key, value in schema.items() if key != "title"}
+
+
+def _grid() -> Schema:
+    number = {"anyOf": [{"type": "number"}, TYPED_NUMBER]}
+    steps = _object(dict.fromkeys(("from", "to", "step"), number)) | {"required": ["from", "to"]}
+    return {
+        "type": "object",
+        "propertyNames": {"pattern": rf"^({'|'.join(CELL_KEYS)})(\.[^.]+)*$"},
+        "additionalProperties": {"anyOf": [{"type": "array", "minItems": 1}, steps]},
+    }
+
+
+def _for_game(game: Game) -> Schema:
+    player, fewest, most = _ref(game.name), game.players[0], game.players[-1]
+    properties = {
+        "players": whole_number(fewest, most).schema,
+        "rules": _model(game.rules),
+        "hero": player,
+        "field": player,
+        "lineup": {"type": "array", "items": player, "minItems": fewest, "maxItems": most},
+        "tournament": {"type": "array", "items": player, "minItems": 2, "maxItems": MOST_POOL},
+    }
+    is_game = {"properties": {"game": {"enum": [game.name, game.title]}}}
+    return {"if": is_game, "then": {"properties": properties}}
+
+
+def _strategies(game: Game) -> Schema:
+    search = {"budget": whole_number(1, MOST_BUDGET).schema, "base": _ref(game.name)}
+    parts = game.kernel.parts
+    if len(parts) == 1:
+        return {game.name: _part(parts[0], {SEARCH: search})}
+    definitions = {f"{game.name}_{part.name}": _part(part, {}) for part in parts}
+    name = {"enum": [*game.presets, SEARCH]}
+    own = {part.name: _ref(f"{game.name}_{part.name}") for part in parts}
+    whole = _object({"name": name} | own | search | _COMMON)
+    return {game.name: {"anyOf": [name, whole]}} | definitions
+
+
+def _part(part: Part, more: dict[str, Schema]) -> Schema:
+    """Any name passes, since a plug-in may define it. Built-in ones have known parameters."""
+    known = {
+        name: {key: _parameter(parameter) for key, parameter in strategy.parameters.items()}
+        for name, strategy in part.built_in.items()
+    } | more
+    name = {"type": "string", "examples": list(known)}
+    cases = [
+        {
+            "if": {"properties": {"name": {"const": key}}, "required": ["name"]},
+            "then": _object({"name": {}} | parameters | dict.fromkeys(_COMMON, True)),
+        }
+        for key, parameters in known.items()
+    ]
+    mapping = {"type": "object", "properties": {"name": name} | _COMMON, "allOf": cases}
+    return {"anyOf": [name, mapping]}
+
+
+def _parameter(parameter: Parameter) -> Schema:
+    if parameter.kind is bool:
+        return FLAG.schema
+    limits = {"minimum": parameter.limits.least, "maximum": parameter.limits.most}
+    number = {key: x for key, x in limits.items() if not isinstance(x, str) and math.isfinite(x)}
+    kind = "integer" if parameter.kind is int else "number"
+    return {"anyOf": [{"type": kind} | number, TYPED_NUMBER]}
+
+
+if __name__ == "__main__":
+    print(schema_text(), end="")

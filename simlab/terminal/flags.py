@@ -1,0 +1,22 @@
+"""Turns `--set`, `--games` and `--seed` into a scenario's overrides."""
+
+from typing import Any
+
+from simlab.errors import InputError
+from simlab.scenario.axes import split_path
+from simlab.scenario.document import read_value
+from simlab.scenario.names import quote
+
+
+def overrides_of(settings: tuple[str, ...], **flags: str | None) -> dict[str, Any]:
+    typed = [*settings, *(f"{key}={value}" for key, value in flags.items() if value is not None)]
+    overrides: dict[str, Any] = {}
+    for setting in typed:
+        path, _, value = (piece.strip() for piece in setting.partition("="))
+        if not path or not value:
+            raise InputError(f"expected KEY=VALUE, such as rules.die=4:1:1, not {quote(setting)}.")
+        if split_path(path) in map(split_path, overrides):
+            raise InputError(f"{path} is set twice on the command line.")
+        # Other text stays whole, even with a colon or a # in it.
+        overrides[path] = read_value(value) if value[0] in "[{'\"" or value == "null" else value
+    return overrides

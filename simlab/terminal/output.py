@@ -1,0 +1,107 @@
+"""Prints text as text, and ends with a message and an exit code rather than a traceback."""
+
+import os
+import re
+import shutil
+import sys
+import textwrap
+import warnings
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, NoReturn, TextIO
+
+from simlab.errors import SimlabError
+from simlab.notices import SimlabWarning
+
+INTERRUPTED = 130
+_WIDEST = 100
+_CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def printable(text: str, stream: TextIO) -> str:
+    """Without control codes, and without letters that the stream cannot encode."""
+    shown = _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
+    encoding = getattr(stream, "encoding", None) or "utf-8"
+    return shown.encode(encoding, "backslashreplace").decode(encoding)
+
+
+def say(lines: Iterable[str]) -> None:
+    if sys.stdout is None:
+        return
+    try:
+        print(printable("\n".join(lines), sys.stdout), flush=True)
+    except OSError as error:
+        _discard(sys.stdout)
+        # A reader such as `head` has seen enough, which is no failure.
+        if not isinstance(error, BrokenPipeError):
+            raise SimlabError(f"cannot write to standard output: {error.strerror}.") from None
+
+
+def remark(text: str) -> None:
+    """A run must not fail because nobody listens to its progress."""
+    if sys.stderr is None:
+        return
+    try:
+        print(printable(text, sys.stderr), file=sys.stderr, flush=True)
+    except OSError:
+        _discard(sys.stderr)
+
+
+def _discard(stream: TextIO) -> None:
+    """Or Python would try again on exit, and complain."""
+    with suppress(OSError):
+        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+
+
+def wrap(text: str, first: str = "", rest: str = "") -> list[str]:
+    width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+    return textwrap.wrap(
+        text,
+        max(width, len(rest) + 30),
+        initial_indent=first,
+        subsequent_indent=rest,
+        break_long_words=False,
+        break_on_hyphens=False,
+    ) or [first.rstrip()]
+
+
+def columns(rows: list[list[str]], indent: str = "  ") -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+
+
+@contextmanager
+def guarded(after_interruption: str = "") -> Iterator[None]:
+    try:
+        with _plain_notices():
+            yield
+    except KeyboardInterrupt:
+        _leave(f"Interrupted. {after_interruption}".strip(), INTERRUPTED)
+    except SimlabError as error:
+        _leave(f"Error: {error}", error.exit_code)
+    except MemoryError:
+        _leave("Error: out of memory.", 1)
+    except OSError as error:
+        _discard(sys.stdout)
+        place = f"{error.filename}: " if error.filename else ""
+        _leave(f"Error: {place}{error.strerror or error}.", 1)
+
+
+def _leave(message: str, code: int) -> NoReturn:
+    remark(message)
+    raise SystemExit(code)
+
+
+@contextmanager
+def _plain_notices() -> Iterator[None]:
+    usual = warnings.showwarning
+
+    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+        if issubclass(category, SimlabWarning):
+            remark(f"Note: {message}")
+        else:
+            usual(message, category, *place, **more)
+
+    with warnings.catch_warnings(action="always", category=SimlabWarning):
+        warnings.showwarning = show
+        yield

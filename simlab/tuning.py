@@ -1,0 +1,238 @@
+"""`simlab.tune`: searches the hero's parameters with CMA-ES, and measures the winner afresh."""
+
+import hashlib
+import io
+import math
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from cmaes import CMA
+from ruamel.yaml import YAML
+
+from simlab.analysis.comparisons import differences
+from simlab.analysis.tables import build_tables
+from simlab.plan import Plan
+from simlab.run import play
+from simlab.run.progress import Listener, Progress
+from simlab.scenario.axes import put
+from simlab.scenario.planning import Scenario
+from simlab.scenario.players import as_typed, player_as_value
+from simlab.scenario.problems import Problem
+from simlab.scenario.ranges import Range, Tune
+from simlab.scenario.settings import MOST_GAMES
+from simlab.terminal.output import columns, wrap
+
+_FIRST_STEP = 0.25  # of each range
+_DIGITS = 3  # values are rounded to about a thousandth of their range, so that they can be typed
+Values = Sequence[float]  # one for each range
+
+
+@dataclass(frozen=True, repr=False)
+class Tuning:
+    """The winner of a search. Every figure comes from deals that the search never played."""
+
+    parameters: dict[str, float]  # by path
+    strategy: Any  # as a scenario's `hero`
+    win_rates: pd.DataFrame  # for each cell, the winner beside the hero that the search began with
+    _heading: str
+    _at_limit: list[str]
+
+    def lines(self) -> list[str]:
+        lines = [*wrap(self._heading), "", *self._table(), "", *wrap(self._verdict())]
+        if self._at_limit:
+            paths = ", ".join(self._at_limit)
+            lines += wrap(f"At the end of its range, so a wider one may do better: {paths}.")
+        return [*lines, "", "To paste into a scenario:", "", *_as_yaml(self.strategy)]
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())
+
+    def _table(self) -> list[str]:
+        names = list(self.win_rates.loc[:, "players":"games"].columns[:-1])
+        rows = [[*names, "fair", "before", "tuned (95% interval)", "gain in points"]]
+        for row in self.win_rates.to_dict("records"):
+            gain, low, high = (100 * row[name] for name in ("gain", "gain_low", "gain_high"))
+            figures = [
+                f"{1 / row['players']:.1%}",
+                f"{row['share_before']:.2%}",
+                f"{row['win_share']:.2%} ({row['ci_low']:.2%} to {row['ci_high']:.2%})",
+                f"{gain:+.2f} ({low:+.2f} to {high:+.2f})",
+            ]
+            rows.append([*(as_typed(row[name]) for name in names), *figures])
+        return columns(rows)
+
+    def _verdict(self) -> str:
+        rates = self.win_rates
+        better, worse = (rates["gain_low"] > 0).sum(), (rates["gain_high"] < 0).sum()
+        if not better and not worse:
+            return "The tuned hero cannot be told apart from the one that the search began with."
+        if len(rates) == 1:
+            return f"The tuned hero is {'stronger' if better else 'weaker'} than before."
+        return (
+            f"The tuned hero is stronger than before in {better} of {len(rates)} cells, weaker in "
+            f"{worse}, and cannot be told apart in {len(rates) - better - worse}."
+        )
+
+
+def tune(
+    source: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    games: int | float | str | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    progress: Listener | None = None,
+) -> Tuning:
+    """Search the ranges under the scenario's `tune` key. The keywords are those of `sweep`."""
+    given = {key: value for key, value in (("games", games), ("seed", seed)) if value is not None}
+    search = _Search(Scenario(source, {**(set or {}), **given}), workers, scheduler, progress)
+    return search.measure(search.run())
+
+
+class _Search:
+    def __init__(
+        self, scenario: Scenario, workers: int | None, scheduler: Any, progress: Listener | None
+    ) -> None:
+        self._scenario, self._plan = scenario, scenario.plan()
+        self._workers, self._scheduler, self._progress = workers, scheduler, progress
+        self._tune, self._ranges = _what_to_tune(scenario, self._plan)
+        settings = scenario.settings()
+        self._games = settings.games_wanted
+        self._final_games = self._tune.final_games or min(10 * self._games, MOST_GAMES)
+        for end in ("least", "most"):  # the rules may set limits of their own
+            self._plan_for([getattr(span, end) for span in self._ranges], self._plan.seed, 1)
+        start = [(span.start - span.least) / (span.most - span.least) for span in self._ranges]
+        self._optimiser = CMA(
+            mean=np.clip(start, 0, 1),
+            sigma=_FIRST_STEP,
+            bounds=np.tile([0.0, 1.0], (len(start), 1)),
+            seed=self._seed("search") % 2**32,
+            population_size=self._tune.population,
+        )
+        searched = self._tune.generations * self._optimiser.population_size
+        self._done = 0
+        self._total = searched * self._size(self._games) + 2 * self._size(self._final_games)
+
+    def _size(self, games: int) -> int:
+        rotations = (cell.fixtures[0].match.rotations for cell in self._plan.cells)
+        return sum(-(-games // count) * count for count in rotations)
+
+    def _seed(self, purpose: object) -> int:
+        """Unrelated to the scenario's own, which is kept for measuring the winner."""
+        digest = hashlib.sha256(f"tune {self._plan.seed} {purpose}".encode()).digest()
+        return int.from_bytes(digest[:7])
+
+    def run(self) -> Values:
+        optimiser, generations = self._optimiser, self._tune.generations
+        for generation in range(1, generations + 1):
+            points = [optimiser.ask() for _ in range(optimiser.population_size)]
+            seed = self._seed(generation)
+            plans = [self._plan_for(self._values(point), seed, self._games) for point in points]
+            heroes = _heroes(self._play(plans, f"Generation {generation} of {generations}"))
+            ratios = (heroes["win_share"] * heroes["players"]).to_numpy().reshape(len(points), -1)
+            fitness = ratios.min(axis=1) if self._tune.goal == "worst" else ratios.mean(axis=1)
+            optimiser.tell(list(zip(points, -fitness, strict=True)))
+        # The best single candidate is partly lucky. The mean has averaged the luck out.
+        return self._values(optimiser.mean)
+
+    def _values(self, point: np.ndarray) -> Values:
+        return [_typeable(span, float(x)) for span, x in zip(self._ranges, point, strict=True)]
+
+    def _plan_for(self, values: Values | None, seed: int, games: int) -> Plan:
+        data = self._scenario.document.data
+        hero = data["hero"]
+        for span, value in zip(self._ranges, values or (), strict=False):
+            hero = put(hero, span.keys, value)
+        extras = ("tune", "precision", "record", "exact", "balance")
+        kept = {key: value for key, value in data.items() if key not in extras}
+        return self._scenario.plan(data=kept | {"hero": hero, "seed": seed, "games": games})
+
+    def _play(self, plans: list[Plan], activity: str) -> dict[str, pd.DataFrame]:
+        every = (cell for plan in plans for cell in plan.cells)
+        cells = tuple(replace(cell, index=index) for index, cell in enumerate(every))
+        plan = replace(plans[0], cells=cells)
+
+        def listen(progress: Progress) -> None:
+            if progress.stage == "playing":
+                progress = Progress("playing", activity, self._done + progress.done, self._total)
+            if self._progress:
+                self._progress(progress)
+
+        outcomes = play(plan, self._workers, self._scheduler, listen)
+        self._done += sum(outcome.deals * outcome.fixture.match.rotations for outcome in outcomes)
+        return build_tables(plan, outcomes)
+
+    def measure(self, values: Values) -> Tuning:
+        plan, count = self._plan, len(self._plan.cells)
+        plans = [self._plan_for(v, plan.seed, self._final_games) for v in (values, None)]
+        tables = self._play(plans, "Measuring the winner")
+        pairs = [(cell, cell + count) for cell in range(count)]
+        gains = differences(tables["batches"], pairs, together=True)
+        names = ["cell", "players", *plan.columns, "games", "win_share", "ci_low", "ci_high"]
+        win_rates = _heroes(tables)[:count][list(dict.fromkeys(names))].assign(
+            share_before=gains["share_b"],
+            gain=gains["difference"],
+            gain_low=gains["ci_low"],
+            gain_high=gains["ci_high"],
+        )
+        found = list(zip(self._ranges, values, strict=True))
+        return Tuning(
+            {span.path: value for span, value in found},
+            player_as_value(plans[0].cells[0].entrants[0], plan.game),
+            win_rates,
+            self._heading(),
+            [span.path for span, value in found if _is_at_limit(span, value)],
+        )
+
+    def _heading(self) -> str:
+        hero, field = self._plan.cells[0].entrants
+        fields = {cell.entrants[1].label for cell in self._plan.cells}
+        rivals = field.label if len(fields) == 1 else f"{len(fields)} fields"
+        goal = f", for the best {self._tune.goal} case" * (len(self._plan.cells) > 1)
+        return (
+            f"Tuned {hero.label} against {rivals}{goal}. Win shares in {self._final_games:,} "
+            "fresh games for each cell, which the search never played:"
+        )
+
+
+def _what_to_tune(scenario: Scenario, plan: Plan) -> tuple[Tune, list[Range]]:
+    wanted = scenario.tuning()
+    if wanted is None:
+        example = "tune: {parameters: {hero.power: {from: 0, to: 4}}}"
+        raise scenario.document.error([Problem(("tune",), f"is missing. Add `{example}`.")])
+    fixed = ("hero", "seed", "games", "precision", "record", "exact", "balance")
+    swept = dict.fromkeys(axis.path for grid in plan.grids for axis in grid)
+    if clashes := [path for path in swept if path.partition(".")[0] in fixed]:
+        message = "cannot be swept while tuning. Sweep fields, players or rules."
+        raise scenario.document.error(Problem(("sweep", path), message) for path in clashes)
+    return wanted
+
+
+def _heroes(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
+    return tables["win_rates"].query("role == 'hero'").reset_index(drop=True)
+
+
+def _typeable(span: Range, position: float) -> float:
+    """The value at a position from 0 to 1. Every whole number gets an equal stretch."""
+    width = span.most - span.least
+    if span.is_whole:
+        value = span.least + math.floor(position * (width + 1))
+    else:
+        value = round(span.least + position * width, _DIGITS - 1 - math.floor(math.log10(width)))
+    return min(max(value, span.least), span.most)
+
+
+def _is_at_limit(span: Range, value: float) -> bool:
+    return min(value - span.least, span.most - value) <= 0.02 * (span.most - span.least)
+
+
+def _as_yaml(strategy: Any) -> list[str]:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.width, yaml.representer.sort_base_mapping_type_on_output = 1000, False
+    yaml.dump({"hero": strategy}, text)
+    return text.getvalue().splitlines()
