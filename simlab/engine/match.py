@@ -45,7 +45,7 @@ class Kernel:
     ]  # (block): for `record`; by lane, or seat and lane
     position_of: Callable[[Any, Any], Position]  # (view, rules)
     describe: Callable[[Any], str]  # (view): for an error message
-    lookups: Mapping[str, Callable[[Any, int], np.ndarray]]  # field: (rules, players) -> table
+    lookups: Mapping[str, Callable[..., np.ndarray]]  # field: (rules, players, progress) -> table
     extras: frozenset[str] = frozenset()  # fields that it fills only for a strategy that reads one
 
     @cached_property

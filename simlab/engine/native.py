@@ -8,7 +8,7 @@ import os
 import sys
 import threading
 from collections.abc import Callable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -24,14 +24,16 @@ class MachineCode:
     object_file: bytes
     entries: list[str]
     imports: list[str]  # symbols that the process must supply
-    reads: list[str]  # the fields of the block that it looks at
-    portable: bool = True  # false if it holds addresses of this process
+    portable: bool  # false if it holds addresses of this process
+    reads: list[str] = field(default_factory=list)  # the fields of the block that it looks at
+    whole: list[str] = field(default_factory=list)  # parameters that it takes as integers
 
 
 @dataclass(frozen=True)
 class Loaded:
     addresses: dict[str, int]
     reads: frozenset[str]
+    whole: list[str]
     engine: Any  # owns the code
 
 
@@ -126,4 +128,4 @@ def _link(code: MachineCode) -> Loaded:
     engine.add_object_file(llvm.ObjectFileRef.from_data(code.object_file))
     engine.finalize_object()
     addresses = {name: engine.get_function_address(name) for name in code.entries}
-    return Loaded(addresses, frozenset(code.reads), engine)
+    return Loaded(addresses, frozenset(code.reads), code.whole, engine)

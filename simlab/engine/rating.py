@@ -6,6 +6,7 @@ import numbers
 import re
 import traceback
 from collections.abc import Callable
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,18 @@ from simlab.errors import SimlabError, StrategyError
 
 _FRAME = re.compile(r'File "(.+?)", line (\d+)')
 _STYLE = re.compile(r"\x1b\[[0-9;]*m")
-_PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."
+_PLAIN_WORDS = {
+    r"\((lane|block)\d+\)|#\d+|<iv=[^>]*>|<locals>\.": "",
+    r"Function\(<(?:built-in function|function|class) '?([\w.]+)[^)]*\)": r"\1",
+    r"UniTuple\((\w+) x \d+\)": r"tuple of \1",
+    r"Literal\[(\w+)\]\([^)]*\)": r"\1",
+    r"\b(int|float)64": r"\1",
+    r"The use of yield in a closure is unsupported": "it has a generator; put [ ] around it",
+    r"type Module\(<module '([\w.]+)'.*": r"\1",
+    r"Cannot capture the non-constant value.*": "a lambda uses a variable of the function around it",
+    r"<OverloadSelector.*": "a value is of a kind that compiled code cannot hold",
+}
+PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."
 
 
 def version_of(strategy: Strategy) -> str:
@@ -40,7 +52,11 @@ def compiled_code(tactic: Tactic, game: str, compiling: Callable[[str], None]) -
         except Exception as error:
             raise _compile_fault(strategy, error) from None
 
-    return native.load(f"{game} {tactic.version}", build)
+    code = native.load(f"{game} {tactic.version}", build)
+    for name in code.whole:
+        if tactic.parameters[name] % 1:
+            raise strategy.fault(f"needs a whole number for {name}, not {tactic.parameters[name]}")
+    return code
 
 
 def _users_place(places: list[tuple[str, int]]) -> tuple[str, int] | None:
@@ -51,17 +67,16 @@ def _compile_fault(strategy: Strategy, error: Exception) -> StrategyError:
     text = _STYLE.sub("", str(error))
     lines = [line.strip() for line in text.splitlines()]
     reason = next((s for s in lines if s and not s.startswith("Failed in nopython")), repr(error))
-    reason = re.sub(r"\((lane|block)\d+\)|#\d+| found for signature:", "", reason)
     if call := next((line for line in lines if line.startswith(">>>")), None):
-        reason = "compiled code has no " + re.sub(r"\(lane\d+\)", "", call[4:])
-    places = [(file, int(line)) for file, line in _FRAME.findall(text)]
-    places += [(file, int(line)) for file, line in re.findall(r" at (.+?) \((\d+)\)", text)]
-    hint = (
-        " Annotate a whole-number parameter, as in `depth: int = 3`."
-        if "(float64" in text or ", float64)" in text
-        else ""
-    )
-    problem = f"does not compile: {reason[:300].rstrip('.')}.\n{_PYTHON_INSTEAD}{hint}"
+        reason = f"compiled code has no {call[4:]}"
+    for pattern, words in _PLAIN_WORDS.items():
+        reason = re.sub(pattern, words, reason)
+    found = _FRAME.findall(text) + re.findall(r" at (.+?) \((\d+)\)", text)
+    own = strategy.py_func.__code__.co_filename
+    # numba gives paths relative to the working folder.
+    places = [(str(Path(file).resolve()), int(line)) for file, line in found if int(line)]
+    places = [(own if file == str(Path(own).resolve()) else file, line) for file, line in places]
+    problem = f"does not compile: {reason[:300].rstrip('.')}.\n{PYTHON_INSTEAD}".replace("?.", "?")
     return strategy.fault(problem, _users_place(places))
 
 
@@ -69,14 +84,14 @@ def rate_in_python(tactic: Tactic, view: Any, option: int, describe: Callable[[A
     strategy, place = tactic.runnable, None
     leading = (view,) if strategy.part.yes_or_no else (view, option)
     try:
-        rating = strategy.py_func(*leading, **tactic.parameters)
+        rating = strategy.py_func(*leading, **strategy.arguments(tactic.parameters))
         problem = _objection(strategy, rating)
         if problem is None:
             return float(rating)
         place = _only_return(strategy)
     except SimlabError:
         raise
-    except Exception as error:
+    except (Exception, SystemExit) as error:
         frames = traceback.extract_tb(error.__traceback__)[::-1]
         place = _users_place([(frame.filename, frame.lineno or 0) for frame in frames])
         problem = f"raised {type(error).__name__}: {error}"

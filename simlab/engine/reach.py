@@ -3,6 +3,7 @@
 import dis
 import hashlib
 import inspect
+import linecache
 import os
 import pickle
 import sys
@@ -50,27 +51,34 @@ def plain_function(thing: Any) -> FunctionType | None:
     return found if isinstance(found, FunctionType) and not is_library(found) else None
 
 
-def _codes(code: CodeType) -> Iterator[CodeType]:
+def codes_in(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
         if isinstance(constant, CodeType):
-            yield from _codes(constant)
+            yield from codes_in(constant)
 
 
 def names_in(code: CodeType) -> list[str]:
     """Global and attribute names alike."""
-    return sorted({name for inner in _codes(code) for name in inner.co_names})
+    return sorted({name for inner in codes_in(code) for name in inner.co_names})
 
 
 @lru_cache(maxsize=4096)
 def _operands(code: CodeType, operation: str) -> list[str]:
-    steps = (step for inner in _codes(code) for step in dis.get_instructions(inner))
+    steps = (step for inner in codes_in(code) for step in dis.get_instructions(inner))
     return sorted({step.argval for step in steps if step.opname == operation})
 
 
 def globals_of(function: FunctionType) -> dict[str, Any]:
     names = _operands(function.__code__, "LOAD_GLOBAL")
     return {name: function.__globals__[name] for name in names if name in function.__globals__}
+
+
+def source_of(function: FunctionType) -> str:
+    """The text of its file or notebook cell, if that can be had."""
+    path = function.__code__.co_filename
+    linecache.checkcache(path)
+    return "".join(linecache.getlines(path, function.__globals__))
 
 
 def fingerprint(*things: Any) -> str:

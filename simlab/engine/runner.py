@@ -14,7 +14,7 @@ from simlab.engine.counts import counters_of
 from simlab.engine.lanes import LANES
 from simlab.engine.layout import Field, allocate, raw_bytes
 from simlab.engine.match import Kernel, Match, Move, Player, Position, Tactic
-from simlab.engine.rating import compiled_code, rate_in_python, version_of
+from simlab.engine.rating import PYTHON_INSTEAD, compiled_code, rate_in_python, version_of
 from simlab.engine.views import OneLane
 
 # The 32-bit counters cannot overflow within this many deals.
@@ -38,9 +38,13 @@ class Runner:
     """One block. A thread needs a runner of its own."""
 
     def __init__(
-        self, kernel: Kernel, searching: bool = False, compiling: Callable[[str], None] = _silently
+        self,
+        kernel: Kernel,
+        searching: bool = False,
+        compiling: Callable[[str], None] = _silently,
+        solving: Callable[[str], None] = _silently,
     ) -> None:
-        self.kernel, self._compiling = kernel, compiling
+        self.kernel, self._compiling, self._solving = kernel, compiling, solving
         self.block = t = allocate(kernel.block)
         self._address = raw_bytes(t).ctypes.data
         self._field = Field("part", kernel.block)
@@ -49,9 +53,10 @@ class Runner:
         self._callback = _CALLBACK(self._answer)
         t.callback = ctypes.cast(self._callback, ctypes.c_void_p).value
         t.script = UNSCRIPTED
-        self._searching, self._stopping = searching, False
+        self._stopping = False
         self._seated: Match | None = None
         self._agents: dict[int, tuple[Player, bool, frozenset[str] | None]] = {}
+        self._reads: list[frozenset[str] | None] = []
         self._lookups: dict[str, np.ndarray] = {}
         self._blunderer: Player | None = None
         self._watcher: Watcher | None = None
@@ -127,11 +132,27 @@ class Runner:
             reads.append(self._load_agent(index, t.agents[index], player, match.compiled))
         if any(tactic.mistakes for player in match.lineup for tactic in player.tactics):
             reads.append(self._load_agent(-1, t.blunderer, self._random_player(), True))
-        t.keeps_history = any(names is None or "history" in names for names in reads)
+        self._reads = reads
+        t.keeps_history = self.may_read("history")
         for name in self.kernel.lookups:
             if any(names and name in names for names in reads):
                 setattr(t, name, self._lookup(match, name).ctypes.data)
+        self._audit(match)
         self._seated = match
+
+    def may_read(self, field: str) -> bool:
+        """Whether any seated strategy might look at this field of the block."""
+        return any(names is None or field in names for names in self._reads)
+
+    def _audit(self, match: Match) -> None:
+        from simlab.engine.audit import audit  # it plays with a runner of its own
+
+        audit(match)
+
+    def _report_solving(self, detail: str) -> None:
+        if self._stopping:
+            raise Stopped
+        self._solving(detail)
 
     def _random_player(self) -> Player:
         if self._blunderer is None:
@@ -166,7 +187,9 @@ class Runner:
 
     def _lookup(self, match: Match, name: str) -> np.ndarray:
         if name not in self._lookups:
-            self._lookups[name] = self.kernel.lookups[name](match.rules, match.players)
+            self._lookups[name] = self.kernel.lookups[name](
+                match.rules, match.players, self._report_solving
+            )
         return self._lookups[name]
 
     def view(self, lane: int, part: int = 0) -> Any:
@@ -220,7 +243,9 @@ class Runner:
     def _explain_fault(self, part: int) -> None:
         """Compiled code only says that it failed. Running it again in Python says how."""
         self._rate(part)
-        problem = "fails when compiled, though not as Python; try compiled=False"
+        problem = (
+            f"fails when compiled, as with numbers past 2**63, but not as Python.\n{PYTHON_INSTEAD}"
+        )
         raise self._mover()[1].tactics[part].runnable.fault(problem)
 
     def _searched(self, view: Any, lane: int, part: int) -> int:

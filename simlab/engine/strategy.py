@@ -15,6 +15,7 @@ from typing import Any
 import numpy as np
 
 from simlab.engine.block import MOST_PARAMETERS, Block
+from simlab.engine.reach import is_simlab_file, source_of
 from simlab.engine.views import Facet
 from simlab.errors import StrategyError
 
@@ -110,6 +111,8 @@ class Strategy:
         self.py_func = function
         self.part, self.mixed, self.compiled = part, mixed, compiled
         self.name = name or function.__name__
+        # Kept, because a cluster's workers do not have the file.
+        self.source = "" if is_simlab_file(function.__code__.co_filename) else source_of(function)
         self.keywords: dict[str, Any] = {}
         self.parameters: dict[str, Parameter] = {}  # the keywords that a scenario can set
         self._read_signature()
@@ -132,6 +135,15 @@ class Strategy:
     def unrated(self) -> float:
         """What stands for the rating of an illegal option."""
         return -math.inf if self.takes_the_best else 0.0
+
+    def arguments(self, values: dict[str, float]) -> dict[str, float]:
+        """The parameters as Python would have them: whole where the default is."""
+        return {
+            name: int(value)
+            if type(self.parameters[name].default) is int and value % 1 == 0
+            else value
+            for name, value in values.items()
+        }
 
     def fault(self, problem: str, place: tuple[str, int] | None = None) -> StrategyError:
         code = self.py_func.__code__

@@ -1,5 +1,6 @@
 """What strategies see. A view is written once, and runs both compiled and as plain Python."""
 
+import difflib
 import operator
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -22,6 +23,9 @@ class Facet:
         self._at = at
         self._index = index
 
+    def __getattr__(self, name: str) -> Any:
+        raise AttributeError(no_such_field(type(self), name))
+
     def __repr__(self) -> str:
         shown = ", ".join(f"{name}={getattr(self, name)!r}" for name in properties(type(self)))
         return f"{type(self).__name__}({shown})"
@@ -41,7 +45,9 @@ class Series(Facet):
     def __len__(self) -> int:
         return self._length()
 
-    def __getitem__(self, position: int) -> Any:
+    def __getitem__(self, position: int | slice) -> Any:
+        if isinstance(position, slice):
+            return sliced(self, position)
         return self._item(checked_position(operator.index(position), self._length()))
 
     def __iter__(self) -> Iterator[Any]:
@@ -57,6 +63,11 @@ def checked_position(position: int, length: int) -> int:
     return position + length if position < 0 else position
 
 
+def sliced(series: Series, part: slice) -> list[Any]:
+    start, stop, step = part.indices(len(series))
+    return [series[position] for position in range(start, stop, step)]
+
+
 def rival_seat(at: Any, position: int) -> int:
     """Rivals are listed round the table, from the mover's left."""
     seat = at.mover + 1 + position
@@ -69,6 +80,13 @@ def properties(facet: type[Facet]) -> dict[str, property]:
         for name, member in vars(facet).items()
         if isinstance(member, property) and not name.startswith("_")
     }
+
+
+def no_such_field(facet: type[Facet], name: str) -> str:
+    nearest = difflib.get_close_matches(name, properties(facet), 1)
+    return f"{facet.__name__} has no field {name}" + "".join(
+        f"; did you mean {n}?" for n in nearest
+    )
 
 
 class OneLane:

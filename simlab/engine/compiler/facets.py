@@ -1,6 +1,5 @@
 """Teaches numba the views. A property is compiled only for the strategies that read it."""
 
-import difflib
 import operator
 from functools import cache
 from typing import Any
@@ -25,7 +24,7 @@ from numba.extending import (
 
 from simlab.engine.compiler.functions import IMPLEMENTATIONS, Program, emit_call
 from simlab.engine.compiler.records import Place
-from simlab.engine.views import Facet, Series, checked_position, properties
+from simlab.engine.views import Facet, Series, checked_position, no_such_field, properties, sliced
 
 
 class FacetType(types.Type):
@@ -95,10 +94,7 @@ class _Attributes(AttributeTemplate):
             return kind.at if name == "_at" else types.intp
         known = properties(kind.facet)
         if name not in known:
-            nearest = "".join(
-                f"; did you mean {n}?" for n in difflib.get_close_matches(name, known, 1)
-            )
-            raise TypingError(f"{kind.facet.__name__} has no field {name}{nearest}")
+            raise TypingError(no_such_field(kind.facet, name))
         return kind.translate(known[name].fget).signature.return_type
 
 
@@ -137,7 +133,14 @@ class _GetItem(AbstractTemplate):
         series, index = args
         if isinstance(series, SeriesType) and isinstance(index, types.Integer):
             return signature(series.item.signature.return_type, series, types.intp)
+        if isinstance(series, SeriesType) and isinstance(index, types.SliceType):
+            return series.translate(sliced, types.unliteral(index)).signature
         return None
+
+
+@lower_builtin(operator.getitem, SeriesType, types.SliceType)
+def _get_slice(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return emit_call(context, builder, sig.args[0].translate(sliced, sig.args[1]), args)
 
 
 @lower_builtin(operator.getitem, SeriesType, types.intp)

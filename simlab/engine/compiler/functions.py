@@ -6,26 +6,25 @@ Here it only translates, and `linking` optimises the whole program once.
 
 import inspect
 import itertools
-import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
-from numba.core import compiler, ir, types, typing, untyped_passes
+from numba.core import compiler, types, typing
 from numba.core.codegen import JITCodeLibrary
-from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
-from numba.extending import intrinsic, models, register_model
+from numba.extending import models, register_model
 
+from simlab.engine.compiler.generators import without_generators
+from simlab.engine.compiler.semantics import BUILT_INS, faithful_pipeline
 from simlab.engine.lanes import Primitive
-from simlab.engine.reach import globals_of, is_library, names_in, plain_function
+from simlab.engine.reach import globals_of, is_library, names_in, plain_function, source_of
 from simlab.engine.views import Facet
 
 # What stands for each primitive, and for a facet's constructor. The sibling modules fill it.
 IMPLEMENTATIONS: dict[Any, Any] = {}
 _numbers = itertools.count()
-_SMALL_BASE = 12
 
 
 def start_runtime() -> None:
@@ -55,6 +54,8 @@ class Program:
 
     def __init__(self, users_code: bool) -> None:
         self.users_code = users_code
+        self.pipeline = faithful_pipeline(self.stand_in) if users_code else compiler.Compiler
+        self.sources: dict[str, str] = {}  # by file name
         self.reads: set[str] = set()
         self._helpers: dict[FunctionType, Helper] = {}
         Program.current = self
@@ -66,7 +67,7 @@ class Program:
             self._helpers[function] = Helper(function, self)
         return self._helpers[function]
 
-    def stand_in(self, value: Any, names: list[str], depth: int = 0) -> Any:
+    def stand_in(self, value: Any, names: Sequence[str] = (), depth: int = 0) -> Any:
         """What compiled code sees in place of a global."""
         if function := plain_function(value):
             return _Typed(self.helper(function))
@@ -79,7 +80,9 @@ class Program:
             for name in set(names) & set(vars(value)):
                 setattr(module, name, self.stand_in(vars(value)[name], names, depth + 1))
             return module
-        if type(value) is list:  # numba freezes tuples, but not lists
+        if type(value) in (list, tuple):  # numba freezes only tuples, and indexes only even ones
+            if {type(member) for member in value} == {int, float}:
+                return tuple(map(float, value))
             return tuple(self.stand_in(member, names) for member in value)
         return value
 
@@ -126,7 +129,7 @@ class Helper(types.Callable, types.Dummy):
             flags,
             {},
             library=library,
-            pipeline_class=_Pipeline,
+            pipeline_class=self._program.pipeline,
         )
         outlined = getattr(self._function, "outlined", False)
         function = library.get_function(result.fndesc.mangled_name)
@@ -135,17 +138,28 @@ class Helper(types.Callable, types.Dummy):
         return result
 
     def _clone(self) -> FunctionType:
-        function, names = self._function, names_in(self._function.__code__)
-        stand_in = self._program.stand_in
-        scope = {name: stand_in(value, names) for name, value in globals_of(function).items()}
+        function, stand_in = self._function, self._program.stand_in
+        code = function.__code__
+        source = self._program.sources.get(code.co_filename) or source_of(function)
+        names, code = names_in(code), without_generators(code, source)
+        # numba mishandles keyword-only parameters, so they become ordinary ones.
+        code = code.replace(
+            co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0
+        )
+        known = {name: BUILT_INS[name] for name in names if name in BUILT_INS} | globals_of(
+            function
+        )
+        scope = {name: stand_in(value, names) for name, value in known.items()}
         cells = [CellType(stand_in(c.cell_contents, names)) for c in function.__closure__ or ()]
-        scope["__name__"] = __name__
-        clone = FunctionType(function.__code__, scope, None, function.__defaults__, tuple(cells))
-        clone.__kwdefaults__ = function.__kwdefaults__
-        return clone
+        return FunctionType(code, scope | {"__name__": __name__}, None, None, tuple(cells))
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
-        declared = inspect.signature(self._function, follow_wrapped=False)
+        written = inspect.signature(self._function, follow_wrapped=False).parameters.values()
+        parameters = [
+            p.replace(kind=p.POSITIONAL_OR_KEYWORD) if p.kind is p.KEYWORD_ONLY else p
+            for p in written
+        ]
+        declared = inspect.Signature(parameters, __validate_parameters__=False)
         arguments = typing.fold_arguments(
             declared,
             args,
@@ -170,67 +184,3 @@ def emit_call(context: Any, builder: Any, result: Any, arguments: list[Any]) -> 
     """Call a translated function from generated code."""
     context.add_linking_libs([result.library])
     return context.call_internal(builder, result.fndesc, result.signature, arguments)
-
-
-def _python_power(base: Any, exponent: Any) -> float:
-    if base == 0 and exponent < 0:
-        raise ZeroDivisionError("0 cannot be raised to a negative power")
-    if isinstance(base, int) and 0 <= base <= _SMALL_BASE:
-        # An exponent is usually a parameter, so LLVM takes these powers once for all lanes.
-        power = 0.0 if exponent > 0 else 1.0
-        for candidate in range(1, _SMALL_BASE + 1):
-            power = _either(base == candidate, float(candidate) ** float(exponent), power)
-        return float(base) if exponent == 1 else power
-    return float(base) ** float(exponent)
-
-
-@intrinsic
-def _either(_: Any, condition: Any, if_true: Any, if_false: Any) -> Any:
-    return if_true(condition, if_true, if_false), lambda _, builder, __, args: builder.select(*args)
-
-
-@register_pass(mutates_CFG=False, analysis_only=False)
-class _PythonPowers(FunctionPass):
-    """To numba 2 ** -1 is 0. Only a literal, positive exponent keeps its whole-number power."""
-
-    _name = "simlab_python_powers"
-
-    def __init__(self) -> None:
-        FunctionPass.__init__(self)
-
-    def run_pass(self, state: Any) -> bool:
-        if state.func_id.func.__code__ is _python_power.__code__:
-            return False
-        for block in state.func_ir.blocks.values():
-            for statement in list(block.find_insts(ir.Assign)):
-                if self._needs_floats(state.func_ir, statement.value):
-                    self._replace(block, statement)
-        return True
-
-    @staticmethod
-    def _needs_floats(function: Any, value: Any) -> bool:
-        if not isinstance(value, ir.Expr) or value.op not in ("binop", "inplace_binop"):
-            return False
-        if value.fn not in (operator.pow, operator.ipow):
-            return False
-        sources = function._definitions[value.rhs.name]
-        literal = len(sources) == 1 and isinstance(sources[0], ir.Const)
-        return not (literal and 0 <= sources[0].value <= 4)
-
-    @staticmethod
-    def _replace(block: Any, statement: Any) -> None:
-        power, place = statement.value, statement.loc
-        helper = _Typed(Program.current.helper(_python_power))
-        callee = block.scope.redefine("$power", place)
-        block.insert_before_terminator(ir.Assign(ir.Global("power", helper, place), callee, place))
-        block.body.insert(0, block.body.pop(-2))
-        statement.value = ir.Expr.call(callee, [power.lhs, power.rhs], (), place)
-
-
-class _Pipeline(compiler.CompilerBase):
-    def define_pipelines(self) -> list[Any]:
-        passes = compiler.DefaultPassBuilder.define_nopython_pipeline(self.state)
-        passes.add_pass_after(_PythonPowers, untyped_passes.IRProcessing)
-        passes.add_pass_after(untyped_passes.IRProcessing, _PythonPowers)
-        passes.finalize()
-        return [passes]

@@ -1,6 +1,5 @@
 """Wraps translated functions in C entry points, and optimises them into machine code."""
 
-import math
 import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -8,23 +7,17 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import cgutils, types
+from numba.core import cgutils
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning, TypingError
 from numba.core.registry import cpu_target
 
-from simlab.engine.block import NARROW, WIDE, Block, Ratings
-from simlab.engine.choosing import LARGEST_WEIGHT, best_options
-from simlab.engine.compiler.facets import FacetType
+from simlab.engine.block import Block
 from simlab.engine.compiler.functions import Program, Unoptimised
 from simlab.engine.compiler.records import Place, make_place
-from simlab.engine.lanes import LANES
 from simlab.engine.layout import Field
 from simlab.engine.native import MachineCode, target_machine
-from simlab.engine.strategy import Strategy
 
-_WORD, _BYTE, _REAL, _ADDRESS = cgutils.intp_t, cgutils.int8_t, ir.DoubleType(), cgutils.voidptr_t
-_NUMBA_TYPES = {bool: types.boolean, int: types.int64, float: types.float64}
 _FORBIDDEN = {
     "random_state": "it draws random numbers of its own; return weights or a probability instead",
     "PySys_": "it prints",
@@ -32,13 +25,13 @@ _FORBIDDEN = {
 
 
 @contextmanager
-def _compiling(users_code: bool) -> Iterator[Program]:
+def compiling(users_code: bool) -> Iterator[Program]:
     with global_compiler_lock, warnings.catch_warnings():
         warnings.simplefilter("ignore", NumbaWarning)
         yield Program(users_code)
 
 
-class _Module:
+class Module:
     """Entry points that are being written around translated functions."""
 
     def __init__(self) -> None:
@@ -74,7 +67,7 @@ class _Module:
         passes.getModulePassManager().run(module, passes)
         return module
 
-    def machine_code(self, vectorize: bool, reads: set[str]) -> MachineCode:
+    def machine_code(self, vectorize: bool) -> MachineCode:
         module = self.optimised(vectorize)
         symbols = [*module.functions, *module.global_variables]
         imports = [s.name for s in symbols if s.is_declaration and not s.name.startswith("llvm.")]
@@ -84,214 +77,16 @@ class _Module:
         addresses = self._library._final_module.global_variables
         portable = not any(value.name.startswith("numba.dynamic.globals") for value in addresses)
         code = target_machine().emit_object(module)
-        return MachineCode(code, self._entries, imports, sorted(reads), portable)
+        return MachineCode(code, self._entries, imports, portable)
 
 
 def compile_kernel(block: type[Block], entries: dict[str, Callable[[Any], None]]) -> MachineCode:
     """Each entry becomes `void name(block *)`."""
-    with _compiling(users_code=False) as program:
-        module = _Module()
+    with compiling(users_code=False) as program:
+        module = Module()
         for name, function in entries.items():
             result = program.helper(function).translate((Place(Field("part", block)),))
-            builder, (address,) = module.entry(name, ir.VoidType(), _ADDRESS)
-            module.call(builder, result, [make_place(builder, address, _WORD(0))])
+            builder, (address,) = module.entry(name, ir.VoidType(), cgutils.voidptr_t)
+            module.call(builder, result, [make_place(builder, address, cgutils.intp_t(0))])
             builder.ret_void()
-        return module.machine_code(vectorize=False, reads=set())
-
-
-def compile_strategy(strategy: Strategy) -> MachineCode:
-    """`int rate(block *, ratings *, parameters *)`, which rates every option in every lane."""
-    with _compiling(users_code=True) as program:
-        return _Lifter(strategy, program).lift()
-
-
-class _Lifter:
-    """Writes the loop over lanes around a strategy, in the fastest form that is provably safe."""
-
-    def __init__(self, strategy: Strategy, program: Program) -> None:
-        self._strategy, self._program, self._part = strategy, program, strategy.part
-        self._result = self._translate()
-        self._returns = self._result.signature.return_type
-        number = getattr(self._returns, "type", self._returns)  # inside an Optional
-        if not isinstance(number, types.Integer | types.Float | types.Boolean):
-            raise TypingError(
-                f"it returns {'nothing' if number == types.none else number}, not a number"
-            )
-
-    def _translate(self) -> Any:
-        part, resolve = self._part, cpu_target.typing_context.resolve_value_type
-        view = FacetType(part.view, Place(Field("part", part.block), one_lane=True))
-        leading = (view,) if part.yes_or_no else (view, types.int64)
-        settable = self._strategy.parameters
-        rest = [
-            _NUMBA_TYPES[settable[name].kind] if name in settable else resolve(default)
-            for name, default in self._strategy.keywords.items()
-        ]
-        return self._program.helper(self._strategy.py_func).translate((*leading, *rest))
-
-    def lift(self) -> MachineCode:
-        module = _Module()
-        builder, (block, ratings, given) = module.entry("rate", _WORD, *[_ADDRESS] * 3)
-        self._promise(block, self._part.block.dtype.itemsize)
-        self._promise(ratings, Ratings.dtype.itemsize)
-        given = builder.bitcast(given, _REAL.as_pointer())
-        defaults = [parameter.default for parameter in self._strategy.parameters.values()]
-        values = [builder.load(builder.gep(given, [_WORD(i)])) for i in range(len(defaults))]
-        proofs = self._prove(defaults)
-
-        # A second copy with the defaults as constants is often far simpler: x ** 1 is x.
-        if defaults and None not in defaults and "ends" in proofs:
-            constants = [_REAL(float(default or 0)) for default in defaults]
-            unchanged = cgutils.true_bit
-            for value, constant in zip(values, constants, strict=True):
-                unchanged = builder.and_(unchanged, builder.fcmp_ordered("==", value, constant))
-            with builder.if_then(unchanged):
-                self._loop(
-                    module, builder, block, ratings, constants, "defaults_fit" in proofs, True
-                )
-        self._loop(module, builder, block, ratings, values, "all_fit" in proofs, "ends" in proofs)
-        return module.machine_code(vectorize=True, reads=self._program.reads)
-
-    @staticmethod
-    def _promise(pointer: Any, size: int) -> None:
-        pointer.add_attribute("noalias")
-        pointer.attributes.dereferenceable, pointer.attributes.align = size, 64
-
-    def _prove(self, defaults: list[Any]) -> set[str]:
-        """Ask LLVM whether every rating fits a byte, and whether the function always returns."""
-        module = _Module()
-        for name in ("all_fit", "defaults_fit"):
-            builder, (block, lane, *values) = module.entry(
-                name, cgutils.bool_t, _ADDRESS, _WORD, *[_REAL] * len(defaults)
-            )
-            if name == "defaults_fit" and None not in defaults:
-                values = [_REAL(float(default)) for default in defaults]
-            fits = cgutils.true_bit
-            for option in range(self._part.options):
-                failed, rating = self._rate(module, builder, block, lane, _WORD(option), values)
-                fits = builder.and_(
-                    fits, builder.and_(builder.not_(failed), self._fits(builder, rating))
-                )
-            builder.ret(fits)
-        # Its value is stored so that no loop can be dropped as unused.
-        builder, (block, lane, out, *values) = module.entry(
-            "ends", ir.VoidType(), _ADDRESS, _WORD, _REAL.as_pointer(), *[_REAL] * len(defaults)
-        )
-        for option in range(self._part.options):
-            failed, rating = self._rate(module, builder, block, lane, _WORD(option), values)
-            builder.store(self._wide(builder, failed, rating), builder.gep(out, [_WORD(option)]))
-        builder.ret_void()
-
-        optimised = module.optimised(vectorize=False)
-        proofs = {
-            name
-            for name in ("all_fit", "defaults_fit")
-            if all(
-                "ret i1 true" in line
-                for line in str(optimised.get_function(name)).splitlines()
-                if " ret " in line
-            )
-        }
-        if b"willreturn" in b" ".join(optimised.get_function("ends").attributes):
-            proofs.add("ends")
-        return proofs
-
-    def _rate(
-        self, module: _Module, builder: Any, block: Any, lane: Any, option: Any, values: list[Any]
-    ) -> tuple[Any, Any]:
-        """Whether the strategy failed, and its rating as an int64 or a float64."""
-        context, strategy = module.context, self._strategy
-        view = cgutils.make_anonymous_struct(builder, [make_place(builder, block, lane), _WORD(0)])
-        arguments = [view] if self._part.yes_or_no else [view, option]
-        settable = dict(zip(strategy.parameters, values, strict=True))
-        kinds = self._result.signature.args[len(arguments) :]
-        for (name, default), kind in zip(strategy.keywords.items(), kinds, strict=True):
-            if name in settable:
-                arguments.append(context.cast(builder, settable[name], types.float64, kind))
-            else:
-                arguments.append(context.get_constant_generic(builder, kind, default))
-        failed, value = module.call(builder, self._result, arguments)
-        returns = self._returns
-        if isinstance(returns, types.Optional):  # None counts as a failure
-            value, returns = context.make_helper(builder, returns, value).data, returns.type
-        wanted = types.float64 if isinstance(returns, types.Float) else types.int64
-        return failed, context.cast(builder, value, returns, wanted)
-
-    def _fits(self, builder: Any, rating: Any) -> Any:
-        if self._part.yes_or_no:
-            least, most = 0, 1
-        else:  # weights must not overflow a byte when they are added up
-            least, most = (0, 127 // self._part.options) if self._strategy.mixed else (-127, 127)
-        whole, exact = rating, cgutils.true_bit
-        if rating.type == _REAL:
-            whole = builder.fptosi(rating, _WORD)
-            exact = builder.fcmp_ordered("==", builder.sitofp(whole, _REAL), rating)
-        inside = builder.icmp_unsigned("<=", builder.sub(whole, _WORD(least)), _WORD(most - least))
-        return builder.select(exact, inside, cgutils.false_bit)
-
-    def _wide(self, builder: Any, failed: Any, rating: Any) -> Any:
-        """The rating as a float, or NaN for anything that cannot stand."""
-        rating = rating if rating.type == _REAL else builder.sitofp(rating, _REAL)
-        if self._part.yes_or_no or self._strategy.mixed:
-            most = 1.0 if self._part.yes_or_no else LARGEST_WEIGHT
-            failed = builder.or_(failed, builder.fcmp_ordered("<", rating, _REAL(0)))
-            failed = builder.or_(failed, builder.fcmp_ordered(">", rating, _REAL(most)))
-        return builder.select(failed, _REAL(math.nan), rating)
-
-    def _loop(
-        self,
-        module: _Module,
-        builder: Any,
-        block: Any,
-        ratings: Any,
-        values: list[Any],
-        narrow: bool,
-        ends: bool,
-    ) -> None:
-        """A function that always ends is asked about every option, and illegal answers dropped.
-
-        That leaves no branches, so LLVM can rate many lanes at once.
-        """
-        unrated = _REAL(self._strategy.unrated)
-
-        def slot(base: Any, offset: int, kind: Any, option: Any, lane: Any) -> Any:
-            start = builder.bitcast(
-                builder.gep(base, [_WORD(offset)], inbounds=True), kind.as_pointer()
-            )
-            first = builder.gep(start, [builder.mul(option, _WORD(LANES))], inbounds=True)
-            return builder.gep(first, [lane], inbounds=True)
-
-        def is_legal(option: Any, lane: Any) -> Any:
-            flag = builder.load(slot(block, Block.offsets["legal"], _BYTE, option, lane))
-            return cgutils.is_not_null(builder, flag)
-
-        def wide_slot(option: Any, lane: Any) -> Any:
-            return slot(ratings, Ratings.offsets["wide"], _REAL, option, lane)
-
-        with cgutils.for_range(builder, _WORD(LANES)) as loop:
-            lane = loop.index
-            if not ends:
-                with cgutils.for_range(builder, _WORD(self._part.options)) as inner:
-                    builder.store(unrated, wide_slot(inner.index, lane))
-                    with builder.if_then(is_legal(inner.index, lane)):
-                        rated = self._rate(module, builder, block, lane, inner.index, values)
-                        builder.store(self._wide(builder, *rated), wide_slot(inner.index, lane))
-            options = [_WORD(option) for option in range(self._part.options if ends else 0)]
-            rated = [self._rate(module, builder, block, lane, option, values) for option in options]
-            for option, (failed, rating) in zip(options, rated, strict=True):
-                if narrow:
-                    whole = builder.fptosi(rating, _WORD) if rating.type == _REAL else rating
-                    target = slot(ratings, Ratings.offsets["narrow"], _BYTE, option, lane)
-                    builder.store(builder.trunc(whole, _BYTE), target)
-                else:
-                    wide = self._wide(builder, failed, rating)
-                    wide = builder.select(is_legal(option, lane), wide, unrated)
-                    builder.store(wide, wide_slot(option, lane))
-            if not (narrow and ends) and self._strategy.takes_the_best:
-                rates = [builder.load(wide_slot(_WORD(i), lane)) for i in range(self._part.options)]
-                kind = types.UniTuple(types.float64, len(rates))
-                finder = self._program.helper(best_options).translate((kind,))
-                _, bits = module.call(builder, finder, [cgutils.pack_array(builder, rates)])
-                target = slot(ratings, Ratings.offsets["best"], _BYTE, _WORD(0), lane)
-                builder.store(builder.trunc(bits, _BYTE), target)
-        builder.ret(_WORD(NARROW if narrow and ends else WIDE))
+        return module.machine_code(vectorize=False)
