@@ -7,7 +7,7 @@ from typing import Any
 
 import pandas as pd
 
-from simlab.analysis.tables import build_tables
+from simlab.analysis.tables import build_tables, table_names
 from simlab.plan import Outcome, Plan
 from simlab.results import Results
 from simlab.run import manifest as manifests
@@ -91,7 +91,7 @@ def sweep_plan(
         return Results(plan, _tables(plan, outcomes, meter), manifest)
 
     path = Path(out).expanduser().absolute()  # a strategy may change the working directory
-    names = [MANIFEST, PLAN, *map(table_file, table_names(plan)), *[REPORT] * report]
+    names = _files_to_write(plan, report)
     with open_pool(plan, workers, scheduler) as pool, open_store(path, names) as store:
         manifest = manifests.describe(plan, path)
         journal = store.begin(plan, manifest, fresh)
@@ -116,8 +116,9 @@ def rebuild_report(folder: PathLike) -> Results:
     return results
 
 
-def table_names(plan: Plan) -> list[str]:
-    return ["cells", "win_rates", "seats", "batches", *plan.game.module("tables").TABLES]
+def _files_to_write(plan: Plan, report: bool) -> list[str]:
+    tables = table_names(plan) + ["exact"] * any(cell.exact for cell in plan.cells)
+    return [MANIFEST, PLAN, *map(table_file, tables), *[REPORT] * report]
 
 
 def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.DataFrame]:

@@ -30,7 +30,9 @@ class Cluster:
         if self._client.status != "running" or self._client.asynchronous:
             raise InputError("the Client must be an open, synchronous one")
         self._stamp = remote.stamp(game.name)
-        self._parcels = remote.Parcels()
+        from simlab.run.parcels import Parcels  # needs the extra
+
+        self._parcels = Parcels()
         self._futures: dict[int, tuple[Any, bytes | None]] = {}  # with the parcel, for one retry
         self._ended: SimpleQueue[int] = SimpleQueue()
         self._threads, self._counted_at = 0, -float("inf")
@@ -44,7 +46,7 @@ class Cluster:
     def _connect(self, address: Any) -> Any:
         if not isinstance(address, str) or not address.strip():
             raise InputError(
-                f"scheduler must be an address such as tcp://host:8786, or a Client, not {address!r}"
+                f"scheduler must be a Client or an address like tcp://host:8786, not {address!r}"
             )
         try:
             return self._dask.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
@@ -118,6 +120,7 @@ class Cluster:
         except self._dask.KilledWorker as error:
             # Dask gives a task up when a few workers have died with it, which may be bad luck.
             if parcel is not None:
+                future.release()
                 self._send(number, parcel, may_retry=False)
                 return None
             result = SimlabError(f"workers keep dying on the same games: {error}")
@@ -126,6 +129,7 @@ class Cluster:
         except Exception as error:
             result = self._failure(error)
         del self._futures[number]
+        future.release()
         return number, result
 
     def _failure(self, error: Exception) -> SimlabError:

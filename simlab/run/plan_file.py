@@ -78,9 +78,8 @@ def decode(content: bytes) -> Plan:
             "lineup": tuple(players[number] for number in match["lineup"]),
             "roles": tuple(match["roles"]),
         }
-        return Fixture(
-            **entry | {"match": Match(**match), "role_names": tuple(entry["role_names"])}
-        )
+        entry |= {"match": Match(**match), "role_names": tuple(entry["role_names"])}
+        return Fixture(**entry)
 
     def cell_of(entry: dict[str, Any]) -> Cell:
         entry |= {
@@ -91,7 +90,8 @@ def decode(content: bytes) -> Plan:
         return Cell(**entry)
 
     def axis_of(entry: dict[str, Any]) -> Axis:
-        return Axis(**entry | {"values": tuple(entry["values"])})
+        entry["values"] = tuple(entry["values"])
+        return Axis(**entry)
 
     plan |= {
         "game": game,

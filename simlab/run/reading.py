@@ -162,11 +162,6 @@ def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> "Results
     journal = Journal(folder.journal)
     journal.read()
     outcomes = _outcomes_so_far(plan, journal)
-    if not outcomes:
-        raise ResultsError(
-            f"the run in {folder.path} has not finished, and has saved too few games to show "
-            "even partial results. Run the sweep again to go on."
-        )
     games = manifests.games_in(outcomes)
     planned = sum(f.deals * f.match.rotations for cell in plan.cells for f in cell.fixtures)
     notify(

@@ -1,21 +1,18 @@
-"""What travels to a cluster's workers, and what they do with it."""
+"""The workers' side of a cluster."""
 
 import pickle
 import socket
 import sys
 import threading
-from types import ModuleType
 from typing import NamedTuple
 
 from simlab import _version
-from simlab.engine.reach import is_library, is_library_file
 from simlab.engine.runner import Runner
 from simlab.errors import SimlabError, StrategyError
 from simlab.games import find_game
-from simlab.run.chunks import Chunk, Yield, engine_of, play_task
+from simlab.run.chunks import Yield, engine_of, play_task
 
 _runners = threading.local()
-_registry_lock = threading.Lock()
 
 
 class Stamp(NamedTuple):
@@ -41,53 +38,6 @@ def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
             f"worker {worker} has {found}, but this is {wanted}. "
             "Install the same versions everywhere, and restart the workers."
         )
-
-
-class Parcels:
-    """Packs chunks with the code of users' own modules, which workers cannot import."""
-
-    def __init__(self) -> None:
-        self._modules = [
-            module for name, module in sys.modules.copy().items() if _is_users(name, module)
-        ]
-
-    def pack(self, chunks: list[Chunk]) -> bytes:
-        import cloudpickle
-
-        with _registry_lock:
-            already = cloudpickle.list_registry_pickle_by_value()
-            added = {m.__name__: m for m in self._modules if m.__name__ not in already}
-            try:
-                for module in added.values():
-                    cloudpickle.register_pickle_by_value(module)
-                return cloudpickle.dumps(chunks)
-            except Exception as error:
-                raise _unsendable(chunks, error) from None
-            finally:
-                for module in added.values():
-                    cloudpickle.unregister_pickle_by_value(module)
-
-
-def _is_users(name: str, module: object) -> bool:
-    if type(module) is not ModuleType or module.__name__ != name:
-        return False
-    if name.partition(".")[0] == "simlab":
-        return False
-    if vars(module).get("__file__"):
-        return not is_library(module)
-    return any(not is_library_file(folder) for folder in vars(module).get("__path__", ()))
-
-
-def _unsendable(chunks: list[Chunk], error: Exception) -> SimlabError:
-    import cloudpickle
-
-    tactics = (t for chunk in chunks for player in chunk.match.lineup for t in player.tactics)
-    for tactic in tactics:
-        try:
-            cloudpickle.dumps(tactic)
-        except Exception:
-            return tactic.runnable.fault(f"cannot be sent to the workers: {error}")
-    return StrategyError(f"the strategies cannot be sent to the workers: {error}")
 
 
 def play(expected: tuple[str, ...], parcel: bytes) -> Yield:
