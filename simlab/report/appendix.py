@@ -21,8 +21,8 @@ def setup(study: Study) -> Section:
         "are 95% intervals. They cover the luck of cards and dice, not other opponents or other "
         "rules. A rule marked as assumed has no source: it fills a gap in the published ones."
     )
-    body = [intervals, _strategies(study), _rules(study), _cells(study)]
-    return Section("setup", "What was played", body=body)  # type: ignore[arg-type]
+    tables = _strategies(study), _rules(study), _cells(study)
+    return Section("setup", "What was played", body=[intervals, *tables])
 
 
 def _strategies(study: Study) -> Table:
@@ -44,17 +44,21 @@ def _describe(part: Part, tactic: Tactic) -> str:
     known = part.built_in.get(tactic.name)
     values = tactic.parameters | ({"mistakes": tactic.mistakes} if tactic.mistakes else {})
     settings = ", ".join(f"{name} {words.axis_value(value)}" for name, value in values.items())
-    text = known.summary if known else f"The scenario’s own {tactic.name}."
+    text = known.summary.replace("`", "") if known else f"The scenario’s own {tactic.name}."
     return text.removesuffix(".") + f" ({settings})" * bool(settings) + "."
 
 
 def _rules(study: Study) -> Table:
     rules = study.plan.game.rules
     rows = [
-        (option, rule_values(study, option), "assumed" * (option in rules.ASSUMED))
-        for option in rules.model_fields
+        (
+            option,
+            rule_values(study, option) + " (assumed)" * (option in rules.ASSUMED),
+            field.description or "",
+        )
+        for option, field in rules.model_fields.items()
     ]
-    return Table("Rules", pd.DataFrame(rows, columns=["option", "value", "source"]))
+    return Table("Rules", pd.DataFrame(rows, columns=["option", "value", "meaning"]))
 
 
 def _cells(study: Study) -> Table:
@@ -73,11 +77,13 @@ def _cells(study: Study) -> Table:
 
 def reproduction(study: Study, manifest: Mapping[str, Any]) -> dict[str, Any]:
     yaml = YAML(typ="safe", pure=True)
-    yaml.default_flow_style = None
+    yaml.width = 100
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.representer.ignore_aliases = lambda _: True
     text = io.StringIO()
-    yaml.dump(study.plan.document, text)
+    for key, value in study.plan.document.items():
+        yaml.default_flow_style = None if isinstance(value, dict | list) else False
+        yaml.dump({key: value}, text)
     return {
         "scenario": text.getvalue(),
         "plugins": words.listing(path.name for path in study.plan.plugins),

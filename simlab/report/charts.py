@@ -56,6 +56,7 @@ class SeriesChart(Chart):
     exact: str | None = None  # a column of true values, drawn beside the estimates
     exact_label: str = "exact"
     limits: tuple[float, float] | None = None  # of the value's axis; by default, the data's
+    same_scale: bool = True  # in all panels
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)

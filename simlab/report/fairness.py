@@ -10,7 +10,7 @@ from simlab.report.charts import Dots
 from simlab.report.layout import by_axes, grid_title, grids_left_out
 from simlab.report.shares import describe_table
 from simlab.report.study import Study
-from simlab.report.verdicts import sides
+from simlab.report.verdicts import SURPRISE, sides
 
 _MOST_PANELS = 4
 _MOST_GRIDS = 2
@@ -22,7 +22,8 @@ def sections(study: Study) -> list[Section]:
 
 def _seats(study: Study) -> Section:
     rows = study.table("seats")
-    rows = rows.assign(gap=(rows["win_share"] - rows["fair"]).abs(), side=sides(study, rows))
+    gaps = (rows["win_share"] - rows["fair"]).abs()
+    rows = rows.assign(gap=gaps, side=sides(study, rows, risk=SURPRISE))
     uneven = rows[rows["side"] != 0].sort_values("gap", ascending=False, kind="stable")
     shown, caption = rows, "With 95% intervals."
     if len(study.cells) > _MOST_PANELS:
@@ -36,7 +37,7 @@ def _seats(study: Study) -> Section:
         )
     titles = {cell: f"{study.introduce(cell)} (cell {cell})" for cell in shown["cell"].unique()}
     shown = shown.assign(Table=shown["cell"].map(titles))
-    chart = Dots(frame=shown, y="seat", facets=["Table"], reference="fair")
+    chart = Dots(frame=shown, y="seat", facets=["Table"], reference="fair", same_scale=False)
     figure = Figure("Win share by seat", chart, caption)
     return Section("seats", "Seats", [_seat_finding(study, rows, uneven)], [figure], Place.FAIRNESS)
 
@@ -47,7 +48,7 @@ def _seat_finding(study: Study, rows: pd.DataFrame, uneven: pd.DataFrame) -> str
         where = f" in any of the {cells:,} cells" if cells > 1 else ""
         gap = words.points(rows["gap"].max())
         return f"No seat can be told from its fair share{where}: the largest gap is {gap}."
-    worst = uneven.iloc[0]
+    worst = uneven.head(1).to_dict("records")[0]
     where = f" in {uneven['cell'].nunique():,} of {cells:,} cells" if cells > 1 else ""
     text = (
         f"Seats win unequally{where}. Furthest from fair is seat {worst['seat']}, with "
@@ -60,9 +61,12 @@ def _seat_finding(study: Study, rows: pd.DataFrame, uneven: pd.DataFrame) -> str
 
 
 def _ties(study: Study) -> Section:
-    shared = f"The victory is shared in {words.span(study.frame['tie_rate'])} of games"
+    cells = study.frame
+    rate = words.span(cells["tie_rate"])
+    if len(cells) == 1:
+        rate = words.share(*cells.iloc[0][["tie_rate", "tie_low", "tie_high"]])
     body = [
-        f"{shared}{_over_cells(study)}.",
+        f"The victory is shared in {rate} of games{_over_cells(study)}.",
         *_by_axes(study, "Games with a shared victory", "tie_rate", "tie", label="tied games"),
     ]
     return Section("ties", "Ties", (), body, Place.FAIRNESS)
@@ -73,7 +77,8 @@ def _length(study: Study) -> Section:
     ends = dict.fromkeys(words.number(end) for end in cells["mean_rounds"].agg(["min", "max"]))
     capped = cells[cells["capped_games"] > 0].sort_values("capped_games", ascending=False)
     where = _over_cells(study) if len(ends) > 1 else ""
-    lasts = f"A game lasts {' to '.join(ends)} {rounds} on average{where}."
+    where = " on average" * bool((cells["rounds_low"] != cells["rounds_high"]).any()) + where
+    lasts = f"A game lasts {' to '.join(ends)} {rounds}{where}."
     body: list[Block] = [lasts + " No game was cut short." * capped.empty]
     if len(ends) > 1:
         body += _by_axes(study, "Mean length", "mean_rounds", "rounds", label=rounds, percent=False)
@@ -101,6 +106,6 @@ def _by_axes(study: Study, title: str, value: str, interval: str, **look: Any) -
     for grid in study.grids[:_MOST_GRIDS] if len(study.cells) > 1 else ():
         look |= {"value": value, "low": f"{interval}_low", "high": f"{interval}_high"}
         layout = by_axes(grid, grid.frame, _MOST_PANELS, **look)
-        caption = f"{describe_table(grid)} With 95% intervals.{layout.held}"
+        caption = f"{describe_table(layout.shown)} With 95% intervals.{layout.held}"
         figures.append(Figure(grid_title(study, grid, title), layout.chart, caption))
     return [*figures, *grids_left_out(study, _MOST_GRIDS)]

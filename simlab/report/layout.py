@@ -19,6 +19,7 @@ _MOST_DOTS_IN_A_ROW = 4
 @dataclass(frozen=True)
 class Layout:
     chart: Chart
+    shown: Study
     held: str  # a sentence on the axes that are not shown, if there are any
 
 
@@ -46,7 +47,8 @@ def by_axes(
         kind, places = _in_rows(free or ["players"], sizes)
     facets = [axis for axis in study.axes if axis not in places.values()]
     rows, facets, held = hold(rows, facets, most_panels)
-    return Layout(kind(frame=rows, facets=facets, **places, **look), held)  # type: ignore[arg-type]
+    shown = study.only(study.plan.cells[index] for index in rows["cell"].unique())
+    return Layout(kind(frame=rows, facets=facets, **places | look), shown, held)
 
 
 def _over_a_scale(

@@ -11,7 +11,7 @@ Source = Callable[[Study], Iterable[Section]]
 
 
 def outline(study: Study) -> list[Section]:
-    """Of several sections with one key, the first is kept: a game's own comes before a general one."""
+    """Of sections with one key the first is kept, and a game's own come first."""
     sections: dict[str, Section] = {}
     for source in _sources(study) if study.cells else ():
         for section in source(study):

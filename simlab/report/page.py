@@ -12,12 +12,12 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from simlab.report import appendix, words
 from simlab.report.blocks import Figure, Table
-from simlab.report.canvas import Canvas, printable
 from simlab.report.drawing import painter_of
+from simlab.report.drawing.canvas import Canvas, printable
+from simlab.report.drawing.style import key_picture
 from simlab.report.outline import outline
 from simlab.report.panels import select
 from simlab.report.study import Study
-from simlab.report.style import key_picture
 from simlab.report.summary import summarise
 
 MOST_TABLE_ROWS = 600
@@ -41,18 +41,22 @@ def write_page(study: Study, manifest: Mapping[str, Any], partial: bool) -> str:
     shown = [section for section in sections if section.body]
     if study.cells:
         shown.append(appendix.setup(study))
-    templates = environment()
-    return templates.get_template("page.html").render(
-        title=study.plan.name,
-        game=study.plan.game.title,
-        summary=summarise(study, sections, partial),
-        sections=shown,
-        figure_numbers=itertools.count(1),
-        run=appendix.reproduction(study, manifest),
+    game = study.plan.game
+    return (
+        _environment()
+        .get_template("page.html")
+        .render(
+            title=game.title if study.plan.name == game.name else study.plan.name,
+            game=game.title,
+            summary=summarise(study, sections, partial),
+            sections=shown,
+            figure_numbers=itertools.count(1),
+            run=appendix.reproduction(study, manifest),
+        )
     )
 
 
-def environment() -> Environment:
+def _environment() -> Environment:
     templates = Environment(
         loader=PackageLoader("simlab.report"),
         autoescape=True,

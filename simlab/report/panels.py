@@ -131,6 +131,10 @@ def _spread(size: int, most: int) -> list[int]:
     return list(np.linspace(0, size - 1, most).round().astype(int))
 
 
+def floats(values: pd.Series) -> np.ndarray:
+    return values.to_numpy(float, na_value=np.nan)
+
+
 def is_numeric(values: pd.Series) -> bool:
     return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
 

@@ -21,24 +21,19 @@ def sections(study: Study) -> list[Section]:
     matchups: list[Block] = []
     for grid in study.grids[:MOST_GRIDS]:
         rows = contest(grid)
-        sentences = [_placed(study, grid, sentence) for sentence in standings(grid, rows)]
+        where = study.describe(grid.cells[0].index, [*study.seat_axes, *grid.axes])
+        sentences = standings(grid, rows, where)
         if len(findings) + len(sentences) <= _MOST_FINDINGS:
             findings += sentences
         else:
             shares += sentences
-        shares.append(_shares(study, grid, rows))
-        matchups += _matchups(study, grid, rows)
+        shares.append(figure := _shares(study, grid, rows))
+        if not isinstance(figure.chart, Heatmap):
+            matchups += _matchups(study, grid, rows)
     return [
         Section("shares", "Who wins", findings, shares, Place.SHARES),
         Section("matchups", "Match-ups", (), matchups, Place.SHARES),
     ]
-
-
-def _placed(study: Study, grid: Study, sentence: str) -> str:
-    """Add the settings that hold for this grid only."""
-    named = ("players", "hero", "field", "lineup", *grid.axes)
-    where = study.describe(grid.cells[0].index, named)
-    return f"{sentence[:-1]} ({where})." if where else sentence
 
 
 def _introduction(study: Study) -> str:
@@ -54,7 +49,7 @@ def _introduction(study: Study) -> str:
 
 
 def _shares(study: Study, grid: Study, rows: pd.DataFrame) -> Figure:
-    look = {"reference": "fair", "marked": "contender", "names": {"role": "strategy"}}
+    look = {"reference": "fair", "marked": "contender"}
     if grid.cells[0].seating != "hero":
         title = "Win share of each strategy, per player"
         layout = by_axes(grid, rows.assign(Strategy=rows["role"]), within="Strategy", **look)
@@ -65,9 +60,9 @@ def _shares(study: Study, grid: Study, rows: pd.DataFrame) -> Figure:
         caption = f"Per player, with 95% intervals. {words.capital(grid.players)}."
         return Figure(grid_title(study, grid, "Win share"), chart, caption)
     else:
-        title = f"The hero’s win share by {words.listing(map(words.axis_name, grid.axes))}"
+        title = "The hero’s win share"
         layout = by_axes(grid, rows, **look)
-    caption = f"{describe_table(grid)} {_reading(layout.chart)}{layout.held}"
+    caption = f"{describe_table(layout.shown)} {_reading(layout.chart)}{layout.held}"
     if rows["contender"].any():
         caption += (
             " Marks come from paired comparisons on the same deals, corrected for the number of "
@@ -103,6 +98,6 @@ def _matchups(study: Study, grid: Study, rows: pd.DataFrame) -> list[Block]:
     chart = Heatmap(frame=rows, x=x, y=y, facets=facets, reference="fair", marked="contender")
     caption = (
         "The hero’s win share in percent. Read down a column to find the best reply to those "
-        f"rivals. {grid.players}.{held}"
+        f"rivals.{held}"
     )
     return [Figure(grid_title(study, grid, "Each hero against each table"), chart, caption)]

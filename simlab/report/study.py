@@ -9,6 +9,7 @@ import pandas as pd
 
 from simlab.plan import Cell, Plan
 from simlab.report import words
+from simlab.report.panels import is_numeric
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +79,15 @@ class Study:
         """Those that change the hero's strategy."""
         return [axis for axis in self.axes if axis.partition("_")[0] == "hero"]
 
+    @cached_property
+    def seat_axes(self) -> list[str]:
+        """Those that change who sits at the table."""
+        seats = "players", "hero", "field", "lineup", "tournament"
+        return [axis for axis in self.axes if axis.partition("_")[0] in seats]
+
     def is_numeric(self, column: str) -> bool:
         values = self.frame[column]
-        return pd.api.types.is_numeric_dtype(values) and not pd.api.types.is_bool_dtype(values)
+        return is_numeric(values) and bool(values.notna().all())
 
     def describe(self, cell: int, without: Iterable[str] = ()) -> str:
         """What sets a cell apart from the others: 3 players, die 3:2:1."""
@@ -109,9 +116,7 @@ class Study:
     def introduce(self, cell: int) -> str:
         """All that a figure from one cell rests on: 3 players, greedy against random, die 3:2:1."""
         chosen = self.plan.cells[cell]
-        seats = "players", "hero", "field", "lineup", "tournament"
-        named = [axis for axis in self.axes if axis.partition("_")[0] in seats]
-        parts = f"{chosen.players} players", self.seated(cell), self.describe(cell, named)
+        parts = f"{chosen.players} players", self.seated(cell), self.describe(cell, self.seat_axes)
         return ", ".join(filter(None, parts))
 
     def rule_values(self, option: str) -> list[Any]:

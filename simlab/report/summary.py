@@ -11,20 +11,21 @@ from simlab.report.study import Study
 @dataclass(frozen=True)
 class Summary:
     warnings: list[str]
-    findings: list[tuple[Section, str]]
+    sections: list[Section]  # those with findings
     basis: list[str]
 
     @property
     def sentences(self) -> list[str]:
-        return [*self.warnings, *(text for _, text in self.findings), *self.basis]
+        findings = [text for section in self.sections for text in section.findings]
+        return [*self.warnings, *findings, *self.basis]
 
 
 def summarise(study: Study, sections: Sequence[Section], partial: bool = False) -> Summary:
     if not study.cells:
         return Summary(["This run is partial: no game has been played yet."], [], [])
     warnings = _interruption(study, partial), _ceiling(study), _capped(study)
-    findings = [(section, text) for section in sections for text in section.findings]
-    return Summary([text for text in warnings if text], findings, [basis(study)])
+    found = [section for section in sections if section.findings]
+    return Summary([text for text in warnings if text], found, [basis(study)])
 
 
 def basis(study: Study) -> str:

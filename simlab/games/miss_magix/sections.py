@@ -3,10 +3,10 @@
 import pandas as pd
 
 from simlab.report import words
-from simlab.report.blocks import Figure, Place, Section
+from simlab.report.blocks import Block, Figure, Place, Section
 from simlab.report.charts import Dots
 from simlab.report.study import Study
-from simlab.report.verdicts import sides
+from simlab.report.verdicts import SURPRISE, sides
 
 _MOST_DICE_TOLD = 3
 
@@ -20,27 +20,32 @@ def sections(study: Study) -> list[Section]:
         "Dots are simulated, with 95% intervals, each from the cell that fought the most such "
         "duels. A die is written as its faces with a star, a logo and a heart."
     )
-    body = [
+    body: list[Block] = [
         "Players who choose the same colour roll for its cards. A star keeps a duellist in, a "
-        "logo puts her out, and a heart also bans her from that colour for a round. If all go out "
+        "logo puts them out, and a heart also bans them from that colour for a round. If all go out "
         "together, nobody gets the cards. The odds depend only on the die and the number of "
         "duellists, so they can be worked out exactly.",
         _agreement(study, duels),
-        Figure("How often a duel has a winner", _chart(duels, "won", "ci", "duels won"), source),
+        Figure(
+            "How often a duel has a winner",
+            _chart(duels, "won", "ci", "duels with a winner"),
+            source,
+        ),
         Figure(
             "How often a duellist is banned",
             _chart(duels, "heart", "heart", "duellists out on a heart"),
             "From the same cells, with 95% intervals.",
         ),
     ]
-    return [Section("duels", "Duel odds", [_odds(duels)], body, Place.GAME)]  # type: ignore[arg-type]
+    return [Section("duels", "Duel odds", [_odds(duels)], body, Place.GAME)]
 
 
 def _chart(duels: pd.DataFrame, rate: str, interval: str, label: str) -> Dots:
+    few = duels["die"].nunique() <= _MOST_DICE_TOLD
     return Dots(
-        frame=duels.assign(Die="die " + duels["die"].astype(str)),
-        y="Die",
-        facets=["duellists"],
+        frame=duels,
+        y="duellists" if few else "die",
+        facets=["die" if few else "duellists"],
         value=f"{rate}_rate",
         low=f"{interval}_low",
         high=f"{interval}_high",
@@ -66,11 +71,11 @@ def _agreement(study: Study, duels: pd.DataFrame) -> str:
     fought = duels[duels["duels"] > 0]
     if fought.empty:
         return "No duel was fought in this run."
-    off = (sides(study, fought, "won_rate", "won_exact") != 0).sum()
+    off = (sides(study, fought, "won_rate", "won_exact", SURPRISE) != 0).sum()
     gap = words.points((fought["won_rate"] - fought["won_exact"]).abs().max(), 2)
     if off:
         return (
             f"The simulated chance of a winner differs from the exact one by up to {gap}. In "
-            f"{off} of {len(fought)} cases that is more than luck explains in 19 runs out of 20."
+            f"{off} of {len(fought)} cases that is more than luck explains."
         )
-    return f"The simulated chance of a winner is within {gap} of the exact one, as luck explains."
+    return f"The simulated chances of a winner agree with the exact ones: the largest gap is {gap}."

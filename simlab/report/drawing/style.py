@@ -9,17 +9,18 @@ from matplotlib.colors import LinearSegmentedColormap
 from matplotlib.lines import Line2D
 from matplotlib.transforms import IdentityTransform
 
-from simlab.report.canvas import INK, MUTED, Canvas
+from simlab.report.drawing.canvas import INK, MUTED, Canvas
 
 # Okabe and Ito's colours, which stay apart under each kind of colour blindness, less the yellow.
 _COLOURS = "#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#332288", "#777777"
 _MARKERS = "os^DvPX<"
 _DASHES = (1, 1.5), (5, 1.5, 1, 1.5), (8, 2), (5, 1.5, 1, 1.5, 1, 1.5), (2.5, 1.5)
 
+# Light enough at both ends for dark numbers and frames.
 DIVERGING = LinearSegmentedColormap.from_list(
-    "diverging", ["#b35806", "#f6b866", "#f7f7f7", "#8fc0dd", "#2166ac"]
+    "diverging", ["#e07b10", "#f9c27a", "#f7f7f7", "#a3cde4", "#4596cc"]
 )
-SEQUENTIAL = LinearSegmentedColormap.from_list("sequential", ["#f7f7f7", "#8fc0dd", "#2166ac"])
+SEQUENTIAL = LinearSegmentedColormap.from_list("sequential", ["#f7f7f7", "#a3cde4", "#4596cc"])
 
 
 @dataclass(frozen=True)
@@ -51,7 +52,7 @@ class Style:
 REFERENCE = Style(MUTED, width=1.1, dashes=(4, 3))
 EXACT = Style(INK, "|", size=14, hollow=True)
 EXACT_POINT = Style(INK, "_", size=14, hollow=True)
-RING = Style(INK, "o", size=11.5, hollow=True)
+RING = Style(INK, "o", size=11, hollow=True)
 FRAME = Style(INK, "s", size=12, hollow=True)
 
 

@@ -125,10 +125,24 @@ def _letter_width(letter: str) -> float:
     return 0.72 if letter.isupper() else 0.57
 
 
+def widest(labels: list[list[str]]) -> float:
+    return max((text_width(line) for label in labels for line in label), default=0)
+
+
+def pixel(axes: Axes, x: float, y: float) -> tuple[float, float]:
+    across, up = axes.transData.transform((x, y))
+    return across, up
+
+
+def pieces(text: str) -> list[str]:
+    """Between these a line may break."""
+    return re.findall(r".+?(?:[ ,/_]+|(?=\()|$)", printable(text))
+
+
 def wrap(text: str, width: float, most_lines: int = 4) -> list[str]:
     """Break at spaces and punctuation where there are any. Names differ most at their ends."""
     lines = [""]
-    for word in re.findall(r".+?(?:[ ,/_]+|(?=\()|$)", printable(text)):
+    for word in pieces(text):
         for piece in word if text_width(word.rstrip()) > width else [word]:
             if lines[-1] and text_width((lines[-1] + piece).rstrip()) > width:
                 lines.append("")

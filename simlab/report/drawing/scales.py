@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.ticker import MaxNLocator
 
 from simlab.report import words
-from simlab.report.canvas import text_width
+from simlab.report.drawing.canvas import text_width
 
 _LOGARITHMIC_RATIO = 30
 
@@ -69,7 +69,8 @@ def _spans_magnitudes(values: np.ndarray) -> bool:
 
 
 def _round_ticks(low: float, high: float, most: int, whole: bool = False) -> list[float]:
-    ticks = MaxNLocator(most + 1, steps=[1, 2, 5, 10], integer=whole).tick_values(low, high)
+    steps = [1, 2, 5, 10] if whole else [1, 2, 2.5, 5, 10]
+    ticks = MaxNLocator(most + 1, steps=steps, integer=whole).tick_values(low, high)
     return [round(tick, 12) + 0.0 for tick in ticks if low <= tick <= high]
 
 
