@@ -24,13 +24,14 @@ from simlab.games.miss_magix.block import COLOURS
 from simlab.games.miss_magix.options import Rules
 
 if TYPE_CHECKING:
+    from simlab.games.miss_magix.exact.space import Space
     from simlab.games.miss_magix.position import Position
 
 Progress = Callable[[str], None]
 
 # An entry: the chance of each colour, then the player's win share.
 VALUE, ENTRY = COLOURS, COLOURS + 1
-_STAGES, _ROWS, _BANS, _PLACES, _STRIDES = range(5)
+_STAGES, _ROWS, _BANS, _HORIZON, _PLACES, _STRIDES = range(6)
 _HEADER = _STRIDES + 2 * COLOURS
 _SOLVER = "matrix", "nash", "outcomes", "size", "solver", "space", "steps"
 _MOST_IN_MEMORY = 1 << 28  # bytes, apart from the newest table
@@ -89,14 +90,14 @@ def chance_of(view: Any, colour: int) -> float:
 vars(chance_of)["solver"] = solver_version()
 
 
-def pack(
-    rules: Rules, stack: np.ndarray, display: np.ndarray, first_row: np.ndarray, stages: np.ndarray
-) -> np.ndarray:
+def pack(space: "Space", stages: np.ndarray, horizon: int) -> np.ndarray:
+    """With more rounds left than `horizon`, their number makes no difference."""
+    rules, tables = space.rules, slice(space.choosing)
     limits = np.array([*rules.deck, *np.minimum(rules.deck, rules.display)]) + 1
     strides = np.cumprod([1, *limits[:-1]])
     directory = np.full(limits.prod(), -1)
-    directory[np.hstack([stack, display]) @ strides] = first_row
-    header = [*stages.shape[:2], _exact("size").count_bans(rules, 2), len(directory), *strides]
+    directory[np.hstack([space.stack, space.display])[tables] @ strides] = space.first_row[tables]
+    header = [*stages.shape[:2], space.bans, horizon, len(directory), *strides]
     # A game with no rounds has no rows, and the spare entry keeps even its reads in range.
     return np.concatenate([header, directory, stages.ravel(), np.zeros(ENTRY)])
 
@@ -156,6 +157,9 @@ def perfect_play(position: "Position", rules: Rules, progress: Progress = _silen
     me, rounds_left = position.mover, rules.max_rounds - len(position.history)
     first, bans = _first_row(table, position.stack, position.display), position.ban
     entry = _entry(table, first, position.score[me], bans[me], bans[1 - me], rounds_left)
+    if table[_STAGES] == 1 and rounds_left < table[_HORIZON]:
+        entry -= _HEADER + int(table[_PLACES])
+        table = _exact("nash").last_rounds(rules, rounds_left, progress).ravel()
     *mix, value = table[entry : entry + ENTRY].tolist()
     return PerfectPlay(tuple(mix), min(max(value, 0.0), 1.0))
 

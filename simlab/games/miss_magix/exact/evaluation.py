@@ -2,9 +2,8 @@
 
 import hashlib
 import struct
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -13,8 +12,8 @@ from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.games.miss_magix.equilibrium import Progress, solver_version
 from simlab.games.miss_magix.exact import size
-from simlab.games.miss_magix.exact.policies import Rater, RatedPolicy, at_random
-from simlab.games.miss_magix.exact.solver import Play, Solver
+from simlab.games.miss_magix.exact.policies import Rater, at_random
+from simlab.games.miss_magix.exact.solver import Play, Policy, Solver
 from simlab.games.miss_magix.exact.space import space_of
 from simlab.plan import Cell
 
@@ -95,11 +94,11 @@ class Evaluator:
         return self._known[name]
 
 
-def _play(raters: list[Rater], rotation: int, policies: list[RatedPolicy], first: int) -> Play:
+def _play(raters: list[Rater], rotation: int, policies: list[Policy], first: int) -> Play:
     """These policies, but from player `first` on, those who read the round are asked in each."""
     timed = [player for player in range(first, len(raters)) if raters[player].reads_round]
 
-    def in_round(rounds_played: int) -> list[RatedPolicy]:
+    def in_round(rounds_played: int) -> list[Policy]:
         return [
             raters[player].policy(rotation, rounds_played) if player in timed else policy
             for player, policy in enumerate(policies)
@@ -120,14 +119,15 @@ def _raise_faults(
 
 def _seek_fault(solver: Solver, raters: list[Rater], rotation: int, play: Play) -> None:
     space, seen = solver.space, np.zeros(solver.space.positions, bool)
-    policies: Sequence[Any]
     for rounds_played, (policies, chances) in enumerate(solver.walk(play, "looking for a fault")):
         rows = np.flatnonzero((chances > 0) & (callable(play) | ~seen))
         if not len(rows):
             return
         seen[rows], places = True, space.locate(rows)
         for rater, policy in zip(raters, policies, strict=True):
-            faulty = np.flatnonzero(policy.faulty[policy.row_of(*places)])[:1]
-            if len(faulty):
-                position = space.at(*(place[faulty] for place in places))
+            if (
+                policy.faulty is not None
+                and (faulty := policy.faulty[policy.row_of(*places)]).any()
+            ):
+                position = space.at(*(place[faulty][:1] for place in places))
                 rater.explain_fault(position, rotation, rounds_played)

@@ -23,7 +23,8 @@ def build_tables(plan: Plan, progress: Progress) -> dict[str, pd.DataFrame]:
     for cell in cells:
         games.setdefault((cell.rules, cell.players), []).append(cell)
 
-    evaluator, rows, perfect = Evaluator(), [], []
+    evaluator, perfect = Evaluator(), []
+    rows: list[dict[str, Any]] = []
     for (rules, players), alike in games.items():
         for cell in alike:
             told = _within(progress, f"cell {len(rows) + 1} of {len(cells)}")

@@ -1,5 +1,7 @@
 """What perfect play does, summed over the positions that two perfect players meet."""
 
+from itertools import groupby, takewhile
+
 import numpy as np
 import pandas as pd
 
@@ -26,13 +28,11 @@ def habits(rules: Rules, progress: Progress) -> pd.DataFrame:
     stages = equilibrium.stages_of(equilibrium.table_for(rules, 2, progress))
     walk = Solver(space, progress).walk(both_players(space, stages), "following perfect play")
     chosen = np.zeros((space.positions, COLOURS))  # times in a game, on average
-    for rounds_played, (_, chances) in enumerate(walk):
-        if chances.sum() < _NEGLIGIBLE:
-            break
-        rows = np.flatnonzero(chances)
-        entries = stage_at(rules, stages, rounds_played)[rows]
-        undecided = np.abs(entries[:, VALUE] - 0.5) < 0.5 - _DECIDED
-        chosen[rows] += (chances[rows] * undecided)[:, None] * entries[:, :COLOURS]
+    rounds = enumerate(takewhile(lambda now: now.sum() > _NEGLIGIBLE, (now for _, now in walk)))
+    for stage, its_rounds in groupby(rounds, lambda now: stage_at(rules, stages, now[0])):
+        visits = sum(chances for _, chances in its_rounds)
+        undecided = np.abs(stages[stage, :, VALUE] - 0.5) < 0.5 - _DECIDED
+        chosen += (visits * undecided)[:, None] * stages[stage, :, :COLOURS]
     rows = np.flatnonzero(chosen.sum(axis=1) > _NEGLIGIBLE)
     return _summed(space.at(*space.locate(rows)), chosen[rows])
 

@@ -20,16 +20,13 @@ def solve(rules: Rules, progress: Progress) -> np.ndarray:
     space = space_of(rules, 2)
     solver = Solver(space, progress)
     *earlier, first_round = solver.equilibria()
-    stages = first_round[None]
+    stages, horizon = first_round[None], len(earlier) + 1
     if solver.best_reply_share(both_players(space, stages)) > 0.5 + _HARMLESS:
-        _check_room(space, len(earlier) + 1)
-        stages = np.empty((len(earlier) + 1, space.positions, ENTRY))
+        _check_room(space, horizon)
+        stages = np.empty((horizon, space.positions, ENTRY))
         for stage, solution in zip(stages, solver.equilibria(), strict=True):
             stage[:] = solution
-    tables = slice(space.choosing)
-    return equilibrium.pack(
-        rules, space.stack[tables], space.display[tables], space.first_row[tables], stages
-    )
+    return equilibrium.pack(space, stages, horizon)
 
 
 def _check_room(space: Space, stages: int) -> None:
@@ -48,11 +45,17 @@ def both_players(space: Space, stages: np.ndarray) -> Play:
     mirror = space.first_row[table] + (space.taken[table] - split) * space.bans + swapped[bans]
 
     def policies(rounds_played: int) -> list[Policy]:
-        mixes = stage_at(space.rules, stages, rounds_played)[:, :COLOURS]
+        mixes = stages[stage_at(space.rules, stages, rounds_played), :, :COLOURS]
         return [Policy(m, space.first_row, space.bans) for m in (mixes.copy(), mixes[mirror])]
 
     return policies if len(stages) > 1 else policies(0)
 
 
-def stage_at(rules: Rules, stages: np.ndarray, rounds_played: int) -> np.ndarray:
-    return stages[min(rules.max_rounds - rounds_played, len(stages)) - 1]
+def stage_at(rules: Rules, stages: np.ndarray, rounds_played: int) -> int:
+    return min(rules.max_rounds - rounds_played, len(stages)) - 1
+
+
+def last_rounds(rules: Rules, rounds_left: int, progress: Progress) -> np.ndarray:
+    """The entries with so few rounds left that the one stage of `solve` does not tell."""
+    solver = Solver(space_of(rules.model_copy(update={"max_rounds": rounds_left}), 2), progress)
+    return list(solver.equilibria())[-1]

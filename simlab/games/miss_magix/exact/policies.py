@@ -30,11 +30,6 @@ _PROBES = LANES
 
 
 @dataclass(frozen=True)
-class RatedPolicy(Policy):
-    faulty: np.ndarray  # the rows where the strategy failed; they hold equal chances
-
-
-@dataclass(frozen=True)
 class _Sight:
     """What a strategy looks at, besides the display and the bans."""
 
@@ -142,11 +137,11 @@ class Rater:
         splits = space.splits[examples] if sight.scores else np.ones_like(examples)
         return examples, kinds, np.concatenate([[0], np.cumsum(splits * space.bans)])
 
-    def policy(self, rotation: int, rounds_played: int) -> RatedPolicy:
+    def policy(self, rotation: int, rounds_played: int) -> Policy:
         self._take_seat(rotation, rounds_played)
         while (policy := self._policy_within(self._sight(), rotation)) is None:
             pass
-        self.has_failed |= bool(policy.faulty.any())
+        self.has_failed |= policy.faulty is not None
         return policy
 
     def _take_seat(self, rotation: int, rounds_played: int) -> None:
@@ -161,7 +156,7 @@ class Rater:
             self._lookups[name] = supply(self._space.rules, self._space.players, self._progress)
         return self._lookups[name]
 
-    def _policy_within(self, sight: _Sight, rotation: int) -> RatedPolicy | None:
+    def _policy_within(self, sight: _Sight, rotation: int) -> Policy | None:
         """None if the strategy turns out to look further."""
         space, (examples, kinds, bounds) = self._space, self._distinct(sight)
         total, step = int(bounds[-1]), _AT_ONCE if self._code else _AT_ONCE_IN_PYTHON
@@ -176,7 +171,9 @@ class Rater:
             self._check_reads(total)
             if self._sight() != sight:
                 return None
-        return RatedPolicy(mixes, bounds[kinds], space.bans * sight.scores, faulty)
+        return Policy(
+            mixes, bounds[kinds], space.bans * sight.scores, faulty if faulty.any() else None
+        )
 
     def _mixes(self, positions: Positions, rotation: int) -> tuple[np.ndarray, np.ndarray]:
         fields, count = self._by_lane(positions, rotation), len(positions.ban)
@@ -255,10 +252,9 @@ class Rater:
         )
 
 
-def at_random(space: Space, player: int) -> RatedPolicy:
+def at_random(space: Space, player: int) -> Policy:
     legal = _legal(space.banned[:, player])
-    first_rows, faulty = np.zeros(space.choosing, np.int64), np.zeros(space.bans, bool)
-    return RatedPolicy((legal / legal.sum(axis=0)).T, first_rows, 0, faulty)
+    return Policy((legal / legal.sum(axis=0)).T, np.zeros(space.choosing, np.int64), 0)
 
 
 def _legal(ban: np.ndarray) -> np.ndarray:

@@ -32,6 +32,9 @@ class Policy:
     mixes: np.ndarray
     first_row: np.ndarray  # by table
     split_step: int  # 0 if the scores make no difference
+    faulty: np.ndarray | None = (
+        None  # if any, the rows where a strategy failed: they hold a stand-in
+    )
 
     def row_of(self, table: np.ndarray, split: np.ndarray, bans: np.ndarray) -> np.ndarray:
         return self.first_row[table] + split * self.split_step + bans

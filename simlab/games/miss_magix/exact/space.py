@@ -149,7 +149,8 @@ def _tables(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
     """Every stack and display with which the game goes on."""
     stacks, displays = [], []
     for display in size.displays(rules):
-        stack = np.indices(np.subtract(rules.deck, display) + 1, np.int32).reshape(COLOURS, -1).T
+        piles = [cards - shown + 1 for cards, shown in zip(rules.deck, display, strict=True)]
+        stack = np.indices(piles, np.int32).reshape(COLOURS, -1).T
         stack = stack[stack.sum(axis=1) + sum(display) >= size.least_in_play(rules)]
         stacks.append(stack)
         displays.append(np.broadcast_to(np.array(display, np.int32), stack.shape))
