@@ -1,0 +1,145 @@
+"""What lead justifies locking: cells that differ only in the hero's `margin`."""
+
+import pandas as pd
+
+from simlab.games.fashion.sections.curves import Curve, matchup, opponents, situation
+from simlab.games.fashion.sections.policies import margin, months_text, policy
+from simlab.games.fashion.strategies import outlook
+from simlab.report import words
+from simlab.report.blocks import Block, Figure, Place, Section, Table
+from simlab.report.charts import Lines
+from simlab.report.contests import Contest, contests
+from simlab.report.entries import Entry, grouped, player_counts
+from simlab.report.study import Study
+
+MOST_MATCHUPS = 3
+FEWEST_LEADS = 3  # fewer are policies to set beside the fixed months, not a sweep
+
+OUTLOOK = (
+    "A colour’s outlook is its points, with those that it can expect this month, plus {held} for"
+    " each card of it in your hand and {unseen} for each that you have not seen."
+).format(**{name: weight.default for name, weight in outlook.parameters.items()})
+_METHOD = (
+    "The margin policy locks as soon as the best free colour’s outlook leads the next one’s by a set"
+    " lead, or in a set month if that comes first. Once all rivals have locked, it waits until"
+    " forced. Each lead is played on the same deals, and is ruled out when a paired comparison,"
+    " corrected for the number of candidates, puts it behind the best."
+)
+
+
+def find_thresholds(study: Study, played: list[Entry]) -> list[Contest]:
+    groups = grouped((entry for entry in played if margin(entry.player)), situation).values()
+    swept = [
+        sorted(g, key=_margin) for g in groups if len({_margin(e)[0] for e in g}) >= FEWEST_LEADS
+    ]
+    return contests(study, swept)
+
+
+def sections(thresholds: list[Contest], curves: list[Curve]) -> list[Section]:
+    if not thresholds:
+        return []
+    fixed = {situation(curve.best): curve.best for curve in curves}
+    matchups = grouped(thresholds, lambda contest: matchup(contest.leader))
+    if len(matchups) > MOST_MATCHUPS:
+        findings = [_overview(thresholds)]
+        figures = [_figure("Win share by lead", thresholds, fixed, ["Table", "players"])]
+    else:
+        findings = [_advice(name, group) for name, group in matchups.items()]
+        figures = [
+            _figure(f"Win share by lead: {name}", group, fixed, ["players"])
+            for name, group in matchups.items()
+        ]
+    body: list[Block] = [_METHOD, *figures, _table(thresholds)]
+    return [
+        Section(
+            "leads", "What lead justifies locking", [*findings, OUTLOOK], body, Place.ANSWER + 2
+        )
+    ]
+
+
+def _margin(entry: Entry) -> tuple[float, int]:
+    return margin(entry.player) or (0, 0)
+
+
+def _leads(entries: list[Entry]) -> str:
+    leads = sorted({_margin(entry)[0] for entry in entries})
+    return words.listing(map(words.axis_value, leads), "or")
+
+
+def _counts(group: list[Contest]) -> str:
+    return player_counts(contest.leader.players for contest in group)
+
+
+def _advice(name: str, group: list[Contest]) -> str:
+    ordered = sorted(group, key=lambda contest: contest.leader.players)
+    clauses = [
+        f"by {leads} with {_counts(alike)}"
+        f" (win share {words.listing(words.percent(c.leader.share) for c in alike)})"
+        for leads, alike in grouped(ordered, lambda contest: _leads(contest.contenders)).items()
+    ]
+    sentences = [
+        f"For {name}, lock once the best free colour’s outlook leads the next {'; '.join(clauses)}."
+    ]
+    if any(len({_margin(e)[0] for e in contest.contenders}) > 1 for contest in group):
+        sentences.append("Leads named together cannot be told apart.")
+    deadlines = grouped(group, lambda c: months_text(_margin(e)[1] for e in c.contenders))
+    ends = [
+        f"in {months}{f' with {_counts(alike)}' if len(deadlines) > 1 else ''}"
+        for months, alike in deadlines.items()
+    ]
+    sentences.append(f"Without that lead, stop waiting {'; '.join(ends)}.")
+    return " ".join(sentences)
+
+
+def _overview(thresholds: list[Contest]) -> str:
+    leaders = [contest.leader for contest in thresholds]
+    rivals = words.listing(dict.fromkeys(opponents(leader) for leader in leaders), "or", most=4)
+    return (
+        f"Over {len(leaders):,} settings ({_counts(thresholds)}, against {rivals}), the highest win share"
+        f" comes from locking on a lead in outlook of {_leads(leaders)}."
+    )
+
+
+def _figure(
+    title: str, group: list[Contest], fixed: dict[tuple[str, int], Entry], facets: list[str]
+) -> Figure:
+    rows = [
+        s.entry.row(lead=lead, by=by, best=s.contender, Table=matchup(s.entry))
+        for contest in group
+        for s in contest.standings
+        for lead, by in [_margin(s.entry)]
+    ]
+    levels = [
+        best.row(Table=matchup(best), policy="best fixed month")
+        for contest in group
+        if (best := fixed.get(situation(contest.leader)))
+    ]
+    chart = Lines(
+        frame=pd.DataFrame(rows),
+        x="lead",
+        series="by",
+        facets=facets,
+        reference="fair",
+        marked="best",
+        levels=pd.DataFrame(levels) if levels else None,
+        level_name="policy",
+        names={"lead": "lead in outlook", "by": "at the latest in month"},
+    )
+    caption = "The hero’s win share by the lead that it waits for, with its 95% band."
+    return Figure(title, chart, caption)
+
+
+def _table(thresholds: list[Contest]) -> Table:
+    rows = [
+        (
+            matchup(contest.leader),
+            contest.leader.players,
+            policy(contest.leader.player),
+            contest.leader.text,
+            "; ".join(policy(e.player) for e in contest.contenders if e is not contest.leader)
+            or words.MISSING,
+        )
+        for contest in thresholds
+    ]
+    columns = ["Table", "Players", "Highest", "Win share", "Cannot be told from it"]
+    return Table("The best leads", pd.DataFrame(rows, columns=columns))

@@ -1,0 +1,206 @@
+"""My month against the rivals' month."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pandas as pd
+
+from simlab.games.fashion.sections.curves import Curve
+from simlab.games.fashion.sections.policies import fixed_month, months_text, style, when
+from simlab.report import words
+from simlab.report.blocks import Block, Figure, Place, Section, Table
+from simlab.report.charts import Heatmap, Lines
+from simlab.report.contests import Contest, contests
+from simlab.report.entries import Entry, commas, grouped, varying
+from simlab.report.study import Study
+
+MOST_SENTENCES = 3
+MOST_HEAT_MAPS = 4  # that get a figure each
+_NAMES = {"month": "hero’s lock month", "theirs": "rivals’ lock month"}
+
+
+@dataclass(frozen=True, eq=False)
+class Grid:
+    name: str
+    curves: dict[int, Curve]  # by the rivals' month, in order
+
+    @property
+    def examples(self) -> list[Curve]:
+        """Against the earliest, the middle and the latest rivals."""
+        curves = list(self.curves.values())
+        return list(dict.fromkeys([curves[0], curves[(len(curves) - 1) // 2], curves[-1]]))
+
+
+def find_grids(curves: list[Curve]) -> list[Grid]:
+    timed = sorted((c for c in curves if _their_month(c.best)), key=lambda c: _their_month(c.best))
+    groups = grouped(timed, lambda curve: _grid_name(curve.best))
+    grids = [Grid(name, {_their_month(c.best): c for c in group}) for name, group in groups.items()]
+    return [grid for grid in grids if len(grid.curves) > 1]
+
+
+def find_pressures(study: Study, played: list[Entry], grids: list[Grid]) -> list[Contest]:
+    """For heroes outside the heat maps: which of the rivals' months hurts most."""
+    curves = [curve for grid in grids for curve in grid.curves.values()]
+    mapped = {standing.entry for curve in curves for standing in curve.contest.standings}
+    timed = sorted((e for e in played if _their_month(e) and e not in mapped), key=_their_month)
+    groups = grouped(timed, lambda entry: (_pressure_name(entry), entry.players)).values()
+    return contests(study, [group for group in groups if len(group) > 1], lowest=True)
+
+
+def sections(grids: list[Grid], pressures: list[Contest]) -> list[Section]:
+    findings: list[str] = []
+    body: list[Block] = []
+    if grids:
+        findings += map(_advice, grids) if len(grids) <= MOST_SENTENCES else [_overview(grids)]
+        body += [
+            "Here all the rivals lock in one set month, and the hero replies with each month in"
+            " turn. Rivals who keep to a known month are easier to exploit than real ones.",
+            *_heat_maps(grids),
+            _table(grids),
+        ]
+    if pressures:
+        sentences = [_worst_case(contest) for contest in pressures[:MOST_SENTENCES]]
+        if len(pressures) > MOST_SENTENCES:
+            sentences.append(f"The figure has all {len(pressures):,} settings.")
+        (body if grids else findings).append(" ".join(sentences))
+        body.append(_pressure_figure(pressures))
+    title = "My month against the rivals’ month" if grids else "When the rivals lock"
+    return [Section("replies", title, findings, body, Place.ANSWER + 1)] if body else []
+
+
+def _their_month(entry: Entry) -> int:
+    return (fixed_month(entry.rival) or 0) if entry.rival else 0
+
+
+def _grid_name(entry: Entry) -> str:
+    mine, theirs = style(entry.player), style(entry.rivals[0])
+    styles = f"{mine} play" if mine == theirs else f"{mine} against {theirs} play"
+    return commas(f"{entry.players} players", styles, entry.setting)
+
+
+def _pressure_name(entry: Entry) -> str:
+    return commas(f"{entry.name} against {style(entry.rivals[0])} play", entry.setting)
+
+
+def _advice(grid: Grid) -> str:
+    clauses = [
+        f"against {months_text(months, 'and')}, lock {reply}"
+        for reply, months in sorted(_rules_of_thumb(grid).items(), key=lambda rule: rule[1])
+    ]
+    sentence = f"If you know your rivals’ month ({grid.name}): {'; '.join(clauses)}."
+    if close := [month for month, curve in grid.curves.items() if len(curve.best_months) > 1]:
+        sentence += (
+            f" Against {months_text(close, 'and')}, other replies cannot be told from these."
+        )
+    return sentence
+
+
+def _rules_of_thumb(grid: Grid) -> dict[str, list[int]]:
+    """Few replies that between them are best, or as good as, against all the rivals' months."""
+    some = next(iter(grid.curves.values()))
+    replies: dict[str, Callable[[int], int]] = {
+        when([month], some.best.cell.rules): lambda theirs, mine=month: mine  # type: ignore[misc]
+        for month in sorted({m for curve in grid.curves.values() for m in curve.by_month})
+    }
+    replies["one month before them"] = lambda theirs: theirs - 1
+    replies["in the same month"] = lambda theirs: theirs
+    left, chosen = dict(grid.curves), {}
+
+    def answered(reply: str) -> list[int]:
+        return [m for m, curve in left.items() if replies[reply](m) in curve.best_months]
+
+    def merit(reply: str) -> tuple[int, float]:
+        months = answered(reply)
+        return len(months), -sum(left[m].by_month[replies[reply](m)].behind for m in months)
+
+    while left:
+        reply = max(replies, key=merit)
+        chosen[reply] = answered(reply)
+        left = {month: curve for month, curve in left.items() if month not in chosen[reply]}
+    return chosen
+
+
+def _overview(grids: list[Grid]) -> str:
+    replies = [(month, curve) for grid in grids for month, curve in grid.curves.items()]
+    possible = [(month, curve) for month, curve in replies if month - 1 in curve.by_month]
+    ahead = sum(month - 1 in curve.best_months for month, curve in possible)
+    counts = words.runs({curve.best.players for _, curve in replies}, "or")
+    styles = dict.fromkeys(style(curve.best.rivals[0]) for _, curve in replies)
+    leaders = months_text({fixed_month(curve.best.player) or 0 for _, curve in replies})
+    sentence = (
+        f"Against {words.listing(styles, 'or', most=4)} rivals who lock in a set month, with"
+        f" {counts} players, the highest win share comes in {leaders}, depending on the setting."
+    )
+    if possible:
+        sentence += (
+            f" Locking one month before them is best, or cannot be told from the best, in {ahead:,}"
+            f" of the {len(possible):,} settings where it was tried."
+        )
+    return sentence
+
+
+def _worst_case(contest: Contest) -> str:
+    worst = contest.leader
+    months = when(map(_their_month, contest.contenders), worst.cell.rules)
+    return (
+        f"With {worst.players} players, {_pressure_name(worst)} does worst when the rivals lock"
+        f" {months}: it wins {worst.text}, where {words.percent(1 / worst.players)} is fair."
+    )
+
+
+def _heat_maps(grids: list[Grid]) -> list[Figure]:
+    if len(grids) > MOST_HEAT_MAPS:
+        return [_heat_map("Win share by both months", grids, ["Table"])]
+    return [_heat_map(f"Win share by both months: {grid.name}", [grid], []) for grid in grids]
+
+
+def _heat_map(title: str, grids: list[Grid], facets: list[str]) -> Figure:
+    rows = [
+        row
+        for grid in grids
+        for month, curve in grid.curves.items()
+        for row in curve.rows(theirs=month, Table=grid.name)
+    ]
+    chart = Heatmap(
+        frame=pd.DataFrame(rows),
+        x="month",
+        y="theirs",
+        facets=facets,
+        reference="fair",
+        marked="best",
+        marked_label="best reply, or cannot be told from it",
+        names=_NAMES,
+    )
+    return Figure(
+        title, chart, "Find the rivals’ month, and read along its row for the best reply."
+    )
+
+
+def _table(grids: list[Grid]) -> Table:
+    rows = [
+        (grid.name, month, words.runs(curve.best_months), curve.best.text)
+        for grid in grids
+        for month, curve in grid.curves.items()
+    ]
+    columns = ["Table", "Rivals’ month", "Best replies", "Highest win share"]
+    return Table("The best replies", pd.DataFrame(rows, columns=columns), folded=True)
+
+
+def _pressure_figure(pressures: list[Contest]) -> Figure:
+    frame = pd.DataFrame(
+        s.entry.row(theirs=_their_month(s.entry), Hero=_pressure_name(s.entry), worst=s.contender)
+        for contest in pressures
+        for s in contest.standings
+    )
+    chart = Lines(
+        frame=frame,
+        x="theirs",
+        series="Hero",
+        facets=varying(frame, "players"),
+        reference="fair",
+        marked="worst",
+        marked_label="worst, or cannot be told from the worst",
+        names=_NAMES,
+    )
+    caption = "The hero keeps its strategy while the rivals’ month changes."
+    return Figure("Win share by the rivals’ lock month", chart, caption)

@@ -1,0 +1,198 @@
+"""When to lock: the hero is made to lock in each month, on the same deals."""
+
+import pandas as pd
+
+from simlab.games.fashion.sections.curves import Curve, matchup, month_of, opponents
+from simlab.games.fashion.sections.leads import OUTLOOK
+from simlab.games.fashion.sections.policies import explain_styles, margin, months_text, policy
+from simlab.games.fashion.sections.replies import Grid
+from simlab.report import words
+from simlab.report.blocks import Block, Figure, Place, Section, Table
+from simlab.report.charts import Lines
+from simlab.report.contests import Contest, contests
+from simlab.report.entries import Entry, grouped, player_counts
+from simlab.report.study import Study
+
+MOST_MATCHUPS = 3  # that get a sentence and a figure each
+MOST_LEVELS = 3
+
+_METHOD = (
+    "The hero is made to lock in each month in turn, on the same deals and with all else equal, so"
+    " the month causes the differences. A month is ruled out when a paired comparison, corrected"
+    " for the number of months, puts it behind the best. The last month means waiting until forced."
+)
+
+
+def sections(study: Study, curves: list[Curve], grids: list[Grid], aside: bool) -> list[Section]:
+    """With `aside`, the run is about something else, and the fixed months are its yardstick."""
+    if not curves:
+        return []
+    in_grids = {curve for grid in grids for curve in grid.curves.values()}
+    own = [curve for curve in curves if curve not in in_grids]
+    # The heat maps speak for their own curves, which are drawn here only if there are no others.
+    drawn = own or [curve for grid in grids for curve in grid.examples]
+    mixed = [curve for curve in drawn if curve.adaptive]
+    everyone = [[s.entry for s in curve.contest.standings] + curve.adaptive for curve in mixed]
+    open_contests = dict(zip(mixed, contests(study, everyone), strict=True))
+    players = [player for c in drawn for player in (c.best.player, *c.best.rivals)]
+    body: list[Block] = [
+        f"{_METHOD} {explain_styles(players)}".strip(),
+        *_explain_leads(mixed),
+        *_figures(drawn),
+        *_safest(own),
+        _table(drawn, open_contests),
+    ]
+    findings = _findings(own, open_contests)
+    if aside:
+        return [Section("timing", "When to lock", (), [*findings, *body], Place.STUDY)]
+    return [Section("timing", "When to lock", findings, body, Place.ANSWER)]
+
+
+def _explain_leads(curves: list[Curve]) -> list[str]:
+    if not any(margin(entry.player) for curve in curves for entry in curve.adaptive):
+        return []
+    return [
+        "To lock on a lead is to lock once the best free colour’s outlook is that far ahead of the"
+        " next one’s, or else in the month named; but to wait until forced once all rivals have"
+        f" locked. {OUTLOOK}"
+    ]
+
+
+def _findings(curves: list[Curve], open_contests: dict[Curve, Contest]) -> list[str]:
+    ordered = sorted(curves, key=lambda curve: curve.best.players)
+    matchups = grouped(ordered, lambda curve: matchup(curve.best))
+    if len(matchups) > MOST_MATCHUPS:
+        return [_overview(curves)]
+    return [
+        f"{_advice(name, group)} {_adapting(group, open_contests)}".strip()
+        for name, group in matchups.items()
+    ]
+
+
+def _advice(name: str, curves: list[Curve]) -> str:
+    clauses = [
+        f"with {_counts(group)}, lock {advice} (win share {words.listing(map(_share, group))})"
+        for advice, group in grouped(curves, lambda curve: curve.advice).items()
+    ]
+    sentences = [f"For {name}: {'; '.join(clauses)}."]
+    tried = {month for curve in curves for month in curve.by_month}
+    if len(tried) < curves[0].best.cell.rules.months:
+        sentences.append(f"Only {months_text(tried, 'and')} were tried.")
+    if any(len(curve.best_months) > 1 for curve in curves):
+        sentences.append("Months named together cannot be told apart.")
+    return " ".join(sentences)
+
+
+def _counts(curves: list[Curve]) -> str:
+    return player_counts(curve.best.players for curve in curves)
+
+
+def _share(curve: Curve) -> str:
+    best = curve.best
+    return words.percent(best.share, min(1, words.decimals_for(best.low, best.high)))
+
+
+def _adapting(curves: list[Curve], open_contests: dict[Curve, Contest]) -> str:
+    """Whether deciding during the game beats every fixed month."""
+    compared = [curve for curve in curves if curve in open_contests]
+    better = [curve for curve in compared if _adaptive_wins(open_contests[curve])]
+    if not better:
+        return "No adaptive policy tried is shown to beat that." if compared else ""
+    policies = grouped(better, lambda curve: policy(open_contests[curve].leader.player))
+    clauses = [f"{name} with {_counts(group)}" for name, group in policies.items()]
+    return f"Better than any fixed month is to lock {', and '.join(clauses)}."
+
+
+def _adaptive_wins(contest: Contest) -> bool:
+    return not any(month_of(entry) for entry in contest.contenders)
+
+
+def _overview(curves: list[Curve]) -> str:
+    rivals = words.listing(dict.fromkeys(opponents(curve.best) for curve in curves), "or", most=4)
+    where = f"the {len(curves):,} settings tried ({_counts(curves)}, against {rivals})"
+    if always := set.intersection(*(set(curve.best_months) for curve in curves)):
+        return f"In all {where}, no month is shown to beat locking in {months_text(always)}."
+    leaders = months_text({month_of(curve.best) for curve in curves})
+    return f"No one month is best in all {where}: the highest win share comes in {leaders}."
+
+
+def _safest(curves: list[Curve]) -> list[str]:
+    """The month with the smallest worst case, for a player who does not know the table."""
+    if len(curves) < 2:
+        return []
+    common = set.intersection(*(set(curve.by_month) for curve in curves))
+    losses = {m: max(curve.by_month[m].behind for curve in curves) for m in sorted(common)}
+    if len(losses) < 2:
+        return []
+    month = min(losses, key=losses.__getitem__)
+    return [
+        f"If you must settle on one month for all these {len(curves):,} settings, month {month} had"
+        f" the smallest worst case: it was at most {100 * losses[month]:.1f} percentage points"
+        " behind the best month."
+    ]
+
+
+def _figures(curves: list[Curve]) -> list[Figure]:
+    matchups = grouped(curves, lambda curve: matchup(curve.best))
+    if len(matchups) > MOST_MATCHUPS:
+        return [_figure("Win share by lock month", curves, ["Table", "players"])]
+    return [
+        _figure(f"Win share by lock month: {name}", group, ["players"])
+        for name, group in matchups.items()
+    ]
+
+
+def _figure(title: str, curves: list[Curve], facets: list[str]) -> Figure:
+    rows = [row for curve in curves for row in curve.rows(Table=matchup(curve.best))]
+    levels = [
+        entry.row(Table=matchup(entry), policy=f"locking {policy(entry.player)}")
+        for curve in curves
+        for entry in _strongest(curve)
+    ]
+    chart = Lines(
+        frame=pd.DataFrame(rows),
+        x="month",
+        facets=facets,
+        reference="fair",
+        marked="best",
+        levels=pd.DataFrame(levels) if levels else None,
+        level_name="policy",
+        names={"month": "hero’s lock month"},
+    )
+    caption = "The hero’s win share when it is made to lock in each month, with its 95% band."
+    if levels:
+        caption += " Level lines are the same player deciding for itself when to lock."
+    if any(len(curve.adaptive) > MOST_LEVELS for curve in curves):
+        caption += f" Each panel has its {MOST_LEVELS} strongest such policies."
+    return Figure(title, chart, caption)
+
+
+def _strongest(curve: Curve) -> list[Entry]:
+    strongest = sorted(curve.adaptive, key=lambda entry: -entry.share)[:MOST_LEVELS]
+    return [entry for entry in curve.adaptive if entry in strongest]
+
+
+def _table(curves: list[Curve], open_contests: dict[Curve, Contest]) -> Table:
+    rows = []
+    for curve in curves:
+        row = {
+            "Table": matchup(curve.best),
+            "Players": curve.best.players,
+            "Best months": words.runs(curve.best_months),
+            "Highest win share": curve.best.text,
+            "Lowest": f"{words.percent(curve.worst.share)} in month {month_of(curve.worst)}",
+        }
+        if open_contests:
+            row["Best adaptive policy"] = _adaptive_text(curve, open_contests)
+        rows.append(row)
+    return Table("The best months, and those that cannot be told from them", pd.DataFrame(rows))
+
+
+def _adaptive_text(curve: Curve, open_contests: dict[Curve, Contest]) -> str:
+    if not curve.adaptive:
+        return words.MISSING
+    contest, best = open_contests[curve], max(curve.adaptive, key=lambda entry: entry.share)
+    verdict = (
+        "better" if _adaptive_wins(contest) else "level" if best in contest.contenders else "worse"
+    )
+    return f"{policy(best.player)}: {words.percent(best.share)} ({verdict})"

@@ -1,0 +1,60 @@
+"""Seat advantage by style of play. The rows are those of `seats`, with a name in `Table`."""
+
+import pandas as pd
+
+from simlab.report import words
+from simlab.report.blocks import Figure
+from simlab.report.charts import Dots
+from simlab.report.entries import varying
+from simlab.report.study import Study
+from simlab.report.verdicts import sides
+
+
+def seat_figure(seats: pd.DataFrame) -> Figure:
+    chart = Dots(
+        frame=seats.astype({"seat": str}),
+        y="Table",
+        series="seat",
+        facets=varying(seats, "players"),
+        reference="fair",
+    )
+    caption = "Each seat’s win share, whoever sits in it, with 95% intervals."
+    return Figure("Win share by seat, under each style of play", chart, caption)
+
+
+def seat_finding(study: Study, seats: pd.DataFrame) -> str:
+    tables = _gaps(study, seats)
+    uneven = tables[tables["uneven"]]
+    if uneven.empty:
+        names = words.listing(map("“{}”".format, tables["Table"].unique()), "or", most=4)
+        return (
+            f"No seat is shown to have an advantage at the tables {names}: the best and the worst"
+            f" are at most {100 * tables['gap'].max():.1f} percentage points apart."
+        )
+    widest = uneven.loc[uneven["gap"].idxmax()]
+    text = (
+        f"Seats are unequal at {len(uneven):,} of {words.count(len(tables), 'table')}, most of all"
+        f" with {widest['players']} players, {widest['Table']}: seat {widest['best']} wins"
+        f" {words.percent(widest['most'])} and seat {widest['worst']} wins"
+        f" {words.percent(widest['least'])}."
+    )
+    if not study.plan.cells[widest.name].fixtures[0].match.rotate:
+        text += " Seats were not rotated, so this includes the strength of whoever sat there."
+    if even := [name for name in tables["Table"].unique() if name not in set(uneven["Table"])]:
+        names = words.listing(map("“{}”".format, even), "or", most=3)
+        text += f" No advantage is shown for {names}."
+    return text
+
+
+def _gaps(study: Study, seats: pd.DataFrame) -> pd.DataFrame:
+    ordered = seats.assign(uneven=sides(study, seats) != 0).sort_values("win_share", kind="stable")
+    gaps = ordered.groupby("cell").agg(
+        Table=("Table", "first"),
+        players=("players", "first"),
+        best=("seat", "last"),
+        worst=("seat", "first"),
+        most=("win_share", "last"),
+        least=("win_share", "first"),
+        uneven=("uneven", "any"),
+    )
+    return gaps.assign(gap=gaps["most"] - gaps["least"])
