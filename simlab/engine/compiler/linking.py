@@ -12,10 +12,9 @@ from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning, TypingError
 from numba.core.registry import cpu_target
 
-from simlab.engine.block import Block
 from simlab.engine.compiler.functions import Program, Unoptimised
 from simlab.engine.compiler.records import Place, make_place
-from simlab.engine.layout import Field
+from simlab.engine.layout import Field, Layout
 from simlab.engine.native import MachineCode, target_machine
 
 _FORBIDDEN = {
@@ -80,7 +79,7 @@ class Module:
         return MachineCode(code, self._entries, imports, portable)
 
 
-def compile_kernel(block: type[Block], entries: dict[str, Callable[[Any], None]]) -> MachineCode:
+def compile_kernel(block: type[Layout], entries: dict[str, Callable[[Any], None]]) -> MachineCode:
     """Each entry becomes `void name(block *)`."""
     with compiling(users_code=False) as program:
         module = Module()

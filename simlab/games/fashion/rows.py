@@ -47,3 +47,12 @@ def _expectations(points: tuple[int, int], one_colour_gains_both: bool) -> np.nd
     table = np.zeros((len(as_it_stands), EXPECTATIONS), np.float32)
     table[:, : COLOURS * (1 + COLOURS)] = np.hstack([as_it_stands, after.reshape(len(table), -1)])
     return table
+
+
+def points_of(row: tuple[int, ...], rules: Rules) -> tuple[int, ...]:
+    """What each colour gains from a finished row."""
+    code = 0
+    for card in row[:-1]:
+        code = code * COLOURS + card + 1
+    column = (row[-1] + 1) * COLOURS
+    return tuple(map(int, expectations(rules)[code, column : column + COLOURS]))

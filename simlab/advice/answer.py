@@ -1,0 +1,57 @@
+"""The answer to a position, for people and for programs."""
+
+import json
+from dataclasses import dataclass
+
+import pandas as pd
+
+from simlab.report import words
+
+_MOST_LINES = 12
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Advice:
+    moves: pd.DataFrame  # best first
+    remarks: list[str]
+    assumptions: list[str]
+    samples: int
+
+    @property
+    def verdict(self) -> str:
+        best, *others = self.moves.loc[self.moves["contender"], "move"]
+        if len(self.moves) == 1:
+            return f"Your only move: {best}."
+        if not others:
+            return f"Best: {best}."
+        if len(others) == len(self.moves) - 1:
+            return "These moves cannot be told apart."
+        return f"Best: {best}. It cannot be told apart from: {'; '.join(others)}."
+
+    def lines(self) -> list[str]:
+        shown = self.moves.head(max(_MOST_LINES, self.moves["contender"].sum()))
+        rows = [("Move", "Win share (95% interval)", "Behind the best")] + [
+            (
+                move.move,
+                words.share(move.win_share, move.ci_low, move.ci_high),
+                ""
+                if not rank
+                else words.points(move.behind) + " (too close to call)" * move.contender,
+            )
+            for rank, move in enumerate(shown.itertuples())
+        ]
+        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+        table = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        if hidden := len(self.moves) - len(shown):
+            table.append(f"  and {words.count(hidden, 'weaker move')}")
+        return [self.verdict, *self.remarks, "", *table, "", *self.assumptions]
+
+    def to_json(self) -> str:
+        moves = json.loads(self.moves.to_json(orient="records", double_precision=15))
+        answer = {"verdict": self.verdict, "remarks": self.remarks, "moves": moves}
+        return json.dumps(
+            answer | {"assumptions": self.assumptions, "samples": self.samples}, indent=2
+        )
+
+    def __repr__(self) -> str:
+        return "\n".join(self.lines())

@@ -1,0 +1,82 @@
+"""Reads a position file. What the table looks like is for each game's `advice` module to read."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from simlab.engine.match import Player, Position
+from simlab.games import Game
+from simlab.scenario import values
+from simlab.scenario.document import Document, Source, read_document
+from simlab.scenario.names import known_keys
+from simlab.scenario.planning import read_game
+from simlab.scenario.players import read_player
+from simlab.scenario.plugins import Library, load_plugins, plugin_paths
+from simlab.scenario.problems import Invalid, Problem, invalid, under
+
+MOST_SAMPLES = 100_000_000
+_COMMON_KEYS = "game", "players", "rules", "plugins", "rivals", "me", "samples", "seed"
+
+
+@dataclass(frozen=True)
+class Question:
+    document: Document
+    game: Game
+    rules: Any
+    players: int
+    position: Position
+    situation: Any  # the game's model of the file
+    me: Player
+    rival: Player
+    samples: int | None
+    seed: int
+
+    @property
+    def lineup(self) -> tuple[Player, ...]:
+        mover = self.position.mover
+        return tuple(self.me if seat == mover else self.rival for seat in range(self.players))
+
+    def check_against(self, may_read: Callable[[str], bool]) -> None:
+        """The assumed strategies must not read what the file leaves open."""
+        if complaint := self.situation.lacks(may_read):
+            names = " or ".join(dict.fromkeys([self.me.label, self.rival.label]))
+            raise self.document.error([Problem((), f"{names} may read {complaint}")])
+
+
+def read_question(source: Source) -> Question:
+    document = read_document(source, "position")
+    try:
+        return _read(document)
+    except Invalid as error:
+        raise document.error(error.problems) from None
+
+
+def _read(document: Document) -> Question:
+    game = read_game({key.strip().lower(): value for key, value in document.data.items()})
+    words = game.module("advice")
+    data = known_keys(document.data, (*_COMMON_KEYS, *words.Situation.model_fields))
+    if "players" not in data:
+        raise invalid("is missing.", "players")
+    players = under("players", values.whole, data["players"], game.players[0], game.players[-1])
+    rules = under("rules", game.rules.read, data.get("rules") or {})
+    situation = words.Situation.read({k: v for k, v in data.items() if k not in _COMMON_KEYS})
+    position = situation.position(rules, players)
+
+    folder = document.path.expanduser().parent if document.path else Path()
+    paths = under("plugins", plugin_paths, data.get("plugins"), folder)
+    library = Library(game, under("plugins", load_plugins, paths))
+
+    def player(key: str) -> Player:
+        chosen = data.get(key) or words.usual_strategy(rules, players)
+        found = under(key, read_player, chosen, library, rules)
+        if found.budget:
+            raise invalid("rollout is too slow to play games out with. Name its base.", key)
+        return found
+
+    def number(key: str, least: int, most: int) -> int | None:
+        return under(key, values.whole, data[key], least, most) if key in data else None
+
+    samples, seed = number("samples", 1, MOST_SAMPLES), number("seed", 0, 2**64 - 1) or 0
+    me, rival = player("me"), player("rivals")
+    return Question(document, game, rules, players, position, situation, me, rival, samples, seed)

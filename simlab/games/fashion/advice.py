@@ -1,0 +1,160 @@
+"""A Fashion position as a player types it, and its moves in words."""
+
+from collections.abc import Callable
+from typing import Annotated, Any
+
+import pandas as pd
+
+from simlab.advice import readers
+from simlab.advice.readers import reads
+from simlab.engine.block import UNSCRIPTED
+from simlab.engine.lanes import NOTHING
+from simlab.engine.match import Move
+from simlab.games.fashion.block import COLOUR_NAMES, COLOURS, MOST_MONTHS, MOST_POINTS, ROW, SEATS
+from simlab.games.fashion.options import Rules
+from simlab.games.fashion.position import Numbers, Position
+from simlab.games.fashion.rows import points_of
+from simlab.report import words
+from simlab.scenario.models import Model, counts, optional, whole_number
+from simlab.scenario.problems import invalid
+
+_Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
+
+
+class Situation(Model):
+    month: Annotated[int, whole_number(1, MOST_MONTHS)]
+    hand: _Pile
+    seat: Annotated[int | None, optional(whole_number(1, SEATS))] = None
+    row: Annotated[Numbers | None, reads(readers.cards, COLOUR_NAMES)] = None
+    locked: Annotated[dict[int, int] | None, reads(readers.colours_by_seat, COLOUR_NAMES)] = None
+    # The finished months: their rows, or just what came of them.
+    rows: Annotated[tuple[Numbers, ...] | None, reads(readers.lists_of_cards, COLOUR_NAMES)] = None
+    points: Annotated[Numbers | None, optional(counts(COLOUR_NAMES, MOST_POINTS))] = None
+    seen: _Pile = None
+
+    def lacks(self, may_read: Callable[[str], bool]) -> str | None:
+        if self.month > 1 and self.rows is None and may_read("history"):
+            return "the finished months. List them under `rows`."
+        if self.locked and may_read("lock_month"):
+            return "when each player locked, which a position does not say."
+        return None
+
+    def position(self, rules: Rules, players: int) -> Position:
+        if self.month > rules.months:
+            raise invalid(f"the game has {rules.months} months, not {self.month}.", "month")
+        history, points, seen = self._past(rules)
+        hand, row, locked = self.hand or (0,) * COLOURS, self.row or (), self.locked or {}
+        if sum(hand) != (held := rules.months - self.month + 1):
+            problem = f"in month {self.month} you hold {held} before you play"
+            raise invalid(f"has {words.count(sum(hand), 'card')}, but {problem}.", "hand")
+        for colour, name in enumerate(COLOUR_NAMES):
+            if (known := hand[colour] + row.count(colour) + seen[colour]) > rules.deck[colour]:
+                where = "your hand, the row and the finished months"
+                raise invalid(
+                    f"{where} hold {known} {name} cards; the deck has {rules.deck[colour]}.", "hand"
+                )
+            if len(holders := [seat for seat in locked if locked[seat] == colour]) > 1:
+                raise invalid(
+                    f"{name} is taken twice, by seats {words.listing(holders)}.", "locked"
+                )
+        readers.check_seats("locked", locked, players)
+        colours = tuple(locked.get(seat + 1, NOTHING) for seat in range(players))
+        months = tuple(self.month * (colour != NOTHING) for colour in colours)
+        mover = self._mover(rules, players)
+        return Position(
+            rules, colours, months, mover, hand, self.month - 1, row, points, seen, history
+        )
+
+    def _past(self, rules: Rules) -> tuple[Any, Numbers, Numbers]:
+        finished, none = self.month - 1, (0,) * COLOURS
+        if self.rows is None and finished:
+            if self.points is None or self.seen is None:
+                missing = "points" if self.points is None else "seen"
+                raise invalid("is missing. Give `points` and `seen`, or list the `rows`.", missing)
+            _check_totals(self.points, self.seen, finished, rules)
+            return (), self.points, self.seen
+        rows, history, points = self.rows or (), [], none
+        if len(rows) != finished:
+            raise invalid(f"month {self.month} follows {finished} rows, not {len(rows)}.", "rows")
+        for number, row in enumerate(rows, 1):
+            if len(row) != ROW:
+                raise invalid(
+                    f"a finished row has {ROW} cards, not {len(row)}.", "rows", str(number)
+                )
+            points = tuple(map(sum, zip(points, points_of(row, rules), strict=True)))
+            history.append((row, points))
+        seen = tuple(sum(row.count(colour) for row in rows) for colour in range(COLOURS))
+        for key, given, found in ("points", self.points, points), ("seen", self.seen, seen):
+            if given not in (None, found):
+                by_name = ", ".join(
+                    f"{name} {n}" for name, n in zip(COLOUR_NAMES, found, strict=True)
+                )
+                raise invalid(f"does not fit the finished months, which give {by_name}.", key)
+        return tuple(history), points, seen
+
+    def _mover(self, rules: Rules, players: int) -> int:
+        """The row says whose turn it is, but for the forced lock, which comes before the row."""
+        order = [(self.month - 1 + turn) % players + 1 for turn in range(players)]
+        unlocked = [seat for seat in order if seat not in (self.locked or {})]
+        turn = len(self.row or ()) - (ROW - players)
+        months_left, own_turn = rules.months - self.month, rules.deadline == "own_turn"
+        if not months_left and unlocked and not self.row and not own_turn:
+            seat, why = unlocked[0], "is the next who is forced to lock"
+        elif 0 <= turn < players:
+            seat, why = order[turn], f"plays card {len(self.row or ()) + 1} of month {self.month}"
+            overdue = order if not months_left else order[:turn] * (months_left == 1 and own_turn)
+            if late := [other for other in overdue if other in unlocked]:
+                raise invalid(f"seat {late[0]} must have locked by now.", "locked")
+            if self.month == 1 and (early := [s for s in order[turn + 1 :] if s not in unlocked]):
+                raise invalid(f"seat {early[0]} has had no turn yet in which to lock.", "locked")
+        else:
+            size = f"from {ROW - players} to {ROW - 1} cards, those from the deck included"
+            raise invalid(f"on your turn the row has {size}, not {len(self.row or ())}.", "row")
+        if self.seat not in (None, seat):
+            raise invalid(f"it is not seat {self.seat}'s turn: seat {seat} {why}.", "seat")
+        return seat - 1
+
+
+def _check_totals(points: Numbers, seen: Numbers, months: int, rules: Rules) -> None:
+    if sum(seen) != ROW * months:
+        should = f"{words.count(months, 'finished month')} showed {ROW * months}"
+        raise invalid(f"has {sum(seen)} cards, but {should}. Leave this month's row out.", "seen")
+    first, second = rules.points
+    both = rules.one_colour_month == "both"
+    without_a_second = 0 if both else min(months, sum(cards // ROW for cards in seen))
+    if (first + second) * months - sum(points) not in [
+        second * n for n in range(without_a_second + 1)
+    ]:
+        usual = f"{words.count(months, 'month')} give {(first + second) * months}"
+        raise invalid(f"add up to {sum(points)}, but {usual}.", "points")
+    for name, gained, cards in zip(COLOUR_NAMES, points, seen, strict=True):
+        if gained > min(months, cards) * max(first, second) + both * (cards // ROW) * second:
+            cause = f"{words.count(cards, 'card')} in {words.count(months, 'month')}"
+            raise invalid(f"{name} cannot have {gained} points from {cause}.", "points")
+
+
+def usual_strategy(rules: Rules, players: int) -> str:
+    return "robust"
+
+
+def describe_move(move: Move) -> dict[str, Any]:
+    card, colour = (None if answer == UNSCRIPTED else COLOUR_NAMES[answer] for answer in move[:2])
+    steps = [colour and f"lock {colour}", move[2] == 0 and "wait", card and f"play {card}"]
+    return {"move": " and ".join(step for step in steps if step), "play": card, "lock": colour}
+
+
+def remarks(
+    moves: pd.DataFrame, position: Position, rules: Rules
+) -> tuple[pd.DataFrame, list[str]]:
+    """The question that a player most wants answered: do I lock now?"""
+    locking = moves["lock"].notna()
+    if locking.all() or not locking.any():
+        return moves, []
+    lock, wait = (
+        moves.loc[side["win_share"].idxmax()] for side in (moves[locking], moves[~locking])
+    )
+    shares = [words.percent(move["win_share"]) for move in (lock, wait)]
+    figures = f"locking {lock['lock']} wins {shares[0]} at best, and waiting {shares[1]}"
+    if lock["contender"] and wait["contender"]:
+        return moves, [f"Locking now and waiting cannot be told apart: {figures}."]
+    return moves, [f"{'Lock now' if lock['contender'] else 'Do not lock yet'}: {figures}."]

@@ -1,0 +1,155 @@
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+import simlab
+
+POSITIONS = Path(__file__).parents[2] / "scenarios" / "positions"
+SIMPLE = {"play": "random", "pick": "leader", "lock": {"name": "fixed", "month": 6}}
+FASHION = {
+    "game": "fashion",
+    "players": 3,
+    "month": 3,
+    "hand": {"yellow": 2, "green": 2, "red": 4, "blue": 2},
+    "row": "blue red green",
+    "rows": ["red red blue green pink", ["blue", "yellow", "blue", "yellow", "pink"]],
+    "locked": {2: "green"},
+    "samples": 2000,
+}
+TOTALS = {
+    "rows": None,
+    "points": {"yellow": 2, "green": 0, "red": 2, "blue": 1, "pink": 1},
+    "seen": {"yellow": 2, "green": 1, "red": 2, "blue": 3, "pink": 2},
+}
+MAGIX = {
+    "game": "miss_magix",
+    "players": 3,
+    "display": "orange orange pink turquoise",
+    "scores": [2, 1, 0],
+    "taken": {"pink": 3},
+    "samples": 2000,
+}
+
+
+def shares(position):
+    return simlab.advise(position).moves.set_index("move")
+
+
+def test_the_example_ranks_every_card_with_waiting_or_each_free_colour():
+    advice = simlab.advise(POSITIONS / "fashion.yaml")
+    moves = advice.moves
+    assert len(moves) == 4 * (1 + 4)
+    assert "green" not in set(moves["lock"])
+    assert moves["win_share"].is_monotonic_decreasing
+    assert (moves["ci_low"] <= moves["win_share"]).all()
+    assert advice.verdict == f"Best: {moves['move'][0]}."
+    assert "rivals play as robust" in "\n".join(advice.lines())
+    assert [m["move"] for m in json.loads(advice.to_json())["moves"]] == list(moves["move"])
+
+
+def test_rows_and_their_totals_are_the_same_position():
+    assert shares(FASHION).equals(shares(FASHION | TOTALS))
+
+
+def test_a_last_round_of_miss_magix_has_the_odds_worked_out_by_hand():
+    # The greedy rival goes for the pair. A duel over it is won, lost or void a third each.
+    position = {
+        "game": "miss_magix",
+        "players": 2,
+        "rules": {"deck": [2, 1, 1]},
+        "display": [2, 1, 1],
+        "rivals": "greedy",
+    }
+    moves = shares(position)
+    assert moves.loc["go for orange", "win_share"] == pytest.approx(0.5, abs=0.004)
+    assert moves.loc["go for pink", "win_share"] == 0
+    assert moves.loc["go for orange", "equilibrium"] == pytest.approx(1)
+
+
+def test_no_move_beats_the_equilibrium_and_those_in_its_mix_equal_it():
+    position = {
+        "game": "miss_magix",
+        "players": 2,
+        "rules": {"deck": [4, 4, 4]},
+        "display": [2, 1, 1],
+        "scores": [2, 1],
+        "taken": [1, 1, 1],
+    }
+    advice = simlab.advise(position)
+    value = float(advice.remarks[0].split("at least ")[1].split("%")[0]) / 100
+    for move in advice.moves.itertuples():
+        margin = 2 * (move.ci_high - move.ci_low) / 2 + 0.0005
+        assert move.win_share < value + margin
+        assert move.equilibrium < 1e-6 or move.win_share > value - margin
+
+
+def test_fashion_agrees_with_a_plain_simulation_of_the_last_two_months():
+    rules = {"months": 2, "deck": [3, 3, 2, 2, 2]}
+    position = {"game": "fashion", "players": 2, "rules": rules, "month": 1, "hand": "yellow red"}
+    position |= {"row": "green yellow blue", "me": SIMPLE | {"lock": {"name": "fixed", "month": 2}}}
+    found = shares(position | {"rivals": position["me"]}).loc["lock yellow and play red"]
+
+    rng, total, games = random.Random(1), 0.0, 20_000
+    for _ in range(games):
+        rival_first, rival_last, *deck = rng.sample([0, 1, 1, 2, 3, 4, 4], 7)
+        points, theirs = [0] * 5, None
+        for row in [1, 0, 3, 2, rival_first], [*deck[:3], rival_last, 0]:
+            order = sorted(set(row), key=lambda c, r=row: (r.count(c), -r[::-1].index(c)))
+            for colour, gain in zip(order[::-1], (2, 1), strict=False):
+                points[colour] += gain
+            theirs = theirs or max(range(1, 5), key=lambda c: (points[c], rng.random()))
+        total += (points[0] > points[theirs]) + (points[0] == points[theirs]) / 2
+    assert found["win_share"] == pytest.approx(total / games, abs=4 * 0.5 / games**0.5)
+
+
+def test_equal_moves_are_said_to_be_equal():
+    advice = simlab.advise(MAGIX | {"display": [2, 2, 0], "scores": None, "taken": None})
+    assert set(advice.moves["colour"][advice.moves["contender"]]) == {"orange", "pink"}
+    assert "cannot be told apart" in advice.verdict
+
+
+def test_a_forced_lock_offers_only_colours():
+    position = {"game": "fashion", "players": 2, "rules": {"months": 2}, "month": 2, "hand": "red"}
+    moves = shares(position | {"rows": ["red red red blue pink"], "locked": {2: "blue"}})
+    assert list(moves.index[:1]) == ["lock red"]
+    assert set(moves["lock"]) == {"yellow", "green", "red", "pink"}
+
+
+@pytest.mark.parametrize(
+    ("position", "fact"),
+    [
+        (FASHION | {"hand": {"red": 10}}, "13 red cards; the deck has 12"),
+        (FASHION | {"locked": {1: "green", 2: "green"}}, "green is taken twice"),
+        (FASHION | {"hand": "red red"}, "has 2 cards, but in month 3 you hold 10"),
+        (FASHION | {"row": "red"}, "from 2 to 4 cards"),
+        (FASHION | {"row": "red blue gren"}, "green"),
+        (FASHION | {"seat": 2}, "seat 1 plays card 4 of month 3"),
+        (FASHION | {"locked": {4: "red"}}, "no seat 4"),
+        (FASHION | {"month": 13}, "12 months"),
+        (FASHION | {"rows": ["red red red red red"]}, "follows 2 rows, not 1"),
+        (FASHION | {"points": [6, 0, 0, 0, 0]}, "does not fit"),
+        (FASHION | TOTALS | {"points": [2, 0, 2, 1, 0]}, "add up to 5"),
+        (FASHION | TOTALS | {"points": [0, 4, 2, 0, 0]}, "green cannot have 4 points"),
+        (FASHION | TOTALS | {"seen": [2, 2, 2, 3, 2]}, "has 11 cards"),
+        (FASHION | {"rivals": "rollout"}, "too slow"),
+        (FASHION | {"hnad": 1}, "hand"),
+        (MAGIX | {"display": "pink pink"}, "has 2 cards"),
+        (MAGIX | {"scores": [9, 0, 0], "taken": {"pink": 9}}, "10 pink cards"),
+        (MAGIX | {"scores": [1, 2]}, "2 scores for 3 players"),
+        (MAGIX | {"scores": [1, 1, 0]}, "add up to 2"),
+        (MAGIX | {"banned": {1: "pink", 2: "orange"}}, "so many colours"),
+        (MAGIX | {"rivals": "learner"}, "earlier rounds"),
+    ],
+)
+def test_an_impossible_position_names_the_fact(position, fact):
+    with pytest.raises(simlab.InputError, match=fact):
+        simlab.advise(position)
+
+
+def test_an_error_in_a_file_gives_its_line(tmp_path):
+    text = (POSITIONS / "fashion.yaml").read_text().replace("red: 4", "red: 5")
+    (tmp_path / "now.yaml").write_text(text)
+    with pytest.raises(simlab.InputError, match=r"now\.yaml, line 7: hand"):
+        simlab.advise(tmp_path / "now.yaml")
