@@ -81,9 +81,9 @@ def reproduction(study: Study, manifest: Mapping[str, Any]) -> dict[str, Any]:
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
     yaml.representer.ignore_aliases = lambda _: True
     text = io.StringIO()
-    for key, value in study.plan.document.items():
-        yaml.default_flow_style = None if isinstance(value, dict | list) else False
-        yaml.dump({key: value}, text)
+    nested = any(isinstance(value, dict | list) for value in study.plan.document.values())
+    yaml.default_flow_style = None if nested else False  # only inner lists go on one line
+    yaml.dump(study.plan.document, text)
     return {
         "scenario": text.getvalue(),
         "plugins": words.listing(path.name for path in study.plan.plugins),

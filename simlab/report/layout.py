@@ -48,7 +48,8 @@ def by_axes(
     facets = [axis for axis in study.axes if axis not in places.values()]
     rows, facets, held = hold(rows, facets, most_panels)
     shown = study.only(study.plan.cells[index] for index in rows["cell"].unique())
-    return Layout(kind(frame=rows, facets=facets, **places | look), shown, held)
+    look |= places
+    return Layout(kind(frame=rows, facets=facets, **look), shown, held)
 
 
 def _over_a_scale(

@@ -1,5 +1,7 @@
 """The sections on win shares and match-ups."""
 
+from typing import Any
+
 import pandas as pd
 
 from simlab.report import words
@@ -49,7 +51,7 @@ def _introduction(study: Study) -> str:
 
 
 def _shares(study: Study, grid: Study, rows: pd.DataFrame) -> Figure:
-    look = {"reference": "fair", "marked": "contender"}
+    look: dict[str, Any] = {"reference": "fair", "marked": "contender"}
     if grid.cells[0].seating != "hero":
         title = "Win share of each strategy, per player"
         layout = by_axes(grid, rows.assign(Strategy=rows["role"]), within="Strategy", **look)

@@ -22,8 +22,8 @@ def sections(study: Study) -> list[Section]:
     )
     body: list[Block] = [
         "Players who choose the same colour roll for its cards. A star keeps a duellist in, a "
-        "logo puts them out, and a heart also bans them from that colour for a round. If all go out "
-        "together, nobody gets the cards. The odds depend only on the die and the number of "
+        "logo puts them out, and a heart also bans them from that colour for a round. If all go "
+        "out together, nobody gets the cards. The odds depend only on the die and the number of "
         "duellists, so they can be worked out exactly.",
         _agreement(study, duels),
         Figure(

@@ -28,7 +28,8 @@ class Canvas:
     def __init__(self, width: float, height: float) -> None:
         self.width, self.height = round(width), round(height)
         size = self.width / 72, self.height / 72
-        self.figure = Figure(figsize=size, dpi=72, frameon=False, layout="none")
+        self.figure = Figure(figsize=size, dpi=72, frameon=False)
+        self.figure.set_layout_engine("none")
 
     def axes(self, left: float, bottom: float, right: float, top: float) -> Axes:
         """Inside these margins. Ticks are most of matplotlib's time, so it has none of its own."""
@@ -62,7 +63,7 @@ class Canvas:
         renderer = _Renderer(self.width, self.height, out, metadata=_NO_METADATA)
         self.figure.draw(renderer)
         renderer.finalize()
-        svg = out.getvalue()
+        svg = out.getvalue().replace('pt"', '"', 2)  # its width and height are in pixels
         return re.sub(r"\s*\n\s*", " ", svg[svg.index("<svg") :])
 
 
@@ -96,10 +97,10 @@ class _Renderer(RendererSVG):
         mtext: Any = None,
     ) -> None:
         x, y = mtext.get_position()
-        self.writer.element(  # type: ignore[attr-defined]
+        self.writer.element(
             "text",
             s,
-            transform=f"translate({x:.1f} {self.height - y:.1f}) rotate({-angle:g})",  # type: ignore[attr-defined]
+            transform=f"translate({x:.1f} {self.height - y:.1f}) rotate({-angle:g})",
             dy="0.35em",
             fill=mtext.get_color(),
             style=f"font: {prop.get_size_in_points():g}px {_FONTS}; "
@@ -120,8 +121,10 @@ def text_width(text: str, size: float = SIZE) -> float:
 def _letter_width(letter: str) -> float:
     if letter in "ijltfr.,:;’'()[]/|! I":
         return 0.32
-    if letter in "mwMW%@" or unicodedata.east_asian_width(letter) in "WF":
-        return 0.86 if letter.isascii() else 1.0
+    if letter in "W@" or unicodedata.east_asian_width(letter) in ("W", "F"):
+        return 1.0
+    if letter in "mwM%":
+        return 0.88
     return 0.72 if letter.isupper() else 0.57
 
 

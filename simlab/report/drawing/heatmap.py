@@ -86,11 +86,11 @@ class HeatmapPainter(Painter):
         for index, label in enumerate(labels):
             canvas.write(left - 6, pixel(axes, 0, index + 0.5)[1], label, "right", INK)
         for index, head in list(enumerate(heads))[::every]:
-            x = left + (index + 0.5) * across
+            middle = left + (index + 0.5) * across
             if upright:
-                canvas.write(x, below + 16 - LINE * len(head) / 2, head, colour=INK)
+                canvas.write(middle, below + 16 - LINE * len(head) / 2, head, colour=INK)
             else:
-                canvas.write(x, below + 16, head, "right", INK, rotation=90)
+                canvas.write(middle, below + 16, head, "right", INK, rotation=90)
         x, y = places_of(rows[chart.x], columns), places_of(rows[chart.y], lines)
         self._draw_squares(canvas, axes, rows, x, y, across)
         return canvas

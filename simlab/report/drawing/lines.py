@@ -44,10 +44,8 @@ class LinesPainter(SeriesPainter):
         if levels is None or levels.empty:
             return pd.DataFrame({"name": []})
         names = levels[chart.level_name].map(words.axis_value)
-        if chart.series in levels:
-            names = names + levels[chart.series].map(
-                lambda v: f", {chart.setting(chart.series, v)}"
-            )
+        if (series := chart.series) and series in levels:
+            names = names + levels[series].map(lambda v: f", {chart.setting(series, v)}")
         return levels.assign(name=names)
 
     def legend(self) -> list[tuple[Style, str]]:

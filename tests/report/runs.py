@@ -1,0 +1,105 @@
+"""Small runs of many shapes, played once for all the report's tests."""
+
+import base64
+import re
+import warnings
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from xml.etree import ElementTree
+
+from simlab import SimlabWarning, report
+from simlab.analysis.tables import build_tables
+from simlab.plan import Plan
+from simlab.run import play
+from simlab.scenario import read_plan
+
+DUEL = Path(__file__).parents[2] / "scenarios" / "duel.yaml"
+MARKUP = "<b>$x^2$</b> & [red]é"
+MAGIX = {
+    "game": "miss_magix",
+    "players": 3,
+    "hero": "greedy",
+    "field": "proportional",
+    "games": 6000,
+}
+POWERS = MAGIX | {"hero": "proportional"}
+LINEUP = {"game": "miss_magix", "lineup": ["greedy", "random", "proportional"], "games": 6000}
+SCENARIOS = {
+    "no axes": MAGIX,
+    "one deal": MAGIX | {"games": 1},
+    "ten games": MAGIX | {"games": 10, "sweep": {"hero": ["greedy", "proportional"]}},
+    "players": MAGIX | {"sweep": {"players": [2, 3, 4]}},
+    "named": MAGIX | {"sweep": {"hero": ["random", "greedy"], "field": ["random", "proportional"]}},
+    "numeric": POWERS | {"sweep": {"hero.power": [0, 0.5, 1, 4], "players": [2, 3]}},
+    "twins": MAGIX | {"sweep": {"hero": ["random", "greedy", {"name": "greedy", "label": "twin"}]}},
+    "one label": MAGIX
+    | {"hero": {"name": "proportional", "label": "me"}, "sweep": {"hero.power": [0, 4]}},
+    "capped": MAGIX | {"sweep": {"rules.max_rounds": [1, 10, 100, 1000]}},
+    "ceiling": MAGIX | {"sweep": {"precision": [0.001, 0.05]}},
+    "flags": MAGIX | {"sweep": {"rules.empty_duels": [True, False], "seed": [1, 2, 3]}},
+    "no duels": MAGIX | {"players": 2, "games": 2, "field": "random", "rules": {"max_rounds": 1}},
+    "dice": MAGIX | {"games": 300, "sweep": {"rules.die": [[1, 1, n] for n in range(5)]}},
+    "grids": MAGIX
+    | {"sweep": [{"hero": ["greedy", "random"]}, {"players": [2, 4], "rules.display": [2, 4]}]},
+    "line-up": LINEUP,
+    "fixed seats": LINEUP | {"rotate_seats": False, "sweep": {"rules.display": [2, 3, 4]}},
+    "line-ups": {
+        "game": "miss_magix",
+        "games": 600,
+        "sweep": {"lineup": [["greedy", "random"], ["random"] * 3]},
+    },
+    "tournament": {"game": "miss_magix", "players": 2, "tournament": ["greedy", "random"]}
+    | {"games": 600},
+    "fashion": {"game": "fashion", "players": 3, "hero": "casual", "games": 3000}
+    | {"sweep": {"field": ["random", "casual"]}},
+    "markup": MAGIX
+    | {
+        "name": f"</title><script>alert(1)</script>{MARKUP}",
+        "sweep": {
+            "hero": [{"name": "greedy", "label": MARKUP}, {"name": "random", "label": "W" * 60}],
+            "field": ["random", {"name": "random", "label": "漢字 $a$ " + "long " * 9}],
+        },
+    },
+}
+
+
+@dataclass
+class Run:
+    plan: Plan
+    outcomes: list
+
+    @cached_property
+    def tables(self):
+        return build_tables(self.plan, self.outcomes)
+
+    @cached_property
+    def findings(self):
+        return report.findings(self.plan, self.tables)
+
+    @cached_property
+    def page(self):
+        return report.render(self.plan, self.tables, {})
+
+    @property
+    def heroes(self):
+        return self.tables["win_rates"].query("role == 'hero'")
+
+
+def played(source, **overrides):
+    plan = read_plan(source, overrides)
+    with warnings.catch_warnings(action="ignore", category=SimlabWarning):
+        return Run(plan, play(plan, workers=1))
+
+
+@cache
+def run(name):
+    return played(DUEL, games=6000) if name == "duel" else played(SCENARIOS[name])
+
+
+def pictures(page):
+    return [base64.b64decode(code).decode() for code in re.findall(r'base64,([^"]+)"', page)]
+
+
+def texts_in(svg):
+    return [text.text for text in ElementTree.fromstring(svg).iterfind(".//{*}text")]

@@ -1,0 +1,86 @@
+"""Reports in real headless Chromium."""
+
+import os
+import shutil
+
+import pytest
+
+from tests.report.runs import MARKUP, pictures, run
+
+FLAGS = [
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+    "--disable-quic",
+    "--no-first-run",
+]
+
+
+def without_a_browser(reason):
+    if os.environ.get("SIMLAB_REQUIRE_BROWSER"):
+        pytest.fail(f"SIMLAB_REQUIRE_BROWSER is set, but {reason}")
+    pytest.skip(reason)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        without_a_browser("playwright is not installed")
+    with sync_playwright() as playwright:
+        names = "chromium", "chromium-browser", "google-chrome", playwright.chromium.executable_path
+        path = next(filter(None, map(shutil.which, names)), None)
+        if path is None:
+            without_a_browser("there is no Chromium on PATH")
+        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        yield browser
+        browser.close()
+
+
+@pytest.mark.parametrize("width", [390, 1280])
+@pytest.mark.parametrize("name", ["duel", "markup", "fashion"])
+def test_a_report_loads_cleanly_and_fits_the_screen(browser, tmp_path, name, width):
+    file = tmp_path / "report.html"
+    file.write_text(run(name).page, encoding="utf-8")
+    page = browser.new_page(viewport={"width": width, "height": 800})
+    problems, requests = [], []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", problems.append)
+    page.on("dialog", problems.append)
+    page.on("request", lambda request: requests.append(request.url))
+    page.goto(file.as_uri())
+
+    assert problems == []
+    assert [url for url in requests if not url.startswith("data:")] == [file.as_uri()]
+    assert page.locator("h1").inner_text() == page.title()
+    assert page.locator("#findings dd").first.bounding_box()["y"] < 800
+    sizes = page.locator(".panel img").evaluate_all(
+        "all => all.map(i => [i.naturalWidth, i.width, i.height, i.checkVisibility()])"
+    )
+    assert len(sizes) >= 4
+    for drawn, shown, height, visible in sizes:
+        assert visible
+        assert height > 50
+        assert shown >= 0.9 * drawn > 0
+    page.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
+    assert page.evaluate("document.documentElement.scrollWidth") <= width
+    if name == "markup":
+        assert page.title() == run(name).plan.name
+        assert MARKUP in page.locator("#findings").inner_text()
+    page.close()
+
+
+@pytest.mark.parametrize("name", ["duel", "markup", "numeric", "fashion"])
+def test_no_text_runs_off_its_picture(browser, name):
+    page = browser.new_page()
+    page.set_content("".join(f"<div>{svg}</div>" for svg in pictures(run(name).page)))
+    outside = page.locator("svg text").evaluate_all("""all => all.filter(text => {
+        const box = text.getBoundingClientRect()
+        const frame = text.closest('svg').getBoundingClientRect()
+        return box.left < frame.left - 1 || box.right > frame.right + 1
+            || box.top < frame.top - 1 || box.bottom > frame.bottom + 1
+    }).map(text => text.textContent)""")
+    assert page.locator("svg text").count() > 20
+    assert outside == []
+    page.close()
