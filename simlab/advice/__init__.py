@@ -1,5 +1,7 @@
 """Ranks the moves in a position by playing each one out on the same sampled cards."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 
@@ -24,7 +26,12 @@ def advise(position: Source, *, progress: Listener | None = None) -> Advice:
     question = read_question(position)
     kernel, moves = question.game.kernel, question.position.moves()
     meter = Meter(progress)
-    runner = Runner(kernel, searching=True, compiling=meter.compiling, solving=meter.solving)
+    runner = Runner(
+        kernel,
+        searching=True,
+        compiling=partial(meter.tell, "compiling"),
+        solving=partial(meter.tell, "solving"),
+    )
     match = Match(kernel, question.rules, question.lineup, (0,) * len(question.lineup), 0)
     runner.seat(match)
     question.check_against(runner.may_read)

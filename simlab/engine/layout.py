@@ -1,7 +1,7 @@
 """Declares the memory of a block: one record in which every offset is a constant."""
 
 from dataclasses import dataclass, replace
-from functools import cache, cached_property
+from functools import cached_property
 from typing import Any, ClassVar, Literal
 
 import numpy as np
@@ -123,7 +123,6 @@ def raw_bytes(memory: Memory) -> np.ndarray:
     return memory._record.reshape(1).view(np.uint8)
 
 
-@cache
 def describe(layout: type[Layout]) -> str:
     """All that compiled code depends on."""
     return repr(

@@ -14,7 +14,7 @@ Step = Callable[[Any], None]
 
 
 def chunk_loop(deal: Step, play: Step, tally: Step) -> Step:
-    """`deal` shuffles what is hidden, `play` finishes `t.now`, and `tally` counts the game's own."""
+    """`deal` shuffles what is hidden, `play` finishes `t.now`, `tally` adds the game's counts."""
 
     def play_chunk(t: Any) -> None:
         for number in range(t.first_deal // LANES, (t.end_deal + LANES - 1) // LANES):

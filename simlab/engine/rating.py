@@ -28,7 +28,7 @@ _PLAIN_WORDS = {
     r"\b(int|float)64": r"\1",
     r"The use of yield in a closure is unsupported": "it has a generator; put [ ] around it",
     r"type Module\(<module '([\w.]+)'.*": r"\1",
-    r"Cannot capture the non-constant value.*": "a lambda uses a variable of the function around it",
+    r"Cannot capture the non-constant value.*": "a lambda uses a variable from outside it",
     r"<OverloadSelector.*": "a value is of a kind that compiled code cannot hold",
 }
 PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."

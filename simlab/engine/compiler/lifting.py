@@ -1,7 +1,7 @@
 """Lifts a strategy, which rates one option of one game, into a function that rates a block."""
 
 import math
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 from llvmlite import ir
@@ -84,7 +84,7 @@ class _Lifter:
         given = builder.bitcast(given, _REAL.as_pointer())
         defaults = [parameter.default for parameter in self._strategy.parameters.values()]
         values = [builder.load(builder.gep(given, [_WORD(i)])) for i in range(len(defaults))]
-        proofs = self._prove(defaults)
+        out, proofs = _Output(module, builder, block, ratings), self._prove(defaults)
 
         # A second copy with the defaults as constants is often far simpler: x ** 1 is x.
         if defaults and None not in defaults and "ends" in proofs:
@@ -93,10 +93,8 @@ class _Lifter:
             for value, constant in zip(values, constants, strict=True):
                 unchanged = builder.and_(unchanged, builder.fcmp_ordered("==", value, constant))
             with builder.if_then(unchanged):
-                self._loop(
-                    module, builder, block, ratings, constants, "defaults_fit" in proofs, True
-                )
-        self._loop(module, builder, block, ratings, values, "all_fit" in proofs, "ends" in proofs)
+                self._loop(out, constants, "defaults_fit" in proofs, True)
+        self._loop(out, values, "all_fit" in proofs, "ends" in proofs)
         code = module.machine_code(vectorize=True)
         return replace(code, reads=sorted(self._program.reads), whole=self._whole)
 
@@ -185,60 +183,80 @@ class _Lifter:
             failed = builder.or_(failed, builder.fcmp_ordered(">", rating, _REAL(most)))
         return builder.select(failed, _REAL(math.nan), rating)
 
-    def _loop(
-        self,
-        module: Module,
-        builder: Any,
-        block: Any,
-        ratings: Any,
-        values: list[Any],
-        narrow: bool,
-        ends: bool,
-    ) -> None:
+    def _loop(self, out: "_Output", values: list[Any], narrow: bool, ends: bool) -> None:
+        with cgutils.for_range(out.builder, _WORD(LANES)) as loop:
+            if not ends:
+                self._rate_legal_options(out, loop.index, values)
+            elif narrow:
+                self._rate_narrow(out, loop.index, values)
+            else:
+                self._rate_wide(out, loop.index, values)
+            if not (narrow and ends) and self._strategy.takes_the_best:
+                self._mark_best(out, loop.index)
+        out.builder.ret(_WORD(NARROW if narrow and ends else WIDE))
+
+    def _rate_legal_options(self, out: "_Output", lane: Any, values: list[Any]) -> None:
+        builder = out.builder
+        with cgutils.for_range(builder, _WORD(self._part.options)) as loop:
+            target = out.rating("wide", loop.index, lane)
+            builder.store(_REAL(self._strategy.unrated), target)
+            with builder.if_then(out.is_legal(loop.index, lane)):
+                rated = self._rate(out.module, builder, out.block, lane, loop.index, values)
+                builder.store(self._wide(builder, *rated), target)
+
+    def _rate_all(self, out: "_Output", lane: Any, values: list[Any]) -> list[tuple[Any, Any, Any]]:
         """A function that always ends is asked about every option, and illegal answers dropped.
 
         That leaves no branches, so LLVM can rate many lanes at once.
         """
-        unrated = _REAL(self._strategy.unrated)
+        return [
+            (option, *self._rate(out.module, out.builder, out.block, lane, option, values))
+            for option in map(_WORD, range(self._part.options))
+        ]
 
-        def slot(base: Any, offset: int, kind: Any, option: Any, lane: Any) -> Any:
-            start = builder.bitcast(
-                builder.gep(base, [_WORD(offset)], inbounds=True), kind.as_pointer()
-            )
-            first = builder.gep(start, [builder.mul(option, _WORD(LANES))], inbounds=True)
-            return builder.gep(first, [lane], inbounds=True)
+    def _rate_narrow(self, out: "_Output", lane: Any, values: list[Any]) -> None:
+        builder = out.builder
+        for option, _, rating in self._rate_all(out, lane, values):
+            whole = builder.fptosi(rating, _WORD) if rating.type == _REAL else rating
+            builder.store(builder.trunc(whole, _BYTE), out.rating("narrow", option, lane))
 
-        def is_legal(option: Any, lane: Any) -> Any:
-            flag = builder.load(slot(block, Block.offsets["legal"], _BYTE, option, lane))
-            return cgutils.is_not_null(builder, flag)
+    def _rate_wide(self, out: "_Output", lane: Any, values: list[Any]) -> None:
+        builder, unrated = out.builder, _REAL(self._strategy.unrated)
+        for option, failed, rating in self._rate_all(out, lane, values):
+            wide = self._wide(builder, failed, rating)
+            wide = builder.select(out.is_legal(option, lane), wide, unrated)
+            builder.store(wide, out.rating("wide", option, lane))
 
-        def wide_slot(option: Any, lane: Any) -> Any:
-            return slot(ratings, Ratings.offsets["wide"], _REAL, option, lane)
+    def _mark_best(self, out: "_Output", lane: Any) -> None:
+        builder, options = out.builder, self._part.options
+        ratings = [builder.load(out.rating("wide", _WORD(i), lane)) for i in range(options)]
+        kind = types.UniTuple(types.float64, options)
+        finder = self._program.helper(best_options).translate((kind,))
+        _, bits = out.module.call(builder, finder, [cgutils.pack_array(builder, ratings)])
+        builder.store(builder.trunc(bits, _BYTE), out.rating("best", _WORD(0), lane))
 
-        with cgutils.for_range(builder, _WORD(LANES)) as loop:
-            lane = loop.index
-            if not ends:
-                with cgutils.for_range(builder, _WORD(self._part.options)) as inner:
-                    builder.store(unrated, wide_slot(inner.index, lane))
-                    with builder.if_then(is_legal(inner.index, lane)):
-                        rated = self._rate(module, builder, block, lane, inner.index, values)
-                        builder.store(self._wide(builder, *rated), wide_slot(inner.index, lane))
-            options = [_WORD(option) for option in range(self._part.options if ends else 0)]
-            rated = [self._rate(module, builder, block, lane, option, values) for option in options]
-            for option, (failed, rating) in zip(options, rated, strict=True):
-                if narrow:
-                    whole = builder.fptosi(rating, _WORD) if rating.type == _REAL else rating
-                    target = slot(ratings, Ratings.offsets["narrow"], _BYTE, option, lane)
-                    builder.store(builder.trunc(whole, _BYTE), target)
-                else:
-                    wide = self._wide(builder, failed, rating)
-                    wide = builder.select(is_legal(option, lane), wide, unrated)
-                    builder.store(wide, wide_slot(option, lane))
-            if not (narrow and ends) and self._strategy.takes_the_best:
-                rates = [builder.load(wide_slot(_WORD(i), lane)) for i in range(self._part.options)]
-                kind = types.UniTuple(types.float64, len(rates))
-                finder = self._program.helper(best_options).translate((kind,))
-                _, bits = module.call(builder, finder, [cgutils.pack_array(builder, rates)])
-                target = slot(ratings, Ratings.offsets["best"], _BYTE, _WORD(0), lane)
-                builder.store(builder.trunc(bits, _BYTE), target)
-        builder.ret(_WORD(NARROW if narrow and ends else WIDE))
+
+@dataclass(frozen=True)
+class _Output:
+    """The function that is being written, and the memory that it works on."""
+
+    module: Module
+    builder: Any
+    block: Any
+    ratings: Any
+
+    def rating(self, name: str, option: Any, lane: Any) -> Any:
+        kind = _REAL if name == "wide" else _BYTE
+        return self._slot(self.ratings, Ratings.offsets[name], kind, option, lane)
+
+    def is_legal(self, option: Any, lane: Any) -> Any:
+        flag = self._slot(self.block, Block.offsets["legal"], _BYTE, option, lane)
+        return cgutils.is_not_null(self.builder, self.builder.load(flag))
+
+    def _slot(self, base: Any, offset: int, kind: Any, option: Any, lane: Any) -> Any:
+        builder = self.builder
+        start = builder.bitcast(
+            builder.gep(base, [_WORD(offset)], inbounds=True), kind.as_pointer()
+        )
+        first = builder.gep(start, [builder.mul(option, _WORD(LANES))], inbounds=True)
+        return builder.gep(first, [lane], inbounds=True)
