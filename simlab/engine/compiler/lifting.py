@@ -84,17 +84,17 @@ class _Lifter:
         given = builder.bitcast(given, _REAL.as_pointer())
         defaults = [parameter.default for parameter in self._strategy.parameters.values()]
         values = [builder.load(builder.gep(given, [_WORD(i)])) for i in range(len(defaults))]
-        out, proofs = _Output(module, builder, block, ratings), self._prove(defaults)
+        out, ends = _Output(module, builder, block, ratings), self._always_ends()
 
         # A second copy with the defaults as constants is often far simpler: x ** 1 is x.
-        if defaults and None not in defaults and "ends" in proofs:
+        if ends and defaults and None not in defaults:
             constants = [_REAL(float(default or 0)) for default in defaults]
             unchanged = cgutils.true_bit
             for value, constant in zip(values, constants, strict=True):
                 unchanged = builder.and_(unchanged, builder.fcmp_ordered("==", value, constant))
             with builder.if_then(unchanged):
-                self._loop(out, constants, "defaults_fit" in proofs, True)
-        self._loop(out, values, "all_fit" in proofs, "ends" in proofs)
+                self._loop(out, constants, self._always_fits(constants), ends)
+        self._loop(out, values, ends and self._always_fits(None), ends)
         code = module.machine_code(vectorize=True)
         return replace(code, reads=sorted(self._program.reads), whole=self._whole)
 
@@ -103,44 +103,31 @@ class _Lifter:
         pointer.add_attribute("noalias")
         pointer.attributes.dereferenceable, pointer.attributes.align = size, 64
 
-    def _prove(self, defaults: list[Any]) -> set[str]:
-        """Ask LLVM whether every rating fits a byte, and whether the function always returns."""
-        module = Module()
-        for name in ("all_fit", "defaults_fit"):
-            builder, (block, lane, *values) = module.entry(
-                name, cgutils.bool_t, _ADDRESS, _WORD, *[_REAL] * len(defaults)
-            )
-            if name == "defaults_fit" and None not in defaults:
-                values = [_REAL(float(default)) for default in defaults]
-            fits = cgutils.true_bit
-            for option in range(self._part.options):
-                failed, rating = self._rate(module, builder, block, lane, _WORD(option), values)
-                fits = builder.and_(
-                    fits, builder.and_(builder.not_(failed), self._fits(builder, rating))
-                )
-            builder.ret(fits)
-        # Its value is stored so that no loop can be dropped as unused.
-        builder, (block, lane, out, *values) = module.entry(
-            "ends", ir.VoidType(), _ADDRESS, _WORD, _REAL.as_pointer(), *[_REAL] * len(defaults)
+    def _always_ends(self) -> bool:
+        """Whether LLVM can prove it, which it does by unrolling every loop."""
+        module, parameters = Module(), [_REAL] * len(self._strategy.parameters)
+        builder, (block, lane, option, *values) = module.entry(
+            "ends", _REAL, _ADDRESS, _WORD, _WORD, *parameters
         )
-        for option in range(self._part.options):
-            failed, rating = self._rate(module, builder, block, lane, _WORD(option), values)
-            builder.store(self._wide(builder, failed, rating), builder.gep(out, [_WORD(option)]))
-        builder.ret_void()
+        builder.ret(self._wide(builder, *self._rate(module, builder, block, lane, option, values)))
+        attributes = module.optimised(vectorize=False).get_function("ends").attributes
+        return b"willreturn" in b" ".join(attributes)
 
-        optimised = module.optimised(vectorize=False)
-        proofs = {
-            name
-            for name in ("all_fit", "defaults_fit")
-            if all(
-                "ret i1 true" in line
-                for line in str(optimised.get_function(name)).splitlines()
-                if " ret " in line
+    def _always_fits(self, constants: list[Any] | None) -> bool:
+        """Whether LLVM can prove that every rating fits a byte, for these parameters or for any."""
+        module, parameters = Module(), [_REAL] * len(self._strategy.parameters)
+        builder, (block, lane, *values) = module.entry(
+            "fits", cgutils.bool_t, _ADDRESS, _WORD, *parameters
+        )
+        fits = cgutils.true_bit
+        for option in map(_WORD, range(self._part.options)):
+            failed, rating = self._rate(module, builder, block, lane, option, constants or values)
+            fits = builder.and_(
+                fits, builder.and_(builder.not_(failed), self._fits(builder, rating))
             )
-        }
-        if b"willreturn" in b" ".join(optimised.get_function("ends").attributes):
-            proofs.add("ends")
-        return proofs
+        builder.ret(fits)
+        lines = str(module.optimised(vectorize=False).get_function("fits")).splitlines()
+        return all("ret i1 true" in line for line in lines if " ret " in line)
 
     def _rate(
         self, module: Module, builder: Any, block: Any, lane: Any, option: Any, values: list[Any]
@@ -191,9 +178,9 @@ class _Lifter:
                 self._rate_narrow(out, loop.index, values)
             else:
                 self._rate_wide(out, loop.index, values)
-            if not (narrow and ends) and self._strategy.takes_the_best:
+            if not narrow and self._strategy.takes_the_best:
                 self._mark_best(out, loop.index)
-        out.builder.ret(_WORD(NARROW if narrow and ends else WIDE))
+        out.builder.ret(_WORD(NARROW if narrow else WIDE))
 
     def _rate_legal_options(self, out: "_Output", lane: Any, values: list[Any]) -> None:
         builder = out.builder
