@@ -4,7 +4,7 @@ import hashlib
 import io
 import math
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -19,16 +19,19 @@ from simlab.plan import Plan
 from simlab.run import play
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import put
+from simlab.scenario.choices import as_typed
 from simlab.scenario.planning import Scenario
-from simlab.scenario.players import as_typed, player_as_value
+from simlab.scenario.players import player_as_value
 from simlab.scenario.problems import Problem
 from simlab.scenario.ranges import Range, Tune
-from simlab.scenario.settings import MOST_GAMES
+from simlab.scenario.settings import DEFAULT_GAMES, MOST_GAMES
 from simlab.terminal.output import columns, wrap
 
 _FIRST_STEP = 0.25  # of each range
 _DIGITS = 3  # values are rounded to about a thousandth of their range, so that they can be typed
-Values = Sequence[float]  # one for each range
+_MOST_LEADERS = 6  # of the generations' leaders, in the final round
+_FINAL_ROUND = 3  # times the games of a generation
+Values = tuple[float, ...]  # one for each range
 
 
 @dataclass(frozen=True, repr=False)
@@ -70,11 +73,15 @@ class Tuning:
         better, worse = (rates["gain_low"] > 0).sum(), (rates["gain_high"] < 0).sum()
         if not better and not worse:
             return "The tuned hero cannot be told apart from the one that the search began with."
-        if len(rates) == 1:
-            return f"The tuned hero is {'stronger' if better else 'weaker'} than before."
+        if len(rates) in (better, worse):
+            everywhere = " in every cell" * (len(rates) > 1)
+            return (
+                f"The tuned hero is {'stronger' if better else 'weaker'} than before{everywhere}."
+            )
+        now, before = ((rates[s] * rates["players"]).min() for s in ("win_share", "share_before"))
         return (
-            f"The tuned hero is stronger than before in {better} of {len(rates)} cells, weaker in "
-            f"{worse}, and cannot be told apart in {len(rates) - better - worse}."
+            f"The tuned hero is stronger than before in {better} of {len(rates)} cells and weaker "
+            f"in {worse}. In its worst cell it wins {now:.3f} fair shares, against {before:.3f}."
         )
 
 
@@ -101,11 +108,11 @@ class _Search:
         self._scenario, self._plan = scenario, scenario.plan()
         self._workers, self._scheduler, self._progress = workers, scheduler, progress
         self._tune, self._ranges = _what_to_tune(scenario, self._plan)
-        settings = scenario.settings()
-        self._games = settings.games_wanted
+        self._games = self._plan.document.get("games", DEFAULT_GAMES)
         self._final_games = self._tune.final_games or min(10 * self._games, MOST_GAMES)
         for end in ("least", "most"):  # the rules may set limits of their own
-            self._plan_for([getattr(span, end) for span in self._ranges], self._plan.seed, 1)
+            self._plan_for(tuple(getattr(span, end) for span in self._ranges), self._plan.seed, 1)
+        self._start = tuple(min(max(s.start, s.least), s.most) for s in self._ranges)
         start = [(span.start - span.least) / (span.most - span.least) for span in self._ranges]
         self._optimiser = CMA(
             mean=np.clip(start, 0, 1),
@@ -116,7 +123,12 @@ class _Search:
         )
         searched = self._tune.generations * self._optimiser.population_size
         self._done = 0
-        self._total = searched * self._size(self._games) + 2 * self._size(self._final_games)
+        finalists = 2 + min(self._tune.generations, _MOST_LEADERS)
+        self._total = (
+            searched * self._size(self._games)
+            + finalists * self._size(_FINAL_ROUND * self._games)
+            + 2 * self._size(self._final_games)
+        )
 
     def _size(self, games: int) -> int:
         rotations = (cell.fixtures[0].match.rotations for cell in self._plan.cells)
@@ -129,19 +141,28 @@ class _Search:
 
     def run(self) -> Values:
         optimiser, generations = self._optimiser, self._tune.generations
+        leaders: dict[Values, float] = {}
         for generation in range(1, generations + 1):
             points = [optimiser.ask() for _ in range(optimiser.population_size)]
-            seed = self._seed(generation)
-            plans = [self._plan_for(self._values(point), seed, self._games) for point in points]
-            heroes = _heroes(self._play(plans, f"Generation {generation} of {generations}"))
-            ratios = (heroes["win_share"] * heroes["players"]).to_numpy().reshape(len(points), -1)
-            fitness = ratios.min(axis=1) if self._tune.goal == "worst" else ratios.mean(axis=1)
+            candidates = [self._values(point) for point in points]
+            fitness = self._fitness(candidates, f"Generation {generation} of {generations}")
             optimiser.tell(list(zip(points, -fitness, strict=True)))
-        # The best single candidate is partly lucky. The mean has averaged the luck out.
-        return self._values(optimiser.mean)
+            leaders[candidates[fitness.argmax()]] = fitness.max()
+        # A leader is partly lucky, and the mean may lie just past a cliff, as ratings only count
+        # by their order. So they meet once more, on new deals.
+        finalists = [self._values(optimiser.mean), self._start]
+        finalists += sorted(leaders, key=leaders.__getitem__, reverse=True)[:_MOST_LEADERS]
+        return finalists[self._fitness(finalists, "Final round", _FINAL_ROUND).argmax()]
+
+    def _fitness(self, candidates: list[Values], stage: str, length: int = 1) -> np.ndarray:
+        """All candidates play the same deals, which no other stage plays."""
+        games, seed = min(length * self._games, MOST_GAMES), self._seed(stage)
+        heroes = _heroes(self._play([self._plan_for(c, seed, games) for c in candidates], stage))
+        ratios = (heroes["win_share"] * heroes["players"]).to_numpy().reshape(len(candidates), -1)
+        return ratios.min(axis=1) if self._tune.goal == "worst" else ratios.mean(axis=1)
 
     def _values(self, point: np.ndarray) -> Values:
-        return [_typeable(span, float(x)) for span, x in zip(self._ranges, point, strict=True)]
+        return tuple(_typeable(s, float(x)) for s, x in zip(self._ranges, point, strict=True))
 
     def _plan_for(self, values: Values | None, seed: int, games: int) -> Plan:
         data = self._scenario.document.data
@@ -193,7 +214,8 @@ class _Search:
         hero, field = self._plan.cells[0].entrants
         fields = {cell.entrants[1].label for cell in self._plan.cells}
         rivals = field.label if len(fields) == 1 else f"{len(fields)} fields"
-        goal = f", for the best {self._tune.goal} case" * (len(self._plan.cells) > 1)
+        aim = "worst case" if self._tune.goal == "worst" else "average"
+        goal = f", for the best {aim}" * (len(self._plan.cells) > 1)
         return (
             f"Tuned {hero.label} against {rivals}{goal}. Win shares in {self._final_games:,} "
             "fresh games for each cell, which the search never played:"

@@ -93,6 +93,8 @@ def _axis_values(path: str, value: Any) -> list[Any]:
     if not isinstance(value, list):
         example = f"{path}: [{'' if value is None else quote(value).strip(chr(34))}]"
         raise invalid(f"needs a list in brackets, as in `{example}`, or {{from: 1, to: 5}}.")
+    if isinstance(value, values.DoubtfulList) and not value.only_if_real:
+        raise invalid(value.doubt)
     if not value:
         raise invalid("has no values, so nothing would be played.")
     return value
@@ -103,14 +105,15 @@ def _range(bounds: dict[str, Any]) -> list[Any]:
         raise invalid(f"a range needs `{missing[0]}`, as in {{from: 1, to: 12}}.")
     first, last = (under(key, values.number, bounds[key]) for key in ("from", "to"))
     step = under("step", values.number, bounds.get("step", 1))
+    way = f"from {float(first):g} to {float(last):g}"
     if not step or (last - first) * step < 0:
-        raise invalid(f"never gets from {first} to {last} in steps of {step}.")
-    if "step" not in bounds and last - first != int(last - first):
-        raise invalid(f"needs a `step`, as steps of 1 do not get from {first} to {last}.")
-    if (count := int((last - first) / step) + 1) > MOST_CELLS:
+        raise invalid(f"never gets {way} in steps of {float(step):g}.")
+    if "step" not in bounds and (last - first) % 1:
+        raise invalid(f"needs a `step`, as steps of 1 do not get {way}.")
+    if (count := (last - first) // step + 1) > MOST_CELLS:
         raise _too_many(count)
     steps = (first + index * step for index in range(count))
-    return [int(value) if value == int(value) else float(value) for value in steps]
+    return [int(value) if value.denominator == 1 else float(value) for value in steps]
 
 
 def unknown_path(keys: Keys, what: str, library: Library) -> str:

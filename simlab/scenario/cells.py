@@ -7,7 +7,7 @@ from typing import Any
 from simlab.errors import InputError
 from simlab.games import Game
 from simlab.plan import AxisValue, Cell, Seating
-from simlab.scenario.players import Choice
+from simlab.scenario.choices import Choice
 from simlab.scenario.problems import Keys, Problem, Problems, invalid
 from simlab.scenario.seating import MOST_POOL, fixtures_of
 from simlab.scenario.settings import Settings
@@ -111,7 +111,11 @@ def _check_seats(solver: Any, choices: dict[Keys, Choice], cell: Cell) -> None:
             for tactic in choice.player.tactics:
                 solver.check_seat(tactic.runnable, cell.rules, cell.players)
         except InputError as error:
-            raise invalid(str(error), *keys) from None
+            raise invalid(_sentence(error), *keys) from None
+
+
+def _sentence(error: InputError) -> str:
+    return str(error).removesuffix(".") + "."
 
 
 def _check_exact(game: Game, cell: Cell) -> None:
@@ -122,4 +126,4 @@ def _check_exact(game: Game, cell: Cell) -> None:
     try:
         _solver(game).check(cell)
     except InputError as error:
-        raise invalid(str(error).removeprefix("exact: "), "exact") from None
+        raise invalid(_sentence(error).removeprefix("exact "), "exact") from None

@@ -13,6 +13,7 @@ from simlab.engine.strategy import Strategy
 from simlab.errors import InputError
 from simlab.scenario.names import normalise, quote
 from simlab.scenario.problems import Keys, Problem
+from simlab.scenario.values import LARGEST, DoubtfulList
 from simlab.scenario.yaml_text import MOST_DEPTH, MOST_VALUES, BadText, decode, parse
 
 MOST_BYTES = 1_000_000
@@ -100,7 +101,7 @@ def similar_file(path: Path) -> str:
         names = [entry.name for entry in path.parent.iterdir()]
     except (OSError, ValueError):
         return ""
-    near = difflib.get_close_matches(path.name, names, n=1)
+    near = difflib.get_close_matches(path.name, names, n=1, cutoff=0.7)
     return f" Did you mean {path.parent / near[0]}?" if near else ""
 
 
@@ -117,7 +118,9 @@ def plain(value: Any) -> Any:
             raise InputError(f"there are more values than the limit of {MOST_VALUES:,}.")
         if isinstance(item, np.generic) or (isinstance(item, np.ndarray) and not item.ndim):
             item = item.item()
-        if item is None or isinstance(item, str | int | float | Strategy):
+        if isinstance(item, int) and abs(item) > LARGEST:
+            raise InputError(f"a number is larger than the limit of {LARGEST:g}.")
+        if item is None or isinstance(item, str | int | float | Strategy | DoubtfulList):
             return item
         if isinstance(item, os.PathLike):
             return os.fspath(item)

@@ -12,14 +12,15 @@ from simlab.scenario.cells import check_players, make_cell, seating_of
 from simlab.scenario.names import normalise, quote
 from simlab.scenario.problems import Invalid, Keys, Problem, Problems, under
 from simlab.scenario.sections import SectionReader, value_at
-from simlab.scenario.settings import Settings
+from simlab.scenario.settings import SETTING_KEYS, settings_in
+from simlab.scenario.values import DoubtfulList
 
 Picks = tuple[int, ...]  # for each axis, the index of its value
 
 
 def section_of(keys: Keys) -> tuple[str, Keys]:
     """The section that holds a setting, and the path within it."""
-    return ("settings", keys) if keys[0] in Settings.model_fields else (keys[0], keys[1:])
+    return ("settings", keys) if keys[0] in SETTING_KEYS else (keys[0], keys[1:])
 
 
 @dataclass
@@ -30,7 +31,7 @@ class Fault:
     place: Keys
     cells: list[str] = field(default_factory=list)  # the first few, as their axes' values
     count: int = 0
-    swept: bool = False  # its line is an axis's value, which already says which cells
+    axis: Keys | None = None  # if it is in an axis's value, which already says which cells
 
 
 @dataclass
@@ -102,8 +103,7 @@ class Grid:
     def _value(self, section: str, picked: dict[int, int]) -> Any:
         settings = [(self.axes[n].keys, self.axes[n].values[pick]) for n, pick in picked.items()]
         if section == "settings":
-            given = {k: v for k, v in self._data.items() if k in Settings.model_fields}
-            return given | {keys[0]: item for keys, item in settings}
+            return settings_in(self._data) | {keys[0]: item for keys, item in settings}
         value = self._data.get(section)
         for keys, item in settings:
             if section == "rules":
@@ -136,13 +136,16 @@ class Grid:
             first: dict[AxisValue, int] = {}
             for pick, value in sorted(shown.items()):
                 if first.setdefault(value, pick) != pick:
-                    hint = " Give each its own `label`." * isinstance(axis.values[pick], dict)
-                    message = (
-                        f"has the value {quote(value)} twice.{hint * (axis.keys[0] != 'rules')}"
-                    )
-                    yield Fault(
-                        Problem(axis.keys, message), (*axis.place, str(pick + 1)), swept=True
-                    )
+                    labels = isinstance(axis.values[pick], dict) and axis.keys[0] != "rules"
+                    hint = " Give each its own `label`." * labels
+                    problem = Problem(axis.keys, f"has the value {quote(value)} twice.{hint}")
+                    yield Fault(problem, (*axis.place, str(pick + 1)))
+
+    def doubts(self) -> Iterator[Fault]:
+        """[0,5] is two values of a whole number, but may be one of a real number."""
+        for axis, shown in zip(self.axes, self.shown, strict=True):
+            if isinstance(axis.values, DoubtfulList) and float in map(type, shown.values()):
+                yield Fault(Problem(axis.keys, axis.values.doubt), axis.place)
 
     def replaced(self) -> Iterator[Fault]:
         """A value that an axis replaces is never played, but a slip in it is still a slip."""
@@ -157,8 +160,8 @@ class Grid:
                     yield Fault(problem, keys)
 
     def _note(self, problem: Problem, picks: Picks) -> None:
-        place, swept = self._place(problem.keys, picks)
-        fault = self.faults.setdefault((problem, place), Fault(problem, place, swept=swept))
+        place, axis = self._place(problem.keys, picks)
+        fault = self.faults.setdefault((problem, place), Fault(problem, place, axis=axis))
         fault.count += 1
         if len(fault.cells) < 3:
             fault.cells.append(", ".join(map(self._describe, range(len(picks)), picks)))
@@ -169,14 +172,14 @@ class Grid:
         shown = f"no. {pick + 1}" if isinstance(value, dict | list) else quote(value).strip('"')
         return f"{'.'.join(axis.keys)} {shown}"
 
-    def _place(self, keys: Keys, picks: Picks) -> tuple[Keys, bool]:
+    def _place(self, keys: Keys, picks: Picks) -> tuple[Keys, Keys | None]:
         """Where the value was typed: under the deepest axis that sets it, or else outside."""
         keys = tuple(map(normalise, keys))
         by_depth = sorted(zip(self.axes, picks, strict=True), key=lambda at: -len(at[0].keys))
         for axis, pick in by_depth:
             if keys[: len(axis.keys)] == axis.keys:
-                return (*axis.place, str(pick + 1), *keys[len(axis.keys) :]), True
+                return (*axis.place, str(pick + 1), *keys[len(axis.keys) :]), axis.keys
         for axis, _ in by_depth:
             if keys and axis.keys[: len(keys)] == keys and not holds(self._data, keys):
-                return axis.place, False
-        return keys, False
+                return axis.place, None
+        return keys, None

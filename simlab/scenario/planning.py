@@ -1,6 +1,7 @@
 """From a scenario to a plan. Every cell is checked before any game is played."""
 
 import math
+import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
@@ -20,7 +21,7 @@ from simlab.scenario.plugins import Library, load_plugins, plugin_paths
 from simlab.scenario.problems import Invalid, Keys, Problem, Problems, invalid, under
 from simlab.scenario.ranges import Range, Tune, read_ranges
 from simlab.scenario.sections import SectionReader
-from simlab.scenario.settings import MOST_RECORDED_ROWS, Settings
+from simlab.scenario.settings import MOST_RECORDED_ROWS, Settings, settings_in
 
 MOST_FIXTURES = 100_000
 
@@ -68,12 +69,8 @@ class Scenario:
         """`data` stands in for the document's, to plan a variation on it."""
         document, problems = self.document, Problems(self._problems)
         data = document.data if data is None else data
-        name = document.path.stem if document.path else self.game.name
-        if data.get("name") is not None:
-            name = problems.attempt(under, "name", values.text, data["name"]) or name
-        swept = problems.attempt(self._read_axes, data.get("sweep"))
-        if swept is None:
-            raise document.error(problems)
+        name = problems.attempt(under, "name", self._name, data.get("name"))
+        swept = problems.attempt(self._read_axes, data.get("sweep")) or []
         columns = {
             axis.keys: Axis(".".join(axis.keys), ()).column for axes in swept for axis in axes
         }
@@ -81,25 +78,33 @@ class Scenario:
         grids = [Grid(self.game, data, axes, columns, reader) for axes in swept]
         cells = problems.attempt(_expand, grids, compiled)
         messages = [document.describe(problem) for problem in problems] + _faults(document, grids)
-        if messages or not cells:
+        if messages or not cells or not name:
             raise error_of(messages)
         if "tune" in data:
             self.tuning()
+        # Only now is it known how the strategies spell their parameters.
         paths = {keys: ".".join([*keys[:-1], self._last_key(keys)]) for keys in columns}
-        spelt = {columns[keys]: Axis(path, ()).column for keys, path in paths.items()}
-        if list(spelt) != list(spelt.values()):
-            cells = [replace(c, values={spelt[k]: v for k, v in c.values.items()}) for c in cells]
+        cells = _renamed(cells, {columns[keys]: Axis(paths[keys], ()).column for keys in paths})
         axes = tuple(_axes_of(grid, paths) for grid in grids)
-        seed = _seed(data, cells)
-        resolved = _resolved(data, self.game, name, seed, self.plugins)
-        return Plan(
-            name, self.game, seed, axes, tuple(cells), resolved, document.path, self.plugins
-        )
+        resolved = self._resolved(data, name)
+        if all(("seed",) in (axis.keys for axis in grid.axes) for grid in grids):
+            resolved["seed"] = cells[0].fixtures[0].match.seed
+        seed, source = resolved["seed"], document.path
+        return Plan(name, self.game, seed, axes, tuple(cells), resolved, source, self.plugins)
 
-    def settings(self) -> Settings:
-        """Those outside `sweep`."""
-        data = self.document.data
-        return Settings.read({key: data[key] for key in Settings.model_fields if key in data})
+    def _name(self, given: Any) -> str:
+        if given is not None:
+            return values.text(given)
+        if self.document.path is None:
+            return self.game.title
+        return os.fsencode(self.document.path.stem).decode(errors="replace") or self.game.title
+
+    def _resolved(self, data: dict[str, Any], name: str) -> dict[str, Any]:
+        heading = {"game": self.game.name, "name": name}
+        given = settings_in(data)
+        settings = Settings.read(given).model_dump(include={*given, "seed"})
+        plugins = {"plugins": list(map(str, self.plugins))} if self.plugins else {}
+        return heading | _as_json(data) | heading | settings | plugins
 
     def tuning(self) -> tuple[Tune, list[Range]] | None:
         data = self.document.data
@@ -151,7 +156,7 @@ def _faults(document: Document, grids: list[Grid]) -> list[str]:
     messages = []
     for grid in grids:
         cells = math.prod(len(axis.values) for axis in grid.axes)
-        for fault in (*grid.faults.values(), *grid.repeats(), *grid.replaced()):
+        for fault in (*grid.faults.values(), *grid.repeats(), *grid.doubts(), *grid.replaced()):
             keys, message = fault.problem
             keys = keys[:-1] if keys[-1:] == ("name",) and len(keys) > 1 else keys
             problem = Problem(keys, message + _advice(fault, keys, cells))
@@ -161,11 +166,14 @@ def _faults(document: Document, grids: list[Grid]) -> list[str]:
 
 def _advice(fault: Fault, keys: Keys, cells: int) -> str:
     message = fault.problem.message
-    if message == values.ONE_VALUE and not fault.swept:
+    if message == values.ONE_VALUE and not fault.axis:
         return f" To try each value, put it under sweep: `sweep: {{{'.'.join(keys)}: [...]}}`."
-    if fault.swept:
-        unread = message.startswith("unknown parameter")
-        return " Each cell must read every axis." * (unread and "Did you mean" not in message)
+    if fault.axis == keys and message.startswith("unknown parameter") and "?" not in message:
+        return " If only some cells should have this axis, make `sweep` a list of grids."
+    if fault.axis == keys and re.match(r"expected \d numbers", message):
+        return " An axis is a list of such lists."
+    if fault.axis:
+        return ""
     if fault.count in (0, cells):
         return ""
     more = f"; and {fault.count - len(fault.cells):,} more" * (fault.count > len(fault.cells))
@@ -179,26 +187,10 @@ def _axes_of(grid: Grid, paths: dict[Keys, str]) -> tuple[Axis, ...]:
     )
 
 
-def _seed(data: dict[str, Any], cells: list[Cell]) -> int:
-    """The scenario's own, or the first cell's if every grid sweeps it."""
-    given = {"seed": data["seed"]} if "seed" in data else {}
-    own = Problems().attempt(Settings.read, given)
-    swept = "seed" in cells[0].values and not given
-    return own.seed if own and not swept else cells[0].fixtures[0].match.seed
-
-
-def _resolved(
-    data: dict[str, Any], game: Game, name: str, seed: int, plugins: tuple[Path, ...]
-) -> dict[str, Any]:
-    resolved = (
-        {"game": game.name, "name": name} | _as_json(data) | {"game": game.name, "name": name}
-    )
-    for key in Settings.model_fields.keys() & data.keys():
-        if settings := Problems().attempt(Settings.read, {key: data[key]}):
-            resolved[key] = getattr(settings, key)
-    if "seed" not in resolved and "seed" not in str(data.get("sweep")).lower():
-        resolved["seed"] = seed
-    return resolved | ({"plugins": [str(path) for path in plugins]} if plugins else {})
+def _renamed(cells: list[Cell], names: dict[str, str]) -> list[Cell]:
+    if list(names) == list(names.values()):
+        return cells
+    return [replace(cell, values={names[k]: v for k, v in cell.values.items()}) for cell in cells]
 
 
 def _as_json(value: Any) -> Any:

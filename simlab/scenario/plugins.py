@@ -85,12 +85,16 @@ def load_plugins(paths: Sequence[Path]) -> list[Strategy]:
         for strategy in _run(path):
             first = found.setdefault((strategy.part, strategy.name), strategy)
             # One plug-in may import another, which then runs twice.
-            if _place(first) != _place(strategy) or version_of(first) != version_of(strategy):
+            if first is not strategy and _origin(first) != _origin(strategy):
                 places = f"{_place(first)} and {_place(strategy)}"
                 message = f"two strategies are called {strategy.name}: {places}."
                 problems.append(Problem((str(number),), message))
     problems.check()
     return list(found.values())
+
+
+def _origin(strategy: Strategy) -> tuple[str, str]:
+    return _place(strategy), version_of(strategy)
 
 
 def _place(strategy: Strategy) -> str:
@@ -133,7 +137,7 @@ class _FreshLoader(SourceFileLoader):
 
 
 class _SiblingFinder:
-    """Finds the modules beside a plug-in, after the installed ones."""
+    """Finds the modules beside a plug-in, as Python does those beside a script."""
 
     def __init__(self, folder: Path) -> None:
         self._folder = folder
@@ -141,25 +145,34 @@ class _SiblingFinder:
 
     def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
         package = name.partition(".")[0]
-        if path is not None and package not in self.found:
-            return None
-        installed = None if path else PathFinder.find_spec(name)
-        if name in sys.stdlib_module_names or name == "simlab":
-            return None
-        if installed and installed.origin and is_library_file(installed.origin):
+        if package in sys.stdlib_module_names or (path and package not in self.found):
             return None
         spec = PathFinder.find_spec(name, path or [str(self._folder)])
-        if spec:
-            self.found.add(name)
-            if isinstance(spec.loader, SourceFileLoader):
-                spec.loader = _FreshLoader(name, spec.loader.path)
+        # A plain folder does not hide an installed package of its name.
+        if not spec or (not spec.origin and not path and PathFinder.find_spec(name)):
+            return None
+        self.found.add(name)
+        if isinstance(spec.loader, SourceFileLoader):
+            spec.loader = _FreshLoader(name, spec.loader.path)
         return spec
+
+
+def _imported_from(folder: Path) -> list[str]:
+    """A notebook may have imported a plug-in's helper itself, before it was last edited."""
+    packages = set()
+    for entry in folder.iterdir():
+        file = getattr(sys.modules.get(entry.stem), "__file__", None) or ""
+        beside = file and Path(file).resolve() in (entry, entry / "__init__.py")
+        if beside and entry.stem != "__main__" and not is_simlab_file(file):
+            packages.add(entry.stem)
+    return [name for name in list(sys.modules) if name.partition(".")[0] in packages]
 
 
 @contextmanager
 def _siblings(folder: Path, module: ModuleType) -> Iterator[None]:
     """Afterwards none of the modules can be imported, so a cluster gets them by value."""
     finder = _SiblingFinder(folder)
+    hidden = {name: sys.modules.pop(name) for name in _imported_from(folder)}
     importlib.invalidate_caches()
     sys.meta_path.insert(0, finder)
     sys.modules[module.__name__] = module  # dataclasses look their module up
@@ -169,3 +182,4 @@ def _siblings(folder: Path, module: ModuleType) -> Iterator[None]:
         sys.meta_path.remove(finder)
         for name in (module.__name__, *finder.found):
             sys.modules.pop(name, None)
+        sys.modules.update(hidden)

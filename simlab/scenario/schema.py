@@ -8,8 +8,8 @@ from simlab.engine.search import MOST_BUDGET
 from simlab.engine.strategy import Parameter, Part
 from simlab.games import Game, find_game, game_names
 from simlab.scenario.axes import CELL_KEYS
+from simlab.scenario.choices import SEARCH
 from simlab.scenario.models import FLAG, TEXT, TYPED_NUMBER, Model, real_number, whole_number
-from simlab.scenario.players import SEARCH
 from simlab.scenario.ranges import Tune
 from simlab.scenario.seating import MOST_POOL
 from simlab.scenario.settings import Settings

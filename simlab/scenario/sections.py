@@ -4,8 +4,9 @@ from collections.abc import Collection
 from typing import Any
 
 from simlab.plan import AxisValue
+from simlab.scenario.choices import Choice, below
 from simlab.scenario.names import quote
-from simlab.scenario.players import Choice, below, read_choice
+from simlab.scenario.players import read_choice
 from simlab.scenario.plugins import Library
 from simlab.scenario.problems import Keys, Problems, invalid, under
 from simlab.scenario.settings import Settings
@@ -58,7 +59,7 @@ def value_at(section: Any, keys: Keys, without: Collection[Keys]) -> AxisValue:
         return _rule_at(section, keys, without)
     places = {str(place): choice for place, choice in enumerate(section, 1)}
     if keys:
-        return value_at(places.get(keys[0]), keys[1:], below(keys[0], without))
+        return value_at(places.get(keys[0]), keys[1:], without)
     labels = ("…" if (p,) in without else c.label(below(p, without)) for p, c in places.items())
     return ", ".join(labels)
 

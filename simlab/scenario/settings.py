@@ -1,6 +1,6 @@
 """The settings of a cell that hold a single value."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -46,3 +46,10 @@ class Settings(Model):
     @property
     def games_wanted(self) -> int:
         return self.games or (DEFAULT_CEILING if self.precision else DEFAULT_GAMES)
+
+
+SETTING_KEYS = frozenset(Settings.model_fields)
+
+
+def settings_in(data: dict[str, Any]) -> dict[str, Any]:
+    return {key: value for key, value in data.items() if key in SETTING_KEYS}

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from dataclasses import dataclass
-from decimal import Decimal
+from fractions import Fraction
 from typing import Any
 
 from simlab.scenario.names import known_keys, quote
@@ -16,6 +16,7 @@ _DECIMAL_COMMA = re.compile(r"[+-]?\d+,\d+ ?[a-z%]*", re.ASCII)
 _UNITS = {"": 0, "%": -2, "k": 3, "thousand": 3, "m": 6, "million": 6, "b": 9, "billion": 9}
 _FLAGS = {"true": True, "yes": True, "on": True, "false": False, "no": False, "off": False}
 _LONGEST_NUMBER = 64
+LARGEST = 1e300
 LONGEST_TEXT = 200
 
 
@@ -23,22 +24,35 @@ LONGEST_TEXT = 200
 ONE_VALUE = "takes one value, not a list."
 
 
+class DoubtfulList(list[Any]):
+    """A list in which a comma may be part of a number. Its reader knows whether it can be."""
+
+    def __init__(self, items: list[Any], doubt: str, only_if_real: bool) -> None:
+        super().__init__(items)
+        self.doubt, self.only_if_real = doubt, only_if_real
+
+
 def single(value: Any) -> Any:
+    if isinstance(value, DoubtfulList) and not value.only_if_real:
+        raise invalid(value.doubt)
     if isinstance(value, list):
         raise invalid(ONE_VALUE)
     return value
 
 
-def number(value: Any, is_whole: bool = False) -> Decimal:
+def number(value: Any, is_whole: bool = False) -> Fraction:
     """Exact, so that a range in steps of 0.1 does not drift and a long seed keeps its digits."""
-    if isinstance(single(value), int | float) and not isinstance(value, bool):
-        if isinstance(value, int) or math.isfinite(value):
-            return Decimal(value if isinstance(value, int) else repr(value))
+    if type(single(value)) in (int, float):
+        if abs(value) <= LARGEST:
+            return Fraction(repr(value))
     elif isinstance(value, str) and len(value) <= _LONGEST_NUMBER:
         digits = _without_separators(value, is_whole)
         if (found := _NUMBER.fullmatch(digits)) and found[2] in _UNITS:
-            return Decimal(found[1]).scaleb(_UNITS[found[2]])
-        if re.fullmatch(r"[\d.]+(, ?[\d.]+)+", digits):
+            exact = Fraction(found[1]) * Fraction(10) ** _UNITS[found[2]]
+            if abs(exact) > LARGEST:
+                raise invalid(f"{quote(value)} is too large.")
+            return exact
+        if re.fullmatch(r"[\d.]+(, [\d.]+)+", digits):
             raise invalid(ONE_VALUE)
     raise invalid(f"expected a {'whole ' * is_whole}number, not {quote(value)}.")
 
@@ -58,7 +72,8 @@ def _without_separators(typed: str, is_whole: bool) -> str:
     if _DECIMAL_COMMA.fullmatch(plain):
         if re.fullmatch(r"[+-]?[1-9]\d{0,2},\d{3} ?[a-z%]+", plain):
             raise invalid(f"the comma in {quote(typed)} could mark thousands or decimals.")
-        return plain.replace(",", ".")
+        if not (is_whole and plain[-1].isdigit()):  # 10,00 is a slip, not ten
+            return plain.replace(",", ".")
     return plain
 
 
@@ -70,7 +85,7 @@ def _within(value: float, typed: Any, least: float, most: float) -> None:
         wanted = f"at least {low}" if value < least else f"at most {high}"
     else:
         wanted = f"from {low} to {high}"
-    shown = quote(typed).strip('"') if abs(value) < 1e60 else "a number of that size"
+    shown = quote(typed).strip('"')
     raise invalid(f"must be {wanted}, not {shown}.")
 
 
@@ -134,7 +149,7 @@ class Counts:
         if not isinstance(items, list | tuple) or len(items) != len(self.names):
             if isinstance(value, list) and any(_is_several(item) for item in value):
                 raise invalid(ONE_VALUE)
-            found = f"{len(value)} of them" if isinstance(value, list) else quote(value)
+            found = f"a list of {len(value)}" if isinstance(value, list) else quote(value)
             order = ", ".join(self.names)
             raise invalid(f"expected {len(self.names)} numbers, [{order}], not {found}.")
         if any(_is_several(item) for item in items):

@@ -12,6 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
 from simlab.scenario.names import normalise, quote
 from simlab.scenario.problems import Keys
+from simlab.scenario.values import DoubtfulList
 
 MOST_DEPTH = 20
 MOST_VALUES = 200_000  # with every alias expanded
@@ -33,6 +34,7 @@ _CURLY = re.compile(
     r"""(?=\ *+(?:$|[,:\]}\#]))""",
     re.MULTILINE,
 )
+_FENCE = re.compile(r"^```[a-z]* *$", re.MULTILINE)  # copied along with an example
 _NULLS = ("", "~", "null", "Null", "NULL")
 _DIGITS = re.compile(r"[+-]?\d+")
 
@@ -70,7 +72,7 @@ def parse(typed: str) -> tuple[Any, dict[Keys, int]]:
 
 def _clean(typed: str) -> str:
     cleaned = _ODD_SPACE.sub(" ", _INVISIBLE.sub("", re.sub(r"\r+\n|\r", "\n", typed)))
-    cleaned = cleaned.removesuffix("\x1a")
+    cleaned = _FENCE.sub("", cleaned.removesuffix("\x1a"))
     if control := _CONTROL.search(cleaned):
         line = cleaned.count("\n", 0, control.start()) + 1
         raise BadText(f"has the control character U+{ord(control[0]):04X}. Delete it.", line)
@@ -178,8 +180,7 @@ class _Builder:
             self.lines[place] = _line(event)
             items.append(self._value(event, place))
             starts.append(event)
-        _refuse_split_numbers(starts)
-        return items
+        return _with_doubts(items, starts)
 
     def _mapping(self, keys: Keys) -> dict[str, Any]:
         found: dict[str, Any] = {}
@@ -232,19 +233,20 @@ def _is_tight(left: Any, right: Any) -> bool:
     )
 
 
-def _refuse_split_numbers(items: list[Any]) -> None:
-    """[3,2,1] is three numbers, but [1,000] and [0,5, 1,5] are not what YAML makes of them."""
-    pairs = list(pairwise(items))
+def _with_doubts(items: list[Any], starts: list[Any]) -> list[Any]:
+    """[3,2,1] is three numbers, but [1,000] and [0,5, 1,5] may not be what YAML makes of them."""
+    pairs = list(pairwise(starts))
     spaced = any(right.start_mark.index > left.end_mark.index + 1 for left, right in pairs)
     for left, right in pairs:
         if not _is_tight(left, right) or not right.value.isdigit():
             continue
-        thousands = len(right.value) == 3 and len(left.value) <= 3
-        decimals = re.match(r"0\d", right.value) or (len(items) == 2 and left.value == "0")
-        if spaced or thousands or decimals:
-            one = f"{left.value}{'' if thousands and left.value != '0' else '.'}{right.value}"
-            raise BadText(
+        thousands = len(right.value) == 3 and len(left.value) <= 3 and left.value != "0"
+        padded = re.match(r"0\d", right.value) is not None
+        if thousands or padded or spaced or (len(items) == 2 and left.value == "0"):
+            one = f"{left.value}{'' if thousands else '.'}{right.value}"
+            doubt = (
                 f"the comma in {left.value},{right.value} splits it into two items of the list. "
-                f"Write one number without a comma ({one}), or put a space after every comma.",
-                _line(left),
+                f"Write one number without a comma ({one}), or put a space after every comma."
             )
+            return DoubtfulList(items, doubt, only_if_real=not (thousands or padded))
+    return items

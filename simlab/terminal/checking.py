@@ -3,7 +3,7 @@
 from simlab.engine.rating import compiled_code
 from simlab.plan import AxisValue, Cell, Plan
 from simlab.run.progress import Listener, Progress
-from simlab.scenario.players import as_typed
+from simlab.scenario.choices import as_typed
 from simlab.terminal.output import columns
 
 _MOST_ROWS = 40

@@ -5,8 +5,9 @@ import math
 from simlab.engine.strategy import Parameter, Strategy
 from simlab.errors import InputError
 from simlab.games import Game, find_game, game_names
+from simlab.scenario.choices import SEARCH, as_typed
 from simlab.scenario.names import one_of
-from simlab.scenario.players import SEARCH, as_typed, read_choice
+from simlab.scenario.players import read_choice
 from simlab.scenario.plugins import Library
 from simlab.scenario.problems import Invalid
 from simlab.terminal.output import wrap

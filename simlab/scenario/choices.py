@@ -1,0 +1,126 @@
+"""A player as a scenario chose it: its label, and the value of each of its settings."""
+
+import math
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from simlab.engine.match import Player, Tactic
+from simlab.plan import AxisValue
+from simlab.scenario.names import match, normalise
+from simlab.scenario.problems import Keys, Problem
+
+SEARCH = "rollout"
+
+
+def as_typed(value: Any) -> str:
+    if isinstance(value, bool):
+        return str(value).lower()
+    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+
+
+def _called(name: str, settings: dict[str, Any], without: Collection[Keys]) -> str:
+    kept = [
+        f"{key}={as_typed(value)}"
+        for key, value in settings.items()
+        if value is not None and (normalise(key),) not in without
+    ]
+    return f"{name}({', '.join(kept)})" if kept else name
+
+
+def below(key: str, paths: Collection[Keys]) -> list[Keys]:
+    return [path[1:] for path in paths if path[0] == key and len(path) > 1]
+
+
+@dataclass
+class PartChoice:
+    """The strategy for one part, and what the scenario said about it."""
+
+    tactic: Tactic
+    given: dict[str, Any]  # parameters and mistakes
+    named: bool  # rather than left as its preset has it
+    own_label: str | None = None
+
+    def label(self, without: Collection[Keys] = ()) -> str:
+        return self.own_label or _called(self.tactic.name, self.given, without)
+
+    def in_full(self) -> str:
+        return _called(self.tactic.name, self.tactic.parameters, ())
+
+    def value_at(self, keys: Keys, without: Collection[Keys]) -> AxisValue:
+        if not keys:
+            return self.label(without)
+        tactic = self.tactic
+        settings = {"name": tactic.name, "label": self.label(), "mistakes": tactic.mistakes}
+        found: dict[str, Any] = settings | tactic.parameters
+        return found.get(match(keys[0], found) or "") if len(keys) == 1 else None
+
+    def beyond(self, rules: Any) -> Iterator[Problem]:
+        for name, parameter in self.tactic.runnable.parameters.items():
+            option = parameter.limits.most
+            if isinstance(option, str) and self.given.get(name, -math.inf) > getattr(rules, option):
+                limit = f"{getattr(rules, option)} (rules.{option})"
+                yield Problem(
+                    (name,), f"must be at most {limit}, not {as_typed(self.given[name])}."
+                )
+
+
+@dataclass
+class Choice:
+    """A whole player as the scenario gave it. Axes read their values from here."""
+
+    name: str | None  # of its preset, or of the search
+    parts: dict[str, PartChoice]
+    given: dict[str, Any]  # mistakes and budget
+    own_label: str | None = None
+    base: "Choice | None" = None  # of a search
+    budget: int = 0
+
+    def __post_init__(self) -> None:
+        tactics = tuple(part.tactic for part in self.parts.values())
+        if self.base:
+            mistakes = self.given.get("mistakes", 0.0)
+            tactics = tuple(replace(t, mistakes=mistakes) for t in self.base.player.tactics)
+        self.player: Player = Player(self.label(), tactics, self.budget)
+
+    @property
+    def _only_part(self) -> PartChoice | None:
+        return next(iter(self.parts.values())) if len(self.parts) == 1 else None
+
+    def label(self, without: Collection[Keys] = ()) -> str:
+        """`without` names settings that have a column of their own."""
+        if self.own_label:
+            return self.own_label
+        if self._only_part:
+            return self._only_part.label(without)
+        if self.base:
+            base = self.base.label(below("base", without)) if "base" in self.given else None
+            return _called(SEARCH, self.given | {"base": base}, without)
+        labels = {}
+        for key, part in self.parts.items():
+            label = part.label(below(key, without))
+            if (key,) not in without and (part.named or label != part.tactic.name):
+                labels[key] = label
+        if self.name:
+            return _called(self.name, labels | self.given, without)
+        mistakes = _called("", self.given, without)
+        return f"{'/'.join(labels.values())} {mistakes}".strip()
+
+    def value_at(self, keys: Keys, without: Collection[Keys] = ()) -> AxisValue:
+        """The paths in `without` go on from `keys`."""
+        if not keys:
+            return self.label(without)
+        if self._only_part:
+            return self._only_part.value_at(keys, without)
+        inner = self.base if keys[0] == "base" else self.parts.get(keys[0])
+        if inner:
+            return inner.value_at(keys[1:], without)
+        settings = {"name": self.name, "label": self.player.label, "budget": self.budget or None}
+        return ({"mistakes": 0.0} | self.given | settings).get(keys[0]) if len(keys) == 1 else None
+
+    def beyond(self, rules: Any) -> Iterator[Problem]:
+        """The parameters that are past a limit which the rules set."""
+        inner: dict[str, Any] = {"base": self.base} if self.base else self.parts
+        for key, choice in inner.items():
+            for keys, message in choice.beyond(rules):
+                yield Problem(keys if self._only_part else (key, *keys), message)
