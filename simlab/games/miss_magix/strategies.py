@@ -45,7 +45,7 @@ def by_shape(
 
 
 @miss_magix.strategy
-def for_the_lead(view: View, colour: int, spite: float = 1, power: float = 3) -> float:
+def for_the_lead(view: View, colour: int, spite: float = 1, power: float = 1.5) -> float:
     """The colour that adds most to its lead, against rivals who like large piles and obey bans."""
     crowd, leaders = (1.0, 0.0, 0.0, 0.0), 0.0
     for rival in view.rivals:
