@@ -1,0 +1,110 @@
+import pandas as pd
+import pytest
+from ruamel.yaml import YAML
+
+import simlab
+from simlab import tuning
+from simlab.games import miss_magix
+from simlab.scenario import read_plan
+
+POWER = {
+    "game": "miss_magix",
+    "players": 2,
+    "games": 2000,
+    "hero": {"name": "proportional", "power": 0},
+    "field": "any_pile",
+    "tune": {"generations": 6, "parameters": {"hero.power": {"from": -2, "to": 6}}},
+}
+
+
+@pytest.fixture(scope="module")
+def tuned():
+    return simlab.tune(POWER)
+
+
+@pytest.fixture
+def plans(monkeypatch):
+    """Those that a search plays, in order."""
+    played, play = [], tuning.play
+    monkeypatch.setattr(tuning, "play", lambda plan, *how: played.append(plan) or play(plan, *how))
+    return played
+
+
+def test_the_figure_is_what_the_pasted_strategy_wins(tuned):
+    pasted = YAML(typ="safe").load(str(tuned).partition("scenario:\n")[2])
+    assert pasted == {"hero": tuned.strategy}
+    (row,) = tuned.win_rates.itertuples()
+    for scenario, share in (POWER | pasted, row.win_share), (POWER, row.share_before):
+        assert simlab.sweep(scenario, games=row.games).win_rates["win_share"][0] == share
+    assert row.gain_low > 0
+    assert "stronger than before" in str(tuned)
+
+
+def test_it_is_reproducible_and_measures_on_deals_that_it_never_searched(tuned, plans):
+    seen = []
+    again = simlab.tune(POWER, workers=1, progress=seen.append)
+    assert again.parameters == tuned.parameters
+    pd.testing.assert_frame_equal(again.win_rates, tuned.win_rates)
+    seeds = [{cell.fixtures[0].match.seed for cell in plan.cells} for plan in plans]
+    assert all(len(shared) == 1 for shared in seeds)
+    assert len(set.union(*seeds)) == len(seeds) == 6 + 2
+    assert seeds[-1] == {read_plan(POWER).seed}
+    assert seen[-1].done == seen[-1].total
+
+
+def test_it_finds_a_peak_that_is_known(monkeypatch):
+    monkeypatch.setattr(miss_magix.strategy, "defined", {})
+
+    @miss_magix.strategy(mixed=True)
+    def peaked(view, colour, x=0.0, n: int = 0):
+        """Wastes more choices on absent colours, the further it is from x = 7, n = 3."""
+        return view.display[colour] ** 2 + (x - 7) ** 2 + (n - 3) ** 2
+
+    ranges = {"hero.x": {"from": 0, "to": 10}, "hero.n": {"from": 0, "to": 5}}
+    search = {"hero": peaked, "games": 10_000, "tune": {"parameters": ranges, "generations": 15}}
+    found = simlab.tune(POWER | search).parameters
+    assert found == {"hero.x": pytest.approx(7, abs=0.3), "hero.n": 3}
+    assert isinstance(found["hero.n"], int)
+
+
+def test_the_worst_case_and_the_mean_lead_to_different_winners():
+    # With four players, always taking the pair beats proportional tables and loses to greedy ones.
+    table = {"players": 4, "hero": "by_shape", "games": 10_000}
+    study = POWER | table | {"sweep": {"field": ["greedy", "any_pile"]}}
+    ranges = {"hero.four": {"from": 0, "to": 1}}
+    worst, mean = (
+        simlab.tune(study | {"tune": {"parameters": ranges, "generations": 6, "goal": goal}})
+        for goal in ("worst", "mean")
+    )
+    assert worst.win_rates["win_share"].min() > mean.win_rates["win_share"].min() + 0.005
+    assert mean.win_rates["win_share"].mean() > worst.win_rates["win_share"].mean()
+
+
+def test_a_parameter_that_changes_nothing_gains_nothing():
+    search = {"generations": 2, "parameters": {"hero.four": {"from": 0, "to": 1}}}
+    found = simlab.tune(POWER | {"hero": "by_shape", "tune": search})
+    assert found.win_rates["gain"][0] == 0
+    assert "cannot be told apart" in str(found)
+
+
+FASHION = {"game": "fashion", "hero": "casual", "field": "casual"}
+
+
+@pytest.mark.parametrize(
+    ("changes", "ranges", "message"),
+    [
+        ({}, {"hero.powr": {"from": 0, "to": 1}}, "Did you mean power"),
+        ({}, {"field.power": {"from": 0, "to": 1}}, "only the hero's"),
+        ({}, {"hero.power": [0, 1]}, "expected a range"),
+        ({}, {"hero.power": {"from": 1, "to": 1}}, "must be less than"),
+        ({}, {"hero.power": {"from": 0, "to": 99}}, "from -50 to 50"),
+        ({}, {"hero.label": {"from": 0, "to": 1}}, "not a number"),
+        ({}, {}, "expected ranges"),
+        ({"sweep": {"seed": [1, 2]}}, {"hero.power": {"from": 0, "to": 1}}, "cannot be swept"),
+        (FASHION, {"hero.lock.month": {"from": 1, "to": 13}}, "at most 12"),
+    ],
+)
+def test_bad_searches_are_refused_before_any_game(plans, changes, ranges, message):
+    with pytest.raises(simlab.InputError, match=message):
+        simlab.tune(POWER | changes | {"tune": {"parameters": ranges}})
+    assert not plans
