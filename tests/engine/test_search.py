@@ -7,6 +7,7 @@ import simlab
 from simlab.engine.runner import Runner
 from simlab.games.fashion.block import CARD_PLAYED, CARD_TURNED
 from simlab.scenario import read_plan
+from tests.games.fashion.shadow import Shadow
 
 
 def hero(results):
@@ -63,3 +64,12 @@ def test_its_first_move_ignores_the_hidden_cards():
     assert len(set(as_dealt[0])) > 1
     assert (first_moves([3, 0, 0, 0, 0]) == as_dealt).all()
     assert (first_moves([0, 0, 0, 3, 0]) == as_dealt).all()
+
+
+@pytest.mark.parametrize("deadline", ["before_last_month", "own_turn"])
+def test_the_reference_accepts_all_its_moves_and_scores_them_alike(deadline):
+    scenario = searching("fashion", 64, "robust", field="robust", players=3, games=24)
+    scenario["hero"]["mistakes"] = 0.2
+    plan = read_plan(scenario | {"rules": {"months": 5, "deadline": deadline}})
+    counts = Shadow(plan.cells[0].fixtures[0].match).check(0, 8)
+    assert counts["locks"][0].sum() == 24
