@@ -26,5 +26,4 @@ sweep:
     - proportional  # larger piles more often
     - {name: greedy, mistakes: 0.2, label: careless}  # one move in five is random
     - greedy
-    - for_the_lead  # watches the bans, and plays for the lead rather than for cards
     - nash

@@ -1,4 +1,4 @@
-"""The exact answers of one line-up: what its first player wins, and what any player could."""
+"""The exact answers of one match: what the hero wins, and what any reply could."""
 
 import hashlib
 import struct
@@ -27,8 +27,6 @@ class Shares:
 
 
 def check_cell(cell: Cell) -> None:
-    if cell.seating == "tournament":
-        raise InputError("exact needs a hero and a field, or a lineup, and this is a tournament")
     if cell.players > size.MOST_PLAYERS:
         raise InputError(f"exact can solve 2 or 3 players, and here there are {cell.players}")
     size.check_size(cell.rules, cell.players, "exact")

@@ -1,13 +1,10 @@
 """The report's sections on exact answers."""
 
-from collections.abc import Iterable
-
 import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
 from simlab.games.miss_magix.exact.perfect_report import perfect_play_section
-from simlab.plan import Cell
 from simlab.report import words
 from simlab.report.blocks import Figure, Place, Section, Table
 from simlab.report.charts import Dots
@@ -15,6 +12,7 @@ from simlab.report.study import Study
 
 _FALSE_ALARM = 1e-4  # the chance that a sound run is said to disagree with its exact answers
 _NO_GAIN = 1e-6
+_MOST_UNFOLDED = 24
 
 
 def build_sections(study: Study) -> list[Section]:
@@ -22,31 +20,19 @@ def build_sections(study: Study) -> list[Section]:
     if exact.empty:
         return []
     study = study.only(study.plan.cells[cell] for cell in exact["cell"])
-    exact = exact.assign(
-        Hero=[cell.entrants[0].label for cell in study.cells],
-        Rivals=[_rivals(cell) for cell in study.cells],
-    )
+    simulated = study.heroes[["cell", "strategy", "rivals", "win_share", "ci_low", "ci_high"]]
+    exact = exact.merge(simulated, on="cell")
     sections = _exploitability(study, exact), perfect_play_section(study), _beside(study, exact)
     return [section for section in sections if section]
 
 
-def _rivals(cell: Cell) -> str:
-    return words.listing(dict.fromkeys(player.label for player in cell.entrants[1:]))
-
-
-def _names(
-    study: Study, rows: pd.DataFrame, starts: Iterable[str], without: list[str]
-) -> list[str]:
+def _names(study: Study, rows: pd.DataFrame, starts: pd.Series, without: list[str]) -> pd.Series:
     """Distinct names for cells: how each starts, then the settings that its labels do not tell."""
-    seated = [axis for axis in study.axes if axis.startswith(("hero", "field", "lineup"))]
-    names = pd.Series(
-        ", ".join(filter(None, [start, study.describe(cell, [*without, *seated, "players"])]))
-        for start, cell in zip(starts, rows["cell"], strict=True)
-    )
-    twice = pd.DataFrame({"name": names, "players": rows["players"].to_numpy()}).duplicated(
-        keep=False
-    )
-    return names.where(~twice, names + [f" (cell {cell})" for cell in rows["cell"]]).tolist()
+    told = [axis for axis in study.axes if axis.startswith(("hero", "field", "players"))]
+    settings = (study.describe(cell, [*without, *told]) for cell in rows["cell"])
+    names = starts + [f" ({text})" if text else "" for text in settings]
+    twice = pd.concat([names, rows["players"]], axis=1).duplicated(keep=False)
+    return names.where(~twice, names + [f" in cell {cell}" for cell in rows["cell"]])
 
 
 def _exploitability(study: Study, exact: pd.DataFrame) -> Section:
@@ -56,7 +42,7 @@ def _exploitability(study: Study, exact: pd.DataFrame) -> Section:
     by_field = exact.groupby(np.array(fields))
     idle = [axis for axis in study.axes if by_field[axis].nunique(dropna=False).max() > 1]
     rows = by_field.head(1).sort_values(["players", "best_reply_share"], kind="stable")
-    rows = rows.assign(Against=_names(study, rows, rows["Rivals"], idle))
+    rows = rows.assign(Against=_names(study, rows, rows["rivals"], idle))
     chart = Dots(
         frame=rows,
         y="Against",
@@ -85,56 +71,28 @@ def _exploitability(study: Study, exact: pd.DataFrame) -> Section:
 
 
 def _exploitability_in_words(rows: pd.DataFrame) -> str:
-    safest, weakest = rows.iloc[0], rows.iloc[-1]
-    opening = f"With {safest['players']} players"
-    if len(rows) == 1:
-        return f"{opening}, {_best_reply(safest)}."
-    text = f"{opening}, {_best_reply(safest)}"
-    if weakest["best_reply_share"] - safest["best_reply_share"] < _NO_GAIN:
-        return f"{text}, and the same holds in every other case here."
-    others = rows.iloc[1:] if len(rows) <= 5 else rows.iloc[[1, 2, 3, -1]]
-    shares = (
-        f"{words.percent(r.best_reply_share)} against {_set_off(r.Against)}"
-        for r in others.itertuples()
-    )
-    return f"{text}. The best reply wins {words.listing(shares)}."
-
-
-def _set_off(name: str) -> str:
-    """A name with settings, for use within a list."""
-    start, _, settings = name.partition(", ")
-    return f"{start} ({settings})" if settings and "(" not in start else name
-
-
-def _best_reply(row: pd.Series) -> str:
-    against = _set_off(row["Against"])
-    if abs(row["best_reply_share"] - row["fair"]) < _NO_GAIN:
-        return f"nobody can win more than a fair {words.percent(row['fair'])} against {against}"
-    return f"nobody can win more than {words.percent(row['best_reply_share'])} against {against}"
-
-
-def _with_simulated(study: Study, exact: pd.DataFrame) -> pd.DataFrame:
-    """A line-up's first player has no simulated share of its own if it shares its role."""
-    roles = []
-    for cell in study.cells:
-        fixture = cell.fixtures[0]
-        first, *others = fixture.match.roles
-        roles.append("" if first in others else fixture.role_names[first])
-    rates = study.table("win_rates")[["cell", "role", "win_share", "ci_low", "ci_high"]]
-    return exact.assign(role=roles).merge(rates, how="left", on=["cell", "role"])
+    """From the hardest to beat to the easiest."""
+    safest, others = rows.iloc[0], rows.iloc[1:] if len(rows) <= 5 else rows.iloc[[1, 2, 3, -1]]
+    most = words.percent(safest["best_reply_share"])
+    if abs(safest["best_reply_share"] - safest["fair"]) < _NO_GAIN:
+        most = f"a fair {most}"
+    text = f"With {safest['players']} players, nobody can win more than {most}"
+    shares = [
+        f"{words.percent(share)} against {name}"
+        for share, name in zip(others["best_reply_share"], others["Against"], strict=True)
+    ]
+    rest = f" The best reply wins {words.listing(shares)}." if shares else ""
+    return f"{text} against {safest['Against']}.{rest}"
 
 
 def _beside(study: Study, exact: pd.DataFrame) -> Section:
-    rows = _with_simulated(study, exact)
-    rows["Match"] = _names(study, rows, rows["Hero"] + " against " + rows["Rivals"], [])
-    compared = rows.dropna(subset="win_share")
+    matches = exact["strategy"] + " against " + exact["rivals"]
+    rows = exact.assign(Match=_names(study, exact, matches, []))
+    errors = rows[["win_share", "ci_low", "ci_high"]].sub(rows["hero_win_share"], axis=0)
     findings = [_one_answer(rows.iloc[0])] if len(rows) == 1 else []
-    body = [Table("Exact and simulated win shares of the hero", _numbers(rows), len(rows) > 12)]
-    if compared.empty:
-        return Section("exact", "Exact win shares", findings, body, Place.STUDY)
-    errors = compared[["win_share", "ci_low", "ci_high"]].sub(compared["hero_win_share"], axis=0)
+    table = Table("The hero’s win share", _numbers(rows), folded=len(rows) > _MOST_UNFOLDED)
     chart = Dots(
-        frame=compared.assign(**errors),
+        frame=rows.assign(**errors),
         y="Match",
         facets=["players"],
         label="simulated less exact win share",
@@ -145,8 +103,8 @@ def _beside(study: Study, exact: pd.DataFrame) -> Section:
     return Section(
         "exact",
         "Exact beside simulated",
-        [*findings, _agreement(errors, compared)],
-        [*body, Figure("How far the simulation is from the truth", chart, caption)],
+        [*findings, _agreement(errors, rows)],
+        [table, Figure("How far the simulation is from the truth", chart, caption)],
         Place.STUDY,
     )
 
