@@ -49,3 +49,4 @@ class Section:
     findings: Sequence[str] = ()  # for the top of the page, and the terminal
     body: Sequence[Block] = ()
     place: int = Place.STUDY
+    routine: bool = False  # beside an ANSWER, its findings move down into its body

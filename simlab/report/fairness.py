@@ -39,7 +39,8 @@ def _seats(study: Study) -> Section:
     shown = shown.assign(Table=shown["cell"].map(titles))
     chart = Dots(frame=shown, y="seat", facets=["Table"], reference="fair", same_scale=False)
     figure = Figure("Win share by seat", chart, caption)
-    return Section("seats", "Seats", [_seat_finding(study, rows, uneven)], [figure], Place.FAIRNESS)
+    finding = _seat_finding(study, rows, uneven)
+    return Section("seats", "Seats", [finding], [figure], Place.FAIRNESS, routine=uneven.empty)
 
 
 def _seat_finding(study: Study, rows: pd.DataFrame, uneven: pd.DataFrame) -> str:

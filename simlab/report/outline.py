@@ -1,10 +1,11 @@
 """Which sections a report has, and in what order."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from importlib import import_module
 from importlib.util import find_spec
 
-from simlab.report.blocks import Section
+from simlab.report.blocks import Place, Section
 from simlab.report.study import Study
 
 Source = Callable[[Study], Iterable[Section]]
@@ -16,7 +17,12 @@ def outline(study: Study) -> list[Section]:
     for source in _sources(study) if study.cells else ():
         for section in source(study):
             sections.setdefault(section.key, section)
-    return sorted(sections.values(), key=lambda section: section.place)
+    ordered = sorted(sections.values(), key=lambda section: section.place)
+    if not any(section.findings for section in ordered if section.place < Place.SHARES):
+        return ordered
+    return [
+        replace(s, findings=(), body=[*s.findings, *s.body]) if s.routine else s for s in ordered
+    ]
 
 
 def _sources(study: Study) -> Iterator[Source]:

@@ -10,6 +10,7 @@ from simlab.report.study import Study
 from simlab.report.verdicts import sides
 
 _MOST_CLAUSES = 4
+_MOST_RIVALS = 6
 _AGAINST_FAIR = {1: "more than", 0: "which cannot be told from", -1: "less than"}
 
 
@@ -138,7 +139,7 @@ def _top(study: Study, rows: pd.DataFrame) -> _Verdict:
 
 def _by_rivals(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     rivals = rows["rivals"].unique()
-    if len(rivals) > _MOST_CLAUSES:
+    if len(rivals) > _MOST_RIVALS:
         return {f"{len(rivals):,} kinds of rivals such as {rivals[0]}": rows}
     return {name: rows[rows["rivals"] == name] for name in rivals}
 

@@ -33,12 +33,17 @@ def basis(study: Study) -> str:
     games = words.count(study.frame["games"].sum(), "game")
     text = f"Based on {games} of {game.title} with {study.players}"
     text += f", in {cells:,} cells." if cells > 1 else "."
-    assumed = [
+    assumed = assumed_rules(study)
+    return text + f" These rules are assumed, not printed: {assumed}." * bool(assumed)
+
+
+def assumed_rules(study: Study) -> str:
+    rules = study.plan.game.rules
+    return "; ".join(
         f"{option.replace('_', ' ')} {rule_values(study, option)}"
-        for option in game.rules.model_fields
-        if option in game.rules.ASSUMED
-    ]
-    return text + f" These rules are assumed, not printed: {'; '.join(assumed)}." * bool(assumed)
+        for option in rules.model_fields
+        if option in rules.ASSUMED
+    )
 
 
 def rule_values(study: Study, option: str) -> str:

@@ -37,7 +37,7 @@ def sections(study: Study) -> list[Section]:
             "From the same cells, with 95% intervals.",
         ),
     ]
-    return [Section("duels", "Duel odds", [_odds(duels)], body, Place.GAME)]
+    return [Section("duels", "Duel odds", [_odds(duels)], body, Place.GAME, routine=True)]
 
 
 def _chart(duels: pd.DataFrame, rate: str, interval: str, label: str) -> Dots:

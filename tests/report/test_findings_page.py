@@ -1,0 +1,38 @@
+"""The script that writes reports/README.md."""
+
+from xml.etree import ElementTree
+
+import pytest
+
+import simlab
+from reports.findings import QUESTIONS, Quote, write_findings
+from simlab.errors import SimlabError
+from tests.report.runs import DUEL, MAGIX, texts_in
+
+QUOTE = Quote("small", ("shares",), "A small run", figure=("shares", 0))
+
+
+def test_its_numbers_and_figures_come_from_the_stored_run(tmp_path):
+    scenario = MAGIX | {"sweep": {"players": [2, 3], "hero": ["greedy", "random"]}}
+    results = simlab.sweep(scenario, out=tmp_path / "small", report=False)
+    write_findings(tmp_path, {"Who wins?": [QUOTE]})
+    page = (tmp_path / "README.md").read_text(encoding="utf-8")
+    svg = (tmp_path / "figures" / "small-shares.svg").read_text(encoding="utf-8")
+    assert "(figures/small-shares.svg)" in page
+    for share in results.win_rates.query("role == 'hero' and hero == 'greedy'")["win_share"]:
+        assert f"{share:.1%}" in page
+        assert f"{share:.1%}" in texts_in(svg)
+    ids = [element.get("id") for element in ElementTree.fromstring(svg).iterfind(".//*[@id]")]
+    assert len(ids) == len(set(ids))
+
+
+def test_a_missing_run_leaves_the_page_as_it_was(tmp_path):
+    (tmp_path / "README.md").write_text("before")
+    with pytest.raises(SimlabError, match="small"):
+        write_findings(tmp_path, {"Who wins?": [QUOTE]})
+    assert (tmp_path / "README.md").read_text() == "before"
+
+
+def test_it_quotes_only_shipped_scenarios():
+    quoted = {quote.scenario for quotes in QUESTIONS.values() for quote in quotes}
+    assert quoted <= {file.stem for file in DUEL.parent.glob("*.yaml")}
