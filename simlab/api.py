@@ -8,9 +8,11 @@ from typing import Any
 import pandas as pd
 
 from simlab.analysis.tables import build_tables, table_names
+from simlab.errors import InputError
 from simlab.plan import Outcome, Plan
 from simlab.results import Results
 from simlab.run import manifest as manifests
+from simlab.run.disk import writing_to
 from simlab.run.folder import MANIFEST, PLAN, REPORT, Folder, table_file
 from simlab.run.manifest import Manifest
 from simlab.run.playing import play, play_on
@@ -51,6 +53,8 @@ def sweep(
         compiled: False runs every strategy as ordinary Python, with the same results.
         progress: Called with a `Progress` up to ten times a second.
     """
+    if set is not None and not isinstance(set, Mapping):
+        raise InputError(f"set takes a mapping, such as {{'rules.die': '4:1:1'}}, not {set!r}")
     given = {"games": games, "seed": seed}
     overrides = {**(set or {}), **{key: v for key, v in given.items() if v is not None}}
     scenario = Path(source) if isinstance(source, str | os.PathLike) else source
@@ -112,6 +116,8 @@ def sweep_plan(
 def rebuild_report(folder: PathLike) -> Results:
     results, path = load(folder), Path(folder).expanduser()
     Folder(path).refuse_to_overwrite([REPORT])
+    with writing_to(path):
+        Folder(path).set_aside_if_changed(REPORT, {})
     results.report(path / REPORT)
     return results
 

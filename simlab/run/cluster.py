@@ -1,7 +1,7 @@
 """Plays tasks on a Dask cluster."""
 
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from concurrent.futures import CancelledError
 from contextlib import suppress
 from queue import Empty, SimpleQueue
@@ -13,6 +13,7 @@ from simlab.games import Game
 from simlab.notices import notify
 from simlab.run import remote
 from simlab.run.chunks import Chunk, Yield
+from simlab.run.progress import Meter
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_HEADCOUNTS = 2
@@ -89,7 +90,7 @@ class Cluster:
             notify("The scheduler has no workers. The run waits for one to join.")
             self._staffed_at = None
 
-    def prepare(self, matches: Sequence[Match], compiling: Callable[[str], None]) -> None:
+    def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
         """Workers compile for themselves: their processors may differ from this one."""
         self._count_threads()
 

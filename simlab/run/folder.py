@@ -1,11 +1,13 @@
 """The names in a results folder, and which of its files simlab wrote."""
 
+import itertools
 import json
 import re
 from dataclasses import dataclass
 from pathlib import Path
 
 from simlab.errors import ResultsError
+from simlab.notices import notify
 from simlab.run import manifest as manifests
 from simlab.run.manifest import Manifest, NewerFormat, checksum
 
@@ -36,6 +38,15 @@ def _own_names(files: dict[str, str]) -> dict[str, str]:
     return {name: digest for name, digest in files.items() if RESULT_NAME.fullmatch(name)}
 
 
+def _manifest_if_whole(content: bytes, path: Path) -> Manifest | None:
+    try:
+        return manifests.decode(content, path)
+    except NewerFormat:
+        raise
+    except ResultsError:
+        return None
+
+
 @dataclass(frozen=True)
 class Folder:
     path: Path
@@ -63,10 +74,9 @@ class Folder:
         files = read_receipt(self.private / RECEIPT)
         try:
             content = (self.path / MANIFEST).read_bytes()
-            manifest = manifests.decode(content, self.path / MANIFEST)
-        except NewerFormat:
-            raise
-        except (OSError, ResultsError):
+        except OSError:
+            return files
+        if (manifest := _manifest_if_whole(content, self.path / MANIFEST)) is None:
             return files
         return files | files_of(manifest) | {MANIFEST: checksum(content)}
 
@@ -77,6 +87,24 @@ class Folder:
                 return bool(_REPORT_MARK.search(file.read(4096)))
         except OSError:
             return False
+
+    def is_as_written(self, name: str, written: dict[str, str]) -> bool:
+        if name == REPORT:
+            return self.has_own_report()
+        path = self.path / name
+        return path.is_file() and checksum(path.read_bytes()) == written.get(name)
+
+    def set_aside_if_changed(self, name: str, written: dict[str, str]) -> None:
+        """Damage cannot be told from someone's edit, so neither is thrown away."""
+        path = self.path / name
+        if path.exists() and not self.is_as_written(name, written):
+            places = (path.with_name(f"{name}.changed-{n}") for n in itertools.count(1))
+            aside = path.rename(next(place for place in places if not place.exists()))
+            notify(f"{path} was damaged or edited. It is replaced, and kept as {aside.name}.")
+
+    def refuse_newer_run(self) -> None:
+        if self.unfinished.exists():
+            _manifest_if_whole(self.unfinished.read_bytes().partition(b"\n")[2], self.unfinished)
 
     def refuse_to_overwrite(self, names: list[str]) -> None:
         own = set(self.written()) | ({REPORT} if self.has_own_report() else set())

@@ -14,6 +14,7 @@ from simlab.run.journal import Journal
 
 # First guesses at the seconds that a game takes. A job's own chunks correct them.
 _COMPILED_GAME, _RECORDED_GAME, _PYTHON_GAME = 2e-7, 2e-6, 1e-2
+_MOST_DEALS_ON_A_GUESS = 128 * LANES
 
 
 class Job:
@@ -23,6 +24,7 @@ class Job:
         self.segments: list[Segment] = []
         self.gaps: list[tuple[int, int]] = []  # not yet handed out
         self.reused_deals = 0
+        self.timed = False
         reached = wanted.first
         for segment in journal.within(wanted.key, wanted.first, wanted.end):
             if segment.first > reached:
@@ -37,7 +39,8 @@ class Job:
     def cut(self, seconds: float) -> Chunk:
         """The next chunk: whole blocks, as many as take about this long."""
         first, end = self.gaps[0]
-        deals = min(seconds / self.seconds_per_deal, MOST_DEALS_AT_ONCE)
+        most = MOST_DEALS_AT_ONCE if self.timed else _MOST_DEALS_ON_A_GUESS
+        deals = min(seconds / self.seconds_per_deal, most)
         stop = min(end, (first // LANES + max(1, int(deals) // LANES)) * LANES)
         self.gaps[:1] = [(stop, end)] if stop < end else []
         key, match, _, _, records = self.wanted
@@ -46,6 +49,7 @@ class Job:
     def add(self, chunk: Chunk, data: np.ndarray, seconds: float) -> None:
         blocks = math.ceil((chunk.end - chunk.first) / LANES)
         self.seconds_per_deal = max(seconds / (blocks * LANES), 1e-9)
+        self.timed = True
         segment = Segment(chunk.key, chunk.first, chunk.end, data)
         self._journal.add(segment)
         self._keep(segment)

@@ -36,22 +36,28 @@ class Journal:
         self._saved_at = time.monotonic()
 
     def read(self) -> None:
-        self._files = self._listing()
-        for path in self._files:
-            try:
-                segments = segment_file.decode(path.read_bytes())
-            except FileNotFoundError:
-                # A run that is under way has compacted it into a newer file.
-                if path not in self._listing():
-                    return self.read()
-                segments = None
-            if segments is None:
-                notify(f"{path} is damaged. The games that it held have to be played again.")
-                self._untidy = True
-            for segment in segments or ():
-                self._segments[segment.key] = self._segments.pop(segment.key, {})
-                self._hold(segment)
-        return None
+        # A run that is under way may compact the files into newer ones while they are read.
+        while new := sorted(set(self._listing()) - set(self._files)):
+            self._files += new
+            missed = [path for path in new if not self._read_file(path)]
+            if not missed:
+                break
+
+    def _read_file(self, path: Path) -> bool:
+        """False if it has gone."""
+        try:
+            segments = segment_file.decode(path.read_bytes())
+        except FileNotFoundError:
+            return False
+        except OSError:
+            segments = None
+        if segments is None:
+            notify(f"{path} is damaged. The games that it held have to be played again.")
+            self._untidy = True
+        for segment in segments or ():
+            self._segments[segment.key] = self._segments.pop(segment.key, {})  # now the newest
+            self._hold(segment)
+        return True
 
     def _listing(self) -> list[Path]:
         paths = self._folder.glob("*.segments") if self._folder else ()
@@ -116,6 +122,7 @@ class Journal:
             with contextlib.suppress(SimlabError):
                 self.save()
             raise
+        self._segments.clear()  # the tables need the room
 
     def _compact(self) -> None:
         """The old files go only when the new ones are whole. Until then both are valid."""

@@ -1,6 +1,6 @@
 """Where tasks are played: on this machine's threads, or on a cluster."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from typing import Any, Protocol
 
@@ -8,6 +8,7 @@ from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.plan import Plan
 from simlab.run.chunks import Chunk, Yield
+from simlab.run.progress import Meter
 from simlab.run.threads import Threads, available_cores
 
 MOST_WORKERS = 1024
@@ -19,7 +20,7 @@ class Pool(Protocol):
     def capacity(self) -> int:
         """How many tasks may be in flight."""
 
-    def prepare(self, matches: Sequence[Match], compiling: Callable[[str], None]) -> None: ...
+    def prepare(self, matches: Sequence[Match], meter: Meter) -> None: ...
 
     def submit(self, number: int, chunks: list[Chunk]) -> None: ...
 

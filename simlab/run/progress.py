@@ -29,21 +29,18 @@ class Meter:
         self._listener = listener
         self.done = self.total = self._reused = 0
         self._counting = True
-        self._told = -math.inf
+        self._told: dict[Stage, float] = {}
 
     def tell(self, stage: Stage, detail: str = "") -> None:
-        if self._listener:
+        if self._listener and (stage != "solving" or self._is_due(stage)):
             self._listener(Progress(stage, detail))
-
-    def compiling(self, what: str) -> None:
-        self.tell("compiling", what)
 
     def reuse(self, games: int) -> None:
         self.done += games
         self._reused += games
 
     def tick(self) -> None:
-        if time.monotonic() - self._told >= 0.1:
+        if self._is_due("playing"):
             self._tell_games()
 
     def finish(self) -> None:
@@ -51,7 +48,13 @@ class Meter:
         self._tell_games()
         self._counting = False
 
+    def _is_due(self, stage: Stage) -> bool:
+        now = time.monotonic()
+        if now - self._told.get(stage, -math.inf) < 0.1:
+            return False
+        self._told[stage] = now
+        return True
+
     def _tell_games(self) -> None:
-        self._told = time.monotonic()
         if self._listener and self._counting:
             self._listener(Progress("playing", "", self.done, self.total, self._reused))

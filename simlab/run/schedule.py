@@ -41,7 +41,7 @@ class Schedule:
     def _prepare(self) -> None:
         matches = [job.wanted.match for job in self._waiting]
         if new := [match for match in matches if id(match) not in self._prepared]:
-            self._pool.prepare(new, self._meter.compiling)
+            self._pool.prepare(new, self._meter)
             self._prepared.update(map(id, new))
 
     def _play(self) -> None:
@@ -63,6 +63,8 @@ class Schedule:
         task: Task = []
         whole = left = self._pool.task_seconds
         while self._waiting and left > whole / 4:
+            if task and self._waiting[0] is task[0][0] and not task[0][0].timed:
+                break  # it may be far slower than guessed, so other workers get a share
             job = self._waiting.popleft()
             chunk = job.cut(whole)
             task.append((job, chunk))

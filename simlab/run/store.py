@@ -1,6 +1,5 @@
 """Writes a run into a folder. Earlier results stay whole until the new ones are complete."""
 
-import itertools
 import json
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -11,7 +10,6 @@ import pandas as pd
 
 from simlab.errors import ResultsError
 from simlab.files import TEMPORARY_SUFFIX, write_atomically
-from simlab.notices import notify
 from simlab.plan import Plan
 from simlab.run import manifest as manifests
 from simlab.run import plan_file
@@ -63,6 +61,7 @@ class Store:
     def recover(self) -> None:
         """Finish or undo what a run that was killed had begun."""
         folder = self.folder
+        folder.refuse_newer_run()
         for place in (folder.journal, folder.staging):
             place.mkdir(exist_ok=True)
         if (folder.staging / MANIFEST).exists():
@@ -125,23 +124,12 @@ class Store:
             for name in sorted({*written, *names, REPORT} - {MANIFEST}):
                 if (folder.staging / name).exists():
                     self._move_in(name, written)
-                elif names and name not in names and self._is_own(name, written):
+                elif names and name not in names and folder.is_as_written(name, written):
                     (folder.path / name).unlink()
             receipt.replace(folder.private / RECEIPT)
         folder.unfinished.unlink(missing_ok=True)
         self._move_in(MANIFEST, written)
 
-    def _is_own(self, name: str, written: dict[str, str]) -> bool:
-        path = self.folder.path / name
-        if name == REPORT:
-            return self.folder.has_own_report()
-        return path.is_file() and checksum(path.read_bytes()) == written.get(name)
-
     def _move_in(self, name: str, written: dict[str, str]) -> None:
-        path = self.folder.path / name
-        if path.exists() and not self._is_own(name, written):
-            # Damage cannot be told from someone's edit, so it is not thrown away.
-            places = (path.with_name(f"{name}.changed-{n}") for n in itertools.count(1))
-            aside = path.rename(next(place for place in places if not place.exists()))
-            notify(f"{path} was damaged or edited. It is replaced, and kept as {aside.name}.")
-        (self.folder.staging / name).replace(path)
+        self.folder.set_aside_if_changed(name, written)
+        (self.folder.staging / name).replace(self.folder.path / name)

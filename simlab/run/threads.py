@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable, Sequence
+from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Thread
 
@@ -10,6 +11,7 @@ from simlab.engine.match import Kernel, Match
 from simlab.engine.runner import Runner
 from simlab.engine.search import playout_match
 from simlab.run.chunks import Chunk, Yield, play_task
+from simlab.run.progress import Meter, Stage
 
 _SECONDS_TO_STOP = 0.3
 _TASKS_PER_WORKER = 4  # enough to keep it busy while the journal is written
@@ -30,23 +32,24 @@ class Threads:
         self._ended: SimpleQueue[tuple[int, Yield | BaseException]] = SimpleQueue()
         self._runners: list[Runner] = []
         self._threads: list[Thread] = []
+        self._usher: Runner | None = None
         self._closed = False
 
     def capacity(self) -> int:
         return _TASKS_PER_WORKER * self._workers
 
-    def prepare(self, matches: Sequence[Match], compiling: Callable[[str], None]) -> None:
-        """Compile first, so that a strategy that cannot be compiled costs no waiting."""
-        news: SimpleQueue[str | BaseException | None] = SimpleQueue()
+    def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
+        """Compile and solve first, so that a strategy that cannot be compiled costs no waiting."""
+        news: SimpleQueue[tuple[Stage, str] | BaseException | None] = SimpleQueue()
 
-        def compile_all() -> None:
+        def seat_all() -> None:
             try:
-                self._compile(matches, news.put)
+                self._seat(matches, lambda stage, detail: news.put((stage, detail)))
                 news.put(None)
             except BaseException as error:
                 news.put(error)
 
-        self._start(compile_all)
+        self._start(seat_all)
         while True:
             try:
                 item = news.get(timeout=0.1)  # Windows does not interrupt an endless wait
@@ -56,20 +59,23 @@ class Threads:
                 return
             if isinstance(item, BaseException):
                 raise item
-            compiling(item)
+            meter.tell(*item)
 
-    def _compile(self, matches: Sequence[Match], compiling: Callable[[str], None]) -> None:
-        runner = Runner(self._kernel, compiling=compiling)
-        seen: set[tuple[str, bool, bool]] = set()
-        players = {id(player): (player, match) for match in matches for player in match.lineup}
-        for player, match in players.values():
-            needs = {(t.version, t.mistakes > 0, player.budget > 0) for t in player.tactics}
-            if self._closed or needs <= seen:
-                continue
-            seen |= needs
-            runner.seat(match)
-            if player.budget:
-                Runner(self._kernel, True, compiling).seat(playout_match(match, player))
+    def _seat(self, matches: Sequence[Match], tell: Callable[[Stage, str], None]) -> None:
+        compiling, solving = partial(tell, "compiling"), partial(tell, "solving")
+        self._usher = usher = Runner(self._kernel, compiling=compiling, solving=solving)
+        seen: set[tuple[object, ...]] = set()
+        for match in matches:
+            for player in match.lineup:
+                table = id(match.rules), match.players, player.budget > 0
+                needs = {(table, tactic.version, tactic.mistakes > 0) for tactic in player.tactics}
+                if self._closed or needs <= seen:
+                    continue
+                seen |= needs
+                usher.seat(match)
+                if player.budget:
+                    self._kernel.code(True, compiling)
+                    usher.seat(playout_match(match, player))
 
     def submit(self, number: int, chunks: list[Chunk]) -> None:
         if len(self._runners) < self._workers:
@@ -100,6 +106,8 @@ class Threads:
 
     def close(self) -> None:
         self._closed = True
+        if self._usher:
+            self._usher.stop()
         for runner in self._runners:
             runner.stop()
             self._tasks.put(None)

@@ -72,6 +72,19 @@ def test_a_wrong_number_of_workers_is_refused(workers):
         simlab.sweep(DUEL, workers=workers)
 
 
+def test_settings_must_be_a_mapping():
+    with pytest.raises(simlab.InputError, match="set takes a mapping"):
+        simlab.sweep(DUEL, set=["players=3"])
+
+
+def test_a_run_with_exact_answers_stores_them(tmp_path):
+    small = DUEL | {"rules": {"deck": [2, 2, 2]}, "sweep": {"players": [2]}, "exact": True}
+    results = simlab.sweep(small, out=tmp_path, report=False)
+    hero = results.win_rates.iloc[0]
+    assert abs(results.exact.hero_win_share[0] - hero.win_share) < hero.ci_high - hero.ci_low
+    same_tables(simlab.load(tmp_path), results)
+
+
 def test_progress_is_told_on_the_callers_thread():
     seen = []
     simlab.sweep(DUEL, progress=lambda progress: seen.append((threading.get_ident(), progress)))

@@ -1,6 +1,7 @@
 import hashlib
 import json
 import pickle
+import shutil
 import threading
 import warnings
 from pathlib import Path
@@ -181,3 +182,32 @@ def test_a_reader_sees_one_whole_set_while_runs_replace_it(tmp_path):
         assert results.batches.equals(truth[results.manifest["seed"]].batches)
         assert results.cells.equals(truth[results.manifest["seed"]].cells)
     assert seen == {1, 2}
+
+
+def test_nor_is_a_newer_versions_unfinished_run(tmp_path):
+    (tmp_path / ".simlab").mkdir()
+    (tmp_path / ".simlab" / "unfinished").write_text('{}\n{"format": 2, "simlab": "9.0"}')
+    for attempt in (simlab.load, lambda out: store(DUEL, out)):
+        with pytest.raises(simlab.ResultsError, match="format 2"):
+            attempt(tmp_path)
+
+
+def test_a_page_put_in_the_reports_place_is_kept(tmp_path):
+    simlab.sweep(DUEL, out=tmp_path)
+    (tmp_path / "report.html").write_text("mine")
+    with pytest.warns(simlab.SimlabWarning, match="kept as report.html.changed-1"):
+        simlab.api.rebuild_report(tmp_path)
+    assert (tmp_path / "report.html.changed-1").read_text() == "mine"
+
+
+@pytest.mark.parametrize("name", ["miss_magix", "fashion"])
+def test_results_of_format_1_still_open(tmp_path, name):
+    """Never regenerate these folders: they stand for results that users have kept."""
+    folder = shutil.copytree(FORMAT_1 / name, tmp_path / name)
+    results = simlab.load(folder)
+    assert set(results.tables) == {path.stem for path in folder.glob("*.parquet")}
+    for table_name, table in results.tables.items():
+        pd.testing.assert_frame_equal(table, pd.read_parquet(folder / f"{table_name}.parquet"))
+    assert results.compare(0, 1).share_a == pytest.approx(results.win_rates.win_share[0])
+    simlab.api.rebuild_report(folder)
+    assert "Kept for later" in (folder / "report.html").read_text(encoding="utf-8")

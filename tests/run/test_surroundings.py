@@ -1,6 +1,7 @@
 """Places that simlab has to work in."""
 
 import json
+import multiprocessing
 import os
 import shutil
 import subprocess
@@ -49,15 +50,29 @@ def test_a_read_only_install_without_a_cache(tmp_path):
     ] == installed
 
 
-def test_two_processes_fill_one_cache(tmp_path):
-    scenario = with_plugin(tmp_path / "code")
-    env = os.environ | {"SIMLAB_CACHE": str(tmp_path / "cache")}
-    for process in [start(tmp_path, scenario, out, env=env) for out in ("one", "two")]:
-        finished(process)
-    _, errors = finished(start(tmp_path, scenario, "three", env=env))
-    assert "ompiling" not in errors
-    for out in ("one", "two", "three"):
-        same_tables(simlab.load(tmp_path / out), simlab.sweep(scenario))
+@pytest.mark.filterwarnings("ignore:.*use of fork")
+def test_two_processes_fill_one_cache(tmp_path, monkeypatch):
+    simlab.sweep(DUEL)
+    scenario = with_plugin(tmp_path / "code", liked=7)  # which no other test has compiled
+    monkeypatch.setenv("SIMLAB_CACHE", str(tmp_path / "cache"))
+    context = multiprocessing.get_context("fork")
+    both, write = context.Barrier(2), disk_cache.write
+
+    def racer(out):
+        disk_cache.write = lambda *entry: (both.wait(120), write(*entry))
+        store(scenario, tmp_path / out)
+
+    racers = [context.Process(target=racer, args=[out], daemon=True) for out in ("one", "two")]
+    for process in racers:
+        process.start()
+    for process in racers:
+        process.join(240)
+        assert process.exitcode == 0
+    seen = []
+    from_cache = simlab.sweep(scenario, progress=seen.append)
+    assert "compiling" not in {progress.stage for progress in seen}
+    for out in ("one", "two"):
+        same_tables(simlab.load(tmp_path / out), from_cache)
 
 
 @pytest.mark.filterwarnings("ignore:.*use of fork")
