@@ -65,6 +65,8 @@ class Results:
             whole = isinstance(cell, numbers.Real) and not isinstance(cell, bool) and cell % 1 == 0
             if not (whole and 0 <= cell <= last):
                 raise InputError(f"there is no cell {cell!r}: cells are numbered from 0 to {last}")
+        if "batches" not in self.tables:
+            raise ResultsError("this run was interrupted before it had played any cell")
         return difference(self.batches, cell_a, cell_b, role, role_b)
 
     def report(self, path: str | os.PathLike[str]) -> Path:

@@ -120,13 +120,14 @@ def contest(
 ) -> dict[str, np.ndarray]:
     """Compares each share with the leader of its group. Groups are numbered from 0.
 
-    The correction is for the size of each group, unless `comparisons` is given.
+    Any of them might have come to lead, so the correction is for all pairs in the group, unless
+    `comparisons` is given.
     """
     order = np.lexsort((shares.value if lowest else -shares.value, groups))
     sizes = np.bincount(groups)
     leaders = order[np.cumsum(sizes) - sizes][groups]
     ahead, behind = (shares, shares[leaders]) if lowest else (shares[leaders], shares)
-    gaps = ahead.minus(behind, comparisons or sizes[groups] - 1)
+    gaps = ahead.minus(behind, comparisons or (sizes * (sizes - 1) // 2)[groups])
     leader, contender = leaders == np.arange(len(groups)), gaps["ci_low"] <= 0
     return {
         "win_share": shares.value,

@@ -77,7 +77,8 @@ def _axis(values: list[AxisValue]) -> Any:
     if not kinds <= {int, float}:
         return _text([None if value is None else str(value) for value in values])
     numbers = np.array(values, float)
-    if kinds == {int} and np.nanmax(np.abs(numbers)) >= 2**53:  # seeds, which floats would round
+    if kinds == {int} and min(given) >= 0 and 2**53 <= max(given) < 2**64:
+        # Seeds, which floats would round.
         return pd.array(values, dtype="UInt64")
     whole = complete and (np.abs(numbers) < 2**53).all() and (numbers == numbers.round()).all()
     return numbers.astype(np.int64) if whole else numbers

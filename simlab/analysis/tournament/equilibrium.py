@@ -24,6 +24,25 @@ def deviation_gain(payoffs: np.ndarray, players: int, mix: np.ndarray) -> float:
 
 
 def equilibrium(payoffs: np.ndarray, players: int, near: np.ndarray | None = None) -> np.ndarray:
+    """One equilibrium, sought from `near` or else from the best reply to an even mix.
+
+    Most strategies of a large pool have no part in it. So a few are balanced among themselves,
+    and the best reply joins them until none gains.
+    """
+    size = len(payoffs)
+    if near is None:
+        near = np.eye(size)[reply_shares(payoffs, players, np.full(size, 1 / size)).argmax()]
+    mix, taking_part = near.copy(), near > 0
+    while True:
+        tables = taking_part[_opponents(size, players)[0]].all(1)
+        mix[taking_part] = _balance(payoffs[taking_part][:, tables], players, mix[taking_part])
+        outsiders = np.where(taking_part, 0, reply_shares(payoffs, players, mix))
+        if outsiders.max() < 1 / players + _NEGLIGIBLE:
+            return mix
+        taking_part[outsiders.argmax()] = True
+
+
+def _balance(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray:
     """The first equilibrium found, or failing that the mix with the least gain from deviating.
 
     Shares add up to 1, so any mix wins 1/players against itself, and an equilibrium is a mix that
@@ -31,7 +50,7 @@ def equilibrium(payoffs: np.ndarray, players: int, near: np.ndarray | None = Non
     local minima, so other starts are tried.
     """
     tried = []
-    for mix in _candidates(payoffs, players, near):
+    for mix in _candidates(payoffs, players, start):
         gain = deviation_gain(payoffs, players, mix)
         if gain < _NEGLIGIBLE:
             return mix
@@ -39,19 +58,12 @@ def equilibrium(payoffs: np.ndarray, players: int, near: np.ndarray | None = Non
     return min(tried, key=lambda pair: pair[0])[1]
 
 
-def _candidates(payoffs: np.ndarray, players: int, near: np.ndarray | None) -> Iterator[np.ndarray]:
-    size = len(payoffs)
-    for start in _starts(size, near):
-        yield start
-        yield _descend(payoffs, players, start)
-
-
-def _starts(size: int, near: np.ndarray | None) -> Iterator[np.ndarray]:
-    if near is not None:
-        yield near
-    yield np.full(size, 1 / size)
-    yield from np.eye(size)
-    yield from np.random.default_rng(0).dirichlet(np.full(size, 0.5), _RANDOM_STARTS)
+def _candidates(payoffs: np.ndarray, players: int, start: np.ndarray) -> Iterator[np.ndarray]:
+    yield start
+    yield from np.eye(len(start))
+    yield _descend(payoffs, players, start)
+    for other in np.random.default_rng(0).dirichlet(np.full(len(start), 0.5), _RANDOM_STARTS):
+        yield _descend(payoffs, players, other)
 
 
 def _descend(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray:

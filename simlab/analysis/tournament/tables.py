@@ -102,7 +102,8 @@ def _dominance(payoffs: Payoffs) -> tuple[str, str | None]:
     """Against each line-up of opponents, the strategies contest which is the best reply."""
     shares, tables = payoffs.shares(), _numbers(payoffs.opponents)
     # To be the best everywhere, one must pass every test. To be beaten, any one test will do.
-    best = set(payoffs.strategy[contest(shares, tables)["contender"]].tolist())
+    contenders = contest(shares, tables, comparisons=len(payoffs.labels) - 1)["contender"]
+    best = set(payoffs.strategy[contenders].tolist())
     if payoffs.complete and len(best) == 1:
         return "dominant", payoffs.labels[best.pop()]
     comparisons = len(tables) - len(set(tables))
@@ -117,17 +118,20 @@ def _solution(payoffs: Payoffs) -> tuple[Columns, Columns]:
     if payoffs.complete:
         measured, *resampled = payoffs.matrices(_lane_weights(payoffs))
         found = equilibrium(measured, players)
-        mix = _percentiles(found, [equilibrium(each, players, found) for each in resampled])
+        mixes = [equilibrium(each, players, found) for each in resampled]
+        mix = _percentiles(found, mixes)
         affordable = players == 2 or payoffs.line_ups_possible <= _MOST_LINE_UPS_RERANKED
         ranks = [alpha_rank(each, players) for each in resampled if affordable]
         mass = _percentiles(alpha_rank(measured, players), ranks)
         again = [reply_shares(each, players, found) for each in resampled]
         replies = _percentiles(reply_shares(measured, players, found), again)
         gain = deviation_gain(measured, players, found)
-        if again:
-            # The truth may lie as far above the measured shares as these lie above the resampled.
-            highest = (2 * replies.value - np.array(again)).max(1)
-            gain_high = max(np.quantile(highest, 1 - ALPHA) - 1 / players, gain)
+        if resampled:
+            # A resample is to the measured payoffs what those are to the truth. Its noise may
+            # have moved the equilibrium, or have hidden a better reply.
+            moved = [deviation_gain(measured, players, each) for each in mixes]
+            hidden = (2 * replies.value - np.array(again)).max(1) - 1 / players
+            gain_high = np.quantile(np.maximum(moved, hidden), 1 - ALPHA, method="weibull")
     by_strategy = {
         **mix.columns("equilibrium", "equilibrium"),
         **replies.columns("reply_share", "reply"),
