@@ -84,7 +84,8 @@ def _by_shape(free: pd.DataFrame, shapes: list[str]) -> Iterator[str]:
     groups = {shape: rows for shape in shapes if len(rows := free[free["shape"] == shape])}
     plain = [shape for shape, rows in groups.items() if _chance(rows) >= _ALWAYS]
     if plain:
-        yield f"With nobody banned, it all but always takes a largest pile of {words.listing(plain, 'or')}."
+        listed = words.listing(plain, "or")
+        yield f"With nobody banned, it all but always goes for a largest pile on {listed}."
     for shape, rows in groups.items():
         if shape not in plain:
             yield f"On {shape} its chance of going for a largest pile is {_by_lead(rows)}."

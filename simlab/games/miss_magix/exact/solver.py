@@ -128,10 +128,11 @@ class Solver:
     def _work_back(self, entry: str, play: Play, task: str) -> Iterator[None]:
         layers, cap = self.space.layers, self.space.rules.max_rounds
         for rounds_played in reversed(range(cap)):
-            self._progress(f"{task}, with {cap - rounds_played} of {cap} rounds")
             self._seat(policies_at(play, rounds_played))
             changes = []
             for layer in layers:
+                # Often, since this is where another thread can stop the solver.
+                self._progress(f"{task}, with {cap - rounds_played} of {cap} rounds")
                 self._run(entry, layer.choosing)
                 changes.append(float(self._work.change))
                 self._run("refill_backwards", layer.refilling)

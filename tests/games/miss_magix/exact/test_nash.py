@@ -31,7 +31,6 @@ OPENING = Position((1, 2, 2), (2, 1, 0), (0, 0), FREE)
 
 @pytest.fixture
 def nothing_cached(tmp_path, monkeypatch):
-    equilibrium.table_for(Rules(**TINY), 2)
     nash.solve(Rules(**TINY), lambda detail: None)  # the compiled solver stays in memory
     monkeypatch.setenv("SIMLAB_CACHE", str(tmp_path))
     monkeypatch.setattr(equilibrium, "_tables", {})
@@ -134,7 +133,9 @@ def test_threads_share_one_solve(nothing_cached):
             pool.map(lambda _: equilibrium.table_for(Rules(**SMALL), 2, told.append), range(4))
         )
     assert all(table is tables[0] for table in tables)
-    assert told.count("the equilibrium, with 1 of 200 rounds") == 1
+    alone = []
+    nash.solve(Rules(**SMALL), alone.append)
+    assert told.count(alone[0]) == alone.count(alone[0])
 
 
 def test_an_interrupted_solve_leaves_nothing_and_damage_is_mended(nothing_cached):
