@@ -18,4 +18,4 @@ sweep:
     - {ending: empty_display}
     - {empty_duels: true}
     - {prize: one}                # not a guess, but another reading of the rules
-  hero: [any_pile, proportional, greedy, by_shape, for_the_lead]
+  hero: [random, any_pile, proportional, by_shape, greedy]    # rules of thumb that a child can use

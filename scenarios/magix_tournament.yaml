@@ -4,7 +4,7 @@
 # of them is best against everybody, and if not, which mix nobody can exploit.
 game: miss_magix
 name: The best way to play Miss Magix
-games: 4M                 # for each number of players, shared among the line-ups
+games: 2M                 # for each number of players, shared among the line-ups
 tournament: [random, proportional, greedy, by_shape, for_the_lead, learner]
 sweep:
   players: [2, 3, 4]

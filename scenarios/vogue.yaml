@@ -4,7 +4,7 @@
 # This is an experiment instead: the hero is made to lock in each month, on the same deals.
 game: fashion
 name: When to lock
-games: 150,000            # for each cell
+games: 250,000            # for each cell
 
 # `sweep` is a list of grids. Within a grid, every combination is a cell.
 sweep:

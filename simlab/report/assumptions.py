@@ -9,7 +9,7 @@ import pandas as pd
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section, Table
 from simlab.report.charts import Heatmap
-from simlab.report.contests import Contest, contests, gaps
+from simlab.report.contests import Contest, Standing, contests, gaps
 from simlab.report.entries import (
     Entry,
     commas,
@@ -22,14 +22,17 @@ from simlab.report.entries import (
 from simlab.report.study import Study
 
 MOST_NAMED = 3
-CHANGES, MOVES, NOTHING = "changes the advice", "only moves the numbers", "no effect shown"
+CHANGES, NARROWS = "changes the advice", "narrows the advice"
+MOVES, NOTHING = "only moves the numbers", "no effect shown"
 
 _METHOD = (
     "Each rule is compared with its default (or else its first value) on the same deals, with all"
     " else equal. It changes the advice if, at some table, every choice that might be best without"
-    " it is beaten with it. It moves the numbers if some choice’s win share differs. Both are paired"
-    " comparisons: the first is corrected for the number of choices, the second for all comparisons"
-    " made. Only choices tried under both rules count, and more games may show a smaller effect."
+    " it is beaten with it, and narrows the advice if only some fall behind. It moves the numbers"
+    " if some choice’s win share differs. All are paired comparisons, corrected for the number of"
+    " choices or, for the numbers, of comparisons. Only choices tried under both rules count."
+    " More games may show a smaller effect: “at stake” is the most that keeping the old leader may"
+    " cost, in percentage points."
 )
 
 Choices = dict[str, Entry]  # by name: the alternatives at one table under one set of rules
@@ -45,11 +48,29 @@ class Trial:
     shifts: list[tuple[Entry, Entry]]  # before and after, where they are shown to differ
 
     @property
-    def cost(self) -> float | None:
-        """What the best of the old advice loses under the new rule, if all of it is beaten."""
+    def kept(self) -> list[Standing]:
+        """How the old advice stands under the new rule."""
         both = zip(self.before.standings, self.after.standings, strict=True)
-        kept = [after for before, after in both if before.contender]
-        return None if any(s.contender for s in kept) else min(s.behind for s in kept)
+        return [after for before, after in both if before.contender]
+
+    @property
+    def cost(self) -> float | None:
+        """What the best of it loses, if all of it is beaten."""
+        return None if any(s.contender for s in self.kept) else min(s.behind for s in self.kept)
+
+    @property
+    def fallen(self) -> list[Standing]:
+        """Those of the old advice that are now further behind than they could have been."""
+        both = zip(self.before.standings, self.after.standings, strict=True)
+        return [new for old, new in both if old.contender and new.behind_low > old.behind_high]
+
+    @property
+    def at_stake(self) -> float:
+        """An upper bound on what the old leader loses, whether or not it is beaten."""
+        name = self.before.leader.name
+        if self.after.leader.name != name:
+            return next(s.behind_high for s in self.kept if s.entry.name == name)
+        return max(0, *(-standing.behind_low for standing in self.after.standings))
 
 
 @dataclass(frozen=True)
@@ -167,11 +188,23 @@ def _wording(study: Study, compared: set[Entry]) -> Wording:
 def _verdict(trials: list[Trial]) -> str:
     if any(trial.cost is not None for trial in trials):
         return CHANGES
+    if any(trial.fallen for trial in trials):
+        return NARROWS
     return MOVES if any(trial.shifts for trial in trials) else NOTHING
 
 
 def _costliest(trials: list[Trial]) -> Trial:
     return max(trials, key=lambda trial: trial.cost or 0)
+
+
+def _furthest_fall(trials: list[Trial], wording: Wording) -> str:
+    falls = ((standing, trial.after.leader) for trial in trials for standing in trial.fallen)
+    fallen, leader = max(falls, key=lambda fall: fall[0].behind)
+    return (
+        f"{wording.choices([fallen.entry])} falls from among the best to"
+        f" {100 * fallen.behind:.1f} percentage points behind {wording.choices([leader])}"
+        f" ({_where(leader)})"
+    )
 
 
 def _largest_shift(trials: list[Trial]) -> tuple[Entry, Entry]:
@@ -187,21 +220,31 @@ def _findings(by_change: dict[str, list[Trial]], wording: Wording) -> list[str]:
     sentences = [_changing(change, by_change[change], wording) for change in changing[:MOST_NAMED]]
     if changing[MOST_NAMED:]:
         sentences[-1] += f" The advice also changes under {_quoted(changing[MOST_NAMED:])}."
-    leaders = [trial.before.leader for trials in by_change.values() for trial in trials]
-    rivals = words.listing(dict.fromkeys(leader.against for leader in leaders), "or", most=3)
-    where = f"With {player_counts(leader.players for leader in leaders)} against {rivals}"
-    rest = [] if changing else [f"{where}, no rule tried is shown to change the best choice."]
+    narrowing = verdicts.get(NARROWS, [])
+    if narrowing:
+        trials = [trial for change in narrowing for trial in by_change[change]]
+        fall = _furthest_fall(trials, wording)
+        sentences.append(f"The advice narrows under {_quoted(narrowing)}: at worst, {fall}.")
+    rest = [] if sentences else [_all_clear([t for trials in by_change.values() for t in trials])]
     if moving := verdicts.get(MOVES):
         trials = [trial for change in moving for trial in by_change[change]]
         before, after = _largest_shift(trials)
         change = next(trial.change for trial in trials if (before, after) in trial.shifts)
         rest.append(
-            f"Only the numbers move under {_quoted(moving)}: most of all, “{change}” takes"
-            f" {_shift(before, after, wording)} with {_where(before)}."
+            f"Only the numbers are shown to move under {_quoted(moving)}. Most of all,"
+            f" {f'“{change}”' if moving[1:] else 'it'} takes {_shift(before, after, wording)}"
+            f" with {_where(before)}."
         )
     if idle := verdicts.get(NOTHING):
         rest.append(f"No effect is shown for {_quoted(idle, 'or')}.")
     return [*sentences, " ".join(rest)] if rest else sentences
+
+
+def _all_clear(trials: list[Trial]) -> str:
+    leaders = [trial.before.leader for trial in trials]
+    rivals = words.listing(dict.fromkeys(leader.against for leader in leaders), "or", most=3)
+    counts = player_counts(leader.players for leader in leaders)
+    return f"With {counts} against {rivals}, no rule tried is shown to change the best choice."
 
 
 def _quoted(changes: list[str], last: str = "and") -> str:
@@ -237,12 +280,22 @@ def _table(study: Study, by_change: dict[str, list[Trial]], wording: Wording) ->
         if verdict == CHANGES:
             trial = _costliest(trials)
             effect = f"best goes from {_switch(trial, wording)} ({_where(trial.after.leader)})"
+        elif verdict == NARROWS:
+            effect = _furthest_fall(trials, wording)
         elif verdict == MOVES:
             before, after = _largest_shift(trials)
             effect = f"{_shift(before, after, wording)} ({_where(before)})"
         usual = ", ".join(words.axis_value(getattr(old, option)) for option in options)
-        rows.append((change, f"{usual} (assumed)" if assumed else usual, verdict, effect))
-    columns = ["Rule", "Instead of", "Verdict", "Largest effect"]
+        rows.append(
+            (
+                change,
+                f"{usual} (assumed)" if assumed else usual,
+                verdict,
+                effect,
+                f"{100 * max(t.at_stake for t in trials):.1f}",
+            )
+        )
+    columns = ["Rule", "Instead of", "Verdict", "Largest effect", "At stake"]
     return Table("What each rule does", pd.DataFrame(rows, columns=columns))
 
 

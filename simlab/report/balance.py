@@ -60,13 +60,14 @@ def _suspense(study: Study, balance: pd.DataFrame, place: int) -> Section:
         " is the top score minus the next, and is 0 in a tie.",
         Figure(
             "How fair and how open the game is",
-            _dots(balance, _RATES, label="part of games, or of a game"),
-            "With 95% intervals. Luck alone puts the best seat a little above the worst.",
+            _dots(balance, _RATES, label="percent"),
+            "Each panel has its own scale. Bars are 95% intervals."
+            " Luck alone puts the best seat a little above the worst.",
         ),
         Figure(
             "How long and how close it is",
             _dots(balance, counts, label="mean", percent=False),
-            "Means per game, with 95% intervals.",
+            "Means per game, with 95% intervals. Each panel has its own scale.",
         ),
     ]
     return Section("balance", "Balance", [_suspense_finding(balance)], body, place)
@@ -85,6 +86,7 @@ def _dots(
         value="value",
         label=label,
         percent=percent,
+        same_scale=False,
     )
 
 
@@ -142,4 +144,5 @@ def _loss(edges: pd.DataFrame) -> str:
         return "is not shown to lose anything"
     gains = (edges["side"] <= 0).all()
     amounts = -edges["value"] if gains else edges["value"]
-    return f"{'gains' if gains else 'loses'} {words.span(amounts, 0).replace('%', '')} percentage points of win share"
+    span = words.span(amounts, 0).replace("%", "")
+    return f"{'gains' if gains else 'loses'} {span} percentage points of win share"

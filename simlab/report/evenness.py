@@ -28,15 +28,15 @@ def seat_finding(study: Study, seats: pd.DataFrame) -> str:
     if uneven.empty:
         names = words.listing(map("“{}”".format, tables["Table"].unique()), "or", most=4)
         return (
-            f"No seat is shown to have an advantage at the tables {names}: the best and the worst"
-            f" are at most {100 * tables['gap'].max():.1f} percentage points apart."
+            f"No seat is shown to have an advantage at {names}: in these games the best and the"
+            f" worst were at most {100 * tables['gap'].max():.1f} percentage points apart."
         )
     widest = uneven.loc[uneven["gap"].idxmax()]
+    extent = f"at {len(uneven):,} of {len(tables):,} tables, most of all " * (len(tables) > 1)
     text = (
-        f"Seats are unequal at {len(uneven):,} of {words.count(len(tables), 'table')}, most of all"
-        f" with {widest['players']} players, {widest['Table']}: seat {widest['best']} wins"
-        f" {words.percent(widest['most'])} and seat {widest['worst']} wins"
-        f" {words.percent(widest['least'])}."
+        f"Seats are unequal {extent}with {widest['players']} players, {widest['Table']}:"
+        f" seat {widest['best']} wins {words.percent(widest['most'])} and"
+        f" seat {widest['worst']} wins {words.percent(widest['least'])}."
     )
     if not study.plan.cells[widest.name].fixtures[0].match.rotate:
         text += " Seats were not rotated, so this includes the strength of whoever sat there."

@@ -12,6 +12,7 @@ from simlab.report.entries import cell_names, player_counts
 from simlab.report.study import Study
 
 MOST_SENTENCES = 4
+UNSETTLED = 0.2  # a weight with a wider interval is a guess
 SLIGHT = 0.005  # a smaller weight in an equilibrium is not worth naming
 
 _METHOD = (
@@ -20,9 +21,9 @@ _METHOD = (
     " the equilibrium and alpha-rank discount weak players."
 )
 _EQUILIBRIUM = (
-    "In a symmetric equilibrium every player draws a strategy from the same mix, and nobody gains by"
-    " drawing differently from this pool. There may be other equilibria. Alpha-rank is the part of"
-    " the time that a strategy is played when players keep switching to whatever does better."
+    "In a symmetric equilibrium every player draws a strategy from the same mix, and nobody gains"
+    " by drawing differently from this pool. There may be other equilibria. Alpha-rank is the part"
+    " of the time that a strategy is played when players keep switching to whatever does better."
 )
 
 
@@ -56,22 +57,29 @@ def _findings(verdicts: pd.DataFrame, rankings: pd.DataFrame, payoffs: pd.DataFr
     if len(verdicts) > MOST_SENTENCES:
         return [_overview(verdicts, rankings)]
     sentences = []
+    named: set[frozenset[str]] = set()
     for verdict in verdicts.itertuples():
         ranked, paid = (frame[frame["cell"] == verdict.cell] for frame in (rankings, payoffs))
-        parts = [_dominance(verdict, ranked), _leader(ranked), _upset(ranked, paid)]
+        pool = frozenset(ranked["strategy"])
+        among = "" if named == {pool} else f", among {words.listing(ranked['strategy'])}"
+        named.add(pool)
+        parts = [
+            _dominance(verdict, f"With {verdict.Table}{among}"),
+            _leader(ranked),
+            _upset(ranked, paid),
+        ]
         if verdict.dominance != "dominant":
             parts.append(_equilibrium(ranked))
         sentences.append(" ".join(part for part in parts if part))
     return sentences
 
 
-def _dominance(verdict: Any, ranked: pd.DataFrame) -> str:
-    pool = f"With {verdict.Table} and this pool of {len(ranked)}"
+def _dominance(verdict: Any, where: str) -> str:
     if verdict.dominance == "dominant":
-        return f"{pool}, {verdict.dominant} dominates: it is the best reply to every table."
+        return f"{where}, {verdict.dominant} dominates: it is the best reply to every table."
     if verdict.dominance == "none":
-        return f"{pool}, no strategy dominates."
-    return f"{pool}, these games do not show whether any strategy dominates."
+        return f"{where}, no strategy dominates."
+    return f"{where}, these games do not show whether any strategy dominates."
 
 
 def _leader(ranked: pd.DataFrame) -> str:
@@ -109,10 +117,13 @@ def _equilibrium(ranked: pd.DataFrame) -> str:
     mix = ranked[ranked["equilibrium"] >= SLIGHT].sort_values("equilibrium", ascending=False)
     if mix.empty:
         return ""
-    if len(mix) == 1:
-        return f"In the measured payoffs, a table of {mix['strategy'].iloc[0]} is an equilibrium."
     parts = (f"{words.percent(row.equilibrium, 0)} {row.strategy}" for row in mix.itertuples())
-    return f"The measured payoffs have an equilibrium at {words.listing(parts, most=5)}."
+    text = f"a mix of {words.listing(parts, most=5)}"
+    if len(mix) == 1:
+        text = f"for all to play {mix['strategy'].iloc[0]}"
+    if (ranked["equilibrium_high"] - ranked["equilibrium_low"] <= UNSETTLED).all():
+        return f"An equilibrium is {text}."
+    return f"An equilibrium of the measured payoffs is {text}, but other deals may give another."
 
 
 def _overview(verdicts: pd.DataFrame, rankings: pd.DataFrame) -> str:
@@ -244,7 +255,7 @@ def _mixes(verdicts: pd.DataFrame, rankings: pd.DataFrame) -> list[Block]:
         Figure(
             "What each strategy wins against the equilibrium",
             _dots(_side_by_side(rankings, dict(replies)), reference="fair"),
-            "Strategies in the mix win their fair share, and the others less.",
+            "Strategies in the mix win their fair share, and the others no more.",
         ),
         _verdicts(verdicts),
     ]

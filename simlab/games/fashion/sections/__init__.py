@@ -1,6 +1,14 @@
 """Fashion's part of a report: above all, when to lock."""
 
-from simlab.games.fashion.sections import leads, observed, replies, searchers, tables, timing
+from simlab.games.fashion.sections import (
+    leads,
+    observed,
+    replies,
+    searchers,
+    survival,
+    tables,
+    timing,
+)
 from simlab.games.fashion.sections.curves import find_curves
 from simlab.report.blocks import Section
 from simlab.report.contests import Contest
@@ -25,6 +33,7 @@ def sections(study: Study) -> list[Section]:
         *timing.sections(seated, curves, grids, aside),
         *replies.sections(grids, pressures),
         *leads.sections(thresholds, curves),
+        *survival.sections(curves),
         *searchers.sections(seated, curves),
         *observed.sections(seated, played, curves, aside),
         *tables.leader_sections(seated, samples),

@@ -28,6 +28,10 @@ class Curve:
         return [month for month, standing in self.by_month.items() if standing.contender]
 
     @property
+    def undecided(self) -> bool:
+        return len(self.best_months) == len(self.by_month)
+
+    @property
     def advice(self) -> str:
         return when(self.best_months, self.best.cell.rules)
 

@@ -20,8 +20,8 @@ OUTLOOK = (
     " each card of it in your hand and {unseen} for each that you have not seen."
 ).format(**{name: weight.default for name, weight in outlook.parameters.items()})
 _METHOD = (
-    "The margin policy locks as soon as the best free colour’s outlook leads the next one’s by a set"
-    " lead, or in a set month if that comes first. Once all rivals have locked, it waits until"
+    "The margin policy locks as soon as the best free colour’s outlook leads the next one’s by a"
+    " set lead, or in a set month if that comes first. Once all rivals have locked, it waits until"
     " forced. Each lead is played on the same deals, and is ruled out when a paired comparison,"
     " corrected for the number of candidates, puts it behind the best."
 )
@@ -95,8 +95,8 @@ def _overview(thresholds: list[Contest]) -> str:
     leaders = [contest.leader for contest in thresholds]
     rivals = words.listing(dict.fromkeys(opponents(leader) for leader in leaders), "or", most=4)
     return (
-        f"Over {len(leaders):,} settings ({_counts(thresholds)}, against {rivals}), the highest win share"
-        f" comes from locking on a lead in outlook of {_leads(leaders)}."
+        f"Over {len(leaders):,} settings ({_counts(thresholds)}, against {rivals}), the highest"
+        f" win share comes from locking on a lead in outlook of {_leads(leaders)}."
     )
 
 

@@ -63,7 +63,7 @@ def _rivals_locks(study: Study, heroes: list[Entry]) -> tuple[str, pd.DataFrame]
         entry
         for entry in heroes
         if entry.cell.seating == "hero"
-        and not (fixed_month(entry.rivals[0]) or entry.rivals[0].budget)
+        and not (fixed_month(entry.rivals[0]) or entry.rivals[0].budget or entry.player.budget)
     ]
     for name, group in grouped(facing, lambda e: commas(opponents(e), e.setting)).items():
         first = [alike[0] for alike in grouped(group, lambda entry: entry.players).values()]

@@ -1,6 +1,5 @@
 """My month against the rivals' month."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 
 import pandas as pd
@@ -83,6 +82,8 @@ def _pressure_name(entry: Entry) -> str:
 
 
 def _advice(grid: Grid) -> str:
+    if all(curve.undecided for curve in grid.curves.values()):
+        return f"Whatever the rivals’ month ({grid.name}), no reply can be told from the best."
     clauses = [
         f"against {months_text(months, 'and')}, lock {reply}"
         for reply, months in sorted(_rules_of_thumb(grid).items(), key=lambda rule: rule[1])
@@ -97,27 +98,29 @@ def _advice(grid: Grid) -> str:
 
 def _rules_of_thumb(grid: Grid) -> dict[str, list[int]]:
     """Few replies that between them are best, or as good as, against all the rivals' months."""
-    some = next(iter(grid.curves.values()))
-    replies: dict[str, Callable[[int], int]] = {
-        when([month], some.best.cell.rules): lambda theirs, mine=month: mine  # type: ignore[misc]
-        for month in sorted({m for curve in grid.curves.values() for m in curve.by_month})
-    }
-    replies["one month before them"] = lambda theirs: theirs - 1
-    replies["in the same month"] = lambda theirs: theirs
-    left, chosen = dict(grid.curves), {}
-
-    def answered(reply: str) -> list[int]:
-        return [m for m, curve in left.items() if replies[reply](m) in curve.best_months]
+    left = {theirs: _good_replies(theirs, curve) for theirs, curve in grid.curves.items()}
+    chosen = {}
 
     def merit(reply: str) -> tuple[int, float]:
-        months = answered(reply)
-        return len(months), -sum(left[m].by_month[replies[reply](m)].behind for m in months)
+        losses = [good[reply] for good in left.values() if reply in good]
+        return len(losses), -sum(losses)
 
     while left:
-        reply = max(replies, key=merit)
-        chosen[reply] = answered(reply)
-        left = {month: curve for month, curve in left.items() if month not in chosen[reply]}
+        reply = max((reply for good in left.values() for reply in good), key=merit)
+        chosen[reply] = [theirs for theirs, good in left.items() if reply in good]
+        left = {theirs: good for theirs, good in left.items() if reply not in good}
     return chosen
+
+
+def _good_replies(theirs: int, curve: Curve) -> dict[str, float]:
+    """Every way to say one of the best months, with how far it is behind."""
+    relative = {theirs - 1: "one month before them", theirs: "in the same month"}
+    return {
+        reply: curve.by_month[mine].behind
+        for mine in curve.best_months
+        for reply in (when([mine], curve.best.cell.rules), relative.get(mine))
+        if reply
+    }
 
 
 def _overview(grids: list[Grid]) -> str:

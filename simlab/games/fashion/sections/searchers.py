@@ -1,27 +1,23 @@
 """What search players do about timing, and whether the advice survives against them."""
 
-from dataclasses import replace
-
 import numpy as np
 import pandas as pd
 
 from simlab.engine.match import Player
-from simlab.games.fashion.sections.curves import Curve, matchup, opponents
-from simlab.games.fashion.sections.policies import fixed_month, forced_month, months_text, style
+from simlab.games.fashion.sections.curves import Curve
+from simlab.games.fashion.sections.policies import fixed_month, forced_month
 from simlab.plan import Cell
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section, Table
 from simlab.report.charts import Lines
-from simlab.report.entries import commas, grouped, table_names, varying
+from simlab.report.entries import commas, player_counts, table_names, varying
 from simlab.report.study import Study
-
-MOST_SENTENCES = 3
 
 _METHOD = (
     "A search player follows no rule about timing: each month it plays its moves out on sampled"
-    " cards, and locks if that wins most. These figures describe what it did. The lead is in points,"
-    " of the colour that it took over the best other free colour; it is negative when the player"
-    " took a colour that was behind. Forced locks are left out of the leads."
+    " cards, and locks if that wins most. These figures describe what it did. The lead is in"
+    " points, of the colour that it took over the best other free colour; it is negative when the"
+    " player took a colour that was behind. Forced locks are left out of the leads."
 )
 
 
@@ -33,10 +29,9 @@ def sections(study: Study, curves: list[Curve]) -> list[Section]:
     locks = roles.merge(study.table("locks").drop(columns="players"), on=["cell", "role"])
     habits = _habits(study, roles, locks)
     body: list[Block] = [_METHOD, _months(locks), _table(habits)]
-    if habits["lead"].isna().all():
-        body.append("To see on what lead they lock, add record to the scenario.")
-    findings = [*_survival(curves), _habit_finding(habits)]
-    return [Section("searchers", "How search players lock", findings, body, Place.SHARES + 1)]
+    if not any(cell.record for cell in cells):
+        body.append("To see on what lead they lock, add “record” to the scenario.")
+    return [Section("searchers", "How searchers lock", [_finding(habits)], body, Place.SHARES + 1)]
 
 
 def _roles(study: Study, cells: list[Cell], curves: list[Curve]) -> pd.DataFrame:
@@ -88,19 +83,21 @@ def _leads(games: pd.DataFrame | None, forced: int) -> dict[str, float]:
     return {"small": small, "lead": lead, "large": large, "ahead": ahead, "recorded": len(leads)}
 
 
-def _habit_finding(habits: pd.DataFrame) -> str:
-    strongest = habits[habits["budget"] == habits["budget"].max()]
-    strongest = strongest[strongest["Player"] == strongest["Player"].iloc[0]]
-    shown = strongest[strongest["Table"] == strongest["Table"].iloc[0]]
-    months = [f"{row.month} with {row.players} players" for row in shown.itertuples()]
-    text = f"At the table “{shown['Table'].iloc[0]}”, the searcher’s median lock month is"
-    text += f" {words.listing(months)}."
+def _finding(habits: pd.DataFrame) -> str:
+    """About the deepest searcher, at the first table where it sits."""
+    first = habits.loc[habits["budget"].idxmax()]
+    shown = habits[(habits["Player"] == first["Player"]) & (habits["Table"] == first["Table"])]
+    months = [
+        f"{month} with {player_counts(alike['players'])}" for month, alike in shown.groupby("month")
+    ]
+    text = f"At “{first['Table']}”, the searcher’s median lock month is {', and '.join(months)}."
     known = shown.dropna(subset="lead")
     if len(known):
-        leads = " to ".join(dict.fromkeys(map(words.number, known["lead"].agg(["min", "max"]))))
+        leads = dict.fromkeys(map(words.number, known["lead"].agg(["min", "max"])))
         text += (
-            f" When it locks of its own accord, its colour’s median lead in points is {leads}, and"
-            f" it is ahead of the other free colours in {words.span(known['ahead'], 0)} of cases."
+            f" When it locks unforced, its colour’s median lead in points is {' to '.join(leads)},"
+            f" and it is ahead of all other free colours in {words.span(known['ahead'], 0)} of"
+            f" the {known['recorded'].sum():,} locks recorded."
         )
     return text
 
@@ -123,10 +120,10 @@ def _months(locks: pd.DataFrame) -> Figure:
         label="part of locks",
     )
     caption = (
-        "Descriptive. A strategy that sits at several tables is drawn at the first of those with the"
-        " largest budget; the table below has them all."
+        "Descriptive. A strategy that sits at several tables is drawn at the first of those with"
+        " the largest budget; the table below has them all."
     )
-    return Figure("When search players and their rivals lock", chart, caption)
+    return Figure("When searchers and their rivals lock", chart, caption)
 
 
 def _table(habits: pd.DataFrame) -> Table:
@@ -142,50 +139,10 @@ def _table(habits: pd.DataFrame) -> Table:
         }
         for row in habits.itertuples()
     ]
-    return Table("When they lock, and on what lead", pd.DataFrame(rows))
+    return Table("When they lock, and on what lead", pd.DataFrame(rows), folded=len(rows) > 8)
 
 
 def _quartiles(first: float, median: float, third: float) -> str:
     if np.isnan(median):
         return words.MISSING
     return f"{words.number(median)} ({words.number(first)} to {words.number(third)})"
-
-
-def _survival(curves: list[Curve]) -> list[str]:
-    """The best months against a base strategy, tried against the same rivals searching."""
-    sentences = []
-    for twins in grouped(filter(lambda curve: curve.best.rival, curves), _without_search).values():
-        plain = [curve for curve in twins if not curve.best.rivals[0].budget]
-        sentences += [
-            _survives(base, curve)
-            for base in plain
-            for curve in twins
-            if curve is not base and set(base.best_months) & set(curve.by_month)
-        ]
-    return sentences[:MOST_SENTENCES]
-
-
-def _without_search(curve: Curve) -> tuple[str, str, str, int]:
-    best = curve.best
-    base = replace(best.rivals[0], budget=0)
-    return style(best.player), base.identity, best.setting, best.players
-
-
-def _survives(base: Curve, searched: Curve) -> str:
-    tried = [month for month in base.best_months if month in searched.by_month]
-    month = min(tried, key=lambda month: base.by_month[month].behind)
-    standing = searched.by_month[month]
-    start = (
-        f"With {base.best.players} players, month {month} is best for {matchup(base.best)}"
-        f" ({words.percent(base.by_month[month].entry.share)}). Against {opponents(searched.best)} it"
-        f" wins {standing.entry.text}"
-    )
-    if not standing.contender:
-        return f"{start}, and that advice fails: lock {searched.advice} ({searched.best.text})."
-    beaten = [month for month, other in searched.by_month.items() if not other.contender]
-    if not beaten:
-        return f"{start}, but these games are too few to tell any month from another."
-    return (
-        f"{start}, and the advice survives: no month tried is shown to beat it, while"
-        f" {months_text(beaten, 'and')} {'are' if len(beaten) > 1 else 'is'} ruled out."
-    )

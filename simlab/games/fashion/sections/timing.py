@@ -71,16 +71,20 @@ def _findings(curves: list[Curve], open_contests: dict[Curve, Contest]) -> list[
 
 def _advice(name: str, curves: list[Curve]) -> str:
     clauses = [
-        f"with {_counts(group)}, lock {advice} (win share {words.listing(map(_share, group))})"
-        for advice, group in grouped(curves, lambda curve: curve.advice).items()
+        f"with {_counts(group)}, {advice} (win share {words.listing(map(_share, group))})"
+        for advice, group in grouped(curves, _instruction).items()
     ]
     sentences = [f"For {name}: {'; '.join(clauses)}."]
     tried = {month for curve in curves for month in curve.by_month}
     if len(tried) < curves[0].best.cell.rules.months:
         sentences.append(f"Only {months_text(tried, 'and')} were tried.")
-    if any(len(curve.best_months) > 1 for curve in curves):
+    if any(len(curve.best_months) > 1 and not curve.undecided for curve in curves):
         sentences.append("Months named together cannot be told apart.")
     return " ".join(sentences)
+
+
+def _instruction(curve: Curve) -> str:
+    return "no month can be told from the best" if curve.undecided else f"lock {curve.advice}"
 
 
 def _counts(curves: list[Curve]) -> str:
@@ -125,10 +129,11 @@ def _safest(curves: list[Curve]) -> list[str]:
     if len(losses) < 2:
         return []
     month = min(losses, key=losses.__getitem__)
+    if not losses[month]:
+        return []
     return [
-        f"If you must settle on one month for all these {len(curves):,} settings, month {month} had"
-        f" the smallest worst case: it was at most {100 * losses[month]:.1f} percentage points"
-        " behind the best month."
+        f"If you must settle on one month for these {len(curves):,} settings, month {month} had the"
+        f" smallest worst case: {100 * losses[month]:.1f} percentage points behind the best month."
     ]
 
 

@@ -1,0 +1,114 @@
+from pathlib import Path
+
+import pytest
+
+from tests.report.outlines import figures, percent, sections_of, tables
+from tests.report.runs import MAGIX, played
+
+SCENARIOS = Path(__file__).parents[2] / "scenarios"
+FOUR = MAGIX | {"players": 4, "games": 20_000}
+HEROES = {"hero": ["greedy", "proportional"]}
+CHANGES, MOVES, NOTHING = "changes the advice", "only moves the numbers", "no effect shown"
+
+
+def verdicts(run):
+    (table,) = tables(sections_of(run)["assumptions"])
+    return dict(zip(table["Rule"], table["Verdict"], strict=True))
+
+
+@pytest.fixture(scope="module")
+def run():
+    """Neither hero ever chooses an absent colour freely, and no game reaches 150 rounds."""
+    rules = [{}, {"prize": "one"}, {"die": [1, 1, 4]}, {"max_rounds": 150}]
+    return played(FOUR | {"sweep": {"rules": rules, **HEROES}})
+
+
+def test_each_rule_gets_its_verdict(run):
+    expected = {"prize: one": CHANGES, "die: 1:1:4": MOVES, "max_rounds: 150": NOTHING}
+    assert verdicts(run) == expected
+    assert next(iter(sections_of(run))) == "assumptions"
+    assert "Do the rules matter?" in run.page
+
+
+def test_the_findings_agree_with_the_tables(run):
+    changing, rest = sections_of(run)["assumptions"].findings
+    shares = run.heroes["win_share"].tolist()
+    assert "With 4 players against proportional" in changing
+    assert "from greedy to proportional" in changing
+    assert f"costs {100 * (shares[3] - shares[2]):.1f} percentage points" in changing
+    assert f"greedy from {percent(shares[0])} to {percent(shares[4])}" in rest
+    assert "No effect is shown for “max_rounds: 150”" in rest
+    (figure,) = figures(sections_of(run)["assumptions"])
+    assert figure.chart.frame["win_share"].tolist() == shares
+
+
+def test_a_full_grid_compares_one_option_at_a_time_with_its_default():
+    sweep = {"rules.prize": ["one", "all"], "rules.max_rounds": [150, 200], **HEROES}
+    run = played(FOUR | {"sweep": sweep})
+    assert verdicts(run) == {"prize: one": CHANGES, "max_rounds: 150": NOTHING}
+    assert "in 2 of 2 comparisons" in sections_of(run)["assumptions"].findings[0]
+
+
+def test_rules_changed_together_are_named_together():
+    run = played(FOUR | {"sweep": {"rules": [{}, {"prize": "one", "display": 5}], **HEROES}})
+    assert verdicts(run) == {"display: 5, prize: one": CHANGES}
+
+
+def test_a_new_leader_among_equals_is_no_change_of_advice():
+    """Over many rules the order of near twins flips by chance."""
+    heroes = [{"name": "proportional", "power": power} for power in (1, 1.001)]
+    sweep = {"rules.display": [3, 4, 5, 6], "seed": [1, 2, 3], "hero": heroes}
+    run = played(FOUR | {"games": 4000, "sweep": sweep})
+    pairs = run.heroes["win_share"].to_numpy().reshape(-1, 2)
+    assert set(pairs.argmax(axis=1)) == {0, 1}
+    assert CHANGES not in verdicts(run).values()
+    assert "no rule tried is shown to change" in sections_of(run)["assumptions"].findings[0]
+
+
+def test_a_rule_that_breaks_a_tie_narrows_the_advice():
+    """This by_shape takes the largest prize, so it is greedy until the prize is one card."""
+    heroes = ["greedy", {"name": "by_shape", "four": 1}]
+    run = played(FOUR | {"sweep": {"rules.prize": ["all", "one"], "hero": heroes}})
+    shares = run.heroes["win_share"].tolist()
+    assert verdicts(run) == {"prize: one": "narrows the advice"}
+    gap = f"greedy falls from among the best to {100 * (shares[3] - shares[2]):.1f} percentage"
+    assert gap in sections_of(run)["assumptions"].findings[0]
+
+
+def test_few_games_leave_much_at_stake():
+    run = played(FOUR | {"games": 40, "sweep": {"rules.prize": ["all", "one"], **HEROES}})
+    (table,) = tables(sections_of(run)["assumptions"])
+    assert table["Verdict"].item() == NOTHING
+    assert float(table["At stake"].item()) > 10
+
+
+def test_a_tournament_is_a_choice_too():
+    pool = {"game": "miss_magix", "players": 4, "tournament": ["greedy", "proportional"]}
+    run = played(pool | {"games": 60_000, "sweep": {"rules.prize": ["all", "one"]}})
+    assert verdicts(run)["prize: one"] in (CHANGES, MOVES)
+
+
+@pytest.mark.parametrize(
+    "sweep",
+    [
+        HEROES,
+        {"rules.prize": ["all", "one"]},
+        {"rules.prize": ["all", "one"], "field": ["greedy", "random"]},
+        [{"players": [3], **HEROES}, {"rules.prize": ["one"], **HEROES}],
+    ],
+    ids=["no rules", "no choice", "only the rivals vary", "never the same table"],
+)
+def test_it_needs_a_rule_and_a_choice_at_one_table(sweep):
+    assert "assumptions" not in sections_of(played(FOUR | {"games": 200, "sweep": sweep}))
+
+
+@pytest.mark.parametrize(
+    ("game", "rule", "choice"),
+    [("magix", "prize: one", "greedy"), ("fashion", "deck: 14:13:12:11:10", "lock month")],
+)
+def test_the_shipped_scenarios_sweep_every_assumed_rule(game, rule, choice):
+    run = played(SCENARIOS / f"{game}_assumptions.yaml", games=6000, **{"sweep.players": [4]})
+    found = verdicts(run)
+    assert {name.split(":")[0] for name in found} >= set(run.plan.game.rules.ASSUMED)
+    assert found[rule] == CHANGES
+    assert f"goes from {choice}" in sections_of(run)["assumptions"].findings[0]
