@@ -19,7 +19,7 @@ from simlab.engine.native import MachineCode, target_machine
 
 _FORBIDDEN = {
     "random_state": "it draws random numbers of its own; return weights or a probability instead",
-    "PySys_": "it prints",
+    "gil_ensure": "it calls into Python",
 }
 
 

@@ -82,9 +82,11 @@ def _call(state: Any, block: Any, statement: Any, function: Any, arguments: list
     return ir.Expr.call(_insert_before(block, statement, helper), arguments, (), statement.loc)
 
 
-def _refuse_inner_keywords(state: Any) -> None:
+def _refuse_unsafe_calls(state: Any) -> None:
     for _, statement in _expressions(state, "call"):
         callee = ir_utils.guard(ir_utils.get_definition, state.func_ir, statement.value.func)
+        if getattr(callee, "value", None) is print:
+            raise TypingError("it prints", statement.loc)
         if statement.value.kws and getattr(callee, "op", None) == "make_function":
             reason = "an inner function is called with keywords; define it outside the strategy"
             raise TypingError(reason, statement.loc)
@@ -227,7 +229,7 @@ class _CheckedLowering(typed.BaseNativeLowering):
 
 
 _PASSES_AFTER = {
-    untyped.IRProcessing: [_as_pass(_refuse_inner_keywords)],
+    untyped.IRProcessing: [_as_pass(_refuse_unsafe_calls)],
     untyped.InlineClosureLikes: [_as_pass(_float_powers), _as_pass(_check_variables)],
     typed.NopythonTypeInference: [_as_pass(_refuse_lossy_conversions)],
 }
