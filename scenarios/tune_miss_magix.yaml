@@ -3,7 +3,7 @@
 game: miss_magix
 name: Tuning for_the_lead
 players: 3
-games: 50k                    # for each candidate and cell; the winner gets ten times as many
+games: 20k                    # for each candidate and cell; the winner gets ten times as many
 hero: for_the_lead            # where the search starts
 
 sweep:                        # the winner must do well in every cell
@@ -11,7 +11,7 @@ sweep:                        # the winner must do well in every cell
 
 tune:
   goal: worst                 # raise the worst cell's ratio of win share to fair share
-  generations: 20
+  generations: 12
   parameters:
     hero.spite: {from: 0, to: 4}
     hero.power: {from: 0, to: 8}

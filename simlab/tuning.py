@@ -28,7 +28,7 @@ from simlab.scenario.settings import DEFAULT_GAMES, MOST_GAMES
 from simlab.terminal.output import columns, wrap
 
 _FIRST_STEP = 0.25  # of each range
-_DIGITS = 3  # values are rounded to about a thousandth of their range, so that they can be typed
+_DIGITS = 3  # of a range's width that are kept, so that values can be typed
 _MOST_LEADERS = 6  # of the generations' leaders, in the final round
 _FINAL_ROUND = 3  # times the games of a generation
 Values = tuple[float, ...]  # one for each range

@@ -8,6 +8,7 @@ import textwrap
 import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from typing import Any, NoReturn, TextIO
 
 from simlab.errors import SimlabError
@@ -49,8 +50,8 @@ def remark(text: str) -> None:
 
 def _discard(stream: TextIO) -> None:
     """Or Python would try again on exit, and complain."""
-    with suppress(OSError):
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    with suppress(OSError, AttributeError), Path(os.devnull).open("wb") as nowhere:
+        os.dup2(nowhere.fileno(), stream.fileno())
 
 
 def wrap(text: str, first: str = "", rest: str = "") -> list[str]:
