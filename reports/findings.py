@@ -39,14 +39,14 @@ class Quote:
 
 QUESTIONS = {
     "What are the odds of a duel?": [
-        Quote("duel", ("duels",), "A die is written as its stars, logos and hearts", ("duels", 0)),
+        Quote("duel", ("duels",), "Three plausible dice", ("duels", 0)),
     ],
     "What is the best way to play Miss Magix?": [
         Quote("magix_tournament", ("tournament",), "Rules of thumb", ("tournament", 0)),
         Quote("exact", ("exploitability", "perfect_play"), "Two players, solved exactly"),
     ],
     "When should I lock in Fashion?": [
-        Quote("vogue", ("timing",), "Each month, tried on the same deals", ("timing", 0)),
+        Quote("vogue", ("timing", "replies"), "Each month, tried on the same deals", ("timing", 0)),
         Quote("vogue_lead", ("leads",), "Locking on a lead"),
         Quote("vogue_rollout", ("timing",), "Against rivals who search"),
     ],
@@ -185,7 +185,7 @@ def place(index: int, x: float, y: float, drawing: Canvas | str) -> str:
 
 
 def photograph(report: Path, target: Path) -> bool:
-    """The top of a report, if there is a browser to show it."""
+    """A report's findings and match-ups, if there is a browser to show them."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     try:
         from playwright.sync_api import sync_playwright
@@ -195,9 +195,10 @@ def photograph(report: Path, target: Path) -> bool:
         return False
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
-        page = browser.new_page(viewport={"width": 1140, "height": 800}, device_scale_factor=1.5)
+        page = browser.new_page(viewport={"width": 1140, "height": 800}, device_scale_factor=1.25)
         page.goto(report.resolve().as_uri())
-        first_row = page.locator(".panel").first.bounding_box()
+        page.add_style_tag(content="nav, #shares, #matchups h2 { display: none }")
+        first_row = page.locator("#matchups .panel").first.bounding_box()
         clip = {"x": 0, "y": 0, "width": 1140, "height": first_row["y"] + first_row["height"] + 12}
         page.screenshot(path=target, full_page=True, clip=clip)
         browser.close()

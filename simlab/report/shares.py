@@ -23,8 +23,9 @@ def sections(study: Study) -> list[Section]:
     matchups: list[Block] = []
     for grid in study.grids[:MOST_GRIDS]:
         rows = contest(grid)
-        where = study.describe(grid.cells[0].index, [*study.seat_axes, *grid.axes])
-        sentences = standings(grid, rows, where)
+        told = _under_usual_rules(grid) if rows["contender"].any() else grid
+        where = study.describe(told.cells[0].index, [*study.seat_axes, *told.axes])
+        sentences = standings(told, rows[rows["cell"].isin(told.frame["cell"])], where)
         if len(findings) + len(sentences) <= _MOST_FINDINGS:
             findings += sentences
         else:
@@ -36,6 +37,16 @@ def sections(study: Study) -> list[Section]:
         Section("shares", "Who wins", findings, shares, Place.SHARES),
         Section("matchups", "Match-ups", (), matchups, Place.SHARES),
     ]
+
+
+def _under_usual_rules(grid: Study) -> Study:
+    """The cells nearest to the default rules. The section on assumptions covers the others."""
+    defaults = dict(grid.plan.game.rules())
+    usual = max(
+        dict.fromkeys(cell.rules for cell in grid.cells),
+        key=lambda rules: sum(value == defaults[option] for option, value in rules),
+    )
+    return grid.only(cell for cell in grid.cells if cell.rules == usual)
 
 
 def _introduction(study: Study) -> str:

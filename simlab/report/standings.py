@@ -11,6 +11,7 @@ from simlab.report.verdicts import sides
 
 _MOST_CLAUSES = 4
 _MOST_RIVALS = 6
+_NOBODY = "no one strategy"
 _AGAINST_FAIR = {1: "more than", 0: "which cannot be told from", -1: "less than"}
 
 
@@ -21,7 +22,6 @@ class _Verdict:
     subject: str
     verb: str
     figures: str
-    holds_throughout: bool = True
 
 
 def contest(study: Study) -> pd.DataFrame:
@@ -54,7 +54,7 @@ def standings(study: Study, rows: pd.DataFrame, where: str = "") -> list[str]:
         tell = _in_line_ups
     else:
         tell = _best_heroes if rows["contender"].any() else _one_hero
-    where = f", {where}" * bool(where)
+    where = f" and {where}" * bool(where)
     return [f"{_opening(part)}{where}{tell(study, part)}." for _, part in rows.groupby("players")]
 
 
@@ -68,13 +68,13 @@ def _one_hero(study: Study, rows: pd.DataFrame) -> str:
 def _against_fair(study: Study, rows: pd.DataFrame, rivals: str) -> str:
     verdict = f"{_AGAINST_FAIR[rows['side'].iloc[0]]} its fair share"
     if len(rows) == 1:
-        return f"{_figures(rows)} against {rivals}{_only_setting(study, rows)}, {verdict}"
+        return f"{_share(rows)} against {rivals}{_only_setting(study, rows)}, {verdict}"
     steady = [axis for axis in study.axes if axis not in _varying(study, rows)]
     least, most = (
         f"{words.percent(row['win_share'])} ({study.describe(row['cell'], steady)})"
         for row in (rows.iloc[rows["win_share"].argmin()], rows.iloc[rows["win_share"].argmax()])
     )
-    amounts = f"from {least} to {most}" if " to " in _figures(rows) else _figures(rows)
+    amounts = f"from {least} to {most}" if " to " in _span(rows) else _span(rows)
     if rows["side"].nunique() == 1:
         return f"{amounts} against {rivals}, {verdict} in {_all_settings(study, rows)}"
     counts = {"more than": (rows["side"] > 0).sum(), "less than": (rows["side"] < 0).sum()}
@@ -87,10 +87,10 @@ def _best_heroes(study: Study, rows: pd.DataFrame) -> str:
     if not parts:
         return _one_hero(study, rows)
     verdicts = {rivals: _top(study, part) for rivals, part in parts.items()}
-    scopes = {rivals: _scope(study, part, verdicts[rivals]) for rivals, part in parts.items()}
+    scopes = {rivals: _scope(study, part) for rivals, part in parts.items()}
     shared = next(iter(scopes.values())) if len(set(scopes.values())) == 1 else ""
     told: dict[str, dict[str, list[str]]] = {}
-    for rivals, verdict in verdicts.items():
+    for rivals, verdict in sorted(verdicts.items(), key=lambda item: item[1].subject == _NOBODY):
         figures = f"{verdict.figures}{'' if shared else scopes[rivals]}"
         against = told.setdefault(verdict.subject, {}).setdefault(verdict.verb, [])
         against.append(f"{rivals} ({figures})")
@@ -110,7 +110,7 @@ def _in_line_ups(study: Study, rows: pd.DataFrame) -> str:
     for table, part in list(rows.groupby(tables, sort=False))[:_MOST_CLAUSES]:
         if part["contender"].any():
             top = _top(study, part)
-            where = f"at a table of {table}{_scope(study, part, top)}"
+            where = f"at a table of {table}{_scope(study, part)}"
             clauses.append(f"{where}, {top.subject} {top.verb} ({top.figures})")
         else:
             clauses.append(f"{table}, there are no strategies to compare")
@@ -124,8 +124,7 @@ def _top(study: Study, rows: pd.DataFrame) -> _Verdict:
     always = top[top["name"].isin(tally.index[tally == groups])]
     if always.empty:
         often = words.listing((f"{name} in {times:,}" for name, times in tally.items()), most=4)
-        figures = f"best or too close to tell: {often}, of {_settings(study, rows)}"
-        return _Verdict("no one strategy", "stays on top", figures, holds_throughout=False)
+        return _Verdict(_NOBODY, "stays on top", f"at the top: {often}")
     if always["sole_best"].all():
         verb = "does best"
     elif always["name"].nunique() == 1:
@@ -134,7 +133,7 @@ def _top(study: Study, rows: pd.DataFrame) -> _Verdict:
         verb = "cannot be told apart at the top"
     else:
         verb = "are best or too close to tell"
-    return _Verdict(_names(study, always), verb, _figures(always, bracket=False))
+    return _Verdict(_names(study, always), verb, _span(always))
 
 
 def _by_rivals(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
@@ -149,12 +148,13 @@ def _opening(rows: pd.DataFrame) -> str:
     return f"With {rows['players'].iloc[0]} players (fair share {fair})"
 
 
-def _figures(rows: pd.DataFrame, bracket: bool = True) -> str:
-    if len(rows) > 1:
-        width = (rows["ci_high"] - rows["ci_low"]).max()
-        return words.span(rows["win_share"], min(1, words.decimals_for(0, width)))
-    text = words.share(*rows.iloc[0][["win_share", "ci_low", "ci_high"]])
-    return text if bracket else text.replace(" (", ", interval ").removesuffix(")")
+def _span(rows: pd.DataFrame) -> str:
+    width = (rows["ci_high"] - rows["ci_low"]).max()
+    return words.span(rows["win_share"], min(1, words.decimals_for(0, width)))
+
+
+def _share(rows: pd.DataFrame) -> str:
+    return words.share(*rows.iloc[0][["win_share", "ci_low", "ci_high"]])
 
 
 def _conditions(study: Study) -> list[str]:
@@ -165,10 +165,10 @@ def _varying(study: Study, rows: pd.DataFrame) -> list[str]:
     return [axis for axis in _conditions(study) if rows[axis].nunique(dropna=False) > 1]
 
 
-def _scope(study: Study, rows: pd.DataFrame, verdict: _Verdict) -> str:
+def _scope(study: Study, rows: pd.DataFrame) -> str:
     """The settings that a verdict covers."""
     if rows["group"].nunique() > 1:
-        return f", in {_all_settings(study, rows)}" * verdict.holds_throughout
+        return f", across {_settings(study, rows)}"
     return _only_setting(study, rows)
 
 

@@ -46,7 +46,7 @@ def test_the_best_hero_is_named_for_each_table():
     text = sentence("named", "With 3")
     assert "greedy does best against random" in text
     for row in greedy.itertuples():
-        assert f"{row.field} ({row.win_share:.1%}," in text
+        assert f"{row.field} ({row.win_share:.1%})" in text
 
 
 def test_equals_share_the_top():
@@ -61,39 +61,46 @@ def test_heroes_under_one_label_are_told_apart_by_their_settings():
     assert "power 4 does best" in sentence("one label", "With 3")
 
 
-def test_a_winner_that_changes_with_the_rules_is_not_called_best():
-    sweep = {"hero": ["greedy", "any_pile"], "rules.prize": ["all", "one"]}
-    result = played(MAGIX | {"players": 4, "games": 20_000, "sweep": sweep})
-    winners = result.heroes.loc[result.heroes.groupby("rules_prize")["win_share"].idxmax(), "hero"]
-    assert set(winners) == {"greedy", "any_pile"}
-    (text,) = (text for text in result.findings if text.startswith("With 4 players (fair"))
-    assert "no one strategy stays on top" in text
+def test_the_winner_is_named_for_the_default_rules_wherever_they_stand():
+    sweep = {"hero": ["greedy", "any_pile"], "rules.prize": ["one", "all"]}
+    result = played(MAGIX | {"players": 4, "sweep": sweep})
+    best = result.heroes.sort_values("win_share").groupby("rules_prize").last()
+    assert best["hero"].to_dict() == {"all": "greedy", "one": "any_pile"}
+    assert (
+        "With 4 players (fair share 25%) and prize all, greedy does best against proportional "
+        f"({best.loc['all', 'win_share']:.1%})."
+    ) in result.findings
+
+
+def test_a_winner_that_changes_with_the_setting_is_not_called_best():
+    sweep = {"hero": ["greedy", "any_pile"], "field.power": [0, 0.5, 1, 10, 20, 30, 40]}
+    result = played(MAGIX | {"players": 4, "sweep": sweep})
+    best = result.heroes.sort_values("win_share").groupby("field_power").last()
+    assert list(best["hero"]) == ["greedy"] * 3 + ["any_pile"] * 4
+    assert "no one strategy stays on top" in result.findings[0]
+    assert "any_pile in 4 and greedy in 3" in result.findings[0]
 
 
 def test_every_claim_of_the_duel_study_agrees_with_its_tables():
-    heroes, checked = run("duel").heroes, 0
+    heroes, checked = run("duel").heroes.query("rules_die == '3:2:1'"), 0
     for players, rows in heroes.groupby("players"):
-        clauses = sentence("duel", f"With {players} players").split("”, ", 1)[1].split("; ")
-        for clause in clauses:
-            subject = re.split(r" (?:does|is|are|cannot|stays) ", clause)[0]
-            named = rows[rows["hero"].isin(re.split(", | and ", subject))]
+        claims = sentence("duel", f"With {players} players").split(" and die 3:2:1, ")[1]
+        for clause in claims.split("; "):
+            names = re.split(", | and ", re.split(" does | cannot ", clause)[0])
             for rivals, low, high in re.findall(r"(\w+) \(([\d.]+)%(?: to ([\d.]+)%)?\)", clause):
-                shares = 100 * named.loc[named["field"] == rivals, "win_share"]
-                assert len(shares) == 3 * named["hero"].nunique()
-                assert float(low) == pytest.approx(shares.min(), abs=0.5)
-                assert float(high or low) == pytest.approx(shares.max(), abs=0.5)
-                table = rows[rows["field"] == rivals].groupby("rules_die")["win_share"].max()
-                mine = named[named["field"] == rivals].groupby("rules_die")["win_share"].min()
-                alone = re.search(rf"does best against [^;]*?{rivals} \(", clause.split(" is ")[0])
-                assert (table - mine).max() <= (0 if alone else 0.03)
+                shares = 100 * rows[rows["field"] == rivals].set_index("hero")["win_share"]
+                assert float(low) == pytest.approx(shares[names].min(), abs=0.051)
+                assert float(high or low) == pytest.approx(shares.max(), abs=0.051)
+                assert shares.idxmax() in names
+                assert ("does best" in clause) == (len(names) == 1)
                 checked += 1
     assert checked == 9
 
 
 def test_duel_odds_are_the_exact_ones():
     text = sentence("duel", "The exact chance")
-    assert f"{2 / 3:.1%} / {5 / 7:.1%} / {76 / 105:.1%} with die 3:2:1" in text
-    assert f"{4 / 5:.1%} / {78 / 95:.1%} / {1016 / 1235:.1%} with die 4:1:1" in text
+    assert f"{2 / 3:.1%}, {5 / 7:.1%} or {76 / 105:.1%} with die 3:2:1" in text
+    assert f"{4 / 5:.1%}, {78 / 95:.1%} or {1016 / 1235:.1%} with die 4:1:1" in text
     assert "agree with the exact ones" in run("duel").page
 
 
@@ -113,6 +120,12 @@ def test_seats_are_called_unequal_only_when_they_are():
     text = sentence("fixed seats", "Seats win unequally")
     assert f"seat 2, with {run('fixed seats').tables['seats']['win_share'].min():.1%}" in text
     assert "not rotated" in text
+
+
+def test_routine_findings_make_way_for_an_answer():
+    result = run("tournament")
+    assert not any("exact chance" in text for text in result.findings)
+    assert "The exact chance that a duel" in result.page
 
 
 def test_capped_games_come_first():

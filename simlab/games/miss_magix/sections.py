@@ -62,9 +62,12 @@ def _odds(duels: pd.DataFrame) -> str:
             for row in duels.sort_values("won_exact", kind="stable").iloc[[0, -1]].itertuples()
         )
         return f"The exact chance that a duel has a winner runs from {least} to {most}."
-    odds = (f"{' / '.join(map(words.percent, r['won_exact']))} with die {die}" for die, r in dice)
-    sizes = " / ".join(map(str, duels["duellists"].unique()))
-    return f"The exact chance that a duel of {sizes} has a winner is {words.listing(odds)}."
+    odds = "; ".join(
+        f"{words.listing(map(words.percent, rows['won_exact']), 'or')} with die {die}"
+        for die, rows in dice
+    )
+    sizes = words.listing(duels["duellists"].unique(), "or")
+    return f"The exact chance that a duel between {sizes} players has a winner is {odds}."
 
 
 def _agreement(study: Study, duels: pd.DataFrame) -> str:

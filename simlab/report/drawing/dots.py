@@ -35,9 +35,9 @@ class DotsPainter(SeriesPainter):
 
     def draw(self, panel: Panel, width: int) -> Canvas:
         chart, every_row = self.chart, self.selection.rows
-        labels = self._labels(panel.rows, width)
+        labels, series = self._labels(panel.rows, width), list(self._each_series(panel.rows))
         left = widest(self._labels(every_row, width)) + 10
-        pitch = max(24, LINE * max(map(len, labels)) + 6, _SERIES_APART * len(self.series) + 6)
+        pitch = max(24, LINE * max(map(len, labels)) + 6, _SERIES_APART * len(series) + 6)
         # Numbers are labelled row by row; a column named with a capital needs no words.
         unnamed = is_numeric(every_row[chart.y]) or chart.y[:1].isupper()
         top = 4 if unnamed else 20
@@ -58,11 +58,9 @@ class DotsPainter(SeriesPainter):
                 axes.axhspan(row - 0.5, row + 0.5, color="#f5f6f8", linewidth=0, zorder=0)
         order = ordered(panel.rows[chart.y])
         self._draw_reference(axes, panel.rows, places_of(panel.rows[chart.y], order))
-        for index, rows in self._each_series(panel.rows):
-            y = (
-                places_of(rows[chart.y], order)
-                + (index - (len(self.series) - 1) / 2) * _SERIES_APART / pitch
-            )
+        for turn, (index, rows) in enumerate(series):
+            offset = (turn - (len(series) - 1) / 2) * _SERIES_APART / pitch
+            y = places_of(rows[chart.y], order) + offset
             self._draw_dots(axes, rows, y, style.series_style(index, False))
             for place, value in zip(y, floats(rows[chart.value]), strict=True):
                 if not chart.series:
