@@ -112,8 +112,11 @@ def _range(bounds: dict[str, Any]) -> list[Any]:
         raise invalid(f"needs a `step`, as steps of 1 do not get {way}.")
     if (count := (last - first) // step + 1) > MOST_CELLS:
         raise _too_many(count)
-    steps = (first + index * step for index in range(count))
-    return [int(value) if value.denominator == 1 else float(value) for value in steps]
+    # In whole units, so that each value is rounded only once.
+    unit = math.lcm(first.denominator, step.denominator)
+    start, stride = int(first * unit), int(step * unit)
+    steps = range(start, start + count * stride, stride)
+    return [value / unit if value % unit else value // unit for value in steps]
 
 
 def unknown_path(keys: Keys, what: str, library: Library) -> str:

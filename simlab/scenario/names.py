@@ -3,7 +3,7 @@
 import difflib
 import re
 import unicodedata
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 from functools import lru_cache
 from typing import Any
 
@@ -34,7 +34,10 @@ def match(name: str, valid: Collection[str]) -> str | None:
     if name in valid:
         return name
     wanted = normalise(name)
-    return next((candidate for candidate in valid if normalise(candidate) == wanted), None)
+    for candidate in valid:
+        if normalise(candidate) == wanted:
+            return candidate
+    return None
 
 
 def nearest(name: str, valid: Collection[str]) -> str | None:
@@ -65,7 +68,7 @@ def known_keys(
     value: Any, valid: Collection[str], what: str = "key", problems: Problems | None = None
 ) -> dict[str, Any]:
     """A mapping with its keys spelt as in `valid`. Others go to `problems`, or are raised."""
-    if not isinstance(value, Mapping):
+    if not isinstance(value, dict):
         raise invalid(f"expected a mapping of keys to values, not {quote(value)}.")
     found, unknown = {}, Problems() if problems is None else problems
     for key, item in value.items():

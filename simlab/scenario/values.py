@@ -101,7 +101,7 @@ def whole(value: Any, least: float = -(2**53), most: float = 2**53) -> int:
 
 
 def real(value: Any, least: float = -math.inf, most: float = math.inf) -> float:
-    found = value if type(value) is float else float(number(value))
+    found = float(value if type(value) in (int, float) else number(value))
     if not math.isfinite(found):
         raise invalid("expected a finite number.")
     _within(found, value, least, most)
