@@ -1,0 +1,162 @@
+"""Compiled code is kept on disk, and an edit always takes effect."""
+
+import json
+import os
+import shutil
+import subprocess
+import sys
+
+import pytest
+
+import simlab
+from simlab import disk_cache
+
+STRATEGY = """
+import numpy as np
+
+import taste
+from simlab.games import miss_magix
+from taste import imported
+
+CONSTANT = 0
+TABLE = np.array([0, 0])
+
+
+def helper(extra=0):
+    return 0 + extra
+
+
+def enclosing(captured):
+    return lambda: captured
+
+
+closure = enclosing(0)
+
+
+@miss_magix.strategy
+def mine(view, colour, parameter=0):
+    body = 0
+    own = body + parameter + CONSTANT + TABLE[1] + helper() + closure()
+    return colour == own + taste.OFFSET + taste.called() + imported()
+
+
+@miss_magix.strategy
+def shy(view, colour):
+    return colour == 2
+"""
+TASTE = """
+OFFSET = 0
+DEEP = 0
+
+
+def called():
+    return 0 + DEEP
+
+
+def imported():
+    return 0 * 1
+"""
+# With one pink card and a rival that never takes it, the hero wins only by choosing colour 1.
+SCENARIO = """
+game: miss_magix
+players: 2
+games: 2
+rules: {deck: [0, 1, 0]}
+plugins: [strategy.py]
+hero: mine
+field: shy
+"""
+RUN = """
+import json, sys, simlab
+stages = []
+results = simlab.sweep("scenario.yaml", progress=lambda progress: stages.append(progress.stage))
+facts = {"compiled": "compiling" in stages, "numba": "numba" in sys.modules}
+print(json.dumps({"score": float(results.win_rates.mean_score[0])} | facts))
+"""
+
+
+@pytest.fixture
+def project(tmp_path):
+    (tmp_path / "strategy.py").write_text(STRATEGY)
+    (tmp_path / "taste.py").write_text(TASTE)
+    (tmp_path / "scenario.yaml").write_text(SCENARIO)
+    return tmp_path
+
+
+def score_here(project):
+    return simlab.sweep(project / "scenario.yaml", workers=1).win_rates.mean_score[0]
+
+
+def edit(path, old, new):
+    """As quickly as a script would: the size and the time stamp stay the same."""
+    before, text = path.stat(), path.read_text()
+    assert text.count(old) == 1 and len(old) == len(new)
+    path.write_text(text.replace(old, new))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+
+
+@pytest.mark.parametrize(
+    ("file", "old", "new"),
+    [
+        ("strategy.py", "body = 0", "body = 1"),
+        ("strategy.py", "parameter=0", "parameter=1"),
+        ("strategy.py", "CONSTANT = 0", "CONSTANT = 1"),
+        ("strategy.py", "[0, 0]", "[0, 1]"),
+        ("strategy.py", "return 0 + extra", "return 1 + extra"),
+        ("strategy.py", "extra=0", "extra=1"),
+        ("strategy.py", "enclosing(0)", "enclosing(1)"),
+        ("taste.py", "OFFSET = 0", "OFFSET = 1"),
+        ("taste.py", "DEEP = 0", "DEEP = 1"),
+        ("taste.py", "return 0 + DEEP", "return 1 + DEEP"),
+        ("taste.py", "return 0 * 1", "return 1 * 1"),
+    ],
+)
+def test_an_edit_takes_effect_in_the_same_process(project, file, old, new):
+    assert score_here(project) == 0
+    edit(project / file, old, new)
+    assert score_here(project) == 1
+    edit(project / file, new, old)
+    assert score_here(project) == 0
+
+
+def test_a_new_process_compiles_only_what_is_new_or_damaged(project):
+    score_here(project)
+    cache = project / "cache"
+    shutil.copytree(disk_cache.folder(), cache, ignore=_all_but_code)
+
+    def run():
+        environment = os.environ | {"SIMLAB_CACHE": str(cache)}
+        command = [sys.executable, "-c", RUN]
+        return json.loads(subprocess.check_output(command, cwd=project, env=environment))
+
+    assert run() == {"score": 0, "compiled": False, "numba": False}
+
+    before = set(cache.glob("*.code"))
+    edit(project / "taste.py", "return 0 + DEEP", "return DEEP + 1")
+    assert run() == {"score": 1, "compiled": True, "numba": True}
+    (entry,) = set(cache.glob("*.code")) - before
+
+    whole = entry.read_bytes()
+    entry.write_bytes(whole[:-100] + bytes([whole[-100] ^ 1]) + whole[-99:])
+    assert run() == {"score": 1, "compiled": True, "numba": True}
+    assert run() == {"score": 1, "compiled": False, "numba": False}
+
+
+def _all_but_code(folder, names):
+    return [name for name in names if not name.endswith(".code")]
+
+
+@pytest.mark.parametrize("damage", [lambda whole: b"", lambda whole: whole[:-1], bytes.upper])
+def test_a_damaged_entry_counts_as_missing(damage, tmp_path, monkeypatch):
+    monkeypatch.setenv("SIMLAB_CACHE", str(tmp_path))
+    disk_cache.write("entry", b"content")
+    assert disk_cache.read("entry") == b"content"
+    (tmp_path / "entry").write_bytes(damage((tmp_path / "entry").read_bytes()))
+    assert disk_cache.read("entry") is None
+
+
+def test_a_cache_that_cannot_be_written_costs_only_time(project, monkeypatch):
+    score_here(project)
+    monkeypatch.setenv("SIMLAB_CACHE", str(project / "taste.py" / "below a file"))
+    edit(project / "taste.py", "return 0 * 1", "return 3 - 2")
+    assert score_here(project) == 1

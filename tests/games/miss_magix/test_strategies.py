@@ -1,0 +1,153 @@
+"""The built-in Miss Magix strategies. A new one is tested here by being registered."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from simlab.engine.lanes import NOTHING
+from simlab.engine.runner import Runner
+from simlab.games import miss_magix
+from simlab.games.miss_magix.block import CHOICES_SHOWN
+from simlab.games.miss_magix.position import Position, Round
+from tests.engine.built_ins import (
+    assert_equally_common,
+    assert_same_in_python,
+    assert_seats_are_alike,
+)
+from tests.engine.support import MISS_MAGIX, hero_against, match_of, mean_and_error, play, player
+from tests.games.miss_magix.shadow import Shadow
+
+# `nash` is for two players only and has to be solved first, so it has a test of its own.
+every_built_in = pytest.mark.parametrize("name", sorted({*miss_magix.strategy.built_in} - {"nash"}))
+
+
+def copies(name, players, rules=None, mistakes=0.0, **options):
+    lineup = [player(MISS_MAGIX, name, mistakes=mistakes)] * players
+    return match_of(MISS_MAGIX, lineup, rules, **options)
+
+
+@every_built_in
+@pytest.mark.parametrize("players", [2, 3, 4])
+def test_no_seat_is_favoured(name, players):
+    assert_seats_are_alike(copies(name, players), 20_000)
+
+
+def assert_colours_are_alike(match):
+    """One choice from each game, so that they are independent."""
+    seen = np.zeros(3, int)
+
+    def watch(t, event, _):
+        if event == CHOICES_SHOWN and t.now.rounds_played == t.number % 5:
+            seen[:] += np.bincount(t.choice[t.number % match.players], minlength=3)[:3]
+
+    play(replace(match, rotate=False), 16_000, watcher=watch, moves=True)
+    assert_equally_common(seen)
+
+
+@every_built_in
+def test_no_colour_is_favoured(name):
+    assert_colours_are_alike(copies(name, 3, {"max_rounds": 5}))
+
+
+def test_nash_is_symmetric_and_the_same_in_python():
+    match = copies("nash", 2, {"deck": (3, 3, 3)})
+    assert_seats_are_alike(match, 20_000)
+    assert_colours_are_alike(match)
+    assert_same_in_python(match, 8)
+
+
+@every_built_in
+@pytest.mark.parametrize(("players", "mistakes"), [(2, 0.0), (3, 0.3), (4, 0.0)])
+def test_python_plays_the_same_games(name, players, mistakes):
+    assert_same_in_python(copies(name, players, mistakes=mistakes), 12 // players)
+
+
+@every_built_in
+@pytest.mark.parametrize(
+    "rules",
+    [
+        {"deck": (120, 0, 0), "display": 12, "die": (0, 0, 20), "max_rounds": 20},
+        {"deck": (1, 2, 3), "display": 1, "die": (19, 1, 0), "empty_duels": True},
+        {"deck": (5, 0, 5), "prize": "one", "ending": "empty_display", "max_rounds": 20},
+    ],
+)
+def test_it_copes_with_odd_rules(name, rules):
+    for players in (2, 4):
+        match = copies(name, players, rules, rotate=False)
+        Shadow(match).check(0, 4)
+        assert_same_in_python(match, 1)
+
+
+def chances(strategy, position, mistakes=0.0, deals=12_800):
+    """How often seat 1 chooses each colour in a position."""
+    hero, field = player(MISS_MAGIX, strategy, mistakes=mistakes), player(MISS_MAGIX, "random")
+    rules = {"display": sum(position.display), "max_rounds": len(position.history) + 1}
+    match = hero_against(MISS_MAGIX, len(position.score), hero, field, rules, rotate=False)
+    runner, seen = Runner(match.kernel), np.zeros(3, int)
+    runner.seat(match)
+    position.load(runner.block)
+
+    def watch(t, event, _):
+        seen[:] += np.bincount(t.choice[0], minlength=3)
+
+    runner.play(match, 0, deals, watch)
+    return seen
+
+
+def facing(display, players=2, ban=NOTHING):
+    return Position((2, 2, 2), display, (0,) * players, (ban,) + (NOTHING,) * (players - 1))
+
+
+@pytest.mark.parametrize(
+    ("strategy", "position", "mistakes", "weights"),
+    [
+        ("random", facing((4, 0, 0)), 0, (1, 1, 1)),
+        ("random", facing((4, 0, 0), ban=1), 0, (1, 0, 1)),
+        ("any_pile", facing((3, 0, 1)), 0, (1, 0, 1)),
+        ("greedy", facing((1, 2, 1)), 0, (0, 1, 0)),
+        ("greedy", facing((2, 0, 2)), 0, (1, 0, 1)),
+        ("greedy", facing((1, 2, 1), ban=1), 0, (1, 0, 1)),
+        ("greedy", facing((0, 0, 4), ban=2), 0, (1, 1, 0)),
+        ("greedy", facing((1, 2, 1)), 0.3, (1, 8, 1)),
+        ("greedy", facing((1, 3, 0), ban=0), 0.2, (0, 9, 1)),
+        ("greedy", facing((1, 3, 0)), 1, (1, 1, 1)),
+        ("proportional", facing((1, 3, 0)), 0, (1, 3, 0)),
+        ("proportional", facing((5, 4, 3), ban=0), 0, (0, 4, 3)),
+        ("proportional", facing((0, 4, 0), ban=1), 0, (1, 0, 1)),
+        (("proportional", {"power": 2}), facing((1, 2, 3)), 0, (1, 4, 9)),
+        (("proportional", {"power": 0}), facing((1, 0, 3)), 0, (1, 0, 1)),
+        (("proportional", {"power": -1}), facing((1, 0, 3)), 0, (3, 0, 1)),
+        (("proportional", {"power": 0.5}), facing((1, 4, 0)), 0, (1, 2, 0)),
+        (("proportional", {"power": 2}), facing((0, 4, 0), ban=1), 0, (1, 0, 1)),
+        (("by_shape", {"three": 0.8}), facing((1, 1, 2), players=3), 0, (1, 1, 8)),
+        (("by_shape", {"four": 0.6}), facing((2, 1, 1), players=4), 0, (3, 1, 1)),
+    ],
+)
+def test_it_chooses_with_the_chances_that_it_promises(strategy, position, mistakes, weights):
+    seen, weights = chances(strategy, position, mistakes), np.array(weights)
+    assert not seen[weights == 0].any()
+    if np.count_nonzero(weights) > 1:
+        expected = weights[weights > 0] / weights.sum() * seen.sum()
+        assert stats.chisquare(seen[weights > 0], expected).pvalue > 1e-5
+
+
+def test_for_the_lead_takes_the_pile_that_all_rivals_are_banned_from():
+    position = replace(facing((2, 2, 0), players=3), ban=(NOTHING, 1, 1))
+    assert chances("for_the_lead", position, deals=64).tolist() == [0, 64, 0]
+
+
+@pytest.mark.parametrize(("rivals_chose", "takes_the_pair"), [(0, False), (1, True)])
+def test_the_learner_goes_where_its_rivals_have_not(rivals_chose, takes_the_pair):
+    past = Round((2, 1, 1), (NOTHING,) * 4, (2,) + (rivals_chose,) * 3, (0,) * 4)
+    seen = chances("learner", replace(facing((2, 1, 1), 4), history=(past,) * 8), deals=64)
+    assert seen[0] == 64 * takes_the_pair
+
+
+@pytest.mark.parametrize("name", ["by_shape", "for_the_lead", "learner"])
+def test_thinking_beats_proportional_play(name):
+    hero, field = player(MISS_MAGIX, name), player(MISS_MAGIX, "proportional")
+    counts = play(hero_against(MISS_MAGIX, 3, hero, field), 6400)
+    share, error = mean_and_error(counts["role_share"][0] / 60, 3 * counts["deals"])
+    assert share - 4 * error > 1 / 3
