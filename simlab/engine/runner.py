@@ -1,13 +1,12 @@
 """Sets a block up for a match, runs the kernel on it, and answers the kernel's calls."""
 
 import ctypes
-import hashlib
 from collections.abc import Callable, Iterator
 from typing import Any
 
 import numpy as np
 
-from simlab.engine import native, search
+from simlab.engine import native
 from simlab.engine.block import FAULT, GAME_OVER, RATE, UNSCRIPTED
 from simlab.engine.choosing import best_options
 from simlab.engine.counts import counters_of
@@ -15,6 +14,7 @@ from simlab.engine.lanes import LANES
 from simlab.engine.layout import Field, allocate, raw_bytes
 from simlab.engine.match import Kernel, Match, Move, Player, Position, Tactic
 from simlab.engine.rating import PYTHON_INSTEAD, compiled_code, rate_in_python, version_of
+from simlab.engine.search import Searcher
 from simlab.engine.views import OneLane
 
 # The 32-bit counters cannot overflow within this many deals.
@@ -62,7 +62,7 @@ class Runner:
         self._watcher: Watcher | None = None
         self._failure: BaseException | None = None
         self._scout: Runner | None = None
-        self._plans: dict[int, tuple[tuple[int, ...], Move]] = {}
+        self._searchers: dict[str, Searcher] = {}
 
     def stop(self) -> None:
         """For good. It may be called from any thread."""
@@ -86,7 +86,7 @@ class Runner:
         t.first_deal, t.end_deal = first, end
         t.watched_events = _EVERY_EVENT if moves else GAME_OVER + (watcher is not None)
         self._watcher = watcher
-        self._plans.clear()
+        self._searchers.clear()
         self._tally[rows] = 0
         self._go()
         return self._tally[rows]
@@ -249,16 +249,9 @@ class Runner:
         raise self._mover()[1].tactics[part].runnable.fault(problem)
 
     def _searched(self, view: Any, lane: int, part: int) -> int:
-        """One search settles all parts of a turn."""
         t, (match, player) = self.block, self._mover()
+        if player.identity not in self._searchers:
+            self._scout = self._scout or Runner(self.kernel, searching=True)
+            self._searchers[player.identity] = Searcher(self._scout, match, player)
         turn = int(t.number), int(t.rotation), int(t.mover), int(t.turn)
-        planned, move = self._plans.get(lane, ((), ()))
-        if planned != turn or move[part] == UNSCRIPTED:
-            if self._scout is None:
-                self._scout = Runner(self.kernel, searching=True)
-            digest = hashlib.sha256(repr((match.seed, turn, lane)).encode()).digest()
-            position = self.kernel.position_of(view, match.rules)
-            seed = int.from_bytes(digest[:7], "little")
-            move = search.best_move(self._scout, match, player, position, part, seed)
-            self._plans[lane] = turn, move
-        return move[part]
+        return self._searchers[player.identity].answer(view, part, lane, turn)

@@ -40,6 +40,12 @@ GAME = Game(
         "random": {"play": "random", "pick": "random", "lock": "random"},
         "casual": {"play": "loyal", "pick": "leader", "lock": "fixed"},
         "robust": {"play": "tactical", "pick": "outlook", "lock": "margin"},
+        # From scenarios/tune_fashion.yaml.
+        "tuned": {
+            "play": {"name": "tactical", "spite": 0.58, "price": 0.9, "reserve": 0.27},
+            "pick": {"name": "outlook", "held": 1.18, "unseen": 0.6},
+            "lock": {"name": "margin", "lead": 2, "by": 7},
+        },
     },
     search_base="robust",
     kernel=Kernel(
