@@ -1,0 +1,223 @@
+"""Python as users write it: compiled, it gives Python's answer or stops, never another answer."""
+
+import math
+from collections import namedtuple
+
+import numpy as np
+import pytest
+
+from simlab.errors import StrategyError
+from simlab.games import miss_magix
+from simlab.games.miss_magix.block import CHOICES_SHOWN
+from simlab.games.miss_magix.strategies import proportional
+from tests.engine.support import MISS_MAGIX, flags, match_of, play, player, strategy_for
+
+WEIGHTS = [1.5, 2, 3]
+BY_PARITY = [[1, 2, 3], [3, 2, 1]]
+ARRAY = np.array([0.5, 2.0, 3.0])
+LATE = 40  # a round
+TASTE = namedtuple("Taste", "crowds cards")(1, 2.5)
+
+
+def ratings(function, compiled):
+    """All that the last seat's strategy says in a few games."""
+    found = []
+
+    def watch(t, event, _):
+        if event == CHOICES_SHOWN:
+            found.extend(t.ratings.wide[:3][flags(t.legal)[:3]])
+
+    user = player(MISS_MAGIX, strategy_for(miss_magix.strategy, function))
+    lineup = [player(MISS_MAGIX, "random")] * 2 + [user]
+    match = match_of(MISS_MAGIX, lineup, rotate=False, compiled=compiled)
+    play(match, 110, 100, watcher=watch, moves=True)
+    return found
+
+
+def mix(terms):
+    """Each term gets a weight of its own, so that two mistakes cannot cancel."""
+    total = 0.0
+    for index, term in enumerate(terms):
+        total += term * math.sqrt(index + 2)
+    return total
+
+
+def scaled(x, by=2, *, plus=3):
+    return x * by + plus
+
+
+def unless_given(x, y=None):
+    return x if y is None else x + y
+
+
+def loops(view, colour):
+    steps, n = 0, view.stack[colour] + 1
+    while n != 1:
+        n, steps = n // 2 if n % 2 == 0 else 3 * n + 1, steps + 1
+    latest = -1
+    for past in reversed(view.history):
+        if past.display[colour] > 1:
+            latest = past.me.score
+            break
+    terms = [
+        steps,
+        latest,
+        sum(rival.score for rival in view.rivals if not rival.banned[colour]),
+        int(any(rival.banned[colour] for rival in view.rivals)),
+        sum([past.display[colour] for past in view.history[-3:]]),
+        max([a * b for a, b in zip(view.display, view.stack)]),  # noqa: B905
+        view.history[-1].rivals[-1].colour if view.history else 7,
+    ]
+    return mix(terms)
+
+
+def containers(view, colour):
+    thirds, counts = [0.0] * 3, np.zeros(3)
+    for other in range(3):
+        thirds[other] += view.display[other] / 3
+    for past in view.history:
+        counts[past.rivals[0].colour] += 1
+    terms = [
+        thirds[colour],
+        counts[colour],
+        {0: 1.0, 1: 2.5, 2: 0.5}[colour],
+        WEIGHTS[colour] + BY_PARITY[view.round % 2][colour] * TASTE.cards,
+        (np.array(view.display) * ARRAY)[colour - 1],
+        float(sorted(view.display)[colour] + len(set(view.stack))),
+        float(view.display.index(max(view.display)) + (view.stack[colour] in (1, 2, 5))),
+    ]
+    return mix(terms)
+
+
+def arithmetic(view, colour):
+    pile, behind = view.display[colour], view.lead - colour
+    terms = [
+        (pile + 1) ** -1 + 2**-pile + pow(3, -pile) + sum([2**-n for n in view.display]),
+        float(view.stack[colour] * 100 * 100 * 100 * 100 % 9973),
+        float(behind // 2 + behind % 3 + int(behind / 2) + round(pile / 2) + behind**3),
+        float((pile > 0) + (pile > 1) - (view.stack[colour] > 3) + sum(view.banned)),
+        math.log(pile + 1) + math.exp(behind / 4) + math.sqrt(pile) + math.floor(behind / 3),
+        (pile and view.stack[colour] / 3) or 0.25,
+    ]
+    return mix(terms)
+
+
+def helpers(view, colour, *, fear=0.5, depth: int = 2, order=(2, 0, 1), mood="bold", cap=None):
+    def pile(other, times=2):
+        return view.display[other] * times
+
+    try:
+        rarity = 1 / view.display[colour]
+    except Exception:
+        rarity = 7.0
+    terms = [
+        float(scaled(pile(colour)) + scaled(colour, plus=pile(depth, 3)) + scaled(by=5, x=colour)),
+        float(unless_given(colour) + unless_given(colour, y=order[colour])),
+        proportional(view, colour) + proportional(view, colour, power=-fear),
+        fear if mood == "bold" and cap is None else 0.0,
+        rarity,
+    ]
+    return mix(terms)
+
+
+@pytest.mark.parametrize("function", [loops, containers, arithmetic, helpers])
+def test_everyday_python_means_the_same_compiled(function):
+    in_python = ratings(function, compiled=False)
+    assert len(set(in_python)) > 10
+    np.testing.assert_allclose(ratings(function, compiled=True), in_python, rtol=1e-12)
+
+
+# Left to itself, numba gives each of these a wrong answer without a word.
+def fractions_in_a_list_of_whole_numbers(view, colour):
+    thirds = [0, 0, 0]
+    thirds[colour] += view.display[colour] / 3
+    return thirds[colour]
+
+
+def keyword_for_an_inner_function(view, colour):
+    def pile(other, times=2):
+        return view.display[other] * times
+
+    return pile(colour, times=3) + 0.5
+
+
+def past_64_bits(view, colour):
+    product = 1
+    for _ in range(30):
+        product *= view.display[colour] + 3
+    return product
+
+
+def shifted_past_64_bits(view, colour):
+    return 1 << view.stack[colour] * 10
+
+
+def inverted_flag(view, colour):
+    return ~view.rivals[0].banned[colour] + 0.5
+
+
+def rounded_in_decimal(view, colour):
+    return round(2.675 * colour, 2)
+
+
+def fraction_in_a_set(view, colour):
+    return (view.display[colour] / 2 in {0, 1, 2}) + 0.5
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        fractions_in_a_list_of_whole_numbers,
+        keyword_for_an_inner_function,
+        past_64_bits,
+        shifted_past_64_bits,
+        inverted_flag,
+        rounded_in_decimal,
+        fraction_in_a_set,
+    ],
+)
+def test_what_compiled_code_cannot_follow_stops_the_run(function):
+    assert ratings(function, compiled=False)
+    with pytest.raises(StrategyError, match=rf"(?s)strategy {function.__name__} .*compiled=False"):
+        ratings(function, compiled=True)
+
+
+def unset_on_one_path(view, colour):
+    if view.display[colour] > 0 or view.round < LATE:
+        worth = 5
+    return worth
+
+
+def no_return_on_one_path(view, colour):  # noqa: RET503
+    if view.display[colour] > 0 or view.round < LATE:
+        return 1
+
+
+def logarithm_of_nothing(view, colour):
+    return math.log(view.display[colour] + (view.round < LATE))
+
+
+def hidden_square_root(view, colour):
+    return max(0.0, math.sqrt(LATE - view.round))
+
+
+def exponential_overflow(view, colour):
+    return 1 / (1 + math.exp(710 - LATE + view.round))
+
+
+@pytest.mark.parametrize(
+    ("function", "problem"),
+    [
+        (unset_on_one_path, "UnboundLocalError"),
+        (no_return_on_one_path, "returned None"),
+        (logarithm_of_nothing, "ValueError"),
+        (hidden_square_root, "ValueError"),
+        (exponential_overflow, "OverflowError"),
+    ],
+)
+def test_what_python_objects_to_stops_compiled_code_too(function, problem):
+    """numba would carry on with some number. The fault comes late, after a harmless short game."""
+    lineup = [player(MISS_MAGIX, strategy_for(miss_magix.strategy, function))] * 2
+    assert play(match_of(MISS_MAGIX, lineup, {"max_rounds": 2}), 64)["deals"].all()
+    with pytest.raises(StrategyError, match=rf"(?s){problem}.*round 4[01],"):
+        play(match_of(MISS_MAGIX, lineup, {"deck": (60, 60, 0), "display": 1}), 64)
