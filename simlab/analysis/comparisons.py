@@ -61,6 +61,7 @@ class Shares:
         # As if one more deal had gone each way: agreeing on a few deals is not being equal.
         unseen = 1 / self.deals**2 + 1 / other.deals**2
         error = np.sqrt(sum_of_squares(self.errors - other.errors) + unseen)
+        error = np.where(lanes > 1, error, np.inf)
         margin = critical_value(lanes, comparisons) * error
         p_value = 2 * special.stdtr(np.maximum(lanes - 1, 1), -np.abs(gap) / error)
         return {
