@@ -2,7 +2,7 @@
 
 import base64
 import itertools
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Real
 from typing import Any
@@ -112,7 +112,7 @@ def _tabulated(frame: pd.DataFrame) -> dict[str, Any]:
     return {
         "headings": list(map(str, frame.columns)),
         "rows": texts,
-        "numeric": [all(map(_reads_as_number, column)) for column in columns],
+        "classes": list(map(_column_class, columns)),
         "total": len(frame),
     }
 
@@ -121,6 +121,12 @@ def _cell_text(value: Any) -> str:
     if isinstance(value, Real) and not isinstance(value, bool):
         return words.number(float(value))
     return words.axis_value(value)
+
+
+def _column_class(texts: Sequence[str]) -> str:
+    if all(map(_reads_as_number, texts)):
+        return "n"
+    return "long" if max(map(len, texts)) > 30 else ""
 
 
 def _reads_as_number(text: str) -> bool:

@@ -23,7 +23,7 @@ def sections(study: Study) -> list[Section]:
     matchups: list[Block] = []
     for grid in study.grids[:MOST_GRIDS]:
         rows = contest(grid)
-        told = _under_usual_rules(grid) if rows["contender"].any() else grid
+        told = _under_usual_rules(grid) if grid.hero_axes else grid
         where = study.describe(told.cells[0].index, [*study.seat_axes, *told.axes])
         sentences = standings(told, rows[rows["cell"].isin(told.frame["cell"])], where)
         if len(findings) + len(sentences) <= _MOST_FINDINGS:

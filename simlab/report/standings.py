@@ -192,7 +192,7 @@ def _all_settings(study: Study, rows: pd.DataFrame) -> str:
 def _names(study: Study, rows: pd.DataFrame) -> str:
     """Many strategies that differ in one number are named by it."""
     axes, names = study.hero_axes, rows["name"].unique()
-    if len(names) <= 3 or len(axes) != 1 or not study.is_numeric(axes[0]):
+    if len(names) <= 2 or len(axes) != 1 or not study.is_numeric(axes[0]):
         return words.listing(names, most=5)
     others = rows.loc[rows["name"] != names[0], axes[0]].drop_duplicates().sort_values()
     whole = (study.frame[axes[0]] % 1 == 0).all()

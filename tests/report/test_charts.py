@@ -63,7 +63,7 @@ def test_a_heat_map_puts_each_number_in_its_row_and_column():
 
 @pytest.mark.parametrize(
     ("values", "logarithmic"),
-    [([64, 256, 1024, 4096], True), (range(1, 200), False), ([0, 10, 1000], False)],
+    [([1024, 4096, 16384], True), (range(1, 200), False), ([0, 10, 1000], False)],
 )
 def test_only_orders_of_magnitude_get_a_log_scale(values, logarithmic):
     assert axis_scale(np.array(values, float), 300).logarithmic == logarithmic

@@ -8,7 +8,7 @@ from matplotlib.ticker import MaxNLocator
 from simlab.report import words
 from simlab.report.drawing.canvas import text_width
 
-_LOGARITHMIC_RATIO = 30
+_LOGARITHMIC_RATIO = 16
 
 
 @dataclass(frozen=True)
