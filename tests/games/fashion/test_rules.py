@@ -13,7 +13,14 @@ from scipy import stats
 from simlab.engine.lanes import LANES, NOTHING
 from simlab.engine.runner import Runner
 from simlab.games.fashion import BLUE, GREEN, PINK, RED, YELLOW
-from simlab.games.fashion.block import CARD_PLAYED, CARD_TURNED, LOCKED, MONTH_SCORED
+from simlab.games.fashion.block import (
+    CARD_PLAYED,
+    CARD_TURNED,
+    COLOUR_NAMES,
+    LOCKED,
+    MONTH_SCORED,
+    PICK,
+)
 from simlab.games.fashion.position import Position
 from tests.engine.support import FASHION, assert_near, match_of, play, player
 from tests.games.fashion.shadow import Shadow, by_colour, reference_rules
@@ -95,6 +102,25 @@ def test_every_card_of_the_default_deck_reaches_the_table_once(players):
     for colour in range(5):
         assert ((games == colour).sum(axis=1) == 12).all()
     assert (counts["seat_share"].sum(axis=0) == 600 * players).all()
+
+
+@pytest.mark.parametrize("deadline", ["before_last_month", "own_turn"])
+def test_the_recorded_facts_are_the_references(deadline):
+    match = table([RANDOM, LATE, RANDOM, ROBUST, LATE], {"deadline": deadline}, rotate=False)
+    expected, facts = {}, {}
+
+    def note(game, seat, part, taken, player):
+        if part == PICK:
+            others = [game.points[colour] for colour in game.free_colours() if colour != taken]
+            lead = game.points[taken] - max(others) if others else np.nan
+            expected[seat, len(shadow.games)] = COLOUR_NAMES[taken], game.month, lead
+
+    shadow = Shadow(match, note)
+    shadow.check(0, LANES)
+    play(match, LANES, watcher=lambda t, *_: facts.update(match.kernel.facts(t)))
+    names = "colour", "lock_month", "lock_lead"
+    found = {place: tuple(facts[name][place] for name in names) for place in np.ndindex(5, LANES)}
+    np.testing.assert_equal(found, expected)
 
 
 def points_for(rows, rules):
