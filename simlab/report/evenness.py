@@ -9,6 +9,8 @@ from simlab.report.entries import varying
 from simlab.report.study import Study
 from simlab.report.verdicts import sides
 
+MOST_NAMED = 4
+
 
 def seat_figure(seats: pd.DataFrame) -> Figure:
     chart = Dots(
@@ -26,7 +28,7 @@ def seat_finding(study: Study, seats: pd.DataFrame) -> str:
     tables = _gaps(study, seats)
     uneven = tables[tables["uneven"]]
     if uneven.empty:
-        names = words.listing(map("“{}”".format, tables["Table"].unique()), "or", most=4)
+        names = words.listing(map("“{}”".format, tables["Table"].unique()), "or", most=MOST_NAMED)
         return (
             f"No seat is shown to have an advantage at {names}: in these games the best and the"
             f" worst were at most {100 * tables['gap'].max():.1f} percentage points apart."
@@ -40,9 +42,9 @@ def seat_finding(study: Study, seats: pd.DataFrame) -> str:
     )
     if not study.plan.cells[widest.name].fixtures[0].match.rotate:
         text += " Seats were not rotated, so this includes the strength of whoever sat there."
-    if even := [name for name in tables["Table"].unique() if name not in set(uneven["Table"])]:
-        names = words.listing(map("“{}”".format, even), "or", most=3)
-        text += f" No advantage is shown for {names}."
+    even = tables["Table"][~tables["Table"].isin(uneven["Table"])].unique()
+    if 0 < len(even) <= MOST_NAMED:
+        text += f" No advantage is shown for {words.listing(map('“{}”'.format, even), 'or')}."
     return text
 
 

@@ -1,6 +1,7 @@
 """What a player does about locking, and the words for it."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 
 from simlab.engine.match import Player, Tactic
 from simlab.games.fashion import lock, pick, play
@@ -38,9 +39,9 @@ def style(player: Player) -> str:
     """All about a player but its timing. Different styles never read the same."""
     parts = _tactic(player.tactics[PLAY], PLAY), _tactic(player.tactics[PICK], PICK)
     name = _STYLES.get(parts, "/".join(parts))
-    mistakes = [words.number(tactic.mistakes) for tactic in player.tactics]
-    if set(mistakes) == {"0"}:
+    if not any(tactic.mistakes for tactic in player.tactics):
         return name
+    mistakes = [words.axis_value(tactic.mistakes) for tactic in player.tactics]
     return f"{name} (mistakes {mistakes[0] if len(set(mistakes)) == 1 else '/'.join(mistakes)})"
 
 
@@ -88,11 +89,13 @@ def when(months: Iterable[int], rules: Rules) -> str:
 
 
 def _tactic(tactic: Tactic, part: int) -> str:
-    built_in = (play, pick, lock)[part].built_in.get(tactic.name)
-    defaults = {n: p.default for n, p in built_in.parameters.items()} if built_in else {}
-    changed = [
-        f"{name}={words.axis_value(value)}"
-        for name, value in tactic.parameters.items()
-        if value != defaults.get(name)
-    ]
-    return f"{tactic.name}({', '.join(changed)})" if changed else tactic.name
+    return _spelt(part, tactic.name, tuple(tactic.parameters.items()))
+
+
+@lru_cache(maxsize=4096)
+def _spelt(part: int, name: str, parameters: tuple[tuple[str, float], ...]) -> str:
+    """With the parameters that are not a built-in's defaults."""
+    built_in = (play, pick, lock)[part].built_in.get(name)
+    defaults = {key: p.default for key, p in built_in.parameters.items()} if built_in else {}
+    changed = [f"{k}={words.axis_value(v)}" for k, v in parameters if v != defaults.get(k)]
+    return f"{name}({', '.join(changed)})" if changed else name

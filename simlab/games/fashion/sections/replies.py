@@ -126,18 +126,19 @@ def _good_replies(theirs: int, curve: Curve) -> dict[str, float]:
 def _overview(grids: list[Grid]) -> str:
     replies = [(month, curve) for grid in grids for month, curve in grid.curves.items()]
     possible = [(month, curve) for month, curve in replies if month - 1 in curve.by_month]
-    ahead = sum(month - 1 in curve.best_months for month, curve in possible)
+    ahead = sum(curve.best_months == [month - 1] for month, curve in possible)
+    level = sum(month - 1 in curve.best_months for month, curve in possible) - ahead
     counts = words.runs({curve.best.players for _, curve in replies}, "or")
     styles = dict.fromkeys(style(curve.best.rivals[0]) for _, curve in replies)
-    leaders = months_text({fixed_month(curve.best.player) or 0 for _, curve in replies})
+    leaders = months_text({fixed_month(curve.best.player) or 0 for _, curve in replies}, "and")
     sentence = (
         f"Against {words.listing(styles, 'or', most=4)} rivals who lock in a set month, with"
         f" {counts} players, the highest win share comes in {leaders}, depending on the setting."
     )
     if possible:
         sentence += (
-            f" Locking one month before them is best, or cannot be told from the best, in {ahead:,}"
-            f" of the {len(possible):,} settings where it was tried."
+            f" Of the {len(possible):,} settings that tried locking one month before them, it is"
+            f" shown to be best in {ahead:,}, and cannot be told from the best in {level:,} more."
         )
     return sentence
 

@@ -116,7 +116,7 @@ def _overview(curves: list[Curve]) -> str:
     where = f"the {len(curves):,} settings tried ({_counts(curves)}, against {rivals})"
     if always := set.intersection(*(set(curve.best_months) for curve in curves)):
         return f"In all {where}, no month is shown to beat locking in {months_text(always)}."
-    leaders = months_text({month_of(curve.best) for curve in curves})
+    leaders = months_text({month_of(curve.best) for curve in curves}, "and")
     return f"No one month is best in all {where}: the highest win share comes in {leaders}."
 
 
