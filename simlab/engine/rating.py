@@ -29,6 +29,8 @@ _PLAIN_WORDS = {
     r"The use of yield in a closure is unsupported": "it has a generator; put [ ] around it",
     r"type Module\(<module '([\w.]+)'.*": r"\1",
     r"Cannot capture the non-constant value.*": "a lambda uses a variable from outside it",
+    r"Untyped global name '(\w+)'.*": r"it reads \1, which is no number, tuple, array or function",
+    r"Type of variable '\$.*": "numba cannot follow it; look for := inside a condition",
     r"<OverloadSelector.*": "a value is of a kind that compiled code cannot hold",
 }
 PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."

@@ -18,6 +18,7 @@ from numba.extending import intrinsic
 
 _SMALL_BASE = 12
 _LARGEST_WHOLE = 2.0**62
+_LIST_CHANGES = "list.append", "list.extend", "list.insert"
 _POWERS = operator.pow, operator.ipow
 
 
@@ -85,7 +86,7 @@ def _call(state: Any, block: Any, statement: Any, function: Any, arguments: list
 def _refuse_unsafe_calls(state: Any) -> None:
     for _, statement in _expressions(state, "call"):
         callee = ir_utils.guard(ir_utils.get_definition, state.func_ir, statement.value.func)
-        if getattr(callee, "value", None) is print:
+        if isinstance(callee, ir.Global) and callee.value is print:
             raise TypingError("it prints", statement.loc)
         if statement.value.kws and getattr(callee, "op", None) == "make_function":
             reason = "an inner function is called with keywords; define it outside the strategy"
@@ -110,7 +111,13 @@ def _check_variables(state: Any) -> None:
     uses = analysis.compute_use_defs(blocks)
     flow = analysis.compute_cfg_from_blocks(blocks)
     first = blocks[min(blocks)]
-    for name in analysis.compute_live_map(flow, blocks, uses.usemap, uses.defmap)[min(blocks)]:
+    # numba's own liveness leaves out what has not been set yet, which is just what is wanted here.
+    needed, before = {label: set(uses.usemap[label]) for label in blocks}, None
+    while before != (before := sum(map(len, needed.values()))):
+        for label in blocks:
+            for successor, _ in flow.successors(label):
+                needed[label] |= needed[successor] - uses.defmap[label]
+    for name in sorted(needed[min(blocks)]):
         if name.startswith("$"):
             continue
         flag = first.scope.redefine(f"$has_{name}", first.loc)
@@ -149,7 +156,7 @@ def _refuse_lossy_conversions(state: Any) -> None:
         elif isinstance(kind(statement.target), types.RangeType):
             if any(isinstance(kind(argument), types.Float) for argument in value.args):
                 raise TypingError("range() is given a number that may not be whole", place)
-        elif isinstance(method := kind(value.func), types.BoundFunction) and value.args:
+        elif getattr(method := kind(value.func), "typing_key", None) in _LIST_CHANGES:
             given = kind(value.args[-1])
             check_list(method.this, getattr(given, "dtype", given), place)
 
