@@ -112,8 +112,9 @@ def _check_variables(state: Any) -> None:
     flow = analysis.compute_cfg_from_blocks(blocks)
     first = blocks[min(blocks)]
     # numba's own liveness leaves out what has not been set yet, which is just what is wanted here.
-    needed, before = {label: set(uses.usemap[label]) for label in blocks}, None
-    while before != (before := sum(map(len, needed.values()))):
+    needed, known = {label: set(uses.usemap[label]) for label in blocks}, -1
+    while known < sum(map(len, needed.values())):
+        known = sum(map(len, needed.values()))
         for label in blocks:
             for successor, _ in flow.successors(label):
                 needed[label] |= needed[successor] - uses.defmap[label]
