@@ -7,7 +7,7 @@ name: The best way to play Fashion
 games: 2M                 # for each number of players, shared among the line-ups
 tournament:
   - casual
-  - {label: hoarder, play: hoard, pick: outlook, lock: margin}
+  - {label: hoard, play: hoard, pick: outlook, lock: margin}
   - robust
   # These play their cards as `robust` does, but lock in a set month.
   - {label: month 2, play: tactical, pick: outlook, lock: {name: fixed, month: 2}}

@@ -104,7 +104,7 @@ def sections(study: Study) -> list[Section]:
     wording = _wording(study, compared)
     body: list[Block] = [
         _METHOD,
-        _table(study, by_change, wording),
+        *_summaries(study, by_change, wording),
         _figure(study, tables, options, wording),
     ]
     # A sweep of several rules is a study of them. One rule is usually a detail of something else.
@@ -270,33 +270,41 @@ def _shift(before: Entry, after: Entry, wording: Wording) -> str:
     return f"{wording.choices([before])} from {shares[0]} to {shares[1]}"
 
 
-def _table(study: Study, by_change: dict[str, list[Trial]], wording: Wording) -> Table:
-    rows = []
-    for change, trials in by_change.items():
-        old, new = trials[0].before.leader.cell.rules, trials[0].after.leader.cell.rules
-        options = _changed(old, new)
-        assumed = all(option in study.plan.game.rules.ASSUMED for option in options)
-        verdict, effect = _verdict(trials), words.MISSING
-        if verdict == CHANGES:
-            trial = _costliest(trials)
-            effect = f"best goes from {_switch(trial, wording)} ({_where(trial.after.leader)})"
-        elif verdict == NARROWS:
-            effect = _furthest_fall(trials, wording)
-        elif verdict == MOVES:
-            before, after = _largest_shift(trials)
-            effect = f"{_shift(before, after, wording)} ({_where(before)})"
-        usual = ", ".join(words.axis_value(getattr(old, option)) for option in options)
-        rows.append(
-            (
-                change,
-                f"{usual} (assumed)" if assumed else usual,
-                verdict,
-                effect,
-                f"{100 * max(t.at_stake for t in trials):.1f}",
-            )
-        )
-    columns = ["Rule", "Instead of", "Verdict", "Largest effect", "At stake"]
-    return Table("What each rule does", pd.DataFrame(rows, columns=columns))
+def _summaries(study: Study, by_change: dict[str, list[Trial]], wording: Wording) -> list[Table]:
+    verdicts = [
+        (change, _verdict(trials), f"{100 * max(trial.at_stake for trial in trials):.1f}")
+        for change, trials in by_change.items()
+    ]
+    effects = [
+        (change, _instead_of(study, trials[0]), _largest_effect(trials, wording))
+        for change, trials in by_change.items()
+    ]
+    brief = pd.DataFrame(verdicts, columns=["Rule", "Verdict", "At stake"])
+    details = pd.DataFrame(effects, columns=["Rule", "Instead of", "Largest effect"])
+    return [
+        Table("What each rule does", brief),
+        Table("Each rule’s largest effect", details, folded=True),
+    ]
+
+
+def _instead_of(study: Study, trial: Trial) -> str:
+    old, new = trial.before.leader.cell.rules, trial.after.leader.cell.rules
+    options = _changed(old, new)
+    assumed = all(option in study.plan.game.rules.ASSUMED for option in options)
+    return ", ".join(words.axis_value(getattr(old, o)) for o in options) + " (assumed)" * assumed
+
+
+def _largest_effect(trials: list[Trial], wording: Wording) -> str:
+    verdict = _verdict(trials)
+    if verdict == CHANGES:
+        trial = _costliest(trials)
+        return f"best goes from {_switch(trial, wording)} ({_where(trial.after.leader)})"
+    if verdict == NARROWS:
+        return _furthest_fall(trials, wording)
+    if verdict == MOVES:
+        before, after = _largest_shift(trials)
+        return f"{_shift(before, after, wording)} ({_where(before)})"
+    return words.MISSING
 
 
 def _figure(

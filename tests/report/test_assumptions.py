@@ -12,7 +12,7 @@ CHANGES, MOVES, NOTHING = "changes the advice", "only moves the numbers", "no ef
 
 
 def verdicts(run):
-    (table,) = tables(sections_of(run)["assumptions"])
+    table, _ = tables(sections_of(run)["assumptions"])
     return dict(zip(table["Rule"], table["Verdict"], strict=True))
 
 
@@ -77,7 +77,7 @@ def test_a_rule_that_breaks_a_tie_narrows_the_advice():
 
 def test_few_games_leave_much_at_stake():
     run = played(FOUR | {"games": 40, "sweep": {"rules.prize": ["all", "one"], **HEROES}})
-    (table,) = tables(sections_of(run)["assumptions"])
+    table, _ = tables(sections_of(run)["assumptions"])
     assert table["Verdict"].item() == NOTHING
     assert float(table["At stake"].item()) > 10
 

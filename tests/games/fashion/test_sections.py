@@ -173,9 +173,7 @@ def test_an_adaptive_policy_is_praised_only_if_it_beats_every_month():
         run = played(BASE | {"players": 2, "sweep": {"hero": heroes}})
         return sections_of(run)["timing"].findings[0]
 
-    assert "Better than any fixed month is to lock on a lead of 1" in finding(
-        {"name": "margin", "lead": 1}
-    )
+    assert "Better still is to lock on a lead of 1" in finding({"name": "margin", "lead": 1})
     assert "No adaptive policy tried is shown to beat that" in finding("random")
 
 
@@ -183,10 +181,23 @@ def test_the_best_leads_are_the_paired_contenders():
     run = played(BASE | {"hero": "robust", "sweep": {"hero.lock.lead": [0, 1, 2, 6]}})
     sections = sections_of(run)
     ranked = comparisons.best(run.tables["batches"])
-    leads = re.search(r"leads the next by (.*?) with 3 players", sections["leads"].findings[0])
+    leads = re.search(
+        r"with 3 players, lock on a lead of (.*?), or else", sections["leads"].findings[0]
+    )
     assert numbers(leads[1]) == set(ranked["hero_lock_lead"][ranked["contender"]])
     assert not numbers(leads[1]) & {0, 6}
     assert "timing" not in sections
+
+
+def test_a_lead_is_advised_only_with_a_last_month_that_suits_it():
+    sweep = {"hero.lock.lead": [1, 1.5, 2, 3], "hero.lock.by": [4, 8]}
+    run = played(BASE | {"players": 2, "hero": "robust", "games": 20_000, "sweep": sweep})
+    best = comparisons.best(run.tables["batches"]).query("contender")
+    finding = sections_of(run)["leads"].findings[0]
+    leads, by = re.search(r"a lead of (.*?), or else in month (\d+)", finding).groups()
+    assert set(best["hero_lock_by"]) == {4, 8}
+    suited = best["hero_lock_lead"][best["hero_lock_by"] == int(by)]
+    assert set(map(float, re.findall(r"[\d.]+", leads))) == set(suited)
 
 
 def test_the_scenario_on_leads_opens_with_them():

@@ -35,10 +35,6 @@ class Curve:
     def advice(self) -> str:
         return when(self.best_months, self.best.cell.rules)
 
-    @property
-    def worst(self) -> Entry:
-        return min((standing.entry for standing in self.contest.standings), key=lambda e: e.share)
-
     def rows(self, **columns: Any) -> list[dict[str, Any]]:
         return [
             standing.entry.row(month=month, best=standing.contender, **columns)

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from simlab.games.fashion.sections.curves import Curve, matchup, opponents, situation
-from simlab.games.fashion.sections.policies import margin, months_text, policy
+from simlab.games.fashion.sections.policies import margin, policy
 from simlab.games.fashion.strategies import outlook
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section, Table
@@ -15,13 +15,14 @@ from simlab.report.study import Study
 MOST_MATCHUPS = 3
 FEWEST_LEADS = 3  # fewer are policies to set beside the fixed months, not a sweep
 
-OUTLOOK = (
-    "A colour’s outlook is its points, with those that it can expect this month, plus {held} for"
-    " each card of it in your hand and {unseen} for each that you have not seen."
+LEAD = (
+    "The lead is that of the best free colour over the next, counting for each its points, those"
+    " that it can expect this month, {held} for each card of it in your hand and {unseen} for each"
+    " that you have not seen."
 ).format(**{name: weight.default for name, weight in outlook.parameters.items()})
 _METHOD = (
-    "The margin policy locks as soon as the best free colour’s outlook leads the next one’s by a"
-    " set lead, or in a set month if that comes first. Once all rivals have locked, it waits until"
+    "The margin policy locks as soon as the best free colour leads the next one by a"
+    " set amount, or in a set month if that comes first. Once all rivals have locked, it waits until"
     " forced. Each lead is played on the same deals, and is ruled out when a paired comparison,"
     " corrected for the number of candidates, puts it behind the best."
 )
@@ -40,21 +41,18 @@ def sections(thresholds: list[Contest], curves: list[Curve]) -> list[Section]:
         return []
     fixed = {situation(curve.best): curve.best for curve in curves}
     matchups = grouped(thresholds, lambda contest: matchup(contest.leader))
+    body: list[Block] = [_METHOD]
     if len(matchups) > MOST_MATCHUPS:
         findings = [_overview(thresholds)]
-        figures = [_figure("Win share by lead", thresholds, fixed, ["Table", "players"])]
+        body.append(_figure("Win share by lead", thresholds, fixed, ["Table", "players"]))
+        body.append(Table("The best leads", _summary(thresholds), folded=True))
     else:
         findings = [_advice(name, group) for name, group in matchups.items()]
-        figures = [
-            _figure(f"Win share by lead: {name}", group, fixed, ["players"])
-            for name, group in matchups.items()
-        ]
-    body: list[Block] = [_METHOD, *figures, _table(thresholds)]
-    return [
-        Section(
-            "leads", "What lead justifies locking", [*findings, OUTLOOK], body, Place.ANSWER + 2
-        )
-    ]
+        for name, group in matchups.items():
+            body.append(_figure(f"Win share by lead: {name}", group, fixed, ["players"]))
+            body.append(Table("The best leads", _summary(group).drop(columns="Table")))
+    title = "What lead justifies locking"
+    return [Section("leads", title, [*findings, LEAD], body, Place.ANSWER + 2)]
 
 
 def _margin(entry: Entry) -> tuple[float, int]:
@@ -73,22 +71,19 @@ def _counts(group: list[Contest]) -> str:
 def _advice(name: str, group: list[Contest]) -> str:
     ordered = sorted(group, key=lambda contest: contest.leader.players)
     clauses = [
-        f"by {leads} with {_counts(alike)}"
+        f"with {_counts(alike)}, lock on a lead of {leads}, or else in month {by}"
         f" (win share {words.listing(words.percent(c.leader.share) for c in alike)})"
-        for leads, alike in grouped(ordered, lambda contest: _leads(contest.contenders)).items()
+        for (leads, by), alike in grouped(ordered, _best).items()
     ]
-    sentences = [
-        f"For {name}, lock once the best free colour’s outlook leads the next {'; '.join(clauses)}."
-    ]
-    if any(len({_margin(e)[0] for e in contest.contenders}) > 1 for contest in group):
-        sentences.append("Leads named together cannot be told apart.")
-    deadlines = grouped(group, lambda c: months_text(_margin(e)[1] for e in c.contenders))
-    ends = [
-        f"in {months}{f' with {_counts(alike)}' if len(deadlines) > 1 else ''}"
-        for months, alike in deadlines.items()
-    ]
-    sentences.append(f"Without that lead, stop waiting {'; '.join(ends)}.")
-    return " ".join(sentences)
+    text = f"For {name}: {'; '.join(clauses)}."
+    close = any(" or " in _best(contest)[0] for contest in group)
+    return text + " Leads named together cannot be told apart." * close
+
+
+def _best(contest: Contest) -> tuple[str, int]:
+    """The leader's last month, and the best leads with it: other months suit other leads."""
+    by = _margin(contest.leader)[1]
+    return _leads([entry for entry in contest.contenders if _margin(entry)[1] == by]), by
 
 
 def _overview(thresholds: list[Contest]) -> str:
@@ -96,7 +91,7 @@ def _overview(thresholds: list[Contest]) -> str:
     rivals = words.listing(dict.fromkeys(opponents(leader) for leader in leaders), "or", most=4)
     return (
         f"Over {len(leaders):,} settings ({_counts(thresholds)}, against {rivals}), the highest"
-        f" win share comes from locking on a lead in outlook of {_leads(leaders)}."
+        f" win share comes from locking on a lead of {_leads(leaders)}."
     )
 
 
@@ -123,13 +118,13 @@ def _figure(
         marked="best",
         levels=pd.DataFrame(levels) if levels else None,
         level_name="policy",
-        names={"lead": "lead in outlook", "by": "at the latest in month"},
+        names={"lead": "lead", "by": "at the latest in month"},
     )
     caption = "The hero’s win share by the lead that it waits for, with its 95% band."
     return Figure(title, chart, caption)
 
 
-def _table(thresholds: list[Contest]) -> Table:
+def _summary(thresholds: list[Contest]) -> pd.DataFrame:
     rows = [
         (
             matchup(contest.leader),
@@ -141,5 +136,5 @@ def _table(thresholds: list[Contest]) -> Table:
         )
         for contest in thresholds
     ]
-    columns = ["Table", "Players", "Highest", "Win share", "Cannot be told from it"]
-    return Table("The best leads", pd.DataFrame(rows, columns=columns))
+    columns = ["Table", "Players", "Lock", "Win share", "Cannot be told from it"]
+    return pd.DataFrame(rows, columns=columns)

@@ -5,7 +5,7 @@ from statistics import mean
 import pandas as pd
 
 from simlab.games.fashion.sections.curves import Curve, matchup, opponents
-from simlab.games.fashion.sections.policies import fixed_month, policy
+from simlab.games.fashion.sections.policies import fixed_month, forced_month, policy
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section
 from simlab.report.charts import Lines
@@ -27,15 +27,17 @@ def sections(study: Study, played: list[Entry], curves: list[Curve], aside: bool
     choosers = [e for curve in curves for e in curve.adaptive if not e.player.budget]
     choosers = choosers or [e for e in played if not fixed_month(e.player) and not e.player.budget]
     if choosers:
-        name = matchup(choosers[0])
+        name = matchup(min(choosers, key=lambda entry: policy(entry.player) == "at random"))
         locks = _own_locks(study, [entry for entry in choosers if matchup(entry) == name])
     else:
         name, locks = _rivals_locks(study, [curve.best for curve in curves] or played)
     if locks.empty:
         return []
-    common = locks[locks["lock_rate"] >= RARE]
+    forced = locks["cell"].map(lambda index: forced_month(study.plan.cells[index].rules))
+    common = locks[(locks["lock_rate"] >= RARE) & (locks["month"] < forced)]
     made = pd.DataFrame(row for c in curves if matchup(c.best) == name for row in c.rows())
-    body: list[Block] = [_WARNING, _months(name, locks), _outcomes(name, common, made)]
+    body: list[Block] = [_WARNING, _months(name, locks)]
+    body += [_outcomes(name, common, made)] if len(common) else []
     findings = _misleading(name, common, made) if len(made) else []
     if aside:
         findings, body = [], [*body, *findings]
@@ -87,6 +89,7 @@ def _months(name: str, locks: pd.DataFrame) -> Figure:
         series="Who",
         facets=["players"],
         label="part of locks",
+        limits=(0, locks["lock_high"].max()),
     )
     caption = "Descriptive. A forced lock counts in the month in which it is forced."
     return Figure(f"When they locked: {name}", chart, caption)
@@ -94,7 +97,7 @@ def _months(name: str, locks: pd.DataFrame) -> Figure:
 
 def _outcomes(name: str, chosen: pd.DataFrame, made: pd.DataFrame) -> Figure:
     frame, title = chosen, "How those games ended"
-    caption = f"Descriptive. Months with under {RARE:.0%} of a player’s locks are left out."
+    caption = f"Descriptive. Forced locks are left out, and months with under {RARE:.0%} of locks."
     if len(made):
         frame = pd.concat([chosen, made.assign(Who="made to lock then")], ignore_index=True)
         title = "Choosing a month, against being made to"

@@ -58,8 +58,8 @@ def _holding_on(leaders: pd.DataFrame) -> str:
     text += f" of games{', depending on the table' if len(half) > 1 else ''}."
     doubtful = leaders["month"].where(leaders["on_top_rate"] < SURE, 0)
     sure = doubtful.groupby(leaders["cell"]).max() + 1
-    ends = " to ".join(dict.fromkeys([str(sure.min()), str(sure.max())]))
-    return f"{text} A lead holds at least three times in four from month {ends} on."
+    earlier = f" (at some tables from month {sure.min()})" if sure.min() < sure.max() else ""
+    return f"{text} From month {sure.max()}{earlier}, a lead holds at least three times in four."
 
 
 def _name(entry: Entry) -> str:
@@ -94,7 +94,9 @@ def _few(tables: list[Entry]) -> list[Entry]:
 def _rows(study: Study, table: str, tables: list[Entry]) -> pd.DataFrame:
     names = {entry.cell.index: _name(entry) for entry in tables}
     rows = study.only(entry.cell for entry in tables).table(table)
-    return rows.assign(Table=rows["cell"].map(names))
+    return rows.assign(Table=rows["cell"].map(names)).sort_values(
+        ["players", "Table"], kind="stable"
+    )
 
 
 def _seats(study: Study, tables: list[Entry]) -> Section:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from simlab.games.fashion.sections.curves import Curve, matchup, month_of, opponents
-from simlab.games.fashion.sections.leads import OUTLOOK
+from simlab.games.fashion.sections.leads import LEAD
 from simlab.games.fashion.sections.policies import explain_styles, margin, months_text, policy
 from simlab.games.fashion.sections.replies import Grid
 from simlab.report import words
@@ -15,6 +15,7 @@ from simlab.report.study import Study
 
 MOST_MATCHUPS = 3  # that get a sentence and a figure each
 MOST_LEVELS = 3
+MOST_SERIES = 6
 
 _METHOD = (
     "The hero is made to lock in each month in turn, on the same deals and with all else equal, so"
@@ -38,9 +39,8 @@ def sections(study: Study, curves: list[Curve], grids: list[Grid], aside: bool) 
     body: list[Block] = [
         f"{_METHOD} {explain_styles(players)}".strip(),
         *_explain_leads(mixed),
-        *_figures(drawn),
+        *_exhibits(drawn, open_contests),
         *_safest(own),
-        _table(drawn, open_contests),
     ]
     findings = _findings(own, open_contests)
     if aside:
@@ -52,9 +52,8 @@ def _explain_leads(curves: list[Curve]) -> list[str]:
     if not any(margin(entry.player) for curve in curves for entry in curve.adaptive):
         return []
     return [
-        "To lock on a lead is to lock once the best free colour’s outlook is that far ahead of the"
-        " next one’s, or else in the month named; but to wait until forced once all rivals have"
-        f" locked. {OUTLOOK}"
+        "To lock on a lead is to lock once it is that large, or else in the month named; but to"
+        f" wait until forced once all rivals have locked. {LEAD}"
     ]
 
 
@@ -104,7 +103,7 @@ def _adapting(curves: list[Curve], open_contests: dict[Curve, Contest]) -> str:
         return "No adaptive policy tried is shown to beat that." if compared else ""
     policies = grouped(better, lambda curve: policy(open_contests[curve].leader.player))
     clauses = [f"{name} with {_counts(group)}" for name, group in policies.items()]
-    return f"Better than any fixed month is to lock {', and '.join(clauses)}."
+    return f"Better still is to lock {', and '.join(clauses)}."
 
 
 def _adaptive_wins(contest: Contest) -> bool:
@@ -137,17 +136,25 @@ def _safest(curves: list[Curve]) -> list[str]:
     ]
 
 
-def _figures(curves: list[Curve]) -> list[Figure]:
+def _exhibits(curves: list[Curve], open_contests: dict[Curve, Contest]) -> list[Block]:
     matchups = grouped(curves, lambda curve: matchup(curve.best))
+    title = "The best months, and those that cannot be told from them"
     if len(matchups) > MOST_MATCHUPS:
-        return [_figure("Win share by lock month", curves, ["Table", "players"])]
-    return [
-        _figure(f"Win share by lock month: {name}", group, ["players"])
-        for name, group in matchups.items()
-    ]
+        # Level lines belong to one curve, so they need a panel for each.
+        together = len(matchups) <= MOST_SERIES and not open_contests
+        facets, series = (["players"], "Table") if together else (["Table", "players"], None)
+        table = Table(title, _summary(curves, open_contests), folded=True)
+        return [_figure("Win share by lock month", curves, facets, series), table]
+    blocks: list[Block] = []
+    for name, group in matchups.items():
+        blocks.append(_figure(f"Win share by lock month: {name}", group, ["players"]))
+        blocks.append(Table(title, _summary(group, open_contests).drop(columns="Table")))
+    return blocks
 
 
-def _figure(title: str, curves: list[Curve], facets: list[str]) -> Figure:
+def _figure(
+    title: str, curves: list[Curve], facets: list[str], series: str | None = None
+) -> Figure:
     rows = [row for curve in curves for row in curve.rows(Table=matchup(curve.best))]
     levels = [
         entry.row(Table=matchup(entry), policy=f"locking {policy(entry.player)}")
@@ -157,6 +164,7 @@ def _figure(title: str, curves: list[Curve], facets: list[str]) -> Figure:
     chart = Lines(
         frame=pd.DataFrame(rows),
         x="month",
+        series=series,
         facets=facets,
         reference="fair",
         marked="best",
@@ -177,20 +185,19 @@ def _strongest(curve: Curve) -> list[Entry]:
     return [entry for entry in curve.adaptive if entry in strongest]
 
 
-def _table(curves: list[Curve], open_contests: dict[Curve, Contest]) -> Table:
+def _summary(curves: list[Curve], open_contests: dict[Curve, Contest]) -> pd.DataFrame:
     rows = []
     for curve in curves:
         row = {
             "Table": matchup(curve.best),
             "Players": curve.best.players,
             "Best months": words.runs(curve.best_months),
-            "Highest win share": curve.best.text,
-            "Lowest": f"{words.percent(curve.worst.share)} in month {month_of(curve.worst)}",
+            "Win share": curve.best.text,
         }
         if open_contests:
             row["Best adaptive policy"] = _adaptive_text(curve, open_contests)
         rows.append(row)
-    return Table("The best months, and those that cannot be told from them", pd.DataFrame(rows))
+    return pd.DataFrame(rows)
 
 
 def _adaptive_text(curve: Curve, open_contests: dict[Curve, Contest]) -> str:
