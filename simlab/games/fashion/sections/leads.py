@@ -21,10 +21,10 @@ LEAD = (
     " that you have not seen."
 ).format(**{name: weight.default for name, weight in outlook.parameters.items()})
 _METHOD = (
-    "The margin policy locks as soon as the best free colour leads the next one by a"
-    " set amount, or in a set month if that comes first. Once all rivals have locked, it waits until"
-    " forced. Each lead is played on the same deals, and is ruled out when a paired comparison,"
-    " corrected for the number of candidates, puts it behind the best."
+    "The margin policy locks as soon as the best free colour leads the next one by a set amount,"
+    " or in a set month if that comes first. Once all rivals have locked, it waits until forced."
+    " Each lead is played on the same deals, and is ruled out when a paired comparison, corrected"
+    " for the number of candidates, puts it behind the best."
 )
 
 
