@@ -57,7 +57,7 @@ def _seat_advantage(sums: Sums) -> Estimate:
 def skill_measures(played: Sequence[Outcome]) -> Iterator[Columns]:
     """Rows for each cell that was also played with a clumsier hero."""
     cells = {o.cell.index: o.cell for o in played if o.fixture.purpose == "skill"}
-    levels: dict[int, dict[float, _Level]] = defaultdict(dict)
+    levels: dict[int, dict[float | None, _Level]] = defaultdict(dict)
     for matches in stack(o for o in played if o.cell.index in cells):
         shares, wins = np.array(matches.role_shares()), matches.lanes("role_share") / WHOLE_WIN
         paired = Shares.of(wins, matches.lanes("role_seats"), matches.lanes("role_deals"))
@@ -70,14 +70,18 @@ def skill_measures(played: Sequence[Outcome]) -> Iterator[Columns]:
         yield rows([cell], _skill_columns(cell, levels[index]))
 
 
-def _mistakes_of(player: Player) -> float:
-    return max(tactic.mistakes for tactic in player.tactics)
+def _mistakes_of(player: Player) -> float | None:
+    """None if its parts differ in them: such a player is at no one level."""
+    first, *others = {tactic.mistakes for tactic in player.tactics}
+    return None if others else first
 
 
-def _skill_columns(cell: Cell, levels: dict[float, _Level]) -> Columns:
-    mistakes, own = sorted(levels), _mistakes_of(cell.entrants[0])
-    measures, estimates = ["skill"] * len(levels), [levels[level].share for level in mistakes]
-    if own in mistakes[:-1]:
+def _skill_columns(cell: Cell, levels: dict[float | None, _Level]) -> Columns:
+    hero = cell.entrants[0]
+    mistakes, own = sorted(level for level in levels if level is not None), _mistakes_of(hero)
+    measures, estimates = ["skill"] * len(mistakes), [levels[level].share for level in mistakes]
+    most = max(tactic.mistakes for tactic in hero.tactics)
+    if own in levels and own != mistakes[-1] and most <= mistakes[-1]:
         edge = levels[own].paired.minus(levels[mistakes[-1]].paired)
         measures.append("skill_edge")
         mistakes.append(mistakes[-1])

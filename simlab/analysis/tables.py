@@ -32,7 +32,7 @@ def table_names(plan: Plan) -> list[str]:
 
 
 def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFrame]:
-    """Every table but `exact`. Outcomes may come in any order, and some may be missing."""
+    """Every table but the exact ones. Outcomes may come in any order, and some may be missing."""
     played = [outcome for outcome in outcomes if outcome.deals]
     parts: dict[str, list[Columns]] = defaultdict(list, cells=[])
     for sums in gather(played):

@@ -53,3 +53,16 @@ def test_a_clumsy_hero_is_measured_from_its_own_level():
 def test_only_cells_that_ask_are_measured():
     balance = tables_of(DUEL | {"games": 200, "sweep": {"balance": [False, True]}})["balance"]
     assert set(balance["cell"]) == {1}
+
+
+def test_mistakes_in_one_part_are_not_taken_for_those_of_the_whole_hero():
+    hero = {"name": "casual", "lock": {"mistakes": 1}}
+    scenario = {"game": "fashion", "players": 3, "hero": hero, "field": "random", "games": 3000}
+    tables = tables_of(scenario | {"balance": True})
+    skill, edge = (tables["balance"].query(f"measure == '{m}'") for m in ("skill", "skill_edge"))
+    at_random = skill.iloc[-1]
+    assert skill["mistakes"].tolist() == [0.25, 0.5, 0.75, 1]
+    width = at_random["ci_high"] - at_random["ci_low"]
+    assert at_random["value"] == pytest.approx(1 / 3, abs=width)
+    own = tables["win_rates"]["win_share"][0]
+    assert edge["value"].tolist() == pytest.approx([own - at_random["value"]])
