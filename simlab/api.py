@@ -8,7 +8,6 @@ from typing import Any
 import pandas as pd
 
 from simlab.analysis.tables import build_tables, table_names
-from simlab.errors import InputError
 from simlab.plan import Outcome, Plan
 from simlab.results import Results
 from simlab.run import manifest as manifests
@@ -21,6 +20,7 @@ from simlab.run.progress import Listener, Meter
 from simlab.run.reading import read_results
 from simlab.run.store import open_store
 from simlab.scenario import read_plan
+from simlab.scenario.overrides import with_keywords
 
 PathLike = str | os.PathLike[str]
 
@@ -53,13 +53,8 @@ def sweep(
         compiled: False runs every strategy as ordinary Python, with the same results.
         progress: Called with a `Progress` up to ten times a second.
     """
-    if set is not None and not isinstance(set, Mapping):
-        raise InputError(f"set takes a mapping, such as {{'rules.die': '4:1:1'}}, not {set!r}")
-    given = {"games": games, "seed": seed}
-    overrides = {**(set or {}), **{key: v for key, v in given.items() if v is not None}}
-    scenario = Path(source) if isinstance(source, str | os.PathLike) else source
     return sweep_plan(
-        read_plan(scenario, overrides, compiled),
+        read_plan(source, with_keywords(set, games=games, seed=seed), compiled),
         out=out,
         workers=workers,
         scheduler=scheduler,
@@ -123,7 +118,9 @@ def rebuild_report(folder: PathLike) -> Results:
 
 
 def _files_to_write(plan: Plan, report: bool) -> list[str]:
-    tables = table_names(plan) + ["exact"] * any(cell.exact for cell in plan.cells)
+    tables = table_names(plan)
+    if any(cell.exact for cell in plan.cells):
+        tables += plan.game.module("exact").table_names(plan)
     return [MANIFEST, PLAN, *map(table_file, tables), *[REPORT] * report]
 
 

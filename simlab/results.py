@@ -20,6 +20,7 @@ _SHOWN_ROWS = 12
 _GATHERED_BY = {
     "games": "`record: 10000`",
     "exact": "`exact: true`",
+    "perfect_play": "`exact: true` and two players",
     "balance": "`balance: true`",
     "payoffs": "a `tournament`",
     "rankings": "a `tournament`",

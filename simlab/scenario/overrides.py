@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
+from simlab.errors import InputError
 from simlab.games import Game
 from simlab.scenario.axes import (
     CELL_KEYS,
@@ -100,3 +101,10 @@ def _refuse_deeper_axes(axes: list[Keys], keys: Keys, value: Any) -> None:
         if deeper and (keys[0] == "rules" or holds(value, deeper)):
             message = f"the axis {'.'.join(axis)} would replace part of it. Set that instead."
             raise invalid(message, *keys)
+
+
+def with_keywords(set: Mapping[str, Any] | None, **keywords: Any) -> dict[str, Any]:
+    """The overrides of `simlab.sweep` and `simlab.tune`: `set`, and the keywords that are given."""
+    if set is not None and not isinstance(set, Mapping):
+        raise InputError(f"set takes a mapping, such as {{'rules.die': '4:1:1'}}, not {set!r}")
+    return {**(set or {}), **{key: value for key, value in keywords.items() if value is not None}}

@@ -31,8 +31,13 @@ def check(cell: Cell) -> None:
     check_cell(cell)
 
 
+def table_names(plan: Plan) -> list[str]:
+    """All that `tables` may give."""
+    players = {cell.players for cell in plan.cells if cell.exact}
+    return ["exact"] * bool(players) + ["perfect_play"] * (2 in players)
+
+
 def tables(plan: Plan, progress: Callable[[str], None]) -> dict[str, "pd.DataFrame"]:
-    """`exact` and, with two players, `perfect_play`."""
     from simlab.games.miss_magix.exact.frames import build_tables
 
     return build_tables(plan, progress)

@@ -1,10 +1,14 @@
 """What perfect play does, summed over the positions that two perfect players meet."""
 
+import hashlib
+import io
 from itertools import groupby, takewhile
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from simlab import disk_cache
 from simlab.engine.lanes import NOTHING
 from simlab.games.miss_magix import equilibrium
 from simlab.games.miss_magix.block import COLOURS
@@ -24,6 +28,16 @@ _DECIDED = 1e-9
 
 def habits(rules: Rules, progress: Progress) -> pd.DataFrame:
     """One row for each shape of the display, lead and pair of bans, in games still undecided."""
+    sources = f"{equilibrium.solver_version()} {rules!r}".encode() + Path(__file__).read_bytes()
+    name = hashlib.sha256(sources).hexdigest()[:40] + ".habits"
+    stored = disk_cache.read(name)
+    if stored is None:
+        stored = _follow(rules, progress).to_parquet(index=False)
+        disk_cache.write(name, stored)
+    return pd.read_parquet(io.BytesIO(stored))
+
+
+def _follow(rules: Rules, progress: Progress) -> pd.DataFrame:
     space = space_of(rules, 2)
     stages = equilibrium.stages_of(equilibrium.table_for(rules, 2, progress))
     walk = Solver(space, progress).walk(both_players(space, stages), "following perfect play")

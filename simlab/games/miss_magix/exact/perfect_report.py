@@ -86,9 +86,11 @@ def _by_shape(free: pd.DataFrame, shapes: list[str]) -> Iterator[str]:
     if plain:
         listed = words.listing(plain, "or")
         yield f"With nobody banned, it all but always goes for a largest pile on {listed}."
+    opening = "On" if plain else "With nobody banned, on"
     for shape, rows in groups.items():
         if shape not in plain:
-            yield f"On {shape} its chance of going for a largest pile is {_by_lead(rows)}."
+            yield f"{opening} {shape} its chance of going for a largest pile is {_by_lead(rows)}."
+            opening = "On"
 
 
 def _by_bans(rows: pd.DataFrame) -> Iterator[str]:

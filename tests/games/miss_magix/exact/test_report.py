@@ -1,6 +1,7 @@
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import simlab
@@ -48,6 +49,21 @@ def test_perfect_play_is_consistent(stored):
     visits = rows.set_index(["shape", "lead", "banned", "rival_banned"])["visits"]
     for (shape, lead, mine, rivals), count in visits[visits > 1e-6].items():
         assert visits[shape, -lead, rivals, mine] == pytest.approx(count, rel=1e-4)
+
+
+def test_perfect_play_is_worked_out_once(stored):
+    told = []
+    again = exact.tables(read_plan(stored.manifest["scenario"]), told.append)
+    assert not [detail for detail in told if "perfect play" in detail]
+    pd.testing.assert_frame_equal(again["perfect_play"], stored.perfect_play)
+
+
+@pytest.mark.parametrize("name", ["exact.parquet", "perfect_play.parquet"])
+def test_a_strangers_table_is_refused_before_any_game(tmp_path, name):
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(simlab.ResultsError, match=f"{name} was not written by simlab"):
+        simlab.sweep(scenario(), out=tmp_path)
+    assert [path.name for path in tmp_path.iterdir()] == [name]
 
 
 def test_one_round_of_perfect_play_meets_the_opening_displays():
