@@ -15,11 +15,14 @@ from ruamel.yaml import YAML
 
 from simlab.analysis.comparisons import differences
 from simlab.analysis.tables import build_tables
+from simlab.errors import InputError
 from simlab.plan import Plan
 from simlab.run import play
+from simlab.run.manifest import games_in
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import put
 from simlab.scenario.choices import as_typed
+from simlab.scenario.overrides import with_keywords
 from simlab.scenario.planning import Scenario
 from simlab.scenario.players import player_as_value
 from simlab.scenario.problems import Problem
@@ -29,6 +32,7 @@ from simlab.terminal.output import columns, wrap
 
 _FIRST_STEP = 0.25  # of each range
 _DIGITS = 3  # of a range's width that are kept, so that values can be typed
+_NEAR_THE_END = 0.02  # of a range
 _MOST_LEADERS = 6  # of the generations' leaders, in the final round
 _FINAL_ROUND = 3  # times the games of a generation
 Values = tuple[float, ...]  # one for each range
@@ -96,8 +100,8 @@ def tune(
     progress: Listener | None = None,
 ) -> Tuning:
     """Search the ranges under the scenario's `tune` key. The keywords are those of `sweep`."""
-    given = {key: value for key, value in (("games", games), ("seed", seed)) if value is not None}
-    search = _Search(Scenario(source, {**(set or {}), **given}), workers, scheduler, progress)
+    scenario = Scenario(source, with_keywords(set, games=games, seed=seed))
+    search = _Search(scenario, workers, scheduler, progress)
     return search.measure(search.run())
 
 
@@ -185,7 +189,7 @@ class _Search:
                 self._progress(progress)
 
         outcomes = play(plan, self._workers, self._scheduler, listen)
-        self._done += sum(outcome.deals * outcome.fixture.match.rotations for outcome in outcomes)
+        self._done += games_in(outcomes)
         return build_tables(plan, outcomes)
 
     def measure(self, values: Values) -> Tuning:
@@ -207,8 +211,22 @@ class _Search:
             player_as_value(plans[0].cells[0].entrants[0], plan.game),
             win_rates,
             self._heading(),
-            [span.path for span, value in found if _is_at_limit(span, value)],
+            [span.path for span, value in found if self._could_go_further(values, span, value)],
         )
+
+    def _could_go_further(self, values: Values, span: Range, value: float) -> bool:
+        """Whether the value is at an end of its range that is not the parameter's own limit."""
+        near = _NEAR_THE_END * (span.most - span.least)
+        if min(value - span.least, span.most - value) > near:
+            return False
+        step = 1 if span.is_whole else near
+        beyond = span.least - step if value - span.least <= near else span.most + step
+        tried = tuple(beyond if s is span else v for s, v in zip(self._ranges, values, strict=True))
+        try:
+            self._plan_for(tried, self._plan.seed, 1)
+        except InputError:
+            return False
+        return True
 
     def _heading(self) -> str:
         hero, field = self._plan.cells[0].entrants
@@ -247,10 +265,6 @@ def _typeable(span: Range, position: float) -> float:
     else:
         value = round(span.least + position * width, _DIGITS - 1 - math.floor(math.log10(width)))
     return min(max(value, span.least), span.most)
-
-
-def _is_at_limit(span: Range, value: float) -> bool:
-    return min(value - span.least, span.most - value) <= 0.02 * (span.most - span.least)
 
 
 def _as_yaml(strategy: Any) -> list[str]:

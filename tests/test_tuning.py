@@ -108,3 +108,16 @@ def test_bad_searches_are_refused_before_any_game(plans, changes, ranges, messag
     with pytest.raises(simlab.InputError, match=message):
         simlab.tune(POWER | changes | {"tune": {"parameters": ranges}})
     assert not plans
+
+
+@pytest.mark.parametrize(("least", "advised"), [(0, False), (0.3, True)])
+def test_a_wider_range_is_advised_only_where_there_is_one(least, advised):
+    search = {"generations": 2, "parameters": {"hero.mistakes": {"from": least, "to": 1}}}
+    found = simlab.tune(POWER | {"hero": "greedy", "games": 10_000, "tune": search})
+    assert found.parameters["hero.mistakes"] == pytest.approx(least, abs=0.014)
+    assert ("end of its range" in str(found)) == advised
+
+
+def test_set_must_be_a_mapping():
+    with pytest.raises(simlab.InputError, match="set takes a mapping"):
+        simlab.tune(POWER, set="games=10")
