@@ -3,7 +3,7 @@
 import pandas as pd
 
 from simlab.games.fashion.sections.curves import Curve, matchup, opponents, situation
-from simlab.games.fashion.sections.policies import margin, policy
+from simlab.games.fashion.sections.policies import margin
 from simlab.games.fashion.strategies import outlook
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section, Table
@@ -20,6 +20,7 @@ LEAD = (
     " that it can expect this month, {held} for each card of it in your hand and {unseen} for each"
     " that you have not seen."
 ).format(**{name: weight.default for name, weight in outlook.parameters.items()})
+_BEST = "The best leads, and those that cannot be told from them"
 _METHOD = (
     "The margin policy locks as soon as the best free colour leads the next one by a set amount,"
     " or in a set month if that comes first. Once all rivals have locked, it waits until forced."
@@ -45,14 +46,15 @@ def sections(thresholds: list[Contest], curves: list[Curve]) -> list[Section]:
     if len(matchups) > MOST_MATCHUPS:
         findings = [_overview(thresholds)]
         body.append(_figure("Win share by lead", thresholds, fixed, ["Table", "players"]))
-        body.append(Table("The best leads", _summary(thresholds), folded=True))
+        body.append(Table(_BEST, _summary(thresholds), folded=True))
     else:
         findings = [_advice(name, group) for name, group in matchups.items()]
         for name, group in matchups.items():
             body.append(_figure(f"Win share by lead: {name}", group, fixed, ["players"]))
-            body.append(Table("The best leads", _summary(group).drop(columns="Table")))
+            body.append(Table(_BEST, _summary(group).drop(columns="Table")))
     title = "What lead justifies locking"
-    return [Section("leads", title, [*findings, LEAD], body, Place.ANSWER + 2)]
+    findings.append(f"{LEAD} Once all rivals have locked, wait until forced.")
+    return [Section("leads", title, findings, body, Place.ANSWER + 2)]
 
 
 def _margin(entry: Entry) -> tuple[float, int]:
@@ -126,15 +128,8 @@ def _figure(
 
 def _summary(thresholds: list[Contest]) -> pd.DataFrame:
     rows = [
-        (
-            matchup(contest.leader),
-            contest.leader.players,
-            policy(contest.leader.player),
-            contest.leader.text,
-            "; ".join(policy(e.player) for e in contest.contenders if e is not contest.leader)
-            or words.MISSING,
-        )
+        (matchup(entry), entry.players, *_margin(entry), entry.text)
         for contest in thresholds
+        for entry in contest.contenders
     ]
-    columns = ["Table", "Players", "Lock", "Win share", "Cannot be told from it"]
-    return pd.DataFrame(rows, columns=columns)
+    return pd.DataFrame(rows, columns=["Table", "Players", "Lead", "By month", "Win share"])
