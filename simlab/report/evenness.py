@@ -7,7 +7,7 @@ from simlab.report.blocks import Figure
 from simlab.report.charts import Dots
 from simlab.report.entries import varying
 from simlab.report.study import Study
-from simlab.report.verdicts import SURPRISE, sides
+from simlab.report.verdicts import sides
 
 MOST_NAMED = 4
 
@@ -49,8 +49,7 @@ def seat_finding(study: Study, seats: pd.DataFrame) -> str:
 
 
 def _gaps(study: Study, seats: pd.DataFrame) -> pd.DataFrame:
-    uneven = sides(study, seats, risk=SURPRISE) != 0
-    ordered = seats.assign(uneven=uneven).sort_values("win_share", kind="stable")
+    ordered = seats.assign(uneven=sides(study, seats) != 0).sort_values("win_share", kind="stable")
     gaps = ordered.groupby("cell").agg(
         Table=("Table", "first"),
         players=("players", "first"),
