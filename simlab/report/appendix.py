@@ -2,17 +2,21 @@
 
 import io
 from collections.abc import Mapping
+from functools import cache
 from typing import Any
 
 import pandas as pd
 from ruamel.yaml import YAML
 
 from simlab.engine.match import Tactic
+from simlab.engine.rating import version_of
 from simlab.engine.strategy import Part
 from simlab.report import words
 from simlab.report.blocks import Section, Table
 from simlab.report.study import Study
 from simlab.report.summary import rule_values
+
+_version_of = cache(version_of)
 
 
 def setup(study: Study) -> Section:
@@ -27,7 +31,8 @@ def setup(study: Study) -> Section:
 
 def _strategies(study: Study) -> Table:
     parts = study.plan.game.kernel.parts
-    players = {player.label: player for cell in study.cells for player in cell.entrants}
+    # One label may stand for several strategies, in different cells.
+    players = {(p.label, p.identity): p for cell in study.cells for p in cell.entrants}
     descriptions = [
         f"Searches with {player.budget:,} play-outs a decision, played by: " * bool(player.budget)
         + " ".join(
@@ -36,7 +41,9 @@ def _strategies(study: Study) -> Table:
         )
         for player in players.values()
     ]
-    frame = pd.DataFrame({"strategy": list(players), "what it chooses": descriptions})
+    frame = pd.DataFrame(
+        {"strategy": [label for label, _ in players], "what it chooses": descriptions}
+    )
     return Table("Strategies", frame, folded=len(frame) > 10)
 
 
@@ -44,8 +51,13 @@ def _describe(part: Part, tactic: Tactic) -> str:
     known = part.built_in.get(tactic.name)
     values = tactic.parameters | ({"mistakes": tactic.mistakes} if tactic.mistakes else {})
     settings = ", ".join(f"{name} {words.axis_value(value)}" for name, value in values.items())
-    text = known.summary.replace("`", "") if known else f"The scenario’s own {tactic.name}."
-    return text.removesuffix(".") + f" ({settings})" * bool(settings) + "."
+    if not known:
+        text = f"The scenario’s own {tactic.name}"
+    elif _version_of(known) == tactic.version:
+        text = known.summary.replace("`", "").removesuffix(".")
+    else:
+        text = f"Not the built-in {tactic.name}, but the scenario’s own or another simlab’s"
+    return text + f" ({settings})" * bool(settings) + "."
 
 
 def _rules(study: Study) -> Table:
@@ -63,12 +75,12 @@ def _rules(study: Study) -> Table:
 
 def _cells(study: Study) -> Table:
     rows = study.table("win_rates")
-    if study.cells[0].seating == "hero":
-        rows = rows[rows["role"] == "hero"]
+    has_hero = rows["cell"].isin([cell.index for cell in study.cells if cell.seating == "hero"])
+    rows = rows[~has_hero | (rows["role"] == "hero")]
     axes = dict.fromkeys(["players", *study.axes])
     frame = pd.DataFrame({words.axis_name(a): rows[a].map(words.axis_value) for a in axes})
     frame.insert(0, "cell", rows["cell"].astype(str))
-    if "hero" not in axes:
+    if "hero" not in axes or not has_hero.all():
         frame["strategy"] = rows["strategy"]
     frame["games"] = rows["games"]
     frame["win share"] = list(map(words.share, rows["win_share"], rows["ci_low"], rows["ci_high"]))

@@ -7,6 +7,7 @@ import pandas as pd
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section
 from simlab.report.charts import Dots, Heatmap
+from simlab.report.entries import commas
 from simlab.report.layout import MOST_GRIDS, by_axes, grid_title, grids_left_out, hold
 from simlab.report.standings import contest, standings
 from simlab.report.study import Study
@@ -16,7 +17,8 @@ _MOST_MATCHUP_PANELS = 4
 
 
 def sections(study: Study) -> list[Section]:
-    if study.cells[0].seating == "tournament":
+    study = study.only(cell for cell in study.cells if cell.seating != "tournament")
+    if not study.cells:
         return []
     findings: list[str] = []
     shares: list[Block] = [_introduction(study), *grids_left_out(study)]
@@ -24,7 +26,7 @@ def sections(study: Study) -> list[Section]:
     for grid in study.grids[:MOST_GRIDS]:
         rows = contest(grid)
         told = _under_usual_rules(grid) if grid.hero_axes else grid
-        where = study.describe(told.cells[0].index, [*study.seat_axes, *told.axes])
+        where = _shared_settings(study, told)
         sentences = standings(told, rows[rows["cell"].isin(told.frame["cell"])], where)
         if len(findings) + len(sentences) <= _MOST_FINDINGS:
             findings += sentences
@@ -39,6 +41,14 @@ def sections(study: Study) -> list[Section]:
     ]
 
 
+def _shared_settings(study: Study, told: Study) -> str:
+    where = study.describe(told.cells[0].index, [*study.seat_axes, *told.axes, "rotate_seats"])
+    if any(cell.fixtures[0].match.rotate for cell in told.cells):
+        return where
+    has_hero = told.cells[0].seating == "hero"
+    return commas(where, "the hero always in seat 1" if has_hero else "seats not rotated")
+
+
 def _under_usual_rules(grid: Study) -> Study:
     """The cells nearest to the default rules. The section on assumptions covers the others."""
     defaults = dict(grid.plan.game.rules())
@@ -51,7 +61,7 @@ def _under_usual_rules(grid: Study) -> Study:
 
 def _introduction(study: Study) -> str:
     text = "A win share counts a victory shared by k players as 1/k. "
-    if study.cells[0].seating == "hero":
+    if all(cell.seating == "hero" for cell in study.cells):
         text += "One player, the hero, faces rivals who all play alike. "
     if all(cell.fixtures[0].match.rotate for cell in study.cells):
         return text + (

@@ -123,8 +123,7 @@ def _top(study: Study, rows: pd.DataFrame) -> _Verdict:
     tally = top.groupby("name", sort=False).size().sort_values(ascending=False, kind="stable")
     always = top[top["name"].isin(tally.index[tally == groups])]
     if always.empty:
-        often = words.listing((f"{name} in {times:,}" for name, times in tally.items()), most=4)
-        return _Verdict(_NOBODY, "stays on top", f"at the top: {often}")
+        return _no_top(tally, rows["name"].value_counts(), groups)
     if always["sole_best"].all():
         verb = "does best"
     elif always["name"].nunique() == 1:
@@ -134,6 +133,18 @@ def _top(study: Study, rows: pd.DataFrame) -> _Verdict:
     else:
         verb = "are best or too close to tell"
     return _Verdict(_names(study, always), verb, _span(always))
+
+
+def _no_top(tally: pd.Series, entered: pd.Series, groups: int) -> _Verdict:
+    """A strategy that sat some groups out was not beaten in them."""
+    counts = (
+        f"{name} in {times:,}" + f" of its {entered[name]:,}" * int(entered[name] < groups)
+        for name, times in tally.items()
+    )
+    figures = f"at the top: {words.listing(counts, most=4)}"
+    if (tally == entered[tally.index]).any():
+        return _Verdict("the best", "depends on who plays", figures)
+    return _Verdict(_NOBODY, "stays on top", figures)
 
 
 def _by_rivals(rows: pd.DataFrame) -> dict[str, pd.DataFrame]:

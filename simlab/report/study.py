@@ -29,13 +29,6 @@ class Study:
     def only(self, cells: Iterable[Cell]) -> "Study":
         return Study(self.plan, self.tables, tuple(cells))
 
-    def where(self, **values: Any) -> "Study":
-        """The cells with these values on these axes."""
-        chosen = self.frame
-        for column, value in values.items():
-            chosen = chosen[chosen[column].isna() if pd.isna(value) else chosen[column] == value]
-        return self.only(self.plan.cells[index] for index in chosen["cell"])
-
     @cached_property
     def grids(self) -> list["Study"]:
         """One study for each grid of the sweep."""

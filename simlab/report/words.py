@@ -47,9 +47,9 @@ def span(shares: Iterable[float], decimals: int = 1) -> str:
 def number(value: float) -> str:
     if math.isnan(value):
         return MISSING
-    if abs(value) >= 1000 or float(value).is_integer():
+    if abs(value) >= 999.5 or float(value).is_integer():
         return _signed(f"{value:,.0f}")
-    return _signed(f"{value:.3g}")
+    return _signed(np.format_float_positional(value, 3, fractional=False, trim="-"))
 
 
 def count(amount: float, noun: str, plural: str = "") -> str:

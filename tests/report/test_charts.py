@@ -103,6 +103,8 @@ def test_wrapping_keeps_every_letter_within_the_width(text):
         (words.share(0.5, 0.4997, 0.5003), "50.00% (49.97 to 50.03)"),
         (words.points(-0.0001), "0.0 points"),
         (words.count(9_720_000, "game"), "9.72 million games"),
+        (words.count(999_700_000, "game"), "1,000 million games"),
+        (words.number(0.00001234), "0.0000123"),
         (words.runs([8, 1, 2, 5, 6, 7]), "1, 2 and 5 to 8"),
         (words.listing(range(20), most=3), "0, 1 and 18 more"),
         (

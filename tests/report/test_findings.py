@@ -162,3 +162,15 @@ def test_findings_do_not_import_matplotlib():
 def test_the_duel_study_plays_five_million_games():
     fixtures = [cell.fixtures[0] for cell in read_plan(DUEL).cells]
     assert sum(fixture.deals * fixture.match.rotations for fixture in fixtures) >= 5_000_000
+
+
+def test_a_share_from_a_fixed_seat_says_so():
+    assert "the hero always in seat 1" in played(MAGIX | {"rotate_seats": False}).findings[0]
+    assert "seats not rotated" in sentence("fixed seats", "With")
+
+
+def test_a_strategy_is_not_beaten_at_tables_where_it_did_not_sit():
+    rivals = "random", "any_pile", "proportional"
+    lineups = [["greedy", rival] for rival in rivals] + [["random", rival] for rival in rivals[1:]]
+    text = played({"game": "miss_magix", "games": 3000, "sweep": {"lineup": lineups}}).findings[0]
+    assert "the best depends on who plays (at the top: greedy in 3 of its 3" in text

@@ -7,7 +7,8 @@ import pandas as pd
 import pytest
 
 from simlab import report
-from tests.report.runs import MARKUP, POWERS, SCENARIOS, Run, pictures, played, run, texts_in
+from simlab.games import miss_magix
+from tests.report.runs import MAGIX, MARKUP, POWERS, SCENARIOS, Run, pictures, played, run, texts_in
 
 
 def section(page, key):
@@ -99,3 +100,36 @@ def test_ten_thousand_cells_stay_usable_and_say_what_is_left_out():
     assert sum(map(len, result.findings)) < 1500
     assert "30 of the 100 values of “hero’s power”" in result.page
     assert "The first 600 of 10,000 rows" in result.page
+
+
+def test_each_strategy_under_one_label_is_described():
+    rows = rows_of(section(run("one label").page, "setup"))
+    described = [row[1] for row in rows if row[0] == "me"]
+    assert [re.search(r"power (\d)", text)[1] for text in described] == ["0", "4"]
+
+
+def test_a_users_strategy_does_not_get_the_description_of_its_namesake(monkeypatch):
+    summary = miss_magix.strategy.built_in["greedy"].summary.removesuffix(".")
+    assert summary in html.unescape(run("no axes").page)
+    monkeypatch.setattr(miss_magix.strategy, "defined", {})
+
+    @miss_magix.strategy(compiled=False)
+    def greedy(view, colour):
+        return -view.display[colour]
+
+    page = html.unescape(played(MAGIX | {"games": 30}).page)
+    assert "Not the built-in greedy" in page and summary not in page
+
+
+def test_grids_may_seat_their_tables_in_different_ways():
+    grids = [
+        {"tournament": [["greedy", "random"]]},
+        {"hero": ["greedy", "random"], "field": ["random"]},
+        {"lineup": [["greedy", "proportional"]]},
+    ]
+    result = played({"game": "miss_magix", "players": 2, "games": 600, "sweep": grids})
+    text = " ".join(result.findings)
+    assert "greedy does best against random" in text
+    assert "at a table of greedy and proportional" in text
+    cells = [row[0] for row in rows_of(section(result.page, "setup")) if row[0].isdigit()]
+    assert cells == ["0", "0", "1", "2", "3", "3"]
