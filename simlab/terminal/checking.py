@@ -3,6 +3,7 @@
 from simlab.engine.rating import compiled_code
 from simlab.plan import AxisValue, Cell, Plan
 from simlab.run.progress import Listener, Progress
+from simlab.scenario.axes import SEATINGS
 from simlab.scenario.choices import as_typed
 from simlab.terminal.output import columns
 
@@ -45,7 +46,7 @@ def _some(values: tuple[AxisValue, ...]) -> str:
 
 
 def _cell_table(plan: Plan) -> list[str]:
-    seatings = ("players", "hero", "field", "lineup", "tournament")
+    seatings = ("players", *SEATINGS)
     names = [name for name in plan.columns if name.partition("_")[0] not in seatings]
     rows = [["cell", "players", *names, "games", "strategies"]]
     for cell in plan.cells[:_MOST_ROWS]:

@@ -3,22 +3,20 @@
 import os
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 from simlab.terminal.output import printable, remark
 
 if TYPE_CHECKING:
-    from simlab.run.progress import Progress
-
-Listener = Callable[["Progress"], None]
+    from simlab.run.progress import Listener, Progress
 _SECONDS_BETWEEN_LINES = 10
 _STAGES = {"saving": "Saving the tables", "reporting": "Drawing the report"}
 
 
 @contextmanager
-def showing_progress() -> Iterator[Listener]:
+def showing_progress() -> Iterator["Listener"]:
     if sys.stderr and sys.stderr.isatty() and os.environ.get("TERM") != "dumb":
         with _bar() as listener:
             yield listener
@@ -59,7 +57,7 @@ class _Lines:
 
 
 @contextmanager
-def _bar() -> Iterator[Listener]:
+def _bar() -> Iterator["Listener"]:
     from rich import progress as rich
     from rich.console import Console
 
