@@ -9,9 +9,9 @@ import jax.numpy as jnp
 BATCH = 8192
 
 
-def _first_share(scores: jax.Array) -> jax.Array:
+def _first_seat(scores: jax.Array) -> jax.Array:
     on_top = scores == scores.max()
-    return on_top[0] / on_top.sum()
+    return jnp.array([on_top[0] / on_top.sum(), scores[0]])
 
 
 def _draw(counts: jax.Array, uniform: jax.Array) -> jax.Array:
@@ -44,7 +44,7 @@ def _miss_magix(players: int, key: jax.Array) -> jax.Array:
         jnp.zeros(players, int),
         jnp.zeros((players, 3), int),
     )
-    return _first_share(jax.lax.while_loop(lambda state: state[1].any(), one_round, start)[3])
+    return _first_seat(jax.lax.while_loop(lambda state: state[1].any(), one_round, start)[3])
 
 
 def _fashion(players: int, key: jax.Array) -> jax.Array:
@@ -61,15 +61,18 @@ def _fashion(players: int, key: jax.Array) -> jax.Array:
     gains = 2 * first + ((rest == rest.max(1, keepdims=True)) & (rest > 0))
     by_standing = jnp.argsort(-(gains[:5].sum(0) + 0.5 * uniforms[60:]))
     turns = (jnp.arange(players) - 5) % players
-    return _first_share(gains.sum(0)[by_standing[turns]])
+    return _first_seat(gains.sum(0)[by_standing[turns]])
 
 
 @cache
 def _batch(game: str, players: int) -> Callable[[int], jax.Array]:
     one = partial(_miss_magix if game == "miss_magix" else _fashion, players)
-    return jax.jit(lambda seed: jax.vmap(one)(jax.random.split(jax.random.key(seed), BATCH)).mean())
+    return jax.jit(
+        lambda seed: jax.vmap(one)(jax.random.split(jax.random.key(seed), BATCH)).mean(0)
+    )
 
 
-def first_seats_share(game: str, players: int, games: int) -> float:
-    shares = [_batch(game, players)(seed) for seed in range(games // BATCH)]
-    return float(sum(shares) / len(shares))
+def first_seat(game: str, players: int, games: int) -> tuple[float, float]:
+    means = [_batch(game, players)(seed) for seed in range(games // BATCH)]
+    share, score = (sum(means) / len(means)).tolist()
+    return share, score

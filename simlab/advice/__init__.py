@@ -34,7 +34,7 @@ def advise(position: Source, *, progress: Listener | None = None) -> Advice:
     )
     match = Match(kernel, question.rules, question.lineup, (0,) * len(question.lineup), 0)
     runner.seat(match)
-    question.check_against(runner.may_read)
+    question.check_against(runner.reads)
 
     samples = question.samples or min(_PLAYOUTS // len(moves), _MOST_SAMPLES_BY_DEFAULT)
     blocks = -(-samples // LANES)

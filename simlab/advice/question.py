@@ -1,6 +1,5 @@
 """Reads a position file. What the table looks like is for each game's `advice` module to read."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -37,11 +36,13 @@ class Question:
         mover = self.position.mover
         return tuple(self.me if seat == mover else self.rival for seat in range(self.players))
 
-    def check_against(self, may_read: Callable[[str], bool]) -> None:
-        """The assumed strategies must not read what the file leaves open."""
-        if complaint := self.situation.lacks(may_read):
-            names = " or ".join(dict.fromkeys([self.me.label, self.rival.label]))
-            raise self.document.error([Problem((), f"{names} may read {complaint}")])
+    def check_against(self, reads: list[frozenset[str] | None]) -> None:
+        """No assumed strategy may read what the file leaves open. One in Python may read all."""
+        for player, fields in zip(self.lineup, reads, strict=True):
+            for field, what in self.situation.untold(fields or frozenset()).items():
+                if fields is None or field in fields:
+                    verb = "reads" if fields else "has compiled=False, so it may read"
+                    raise self.document.error([Problem((), f"{player.label} {verb} {what}")])
 
 
 def read_question(source: Source) -> Question:

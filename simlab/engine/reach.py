@@ -2,10 +2,12 @@
 
 import dis
 import hashlib
+import importlib
 import inspect
 import linecache
 import os
 import pickle
+import re
 import sys
 import sysconfig
 from collections.abc import Iterator
@@ -19,6 +21,7 @@ import numpy as np
 from simlab.engine.layout import Layout, describe
 
 _PACKAGE = str(Path(__file__).parents[1])
+_own_installations: set[str | None] = {None}
 _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, np.generic)
 
 
@@ -27,12 +30,21 @@ def is_simlab_file(path: str) -> bool:
 
 
 @cache
+def _installation(path: str) -> str | None:
+    """The installed package that holds this file, "python" for Python's own, or None."""
+    if found := re.match(r".*[/\\](site|dist)-packages[/\\][^/\\]+", path):
+        return found[0]
+    return "python" if path.startswith((sysconfig.get_paths()["stdlib"], "<frozen")) else None
+
+
 def is_library_file(path: str) -> bool:
-    paths = sysconfig.get_paths()
-    in_library = path.startswith((paths["stdlib"], "<frozen")) or any(
-        folder in path for folder in ("site-packages", "dist-packages")
-    )
-    return in_library and not is_simlab_file(path)
+    return _installation(path) not in _own_installations and not is_simlab_file(path)
+
+
+def claim(function: FunctionType) -> None:
+    """A package that defines a strategy is the user's code, even if it is installed."""
+    if (installation := _installation(function.__code__.co_filename)) != "python":
+        _own_installations.add(installation)
 
 
 def is_library(thing: FunctionType | ModuleType) -> bool:
@@ -81,6 +93,14 @@ def source_of(function: FunctionType) -> str:
     return "".join(linecache.getlines(path, function.__globals__))
 
 
+def _imported(name: str) -> ModuleType | None:
+    """A module that a function imports when it runs, which may not have happened yet."""
+    try:
+        return importlib.import_module(name)
+    except Exception:  # running the function will say what is wrong
+        return None
+
+
 def fingerprint(*things: Any) -> str:
     """A hash of the code and constants that these reach, blind to comments and line numbers."""
     walk = _Walk()
@@ -119,7 +139,7 @@ class _Walk:
         elif isinstance(thing, ModuleType) and not is_library(thing):
             self.add({name: vars(thing)[name] for name in names if name in vars(thing)}, names)
         elif isinstance(thing, ModuleType):
-            self._note(thing.__name__, getattr(thing, "__version__", None))
+            self._add_library(thing, names)
         elif isinstance(thing, np.ndarray) and thing.dtype != object:
             self._note(thing.dtype, thing.shape)
             self.digest.update(thing.tobytes())
@@ -141,9 +161,17 @@ class _Walk:
     def _add_function(self, function: FunctionType) -> None:
         names = names_in(function.__code__)
         closure = [cell.cell_contents for cell in function.__closure__ or ()]
-        imported = [sys.modules.get(name) for name in _operands(function.__code__, "IMPORT_NAME")]
+        imported = [_imported(name) for name in _operands(function.__code__, "IMPORT_NAME")]
         defaults = function.__defaults__, function.__kwdefaults__, vars(function)
         self.add((function.__code__, defaults, closure, globals_of(function), imported), names)
+
+    def _add_library(self, module: ModuleType, names: list[str]) -> None:
+        """Its version, and of what is named only the constants and the outermost code."""
+        self._note(module.__name__, getattr(module, "__version__", None))
+        if module.__name__.partition(".")[0] not in sys.stdlib_module_names:
+            kinds = (*_PLAIN, tuple, list, np.ndarray, FunctionType)
+            named = {name: vars(module)[name] for name in names if name in vars(module)}
+            self.add({name: v for name, v in named.items() if isinstance(v, kinds)}, [])
 
     def _add_class(self, kind: type) -> None:
         self._note(kind.__qualname__)
@@ -162,7 +190,7 @@ class _Walk:
     def _add_object(self, thing: Any, names: list[str]) -> None:
         if isinstance(thing, FunctionType):
             self._note(thing.__module__, thing.__qualname__)
-            self.add(getattr(thing, "__wrapped__", None), names)
+            self.add((thing.__code__, getattr(thing, "__wrapped__", None)), names)
             return
         try:
             # What pickle would save, so that users' own classes and functions count by their code.

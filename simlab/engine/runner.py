@@ -56,7 +56,7 @@ class Runner:
         self._stopping = False
         self._seated: Match | None = None
         self._agents: dict[int, tuple[Player, bool, frozenset[str] | None]] = {}
-        self._reads: list[frozenset[str] | None] = []
+        self.reads: list[frozenset[str] | None] = []  # by player; see _load_agent
         self._lookups: dict[str, np.ndarray] = {}
         self._blunderer: Player | None = None
         self._watcher: Watcher | None = None
@@ -132,17 +132,13 @@ class Runner:
             reads.append(self._load_agent(index, t.agents[index], player, match.compiled))
         if any(tactic.mistakes for player in match.lineup for tactic in player.tactics):
             reads.append(self._load_agent(-1, t.blunderer, self._random_player(), True))
-        self._reads = reads
-        t.keeps_history = self.may_read("history")
+        self.reads = reads
+        t.keeps_history = any(names is None or "history" in names for names in reads)
         for name in self.kernel.lookups:
             if any(names and name in names for names in reads):
                 setattr(t, name, self._lookup(match, name).ctypes.data)
         self._audit(match)
         self._seated = match
-
-    def may_read(self, field: str) -> bool:
-        """Whether any seated strategy might look at this field of the block."""
-        return any(names is None or field in names for names in self._reads)
 
     def _audit(self, match: Match) -> None:
         from simlab.engine.audit import audit  # it plays with a runner of its own

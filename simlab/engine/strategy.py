@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from simlab.engine.block import MOST_PARAMETERS, Block
-from simlab.engine.reach import is_simlab_file, source_of
+from simlab.engine.reach import claim, is_simlab_file, source_of
 from simlab.engine.views import Facet
 from simlab.errors import StrategyError
 
@@ -108,6 +108,7 @@ class Strategy:
         function = getattr(function, "py_func", function)
         if not isinstance(function, FunctionType):
             raise StrategyError(f"@{part.game}.{part.name} needs a function, not {function!r}")
+        claim(function)
         self.py_func = function
         self.part, self.mixed, self.compiled = part, mixed, compiled
         self.name = name or function.__name__

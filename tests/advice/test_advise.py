@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 
 import simlab
+from simlab.games import miss_magix
+from tests.engine.support import strategy_for
 
 POSITIONS = Path(__file__).parents[2] / "scenarios" / "positions"
 SIMPLE = {"play": "random", "pick": "leader", "lock": {"name": "fixed", "month": 6}}
@@ -140,6 +142,8 @@ def test_a_forced_lock_offers_only_colours():
         (MAGIX | {"scores": [1, 2]}, "2 scores for 3 players"),
         (MAGIX | {"scores": [1, 1, 0]}, "add up to 2"),
         (MAGIX | {"banned": {1: "pink", 2: "orange"}}, "so many colours"),
+        (MAGIX | {"round": 1}, "in round 1 nobody"),
+        (MAGIX | {"display": [4, 0, 0], "banned": {1: "turquoise"}}, "no turquoise card"),
         (MAGIX | {"rivals": "learner"}, "earlier rounds"),
     ],
 )
@@ -153,3 +157,15 @@ def test_an_error_in_a_file_gives_its_line(tmp_path):
     (tmp_path / "now.yaml").write_text(text)
     with pytest.raises(simlab.InputError, match=r"now\.yaml, line 7: hand"):
         simlab.advise(tmp_path / "now.yaml")
+
+
+def test_a_rival_that_reads_the_round_is_told_it_also_when_i_play_nash():
+    def late_bloomer(view, colour):
+        return view.display[colour] * (1 if view.round > 1 else -1)
+
+    rival = strategy_for(miss_magix.strategy, late_bloomer)
+    position = {"game": "miss_magix", "players": 2, "rules": {"deck": [2, 1, 1]}, "rivals": rival}
+    with pytest.raises(simlab.InputError, match="late_bloomer reads the number of the round"):
+        simlab.advise(position | {"display": [2, 1, 1]})
+    first, third = (shares(position | {"display": [2, 1, 1], "round": n}) for n in (1, 3))
+    assert (first["win_share"].max(), round(third["win_share"].max(), 1)) == (1, 0.5)

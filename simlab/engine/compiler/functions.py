@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from types import CellType, FunctionType, ModuleType
 from typing import Any
 
+import numpy as np
 from numba.core import compiler, types, typing
 from numba.core.codegen import JITCodeLibrary
 from numba.core.errors import TypingError
@@ -25,6 +26,8 @@ from simlab.engine.views import Facet
 # What stands for each primitive, and for a facet's constructor. The sibling modules fill it.
 IMPLEMENTATIONS: dict[Any, Any] = {}
 _numbers = itertools.count()
+_LARGEST_EMBEDDED_ARRAY = 10**6
+_arrays_in_use: list[np.ndarray] = []  # loaded code is never unloaded
 
 
 def start_runtime() -> None:
@@ -80,11 +83,21 @@ class Program:
             for name in set(names) & set(vars(value)):
                 setattr(module, name, self.stand_in(vars(value)[name], names, depth + 1))
             return module
+        if isinstance(value, np.ndarray):
+            return _frozen(value)
         if type(value) in (list, tuple):  # numba freezes only tuples, and indexes only even ones
             if {type(member) for member in value} == {int, float}:
                 return tuple(map(float, value))
             return tuple(self.stand_in(member, names) for member in value)
         return value
+
+
+def _frozen(array: np.ndarray) -> np.ndarray:
+    """numba compiles a large array by its address, so the code gets a copy that nobody changes."""
+    copy = array.copy()
+    if copy.nbytes > _LARGEST_EMBEDDED_ARRAY:
+        _arrays_in_use.append(copy)
+    return copy
 
 
 class _Typed:

@@ -18,6 +18,7 @@ from simlab.engine.compiler.records import Place, make_place
 from simlab.engine.lanes import LANES
 from simlab.engine.layout import Field
 from simlab.engine.native import MachineCode
+from simlab.engine.reach import claim
 from simlab.engine.strategy import Strategy
 
 _WORD, _BYTE, _REAL, _ADDRESS = cgutils.intp_t, cgutils.int8_t, ir.DoubleType(), cgutils.voidptr_t
@@ -35,6 +36,7 @@ class _Lifter:
 
     def __init__(self, strategy: Strategy, program: Program) -> None:
         self._strategy, self._program, self._part = strategy, program, strategy.part
+        claim(strategy.py_func)  # again, for a cluster's worker
         program.sources[strategy.py_func.__code__.co_filename] = strategy.source
         self._whole = self._whole_parameters()
         self._result = self._translate(self._whole)

@@ -1,6 +1,5 @@
 """A Fashion position as a player types it, and its moves in words."""
 
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import pandas as pd
@@ -32,12 +31,13 @@ class Situation(Model):
     points: Annotated[Numbers | None, optional(counts(COLOUR_NAMES, MOST_POINTS))] = None
     seen: _Pile = None
 
-    def lacks(self, may_read: Callable[[str], bool]) -> str | None:
-        if self.month > 1 and self.rows is None and may_read("history"):
-            return "the finished months. List them under `rows`."
-        if self.locked and may_read("lock_month"):
-            return "when each player locked, which a position does not say."
-        return None
+    def untold(self, fields_read: frozenset[str]) -> dict[str, str]:
+        untold = {}
+        if self.month > 1 and self.rows is None:
+            untold["history"] = "the finished months. List them under `rows`."
+        if self.locked:
+            untold["lock_month"] = "when each player locked, which a position does not say."
+        return untold
 
     def position(self, rules: Rules, players: int) -> Position:
         if self.month > rules.months:

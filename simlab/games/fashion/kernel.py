@@ -104,9 +104,9 @@ def _work_out_extras(t: Block) -> None:
     now, code = t.now, cast(0, np.int16)
     for colour in range(COLOURS):
         t.in_row[colour] = count = _count_in_row(t, colour)
-        t.unseen[colour] = (
-            t.rules.deck[colour] - now.seen_before[colour] - count - t.my_hand[colour]
-        )
+        known = now.seen_before[colour] + count + t.my_hand[colour]
+        # Idle lanes hold nonsense, which must still keep within the field's declared range.
+        t.unseen[colour] = where(t.active, t.rules.deck[colour] - known, 0)
     for place in range(now.placed):
         code = code * COLOURS + now.row[place] + 1
     t.row_code[0] = code
@@ -141,7 +141,7 @@ def _take_turn(t: Block, seat: int) -> None:
     _prepare_view(t, PLAY)
     card = choose(t, PLAY, COLOURS)
     for colour in range(COLOURS):
-        hand[colour] -= card == colour
+        hand[colour] -= t.legal[colour] & (card == colour)
     _add_to_row(t, card)
     announce(t, CARD_PLAYED, seat)
 

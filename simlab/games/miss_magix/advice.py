@@ -1,6 +1,5 @@
 """A Miss Magix position as a player types it, and its moves in words."""
 
-from collections.abc import Callable
 from typing import Annotated, Any
 
 import pandas as pd
@@ -31,13 +30,14 @@ class Situation(Model):
     taken: _Pile = None
     banned: Annotated[dict[int, int] | None, reads(readers.colours_by_seat, COLOUR_NAMES)] = None
 
-    def lacks(self, may_read: Callable[[str], bool]) -> str | None:
-        if self.round != 1 and may_read("history"):
-            return "the earlier rounds, which a position does not give."
+    def untold(self, fields_read: frozenset[str]) -> dict[str, str]:
+        untold = {}
+        if self.round != 1:
+            untold["history"] = "the earlier rounds, which a position does not give."
         # `nash` reads the round only to see whether max_rounds is near.
-        if self.round is None and may_read("rounds_played") and not may_read("equilibrium"):
-            return "the number of the round. Give it as `round`."
-        return None
+        if self.round is None and "equilibrium" not in fields_read:
+            untold["rounds_played"] = "the number of the round. Give it as `round`."
+        return untold
 
     def position(self, rules: Rules, players: int) -> Position:
         display, taken, banned = self.display or _NONE, self.taken or _NONE, self.banned or {}
@@ -59,6 +59,13 @@ class Situation(Model):
         if not (1 if may_run_short else rules.display) <= sum(display) <= rules.display:
             problem = f"has {words.count(sum(display), 'card')}, with {sum(stack)} in the stack"
             raise invalid(f"{problem}. A round starts with {rules.display} on display.", "display")
+        if self.round == 1 and (banned or any(scores)):
+            raise invalid("in round 1 nobody has cards or a ban.", "round")
+        for colour in banned.values():
+            if not (display[colour] or taken[colour] or rules.empty_duels):
+                raise invalid(
+                    f"there has been no {COLOUR_NAMES[colour]} card to duel over.", "banned"
+                )
         if banned and not rules.die[2]:
             raise invalid("nobody can be banned when the die has no hearts.", "banned")
         if len(set(banned.values())) > players // 2:

@@ -1,0 +1,74 @@
+"""What a strategy's version must notice, and what its compiled code must not."""
+
+import importlib
+import sys
+
+import numpy as np
+import pytest
+
+import simlab
+from simlab.engine.rating import version_of
+from simlab.engine.strategy import collecting
+from simlab.games import miss_magix
+from tests.engine.support import strategy_for
+
+INSTALLED = """
+from simlab.games import miss_magix
+def sign(): return SIGN
+@miss_magix.strategy
+def theirs(view, colour): return sign() * view.display[colour]
+"""
+
+
+@pytest.fixture
+def install(tmp_path, monkeypatch):
+    """Writes a module into a site-packages folder, as if for a new process."""
+    folder = tmp_path / "site-packages"
+    folder.mkdir()
+    monkeypatch.syspath_prepend(folder)
+    monkeypatch.setattr(sys, "dont_write_bytecode", True)
+
+    def write(text):
+        (folder / "their_module.py").write_text(text)
+        sys.modules.pop("their_module", None)
+        importlib.invalidate_caches()
+
+    yield write
+    sys.modules.pop("their_module", None)
+
+
+def share(strategy):
+    scenario = {"game": "miss_magix", "players": 2, "hero": strategy, "field": "random"}
+    return simlab.sweep(scenario, games=500).win_rates["win_share"][0]
+
+
+def test_an_installed_strategy_follows_its_constants(install):
+    shares = []
+    for sign in 1, -1:
+        install(f"SIGN = {sign}{INSTALLED}")
+        with collecting():
+            shares.append(share(importlib.import_module("their_module").theirs))
+    assert shares[0] > 0.9 and shares[1] < 0.1
+
+
+def test_a_module_imported_inside_a_strategy_counts_before_it_has_run(install):
+    def late_importer(view, colour):
+        import their_module
+
+        return their_module.SIGN * view.display[colour]
+
+    strategy, versions = strategy_for(miss_magix.strategy, late_importer, compiled=False), []
+    for sign in 1, -1, 1:
+        install(f"SIGN = {sign}")
+        versions.append(version_of(strategy))
+    assert versions[0] == versions[2] != versions[1]
+
+
+def test_changing_a_large_array_does_not_change_the_code_of_its_earlier_contents():
+    def reader_of(table):
+        return strategy_for(miss_magix.strategy, lambda view, c: table[view.display[c]], name="t")
+
+    table = np.arange(200_000.0)
+    before = share(reader_of(table))
+    table *= -1
+    assert share(reader_of(table)) < 0.1 < before == share(reader_of(np.arange(200_000.0)))
