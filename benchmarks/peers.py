@@ -24,7 +24,7 @@ Contestant = Callable[[str, int, int], tuple[Means, float]]  # also gives the se
 
 
 def _simlab(rotate: bool, game: str, players: int, games: int) -> Means:
-    """Rotations share a shuffle, which the others do not get to do. Unrotated, the hero is seat 1."""
+    """Rotations share a shuffle, unlike the others. Unrotated, the hero is seat 1."""
     results = simlab.sweep(scenario(game, players, games, rotate_seats=rotate), workers=1)
     return results.seats["win_share"][0], None if rotate else results.win_rates["mean_score"][0]
 
