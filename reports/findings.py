@@ -48,7 +48,11 @@ QUESTIONS = {
     "When should I lock in Fashion?": [
         Quote("vogue", ("timing", "replies"), "Each month, tried on the same deals", ("timing", 0)),
         Quote("vogue_lead", ("leads",), "Locking on a lead"),
-        Quote("vogue_rollout", ("timing",), "Against rivals who search"),
+        Quote("vogue_rollout", ("survival",), "Against rivals who search"),
+    ],
+    "What does a player who searches do?": [
+        Quote("rollout", ("shares", "searchers"), "Fashion", ("shares", 0)),
+        Quote("magix_rollout", ("exploitability", "shares"), "Miss Magix"),
     ],
     "Is each game fair?": [
         Quote("magix_balance", ("seats", "balance"), "Miss Magix"),
