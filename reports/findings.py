@@ -45,6 +45,9 @@ QUESTIONS = {
         Quote("magix_tournament", ("tournament",), "Rules of thumb", ("tournament", 0)),
         Quote("exact", ("exploitability", "perfect_play"), "Two players, solved exactly"),
     ],
+    "What is the best way to play Fashion?": [
+        Quote("fashion_tournament", ("tournament",), "Rules of thumb"),
+    ],
     "When should I lock in Fashion?": [
         Quote("vogue", ("timing", "replies"), "Each month, tried on the same deals", ("timing", 0)),
         Quote("vogue_lead", ("leads",), "Locking on a lead"),
@@ -52,7 +55,7 @@ QUESTIONS = {
     ],
     "What does a player who searches do?": [
         Quote("rollout", ("shares", "searchers"), "Fashion", ("shares", 0)),
-        Quote("magix_rollout", ("exploitability", "shares"), "Miss Magix"),
+        Quote("magix_rollout", ("nearness",), "Miss Magix"),
     ],
     "Is each game fair?": [
         Quote("magix_balance", ("seats", "balance"), "Miss Magix"),

@@ -53,6 +53,13 @@ class Results:
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
 
+    @property
+    def findings(self) -> list[str]:
+        """The sentences that the report opens with."""
+        from simlab.report import findings
+
+        return findings(self._plan, self.tables)
+
     def compare(
         self, cell_a: int, cell_b: int, role: str | None = None, role_b: str | None = None
     ) -> Difference:

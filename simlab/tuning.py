@@ -60,13 +60,12 @@ class Tuning:
 
     def _table(self) -> list[str]:
         names = list(self.win_rates.loc[:, "players":"games"].columns[:-1])
-        rows = [[*names, "fair", "before", "tuned (95% interval)", "gain in points"]]
+        rows = [[*names, "before", "tuned", "gain in points (95%)"]]
         for row in self.win_rates.to_dict("records"):
             gain, low, high = (100 * row[name] for name in ("gain", "gain_low", "gain_high"))
             figures = [
-                f"{1 / row['players']:.1%}",
                 f"{row['share_before']:.2%}",
-                f"{row['win_share']:.2%} ({row['ci_low']:.2%} to {row['ci_high']:.2%})",
+                f"{row['win_share']:.2%} ± {50 * (row['ci_high'] - row['ci_low']):.2f}",
                 f"{gain:+.2f} ({low:+.2f} to {high:+.2f})",
             ]
             rows.append([*(as_typed(row[name]) for name in names), *figures])

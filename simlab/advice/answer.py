@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from simlab.report import words
+from simlab.terminal.output import columns
 
 _MOST_LINES = 12
 
@@ -30,18 +31,17 @@ class Advice:
 
     def lines(self) -> list[str]:
         shown = self.moves.head(max(_MOST_LINES, self.moves["contender"].sum()))
-        rows = [("Move", "Win share (95% interval)", "Behind the best")] + [
-            (
+        rows = [["Move", "Win share (95% interval)", "Behind the best"]] + [
+            [
                 move.move,
                 words.share(move.win_share, move.ci_low, move.ci_high),
                 ""
                 if not rank
                 else words.points(move.behind) + " (too close to call)" * move.contender,
-            )
+            ]
             for rank, move in enumerate(shown.itertuples())
         ]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-        table = ["  " + "  ".join(map(str.ljust, row, widths)).rstrip() for row in rows]
+        table = columns(rows)
         if hidden := len(self.moves) - len(shown):
             table.append(f"  and {words.count(hidden, 'weaker move')}")
         return [self.verdict, *self.remarks, "", *table, "", *self.assumptions]

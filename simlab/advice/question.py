@@ -8,7 +8,7 @@ from simlab.engine.match import Player, Position
 from simlab.games import Game
 from simlab.scenario import values
 from simlab.scenario.document import Document, Source, read_document
-from simlab.scenario.names import known_keys
+from simlab.scenario.names import known_keys, match
 from simlab.scenario.planning import read_game
 from simlab.scenario.players import read_player
 from simlab.scenario.plugins import Library, load_plugins, plugin_paths
@@ -55,6 +55,8 @@ def read_question(source: Source) -> Question:
 
 def _read(document: Document) -> Question:
     game = read_game({key.strip().lower(): value for key, value in document.data.items()})
+    if any(match(key, document.data) for key in ("hero", "lineup", "tournament", "sweep")):
+        raise invalid("this is a scenario, not a position. Give it to `simlab sweep`.")
     words = game.module("advice")
     data = known_keys(document.data, (*_COMMON_KEYS, *words.Situation.model_fields))
     if "players" not in data:

@@ -65,6 +65,10 @@ class Trial:
         return [new for old, new in both if old.contender and new.behind_low > old.behind_high]
 
     @property
+    def fall(self) -> float:
+        return max((standing.behind for standing in self.fallen), default=0)
+
+    @property
     def at_stake(self) -> float:
         """An upper bound on what the old leader loses, whether or not it is beaten."""
         name = self.before.leader.name
@@ -213,26 +217,28 @@ def _largest_shift(trials: list[Trial]) -> tuple[Entry, Entry]:
 
 
 def _findings(by_change: dict[str, list[Trial]], wording: Wording) -> list[str]:
+    """What would cost a player most comes first."""
     verdicts = grouped(by_change, lambda change: _verdict(by_change[change]))
-    changing = sorted(
-        verdicts.get(CHANGES, []), key=lambda c: -(_costliest(by_change[c]).cost or 0)
-    )
-    sentences = [_changing(change, by_change[change], wording) for change in changing[:MOST_NAMED]]
-    if changing[MOST_NAMED:]:
-        sentences[-1] += f" The advice also changes under {_quoted(changing[MOST_NAMED:])}."
-    narrowing = verdicts.get(NARROWS, [])
-    if narrowing:
-        trials = [trial for change in narrowing for trial in by_change[change]]
-        fall = _furthest_fall(trials, wording)
-        sentences.append(f"The advice narrows under {_quoted(narrowing)}: at worst, {fall}.")
-    rest = [] if sentences else [_all_clear([t for trials in by_change.values() for t in trials])]
+    costs = {change: _costliest(trials).cost or 0 for change, trials in by_change.items()}
+    changing = sorted(verdicts.get(CHANGES, []), key=lambda change: -costs[change])
+    told = [(costs[c], _changing(c, by_change[c], wording)) for c in changing[:MOST_NAMED]]
+    if others := changing[MOST_NAMED:]:
+        told[-1] = told[-1][0], f"{told[-1][1]} The advice also changes under {_quoted(others)}."
+    every = [trial for trials in by_change.values() for trial in trials]
+    # A rule may swap two near equals at one table, and sink a good choice at another.
+    if narrowed := [t for t in every if t.cost is None and t.fall > costs[t.change]]:
+        rules = _quoted(list(dict.fromkeys(trial.change for trial in narrowed)))
+        text = f"The advice narrows under {rules}: at worst, {_furthest_fall(narrowed, wording)}."
+        told.append((max(trial.fall for trial in narrowed), text))
+    sentences = [text for _, text in sorted(told, key=lambda pair: -pair[0])]
+    rest = [] if sentences else [_all_clear(every)]
     if moving := verdicts.get(MOVES):
-        trials = [trial for change in moving for trial in by_change[change]]
-        before, after = _largest_shift(trials)
-        change = next(trial.change for trial in trials if (before, after) in trial.shifts)
+        rest.append(f"Only the numbers are shown to move under {_quoted(moving)}.")
+    if any(trial.shifts for trial in every):
+        before, after = shift = _largest_shift(every)
+        change = next(trial.change for trial in every if shift in trial.shifts)
         rest.append(
-            f"Only the numbers are shown to move under {_quoted(moving)}. Most of all,"
-            f" {f'“{change}”' if moving[1:] else 'it'} takes {_shift(before, after, wording)}"
+            f"The largest shift is under “{change}”, which takes {_shift(before, after, wording)}"
             f" with {_where(before)}."
         )
     if idle := verdicts.get(NOTHING):
@@ -330,5 +336,8 @@ def _figure(
         marked="best",
         names={"choice": words.axis_name(wording.axis or "strategy")},
     )
-    caption = "Read along a row. Where the marks stay in their columns, the advice holds."
+    caption = (
+        "Read along a row. Where the marks stay in their columns, the advice holds. In a close call"
+        " a mark can come or go by luck, which the verdicts above allow for."
+    )
     return Figure("Win share of each choice under each set of rules", chart, caption)

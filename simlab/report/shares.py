@@ -14,6 +14,8 @@ from simlab.report.study import Study
 
 _MOST_FINDINGS = 6
 _MOST_MATCHUP_PANELS = 4
+# Settings that say how a cell is measured, rather than what game is played.
+_MEASURING = "games_asked", "precision", "record", "exact", "balance", "rotate_seats"
 
 
 def sections(study: Study) -> list[Section]:
@@ -35,14 +37,15 @@ def sections(study: Study) -> list[Section]:
         shares.append(figure := _shares(study, grid, rows))
         if not isinstance(figure.chart, Heatmap):
             matchups += _matchups(study, grid, rows)
+    solved = len(study.table("exact")) == len(study.cells)  # so the exact shares are told instead
     return [
-        Section("shares", "Who wins", findings, shares, Place.SHARES),
+        Section("shares", "Who wins", findings, shares, Place.SHARES, routine=solved),
         Section("matchups", "Match-ups", (), matchups, Place.SHARES),
     ]
 
 
 def _shared_settings(study: Study, told: Study) -> str:
-    where = study.describe(told.cells[0].index, [*study.seat_axes, *told.axes, "rotate_seats"])
+    where = study.describe(told.cells[0].index, [*study.seat_axes, *told.axes, *_MEASURING])
     if any(cell.fixtures[0].match.rotate for cell in told.cells):
         return where
     has_hero = told.cells[0].seating == "hero"

@@ -55,7 +55,32 @@ def standings(study: Study, rows: pd.DataFrame, where: str = "") -> list[str]:
     else:
         tell = _best_heroes if rows["contender"].any() else _one_hero
     where = f" and {where}" * bool(where)
-    return [f"{_opening(part)}{where}{tell(study, part)}." for _, part in rows.groupby("players")]
+    return [
+        f"{_opening(part)}{where}{tell(study, part)}.{_along_the_axis(study, part)}"
+        for _, part in rows.groupby("players")
+    ]
+
+
+def _along_the_axis(study: Study, rows: pd.DataFrame) -> str:
+    """Where heroes differ in one number, how the share runs with it matters as much as the best."""
+    axes = study.hero_axes
+    if len(axes) != 1 or not study.is_numeric(axes[0]) or rows["group"].nunique() != 1:
+        return ""
+    rows = rows.assign(side=sides(study, rows)).sort_values(axes[0])
+    shown = rows if len(rows) <= _MOST_CLAUSES else rows.iloc[[0, -1]]
+    decimals = min(1, words.decimals_for(0, (rows["ci_high"] - rows["ci_low"]).max()))
+    values = words.listing(map(words.axis_value, shown[axes[0]]))
+    shares = words.listing(words.percent(share, decimals) for share in shown["win_share"])
+    text = f" At {_parameter(axes[0])} {values} the hero wins {shares}"
+    if rows["side"].nunique() == 1:
+        side = rows["side"].iloc[0]
+        return f"{text}, {'always ' * bool(side)}{_AGAINST_FAIR[side]} its fair share."
+    clauses = [
+        f"{_AGAINST_FAIR[side]} its fair share at {_values(study, rows[rows['side'] == side])}"
+        for side in (1, -1)
+        if (rows["side"] == side).any()
+    ]
+    return f"{text}. It wins {', and '.join(clauses)}."
 
 
 def _one_hero(study: Study, rows: pd.DataFrame) -> str:
@@ -205,8 +230,18 @@ def _names(study: Study, rows: pd.DataFrame) -> str:
     axes, names = study.hero_axes, rows["name"].unique()
     if len(names) <= 2 or len(axes) != 1 or not study.is_numeric(axes[0]):
         return words.listing(names, most=5)
-    others = rows.loc[rows["name"] != names[0], axes[0]].drop_duplicates().sort_values()
-    whole = (study.frame[axes[0]] % 1 == 0).all()
-    listed = words.runs(others) if whole else words.listing(map(words.axis_value, others), most=6)
-    parameter = axes[0].removeprefix("hero_").replace("_", " ")
-    return f"{names[0]} and its variants with {parameter} {listed}"
+    others = _values(study, rows[rows["name"] != names[0]])
+    return f"{names[0]} and its variants with {_parameter(axes[0])} {others}"
+
+
+def _parameter(axis: str) -> str:
+    return axis.removeprefix("hero_").replace("_", " ")
+
+
+def _values(study: Study, rows: pd.DataFrame) -> str:
+    """Of the one numeric axis that the heroes differ in."""
+    (axis,) = study.hero_axes
+    values = rows[axis].drop_duplicates().sort_values()
+    if (study.frame[axis] % 1 == 0).all():
+        return words.runs(values)
+    return words.listing(map(words.axis_value, values), most=6)

@@ -33,14 +33,16 @@ def basis(study: Study) -> str:
     games = words.count(study.frame["games"].sum(), "game")
     text = f"Based on {games} of {game.title} with {study.players}"
     text += f", in {cells:,} cells." if cells > 1 else "."
+    if any(fixture.purpose == "skill" for cell in study.cells for fixture in cell.fixtures):
+        text += " Skill is measured on further games."
     assumed = assumed_rules(study)
-    return text + f" These rules are assumed, not printed: {assumed}." * bool(assumed)
+    return text + f" These rules are assumed, not printed ({assumed})." * bool(assumed)
 
 
 def assumed_rules(study: Study) -> str:
     rules = study.plan.game.rules
     return "; ".join(
-        f"{option.replace('_', ' ')} {rule_values(study, option)}"
+        f"{option}: {rule_values(study, option)}"
         for option in rules.model_fields
         if option in rules.ASSUMED
     )

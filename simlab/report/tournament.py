@@ -61,7 +61,8 @@ def _findings(verdicts: pd.DataFrame, rankings: pd.DataFrame, payoffs: pd.DataFr
     for verdict in verdicts.itertuples():
         ranked, paid = (frame[frame["cell"] == verdict.cell] for frame in (rankings, payoffs))
         pool = frozenset(ranked["strategy"])
-        among = "" if named == {pool} else f", among {words.listing(ranked['strategy'])}"
+        known = named == {pool} or all(name in verdict.Table for name in pool)
+        among = "" if known else f", among {words.listing(ranked['strategy'])}"
         named.add(pool)
         parts = [
             _dominance(verdict, f"With {verdict.Table}{among}"),
@@ -85,7 +86,10 @@ def _dominance(verdict: Any, where: str) -> str:
 def _leader(ranked: pd.DataFrame) -> str:
     first = ranked.iloc[0]
     text = f"Overall, {first['strategy']} wins most ({words.percent(first['win_share'])}"
-    if pd.notna(first["worst_share"]):
+    if first["worst_share"] > first["win_share"]:
+        worst = words.percent(first["worst_share"])
+        text += f", counting games against itself; at worst {worst} against others"
+    elif pd.notna(first["worst_share"]):
         text += f"; at worst {words.percent(first['worst_share'])}"
     level = ranked["strategy"][ranked["contender"]].iloc[1:]
     if len(level):

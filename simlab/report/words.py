@@ -106,8 +106,8 @@ def axis_value(value: Any) -> str:
 def setting(column: str, value: Any) -> str:
     """3 players; die 3:2:1; against greedy. A column named with a capital adds no words."""
     text = axis_value(value)
-    if column in ("players", "duellists"):
-        return f"{text} {column}"
+    if column == "players":
+        return f"{text} players"
     if column == "field":
         return f"against {text}"
     return text if column[:1].isupper() else f"{axis_name(column)} {text}"

@@ -1,6 +1,7 @@
 """Reads `sweep` into grids of axes, and puts a value at a dotted path."""
 
 import math
+import re
 from dataclasses import dataclass
 from typing import Any
 
@@ -90,6 +91,8 @@ def _axis_values(path: str, value: Any) -> list[Any]:
             return _range(known_keys(value, ("from", "to", "step")))
         inner = next(iter(value))
         raise invalid(f"needs a list or {{from, to}}. To sweep {inner}, name it {path}.{inner}.")
+    if isinstance(value, str) and (ends := re.fullmatch(r"(\d+) *(?:-|–|\.\.|to) *(\d+)", value)):
+        raise invalid(f"a range is written {{from: {ends[1]}, to: {ends[2]}}}.")
     if not isinstance(value, list):
         example = f"{path}: [{'' if value is None else quote(value).strip(chr(34))}]"
         raise invalid(f"needs a list in brackets, as in `{example}`, or {{from: 1, to: 5}}.")

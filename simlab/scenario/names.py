@@ -52,6 +52,10 @@ def suggest(name: str, valid: Collection[str]) -> str:
         return "Write a colon and a space between a key and its value."
     if near := nearest(name, valid):
         return f"Did you mean {near}?"
+    return choices(valid)
+
+
+def choices(valid: Collection[str]) -> str:
     listed = list(valid)
     return f"Choose from {', '.join(listed[:_MOST_LISTED])}{', …' * (len(listed) > _MOST_LISTED)}."
 

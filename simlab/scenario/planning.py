@@ -39,6 +39,13 @@ def read_game(data: Mapping[str, Any]) -> Game:
     return find_game(under("game", one_of, data["game"], game_names(), "game"))
 
 
+def _refuse_a_position(data: Mapping[str, Any]) -> None:
+    if any(match(key, data) for key in ("rivals", "hand", "scores")) and not any(
+        match(key, data) for key in ("hero", "lineup", "tournament", "sweep")
+    ):
+        raise invalid("this is a position, not a scenario. Give it to `simlab advise`.")
+
+
 class Scenario:
     """A document with its overrides applied and its plug-ins loaded."""
 
@@ -46,6 +53,7 @@ class Scenario:
         self.document = document = read_document(source)
         self._problems = problems = Problems()
         try:
+            _refuse_a_position(document.data)
             document.data = known_keys(document.data, PLAN_KEYS + CELL_KEYS, problems=problems)
             override_game(document, overrides or {})
             self.game = read_game(document.data)

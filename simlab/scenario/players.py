@@ -1,6 +1,7 @@
 """Reads a player from a scenario's value, and writes it back."""
 
 import math
+import re
 from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
@@ -8,10 +9,19 @@ from typing import Any
 from simlab.engine.match import Player, Tactic
 from simlab.engine.search import MOST_BUDGET
 from simlab.engine.strategy import Parameter, Part, Strategy
-from simlab.games import Game
+from simlab.games import Game, find_game, game_names
 from simlab.scenario import values
 from simlab.scenario.choices import SEARCH, Choice, PartChoice
-from simlab.scenario.names import known_keys, match, normalise, one_of, quote
+from simlab.scenario.names import (
+    choices,
+    known_keys,
+    match,
+    nearest,
+    normalise,
+    one_of,
+    quote,
+    suggest,
+)
 from simlab.scenario.plugins import Library
 from simlab.scenario.problems import Problems, invalid, under
 
@@ -100,7 +110,7 @@ def _preset_name(name: Any, library: Library) -> str:
             if found := match(name, library.of(part)):
                 example = f"{{name: {library.game.search_base}, {part.name}: {found}}}"
                 raise invalid(f"{found} is only one part of a strategy. Write {example}.")
-    return one_of(name, presets, "strategy")
+    return _strategy_name(name, presets)
 
 
 def _refuse_loose_parameters(settings: dict[str, Any], library: Library) -> None:
@@ -150,11 +160,26 @@ def _read_part(
 def _find(name: Any, part: Part, library: Library, others: Collection[str]) -> Strategy:
     if not isinstance(name, Strategy):
         known = library.of(part)
-        return known[one_of(values.single(name), [*known, *others], "strategy")]
+        return known[_strategy_name(values.single(name), [*known, *others])]
     if name.part is not part:
         wanted, found = (f"@{p.game}.{p.name}" for p in (part, name.part))
         raise invalid(f"needs a {wanted}, but {name.name} is a {found}.")
     return name
+
+
+def _strategy_name(name: Any, valid: list[str]) -> str:
+    if not isinstance(name, str) or match(name, valid):
+        return one_of(name, valid, "strategy")
+    if label := re.fullmatch(r"(\w+)\((\w+=[^()]*)\)", name):
+        mapping = f"{{name: {label[1]}, {label[2].replace('=', ': ')}}}"
+        raise invalid(f"{quote(name)} is how reports show a strategy. Write {mapping}.")
+    for game in map(find_game, game_names()):
+        if match(name, [*game.presets, *game.kernel.parts[0].built_in]):
+            wrong_place = f"It is for {game.title}, or for another part."
+            raise invalid(f"unknown strategy {quote(name)}. {wrong_place} {choices(valid)}")
+    own = " One of your own needs its decorator, and its file under `plugins`."
+    hint = suggest(name, valid) + own * (nearest(name, valid) is None)
+    raise invalid(f"unknown strategy {quote(name)}. {hint}")
 
 
 def _read_parameter(value: Any, parameter: Parameter) -> float:

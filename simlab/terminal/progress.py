@@ -35,8 +35,7 @@ def _activity(progress: "Progress") -> str:
 
 
 def _games(progress: "Progress") -> str:
-    reused = f", {progress.reused:,} from an earlier run" if progress.reused else ""
-    return f"{progress.done:,} of {progress.total:,} games{reused}"
+    return f"{progress.done:,} of {progress.total:,} games"
 
 
 class _Lines:
@@ -50,7 +49,9 @@ class _Lines:
         line, playing, now = _activity(progress), progress.stage == "playing", time.monotonic()
         topic = line if progress.stage == "compiling" else progress.stage
         due = topic not in self._when or now - self._when[topic] >= _SECONDS_BETWEEN_LINES
-        line += f": {_games(progress)}" * playing
+        if playing:
+            reused = f", {progress.reused:,} from an earlier run" * bool(progress.reused)
+            line += f": {_games(progress)}{reused}"
         if (due or (playing and progress.done == progress.total)) and line != self._last:
             self._when[topic], self._last = now, line
             remark(line)

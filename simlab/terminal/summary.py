@@ -10,11 +10,9 @@ if TYPE_CHECKING:
 
 
 def summarise(results: "Results", folder: Path, has_report: bool) -> list[str]:
-    from simlab.report import findings
     from simlab.run.folder import REPORT
 
-    plan = results._plan  # private only to users
-    lines = [plan.name, ""]
-    for finding in findings(plan, results.tables):
+    lines = [results._plan.name, ""]  # private only to users
+    for finding in results.findings:
         lines += wrap(finding, "- ", "  ")
     return [*lines, "", f"Report: {folder / REPORT}" if has_report else f"Tables: {folder}"]

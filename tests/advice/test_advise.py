@@ -141,6 +141,7 @@ def test_a_forced_lock_offers_only_colours():
         (MAGIX | {"scores": [9, 0, 0], "taken": {"pink": 9}}, "10 pink cards"),
         (MAGIX | {"scores": [1, 2]}, "2 scores for 3 players"),
         (MAGIX | {"scores": [1, 1, 0]}, "add up to 2"),
+        (MAGIX | {"taken": None}, "taken: is missing"),
         (MAGIX | {"banned": {1: "pink", 2: "orange"}}, "so many colours"),
         (MAGIX | {"round": 1}, "in round 1 nobody"),
         (MAGIX | {"display": [4, 0, 0], "banned": {1: "turquoise"}}, "no turquoise card"),
@@ -150,6 +151,14 @@ def test_a_forced_lock_offers_only_colours():
 def test_an_impossible_position_names_the_fact(position, fact):
     with pytest.raises(simlab.InputError, match=fact):
         simlab.advise(position)
+
+
+def test_a_file_given_to_the_wrong_command_is_sent_to_the_right_one():
+    with pytest.raises(simlab.InputError, match="Give it to `simlab sweep`"):
+        simlab.advise(POSITIONS.parent / "duel.yaml")
+    for position in POSITIONS.iterdir():
+        with pytest.raises(simlab.InputError, match="Give it to `simlab advise`"):
+            simlab.sweep(position)
 
 
 def test_an_error_in_a_file_gives_its_line(tmp_path):

@@ -182,6 +182,20 @@ def test_what_compiled_code_cannot_follow_stops_the_run(function):
         ratings(function, compiled=True)
 
 
+def colour_as_text(view, colour):
+    return colour == "pink"
+
+
+def colour_among_texts(view, colour):
+    return colour in ("pink", "orange")
+
+
+@pytest.mark.parametrize("function", [colour_as_text, colour_among_texts])
+def test_a_colour_is_not_compared_with_its_name(function):
+    with pytest.raises(StrategyError, match="colours are numbers"):
+        ratings(function, compiled=True)
+
+
 def unset_on_one_path(view, colour):
     if view.display[colour] > 0 or view.round < LATE:
         worth = 5

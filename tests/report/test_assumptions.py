@@ -1,3 +1,4 @@
+import re
 from pathlib import Path
 
 import pytest
@@ -36,7 +37,9 @@ def test_the_findings_agree_with_the_tables(run):
     assert "With 4 players against proportional" in changing
     assert "from greedy to proportional" in changing
     assert f"costs {100 * (shares[3] - shares[2]):.1f} percentage points" in changing
-    assert f"greedy from {percent(shares[0])} to {percent(shares[4])}" in rest
+    assert "Only the numbers are shown to move under “die: 1:1:4”" in rest
+    assert f"“prize: one”, which takes greedy from {percent(shares[0])} to " in rest
+    assert f" to {percent(shares[2])} with 4 players against proportional" in rest
     assert "No effect is shown for “max_rounds: 150”" in rest
     (figure,) = figures(sections_of(run)["assumptions"])
     assert figure.chart.frame["win_share"].tolist() == shares
@@ -73,6 +76,17 @@ def test_a_rule_that_breaks_a_tie_narrows_the_advice():
     assert verdicts(run) == {"prize: one": "narrows the advice"}
     gap = f"greedy falls from among the best to {100 * (shares[3] - shares[2]):.1f} percentage"
     assert gap in sections_of(run)["assumptions"].findings[0]
+
+
+def test_the_largest_stake_comes_first():
+    """Against random rivals this die swaps two near equals; against greedy ones it sinks one."""
+    sweep = {"players": [3, 4], "rules.die": ["3:2:1", "2:2:2"], "field": ["random", "greedy"]}
+    heroes = {"hero": ["any_pile", "greedy", "by_shape", "for_the_lead"]}
+    run = played(FOUR | {"games": 60_000, "sweep": sweep | heroes})
+    texts = " ".join(sections_of(run)["assumptions"].findings)
+    stakes = list(map(float, re.findall(r"([\d.]+) percentage points", texts)))
+    assert len(stakes) == 2
+    assert stakes[0] > 10 * stakes[1]
 
 
 def test_few_games_leave_much_at_stake():

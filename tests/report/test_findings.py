@@ -20,7 +20,7 @@ def test_findings_name_the_games_players_and_assumed_rules(name):
     assert f"{result.tables['cells']['games'].sum():,} games" in basis
     assert str(min(cell.players for cell in result.plan.cells)) in basis.split(" with ")[1]
     for option in result.plan.game.rules.ASSUMED:
-        assert option.replace("_", " ") in basis
+        assert f"{option}: " in basis
     assert not re.search(r"\bnan\b|None|\bnp\.", " ".join(result.findings))
     assert len(result.findings) <= 10
 
@@ -47,6 +47,15 @@ def test_the_best_hero_is_named_for_each_table():
     assert "greedy does best against random" in text
     for row in greedy.itertuples():
         assert f"{row.field} ({row.win_share:.1%})" in text
+
+
+def test_a_numeric_axis_is_followed_past_the_fair_share():
+    result = played(MAGIX | {"sweep": {"hero.mistakes": [1, 0, 0.1]}})
+    none, few, only = result.heroes.sort_values("hero_mistakes")["win_share"]
+    assert result.findings[0].endswith(
+        f"At mistakes 0, 0.1 and 1 the hero wins {none:.1%}, {few:.1%} and {only:.1%}. It wins "
+        "more than its fair share at 0 and 0.1, and less than its fair share at 1."
+    )
 
 
 def test_equals_share_the_top():

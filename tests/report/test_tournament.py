@@ -18,7 +18,15 @@ def test_a_dominant_strategy_is_named(run):
     finding = sections_of(run)["tournament"].findings[0]
     best = run.tables["rankings"].iloc[0]
     assert finding.startswith("With 2 players, among greedy and proportional, greedy dominates")
-    assert f"{percent(best['win_share'])}; at worst {percent(best['worst_share'])}" in finding
+    assert f"({percent(best['win_share'])}, counting games against itself;" in finding
+    assert f"at worst {percent(best['worst_share'])} against others)" in finding
+
+
+def test_a_swept_pool_is_named_once():
+    pools = [["greedy", "random"], ["greedy", "any_pile"]]
+    run = played({"game": "miss_magix", "players": 2, "games": 600, "sweep": {"tournament": pools}})
+    first, _ = sections_of(run)["tournament"].findings
+    assert first.count("random") == 1
 
 
 def test_it_says_when_no_strategy_dominates(run):

@@ -47,6 +47,11 @@ def test_ranges_that_go_nowhere(refusal, bounds):
     assert "line 5: sweep.hero.power: " in refusal(f"{MAGIX}sweep: {{hero.power: {bounds}}}")
 
 
+@pytest.mark.parametrize("typed", ["2-4", "2..4", "2 to 4"])
+def test_a_range_in_shorthand_is_shown_in_full(refusal, typed):
+    assert "{from: 2, to: 4}" in refusal(f"{MAGIX}sweep: {{players: {typed}}}")
+
+
 def test_axis_values_are_canonical(read):
     dice = "[[4, 1, 1], {heart: 2, logo: 2, star: 2}]"
     plan = read(f"{MAGIX}sweep: {{Rules.Die: {dice}, games: [1k], rules.empty_duels: [no]}}")

@@ -171,3 +171,15 @@ def test_strategies_of_a_notebook(monkeypatch):
         read_plan(table | {"hero": shy.py_func})
     with pytest.raises(ValueError, match=r"needs a @fashion\.lock"):
         read_plan(table | {"game": "fashion", "hero": {"name": "robust", "lock": shy}})
+
+
+@pytest.mark.parametrize(
+    ("hero", "hint"),
+    [
+        ('"proportional(power=2)"', "Write {name: proportional, power: 2}."),
+        ("robust", "It is for Fashion"),
+        ("zzz_of_mine", "its file under `plugins`"),
+    ],
+)
+def test_an_unknown_strategy_gets_a_hint(refusal, hero, hint):
+    assert hint in refusal(f"{MAGIX}sweep: {{hero: [{hero}]}}")

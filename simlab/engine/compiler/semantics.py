@@ -18,6 +18,7 @@ from numba.extending import intrinsic
 
 _SMALL_BASE = 12
 _LARGEST_WHOLE = 2.0**62
+_COMPARISONS = operator.eq, operator.ne, operator.contains
 _LIST_CHANGES = "list.append", "list.extend", "list.insert"
 _POWERS = operator.pow, operator.ipow
 
@@ -134,7 +135,7 @@ def _check_variables(state: Any) -> None:
         first.prepend(ir.Assign(ir.Const(False, first.loc), flag, first.loc))
 
 
-def _refuse_lossy_conversions(state: Any) -> None:
+def _refuse_silent_mistakes(state: Any) -> None:
     def kind(variable: Any) -> Any:
         return types.unliteral(state.typemap[variable.name])
 
@@ -147,9 +148,16 @@ def _refuse_lossy_conversions(state: Any) -> None:
     for block in state.func_ir.blocks.values():
         for store in block.find_insts((ir.SetItem, ir.StaticSetItem)):
             check_list(kind(store.target), kind(store.value), store.loc)
-    for _, statement in _expressions(state, "call", "unary", "inplace_binop"):
+    for _, statement in _expressions(state, "call", "unary", "binop", "inplace_binop"):
         value, place = statement.value, statement.loc
-        if value.op == "unary":
+        if value.op == "binop":
+            sides = {getattr(kind(side), "dtype", kind(side)) for side in (value.lhs, value.rhs)}
+            if value.fn in _COMPARISONS and {types.int64, types.unicode_type} <= set(
+                map(types.unliteral, sides)
+            ):
+                reason = "a number is compared with a text; colours are numbers, like fashion.PINK"
+                raise TypingError(reason, place)
+        elif value.op == "unary":
             if value.fn is operator.invert and kind(value.value) == types.boolean:
                 raise TypingError("~ is used on True or False; write `not`", place)
         elif value.op == "inplace_binop":
@@ -239,7 +247,7 @@ class _CheckedLowering(typed.BaseNativeLowering):
 _PASSES_AFTER = {
     untyped.IRProcessing: [_as_pass(_refuse_unsafe_calls)],
     untyped.InlineClosureLikes: [_as_pass(_float_powers), _as_pass(_check_variables)],
-    typed.NopythonTypeInference: [_as_pass(_refuse_lossy_conversions)],
+    typed.NopythonTypeInference: [_as_pass(_refuse_silent_mistakes)],
 }
 
 

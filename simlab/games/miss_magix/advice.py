@@ -46,6 +46,8 @@ class Situation(Model):
         readers.check_seats("banned", banned, players)
         if len(scores) != players:
             raise invalid(f"gives {len(scores)} scores for {players} players.", "scores")
+        if self.taken is None and any(scores):
+            raise invalid("is missing. Count the cards that all players hold, by colour.", "taken")
         if sum(taken) != sum(scores):
             raise invalid(
                 f"has {sum(taken)} cards, but the scores add up to {sum(scores)}.", "taken"

@@ -43,9 +43,9 @@ def sections(study: Study) -> list[Section]:
 def _chart(duels: pd.DataFrame, rate: str, interval: str, label: str) -> Dots:
     few = duels["die"].nunique() <= _MOST_DICE_TOLD
     return Dots(
-        frame=duels,
-        y="duellists" if few else "die",
-        facets=["die" if few else "duellists"],
+        frame=duels.assign(Duel=duels["duellists"].map("{} duellists".format)),
+        y="Duel" if few else "die",
+        facets=["die" if few else "Duel"],
         value=f"{rate}_rate",
         low=f"{interval}_low",
         high=f"{interval}_high",

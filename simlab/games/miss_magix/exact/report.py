@@ -4,6 +4,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtri
 
+from simlab.games.miss_magix.exact.nearness_report import field_of, nearness_section
 from simlab.games.miss_magix.exact.perfect_report import perfect_play_section
 from simlab.report import words
 from simlab.report.blocks import Figure, Place, Section, Table
@@ -13,17 +14,19 @@ from simlab.report.study import Study
 _FALSE_ALARM = 1e-4  # the chance that a sound run is said to disagree with its exact answers
 _NO_GAIN = 1e-6
 _MOST_UNFOLDED = 24
+_MOST_HEROES_TOLD = 4
 
 
 def build_sections(study: Study) -> list[Section]:
     exact = study.table("exact")
     if exact.empty:
         return []
+    nearness = nearness_section(study, exact)
     study = study.only(study.plan.cells[cell] for cell in exact["cell"])
     simulated = study.heroes[["cell", "strategy", "rivals", "win_share", "ci_low", "ci_high"]]
     exact = exact.merge(simulated, on="cell")
     sections = _exploitability(study, exact), perfect_play_section(study), _beside(study, exact)
-    return [section for section in sections if section]
+    return [section for section in (nearness, *sections) if section]
 
 
 def _names(study: Study, rows: pd.DataFrame, starts: pd.Series, without: list[str]) -> pd.Series:
@@ -37,9 +40,7 @@ def _names(study: Study, rows: pd.DataFrame, starts: pd.Series, without: list[st
 
 def _exploitability(study: Study, exact: pd.DataFrame) -> Section:
     """The best reply does not depend on the hero, so cells with one field count once."""
-    matches = [cell.fixtures[0].match for cell in study.cells]
-    fields = [repr((m.rules, m.rotate, [p.identity for p in m.lineup[1:]])) for m in matches]
-    by_field = exact.groupby(np.array(fields))
+    by_field = exact.groupby(np.array([field_of(cell) for cell in study.cells]))
     idle = [axis for axis in study.axes if by_field[axis].nunique(dropna=False).max() > 1]
     rows = by_field.head(1).sort_values(["players", "best_reply_share"], kind="stable")
     rows = rows.assign(Against=_names(study, rows, rows["rivals"], idle))
@@ -89,7 +90,7 @@ def _beside(study: Study, exact: pd.DataFrame) -> Section:
     matches = exact["strategy"] + " against " + exact["rivals"]
     rows = exact.assign(Match=_names(study, exact, matches, []))
     errors = rows[["win_share", "ci_low", "ci_high"]].sub(rows["hero_win_share"], axis=0)
-    findings = [_one_answer(rows.iloc[0])] if len(rows) == 1 else []
+    findings = _answers(study, exact)
     table = Table("The hero’s win share", _numbers(rows), folded=len(rows) > _MOST_UNFOLDED)
     chart = Dots(
         frame=rows.assign(**errors),
@@ -109,9 +110,22 @@ def _beside(study: Study, exact: pd.DataFrame) -> Section:
     )
 
 
-def _one_answer(row: pd.Series) -> str:
-    share = words.percent(row["hero_win_share"], 2)
-    return f"The exact win share of {row['Match']} is {share} with {row['players']} players."
+def _answers(study: Study, exact: pd.DataFrame) -> list[str]:
+    """A sentence for each hero, if there are few."""
+    heroes = exact.groupby(["players", "strategy"], sort=False)
+    if heroes.ngroups > _MOST_HEROES_TOLD:
+        return []
+    sentences = []
+    for (players, hero), rows in heroes:
+        names = _names(study, rows, rows["rivals"], [])
+        shares = (
+            f"{words.percent(share, 2)} against {name}"
+            for share, name in zip(rows["hero_win_share"], names, strict=True)
+        )
+        sentences.append(
+            f"With {players} players, the exact win share of {hero} is {words.listing(shares)}."
+        )
+    return sentences
 
 
 def _agreement(errors: pd.DataFrame, rows: pd.DataFrame) -> str:

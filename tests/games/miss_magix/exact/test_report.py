@@ -6,7 +6,7 @@ import pytest
 
 import simlab
 from simlab.games.miss_magix import exact
-from simlab.report import findings, render
+from simlab.report import render
 from simlab.report.study import Study
 from simlab.scenario import read_plan
 from tests.games.miss_magix.exact.support import RULES, SMALL, named, scenario
@@ -33,13 +33,37 @@ def test_the_report_is_rebuilt_from_the_tables(stored):
     assert (
         "With 2 players, nobody can win more than a fair 50.0% against nash."
         f" The best reply wins {against_random:.1%} against random."
-    ) in findings(stored._plan, stored.tables)
+    ) in stored.findings
+
+
+def test_the_findings_give_exact_shares_in_place_of_simulated_ones(stored):
+    share = stored.exact.query("hero == 'nash' and field == 'random'")["hero_win_share"].item()
+    assert (
+        f"With 2 players, the exact win share of nash is {share:.2%} against random and 50.00%"
+        " against nash."
+    ) in stored.findings
+    assert not any("fair share 50%" in text for text in stored.findings)
+
+
+def test_a_hero_that_cannot_be_solved_is_set_beside_the_best_reply():
+    grids = [
+        {"exact": [True], "field": ["random", "greedy"]},
+        {"exact": [False], "hero": ["learner"], "field": ["greedy", "any_pile"]},
+    ]
+    results = simlab.sweep(scenario(sweep=grids))
+    best = results.exact.query("field == 'greedy'")["best_reply_share"].item()
+    (finding,) = sections_of(results)["nearness"].findings
+    assert finding.startswith(f"With 2 players against greedy, the best reply wins {best:.1%};")
+    chart = sections_of(results)["nearness"].body[0].chart
+    share = results.win_rates.query("cell == 2 and role == 'hero'")["win_share"].item()
+    assert chart.frame[["win_share", "best"]].to_numpy().tolist() == [[share, best]]
+    assert "How near to the best reply?" in render(results._plan, results.tables, results.manifest)
 
 
 def test_a_disagreement_is_called_one(stored):
-    assert "agrees within chance" in sections_of(stored)["exact"].findings[0]
+    assert "agrees within chance" in sections_of(stored)["exact"].findings[-1]
     wrong = stored.exact.assign(hero_win_share=stored.exact["hero_win_share"] - [0, 0.1, 0, 0])
-    (finding,) = sections_of(stored, exact=wrong)["exact"].findings
+    *_, finding = sections_of(stored, exact=wrong)["exact"].findings
     assert "than chance explains in 1 cell, such as greedy against nash" in finding
 
 
