@@ -1,6 +1,7 @@
 """The search player: plays each move out on the same sampled cards, and takes the best."""
 
 import hashlib
+import math
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
@@ -50,9 +51,10 @@ class Searcher:
         stages = (len(moves) - 1).bit_length()
         shares = np.zeros(len(moves), np.int64)
         for stage in range(stages):
-            blocks = max(1, round(self._budget / (stages * len(moves) * LANES)))
+            samples = math.ceil(self._budget / (stages * len(moves)))
+            blocks = max(1, round(samples / LANES))
             tried = self._scout.try_moves(self._playouts, position, moves, blocks, seed + stage)
-            shares += tried.sum(axis=1)
+            shares += tried[:, :samples].sum(axis=1)  # a small budget pays for part of a block
             better = np.argsort(-shares, kind="stable")[: (len(moves) + 1) // 2]
             moves, shares = [moves[i] for i in better], shares[better]
         return moves[0]

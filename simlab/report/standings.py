@@ -11,6 +11,7 @@ from simlab.report.verdicts import sides
 
 _MOST_CLAUSES = 4
 _MOST_RIVALS = 6
+_MOST_VALUES = 6
 _NOBODY = "no one strategy"
 _AGAINST_FAIR = {1: "more than", 0: "which cannot be told from", -1: "less than"}
 
@@ -67,7 +68,7 @@ def _along_the_axis(study: Study, rows: pd.DataFrame) -> str:
     if len(axes) != 1 or not study.is_numeric(axes[0]) or rows["group"].nunique() != 1:
         return ""
     rows = rows.assign(side=sides(study, rows)).sort_values(axes[0])
-    shown = rows if len(rows) <= _MOST_CLAUSES else rows.iloc[[0, -1]]
+    shown = rows if len(rows) <= _MOST_VALUES else rows.iloc[[0, -1]]
     decimals = min(1, words.decimals_for(0, (rows["ci_high"] - rows["ci_low"]).max()))
     values = words.listing(map(words.axis_value, shown[axes[0]]))
     shares = words.listing(words.percent(share, decimals) for share in shown["win_share"])
@@ -244,4 +245,4 @@ def _values(study: Study, rows: pd.DataFrame) -> str:
     values = rows[axis].drop_duplicates().sort_values()
     if (study.frame[axis] % 1 == 0).all():
         return words.runs(values)
-    return words.listing(map(words.axis_value, values), most=6)
+    return words.listing(map(words.axis_value, values), most=_MOST_VALUES)

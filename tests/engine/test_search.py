@@ -25,6 +25,12 @@ def test_it_beats_its_base_strategy_at_fashion(deadline):
     assert hero(simlab.sweep(scenario, games=240))["ci_low"] > 1 / 3
 
 
+def test_it_is_stronger_with_a_larger_budget():
+    scenario = searching("fashion", 8, "casual", field="casual", players=3, rules={"months": 5})
+    results = simlab.sweep(scenario | {"sweep": {"hero.budget": [8, 1024]}}, games=300)
+    assert results.compare(1, 0).ci_low > 0
+
+
 def test_it_comes_close_to_the_exact_best_reply_and_does_not_pass_it():
     # Against random rivals its picture of them is right, so only its later moves are wrong.
     table = {"field": "random", "players": 2, "rules": {"deck": [2, 2, 2]}}
