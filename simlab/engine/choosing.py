@@ -117,7 +117,7 @@ def _mark_best_narrow(t: Block, options: int) -> None:
 
 
 def best_options(ratings: tuple[float, ...]) -> np.int32:
-    """The highest of one lane's ratings, as bits. It runs beside the strategy, in its loop."""
+    """The highest of one lane's ratings, as bits. It is compiled with the strategy."""
     best, doubt = ratings[0], 0.0
     for rating in ratings:
         best = rating if rating > best else best

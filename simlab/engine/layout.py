@@ -1,5 +1,6 @@
 """Declares the memory of a block: one record in which every offset is a constant."""
 
+import math
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Literal
@@ -112,11 +113,16 @@ class Memory:
         getattr(self, name)[...] = value
 
 
-def allocate(layout: type[Layout]) -> Any:
-    size = layout.dtype.itemsize
+def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
+    """An array that starts on a cache line."""
+    size = math.prod(shape) * np.dtype(dtype).itemsize
     raw = np.zeros(size + _ALIGNMENT, np.uint8)
     start = -raw.ctypes.data % _ALIGNMENT
-    return Memory(raw[start : start + size].view(layout.dtype).reshape(()))
+    return raw[start : start + size].view(dtype).reshape(shape)
+
+
+def allocate(layout: type[Layout]) -> Any:
+    return Memory(aligned_zeros((), layout.dtype))
 
 
 def raw_bytes(memory: Memory) -> np.ndarray:

@@ -180,7 +180,8 @@ class _Lifter:
                 self._rate_narrow(out, loop.index, values)
             else:
                 self._rate_wide(out, loop.index, values)
-            if not narrow and self._strategy.takes_the_best:
+        if not narrow and self._strategy.takes_the_best:
+            with cgutils.for_range(out.builder, _WORD(LANES)) as loop:
                 self._mark_best(out, loop.index)
         out.builder.ret(_WORD(NARROW if narrow else WIDE))
 

@@ -221,33 +221,37 @@ def copy(_: Any, target: Any, source: Any) -> Any:
     return types.none(target, source), emit
 
 
+def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
+    """Each pass swaps one bit of the row's number with that bit of the column's."""
+    mask = ir.VectorType(cgutils.int32_t, 8)
+    for bit in 1, 2, 4:
+        low = mask([8 + j - bit if j & bit else j for j in range(8)])
+        high = mask([8 + j if j & bit else j + bit for j in range(8)])
+        rows = [
+            builder.shuffle_vector(rows[i & ~bit], rows[i | bit], high if i & bit else low)
+            for i in range(8)
+        ]
+    return rows
+
+
 @primitive
 def gather(_: Any, target: Any, table: Any, index: Any) -> Any:
-    """Rows of float32, turned into lanes by 4 by 4 transposes: far quicker than value by value."""
-    width, four = math.prod(target.field.shape), ir.VectorType(ir.FloatType(), 4)
-    assert width % 4 == 0
+    """Rows of float32, turned into lanes by 8 by 8 transposes: far quicker than value by value."""
+    width, eight = math.prod(target.field.shape), ir.VectorType(ir.FloatType(), 8)
+    assert width % 8 == 0
 
     def emit(context: Any, builder: Any, sig: Any, args: Any) -> Any:
-        def shuffle(a: Any, b: Any, *order: int) -> Any:
-            return builder.shuffle_vector(a, b, ir.VectorType(cgutils.int32_t, 8)(order))
-
-        def interleave(a: Any, b: Any) -> list[Any]:
-            return [shuffle(a, b, *(i + k for k in (0, 8, 1, 9, 4, 12, 5, 13))) for i in (0, 2)]
-
         indices = _pointer(builder, args[2], context.get_value_type(_stored_type(index.field)))
-        source = _pointer(builder, args[1], four)
-        out = _pointer(builder, args[0], ir.VectorType(ir.FloatType(), 8))
-        with cgutils.for_range(builder, _WORD(LANES // 8)) as eight:
-            first = builder.gep(indices, [builder.mul(eight.index, _WORD(8))])
+        out, source = (_pointer(builder, place, eight) for place in args[:2])
+        with cgutils.for_range(builder, _WORD(LANES // 8)) as group:
+            first = builder.gep(indices, [builder.mul(group.index, _WORD(8))])
             numbers = [builder.load(builder.gep(first, [_WORD(lane)])) for lane in range(8)]
-            starts = [builder.mul(builder.zext(n, _WORD), _WORD(width // 4)) for n in numbers]
+            starts = [builder.mul(builder.zext(n, _WORD), _WORD(width // 8)) for n in numbers]
             rows = [builder.gep(source, [start]) for start in starts]
-            for column in range(0, width, 4):
-                parts = [builder.load(builder.gep(r, [_WORD(column // 4)]), align=4) for r in rows]
-                a, b, c, d = (shuffle(parts[i], parts[i + 4], *range(8)) for i in range(4))
-                low, high = zip(interleave(a, c), interleave(b, d), strict=True)
-                for offset, values in enumerate(interleave(*low) + interleave(*high), column):
-                    position = builder.add(eight.index, _WORD(offset * LANES // 8))
+            for column in range(0, width, 8):
+                parts = [builder.load(builder.gep(r, [_WORD(column // 8)]), align=4) for r in rows]
+                for offset, values in enumerate(_transposed(builder, parts), column):
+                    position = builder.add(group.index, _WORD(offset * LANES // 8))
                     builder.store(values, builder.gep(out, [position]), align=32)
         return context.get_dummy_value()
 

@@ -138,12 +138,22 @@ def _take_turn(t: Block, seat: int) -> None:
     hand = t.now.hand[seat]
     for colour in range(COLOURS):
         t.legal[colour] = t.active & (hand[colour] > 0)
-    _prepare_view(t, PLAY)
-    card = choose(t, PLAY, COLOURS)
+    if t.now.months_played < t.rules.months - 1:
+        _prepare_view(t, PLAY)
+        card = choose(t, PLAY, COLOURS)
+    else:
+        card = _last_card(hand)
     for colour in range(COLOURS):
         hand[colour] -= t.legal[colour] & (card == colour)
     _add_to_row(t, card)
     announce(t, CARD_PLAYED, seat)
+
+
+def _last_card(hand: Lanes) -> Lanes:
+    card = spread(0)
+    for colour in range(1, COLOURS):
+        card = where(hand[colour] > 0, colour, card)
+    return card
 
 
 def _lock(t: Block, locking: Lanes) -> None:

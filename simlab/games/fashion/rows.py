@@ -7,6 +7,7 @@ from functools import cache
 
 import numpy as np
 
+from simlab.engine.layout import aligned_zeros
 from simlab.games.fashion.block import COLOURS, EXPECTATIONS, ROW
 from simlab.games.fashion.options import Rules
 from simlab.games.fashion.view import View
@@ -44,7 +45,7 @@ def _expectations(points: tuple[int, int], one_colour_gains_both: bool) -> np.nd
         by_length.insert(0, by_length[0].reshape(-1, COLOURS, COLOURS).sum(axis=1))
     means = [total / COLOURS ** (ROW - length) for length, total in enumerate(by_length)]
     as_it_stands, after = np.concatenate(means[:-1]), np.concatenate(means[1:])
-    table = np.zeros((len(as_it_stands), EXPECTATIONS), np.float32)
+    table = aligned_zeros((len(as_it_stands), EXPECTATIONS), np.float32)
     table[:, : COLOURS * (1 + COLOURS)] = np.hstack([as_it_stands, after.reshape(len(table), -1)])
     return table
 

@@ -69,7 +69,10 @@ class Shadow(shadow.Shadow):
                 if move[0] != "lock":
                     continue
             assert move == (question[:4], seat, game.month, len(game.row))
-            self.decide(game, seat, PLAY if question == "play" else PICK, colour)
+            if question != "play":
+                self.decide(game, seat, PICK, colour)
+            elif len(game.hands[seat]) > 1:  # nobody is asked about a last card
+                self.decide(game, seat, PLAY, colour)
             (game.play_card if question == "play" else game.lock)(seat, colour)
             moves.pop(0)
         assert not moves
