@@ -64,13 +64,12 @@ def _rules(study: Study) -> Table:
     rules = study.plan.game.rules
     rows = [
         (
-            option,
-            rule_values(study, option) + " (assumed)" * (option in rules.ASSUMED),
+            f"{option}: {rule_values(study, option)}" + " (assumed)" * (option in rules.ASSUMED),
             field.description or "",
         )
         for option, field in rules.model_fields.items()
     ]
-    return Table("Rules", pd.DataFrame(rows, columns=["option", "value", "meaning"]))
+    return Table("Rules", pd.DataFrame(rows, columns=["rule", "meaning"]))
 
 
 def _cells(study: Study) -> Table:

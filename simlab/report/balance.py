@@ -54,6 +54,8 @@ def sections(study: Study) -> list[Section]:
 def _suspense(study: Study, balance: pd.DataFrame, place: int) -> Section:
     round_name = study.plan.game.round_name
     counts = {measure: text.format(round=round_name) for measure, text in _COUNTS.items()}
+    if balance["value"][balance["measure"] == "rounds"].nunique() == 1 < len(study.cells):
+        del counts["rounds"]  # the rules fix it
     body: list[Block] = [
         "Balance depends on how people play, so each figure names the strategies at the table. A"
         f" game is decided in the last {round_name} that changes who is on top. The winning margin"

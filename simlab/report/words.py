@@ -87,6 +87,9 @@ def axis_name(column: str) -> str:
     first, _, rest = column.partition("_")
     if rest and first in (*_OWNERS, "rules"):
         return f"{_OWNERS.get(first, '')} {rest.replace('_', ' ')}".strip()
+    seat, _, inner = rest.partition("_")
+    if first == "lineup" and seat.isdigit():
+        return f"player {seat}" + f"’s {inner.replace('_', ' ')}" * bool(inner)
     return _NAMES.get(column, column.replace("_", " "))
 
 

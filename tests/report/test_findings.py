@@ -124,6 +124,12 @@ def test_a_line_up_names_its_table_and_its_winner():
     assert "at a table of greedy, random and proportional, greedy does best" in text
 
 
+def test_an_axis_of_one_seat_names_its_player():
+    table = {"game": "miss_magix", "lineup": [{"name": "greedy", "label": "Anna"}, "random"]}
+    result = played(table | {"games": 600, "sweep": {"lineup.1.mistakes": [0, 1]}})
+    assert "2 settings of “player 1’s mistakes”" in result.findings[0]
+
+
 def test_seats_are_called_unequal_only_when_they_are():
     assert "in any of the 162 cells" in sentence("duel", "No seat")
     text = sentence("fixed seats", "Seats win unequally")
