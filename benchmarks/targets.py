@@ -85,6 +85,22 @@ def _first_run(scratch: Path) -> list[list[str]]:
     ]
 
 
+def _searching(game: str, rival: str) -> list[str]:
+    games, table = 120, {"hero": "rollout", "field": rival}
+    runs = {
+        str(players): timed(simlab.sweep, scenario(game, players, games, **table), workers=1)
+        for players in (2, 3, 4)
+    }
+    times = ", ".join(f"{1e3 * seconds / games:.0f}" for seconds in medians(runs, 3).values())
+    return [f"A game of `rollout` against `{rival}`, 2, 3 and 4 players", "50 ms", f"{times} ms"]
+
+
+def _vogue(scratch: Path) -> list[str]:
+    arguments = "sweep", DUEL.with_name("vogue.yaml"), "--out", scratch / "vogue", "--fresh"
+    seconds = medians({"vogue": timed(_run, *COMMAND, *arguments)}, rounds=1)["vogue"]
+    return ["`vogue.yaml` and its report, later runs", "60 s", f"{seconds:.0f} s"]
+
+
 def report(scratch: Path) -> None:
     big, simple = scenario("miss_magix", 3, 10_000_000), scenario("fashion", 3, 6_000_000)
     grid = {"players": [3], "rules.max_rounds": {"from": 201, "to": 210}, "hero.mistakes": [0]}
@@ -94,6 +110,7 @@ def report(scratch: Path) -> None:
         restated = [big | {"hero": name, "field": name} for name in ("my_greedy", "greedy")]
         plug_in, clever = _speed_up(*restated), _speed_up(robust, simple)
         many_cells = _speed_up(cells, big)
+        searching = [_searching("fashion", "robust"), _searching("miss_magix", "by_shape")]
     longer = big | {"games": 20_000_000}
     threads, start_up = _speed_up(longer, longer, workers=2), _start_up(scratch)
     small, large = (_peak_memory(_written(scratch, games)) for games in (2_000_000, 200_000_000))
@@ -110,5 +127,7 @@ def report(scratch: Path) -> None:
         ["Heavy imports of `simlab --help`", "none", ", ".join(_heavy_imports_of_help()) or "none"],
         ["Peak memory at 100× the games", "at most 1.15", f"{large / small:.2f}"],
         *_first_run(scratch),
+        _vogue(scratch),
+        *searching,
     ]
     print_table(["What", "Target", "Measured"], rows)
