@@ -222,15 +222,13 @@ def copy(_: Any, target: Any, source: Any) -> Any:
 
 
 def _transposed(builder: Any, rows: list[Any]) -> list[Any]:
-    """Each pass swaps one bit of the row's number with that bit of the column's."""
+    """Halves change places as they are loaded, and then each half is zipped twice."""
     mask = ir.VectorType(cgutils.int32_t, 8)
-    for bit in 1, 2, 4:
-        low = mask([8 + j - bit if j & bit else j for j in range(8)])
-        high = mask([8 + j if j & bit else j + bit for j in range(8)])
-        rows = [
-            builder.shuffle_vector(rows[i & ~bit], rows[i | bit], high if i & bit else low)
-            for i in range(8)
-        ]
+    halves = mask([0, 1, 2, 3, 8, 9, 10, 11]), mask([4, 5, 6, 7, 12, 13, 14, 15])
+    zips = mask([0, 8, 1, 9, 4, 12, 5, 13]), mask([2, 10, 3, 11, 6, 14, 7, 15])
+    rows = [builder.shuffle_vector(rows[i], rows[i + 4], h) for h in halves for i in range(4)]
+    for _ in range(2):
+        rows = [builder.shuffle_vector(rows[i], rows[i + 2], z) for i in (0, 1, 4, 5) for z in zips]
     return rows
 
 

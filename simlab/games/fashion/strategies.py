@@ -71,14 +71,15 @@ def tactical(
     """
     outlooks = _free_outlooks(view)
     best, second = _two_best(outlooks)
-    wanted = best if view.locked else second
-    contested = view.rivals_locked < view.players - 1
-    rating = 0.0 - reserve if (outlooks[colour] == best) & (not view.locked) else 0.0
+    # Colours are told by their outlooks: a taken one's is -inf, and none has inf.
+    intended, wanted = (math.inf, best) if view.locked else (best, second)
+    wanted = wanted if view.rivals_locked < view.players - 1 else math.inf
+    rating = 0.0 - reserve if outlooks[colour] == intended else 0.0
     for other in range(5):
-        mine = (other == view.colour) | ((outlooks[other] == best) & (not view.locked))
-        theirs = (not view.free[other]) | (contested & (outlooks[other] == wanted))
-        gain = expected_points(view, other, after=colour) - price * (other == colour)
-        rating += gain * (1.0 if mine else -spite if theirs else 0.0)
+        stake = -spite if (outlooks[other] == wanted) | (outlooks[other] == -math.inf) else 0.0
+        stake = 1.0 if outlooks[other] == intended else stake
+        stake = 1.0 if other == view.colour else stake
+        rating += stake * (expected_points(view, other, after=colour) - price * (other == colour))
     return rating
 
 
