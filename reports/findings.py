@@ -129,7 +129,7 @@ def quoted(folder: Path, quote: Quote) -> list[str]:
     return [
         f"**{quote.lead}** ([{file}](../scenarios/{file}), {games})",
         "\n".join(filled(text, "- ") for text in findings),
-        f"<sub>Assumed rules: {assumed_rules(study)}.</sub>",
+        f"<sub>Assumed rules ({assumed_rules(study)}).</sub>",
     ]
 
 

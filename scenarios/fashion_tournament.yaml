@@ -9,6 +9,7 @@ tournament:
   - casual
   - {label: hoard, play: hoard, pick: outlook, lock: margin}
   - robust
+  - tuned
   # These play their cards as `robust` does, but lock in a set month.
   - {label: month 2, play: tactical, pick: outlook, lock: {name: fixed, month: 2}}
   - {label: month 4, play: tactical, pick: outlook, lock: {name: fixed, month: 4}}

@@ -238,8 +238,8 @@ def _findings(by_change: dict[str, list[Trial]], wording: Wording) -> list[str]:
         before, after = shift = _largest_shift(every)
         change = next(trial.change for trial in every if shift in trial.shifts)
         rest.append(
-            f"The largest shift is under “{change}”, which takes {_shift(before, after, wording)}"
-            f" with {_where(before)}."
+            f"Of all rules tried, “{change}” moves a win share most: it takes"
+            f" {_shift(before, after, wording)} with {_where(before)}."
         )
     if idle := verdicts.get(NOTHING):
         rest.append(f"No effect is shown for {_quoted(idle, 'or')}.")

@@ -38,7 +38,10 @@ def test_the_findings_agree_with_the_tables(run):
     assert "from greedy to proportional" in changing
     assert f"costs {100 * (shares[3] - shares[2]):.1f} percentage points" in changing
     assert "Only the numbers are shown to move under “die: 1:1:4”" in rest
-    assert f"“prize: one”, which takes greedy from {percent(shares[0])} to " in rest
+    assert (
+        f"“prize: one” moves a win share most: it takes greedy from {percent(shares[0])} to "
+        in rest
+    )
     assert f" to {percent(shares[2])} with 4 players against proportional" in rest
     assert "No effect is shown for “max_rounds: 150”" in rest
     (figure,) = figures(sections_of(run)["assumptions"])
