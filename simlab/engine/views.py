@@ -68,6 +68,13 @@ def sliced(series: Series, part: slice) -> list[Any]:
     return [series[position] for position in range(start, stop, step)]
 
 
+def holds(series: Series, value: Any) -> bool:
+    found = False
+    for item in series:
+        found |= item == value
+    return found
+
+
 def rival_seat(at: Any, position: int) -> int:
     """Rivals are listed round the table, from the mover's left."""
     seat = at.mover + 1 + position

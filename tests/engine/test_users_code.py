@@ -7,10 +7,19 @@ import numpy as np
 import pytest
 
 from simlab.errors import StrategyError
-from simlab.games import miss_magix
+from simlab.games import fashion, miss_magix
 from simlab.games.miss_magix.block import CHOICES_SHOWN
 from simlab.games.miss_magix.strategies import proportional
-from tests.engine.support import MISS_MAGIX, flags, match_of, play, player, strategy_for
+from tests.engine.support import (
+    FASHION,
+    MISS_MAGIX,
+    assert_same_counts,
+    flags,
+    match_of,
+    play,
+    player,
+    strategy_for,
+)
 
 WEIGHTS = [1.5, 2, 3]
 BY_PARITY = [[1, 2, 3], [3, 2, 1]]
@@ -83,6 +92,8 @@ def containers(view, colour):
         {0: 1.0, 1: 2.5, 2: 0.5}[colour],
         WEIGHTS[colour] + BY_PARITY[view.round % 2][colour] * TASTE.cards,
         (np.array(view.display) * ARRAY)[colour - 1],
+        np.array([rival.score / 3 for rival in view.rivals]).mean(),
+        np.array([[a * b / 7 for a in view.display] for b in view.stack])[colour, 1],
         float(sorted(view.display)[colour] + len(set(view.stack))),
         float(view.display.index(max(view.display)) + (view.stack[colour] in (1, 2, 5))),
     ]
@@ -125,6 +136,26 @@ def test_everyday_python_means_the_same_compiled(function):
     in_python = ratings(function, compiled=False)
     assert len(set(in_python)) > 10
     np.testing.assert_allclose(ratings(function, compiled=True), in_python, rtol=1e-12)
+
+
+def shy(view, colour, small=True, late: bool = False):
+    pile = view.stack[colour] if late else view.display[colour]
+    return -pile if small else pile
+
+
+@pytest.mark.parametrize("given", [{}, {"small": False}, {"late": True}])
+def test_true_and_false_are_parameters_too(given):
+    lineup = [player(MISS_MAGIX, (strategy_for(miss_magix.strategy, shy), given))] * 2
+    assert_same_counts(*(play(match_of(MISS_MAGIX, lineup, compiled=c), 30) for c in (True, False)))
+
+
+def follows(view, colour):
+    return (colour in view.row) + (colour not in view.rivals[0].cards) / 2
+
+
+def test_a_colour_can_be_looked_for_in_a_row():
+    lineup = [player(FASHION, strategy_for(fashion.play, follows), "leader", "fixed")] * 3
+    assert_same_counts(*(play(match_of(FASHION, lineup, compiled=c), 10) for c in (True, False)))
 
 
 # Left to itself, numba gives each of these a wrong answer without a word.

@@ -24,7 +24,15 @@ from numba.extending import (
 
 from simlab.engine.compiler.functions import IMPLEMENTATIONS, Program, emit_call
 from simlab.engine.compiler.records import Place
-from simlab.engine.views import Facet, Series, checked_position, no_such_field, properties, sliced
+from simlab.engine.views import (
+    Facet,
+    Series,
+    checked_position,
+    holds,
+    no_such_field,
+    properties,
+    sliced,
+)
 
 
 class FacetType(types.Type):
@@ -125,6 +133,20 @@ class _Truth(AbstractTemplate):
 @lower_builtin(bool, SeriesType)
 def _truth(context: Any, builder: Any, sig: Any, args: Any) -> Any:
     return cgutils.is_not_null(builder, _length(context, builder, sig, args))
+
+
+@infer_global(operator.contains)
+class _Contains(AbstractTemplate):
+    def generic(self, args: Any, kws: Any) -> Any:
+        series, value = args
+        if isinstance(series, SeriesType):
+            return series.translate(holds, types.unliteral(value)).signature
+        return None
+
+
+@lower_builtin(operator.contains, SeriesType, types.Any)
+def _contains(context: Any, builder: Any, sig: Any, args: Any) -> Any:
+    return emit_call(context, builder, sig.args[0].translate(holds, sig.args[1]), args)
 
 
 @infer_global(operator.getitem)

@@ -141,7 +141,9 @@ class _Lifter:
         settable = dict(zip(strategy.parameters, values, strict=True))
         kinds = self._result.signature.args[len(arguments) :]
         for (name, default), kind in zip(strategy.keywords.items(), kinds, strict=True):
-            if name in settable:
+            if name in settable and kind == types.boolean:
+                arguments.append(builder.fcmp_ordered("!=", settable[name], _REAL(0)))
+            elif name in settable:
                 arguments.append(context.cast(builder, settable[name], types.float64, kind))
             else:
                 arguments.append(

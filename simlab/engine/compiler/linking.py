@@ -7,7 +7,7 @@ from typing import Any
 
 import llvmlite.binding as llvm
 from llvmlite import ir
-from numba.core import cgutils
+from numba.core import cgutils, inline_closurecall
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import NumbaWarning, TypingError
 from numba.core.registry import cpu_target
@@ -27,7 +27,13 @@ _FORBIDDEN = {
 def compiling(users_code: bool) -> Iterator[Program]:
     with global_compiler_lock, warnings.catch_warnings():
         warnings.simplefilter("ignore", NumbaWarning)
-        yield Program(users_code)
+        # numba's shortcut for np.array([... for ...]) knows only its own kinds of sequence.
+        shortcut = inline_closurecall.enable_inline_arraycall
+        inline_closurecall.enable_inline_arraycall = False
+        try:
+            yield Program(users_code)
+        finally:
+            inline_closurecall.enable_inline_arraycall = shortcut
 
 
 class Module:
