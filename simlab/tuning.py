@@ -207,7 +207,7 @@ class _Search:
         found = list(zip(self._ranges, values, strict=True))
         return Tuning(
             {span.path: value for span, value in found},
-            player_as_value(plans[0].cells[0].entrants[0], plan.game),
+            player_as_value(plans[0].cells[0].entrants[0], self._scenario.library),
             win_rates,
             self._heading(),
             [span.path for span, value in found if self._could_go_further(values, span, value)],
@@ -269,5 +269,7 @@ def _typeable(span: Range, position: float) -> float:
 def _as_yaml(strategy: Any) -> list[str]:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.width, yaml.representer.sort_base_mapping_type_on_output = 1000, False
+    if isinstance(strategy, str):  # or the whole line would be put in braces
+        yaml.representer.default_flow_style = False
     yaml.dump({"hero": strategy}, text)
     return text.getvalue().splitlines()

@@ -4,7 +4,7 @@ from ruamel.yaml import YAML
 
 import simlab
 from simlab import tuning
-from simlab.games import miss_magix
+from simlab.games import fashion, miss_magix
 from simlab.scenario import read_plan
 
 POWER = {
@@ -38,6 +38,27 @@ def test_the_figure_is_what_the_pasted_strategy_wins(tuned):
         assert simlab.sweep(scenario, games=row.games).win_rates["win_share"][0] == share
     assert row.gain_low > 0
     assert "stronger than before" in str(tuned)
+
+
+def test_a_bare_name_can_be_pasted_too():
+    search = {"generations": 2, "parameters": {"hero.mistakes": {"from": 0, "to": 1}}}
+    found = simlab.tune(POWER | {"hero": "greedy", "field": "greedy", "games": 500, "tune": search})
+    assert found.lines()[-1] == "hero: greedy"
+
+
+def test_the_winner_keeps_a_built_in_whose_name_the_user_has_taken(monkeypatch):
+    monkeypatch.setattr(fashion.lock, "defined", {})
+
+    @fashion.lock
+    def fixed(view, month=6):
+        return False
+
+    search = {"generations": 1, "parameters": {"hero.lock.month": {"from": 1, "to": 9}}}
+    table = {"game": "fashion", "players": 3, "hero": "casual", "field": "casual"}
+    found = simlab.tune(table | {"games": 300, "tune": search})
+    (row,) = found.win_rates.itertuples()
+    again = simlab.sweep(table | {"hero": found.strategy}, games=row.games)
+    assert again.win_rates["win_share"][0] == row.win_share
 
 
 def test_it_is_reproducible_and_measures_on_deals_that_it_never_searched(tuned, plans):

@@ -83,6 +83,7 @@ class Tactic:
     version: str  # the fingerprint of its code
     parameters: dict[str, float]  # all of them, in the function's order
     mistakes: float = 0.0
+    hides_built_in: bool = False  # it is the user's, so its name says nothing of how it plays
     # Stored results keep the fields above, which is enough for tables and reports.
     strategy: Strategy | None = field(default=None, compare=False, repr=False)
 

@@ -153,7 +153,7 @@ class Runner:
     def _random_player(self) -> Player:
         if self._blunderer is None:
             strategies = [part.built_in["random"] for part in self.kernel.parts]
-            tactics = tuple(Tactic("random", version_of(s), {}, 0.0, s) for s in strategies)
+            tactics = tuple(Tactic("random", version_of(s), {}, strategy=s) for s in strategies)
             self._blunderer = Player("random", tactics)
         return self._blunderer
 

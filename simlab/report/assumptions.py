@@ -1,6 +1,5 @@
 """Which rule options change the advice, and which only move the numbers."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,17 +8,23 @@ import pandas as pd
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section, Table
 from simlab.report.charts import Heatmap
-from simlab.report.contests import Contest, Standing, contests, gaps
+from simlab.report.contests import contests
 from simlab.report.entries import (
     Entry,
-    commas,
-    entries,
     grouped,
     player_counts,
     rules_text,
     swept_options,
 )
 from simlab.report.study import Study
+from simlab.report.trials import (
+    Choices,
+    Trial,
+    changed_options,
+    choices_by_rules,
+    find_trials,
+    table_of,
+)
 
 MOST_NAMED = 3
 CHANGES, NARROWS = "changes the advice", "narrows the advice"
@@ -34,47 +39,6 @@ _METHOD = (
     " More games may show a smaller effect: “at stake” is the most that keeping the old leader may"
     " cost, in percentage points."
 )
-
-Choices = dict[str, Entry]  # by name: the alternatives at one table under one set of rules
-
-
-@dataclass(frozen=True, eq=False)
-class Trial:
-    """One change of the rules, at one table."""
-
-    change: str
-    before: Contest
-    after: Contest  # the same choices, in the same order
-    shifts: list[tuple[Entry, Entry]]  # before and after, where they are shown to differ
-
-    @property
-    def kept(self) -> list[Standing]:
-        """How the old advice stands under the new rule."""
-        both = zip(self.before.standings, self.after.standings, strict=True)
-        return [after for before, after in both if before.contender]
-
-    @property
-    def cost(self) -> float | None:
-        """What the best of it loses, if all of it is beaten."""
-        return None if any(s.contender for s in self.kept) else min(s.behind for s in self.kept)
-
-    @property
-    def fallen(self) -> list[Standing]:
-        """Those of the old advice that are now further behind than they could have been."""
-        both = zip(self.before.standings, self.after.standings, strict=True)
-        return [new for old, new in both if old.contender and new.behind_low > old.behind_high]
-
-    @property
-    def fall(self) -> float:
-        return max((standing.behind for standing in self.fallen), default=0)
-
-    @property
-    def at_stake(self) -> float:
-        """An upper bound on what the old leader loses, whether or not it is beaten."""
-        name = self.before.leader.name
-        if self.after.leader.name != name:
-            return next(s.behind_high for s in self.kept if s.entry.name == name)
-        return max(0, *(-standing.behind_low for standing in self.after.standings))
 
 
 @dataclass(frozen=True)
@@ -99,8 +63,8 @@ def sections(study: Study) -> list[Section]:
     options = swept_options(study)
     if not options:
         return []
-    tables = _tables(study)
-    trials = _trials(study, tables, options)
+    tables = choices_by_rules(study)
+    trials = find_trials(study, tables, options)
     if not trials:
         return []
     by_change = grouped(trials, lambda trial: trial.change)
@@ -119,65 +83,6 @@ def sections(study: Study) -> list[Section]:
     if main and len({entry.cell.index for entry in compared}) == len(study.cells):
         found += [Section("shares", ""), Section("matchups", "")]
     return found
-
-
-def _tables(study: Study) -> list[dict[Any, Choices]]:
-    """For each table, its choices by rules."""
-    tables = []
-    for group in grouped(entries(study, rules=False), _where).values():
-        by_rules = grouped(group, lambda entry: entry.cell.rules)
-        table = {rules: {e.name: e for e in all_} for rules, all_ in by_rules.items() if all_[1:]}
-        tables += [table] if len(table) > 1 else []
-    return tables
-
-
-def _where(entry: Entry) -> str:
-    return commas(f"{entry.players} players against {entry.against}", entry.setting)
-
-
-def _changes(table: dict[Any, Choices], options: list[str]) -> Iterator[tuple[Any, Any]]:
-    """Rules before and after. They differ in one option, wherever the sweep allows that."""
-    fields = type(next(iter(table))).model_fields
-    usual = {}
-    for option in options:
-        values = [getattr(rules, option) for rules in table]
-        usual[option] = fields[option].default if fields[option].default in values else values[0]
-
-    def unusual(rules: Any) -> list[str]:
-        return [option for option in options if getattr(rules, option) != usual[option]]
-
-    base = min(table, key=lambda rules: len(unusual(rules)))
-    for rules in table:
-        nearby = (rules.model_copy(update={option: usual[option]}) for option in unusual(rules))
-        befores = [other for other in nearby if other in table] or [base]
-        yield from ((before, rules) for before in befores if before != rules)
-
-
-def _changed(before: Any, after: Any) -> list[str]:
-    return [option for option, value in after if value != getattr(before, option)]
-
-
-def _change_name(before: Any, after: Any) -> str:
-    """As it would be typed in a scenario."""
-    changed = _changed(before, after)
-    return ", ".join(f"{option}: {words.axis_value(getattr(after, option))}" for option in changed)
-
-
-def _trials(study: Study, tables: list[dict[Any, Choices]], options: list[str]) -> list[Trial]:
-    changes, groups = [], []
-    for table in tables:
-        for before, after in _changes(table, options):
-            common = [name for name in table[before] if name in table[after]]
-            if len(common) > 1:
-                changes.append(_change_name(before, after))
-                groups += [[table[rules][name] for name in common] for rules in (before, after)]
-    if not changes:
-        return []
-    pairs = [list(zip(*both, strict=True)) for both in zip(groups[::2], groups[1::2], strict=True)]
-    distinct = iter(gaps(study, [pair for some in pairs for pair in some])["distinct"])
-    shifts = [[pair for pair in some if next(distinct)] for some in pairs]
-    ranked = contests(study, groups)
-    return [Trial(*parts) for parts in zip(changes, ranked[::2], ranked[1::2], shifts, strict=True)]
 
 
 def _wording(study: Study, compared: set[Entry]) -> Wording:
@@ -202,17 +107,17 @@ def _costliest(trials: list[Trial]) -> Trial:
 
 
 def _furthest_fall(trials: list[Trial], wording: Wording) -> str:
-    falls = ((standing, trial.after.leader) for trial in trials for standing in trial.fallen)
-    fallen, leader = max(falls, key=lambda fall: fall[0].behind)
+    trial = max(trials, key=lambda trial: trial.fall)
+    fallen, leader = max(trial.fallen, key=lambda standing: standing.behind), trial.after.leader
     return (
         f"{wording.choices([fallen.entry])} falls from among the best to"
         f" {100 * fallen.behind:.1f} percentage points behind {wording.choices([leader])}"
-        f" ({_where(leader)})"
+        f" ({trial.where})"
     )
 
 
-def _largest_shift(trials: list[Trial]) -> tuple[Entry, Entry]:
-    shifts = (shift for trial in trials for shift in trial.shifts)
+def _largest_shift(trials: list[Trial]) -> tuple[Entry, Entry, Trial]:
+    shifts = ((*shift, trial) for trial in trials for shift in trial.shifts)
     return max(shifts, key=lambda shift: abs(shift[0].share - shift[1].share))
 
 
@@ -231,15 +136,14 @@ def _findings(by_change: dict[str, list[Trial]], wording: Wording) -> list[str]:
         text = f"The advice narrows under {rules}: at worst, {_furthest_fall(narrowed, wording)}."
         told.append((max(trial.fall for trial in narrowed), text))
     sentences = [text for _, text in sorted(told, key=lambda pair: -pair[0])]
-    rest = [] if sentences else [_all_clear(every)]
+    rest = [] if sentences else [_all_clear(every), *_unbeaten(every, wording)]
     if moving := verdicts.get(MOVES):
         rest.append(f"Only the numbers are shown to move under {_quoted(moving)}.")
     if any(trial.shifts for trial in every):
-        before, after = shift = _largest_shift(every)
-        change = next(trial.change for trial in every if shift in trial.shifts)
+        before, after, trial = _largest_shift(every)
         rest.append(
-            f"Of all rules tried, “{change}” moves a win share most: it takes"
-            f" {_shift(before, after, wording)} with {_where(before)}."
+            f"Of all rules tried, “{trial.change}” moves a win share most: it takes"
+            f" {_shift(before, after, wording)} with {trial.where}."
         )
     if idle := verdicts.get(NOTHING):
         rest.append(f"No effect is shown for {_quoted(idle, 'or')}.")
@@ -253,6 +157,21 @@ def _all_clear(trials: list[Trial]) -> str:
     return f"With {counts} against {rivals}, no rule tried is shown to change the best choice."
 
 
+def _unbeaten(trials: list[Trial], wording: Wording) -> list[str]:
+    """The choices that are among the best under every rule, where that can be said briefly."""
+    places: dict[str, list[str]] = {}
+    for where, group in grouped(trials, lambda trial: table_of(trial.before.leader)).items():
+        sides = [side for trial in group for side in (trial.before, trial.after)]
+        always = set.intersection(*({entry.name for entry in side.contenders} for side in sides))
+        kept = [entry for entry in sides[0].contenders if entry.name in always]
+        places.setdefault(wording.choices(kept), []).append(where)
+    if len(places) == 1:
+        return [f"Under none is {best} shown to be beaten." for best in places if best]
+    clauses = [f"{best} with {where}" for best, all_ in places.items() if best for where in all_]
+    few = 0 < len(clauses) <= MOST_NAMED
+    return [f"Among the best under every rule: {'; '.join(clauses)}."] if few else []
+
+
 def _quoted(changes: list[str], last: str = "and") -> str:
     return words.listing(map("“{}”".format, changes), last)
 
@@ -261,7 +180,7 @@ def _changing(change: str, trials: list[Trial], wording: Wording) -> str:
     trial, changed = _costliest(trials), sum(trial.cost is not None for trial in trials)
     extent = f" in {changed:,} of {len(trials):,} comparisons" if len(trials) > 1 else ""
     return (
-        f"The rule “{change}” changes the advice{extent}. With {_where(trial.after.leader)}, the"
+        f"The rule “{change}” changes the advice{extent}. With {trial.where}, the"
         f" best choice goes from {_switch(trial, wording)}; keeping the old one costs"
         f" {100 * (trial.cost or 0):.1f} percentage points."
     )
@@ -295,7 +214,7 @@ def _summaries(study: Study, by_change: dict[str, list[Trial]], wording: Wording
 
 def _instead_of(study: Study, trial: Trial) -> str:
     old, new = trial.before.leader.cell.rules, trial.after.leader.cell.rules
-    options = _changed(old, new)
+    options = changed_options(old, new)
     assumed = all(option in study.plan.game.rules.ASSUMED for option in options)
     return ", ".join(words.axis_value(getattr(old, o)) for o in options) + " (assumed)" * assumed
 
@@ -304,12 +223,12 @@ def _largest_effect(trials: list[Trial], wording: Wording) -> str:
     verdict = _verdict(trials)
     if verdict == CHANGES:
         trial = _costliest(trials)
-        return f"best goes from {_switch(trial, wording)} ({_where(trial.after.leader)})"
+        return f"best goes from {_switch(trial, wording)} ({trial.where})"
     if verdict == NARROWS:
         return _furthest_fall(trials, wording)
     if verdict == MOVES:
-        before, after = _largest_shift(trials)
-        return f"{_shift(before, after, wording)} ({_where(before)})"
+        before, after, trial = _largest_shift(trials)
+        return f"{_shift(before, after, wording)} ({trial.where})"
     return words.MISSING
 
 
@@ -319,7 +238,7 @@ def _figure(
     groups = [list(choices.values()) for table in tables for choices in table.values()]
     rows = [
         s.entry.row(
-            Table=_where(s.entry),
+            Table=table_of(s.entry),
             rules=rules_text(s.entry.cell.rules, options),
             choice=wording.value(s.entry),
             best=s.contender,

@@ -96,8 +96,11 @@ def _suspense_finding(balance: pd.DataFrame) -> str:
     values = dict(list(balance.dropna(subset="value").groupby("measure")["value"]))
     changes = dict.fromkeys(f"{end:.1f}" for end in values["lead_changes"].agg(["min", "max"]))
     tables = words.listing(map("“{}”".format, balance["Table"].unique()), most=MOST_NAMED)
+    where = f"At the tables {tables} ({player_counts(balance['players'])})"
+    if "decided_fraction" not in values:
+        return f"{where}, the game ends before anybody has moved."
     return (
-        f"At the tables {tables} ({player_counts(balance['players'])}),"
+        f"{where},"
         f" {words.span(values['comeback_rate'], 0)} of victories go to a player who was behind at"
         f" half time, the lead changes hands {' to '.join(changes)} times, and the game is decided"
         f" {words.span(values['decided_fraction'], 0)} of the way through."

@@ -9,7 +9,7 @@ from typing import Any
 from simlab.engine.match import Player, Tactic
 from simlab.engine.search import MOST_BUDGET
 from simlab.engine.strategy import Parameter, Part, Strategy
-from simlab.games import Game, find_game, game_names
+from simlab.games import find_game, game_names
 from simlab.scenario import values
 from simlab.scenario.choices import SEARCH, Choice, PartChoice
 from simlab.scenario.names import (
@@ -153,7 +153,8 @@ def _read_part(
         else:
             raise invalid(f"{strategy.name} needs a value for {key}, which has no default.")
     mistakes = common.get("mistakes", mistakes)
-    tactic = Tactic(strategy.name, library.version(strategy), parameters, mistakes, strategy)
+    hides = part.built_in.get(strategy.name, strategy) is not strategy
+    tactic = Tactic(strategy.name, library.version(strategy), parameters, mistakes, hides, strategy)
     return PartChoice(tactic, given | common, name is not None, label)
 
 
@@ -193,23 +194,37 @@ def _read_parameter(value: Any, parameter: Parameter) -> float:
     return values.real(value, least, most)
 
 
-def player_as_value(player: Player, game: Game) -> Any:
+def player_as_value(player: Player, library: Library) -> Any:
     """What to write in a scenario to get this player, label aside."""
     if player.budget:
         flawless = tuple(replace(tactic, mistakes=0.0) for tactic in player.tactics)
-        base = player_as_value(Player("", flawless), game)
+        base = player_as_value(Player("", flawless), library)
         search = {"name": SEARCH, "budget": player.budget, "base": base}
         return search | _mistakes(player.tactics[0])
-    parts = [_tactic_as_value(tactic) for tactic in player.tactics]
-    if len(parts) == 1:
-        return parts[0]
-    return {part.name: value for part, value in zip(game.kernel.parts, parts, strict=True)}
+    if len(player.tactics) == 1:
+        return _tactic_as_value(player.tactics[0])
+    value = {tactic.runnable.part.name: _tactic_as_value(tactic) for tactic in player.tactics}
+    hidden = {t.runnable.part.name: t for t in player.tactics if _is_hidden(t.runnable, library)}
+    # A built-in whose name the user has taken can only be had through a preset.
+    for name, preset in library.game.presets.items() if hidden else ():
+        if all(_name_and_settings(preset[key])[0] == t.name for key, t in hidden.items()):
+            return {"name": name} | value | {key: _settings(t) for key, t in hidden.items()}
+    return value
+
+
+def _is_hidden(strategy: Strategy, library: Library) -> bool:
+    part = strategy.part
+    return part.built_in.get(strategy.name) is strategy is not library.of(part).get(strategy.name)
 
 
 def _mistakes(tactic: Tactic) -> dict[str, float]:
     return {"mistakes": tactic.mistakes} if tactic.mistakes else {}
 
 
+def _settings(tactic: Tactic) -> dict[str, float]:
+    return tactic.parameters | _mistakes(tactic)
+
+
 def _tactic_as_value(tactic: Tactic) -> Any:
-    settings = tactic.parameters | _mistakes(tactic)
+    settings = _settings(tactic)
     return {"name": tactic.name, **settings} if settings else tactic.name

@@ -32,7 +32,7 @@ def tactic(part, strategy, mistakes=0.0):
     if isinstance(strategy, str):
         strategy = part.built_in[strategy]
     parameters = {name: given.get(name, p.default) for name, p in strategy.parameters.items()}
-    return Tactic(strategy.name, _version_of(strategy), parameters, mistakes, strategy)
+    return Tactic(strategy.name, _version_of(strategy), parameters, mistakes, strategy=strategy)
 
 
 def player(game, *strategies, mistakes=0.0):

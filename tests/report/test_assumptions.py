@@ -129,3 +129,13 @@ def test_the_shipped_scenarios_sweep_every_assumed_rule(game, rule, choice):
     assert {name.split(":")[0] for name in found} >= set(run.plan.game.rules.ASSUMED)
     assert found[rule] == CHANGES
     assert f"goes from {choice}" in sections_of(run)["assumptions"].findings[0]
+
+
+def test_when_the_advice_holds_it_is_given_and_shifts_name_their_rules():
+    sweep = {"hero": ["greedy", "random"], "rules.die": [[2, 2, 2], [4, 1, 1]]}
+    run = played(MAGIX | {"players": 2, "sweep": sweep | {"rules.prize": ["all", "one"]}})
+    (finding,) = sections_of(run)["assumptions"].findings
+    assert "Under none is greedy shown to be beaten." in finding
+    before, die = re.search(r"from (\S+) to .* proportional, die (\S+)\.", finding).groups()
+    cell = run.heroes.query(f"hero == 'greedy' and rules_prize == 'all' and rules_die == '{die}'")
+    assert before == percent(cell["win_share"].item())

@@ -84,3 +84,9 @@ def test_only_measured_cells_are_reported():
     assert "balance" not in sections_of(played(MAGIX))
     some = played(MAGIX | {"sweep": [{"balance": [True]}, {"players": [2]}]})
     assert set(figures(sections_of(some)["balance"])[0].chart.frame["players"]) == {3}
+
+
+def test_a_game_of_no_rounds_still_gives_a_page():
+    run = played(BALANCE | {"rules": {"deck": [1, 1, 1], "ending": "short_refill"}}, games=30)
+    assert "ends before anybody has moved" in sections_of(run)["balance"].findings[0]
+    assert "ends before anybody has moved" in run.page

@@ -9,6 +9,7 @@ import pytest
 from simlab.games import find_game, miss_magix
 from simlab.scenario import read_plan
 from simlab.scenario.players import player_as_value
+from simlab.scenario.plugins import Library
 from simlab.scenario.seating import MOST_LINEUPS, tournament_orders
 from tests.scenario.samples import FASHION, MAGIX, games_of
 
@@ -33,7 +34,7 @@ def test_labels_and_writing_a_player_back(read, base, hero, label):
     player = hero_of(read, base, hero)
     assert player.label == label
     game = read(base).game
-    value = player_as_value(player, game)
+    value = player_as_value(player, Library(game))
     assert read(base, {"hero": value}).cells[0].entrants[0].identity == player.identity
 
 

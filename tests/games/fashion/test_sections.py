@@ -9,7 +9,9 @@ import numpy as np
 import pytest
 
 from simlab.analysis import comparisons
+from simlab.games import fashion
 from simlab.scenario import read_plan
+from tests.engine.support import strategy_for
 from tests.report.outlines import figures, percent, sections_of, tables
 from tests.report.runs import MARKUP, Run, played
 
@@ -61,7 +63,7 @@ def test_the_advice_names_the_contenders_the_rivals_and_the_player_counts():
     run = played(BASE | {"sweep": {"players": [2, 5], **MONTHS}})
     (finding,) = sections_of(run)["timing"].findings
     assert finding.startswith("For tactical play against robust rivals:")
-    assert "Only months 1, 3, 4, 8 and 12 were tried" in finding
+    assert "Only months 1, 3, 4, 8 and 12 were compared" in finding
     clauses = re.findall(r"with ([\d or]+) players, lock (.*?) \(win share (.*?)\)", finding)
     said = {n: (numbers(months), shares) for ns, months, shares in clauses for n in numbers(ns)}
     ranked = comparisons.best(run.tables["batches"], by=["players"])
@@ -256,8 +258,76 @@ def test_an_interrupted_run_speaks_only_of_what_was_played():
     whole = played(BASE | {"sweep": MONTHS})
     (finding,) = sections_of(Run(whole.plan, whole.outcomes[:2]))["timing"].findings
     assert "lock in month 3" in finding
-    assert "Only months 1 and 3 were tried" in finding
+    assert "Only months 1 and 3 were compared" in finding
     assert "timing" not in sections_of(Run(whole.plan, whole.outcomes[:1]))
+
+
+@pytest.mark.parametrize(
+    ("sweep", "key", "warning"),
+    [
+        (
+            [{"hero.lock.month": list(range(1, 13))}, {"players": [4], "hero.lock.month": [9, 10]}],
+            "timing",
+            "With 4 players, only months 9 and 10 were compared.",
+        ),
+        (
+            {"seed": [1, 2, 3, 4], "hero.lock.month": [9, 10]},
+            "timing",
+            "Only months 9 and 10 were compared.",
+        ),
+        (
+            {"hero.lock.month": [1, 8, 12], "field.lock.month": [6, 9]},
+            "replies",
+            "Only months 1, 8 and 12 were compared as replies.",
+        ),
+        ({"field.lock.month": [2, 4]}, "replies", "Only months 2 and 4 were compared."),
+        (
+            {"hero": ["robust"], "field": ["robust"], "hero.lock.lead": [6, 8, 10]},
+            "leads",
+            "the smallest lead tried won most, so a smaller one may do better",
+        ),
+        (
+            {"hero.lock.month": [1, 8, 12], "field.lock.month": [6, 9]},
+            "seats",
+            "This covers 2 of the 6 cells",
+        ),
+    ],
+)
+def test_a_finding_says_what_it_did_not_look_at(sweep, key, warning):
+    assert warning in sections_of(played(CASUAL | {"sweep": sweep}))[key].findings[0]
+
+
+def test_a_line_up_says_which_month_merged_with_a_rival():
+    def findings(**label):
+        rival = {"name": "casual", "lock": {"month": 6}}
+        lineup = [{"name": "casual", **label}, rival, "robust"]
+        sweep = {"lineup.1.lock.month": [3, 6, 9]}
+        run = played({"game": "fashion", "games": 600, "lineup": lineup, "sweep": sweep})
+        return " ".join(sections_of(run)["timing"].findings)
+
+    assert "leaves out cell 1." in findings()
+    assert "Only months 3, 6 and 9 were compared" in findings(label="me")
+    assert "leaves out" not in findings(label="me")
+
+
+def test_a_short_game_has_no_sixth_month():
+    run = played(CASUAL | {"rules": {"months": 4}, "sweep": {"hero.lock.month": [1, 2, 3, 4]}})
+    assert "rivals who lock in month 4" in sections_of(run)["timing"].findings[0]
+    assert run.tables["locks"].query("role == 'field' and month == 4")["lock_rate"].eq(1).all()
+
+
+def test_a_users_lock_is_not_taken_for_the_built_in_of_its_name():
+    def fixed(view, month=6):
+        return view.month >= 13 - month
+
+    hero = {"name": "casual", "lock": strategy_for(fashion.lock, fixed)}
+    run = played(CASUAL | {"hero": hero, "sweep": {"hero.lock.month": [2, 8]}})
+    assert not sections_of(run).keys() & {"timing", "replies"}
+
+
+def test_mistakes_in_one_part_are_named():
+    run = played(CASUAL | {"sweep": {"hero.lock.mistakes": [0.5], **MONTHS}}, games=300)
+    assert "casual (lock mistakes 0.5) play" in sections_of(run)["timing"].findings[0]
 
 
 def test_labels_stay_as_typed():

@@ -4,9 +4,17 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from simlab.games.fashion.sections.policies import fixed_month, is_plain, policy, style, when
+from simlab.games.fashion.sections.policies import (
+    fixed_month,
+    is_plain,
+    months_text,
+    policy,
+    style,
+    when,
+)
+from simlab.report import words
 from simlab.report.contests import Contest, Standing, contests
-from simlab.report.entries import Entry, commas, grouped
+from simlab.report.entries import Entry, commas, grouped, player_counts
 from simlab.report.study import Study
 
 
@@ -50,6 +58,23 @@ def find_curves(study: Study, played: list[Entry]) -> list[Curve]:
             fixed.append(made_to)
             adaptive.append([entry for entry in alternatives if not fixed_month(entry.player)])
     return [Curve(*parts) for parts in zip(contests(study, fixed), adaptive, strict=True)]
+
+
+def gaps_in(curves: list[Curve], what: str = "") -> str:
+    """A warning, unless each curve has every month."""
+    partial = [curve for curve in curves if len(curve.by_month) < curve.best.cell.rules.months]
+    by_months = grouped(partial, lambda curve: months_text(curve.by_month, "and"))
+    if not partial:
+        return ""
+    if len(by_months) == 1 and len(partial) == len(curves):
+        return f"Only {next(iter(by_months))} were compared{what}."
+    if len({curve.best.players for curve in curves}) < len(curves):
+        return f"Not every month was compared{what} in every setting."
+    clauses = (
+        f"with {player_counts(curve.best.players for curve in group)}, only {months} were compared"
+        for months, group in by_months.items()
+    )
+    return words.capital("; ".join(clauses)) + f"{what}."
 
 
 def month_of(entry: Entry) -> int:

@@ -44,7 +44,7 @@ def sections(thresholds: list[Contest], curves: list[Curve]) -> list[Section]:
     matchups = grouped(thresholds, lambda contest: matchup(contest.leader))
     body: list[Block] = [_METHOD]
     if len(matchups) > MOST_MATCHUPS:
-        findings = [_overview(thresholds)]
+        findings = [_overview(thresholds) + _at_the_edge(thresholds)]
         body.append(_figure("Win share by lead", thresholds, fixed, ["Table", "players"]))
         body.append(Table(_BEST, _summary(thresholds), folded=True))
     else:
@@ -79,7 +79,25 @@ def _advice(name: str, group: list[Contest]) -> str:
     ]
     text = f"For {name}: {'; '.join(clauses)}."
     close = any(" or " in _best(contest)[0] for contest in group)
-    return text + " Leads named together cannot be told apart." * close
+    return text + " Leads named together cannot be told apart." * close + _at_the_edge(group)
+
+
+def _at_the_edge(group: list[Contest]) -> str:
+    """A warning where the best lead is the smallest or the largest that was tried."""
+    text = ""
+    for end, extreme, beyond in (min, "smallest", "smaller"), (max, "largest", "larger"):
+        edge = [c for c in group if 0 < _margin(c.leader)[0] == end(_tried(c))]
+        if edge:
+            text += (
+                f" With {_counts(edge)}, the {extreme} lead tried won most"
+                f"{' in some settings' * (len({c.leader.players for c in group}) < len(group))},"
+                f" so a {beyond} one may do better."
+            )
+    return text
+
+
+def _tried(contest: Contest) -> list[float]:
+    return [_margin(standing.entry)[0] for standing in contest.standings]
 
 
 def _best(contest: Contest) -> tuple[str, int]:

@@ -19,14 +19,14 @@ _STYLES = {
 def fixed_month(player: Player) -> int | None:
     """The month in which it is made to lock. A search player decides for itself."""
     tactic = player.tactics[LOCK]
-    is_fixed = tactic.name == "fixed" and "month" in tactic.parameters and not player.budget
+    is_fixed = _name(tactic) == "fixed" and not player.budget
     return int(tactic.parameters["month"]) if is_fixed else None
 
 
 def margin(player: Player) -> tuple[float, int] | None:
     """The lead that it waits for, and the month in which it stops waiting."""
     tactic = player.tactics[LOCK]
-    if tactic.name != "margin" or player.budget or set(tactic.parameters) != {"lead", "by"}:
+    if _name(tactic) != "margin" or player.budget:
         return None
     return tactic.parameters["lead"], int(tactic.parameters["by"])
 
@@ -42,7 +42,10 @@ def style(player: Player) -> str:
     if not any(tactic.mistakes for tactic in player.tactics):
         return name
     mistakes = [words.axis_value(tactic.mistakes) for tactic in player.tactics]
-    return f"{name} (mistakes {mistakes[0] if len(set(mistakes)) == 1 else '/'.join(mistakes)})"
+    if len(set(mistakes)) == 1:
+        return f"{name} (mistakes {mistakes[0]})"
+    by_part = zip((play, pick, lock), mistakes, strict=True)
+    return f"{name} ({', '.join(f'{p.name} mistakes {m}' for p, m in by_part if m != '0')})"
 
 
 def explain_styles(players: Iterable[Player]) -> str:
@@ -64,12 +67,12 @@ def policy(player: Player) -> str:
         return f"in month {month}"
     if waits := margin(player):
         return f"on a lead of {words.axis_value(waits[0])} (by month {waits[1]})"
-    return "at random" if tactic.name == "random" else f"as {_tactic(tactic, LOCK)} does"
+    return "at random" if _name(tactic) == "random" else f"as {_tactic(tactic, LOCK)} does"
 
 
 def is_plain(player: Player) -> bool:
     """Whether its style and policy say more than its label."""
-    at_random = player.tactics[LOCK].name == "random" and style(player) != "random"
+    at_random = _name(player.tactics[LOCK]) == "random" and style(player) != "random"
     return not player.budget and (at_random or fixed_month(player) is not None)
 
 
@@ -88,8 +91,12 @@ def when(months: Iterable[int], rules: Rules) -> str:
     return "only when forced" if waits else f"in {months_text(distinct)}"
 
 
+def _name(tactic: Tactic) -> str:
+    return f"your {tactic.name}" if tactic.hides_built_in else tactic.name
+
+
 def _tactic(tactic: Tactic, part: int) -> str:
-    return _spelt(part, tactic.name, tuple(tactic.parameters.items()))
+    return _spelt(part, _name(tactic), tuple(tactic.parameters.items()))
 
 
 @lru_cache(maxsize=4096)

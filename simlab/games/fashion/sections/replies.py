@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import pandas as pd
 
-from simlab.games.fashion.sections.curves import Curve
+from simlab.games.fashion.sections.curves import Curve, gaps_in
 from simlab.games.fashion.sections.policies import fixed_month, months_text, style, when
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section, Table
@@ -50,7 +50,10 @@ def sections(grids: list[Grid], pressures: list[Contest]) -> list[Section]:
     findings: list[str] = []
     body: list[Block] = []
     if grids:
-        findings += map(_advice, grids) if len(grids) <= MOST_SENTENCES else [_overview(grids)]
+        if len(grids) > MOST_SENTENCES:
+            findings.append(_overview(grids) + _gaps(grids))
+        else:
+            findings += [_advice(grid) + _gaps([grid]) for grid in grids]
         body += [
             "Here all the rivals lock in one set month, and the hero replies with each month in"
             " turn. Rivals who keep to a known month are easier to exploit than real ones.",
@@ -94,6 +97,11 @@ def _advice(grid: Grid) -> str:
             f" Against {months_text(close, 'and')}, other replies cannot be told from these."
         )
     return sentence
+
+
+def _gaps(grids: list[Grid]) -> str:
+    gaps = gaps_in([curve for grid in grids for curve in grid.curves.values()], " as replies")
+    return f" {gaps}".rstrip()
 
 
 def _rules_of_thumb(grid: Grid) -> dict[str, list[int]]:
@@ -146,10 +154,14 @@ def _overview(grids: list[Grid]) -> str:
 def _worst_case(contest: Contest) -> str:
     worst = contest.leader
     months = when(map(_their_month, contest.contenders), worst.cell.rules)
-    return (
+    sentence = (
         f"With {worst.players} players, {_pressure_name(worst)} does worst when the rivals lock"
         f" {months}: it wins {worst.text}, where {words.percent(1 / worst.players)} is fair."
     )
+    tried = {_their_month(standing.entry) for standing in contest.standings}
+    if len(tried) < worst.cell.rules.months:
+        sentence += f" Only {months_text(tried, 'and')} were compared."
+    return sentence
 
 
 def _heat_maps(grids: list[Grid]) -> list[Figure]:

@@ -105,7 +105,13 @@ def _seats(study: Study, tables: list[Entry]) -> Section:
     body: list[Block] = [seat_figure(few)]
     if series := _month_by_month(tables):
         body.append(_seats_by_month(seats, series))
-    return Section("seats", "Seats", [seat_finding(study, seats)], body, Place.FAIRNESS)
+    finding = seat_finding(study, seats)
+    if len(tables) < len(study.cells):
+        which = "those where all play alike"
+        if not all(all_alike(entry.cell) for entry in tables):
+            which += ", or else where the hero locks in its best month"
+        finding += f" This covers {len(tables):,} of the {len(study.cells):,} cells: {which}."
+    return Section("seats", "Seats", [finding], body, Place.FAIRNESS)
 
 
 def _seats_by_month(seats: pd.DataFrame, series: dict[str, list[Entry]]) -> Figure:

@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from simlab.games.fashion.sections.curves import Curve, matchup, month_of, opponents
+from simlab.games.fashion.sections.curves import Curve, gaps_in, matchup, month_of, opponents
 from simlab.games.fashion.sections.leads import LEAD
 from simlab.games.fashion.sections.policies import explain_styles, margin, months_text, policy
 from simlab.games.fashion.sections.replies import Grid
@@ -42,10 +42,30 @@ def sections(study: Study, curves: list[Curve], grids: list[Grid], aside: bool) 
         *_exhibits(drawn, open_contests),
         *_safest(own),
     ]
-    findings = _findings(own, open_contests)
+    findings = _findings(own, open_contests) + _left_out(study, curves)
     if aside:
         return [Section("timing", "When to lock", (), [*findings, *body], Place.STUDY)]
     return [Section("timing", "When to lock", findings, body, Place.ANSWER)]
+
+
+def _left_out(study: Study, curves: list[Curve]) -> list[str]:
+    """Line-ups in which the swept player came to share a label, and so a role, with a rival."""
+    used = [standing.entry.cell for curve in curves for standing in curve.contest.standings]
+    grids, indices = {cell.grid for cell in used}, {cell.index for cell in used}
+    roles = min(len(cell.fixtures[0].role_names) for cell in used)
+    merged = [
+        cell.index
+        for cell in study.cells
+        if cell.seating == "lineup" and cell.grid in grids and cell.index not in indices
+        if 1 < len(cell.fixtures[0].role_names) < roles
+    ]
+    if not merged:
+        return []
+    cells = f"cell{'s' * (len(merged) > 1)} {words.runs(merged)}"
+    return [
+        f"Players with one label are counted together, which leaves out {cells}. Give the player"
+        " whose month varies a “label” of its own."
+    ]
 
 
 def _explain_leads(curves: list[Curve]) -> list[str]:
@@ -61,7 +81,7 @@ def _findings(curves: list[Curve], open_contests: dict[Curve, Contest]) -> list[
     ordered = sorted(curves, key=lambda curve: curve.best.players)
     matchups = grouped(ordered, lambda curve: matchup(curve.best))
     if len(matchups) > MOST_MATCHUPS:
-        return [_overview(curves)]
+        return [f"{_overview(curves)} {gaps_in(curves)}".strip()]
     return [
         f"{_advice(name, group)} {_adapting(group, open_contests)}".strip()
         for name, group in matchups.items()
@@ -74,9 +94,8 @@ def _advice(name: str, curves: list[Curve]) -> str:
         for advice, group in grouped(curves, _instruction).items()
     ]
     sentences = [f"For {name}: {'; '.join(clauses)}."]
-    tried = {month for curve in curves for month in curve.by_month}
-    if len(tried) < curves[0].best.cell.rules.months:
-        sentences.append(f"Only {months_text(tried, 'and')} were tried.")
+    if gaps := gaps_in(curves):
+        sentences.append(gaps)
     if any(len(curve.best_months) > 1 and not curve.undecided for curve in curves):
         sentences.append("Months named together cannot be told apart.")
     return " ".join(sentences)
