@@ -1,3 +1,5 @@
+import math
+
 import pandas as pd
 import pytest
 from ruamel.yaml import YAML
@@ -59,6 +61,27 @@ def test_the_winner_keeps_a_built_in_whose_name_the_user_has_taken(monkeypatch):
     (row,) = found.win_rates.itertuples()
     again = simlab.sweep(table | {"hero": found.strategy}, games=row.games)
     assert again.win_rates["win_share"][0] == row.win_share
+
+
+def test_parameters_that_are_no_plain_numbers(monkeypatch):
+    monkeypatch.setattr(miss_magix.strategy, "defined", {})
+
+    @miss_magix.strategy
+    def odd(view, colour, cap=math.inf, bold=True, mood=None):
+        return min(view.display[colour], cap)
+
+    table = {"game": "miss_magix", "players": 2, "games": 100, "field": "greedy"}
+
+    def search(path):
+        ranges = {"generations": 1, "parameters": {path: {"from": 0, "to": 1}}}
+        return simlab.tune(table | {"hero": "odd", "tune": ranges})
+
+    pasted = read_plan(table | {"hero": search("hero.mistakes").strategy})
+    assert pasted.cells[0].entrants[0].tactics[0].parameters["cap"] == math.inf
+    with pytest.raises(simlab.InputError, match="Sweep it instead"):
+        search("hero.bold")
+    with pytest.raises(simlab.InputError, match="only if its default is a number"):
+        search("hero.mood")
 
 
 def test_it_is_reproducible_and_measures_on_deals_that_it_never_searched(tuned, plans):

@@ -57,7 +57,8 @@ def compiled_code(tactic: Tactic, game: str, compiling: Callable[[str], None]) -
     code = native.load(f"{game} {tactic.version}", build)
     for name in code.whole:
         if tactic.parameters[name] % 1:
-            raise strategy.fault(f"needs a whole number for {name}, not {tactic.parameters[name]}")
+            problem = f"needs a whole number for {name}, not {tactic.parameters[name]}"
+            raise strategy.fault(f"{problem}. To tune it, annotate it as `{name}: int`")
     return code
 
 

@@ -132,7 +132,7 @@ class Runner:
             reads.append(self._load_agent(index, t.agents[index], player, match.compiled))
         if any(tactic.mistakes for player in match.lineup for tactic in player.tactics):
             reads.append(self._load_agent(-1, t.blunderer, self._random_player(), True))
-        self.reads = reads
+        self.reads = reads[: match.players]
         t.keeps_history = any(names is None or "history" in names for names in reads)
         for name in self.kernel.lookups:
             if any(names and name in names for names in reads):

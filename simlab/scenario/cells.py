@@ -7,7 +7,7 @@ from typing import Any
 from simlab.errors import InputError
 from simlab.games import Game
 from simlab.plan import AxisValue, Cell, Seating
-from simlab.scenario.choices import Choice, within_rules
+from simlab.scenario.choices import Choice
 from simlab.scenario.problems import Keys, Problem, Problems, invalid
 from simlab.scenario.seating import MOST_POOL, fixtures_of
 from simlab.scenario.settings import Settings
@@ -51,7 +51,7 @@ def make_cell(
         choices = {(seating, str(n)): choice for n, choice in enumerate(sections[seating], 1)}
     players = _player_count(game, seating, settings, len(choices))
     _check_entrants(seating, choices, rules)
-    entrants = tuple(within_rules(choice.player, rules) for choice in choices.values())
+    entrants = tuple(choice.player for choice in choices.values())
     fixtures = fixtures_of(game.kernel, rules, seating, entrants, players, settings, compiled)
     if "players" in values:
         values["players"] = players

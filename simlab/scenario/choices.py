@@ -32,18 +32,6 @@ def below(key: str, paths: Collection[Keys]) -> list[Keys]:
     return [path[1:] for path in paths if path[0] == key and len(path) > 1]
 
 
-def within_rules(player: Player, rules: Any) -> Player:
-    """A default month that a short game never reaches is its last month, and plays the same."""
-    tactics = list(player.tactics)
-    for index, tactic in enumerate(tactics):
-        for name, parameter in tactic.runnable.parameters.items():
-            option = parameter.limits.most
-            if isinstance(option, str) and tactic.parameters[name] > getattr(rules, option):
-                parameters = tactics[index].parameters | {name: getattr(rules, option)}
-                tactics[index] = replace(tactic, parameters=parameters)
-    return player if tuple(tactics) == player.tactics else replace(player, tactics=tuple(tactics))
-
-
 @dataclass
 class PartChoice:
     """The strategy for one part, and what the scenario said about it."""

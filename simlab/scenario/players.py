@@ -142,6 +142,8 @@ def _read_part(
     else:
         raise invalid(f"needs a `name`: one of {', '.join([*library.of(part), *others])}.")
     valid = (*strategy.parameters, "mistakes", "label")
+    for key in settings.keys() & strategy.keywords.keys() - strategy.parameters.keys():
+        raise invalid("can be set only if its default is a number, True or False.", key)
     settings = known_keys(settings, valid, f"parameter of {strategy.name}")
     label, common = _common(settings)
     parameters, given = {}, {}
@@ -222,7 +224,9 @@ def _mistakes(tactic: Tactic) -> dict[str, float]:
 
 
 def _settings(tactic: Tactic) -> dict[str, float]:
-    return tactic.parameters | _mistakes(tactic)
+    """An infinite value cannot be typed, and so must be the default."""
+    finite = {name: value for name, value in tactic.parameters.items() if math.isfinite(value)}
+    return finite | _mistakes(tactic)
 
 
 def _tactic_as_value(tactic: Tactic) -> Any:

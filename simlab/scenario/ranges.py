@@ -84,10 +84,10 @@ def _range(path: str, bounds: Any, hero: Any, library: Library) -> Range:
         except Invalid as error:
             raise invalid(error.problems[0].message) from None
 
-    least, most = at("from"), at("to")
+    start: Any = read_choice(hero, library).value_at(tuple(keys))
+    least, most = (start, start) if isinstance(start, bool) else (at("from"), at("to"))
     if type(least) not in (int, float):
         raise invalid("is not a number, so it cannot be tuned. Sweep it instead.")
     if least >= most:
         raise invalid("`from` must be less than `to`.")
-    start: Any = read_choice(hero, library).value_at(tuple(keys))
     return Range(path, tuple(keys), least, most, start, isinstance(least, int))

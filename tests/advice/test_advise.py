@@ -178,3 +178,12 @@ def test_a_rival_that_reads_the_round_is_told_it_also_when_i_play_nash():
         simlab.advise(position | {"display": [2, 1, 1]})
     first, third = (shares(position | {"display": [2, 1, 1], "round": n}) for n in (1, 3))
     assert (first["win_share"].max(), round(third["win_share"].max(), 1)) == (1, 0.5)
+
+
+@pytest.mark.parametrize(("position", "rival"), [(MAGIX, "greedy"), (FASHION, "robust")])
+def test_rivals_who_always_make_mistakes_are_random_ones(position, rival):
+    clumsy = shares(position | {"rivals": {"name": rival, "mistakes": 1}})
+    random_ones = shares(position | {"rivals": "random"}).loc[clumsy.index]
+    # Twice the width of a 95% interval is over five standard errors of the difference.
+    allowed = 2 * (random_ones["ci_high"] - random_ones["ci_low"])
+    assert ((clumsy["win_share"] - random_ones["win_share"]).abs() < allowed).all()

@@ -100,6 +100,23 @@ def containers(view, colour):
     return mix(terms)
 
 
+def choices(view, colour):
+    def plenty(other):
+        return view.stack[other] % 3
+
+    terms = [
+        max(view.rivals, key=lambda rival: rival.score).seat,
+        max(miss_magix.COLOURS, key=lambda colour: view.display[colour] - view.stack[colour] / 2),
+        min(range(3), key=plenty),
+        min((rival.score for rival in view.rivals if rival.banned[colour]), default=-1),
+        max([c for c in range(3) if view.display[c] > 2], key=lambda c: c - colour, default=5),
+        view.display.count(1) + list(view.stack).count(colour),
+        len({rival.score for rival in view.rivals}),
+        sum(list(view.display)[:colour]) + np.array(view.display).argmax(),
+    ]
+    return mix(terms)
+
+
 def arithmetic(view, colour):
     pile, behind = view.display[colour], view.lead - colour
     terms = [
@@ -131,7 +148,7 @@ def helpers(view, colour, *, fear=0.5, depth: int = 2, order=(2, 0, 1), mood="bo
     return mix(terms)
 
 
-@pytest.mark.parametrize("function", [loops, containers, arithmetic, helpers])
+@pytest.mark.parametrize("function", [loops, containers, choices, arithmetic, helpers])
 def test_everyday_python_means_the_same_compiled(function):
     in_python = ratings(function, compiled=False)
     assert len(set(in_python)) > 10
@@ -150,7 +167,11 @@ def test_true_and_false_are_parameters_too(given):
 
 
 def follows(view, colour):
-    return (colour in view.row) + (colour not in view.rivals[0].cards) / 2
+    return (
+        (colour in view.row)
+        + list(view.row).count(colour) / 8
+        + (colour not in view.rivals[0].cards) / 2
+    )
 
 
 def test_a_colour_can_be_looked_for_in_a_row():

@@ -17,7 +17,7 @@ from numba.core.errors import TypingError
 from numba.core.registry import cpu_target
 from numba.extending import models, register_model
 
-from simlab.engine.compiler.generators import without_generators
+from simlab.engine.compiler.idioms import in_plain_idioms
 from simlab.engine.compiler.semantics import BUILT_INS, faithful_pipeline
 from simlab.engine.lanes import Primitive
 from simlab.engine.reach import globals_of, is_library, names_in, plain_function, source_of
@@ -154,7 +154,7 @@ class Helper(types.Callable, types.Dummy):
         function, stand_in = self._function, self._program.stand_in
         code = function.__code__
         source = self._program.sources.get(code.co_filename) or source_of(function)
-        names, code = names_in(code), without_generators(code, source)
+        names, code = names_in(code), in_plain_idioms(code, source)
         # numba mishandles keyword-only parameters, so they become ordinary ones.
         code = code.replace(
             co_argcount=code.co_argcount + code.co_kwonlyargcount, co_kwonlyargcount=0

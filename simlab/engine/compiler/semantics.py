@@ -14,7 +14,7 @@ from numba.core import typed_passes as typed
 from numba.core import untyped_passes as untyped
 from numba.core.compiler_machinery import FunctionPass, register_pass
 from numba.core.errors import TypingError
-from numba.extending import intrinsic
+from numba.extending import intrinsic, overload_method
 
 _SMALL_BASE = 12
 _LARGEST_WHOLE = 2.0**62
@@ -59,6 +59,17 @@ def _all(values: Any) -> bool:
 
 def _reversed(values: Any) -> Any:
     return values[::-1]
+
+
+@overload_method(types.UniTuple, "count")
+def _count(values: Any, value: Any) -> Any:
+    def count(values: Any, value: Any) -> int:
+        times = 0
+        for item in values:
+            times += item == value
+        return times
+
+    return count
 
 
 BUILT_INS = {"pow": _power, "any": _any, "all": _all, "reversed": _reversed}
