@@ -8,7 +8,7 @@ import pandas as pd
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section, Table
 from simlab.report.charts import Heatmap
-from simlab.report.contests import contests
+from simlab.report.contests import Contest, contests
 from simlab.report.entries import (
     Entry,
     grouped,
@@ -18,7 +18,6 @@ from simlab.report.entries import (
 )
 from simlab.report.study import Study
 from simlab.report.trials import (
-    Choices,
     Trial,
     changed_options,
     choices_by_rules,
@@ -69,25 +68,27 @@ def sections(study: Study) -> list[Section]:
         return []
     by_change = grouped(trials, lambda trial: trial.change)
     compared = {s.entry for t in trials for c in (t.before, t.after) for s in c.standings}
-    wording = _wording(study, compared)
+    groups = [list(choices.values()) for table in tables for choices in table.values()]
+    ranked = contests(study, groups)  # with every choice, also those tried under one rule only
+    wording = _wording(study, [entry for group in groups for entry in group])
     body: list[Block] = [
         _METHOD,
         *_summaries(study, by_change, wording),
-        _figure(study, tables, options, wording),
+        _figure(ranked, options, wording),
     ]
     # A sweep of several rules is a study of them. One rule is usually a detail of something else.
     main = len(options) > 1
     place = Place.ANSWER - 1 if main else Place.STUDY
-    findings = _findings(by_change, wording)
+    findings = _findings(by_change, ranked, wording)
     found = [Section("assumptions", "Do the rules matter?", findings, body, place)]
     if main and len({entry.cell.index for entry in compared}) == len(study.cells):
         found += [Section("shares", ""), Section("matchups", "")]
     return found
 
 
-def _wording(study: Study, compared: set[Entry]) -> Wording:
+def _wording(study: Study, shown: list[Entry]) -> Wording:
     for axis in filter(study.is_numeric, study.axes):
-        pairs = {(entry.name, entry.cell.values[axis]) for entry in compared}
+        pairs = {(entry.name, entry.cell.values[axis]) for entry in shown}
         names, values = map(set, zip(*pairs, strict=True))
         if None not in values and len(names) == len(values) == len(pairs):
             return Wording(axis)
@@ -121,7 +122,9 @@ def _largest_shift(trials: list[Trial]) -> tuple[Entry, Entry, Trial]:
     return max(shifts, key=lambda shift: abs(shift[0].share - shift[1].share))
 
 
-def _findings(by_change: dict[str, list[Trial]], wording: Wording) -> list[str]:
+def _findings(
+    by_change: dict[str, list[Trial]], ranked: list[Contest], wording: Wording
+) -> list[str]:
     """What would cost a player most comes first."""
     verdicts = grouped(by_change, lambda change: _verdict(by_change[change]))
     costs = {change: _costliest(trials).cost or 0 for change, trials in by_change.items()}
@@ -136,7 +139,7 @@ def _findings(by_change: dict[str, list[Trial]], wording: Wording) -> list[str]:
         text = f"The advice narrows under {rules}: at worst, {_furthest_fall(narrowed, wording)}."
         told.append((max(trial.fall for trial in narrowed), text))
     sentences = [text for _, text in sorted(told, key=lambda pair: -pair[0])]
-    rest = [] if sentences else [_all_clear(every), *_unbeaten(every, wording)]
+    rest = [] if sentences else [_all_clear(every), *_unbeaten(ranked, wording)]
     if moving := verdicts.get(MOVES):
         rest.append(f"Only the numbers are shown to move under {_quoted(moving)}.")
     if any(trial.shifts for trial in every):
@@ -157,11 +160,10 @@ def _all_clear(trials: list[Trial]) -> str:
     return f"With {counts} against {rivals}, no rule tried is shown to change the best choice."
 
 
-def _unbeaten(trials: list[Trial], wording: Wording) -> list[str]:
+def _unbeaten(ranked: list[Contest], wording: Wording) -> list[str]:
     """The choices that are among the best under every rule, where that can be said briefly."""
     places: dict[str, list[str]] = {}
-    for where, group in grouped(trials, lambda trial: table_of(trial.before.leader)).items():
-        sides = [side for trial in group for side in (trial.before, trial.after)]
+    for where, sides in grouped(ranked, lambda contest: table_of(contest.leader)).items():
         always = set.intersection(*({entry.name for entry in side.contenders} for side in sides))
         kept = [entry for entry in sides[0].contenders if entry.name in always]
         places.setdefault(wording.choices(kept), []).append(where)
@@ -232,10 +234,7 @@ def _largest_effect(trials: list[Trial], wording: Wording) -> str:
     return words.MISSING
 
 
-def _figure(
-    study: Study, tables: list[dict[Any, Choices]], options: list[str], wording: Wording
-) -> Figure:
-    groups = [list(choices.values()) for table in tables for choices in table.values()]
+def _figure(ranked: list[Contest], options: list[str], wording: Wording) -> Figure:
     rows = [
         s.entry.row(
             Table=table_of(s.entry),
@@ -243,7 +242,7 @@ def _figure(
             choice=wording.value(s.entry),
             best=s.contender,
         )
-        for contest in contests(study, groups)
+        for contest in ranked
         for s in contest.standings
     ]
     chart = Heatmap(

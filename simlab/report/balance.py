@@ -147,6 +147,9 @@ def _skill_finding(study: Study, edges: pd.DataFrame) -> str:
 def _loss(edges: pd.DataFrame) -> str:
     if not edges["side"].any():
         return "is not shown to lose anything"
+    if edges["side"].min() < 0 < edges["side"].max():
+        loss, gain = 100 * edges["value"].max(), -100 * edges["value"].min()
+        return f"ranges from losing {loss:.0f} percentage points of win share to gaining {gain:.0f}"
     gains = (edges["side"] <= 0).all()
     amounts = -edges["value"] if gains else edges["value"]
     span = words.span(amounts, 0).replace("%", "")

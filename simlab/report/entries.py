@@ -11,6 +11,8 @@ from simlab.plan import Cell
 from simlab.report import words
 from simlab.report.study import Study
 
+_MOST_SETTINGS = 4  # in a name
+
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
@@ -199,12 +201,32 @@ def _rivals_name(cell: Cell, rivals: tuple[Player, ...], names: dict[str, str]) 
 def _names(study: Study) -> dict[str, str]:
     """By identity, a strategy's shortest label. No two strategies get the same."""
     players = (player for cell in study.cells for player in cell.entrants)
-    labels = {
-        identity: min((player.label for player in alike), key=len)
-        for identity, alike in grouped(players, lambda player: player.identity).items()
-    }
-    return {
-        identity: f"{label} #{number}" if len(sharing) > 1 else label
-        for label, sharing in grouped(labels, labels.__getitem__).items()
-        for number, identity in enumerate(sharing, 1)
-    }
+    distinct = (
+        min(alike, key=lambda player: len(player.label))
+        for alike in grouped(players, lambda player: player.identity).values()
+    )
+    names: dict[str, str] = {}
+    for label, sharing in grouped(distinct, lambda player: player.label).items():
+        marks = _told_apart(study, sharing) if len(sharing) > 1 else [""]
+        names |= {p.identity: label + mark for p, mark in zip(sharing, marks, strict=True)}
+    return names
+
+
+def _told_apart(study: Study, players: list[Player]) -> list[str]:
+    """By the settings in which they differ, or failing that by numbers."""
+    settings = [_settings_of(study, player) for player in players]
+    keys = dict.fromkeys(key for each in settings for key in each)
+    differing = [key for key in keys if len({each.get(key) for each in settings}) > 1]
+    texts = [words.settings({key: each.get(key) for key in differing}) for each in settings]
+    if len(set(texts)) < len(texts) or not all(texts) or len(differing) > _MOST_SETTINGS:
+        return [f" #{number}" for number in range(1, len(players) + 1)]
+    return [f" ({text})" for text in texts]
+
+
+def _settings_of(study: Study, player: Player) -> dict[str, Any]:
+    parts, settings = study.plan.game.kernel.parts, dict[str, Any](budget=player.budget or None)
+    for part, tactic in zip(parts, player.tactics, strict=True):
+        owner = f"{part.name} " * (len(parts) > 1)
+        own = tactic.parameters | {"mistakes": tactic.mistakes}
+        settings |= {part.name: tactic.name} | {owner + key: value for key, value in own.items()}
+    return settings

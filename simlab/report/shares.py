@@ -30,6 +30,7 @@ def sections(study: Study) -> list[Section]:
         told = _under_usual_rules(grid) if grid.hero_axes else grid
         where = _shared_settings(study, told)
         sentences = standings(told, rows[rows["cell"].isin(told.frame["cell"])], where)
+        sentences[-1] += _candidates(study, grid)
         if len(findings) + len(sentences) <= _MOST_FINDINGS:
             findings += sentences
         else:
@@ -42,6 +43,17 @@ def sections(study: Study) -> list[Section]:
         Section("shares", "Who wins", findings, shares, Place.SHARES, routine=solved),
         Section("matchups", "Match-ups", (), matchups, Place.SHARES),
     ]
+
+
+def _candidates(study: Study, grid: Study) -> str:
+    """A grid's best is not the best of all, if other grids have other heroes."""
+    mine, every = (
+        {cell.entrants[0].identity for cell in some.cells if cell.seating == "hero"}
+        for some in (grid, study)
+    )
+    if not grid.hero_axes or mine == every:
+        return ""
+    return f" This compares only {words.listing(grid.names(0), most=5)}."
 
 
 def _shared_settings(study: Study, told: Study) -> str:

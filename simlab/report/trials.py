@@ -82,10 +82,14 @@ def _changes(table: dict[Any, Choices], options: list[str]) -> Iterator[tuple[An
     def unusual(rules: Any) -> list[str]:
         return [option for option in options if getattr(rules, option) != usual[option]]
 
-    base = min(table, key=lambda rules: len(unusual(rules)))
+    def comparable(one: Any, other: Any) -> bool:
+        return one in table and len(table[one].keys() & table[other].keys()) > 1
+
+    by_departures = sorted(table, key=lambda rules: len(unusual(rules)))
     for rules in table:
+        base = next(other for other in by_departures if comparable(other, rules))
         nearby = (rules.model_copy(update={option: usual[option]}) for option in unusual(rules))
-        befores = [other for other in nearby if other in table] or [base]
+        befores = [other for other in nearby if comparable(other, rules)] or [base]
         yield from ((before, rules) for before in befores if before != rules)
 
 
@@ -110,11 +114,10 @@ def find_trials(study: Study, tables: list[dict[Any, Choices]], options: list[st
     for table in tables:
         for before, after in _changes(table, options):
             common = [name for name in table[before] if name in table[after]]
-            if len(common) > 1:
-                changes.append(_change_name(before, after))
-                others = _other_rules(before, after, options)
-                places.append(commas(table_of(table[before][common[0]]), others))
-                groups += [[table[rules][name] for name in common] for rules in (before, after)]
+            changes.append(_change_name(before, after))
+            others = _other_rules(before, after, options)
+            places.append(commas(table_of(table[before][common[0]]), others))
+            groups += [[table[rules][name] for name in common] for rules in (before, after)]
     if not changes:
         return []
     pairs = [list(zip(*both, strict=True)) for both in zip(groups[::2], groups[1::2], strict=True)]

@@ -139,3 +139,42 @@ def test_when_the_advice_holds_it_is_given_and_shifts_name_their_rules():
     before, die = re.search(r"from (\S+) to .* proportional, die (\S+)\.", finding).groups()
     cell = run.heroes.query(f"hero == 'greedy' and rules_prize == 'all' and rules_die == '{die}'")
     assert before == percent(cell["win_share"].item())
+
+
+def said(scenario):
+    return " ".join(sections_of(played(scenario))["assumptions"].findings)
+
+
+def test_a_preset_is_one_choice_in_games_of_any_length():
+    sweep = {"hero": ["casual", "robust"], "rules.months": [4, 12]}
+    table = {"game": "fashion", "players": 2, "games": 3000, "field": "random"}
+    assert "Under none is robust shown to be beaten" in said(table | {"sweep": sweep})
+
+
+def test_a_choice_that_another_grid_beats_is_not_called_unbeaten():
+    dice = {"hero": ["any_pile", "random"], "rules.die": ["3:2:1", "2:2:2"]}
+    scenario = MAGIX | {"players": 2, "sweep": [dice, {"hero": ["greedy"]}]}
+    assert "Under none" not in said(scenario)
+    first = sections_of(played(scenario))["shares"].findings[0]
+    assert "This compares only any_pile and random." in first
+
+
+def test_an_unrelated_grid_hides_no_change_of_advice():
+    dice = {"hero": ["greedy", "random"], "rules.die": ["4:1:1", "0:1:0"]}
+    table = MAGIX | {"field": "greedy", "rules": {"max_rounds": 30}}
+    alone = said(table | {"sweep": dice})
+    assert "“die: 0:1:0” changes the advice" in alone
+    assert said(table | {"sweep": [dice, {"hero": ["by_shape", "proportional"]}]}) == alone
+
+
+def test_choices_go_by_an_axis_only_if_it_tells_them_all_apart():
+    grids = [{"rules.die": ["3:2:1", "4:1:1"], "hero.mistakes": [0.1, 0.5]}, HEROES]
+    (figure,) = figures(sections_of(played(MAGIX | {"sweep": grids}, games=200))["assumptions"])
+    assert {"greedy", "proportional"} < set(figure.chart.frame["choice"])
+
+
+def test_players_with_one_label_go_by_their_settings():
+    hero = {"name": "proportional", "label": "Anna"}
+    sweep = {"hero.power": [0, 3], "hero.mistakes": [0, 0.3], "rules.die": ["3:2:1", "2:2:2"]}
+    text = said(MAGIX | {"players": 2, "hero": hero, "sweep": sweep})
+    assert "Under none is Anna (power 3, mistakes 0) shown" in text

@@ -90,3 +90,10 @@ def test_a_game_of_no_rounds_still_gives_a_page():
     run = played(BALANCE | {"rules": {"deck": [1, 1, 1], "ending": "short_refill"}}, games=30)
     assert "ends before anybody has moved" in sections_of(run)["balance"].findings[0]
     assert "ends before anybody has moved" in run.page
+
+
+def test_a_gain_from_mistakes_is_not_told_as_a_loss():
+    sweep = {"hero": ["greedy", "random"], "field": ["greedy", "proportional", "random"]}
+    run = played(BALANCE | {"rules": {"die": "0:1:0", "max_rounds": 5}, "sweep": sweep})
+    gain = -run.tables["balance"].query("measure == 'skill_edge'")["value"].min()
+    assert f"to gaining {100 * gain:.0f}." in sections_of(run)["skill"].findings[0]

@@ -312,7 +312,7 @@ def test_a_line_up_says_which_month_merged_with_a_rival():
 
 def test_a_short_game_has_no_sixth_month():
     run = played(CASUAL | {"rules": {"months": 4}, "sweep": {"hero.lock.month": [1, 2, 3, 4]}})
-    assert "rivals who lock in month 4" in sections_of(run)["timing"].findings[0]
+    assert "rivals who lock only when forced" in sections_of(run)["timing"].findings[0]
     assert run.tables["locks"].query("role == 'field' and month == 4")["lock_rate"].eq(1).all()
 
 
@@ -323,6 +323,18 @@ def test_a_users_lock_is_not_taken_for_the_built_in_of_its_name():
     hero = {"name": "casual", "lock": strategy_for(fashion.lock, fixed)}
     run = played(CASUAL | {"hero": hero, "sweep": {"hero.lock.month": [2, 8]}})
     assert not sections_of(run).keys() & {"timing", "replies"}
+
+
+def test_a_game_with_no_leader_at_half_time_still_has_findings():
+    run = played(CASUAL | {"players": 2, "rules": {"points": [1, 1], "months": 2}}, games=20)
+    assert run.tables["leaders"]["sole_leaders"][0] == 0
+    assert run.findings
+
+
+def test_leads_that_all_tie_have_no_winner():
+    leads = {"hero": ["robust"], "hero.lock.lead": [1, 2, 4]}
+    run = played(BASE | {"rules": {"points": [0, 0]}, "sweep": leads}, games=30)
+    assert "won most" not in sections_of(run)["leads"].findings[0]
 
 
 def test_mistakes_in_one_part_are_named():

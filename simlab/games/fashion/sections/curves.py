@@ -81,6 +81,10 @@ def month_of(entry: Entry) -> int:
     return fixed_month(entry.player) or 0
 
 
+def policy_of(entry: Entry) -> str:
+    return policy(entry.player, entry.cell.rules)
+
+
 def situation(entry: Entry) -> tuple[str, int]:
     """All that an entry's result depends on, but for its own timing."""
     return matchup(entry), entry.players
@@ -93,5 +97,5 @@ def matchup(entry: Entry) -> str:
 
 def opponents(entry: Entry) -> str:
     if entry.rival and is_plain(entry.rival):
-        return f"{style(entry.rival)} rivals who lock {policy(entry.rival)}"
+        return f"{style(entry.rival)} rivals who lock {policy(entry.rival, entry.cell.rules)}"
     return f"{entry.against} rivals" if entry.rival else entry.against

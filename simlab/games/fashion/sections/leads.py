@@ -73,7 +73,7 @@ def _counts(group: list[Contest]) -> str:
 def _advice(name: str, group: list[Contest]) -> str:
     ordered = sorted(group, key=lambda contest: contest.leader.players)
     clauses = [
-        f"with {_counts(alike)}, lock on a lead of {leads}, or else in month {by}"
+        f"with {_counts(alike)}, lock on a lead of {leads}, or else {by}"
         f" (win share {words.listing(words.percent(c.leader.share) for c in alike)})"
         for (leads, by), alike in grouped(ordered, _best).items()
     ]
@@ -84,9 +84,9 @@ def _advice(name: str, group: list[Contest]) -> str:
 
 def _at_the_edge(group: list[Contest]) -> str:
     """A warning where the best lead is the smallest or the largest that was tried."""
-    text = ""
+    text, decided = "", [c for c in group if len(c.contenders) < len(c.standings)]
     for end, extreme, beyond in (min, "smallest", "smaller"), (max, "largest", "larger"):
-        edge = [c for c in group if 0 < _margin(c.leader)[0] == end(_tried(c))]
+        edge = [c for c in decided if 0 < _margin(c.leader)[0] == end(_tried(c))]
         if edge:
             text += (
                 f" With {_counts(edge)}, the {extreme} lead tried won most"
@@ -100,10 +100,11 @@ def _tried(contest: Contest) -> list[float]:
     return [_margin(standing.entry)[0] for standing in contest.standings]
 
 
-def _best(contest: Contest) -> tuple[str, int]:
+def _best(contest: Contest) -> tuple[str, str]:
     """The leader's last month, and the best leads with it: other months suit other leads."""
     by = _margin(contest.leader)[1]
-    return _leads([entry for entry in contest.contenders if _margin(entry)[1] == by]), by
+    leads = _leads([entry for entry in contest.contenders if _margin(entry)[1] == by])
+    return leads, f"in month {by}" if by <= contest.leader.cell.rules.months else "when forced"
 
 
 def _overview(thresholds: list[Contest]) -> str:

@@ -4,8 +4,8 @@ from statistics import mean
 
 import pandas as pd
 
-from simlab.games.fashion.sections.curves import Curve, matchup, opponents
-from simlab.games.fashion.sections.policies import fixed_month, forced_month, policy
+from simlab.games.fashion.sections.curves import Curve, matchup, opponents, policy_of
+from simlab.games.fashion.sections.policies import fixed_month, forced_month
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section
 from simlab.report.charts import Lines
@@ -27,7 +27,7 @@ def sections(study: Study, played: list[Entry], curves: list[Curve], aside: bool
     choosers = [e for curve in curves for e in curve.adaptive if not e.player.budget]
     choosers = choosers or [e for e in played if not fixed_month(e.player) and not e.player.budget]
     if choosers:
-        name = matchup(min(choosers, key=lambda entry: policy(entry.player) == "at random"))
+        name = matchup(min(choosers, key=lambda entry: policy_of(entry) == "at random"))
         locks = _own_locks(study, [entry for entry in choosers if matchup(entry) == name])
     else:
         name, locks = _rivals_locks(study, [curve.best for curve in curves] or played)
@@ -46,7 +46,7 @@ def sections(study: Study, played: list[Entry], curves: list[Curve], aside: bool
 
 
 def _own_locks(study: Study, choosers: list[Entry]) -> pd.DataFrame:
-    policies = grouped(choosers, lambda entry: policy(entry.player))
+    policies = grouped(choosers, policy_of)
     strongest = sorted(
         policies, key=lambda name: -mean(e.share * e.players for e in policies[name])
     )

@@ -58,15 +58,19 @@ def explain_styles(players: Iterable[Player]) -> str:
     return " ".join(meanings)
 
 
-def policy(player: Player) -> str:
-    """How it locks: in month 6; on a lead of 2 (by month 8)."""
+def policy(player: Player, rules: Rules) -> str:
+    """How it locks: in month 6; on a lead of 2 (by month 8).
+
+    A default month can lie past the end of a short game.
+    """
     tactic = player.tactics[LOCK]
     if player.budget:
         return f"as {player.label} does"
     if month := fixed_month(player):
-        return f"in month {month}"
+        return f"in month {month}" if month <= rules.months else "only when forced"
     if waits := margin(player):
-        return f"on a lead of {words.axis_value(waits[0])} (by month {waits[1]})"
+        by = f" (by month {waits[1]})" * (waits[1] <= rules.months)
+        return f"on a lead of {words.axis_value(waits[0])}{by}"
     return "at random" if _name(tactic) == "random" else f"as {_tactic(tactic, LOCK)} does"
 
 

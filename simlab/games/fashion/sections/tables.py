@@ -28,7 +28,8 @@ def fairness_sections(study: Study, tables: list[Entry]) -> list[Section]:
 
 
 def leader_sections(study: Study, tables: list[Entry]) -> list[Section]:
-    frame = _rows(study, "leaders", _few(tables)).dropna(subset="on_top_rate")
+    leaders = _rows(study, "leaders", _few(tables))
+    frame = leaders.dropna(subset="on_top_rate")
     if frame.empty:
         return []
     chart = Lines(
@@ -45,26 +46,36 @@ def leader_sections(study: Study, tables: list[Entry]) -> list[Section]:
         " the five colours, alone or not, whether or not anybody held it."
     )
     body: list[Block] = [
-        _holding_on(frame),
+        *_at_half_time(leaders),
         Figure("Does the leading colour hold on?", chart, caption),
     ]
     return [Section("leaders", "Early leaders", (), body, Place.GAME + 1)]
 
 
-def _holding_on(leaders: pd.DataFrame) -> str:
+def _at_half_time(leaders: pd.DataFrame) -> list[str]:
     last = leaders.groupby("cell")["month"].transform("max")
-    half = leaders[leaders["month"] == (last + 1) // 2]
-    text = f"The colour that leads at half time ends on top in {words.span(half['on_top_rate'], 0)}"
+    half = leaders["on_top_rate"][leaders["month"] == (last + 1) // 2].dropna()
+    if half.empty:
+        return []
+    text = f"The colour that leads at half time ends on top in {words.span(half, 0)}"
     text += f" of games{', depending on the table' if len(half) > 1 else ''}."
+    return [f"{text} {_holding_on(leaders.dropna(subset='on_top_rate'))}"]
+
+
+def _holding_on(leaders: pd.DataFrame) -> str:
     doubtful = leaders["month"].where(leaders["on_top_rate"] < SURE, 0)
     sure = doubtful.groupby(leaders["cell"]).max() + 1
     earlier = f" (at some tables from month {sure.min()})" if sure.min() < sure.max() else ""
-    return f"{text} From month {sure.max()}{earlier}, a lead holds at least three times in four."
+    return f"From month {sure.max()}{earlier}, a lead holds at least three times in four."
 
 
 def _name(entry: Entry) -> str:
     player = entry.player
-    who = f"{style(player)}, locking {policy(player)}" if is_plain(player) else entry.name
+    who = (
+        f"{style(player)}, locking {policy(player, entry.cell.rules)}"
+        if is_plain(player)
+        else entry.name
+    )
     return commas(
         f"all {who}" if all_alike(entry.cell) else f"{who}, against {opponents(entry)}",
         entry.setting,

@@ -2,9 +2,16 @@
 
 import pandas as pd
 
-from simlab.games.fashion.sections.curves import Curve, gaps_in, matchup, month_of, opponents
+from simlab.games.fashion.sections.curves import (
+    Curve,
+    gaps_in,
+    matchup,
+    month_of,
+    opponents,
+    policy_of,
+)
 from simlab.games.fashion.sections.leads import LEAD
-from simlab.games.fashion.sections.policies import explain_styles, margin, months_text, policy
+from simlab.games.fashion.sections.policies import explain_styles, margin, months_text
 from simlab.games.fashion.sections.replies import Grid
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section, Table
@@ -120,7 +127,7 @@ def _adapting(curves: list[Curve], open_contests: dict[Curve, Contest]) -> str:
     better = [curve for curve in compared if _adaptive_wins(open_contests[curve])]
     if not better:
         return "No adaptive policy tried is shown to beat that." if compared else ""
-    policies = grouped(better, lambda curve: policy(open_contests[curve].leader.player))
+    policies = grouped(better, lambda curve: policy_of(open_contests[curve].leader))
     clauses = [f"{name} with {_counts(group)}" for name, group in policies.items()]
     return f"Better still is to lock {', and '.join(clauses)}."
 
@@ -176,7 +183,7 @@ def _figure(
 ) -> Figure:
     rows = [row for curve in curves for row in curve.rows(Table=matchup(curve.best))]
     levels = [
-        entry.row(Table=matchup(entry), policy=f"locking {policy(entry.player)}")
+        entry.row(Table=matchup(entry), policy=f"locking {policy_of(entry)}")
         for curve in curves
         for entry in _strongest(curve)
     ]
@@ -226,4 +233,4 @@ def _adaptive_text(curve: Curve, open_contests: dict[Curve, Contest]) -> str:
     verdict = (
         "better" if _adaptive_wins(contest) else "level" if best in contest.contenders else "worse"
     )
-    return f"{policy(best.player)}: {words.percent(best.share)} ({verdict})"
+    return f"{policy_of(best)}: {words.percent(best.share)} ({verdict})"
