@@ -402,3 +402,11 @@ def test_findings_need_no_matplotlib():
         "assert 'matplotlib' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=SCENARIOS.parent)
+
+
+def test_tables_are_drawn_in_the_order_of_the_scenario():
+    heroes = [TIMED | {"lock": {"name": "margin", "lead": lead}} for lead in (3, 10, 4)]
+    run = played(BASE | {"sweep": {"hero": heroes}}, games=300)
+    (figure,) = figures(sections_of(run)["leaders"])
+    names = figure.chart.frame["Table"].unique()
+    assert [re.search(r"lead=(\d+)", name)[1] for name in names] == ["3", "10", "4"]

@@ -1,5 +1,6 @@
 """What a style of play does to the game: seats, ties, and whether an early leader holds on."""
 
+import numpy as np
 import pandas as pd
 
 from simlab.games.fashion.sections.curves import Curve, opponents
@@ -105,9 +106,9 @@ def _few(tables: list[Entry]) -> list[Entry]:
 def _rows(study: Study, table: str, tables: list[Entry]) -> pd.DataFrame:
     names = {entry.cell.index: _name(entry) for entry in tables}
     rows = study.only(entry.cell for entry in tables).table(table)
-    return rows.assign(Table=rows["cell"].map(names)).sort_values(
-        ["players", "Table"], kind="stable"
-    )
+    rows = rows.assign(Table=rows["cell"].map(names))
+    as_written = pd.factorize(rows["Table"])[0]
+    return rows.iloc[np.lexsort((as_written, rows["players"]))]
 
 
 def _seats(study: Study, tables: list[Entry]) -> Section:
