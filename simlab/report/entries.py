@@ -101,10 +101,18 @@ def swept_options(study: Study) -> list[str]:
 
 def rules_text(rules: Any, options: Sequence[str]) -> str:
     """Of several options, only those that are not at their defaults."""
-    fields = type(rules).model_fields
-    shown = [o for o in options if len(options) == 1 or getattr(rules, o) != fields[o].default]
-    text = words.settings({f"rules_{option}": getattr(rules, option) for option in shown})
+    text = _spelt_out(rules, options) if len(options) == 1 else departures(rules, options)
     return text or ("default rules" if options else "")
+
+
+def departures(rules: Any, options: Iterable[str]) -> str:
+    """Those of the options that are not at their defaults, in words."""
+    fields = type(rules).model_fields
+    return _spelt_out(rules, [o for o in options if getattr(rules, o) != fields[o].default])
+
+
+def _spelt_out(rules: Any, options: Iterable[str]) -> str:
+    return words.settings({f"rules_{option}": getattr(rules, option) for option in options})
 
 
 def all_alike(cell: Cell) -> bool:

@@ -6,12 +6,7 @@ from typing import Any
 
 from simlab.report import words
 from simlab.report.contests import Contest, Standing, contests, gaps
-from simlab.report.entries import (
-    Entry,
-    commas,
-    entries,
-    grouped,
-)
+from simlab.report.entries import Entry, commas, departures, entries, grouped
 from simlab.report.study import Study
 
 Choices = dict[str, Entry]  # by name: the alternatives at one table under one set of rules
@@ -104,9 +99,8 @@ def _change_name(before: Any, after: Any) -> str:
 
 
 def _other_rules(before: Any, after: Any, options: list[str]) -> str:
-    fields = type(before).model_fields
-    kept = {o: getattr(before, o) for o in options if o not in changed_options(before, after)}
-    return words.settings({f"rules_{o}": v for o, v in kept.items() if v != fields[o].default})
+    changed = changed_options(before, after)
+    return departures(before, [option for option in options if option not in changed])
 
 
 def find_trials(study: Study, tables: list[dict[Any, Choices]], options: list[str]) -> list[Trial]:

@@ -3,8 +3,8 @@
 import numpy as np
 import pandas as pd
 
-from simlab.games.fashion.sections.curves import Curve, opponents
-from simlab.games.fashion.sections.policies import fixed_month, is_plain, policy, style
+from simlab.games.fashion.sections.curves import Curve, opponents, policy_of
+from simlab.games.fashion.sections.policies import fixed_month, is_plain, style
 from simlab.report import words
 from simlab.report.blocks import Block, Figure, Place, Section
 from simlab.report.charts import Dots, Lines
@@ -72,11 +72,7 @@ def _holding_on(leaders: pd.DataFrame) -> str:
 
 def _name(entry: Entry) -> str:
     player = entry.player
-    who = (
-        f"{style(player)}, locking {policy(player, entry.cell.rules)}"
-        if is_plain(player)
-        else entry.name
-    )
+    who = f"{style(player)}, locking {policy_of(entry)}" if is_plain(player) else entry.name
     return commas(
         f"all {who}" if all_alike(entry.cell) else f"{who}, against {opponents(entry)}",
         entry.setting,
