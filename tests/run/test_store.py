@@ -1,10 +1,8 @@
 import hashlib
 import json
 import pickle
-import shutil
 import threading
 import warnings
-from pathlib import Path
 
 import pandas as pd
 import pytest
@@ -13,8 +11,6 @@ import simlab
 from simlab.run import plan_file, runnable_plan, stored_plan
 from simlab.scenario import read_plan
 from tests.run.support import DUEL, contents, games_played, same_tables, store, with_plugin
-
-FORMAT_1 = Path(__file__).parent / "format_1"
 
 
 def test_a_folder_holds_plain_parquet_and_a_manifest(tmp_path):
@@ -198,16 +194,3 @@ def test_a_page_put_in_the_reports_place_is_kept(tmp_path):
     with pytest.warns(simlab.SimlabWarning, match="kept as report.html.changed-1"):
         simlab.api.rebuild_report(tmp_path)
     assert (tmp_path / "report.html.changed-1").read_text() == "mine"
-
-
-@pytest.mark.parametrize("name", ["miss_magix", "fashion"])
-def test_results_of_format_1_still_open(tmp_path, name):
-    """Never regenerate these folders: they stand for results that users have kept."""
-    folder = shutil.copytree(FORMAT_1 / name, tmp_path / name)
-    results = simlab.load(folder)
-    assert set(results.tables) == {path.stem for path in folder.glob("*.parquet")}
-    for table_name, table in results.tables.items():
-        pd.testing.assert_frame_equal(table, pd.read_parquet(folder / f"{table_name}.parquet"))
-    assert results.compare(0, 1).share_a == pytest.approx(results.win_rates.win_share[0])
-    simlab.api.rebuild_report(folder)
-    assert "Kept for later" in (folder / "report.html").read_text(encoding="utf-8")

@@ -1,0 +1,15 @@
+# How much stronger is a player who searches, and when does it lock?
+#
+# `rollout` guesses the hidden cards many times, plays each of its moves out to the end, and takes
+# the one that wins most. `budget` is the number of games that it plays out for each decision.
+# This takes a few minutes, and raising `games` afterwards plays only the extra ones.
+game: fashion
+name: What searching is worth
+games: 1200               # for each cell
+record: 150               # keeps, for this many games, the lead that each player locked on
+hero: rollout             # it plays the games out as `robust` would
+field: robust
+
+sweep:
+  players: [2, 3, 4]
+  hero.budget: [16, 64, 256, 1024, 4096, 16384]    # 4096 is the default
