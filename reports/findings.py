@@ -24,7 +24,7 @@ from simlab.report.page import PANEL_WIDTH, WIDE_PANEL_WIDTH
 from simlab.report.panels import select
 from simlab.report.study import Study
 from simlab.report.summary import assumed_rules
-from simlab.run import stored_plan
+from simlab.store.reading import stored_plan
 
 
 @dataclass(frozen=True)

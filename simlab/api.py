@@ -10,17 +10,17 @@ import pandas as pd
 from simlab.analysis.tables import build_tables, table_names
 from simlab.plan import Outcome, Plan
 from simlab.results import Results
-from simlab.run import manifest as manifests
-from simlab.run.disk import writing_to
-from simlab.run.folder import MANIFEST, PLAN, REPORT, Folder, table_file
-from simlab.run.manifest import Manifest
 from simlab.run.playing import play, play_on
 from simlab.run.pool import open_pool
 from simlab.run.progress import Listener, Meter
-from simlab.run.reading import read_results
-from simlab.run.store import open_store
 from simlab.scenario import read_plan
 from simlab.scenario.overrides import with_keywords
+from simlab.store import manifest as manifests
+from simlab.store.disk import writing_to
+from simlab.store.folder import MANIFEST, PLAN, REPORT, Folder, table_file
+from simlab.store.manifest import Manifest
+from simlab.store.reading import read_results
+from simlab.store.writing import open_store
 
 PathLike = str | os.PathLike[str]
 
@@ -70,7 +70,7 @@ def load(folder: PathLike, *, partial: bool = False) -> Results:
     If the sweep has not finished, they are what it has played so far, and `Results.partial` is
     true. Earlier, complete results in the folder come first, unless `partial` is given.
     """
-    return read_results(Path(folder).expanduser(), partial)
+    return Results(*read_results(Path(folder).expanduser(), partial))
 
 
 def sweep_plan(

@@ -11,9 +11,8 @@ from simlab.engine.runner import Runner
 from simlab.errors import InputError, ResultsError
 from simlab.plan import Cell, Fixture, Plan
 from simlab.report.words import axis_value, count, listing, settings
-from simlab.results import Results
-from simlab.run.reading import read_results, runnable_plan
 from simlab.run.recording import locate, numbered
+from simlab.store.reading import Stored, read_results, runnable_plan
 
 
 @dataclass
@@ -86,9 +85,10 @@ def _play(plan: Plan, fixture: Fixture, deal: int, rotation: int) -> tuple[Narra
     return narrator, scores
 
 
-def _check_it_was_played(results: Results, cell: Cell, game: int, deal: int) -> None:
+def _check_it_was_played(results: Stored, cell: Cell, game: int, deal: int) -> None:
     """Under `precision` all of a cell's line-ups stop after the same number of deals."""
-    for row in results.cells[results.cells.cell == cell.index].itertuples():
+    cells = results.tables["cells"]
+    for row in cells[cells.cell == cell.index].itertuples():
         line_ups = len(list(numbered(cell)))
         if row.stopped_by == "precision" and deal >= row.deals // line_ups:
             raise InputError(
@@ -98,7 +98,7 @@ def _check_it_was_played(results: Results, cell: Cell, game: int, deal: int) -> 
             )
 
 
-def _check_against_record(results: Results, cell: int, game: int, scores: list[int]) -> None:
+def _check_against_record(results: Stored, cell: int, game: int, scores: list[int]) -> None:
     games = results.tables.get("games")
     if games is None:
         return

@@ -18,7 +18,6 @@ from simlab.analysis.tables import build_tables
 from simlab.errors import InputError
 from simlab.plan import Plan
 from simlab.run import play
-from simlab.run.manifest import games_in
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import put
 from simlab.scenario.choices import as_typed
@@ -28,6 +27,7 @@ from simlab.scenario.players import player_as_value
 from simlab.scenario.problems import Problem
 from simlab.scenario.ranges import Range, Tune
 from simlab.scenario.settings import DEFAULT_GAMES, MOST_GAMES
+from simlab.store.manifest import games_in
 from simlab.terminal.output import columns, wrap
 
 _FIRST_STEP = 0.25  # of each range

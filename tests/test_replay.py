@@ -6,7 +6,7 @@ import pytest
 
 import simlab
 from simlab.replay import narrate
-from simlab.run import reading
+from simlab.store import reading
 from tests.reference import fashion, miss_magix
 
 MISS_MAGIX = {"game": "miss_magix", "players": 3, "games": 201, "record": 201}

@@ -1,171 +1,23 @@
-"""Finished work, saved about once a second so that another run can use it."""
-
-import contextlib
-import re
-import time
-from collections.abc import Iterable, Iterator
-from pathlib import Path
+"""Where a run looks for finished work, and leaves its own."""
 
 import numpy as np
 
-from simlab.errors import SimlabError
-from simlab.files import write_atomically
-from simlab.notices import notify
-from simlab.run import segment_file
 from simlab.run.chunks import Segment
-from simlab.run.disk import writing_to
-
-SECONDS_BETWEEN_SAVES = 1.0
-_FILE_NAME = re.compile(r"\d{12}\.segments")
-_FILES_BETWEEN_COMPACTIONS = 300
-_BYTES_PER_FILE = 8 << 20  # what one damaged file can cost
-_SPARE_BYTES = 512 << 20  # of work that this run has no use for; the oldest goes first
 
 
 class Journal:
-    """Segments by key. They may overlap: any that fit together can be used."""
-
-    def __init__(self, folder: Path | None = None) -> None:
-        self._folder = folder
-        self._segments: dict[str, dict[tuple[int, int], Segment]] = {}  # the oldest key first
-        self._used: set[str] = set()
-        self._unsaved: list[Segment] = []
-        self._files: list[Path] = []
-        self._appended = 0
-        self._untidy = False
-        self._saved_at = time.monotonic()
-
-    def read(self) -> None:
-        # A run that is under way may compact the files into newer ones while they are read.
-        while new := sorted(set(self._listing()) - set(self._files)):
-            self._files += new
-            missed = [path for path in new if not self._read_file(path)]
-            if not missed:
-                break
-
-    def _read_file(self, path: Path) -> bool:
-        """False if it has gone."""
-        try:
-            segments = segment_file.decode(path.read_bytes())
-        except FileNotFoundError:
-            return False
-        except OSError:
-            segments = None
-        if segments is None:
-            notify(f"{path} is damaged. The games that it held have to be played again.")
-            self._untidy = True
-        for segment in segments or ():
-            self._segments[segment.key] = self._segments.pop(segment.key, {})  # now the newest
-            self._hold(segment)
-        return True
-
-    def _listing(self) -> list[Path]:
-        paths = self._folder.glob("*.segments") if self._folder else ()
-        return sorted(path for path in paths if _FILE_NAME.fullmatch(path.name))
-
-    def erase(self) -> None:
-        for path in self._listing():
-            path.unlink()
+    """This one keeps nothing. A results folder has one that does."""
 
     def within(self, key: str, first: int, end: int) -> list[Segment]:
         """Segments that lie in this range and do not overlap, in order."""
-        self._used.add(key)
-        if key not in self._segments:
-            return []
-        chosen = []
-        for segment in sorted(self._segments[key].values(), key=lambda s: (s.first, -s.end)):
-            if first <= segment.first and segment.end <= end:
-                chosen.append(segment)
-                first = segment.end
-        return chosen
+        return []
 
     def add(self, segment: Segment) -> None:
-        if self._folder:
-            self._unsaved.append(segment)
-            self._untidy = True
-            self._hold(segment)
+        pass
 
     def join(self, one: Segment, other: Segment) -> Segment:
         """The sum of two adjoining segments of counts, which takes their place."""
-        whole = Segment(one.key, one.first, other.end, np.add(one.data, other.data, dtype=np.int64))
-        if self._folder:
-            self._untidy = True
-            self._hold(whole)
-            for part in (one, other):
-                self._segments[one.key].pop((part.first, part.end), None)
-        return whole
-
-    def _hold(self, segment: Segment) -> None:
-        self._segments.setdefault(segment.key, {})[segment.first, segment.end] = segment
+        return Segment(one.key, one.first, other.end, np.add(one.data, other.data, dtype=np.int64))
 
     def save_if_due(self) -> None:
-        if time.monotonic() - self._saved_at >= SECONDS_BETWEEN_SAVES:
-            self.save()
-            if self._appended >= _FILES_BETWEEN_COMPACTIONS:
-                self._compact()
-
-    def save(self) -> None:
-        if self._unsaved:
-            self._write(self._unsaved)
-            self._unsaved = []
-            self._appended += 1
-            self._saved_at = time.monotonic()
-
-    @contextlib.contextmanager
-    def kept(self) -> Iterator[None]:
-        """Whatever ends the run, what it has played is saved."""
-        try:
-            yield
-            if self._untidy:
-                self._compact()
-        except BaseException:
-            with contextlib.suppress(SimlabError):
-                self.save()
-            raise
-        self._segments.clear()  # the tables need the room
-
-    def _compact(self) -> None:
-        """The old files go only when the new ones are whole. Until then both are valid."""
-        old = list(self._files)
-        used = [
-            s for key, held in self._segments.items() if key in self._used for s in held.values()
-        ]
-        self._write([*self._spare(), *used])
-        self._unsaved, self._appended, self._untidy = [], 0, False
-        for path in old:
-            path.unlink(missing_ok=True)
-        del self._files[: len(old)]
-
-    def _spare(self) -> list[Segment]:
-        """Other scenarios' work is kept: a value that left an axis often comes back."""
-        spare: list[Segment] = []
-        room = _SPARE_BYTES
-        for key in reversed(self._segments):
-            if key not in self._used:
-                room -= sum(segment.data.nbytes for segment in self._segments[key].values())
-                if room < 0:
-                    break
-                spare.extend(self._segments[key].values())
-        return spare[::-1]
-
-    def _write(self, segments: Iterable[Segment]) -> None:
-        assert self._folder is not None
-        for batch in _batches(segments):
-            number = int(self._files[-1].stem) + 1 if self._files else 0
-            path = self._folder / f"{number:012}.segments"
-            with writing_to(self._folder):
-                write_atomically(path, segment_file.encode(batch))
-            self._files.append(path)
-
-
-def _batches(segments: Iterable[Segment]) -> Iterator[list[Segment]]:
-    batch: list[Segment] = []
-    size = 0
-    for segment in segments:
-        batch.append(segment)
-        size += segment.data.nbytes
-        if size >= _BYTES_PER_FILE:
-            yield batch
-            batch, size = [], 0
-    if batch:
-        yield batch
+        pass

@@ -10,7 +10,7 @@ if TYPE_CHECKING:
 
 
 def summarise(results: "Results", folder: Path, has_report: bool) -> list[str]:
-    from simlab.run.folder import REPORT
+    from simlab.store.folder import REPORT
 
     lines = [results._plan.name, ""]  # private only to users
     for finding in results.findings:

@@ -11,7 +11,7 @@ import signal
 import pytest
 
 import simlab
-from simlab.run import journal
+from simlab.store import journal
 from tests.run.support import (
     DUEL,
     command,
@@ -111,7 +111,7 @@ def test_a_run_killed_in_mid_play_goes_on_from_its_journal(tmp_path, monkeypatch
     truth = simlab.sweep(scenario)
 
     def doomed():
-        real = journal.Journal.save
+        real = journal.SavedJournal.save
 
         def save_and_die(self):
             real(self)
@@ -119,7 +119,7 @@ def test_a_run_killed_in_mid_play_goes_on_from_its_journal(tmp_path, monkeypatch
                 os.kill(os.getpid(), signal.SIGKILL)
 
         monkeypatch.setattr(journal, "SECONDS_BETWEEN_SAVES", 0)
-        monkeypatch.setattr(journal.Journal, "save", save_and_die)
+        monkeypatch.setattr(journal.SavedJournal, "save", save_and_die)
         store(scenario, tmp_path, workers=3)
 
     assert forked(doomed) == -signal.SIGKILL

@@ -3,8 +3,9 @@ import pytest
 import simlab
 from simlab.engine.runner import Runner
 from simlab.games import miss_magix
-from simlab.run import chunks, journal
+from simlab.run import chunks
 from simlab.run.threads import Threads
+from simlab.store import journal
 from tests.run.support import DUEL, games_played, same_tables, store, with_plugin
 
 
@@ -13,7 +14,7 @@ def journal_files(out):
 
 
 def interrupt(scenario, out, monkeypatch, after_chunks):
-    real, calls = journal.Journal.add, []
+    real, calls = journal.SavedJournal.add, []
 
     def add(self, segment):
         if len(calls) == after_chunks:
@@ -22,7 +23,7 @@ def interrupt(scenario, out, monkeypatch, after_chunks):
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(Threads, "task_seconds", 1e-9)  # one block at a time
-        patch.setattr(journal.Journal, "add", add)
+        patch.setattr(journal.SavedJournal, "add", add)
         store(scenario, out, workers=1)
 
 
@@ -157,9 +158,9 @@ def test_a_long_run_keeps_its_journal_short(tmp_path, monkeypatch):
     monkeypatch.setattr(Threads, "task_seconds", 1e-9)
     monkeypatch.setattr(journal, "SECONDS_BETWEEN_SAVES", 0)
     monkeypatch.setattr(journal, "_FILES_BETWEEN_COMPACTIONS", 5)
-    sizes, real = [], journal.Journal.save_if_due
+    sizes, real = [], journal.SavedJournal.save_if_due
     monkeypatch.setattr(
-        journal.Journal,
+        journal.SavedJournal,
         "save_if_due",
         lambda self: real(self) or sizes.append(len(journal_files(tmp_path))),
     )

@@ -11,10 +11,10 @@ import pandas as pd
 from simlab.errors import ResultsError
 from simlab.files import TEMPORARY_SUFFIX, write_atomically
 from simlab.plan import Plan
-from simlab.run import manifest as manifests
-from simlab.run import plan_file
-from simlab.run.disk import writing_to
-from simlab.run.folder import (
+from simlab.store import manifest as manifests
+from simlab.store import plan_file
+from simlab.store.disk import writing_to
+from simlab.store.folder import (
     MANIFEST,
     PLAN,
     RECEIPT,
@@ -25,8 +25,8 @@ from simlab.run.folder import (
     read_receipt,
     table_file,
 )
-from simlab.run.journal import Journal
-from simlab.run.manifest import Manifest, checksum
+from simlab.store.journal import SavedJournal
+from simlab.store.manifest import Manifest, checksum
 
 
 @contextmanager
@@ -76,8 +76,8 @@ class Store:
             if RESULT_NAME.fullmatch(path.name) or path.name == RECEIPT:
                 path.unlink()
 
-    def begin(self, plan: Plan, manifest: Manifest, fresh: bool) -> Journal:
-        journal = Journal(self.folder.journal)
+    def begin(self, plan: Plan, manifest: Manifest, fresh: bool) -> SavedJournal:
+        journal = SavedJournal(self.folder.journal)
         self._plan = plan_file.encode(plan)
         sealed = manifests.encode(manifest | {"plan": checksum(self._plan)})
         with writing_to(self.folder.path):

@@ -8,8 +8,9 @@ import pandas as pd
 import pytest
 
 import simlab
-from simlab.run import plan_file, runnable_plan, stored_plan
 from simlab.scenario import read_plan
+from simlab.store import plan_file
+from simlab.store.reading import runnable_plan, stored_plan
 from tests.run.support import DUEL, contents, games_played, same_tables, store, with_plugin
 
 
@@ -39,7 +40,7 @@ def test_a_stored_plan_is_the_plan(scenario):
     plan = read_plan(scenario)
     stored = plan_file.decode(plan_file.encode(plan))
     assert stored == plan
-    assert simlab.run.reading._keys(stored) == simlab.run.reading._keys(plan)
+    assert simlab.store.reading._keys(stored) == simlab.store.reading._keys(plan)
 
 
 def test_loading_and_reporting_run_no_plugin_and_unpickle_nothing(tmp_path, monkeypatch):

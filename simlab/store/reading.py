@@ -3,25 +3,32 @@
 import io
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from simlab.errors import InputError, ResultsError
 from simlab.notices import notify
 from simlab.plan import Outcome, Plan
-from simlab.run import manifest as manifests
-from simlab.run import plan_file
 from simlab.run.chunks import engine_of, keys_of
-from simlab.run.folder import MANIFEST, PLAN, Folder, files_of, table_file
-from simlab.run.journal import Journal
-from simlab.run.manifest import Manifest, checksum, damaged
+from simlab.store import manifest as manifests
+from simlab.store import plan_file
+from simlab.store.folder import MANIFEST, PLAN, Folder, files_of, table_file
+from simlab.store.journal import SavedJournal
+from simlab.store.manifest import Manifest, checksum, damaged
 
 if TYPE_CHECKING:
-    from simlab.results import Results
+    import pandas as pd
 
 
-def read_results(path: Path, partial: bool = False) -> "Results":
+class Stored(NamedTuple):
+    plan: Plan
+    tables: dict[str, "pd.DataFrame"]
+    manifest: Manifest
+    partial: bool = False
+
+
+def read_results(path: Path, partial: bool = False) -> Stored:
     folder = Folder(path)
     begun = _begun(folder)
     if begun and (partial or _current_manifest(folder) is None):
@@ -141,25 +148,22 @@ def _decode_begun(folder: Folder, content: bytes) -> tuple[Plan, Manifest]:
     return plan_file.decode(plan), manifest
 
 
-def _complete_results(folder: Folder) -> "Results":
+def _complete_results(folder: Folder) -> Stored:
     import pandas as pd
-
-    from simlab.results import Results
 
     manifest, files = _whole_set(folder)
     tables = {
         name: pd.read_parquet(io.BytesIO(files[table_file(name)])) for name in manifest["tables"]
     }
-    return Results(plan_file.decode(files[PLAN]), tables, manifest)
+    return Stored(plan_file.decode(files[PLAN]), tables, manifest)
 
 
-def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> "Results":
+def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> Stored:
     from simlab.analysis.tables import build_tables
-    from simlab.results import Results
 
     if manifest["engine"] != engine_of(plan.game.kernel):
         raise _other_engine(folder.path, manifest, "its unfinished counts cannot be read")
-    journal = Journal(folder.journal)
+    journal = SavedJournal(folder.journal)
     journal.read()
     outcomes = _outcomes_so_far(plan, journal)
     games = manifests.games_in(outcomes)
@@ -168,10 +172,10 @@ def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> "Results
         f"These results are partial: the run in {folder.path} has not finished, and has saved "
         f"{games:,} of {planned:,} games. Run the sweep again to go on."
     )
-    return Results(plan, build_tables(plan, outcomes), manifest | {"games": games}, partial=True)
+    return Stored(plan, build_tables(plan, outcomes), manifest | {"games": games}, partial=True)
 
 
-def _outcomes_so_far(plan: Plan, journal: Journal) -> list[Outcome]:
+def _outcomes_so_far(plan: Plan, journal: SavedJournal) -> list[Outcome]:
     """Each fixture up to its first missing deal, for the cells that have begun all main ones."""
     keys = iter(_keys(plan))
     outcomes: list[Outcome] = []

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from simlab.errors import ResultsError
 from simlab.notices import notify
-from simlab.run import manifest as manifests
-from simlab.run.manifest import Manifest, NewerFormat, checksum
+from simlab.store import manifest as manifests
+from simlab.store.manifest import Manifest, NewerFormat, checksum
 
 MANIFEST, PLAN, REPORT = "manifest.json", "plan.json", "report.html"
 RECEIPT = "written.json"  # names and checksums again, for when the manifest is damaged
