@@ -1,11 +1,13 @@
 """Plays tasks on a Dask cluster."""
 
+import asyncio
+import ssl
 import time
 from collections.abc import Sequence
-from concurrent.futures import CancelledError
+from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any
+from typing import Any, NamedTuple
 
 from simlab.engine.match import Match
 from simlab.errors import InputError, SimlabError
@@ -18,7 +20,23 @@ from simlab.run.progress import Meter
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_HEADCOUNTS = 2
 _SECONDS_WITHOUT_WORKERS = 5
+_SECONDS_WITHOUT_RESULTS = 60
 _TASKS_PER_THREAD = 2
+# An adaptive cluster asks for a thread for every 5 seconds of work that its scheduler holds.
+# With about 12 seconds for each thread, it more than doubles each time that it looks.
+_WAITING_PER_THREAD = 46
+_MOST_WAITING = 2000
+_TLS_SETTINGS = "Dask's settings distributed.comm.tls.ca-file, client.cert and client.key"
+
+
+class _Task(NamedTuple):
+    future: Any  # Dask's
+    download: Future[Yield]
+    parcel: bytes | None  # for one retry
+
+    def drop(self) -> None:
+        self.download.cancel()
+        self.future.release()  # which makes Dask cancel it
 
 
 class Cluster:
@@ -34,10 +52,11 @@ class Cluster:
         from simlab.run.parcels import Parcels  # needs the extra
 
         self._parcels = Parcels()
-        self._futures: dict[int, tuple[Any, bytes | None]] = {}  # with the parcel, for one retry
+        self._tasks: dict[int, _Task] = {}
         self._ended: SimpleQueue[int] = SimpleQueue()
         self._threads, self._counted_at = 0, -float("inf")
         self._staffed_at: float | None = time.monotonic()
+        self._heard_at: float | None = time.monotonic()
         try:
             self._check_workers()
         except BaseException:
@@ -49,14 +68,16 @@ class Cluster:
             raise InputError(
                 f"scheduler must be a Client or an address like tcp://host:8786, not {address!r}"
             )
+        # In two steps, to close it on failure. Left to the garbage collector, it can deadlock
+        # the next client that starts.
+        client = self._dask.Client.__new__(self._dask.Client)
         try:
-            return self._dask.Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
-        except (ValueError, TypeError) as error:
-            raise InputError(f"{address!r} is not a scheduler's address: {error}") from None
-        except OSError:
-            raise SimlabError(
-                f"no Dask scheduler answered at {address} within {_SECONDS_TO_CONNECT} seconds"
-            ) from None
+            client.__init__(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
+        except (ValueError, TypeError, OSError, RuntimeError) as error:
+            with suppress(Exception):
+                client.close(timeout=0.5)
+            raise _no_connection(address, error, self._dask.comm.CommClosedError) from None
+        return client
 
     def _check_workers(self) -> None:
         """Each task checks again, for workers that join later."""
@@ -74,7 +95,8 @@ class Cluster:
             remote.insist_on(self._stamp, stamp, address)
 
     def capacity(self) -> int:
-        return _TASKS_PER_THREAD * max(1, self._threads)
+        threads = max(1, self._threads)
+        return _TASKS_PER_THREAD * threads + min(_WAITING_PER_THREAD * threads, _MOST_WAITING)
 
     def _count_threads(self) -> None:
         now = time.monotonic()
@@ -90,9 +112,27 @@ class Cluster:
             notify("The scheduler has no workers. The run waits for one to join.")
             self._staffed_at = None
 
+    def _mention_silence(self) -> None:
+        now = time.monotonic()
+        if not self._threads:
+            self._heard_at = now  # that has its own message
+        elif self._heard_at and now - self._heard_at > _SECONDS_WITHOUT_RESULTS:
+            ready = sum(task.future.done() for task in self._tasks.values())
+            cause = (
+                "Finished games are still being downloaded, so the link is slow or stuck"
+                if ready
+                else "The workers are slow, busy with other work, or stuck in a strategy"
+            )
+            notify(
+                f"No games have come from the cluster for {_SECONDS_WITHOUT_RESULTS} seconds. "
+                f"{cause}. The run waits."
+            )
+            self._heard_at = None
+
     def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
         """Workers compile for themselves: their processors may differ from this one."""
         self._count_threads()
+        self._heard_at = time.monotonic()
 
     def submit(self, number: int, chunks: list[Chunk]) -> None:
         self._send(number, self._parcels.pack(chunks), may_retry=True)
@@ -100,38 +140,35 @@ class Cluster:
     def _send(self, number: int, parcel: bytes, may_retry: bool) -> None:
         try:
             future = self._client.submit(remote.play, tuple(self._stamp), parcel, pure=False)
+            loop = self._client.loop.asyncio_loop
+            download = asyncio.run_coroutine_threadsafe(_download(future), loop)
         except Exception as error:
             raise self._failure(error) from error
-        self._futures[number] = future, parcel if may_retry else None
-        future.add_done_callback(lambda _: self._ended.put(number))
+        self._tasks[number] = _Task(future, download, parcel if may_retry else None)
+        download.add_done_callback(lambda _: self._ended.put(number))
 
     def collect(self, timeout: float) -> tuple[int, Yield | BaseException] | None:
         self._count_threads()
         try:
             number = self._ended.get(timeout=timeout)
         except Empty:
+            self._mention_silence()
             return None
-        future, parcel = self._futures[number]
-        result: Yield | BaseException
+        self._heard_at = time.monotonic()
+        task = self._tasks.pop(number)
+        task.drop()
         try:
-            result = future.result(timeout=1)
-        except TimeoutError:
-            self._ended.put(number)  # its worker died with the result; another is playing it
-            return None
+            return number, task.download.result()
         except self._dask.KilledWorker as error:
             # Dask gives a task up when a few workers have died with it, which may be bad luck.
-            if parcel is not None:
-                future.release()
-                self._send(number, parcel, may_retry=False)
+            if task.parcel is not None:
+                self._send(number, task.parcel, may_retry=False)
                 return None
-            result = SimlabError(f"workers keep dying on the same games: {error}")
+            return number, SimlabError(f"workers keep dying on the same games: {error}")
         except SimlabError as error:
-            result = error
+            return number, error
         except Exception as error:
-            result = self._failure(error)
-        del self._futures[number]
-        future.release()
-        return number, result
+            return number, self._failure(error)
 
     def _failure(self, error: Exception) -> SimlabError:
         if isinstance(error, OSError | CancelledError) or self._client.status != "running":
@@ -142,13 +179,42 @@ class Cluster:
         )
 
     def close(self) -> None:
-        # Dask cancels a task once its future is released.
-        for future, _ in self._futures.values():
-            future.release()
-        self._futures.clear()
+        for task in self._tasks.values():
+            task.drop()
+        self._tasks.clear()
         if self._owns_client:
             with suppress(OSError):
                 self._client.close(timeout=0.5)
+
+
+async def _download(future: Any) -> Yield:
+    """On the client's own loop, so that it can take as long as the link needs."""
+    return await future
+
+
+def _no_connection(address: str, error: BaseException, hung_up: type[Exception]) -> SimlabError:
+    root = error
+    while earlier := root.__cause__:
+        root = earlier
+    causes = error, error.__context__, root
+    if refusal := next((cause for cause in causes if isinstance(cause, ssl.SSLError)), None):
+        return InputError(f"TLS to {address} failed: {refusal}. Check {_TLS_SETTINGS}.")
+    if isinstance(error, FileNotFoundError | PermissionError | IsADirectoryError):
+        return InputError(f"a TLS file cannot be read: {error.strerror}. Check {_TLS_SETTINGS}.")
+    if isinstance(error, TypeError) and "ssl_context" in str(error):
+        return InputError(f"{address} needs a TLS certificate. Give it in {_TLS_SETTINGS}.")
+    if isinstance(error, hung_up):
+        hint = (
+            f"It may not accept this TLS certificate: check {_TLS_SETTINGS}"
+            if address.startswith("tls://")
+            else "If it is a scheduler that uses TLS, its address starts with tls://"
+        )
+        return SimlabError(f"{address} answered, and then closed the connection. {hint}.")
+    if isinstance(error, OSError):
+        return SimlabError(
+            f"no Dask scheduler answered at {address} within {_SECONDS_TO_CONNECT} seconds"
+        )
+    return InputError(f"{address!r} is not a scheduler's address: {error}")
 
 
 def _import_dask() -> Any:

@@ -109,11 +109,12 @@ def test_another_version_on_a_worker_is_an_error(client, monkeypatch, joins_late
 
 def test_a_killed_worker_costs_only_time_and_tasks_stay_bounded(client, monkeypatch):
     monkeypatch.setattr(Cluster, "task_seconds", 0.002)
+    monkeypatch.setattr(cluster_module, "_MOST_WAITING", 6)
     victim, real, in_flight = min(client.run(os.getpid).values()), Cluster.submit, []
 
     def submit(self, number, chunks):
         real(self, number, chunks)
-        in_flight.append(len(self._futures))
+        in_flight.append(len(self._tasks))
         if number == 10:
             os.kill(victim, signal.SIGKILL)
 
@@ -121,7 +122,7 @@ def test_a_killed_worker_costs_only_time_and_tasks_stay_bounded(client, monkeypa
     scenario = DUEL | {"games": 2e6}
     same_tables(simlab.sweep(scenario, scheduler=client), simlab.sweep(scenario))
     assert len(in_flight) > 20
-    assert max(in_flight) == 4
+    assert max(in_flight) == 10
     wait_for(lambda: not client.cluster.scheduler.tasks)
 
 
