@@ -65,7 +65,7 @@ def rate_interval(
     """A rate between 0 and 1, where one deal may hold any number of correlated trials."""
     rate, errors = linearise(hits, trials)
     rate = np.minimum(rate, 1)  # weighted sums may round past it
-    samples = np.maximum(np.minimum(_deals_with(trials), deals.sum(-1)), 1)
+    samples = np.maximum(np.minimum(_deals_with(trials, deals), deals.sum(-1)), 1)
     spread = sum_of_squares(errors) * samples * (samples - 1)
     z = critical_value(np.count_nonzero(deals, axis=-1), comparisons)
     return _wilson(rate, spread, samples, z)
@@ -79,12 +79,14 @@ def mean_interval(sums: np.ndarray, counts: np.ndarray) -> Estimate:
     return Estimate(mean, (mean - margin).clip(0), mean + margin)
 
 
-def _deals_with(trials: np.ndarray) -> np.ndarray:
+def _deals_with(trials: np.ndarray, deals: np.ndarray) -> np.ndarray:
     """About how many deals the trials come from, going by the lanes that they leave empty."""
-    lanes = trials.shape[-1]
+    lanes, filled = trials.shape[-1], np.count_nonzero(trials, axis=-1)
     with np.errstate(divide="ignore"):
-        by_lanes = -lanes * np.log1p(-np.count_nonzero(trials, axis=-1) / lanes)
-    return np.minimum(by_lanes, trials.sum(-1))
+        by_lanes = -lanes * np.log1p(-filled / lanes)
+    # A short tournament has many deals in each of a few lanes, and none in the rest.
+    no_gaps = (filled > 1) & (filled == np.count_nonzero(deals, axis=-1))
+    return np.minimum(np.where(no_gaps, np.inf, by_lanes), trials.sum(-1))
 
 
 def _wilson(

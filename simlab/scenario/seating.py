@@ -1,5 +1,6 @@
 """The three ways to seat a table, as the fixtures that a cell plays."""
 
+import hashlib
 import math
 import random
 from collections import Counter
@@ -15,6 +16,9 @@ from simlab.scenario.settings import Settings
 
 MOST_POOL = 30
 MOST_LINEUPS = 2000  # in one cell's tournament; above MOST_POOL squared
+# Shared deals sharpen the differences between line-ups, most of all with two players. But a
+# strategy's own share then rests on the few deals that each line-up gets.
+_MOST_SHARING_DEALS = 100
 SKILL_MISTAKES = (0.25, 0.5, 0.75, 1.0)
 Order = tuple[int, ...]  # by seat, a place in the pool
 
@@ -31,20 +35,26 @@ def fixtures_of(
     rotate, seed = settings.rotate_seats, settings.seed
     deals = -(-settings.games_wanted // (players if rotate else 1))
 
-    def match(lineup: tuple[Player, ...], roles: tuple[int, ...]) -> Match:
+    def match(lineup: tuple[Player, ...], roles: tuple[int, ...], seed: int = seed) -> Match:
         return Match(kernel, rules, lineup, roles, seed, rotate, settings.balance, compiled)
 
-    def by_label(lineup: tuple[Player, ...], deals: int, weight: float) -> Fixture:
+    def by_label(lineup: tuple[Player, ...], deals: int, weight: float, seed: int) -> Fixture:
         labels = tuple(dict.fromkeys(player.label for player in lineup))
         roles = tuple(labels.index(player.label) for player in lineup)
-        return Fixture(match(lineup, roles), deals, labels, weight=weight)
+        return Fixture(match(lineup, roles, seed), deals, labels, weight=weight)
 
     if seating == "lineup":
-        return (by_label(entrants, deals, 1.0),)
+        return (by_label(entrants, deals, 1.0, seed),)
     if seating == "tournament":
         orders = tournament_orders(len(entrants), players, seed)
+        shared = players == 2 or len(orders) <= _MOST_SHARING_DEALS
         return tuple(
-            by_label(tuple(entrants[place] for place in order), -(-deals // len(orders)), weight)
+            by_label(
+                tuple(entrants[place] for place in order),
+                -(-deals // len(orders)),
+                weight,
+                seed if shared else _own_seed(seed, order),
+            )
             for order, weight in orders.items()
         )
     hero, field = entrants[0], entrants[1:] * (players - 1)
@@ -54,6 +64,13 @@ def fixtures_of(
         clumsy = replace(hero, tactics=tuple(replace(t, mistakes=mistakes) for t in hero.tactics))
         fixtures.append(Fixture(match((clumsy, *field), roles), deals, names, "skill"))
     return tuple(fixtures)
+
+
+def _own_seed(seed: int, order: Order) -> int:
+    """By places in the pool, so that cells whose rules or strategies differ stay paired."""
+    if not any(order):
+        return seed  # a cell's first fixture always shows the scenario's seed
+    return int.from_bytes(hashlib.sha256(f"{seed} {order}".encode()).digest()[:8]) >> 1
 
 
 @lru_cache(maxsize=64)

@@ -141,7 +141,7 @@ def _solution(payoffs: Payoffs) -> tuple[Columns, Columns]:
 
 
 def _lane_weights(payoffs: Payoffs) -> np.ndarray:
-    """First the lanes as they are, then resampled. Line-ups share deals, so they share the draw."""
+    """First the lanes as they are, then resampled. Line-ups may share deals, and so a draw."""
     weights = np.ones((1, LANES))
     if np.count_nonzero(payoffs.deals, axis=-1).min() < _FEWEST_LANES:
         return weights
