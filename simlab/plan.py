@@ -78,6 +78,8 @@ class Outcome:
     fixture: Fixture
     deals: int
     counts: np.ndarray  # int64; see engine.counts
-    # With `record`: one entry per game and seat, under game, seat, player (its index in the
-    # line-up), score, share (in sixtieths) and the game's own facts.
-    games: dict[str, np.ndarray] | None = None
+    # With `record`: structured arrays with a row per game and seat, in order. Their fields are
+    # game (within the fixture), seat, player (its index in the line-up), score, share (in
+    # sixtieths) and the game's own facts. They are the journal's own, so they must not change.
+    games: tuple[np.ndarray, ...] = ()
+    first_game: int = 0  # the cell's number for the fixture's game 0

@@ -50,7 +50,11 @@ def labelled(settings: pd.DataFrame, columns: Mapping[str, Any] | pd.DataFrame) 
     order = np.argsort(cells, kind="stable")
     own = {name: _column(columns[name], order) for name in columns if name != "cell"}
     own.pop("players", None)
-    places = settings.index.get_indexer(cells[order])
+    return with_settings(settings, settings.index.get_indexer(cells[order]), own)
+
+
+def with_settings(settings: pd.DataFrame, places: np.ndarray, own: dict[str, Any]) -> pd.DataFrame:
+    """`places` gives each row's place in `settings`. The columns are not copied."""
     # An axis never takes the place of a result.
     front = {
         f"{name}_asked" if name in own else name: settings[name].array.take(places)
@@ -61,11 +65,11 @@ def labelled(settings: pd.DataFrame, columns: Mapping[str, Any] | pd.DataFrame) 
 
 def _column(values: Any, order: np.ndarray) -> Any:
     if isinstance(values, np.ndarray):
-        return _text(values[order]) if values.dtype.kind in "OU" else values[order]
+        return text_column(values[order]) if values.dtype.kind in "OU" else values[order]
     return pd.Series(values).array.take(order)
 
 
-def _text(values: Any) -> Any:
+def text_column(values: Any) -> Any:
     return pd.Series(values, dtype="str").array
 
 
@@ -75,7 +79,7 @@ def _axis(values: list[AxisValue]) -> Any:
     if kinds == {bool}:
         return np.array(values) if complete else pd.array(values, dtype="boolean")
     if not kinds <= {int, float}:
-        return _text([None if value is None else str(value) for value in values])
+        return text_column([None if value is None else str(value) for value in values])
     numbers = np.array(values, float)
     if kinds == {int} and min(given) >= 0 and 2**53 <= max(given) < 2**64:
         # Seeds, which floats would round.

@@ -10,6 +10,7 @@ from simlab.analysis.balance import race_measures, skill_measures
 from simlab.analysis.frames import Columns, join, labelled, numbered, rows, settings_of
 from simlab.analysis.intervals import mean_interval, rate_interval, ratio
 from simlab.analysis.precision import widest
+from simlab.analysis.recorded import games_table
 from simlab.analysis.sums import Pool, Sums, gather
 from simlab.engine.block import WHOLE_WIN
 from simlab.engine.lanes import LANES
@@ -40,12 +41,12 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
             parts[name].append(rows(sums.cells, columns))
     for skill in skill_measures(played):
         parts["balance"].append(skill)
-    recorded = [_recorded_games(outcome) for outcome in played if outcome.games]
-    if recorded:
-        parts["games"] = sorted(recorded, key=lambda part: part["game"][:1].tolist())
     parts["cells"] = [_all_cells(plan, parts["cells"], played)]
     settings = settings_of(plan)
-    return {name: labelled(settings, join(parts.pop(name))) for name in list(parts)}
+    tables = {name: labelled(settings, join(parts.pop(name))) for name in list(parts)}
+    if recorded := [outcome for outcome in played if outcome.games]:
+        tables["games"] = games_table(settings, recorded)
+    return tables
 
 
 def _tabulate(plan: Plan, sums: Sums) -> Iterator[tuple[str, Columns]]:
@@ -120,26 +121,4 @@ def _batches(sums: Sums) -> Columns:
         "deals": sums.lanes("role_deals").astype(float),
         "games": seats / copies,
         "wins": sums.lanes("role_share") / (WHOLE_WIN * copies),
-    }
-
-
-def _recorded_games(outcome: Outcome) -> Columns:
-    assert outcome.games is not None
-    facts, fixture = dict(outcome.games), outcome.fixture
-    player = facts.pop("player")
-    roles = np.array([fixture.role_names[role] for role in fixture.match.roles], object)
-    labels = np.array([each.label for each in fixture.match.lineup], object)
-    columns = {
-        "cell": np.full(len(player), outcome.cell.index),
-        "game": facts.pop("game"),
-        "seat": facts.pop("seat"),
-        "role": roles[player],
-        "strategy": labels[player],
-        "score": facts.pop("score"),
-        "win_share": facts.pop("share") / WHOLE_WIN,
-    }
-    # The engine's narrow integers would wrap in users' arithmetic.
-    return {
-        name: values.astype(np.int64, copy=False) if values.dtype.kind in "iu" else values
-        for name, values in (columns | facts).items()
     }

@@ -109,8 +109,9 @@ def _record(schedule: Schedule, courses: list[_Course]) -> None:
                 places.append((course, index, start))
                 wanted.append(Chunk(f"{key} rows", match, 0, deals, records=True))
     for (course, index, start), segments in zip(places, schedule.complete(wanted), strict=True):
-        games = recording.columns_of([s.data for s in segments], start, course.cell.record)
-        course.outcomes[index] = replace(course.outcomes[index], games=games)
+        end = course.cell.record - start
+        games = tuple(s.data[: np.searchsorted(s.data["game"], end)] for s in segments)
+        course.outcomes[index] = replace(course.outcomes[index], games=games, first_game=start)
 
 
 def _mention_shortfall(cells: list[int]) -> None:

@@ -56,11 +56,3 @@ class Recorder:
         """By game within the match, then seat."""
         rows = np.concatenate(self._blocks)
         return rows[np.argsort(rows["game"], kind="stable")]
-
-
-def columns_of(pieces: list[np.ndarray], start: int, record: int) -> dict[str, np.ndarray]:
-    """A fixture's rows under the cell's game numbers, without those past `record`."""
-    rows = np.concatenate(pieces)
-    rows = rows[: np.searchsorted(rows["game"], record - start)]
-    columns = {name: np.ascontiguousarray(rows[name]) for name in rows.dtype.names or ()}
-    return columns | {"game": columns["game"] + start}
