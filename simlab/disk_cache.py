@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -26,7 +27,20 @@ def read(name: str) -> bytes | None:
     return content if hashlib.sha256(content).digest() == digest else None
 
 
+def is_writable() -> bool:
+    try:
+        _make_folder()
+        with tempfile.TemporaryFile(dir=folder()):
+            return True
+    except OSError:
+        return False
+
+
+def _make_folder() -> None:
+    folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
 def write(name: str, content: bytes) -> None:
     with contextlib.suppress(OSError):
-        folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+        _make_folder()
         write_atomically(folder() / name, hashlib.sha256(content).digest() + content)

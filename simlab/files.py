@@ -1,5 +1,6 @@
 """Writing files so that a crash leaves the old content or the new, never a mixture."""
 
+import contextlib
 import os
 import secrets
 from pathlib import Path
@@ -18,3 +19,14 @@ def write_atomically(path: Path, content: bytes) -> None:
     except BaseException:
         temporary.unlink(missing_ok=True)
         raise
+    sync_folder(path.parent)
+
+
+def sync_folder(path: Path) -> None:
+    """Make renames in it outlast a power cut. Windows and some network disks cannot."""
+    with contextlib.suppress(OSError):
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        finally:
+            os.close(descriptor)

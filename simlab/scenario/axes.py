@@ -87,20 +87,40 @@ def check_path(keys: Keys) -> None:
 
 def _axis_values(path: str, value: Any) -> list[Any]:
     if isinstance(value, dict):
-        if any(match(key, ("from", "to", "step")) for key in value) or not value:
+        if _is_range(value) or not value:
             return _range(known_keys(value, ("from", "to", "step")))
-        inner = next(iter(value))
-        raise invalid(f"needs a list or {{from, to}}. To sweep {inner}, name it {path}.{inner}.")
+        # A rule option such as the die is itself a list, so there its reader decides.
+        if inner := _inner_axis(value, lists=split_path(path)[0] != "rules"):
+            hint = f"To sweep {inner}, name it {path}.{inner}."
+            raise invalid(f"needs a value, a list or {{from, to}}. {hint}")
     if isinstance(value, str) and (ends := re.fullmatch(r"(\d+) *(?:-|–|\.\.|to) *(\d+)", value)):
         raise invalid(f"a range is written {{from: {ends[1]}, to: {ends[2]}}}.")
+    if value is None or values.may_be_several(value):
+        items = quote(value).strip('"').split(",") if value else []
+        example = f"{path}: [{', '.join(map(str.strip, items))}]"
+        hint = " Write a single number with a point." * bool(re.fullmatch(r"\d+,\d+", value or ""))
+        raise invalid(f"needs a list in brackets, as in `{example}`, or {{from: 1, to: 5}}.{hint}")
     if not isinstance(value, list):
-        example = f"{path}: [{'' if value is None else quote(value).strip(chr(34))}]"
-        raise invalid(f"needs a list in brackets, as in `{example}`, or {{from: 1, to: 5}}.")
+        return [value]
     if isinstance(value, values.DoubtfulList) and not value.only_if_real:
         raise invalid(value.doubt)
     if not value:
         raise invalid("has no values, so nothing would be played.")
     return value
+
+
+def _is_range(mapping: dict[str, Any]) -> bool:
+    return any(match(key, ("from", "to", "step")) for key in mapping)
+
+
+def _inner_axis(mapping: dict[str, Any], lists: bool) -> str | None:
+    """The path to an axis that was nested in a mapping, rather than named with dots."""
+    for key, item in mapping.items():
+        if (lists and isinstance(item, list)) or (isinstance(item, dict) and _is_range(item)):
+            return key
+        if isinstance(item, dict) and (deeper := _inner_axis(item, lists)):
+            return f"{key}.{deeper}"
+    return None
 
 
 def _range(bounds: dict[str, Any]) -> list[Any]:

@@ -16,7 +16,12 @@ SEARCH = "rollout"
 def as_typed(value: Any) -> str:
     if isinstance(value, bool):
         return str(value).lower()
-    return str(value).removesuffix(".0") if isinstance(value, float) else str(value)
+    if not isinstance(value, float):
+        return str(value)
+    # Steps of 0.1 reach 0.30000000000000004, and pass 0 at 5.551115123125783e-17.
+    meant = round(value, 12) + 0.0
+    is_noise = float(f"{value:.12g}") != value and float(f"{meant:.9g}") == meant
+    return str(meant if is_noise else value).removesuffix(".0")
 
 
 def _called(name: str, settings: dict[str, Any], without: Collection[Keys]) -> str:

@@ -19,6 +19,7 @@ from simlab.scenario.document import Document, plain
 from simlab.scenario.names import match, normalise
 from simlab.scenario.plugins import Library
 from simlab.scenario.problems import Invalid, Keys, invalid, under
+from simlab.scenario.values import Override, may_be_several
 
 
 def override_game(document: Document, overrides: Mapping[str, Any]) -> None:
@@ -33,8 +34,12 @@ def apply_overrides(document: Document, overrides: Mapping[str, Any], game: Game
     paths = {split_path(str(path)): value for path, value in overrides.items()}
     # Axes first, then shallow paths, so that `hero` does not wipe out `hero.power`.
     for keys in sorted(paths, key=lambda keys: (keys[0] != "sweep", len(keys))):
+        value = plain(paths[keys])
+        if may_be_several(value):
+            value = Override(value)
+            value.path = ".".join(keys)
         try:
-            _apply(document, keys, plain(paths[keys]), game)
+            _apply(document, keys, value, game)
         except Invalid as error:
             document.overridden += [tuple(map(normalise, p.keys)) for p in error.problems]
             raise

@@ -176,6 +176,8 @@ def _advice(fault: Fault, keys: Keys, cells: int) -> str:
     message = fault.problem.message
     if message == values.ONE_VALUE and not fault.axis:
         return f" To try each value, put it under sweep: `sweep: {{{'.'.join(keys)}: [...]}}`."
+    if message == values.ONE_VALUE and fault.axis == ("rules",):
+        return f" To try each value, name the axis {'.'.join(keys)}."
     if fault.axis == keys and message.startswith("unknown parameter") and "?" not in message:
         return " If only some cells should have this axis, make `sweep` a list of grids."
     if fault.axis == keys and re.match(r"expected \d numbers", message):
@@ -210,4 +212,6 @@ def _as_json(value: Any) -> Any:
     if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,18})?", value):
         number = float(value) if "." in value else int(value)
         return number if str(number) == value else value
+    if isinstance(value, values.Override):
+        return str(value)
     return value.name if isinstance(value, Strategy) else value

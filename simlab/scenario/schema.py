@@ -80,10 +80,12 @@ def _model(model: type[Model]) -> Schema:
 def _grid() -> Schema:
     number = {"anyOf": [{"type": "number"}, TYPED_NUMBER]}
     steps = _object(dict.fromkeys(("from", "to", "step"), number)) | {"required": ["from", "to"]}
+    ends = [{"required": [key]} for key in ("from", "to", "step")]
+    single = [{"type": ["string", "number", "boolean"]}, {"type": "object", "not": {"anyOf": ends}}]
     return {
         "type": "object",
         "propertyNames": {"pattern": rf"^({'|'.join(CELL_KEYS)})(\.[^.]+)*$"},
-        "additionalProperties": {"anyOf": [{"type": "array", "minItems": 1}, steps]},
+        "additionalProperties": {"anyOf": [{"type": "array", "minItems": 1}, steps, *single]},
     }
 
 

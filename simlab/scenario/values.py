@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
+from simlab.notices import notify
 from simlab.scenario.names import known_keys, quote
 from simlab.scenario.problems import invalid, under
 
@@ -32,6 +33,21 @@ class DoubtfulList(list[Any]):
         self.doubt, self.only_if_real = doubt, only_if_real
 
 
+class Override(str):
+    """Text given for one setting with `--set`, where 1,5 may have been meant as two values."""
+
+    path: str | None = None  # until it has been remarked on
+
+    def remark(self, read: Fraction) -> None:
+        if self.path and _DECIMAL_COMMA.fullmatch(self.lower()):
+            listed = self.replace(",", ", ")
+            notify(
+                f"{self.path}={self} is read as the one number {float(read):.15g}. "
+                f"To try two values, write --set 'sweep.{self.path}=[{listed}]'."
+            )
+            self.path = None  # every cell reads it again
+
+
 def single(value: Any) -> Any:
     if isinstance(value, DoubtfulList) and not value.only_if_real:
         raise invalid(value.doubt)
@@ -51,6 +67,8 @@ def number(value: Any, is_whole: bool = False) -> Fraction:
             exact = Fraction(found[1]) * Fraction(10) ** _UNITS[found[2]]
             if abs(exact) > LARGEST:
                 raise invalid(f"{quote(value)} is too large.")
+            if isinstance(value, Override):
+                value.remark(exact)
             return exact
         if re.fullmatch(r"[\d.]+(, [\d.]+)+", digits):
             raise invalid(ONE_VALUE)
@@ -75,6 +93,11 @@ def _without_separators(typed: str, is_whole: bool) -> str:
         if not (is_whole and plain[-1].isdigit()):  # 10,00 is a slip, not ten
             return plain.replace(",", ".")
     return plain
+
+
+def may_be_several(value: Any) -> bool:
+    """Text with a comma that does not just mark thousands."""
+    return isinstance(value, str) and "," in value and not _GROUPED.fullmatch(value)
 
 
 def _within(value: float, typed: Any, least: float, most: float) -> None:
@@ -122,7 +145,7 @@ def text(value: Any) -> str:
         hint = " Put quotes around text with brackets or a colon." * isinstance(value, dict)
         raise invalid(f"expected text, not {quote(value)}.{hint}")
     found = unicodedata.normalize("NFC", str(value)).strip()
-    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in found):
+    if any(unicodedata.category(letter) in ("Cc", "Cs") for letter in found.replace("\t", "")):
         raise invalid("must be one line, without control characters.")
     if len(found) > LONGEST_TEXT:
         raise invalid(f"is longer than {LONGEST_TEXT} characters.")

@@ -1,8 +1,8 @@
 """Parses YAML as editors and word processors save it. It builds no objects, so it runs no code."""
 
-import codecs
+import json
 import re
-import warnings
+from bisect import bisect_left
 from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
@@ -17,21 +17,15 @@ from simlab.scenario.values import DoubtfulList
 MOST_DEPTH = 20
 MOST_VALUES = 200_000  # with every alias expanded
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
 _ODD_SPACE = re.compile("[\u00a0\u2000-\u200a\u202f\u205f\u3000]")
 _INVISIBLE = re.compile("[\ufeff\u200b\u2060]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]")
 # A whole key or value in curly quotes. Those within a text are left as typed.
 _CURLY = re.compile(
     r"""(?P<keep>(?<!\S)\#.*|(?<!\w)"(?:[^"\\\n]|\\.)*"|(?<!\w)'[^'\n]*')"""
-    r"""|(?P<before>(?:^|[:-]\ |[\[{,])\ *+)"""
+    r"""|(?P<before>(?:^|[:-][\ \t]|[\[{,])[\ \t]*+)"""
     r"""(?:[“„”](?P<double>[^“”„\n]*+)[”“]|[‘‚’](?P<single>[^‘\n]{0,400}?)[’‘])"""
-    r"""(?=\ *+(?:$|[,:\]}\#]))""",
+    r"""(?=[\ \t]*+(?:$|[,:\]}\#]))""",
     re.MULTILINE,
 )
 _FENCE = re.compile(r"^```[a-z]* *$", re.MULTILINE)  # copied along with an example
@@ -46,28 +40,43 @@ class BadText(Exception):
 
 
 def decode(content: bytes) -> str:
-    encoding = next((name for mark, name in _MARKS if content.startswith(mark)), "utf-8")
-    if encoding == "utf-8" and b"\0" in content[:2]:
-        encoding = "utf-16-be" if content[0] == 0 else "utf-16-le"
+    encoding = json.detect_encoding(content)  # YAML and JSON allow the same ones
     try:
         return content.decode(encoding)
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
-        raise BadText(f"is not {encoding.upper()} text. Save the file as UTF-8.", line) from None
+        name = encoding.removesuffix("-sig").upper()
+        raise BadText(f"is not {name} text. Save the file as UTF-8.", line) from None
 
 
 def parse(typed: str) -> tuple[Any, dict[Keys, int]]:
     """The value, and the line of every key and item."""
     cleaned = _clean(typed)
     try:
-        with warnings.catch_warnings(action="ignore"):
-            builder = _Builder(YAML(typ="base", pure=True).parse(cleaned))
-            return builder.document(), builder.lines
+        builder = _Builder(_events(cleaned))
+        return builder.document(), builder.lines
     except MarkedYAMLError as error:
         raise _explain(error, cleaned) from None
     # ruamel.yaml lets the last three out for a bad escape or version directive.
     except (YAMLError, ValueError, OverflowError, AssertionError) as error:
         raise BadText(f"is not valid YAML: {str(error).splitlines()[0]}.") from None
+
+
+def _events(cleaned: str) -> Iterator[Any]:
+    """A tab is read as two spaces, except within quotes. Only the parser knows where those are."""
+    widened = [tab.start() + number for number, tab in enumerate(re.finditer("\t", cleaned))]
+    for event in _parser_events(cleaned.replace("\t", "  ")):
+        if widened and isinstance(event, events.ScalarEvent) and event.style in ("'", '"'):
+            marks = event.start_mark.index, event.end_mark.index
+            start, end = (index - bisect_left(widened, index) for index in marks)
+            if "\t" in (quoted := cleaned[cleaned.index(event.style, start) : end]):
+                again = (e for e in _parser_events(quoted) if isinstance(e, events.ScalarEvent))
+                event.value = next(again).value
+        yield event
+
+
+def _parser_events(text: str) -> Iterator[Any]:
+    return YAML(typ="base", pure=True).parse(text)
 
 
 def _clean(typed: str) -> str:
@@ -78,7 +87,6 @@ def _clean(typed: str) -> str:
         raise BadText(f"has the control character U+{ord(control[0]):04X}. Delete it.", line)
     if "\t" in cleaned:
         _refuse_mixed_indentation(cleaned)
-        cleaned = cleaned.replace("\t", "  ")
     return cleaned if cleaned.isascii() else _CURLY.sub(_straighten, cleaned)
 
 

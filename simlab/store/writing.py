@@ -9,7 +9,7 @@ import filelock
 import pandas as pd
 
 from simlab.errors import ResultsError
-from simlab.files import TEMPORARY_SUFFIX, write_atomically
+from simlab.files import TEMPORARY_SUFFIX, sync_folder, write_atomically
 from simlab.plan import Plan
 from simlab.store import manifest as manifests
 from simlab.store import plan_file
@@ -64,6 +64,8 @@ class Store:
         folder.refuse_newer_run()
         for place in (folder.journal, folder.staging):
             place.mkdir(exist_ok=True)
+        for place in (folder.path.parent, folder.path):  # which may be new
+            sync_folder(place)
         if (folder.staging / MANIFEST).exists():
             self._install()
         self._clear_staging()
@@ -126,9 +128,12 @@ class Store:
                     self._move_in(name, written)
                 elif names and name not in names and folder.is_as_written(name, written):
                     (folder.path / name).unlink()
+            sync_folder(folder.path)  # the manifest must not get to the disk before its tables
             receipt.replace(folder.private / RECEIPT)
         folder.unfinished.unlink(missing_ok=True)
+        sync_folder(folder.private)
         self._move_in(MANIFEST, written)
+        sync_folder(folder.path)
 
     def _move_in(self, name: str, written: dict[str, str]) -> None:
         self.folder.set_aside_if_changed(name, written)

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from simlab import disk_cache
 from simlab.terminal.output import printable, remark
 
 if TYPE_CHECKING:
@@ -26,12 +27,18 @@ def showing_progress() -> Iterator["Listener"]:
 
 def _activity(progress: "Progress") -> str:
     if progress.stage == "compiling":
-        return f"Compiling {progress.detail} (once; it is kept for later runs)"
+        return f"Compiling {progress.detail} ({_how_often()})"
     if progress.stage == "playing":
         return progress.detail or "Playing"
     if progress.stage == "solving":
         return f"Solving: {progress.detail}"
     return _STAGES[progress.stage]
+
+
+def _how_often() -> str:
+    if disk_cache.is_writable():
+        return "once; it is kept for later runs"
+    return f"in every run, as {disk_cache.folder()} is not writable; SIMLAB_CACHE moves it"
 
 
 def _games(progress: "Progress") -> str:

@@ -125,11 +125,11 @@ def test_a_misspelling_is_answered_with_the_nearest_name(refusal, text, start, n
         ("games.each: [1]", "holds one value"),
         ("rules.display.size: [1]", "expected a whole number"),
         ("players: []", "has no values"),
-        ("players: 3", "`players: [3]`"),
+        ("players: 3-4", "a range is written"),
         ("players: [2, 02]", "has the value 2 twice"),
         ("rules.die: [3, 2, 1]", "An axis is a list of such lists"),
         ("rules.die: [3:2:1], rules.die.star: [1, 2]", "a deeper axis replaces"),
-        ("rules: {die: [3:2:1]}", "name it rules.die"),
+        ("rules: {die: [3:2:1]}", "name the axis rules.die"),
     ],
 )
 def test_axes_that_cannot_be_meant(refusal, axes, cause):
