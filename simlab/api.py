@@ -133,6 +133,6 @@ def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.D
 
 def _page(plan: Plan, tables: dict[str, pd.DataFrame], manifest: Manifest, meter: Meter) -> str:
     meter.tell("reporting")
-    from simlab.report import render
+    from simlab.report.page import render
 
     return render(plan, tables, manifest)

@@ -130,12 +130,24 @@ def sweep(
 
 @main.command()
 @click.argument("folder", metavar="DIR", type=_PATH)
-def report(folder: Path) -> None:
+@click.option(
+    "--figures",
+    type=click.Choice(["svg", "png", "pdf"], case_sensitive=False),
+    help="Also write each figure into DIR/figures, in this format.",
+)
+def report(folder: Path, figures: str | None) -> None:
     """Rebuild DIR/report.html from the stored tables."""
     from simlab.api import rebuild_report
     from simlab.terminal.summary import summarise
 
-    say(summarise(rebuild_report(folder), folder, has_report=True))
+    results = rebuild_report(folder)
+    lines = summarise(results, folder, has_report=True)
+    if figures:
+        from simlab.report.figures import write_figures
+
+        write_figures(results.figures, folder.expanduser() / "figures", figures)
+        lines.append(f"Figures: {folder / 'figures'}")
+    say(lines)
 
 
 @main.command()

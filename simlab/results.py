@@ -5,22 +5,37 @@ import html
 import numbers
 import os
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
-from simlab.analysis.comparisons import Difference, difference
+from simlab.analysis.comparisons import Batches, Difference, Shares, difference
 from simlab.errors import InputError, ResultsError
 from simlab.files import write_atomically
 from simlab.plan import Plan
 
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+    from simlab.report.outline import Outline
+
 _SHOWN_ROWS = 12
+# File names that promise another format than HTML, and how to get that.
+_OTHER_FORMATS = {
+    "pdf ps": "Print the page from a browser, or save one of results.figures",
+    "png jpg jpeg gif webp tif tiff svg eps": "For a picture, save one of results.figures",
+    "xlsx xls ods csv tsv parquet json xml yaml yml": "For numbers, save a table such as "
+    "results.win_rates with pandas",
+    "doc docx odt rtf ppt pptx md rst tex txt ipynb": "For its text, take results.findings",
+}
 # What a scenario must say to get each optional table.
 _GATHERED_BY = {
     "games": "`record: 10000`",
     "exact": "`exact: true`",
     "perfect_play": "`exact: true` and two players",
+    "measures": "a game that declares a `measure`",
     "balance": "`balance: true`",
     "payoffs": "a `tournament`",
     "rankings": "a `tournament`",
@@ -55,37 +70,72 @@ class Results:
 
     @property
     def findings(self) -> list[str]:
-        """The sentences that the report opens with."""
-        from simlab.report import findings
+        """The sentences that the report opens with, its one answer first."""
+        return self._outline().findings
 
-        return findings(self._plan, self.tables)
+    @cached_property
+    def figures(self) -> "dict[str, Figure]":
+        """The report's figures by name, each with its title and legend."""
+        from simlab.report.figures import figures_of
+
+        return figures_of(self._outline())
 
     def compare(
-        self, cell_a: int, cell_b: int, role: str | None = None, role_b: str | None = None
+        self,
+        cell_a: int,
+        cell_b: int,
+        role: str | None = None,
+        role_b: str | None = None,
+        *,
+        other: "Results | None" = None,
+        measure: str = "win_share",
     ) -> Difference:
-        """A role's win share in one cell minus that in another, paired by deal.
+        """A figure of one cell minus that of another, paired by deal.
 
-        Without `role`, each cell's first role is taken: the hero, if there is one.
-        `role_b` names another role for the second cell.
+        Args:
+            role: Whose figure; by default each cell's first role, which is the hero if it has one.
+            role_b: Another role for the second cell.
+            other: The run that the second cell belongs to, if not this one.
+            measure: `win_share`, `mean_score`, `tie_rate`, `seat_advantage`, `mean_rounds`,
+                `comeback_rate`, `skill_edge`, or a measure of the game's own.
         """
+        if not isinstance(other, Results | None):
+            raise InputError(f"other must be Results, as simlab.load gives them, not {other!r}")
+        first = self._figure(measure, cell_a, role)
+        second = (other or self)._figure(measure, cell_b, role if role_b is None else role_b)
+        return difference(first, second, measure)
+
+    def _figure(self, measure: str, cell: int, role: str | None) -> Shares:
         last = len(self._plan.cells) - 1
-        for cell in cell_a, cell_b:
-            whole = isinstance(cell, numbers.Real) and not isinstance(cell, bool) and cell % 1 == 0
-            if not (whole and 0 <= cell <= last):
-                raise InputError(f"there is no cell {cell!r}: cells are numbered from 0 to {last}")
+        whole = isinstance(cell, numbers.Real) and not isinstance(cell, bool) and cell % 1 == 0
+        if not (whole and 0 <= cell <= last):
+            raise InputError(f"there is no cell {cell!r}: cells are numbered from 0 to {last}")
         if "batches" not in self.tables:
             raise ResultsError("this run was interrupted before it had played any cell")
-        return difference(self.batches, cell_a, cell_b, role, role_b)
+        own = {name: t[t["cell"] == cell] for name, t in self.tables.items() if "batch" in t}
+        return Batches(own).of(measure, int(cell), role)
+
+    def _outline(self) -> "Outline":
+        from simlab.report.outline import outline
+        from simlab.report.study import Study
+
+        return outline(Study(self._plan, self.tables), self.partial)
 
     def report(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, one HTML file that needs no other."""
-        from simlab.report import render
+        from simlab.report.page import render
 
         target = Path(path).expanduser()
         if target.is_dir():
             raise ResultsError(
                 f"{target} is a folder; name a file, such as {target / 'report.html'}"
             )
+        for formats, instead in _OTHER_FORMATS.items():
+            if target.suffix[1:].lower() in formats.split():
+                raise InputError(
+                    f"the report is HTML, so it cannot be {target.name}; name it "
+                    f"{target.stem}.html. {instead}."
+                )
         page = render(self._plan, self.tables, self.manifest, self.partial)
         try:
             target.parent.mkdir(parents=True, exist_ok=True)

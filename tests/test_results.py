@@ -3,6 +3,7 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy import stats
 
 import simlab
 from simlab.errors import InputError
@@ -70,6 +71,86 @@ def test_compare(results):
 def test_compare_refuses_what_is_no_cell(results, cell):
     with pytest.raises(InputError, match="numbered from 0 to 1"):
         results.compare(0, cell)
+
+
+FASHION = {"game": "fashion", "players": 3, "hero": "robust", "field": "casual", "balance": True}
+
+
+@pytest.fixture(scope="module")
+def two_runs():
+    scenario = FASHION | {"games": 3 * 64 * 40, "record": 3 * 64 * 40}
+    return simlab.sweep(scenario), simlab.sweep(scenario | {"rules": {"months": 8}})
+
+
+def by_batch(results, measure):
+    """From the recorded games, which share no code with the sums."""
+    games = results.games.assign(batch=results.games["game"] // 3 % 64)
+    if measure == "tie_rate":
+        return (games.groupby(["batch", "game"])["win_share"].max() < 1).groupby("batch").mean()
+    return games.query("role == 'field'").groupby("batch")[measure.removeprefix("mean_")].mean()
+
+
+@pytest.mark.parametrize("measure", ["win_share", "mean_score", "tie_rate"])
+def test_a_cell_of_another_run_is_compared_by_a_paired_test(two_runs, measure):
+    first, second = two_runs
+    role = None if measure == "tie_rate" else "field"
+    found = first.compare(0, 0, role, other=second, measure=measure)
+    a, b = by_batch(first, measure), by_batch(second, measure)
+    assert (found.share_a, found.share_b) == pytest.approx((a.mean(), b.mean()))
+    error = np.hypot(stats.sem(a - b), 2**0.5 / (64 * 40))  # with one more deal going each way
+    assert (found.ci_low, found.ci_high) == pytest.approx(
+        stats.t.interval(0.95, 63, (a - b).mean(), error)
+    )
+    assert ("%" in str(found).split("(")[0]) == (measure != "mean_score")
+
+
+@pytest.mark.parametrize(
+    "measure", ["seat_advantage", "comeback_rate", "skill_edge", "mean_rounds"]
+)
+def test_compared_measures_are_those_of_the_balance_table(two_runs, measure):
+    found = two_runs[0].compare(0, 0, other=two_runs[1], measure=measure)
+    values = [
+        r.balance.set_index("measure")["value"][measure.removeprefix("mean_")] for r in two_runs
+    ]
+    assert [found.share_a, found.share_b] == pytest.approx(values)
+    assert found.ci_low <= values[0] - values[1] <= found.ci_high
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        (
+            {"measure": "ties"},
+            "no measure 'ties'; the measures are win_share, mean_score, tie_rate",
+        ),
+        ({"measure": ["tie_rate"]}, "no measure"),
+        ({"measure": "tie_rate", "role": "hero"}, "leave out the role"),
+        ({"measure": "comeback_rate"}, "needs `balance: true`"),
+        ({"other": "reports/first"}, "simlab.load"),
+    ],
+)
+def test_compare_names_what_is_wrong(results, options, message):
+    with pytest.raises(InputError, match=message):
+        results.compare(0, 1, **options)
+
+
+def test_results_without_the_newer_sums_compare_win_shares_and_ask_for_a_new_run(results):
+    tables = {name: table for name, table in results.tables.items() if name != "cell_batches"}
+    old = simlab.Results(
+        results._plan, tables | {"batches": results.batches.drop(columns="score")}, {}
+    )
+    assert results.compare(0, 1, other=old) == results.compare(0, 1)
+    with pytest.raises(InputError, match="Run the sweep again"):
+        old.compare(0, 1, measure="mean_score")
+
+
+@pytest.mark.parametrize(
+    ("name", "advice"), [("x.pdf", "Print"), ("x.XLSX", "pandas"), ("x.png", "figures")]
+)
+def test_a_report_is_not_written_under_the_name_of_another_format(results, tmp_path, name, advice):
+    with pytest.raises(InputError, match=f"x.html.*{advice}"):
+        results.report(tmp_path / name)
+    assert not list(tmp_path.iterdir())
 
 
 def test_report_writes_a_page(results, tmp_path):

@@ -1,22 +1,34 @@
-"""Paired comparisons of win shares, from the `batches` table or any whole roles of it."""
+"""Paired comparisons, from the sums that a run keeps by batch."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import pandas as pd
 from scipy import special
 
-from simlab.analysis.intervals import critical_value, linearise, sum_of_squares
-from simlab.engine.lanes import LANES
-from simlab.errors import InputError
+from simlab.analysis.intervals import ALPHA, critical_value, linearise, sum_of_squares
+from simlab.errors import InputError, ResultsError
 
-_BATCH_COLUMNS = ["batch", "deals", "games", "wins"]
+BATCHES = 64
+MEASURE = "measure_"  # starts the column of a game's own measure
+RATES = "win_share", "tie_rate", "seat_advantage", "comeback_rate", "skill_edge"
+# The table and the column that each measure is read from.
+_SUMS = {
+    "win_share": ("batches", "wins"),
+    "mean_score": ("batches", "score"),
+    "tie_rate": ("cell_batches", "ties"),
+    "seat_advantage": ("cell_batches", "seat_1"),
+    "mean_rounds": ("cell_batches", "rounds"),
+    "comeback_rate": ("cell_batches", "comebacks"),
+    "skill_edge": ("cell_batches", "random_wins"),
+}
 
 
 @dataclass(frozen=True)
 class Difference:
-    """One win share minus another, with its 95% interval."""
+    """One cell's figure minus another's, with its 95% interval."""
 
     share_a: float
     share_b: float
@@ -24,6 +36,7 @@ class Difference:
     ci_low: float
     ci_high: float
     p_value: float
+    measure: str = "win_share"
 
     @property
     def distinct(self) -> bool:
@@ -31,16 +44,17 @@ class Difference:
 
     def __str__(self) -> str:
         verdict = "they differ" if self.distinct else "they cannot be told apart"
-        gap, low, high = (100 * x for x in (self.difference, self.ci_low, self.ci_high))
+        scale, form, unit = (100, ".2%", " points") if self.measure in RATES else (1, ",.2f", "")
+        gap, low, high = (scale * x for x in (self.difference, self.ci_low, self.ci_high))
         return (
-            f"{self.share_a:.2%} against {self.share_b:.2%}: {gap:+.2f} points "
+            f"{self.share_a:{form}} against {self.share_b:{form}}: {gap:+.2f}{unit} "
             f"(95% interval {low:+.2f} to {high:+.2f}); {verdict}"
         )
 
 
 @dataclass(frozen=True)
 class Shares:
-    """Win shares with their errors split by lane, so that shared luck cancels in a difference."""
+    """Shares or means with their errors split by lane, so that shared luck cancels."""
 
     value: np.ndarray
     errors: np.ndarray
@@ -55,8 +69,14 @@ class Shares:
     def __getitem__(self, index: object) -> "Shares":
         return Shares(*(array[index] for array in vars(self).values()))
 
-    def minus(self, other: "Shares", comparisons: np.ndarray | int = 1) -> dict[str, np.ndarray]:
-        """The intervals hold together for so many comparisons."""
+    def __sub__(self, other: "Shares") -> "Shares":
+        fewest = np.minimum(self.deals, other.deals), np.minimum(self.lanes, other.lanes)
+        return Shares(self.value - other.value, self.errors - other.errors, *fewest)
+
+    def minus(
+        self, other: "Shares", comparisons: np.ndarray | int = 1, most: float = 1
+    ) -> dict[str, np.ndarray]:
+        """The intervals hold together for so many comparisons, and end at `most` either way."""
         gap, lanes = self.value - other.value, np.minimum(self.lanes, other.lanes)
         # As if one more deal had gone each way: agreeing on a few deals is not being equal.
         unseen = 1 / self.deals**2 + 1 / other.deals**2
@@ -66,54 +86,132 @@ class Shares:
         p_value = 2 * special.stdtr(np.maximum(lanes - 1, 1), -np.abs(gap) / error)
         return {
             "difference": gap,
-            "ci_low": np.maximum(gap - margin, -1),
-            "ci_high": np.minimum(gap + margin, 1),
+            "ci_low": np.maximum(gap - margin, -most),
+            "ci_high": np.minimum(gap + margin, most),
             "p_value": np.minimum(p_value * np.maximum(comparisons, 1), 1),
         }
 
 
-def difference(
-    batches: pd.DataFrame,
-    cell_a: int,
-    cell_b: int,
-    role: str | None = None,
-    role_b: str | None = None,
-) -> Difference:
-    """Without a role, each cell's first is taken: the hero, if there is one."""
-    row = differences(batches, [(cell_a, cell_b)], role, role_b).iloc[0]
-    return Difference(*(float(row[name]) for name in Difference.__dataclass_fields__))
+class Batches:
+    """A run's measures, ready to be compared."""
+
+    def __init__(self, tables: Mapping[str, pd.DataFrame]) -> None:
+        self._tables = tables
+        self.sources = dict(_SUMS)
+        for table in "batches", "cell_batches":
+            for column in tables.get(table, ()):
+                if column.startswith(MEASURE):
+                    self.sources[column] = table, column
+                    self.sources.setdefault(column.removeprefix(MEASURE), (table, column))
+        self.shares = cache(self._shares)
+        self._places = cache(self._read_places)
+
+    def has(self, measure: str) -> bool:
+        table, column = self.sources[measure]
+        return column in self._tables.get(table, ())
+
+    def place(self, cell: int, role: str | None = None, table: str = "batches") -> int:
+        """Without a role, the cell's first is taken: the hero, if there is one."""
+        if not (roles := self._places(table).get(cell)):
+            raise InputError(f"there are no results for cell {cell}")
+        if role is not None and role not in roles:
+            names = ", ".join(map(repr, roles))
+            raise InputError(f"cell {cell} has no role {role!r}; its roles are {names}")
+        return next(iter(roles.values())) if role is None else roles[role]
+
+    def of(self, measure: str, cell: int, role: str | None = None) -> Shares:
+        """One cell's figure. For `seat_advantage`, the share of each of its seats."""
+        if not isinstance(measure, str) or measure not in self.sources:
+            known = ", ".join(name for name in self.sources if not name.startswith(MEASURE))
+            raise InputError(f"there is no measure {measure!r}; the measures are {known}")
+        if measure != "win_share" and "cell_batches" not in self._tables:
+            raise ResultsError(
+                f"these results were stored without the sums that comparing {measure} needs. "
+                "Run the sweep again."
+            )
+        table, column = self.sources[measure]
+        if table == "cell_batches" and role is not None:
+            raise InputError(f"{measure} belongs to the whole table, so leave out the role")
+        place = self.place(cell, role, table)
+        if measure == "seat_advantage":
+            seats = range(1, self._tables[table]["players"].iat[place * BATCHES] + 1)
+            each = (vars(self.shares(table, f"seat_{seat}")[place]).values() for seat in seats)
+            return Shares(*map(np.array, zip(*each, strict=True)))
+        if not self.has(measure) or np.isnan(self.shares(table, column).value[place]):
+            needs = "`balance: true`" + " and a hero" * (measure == "skill_edge")
+            raise InputError(f"cell {cell} has no {measure}, which needs {needs}")
+        found = self.shares(table, column)[place]
+        return self.of("win_share", cell) - found if measure == "skill_edge" else found
+
+    def _shares(self, table: str, column: str) -> Shares:
+        whose = "random_" * column.startswith("random_")
+        sums = (self._tables[table][name] for name in (column, f"{whose}games", f"{whose}deals"))
+        return Shares.of(*(each.to_numpy().reshape(-1, BATCHES) for each in sums))
+
+    def _read_places(self, table: str) -> dict[int, dict[str, int]]:
+        numbers = self._tables[table]["batch"].to_numpy()
+        if len(numbers) % BATCHES or (numbers.reshape(-1, BATCHES) != np.arange(BATCHES)).any():
+            raise InputError(f"a comparison needs all {BATCHES} batches of each role, in order")
+        firsts = self._tables[table].iloc[::BATCHES]
+        roles = firsts["role"].tolist() if "role" in firsts else [""] * len(firsts)
+        places: dict[int, dict[str, int]] = {}
+        for place, (cell, role) in enumerate(zip(firsts["cell"].tolist(), roles, strict=True)):
+            places.setdefault(cell, {})[role] = place
+        return places
+
+
+def difference(a: Shares, b: Shares, measure: str = "win_share") -> Difference:
+    """Of two figures from `Batches.of`."""
+    if measure == "seat_advantage":
+        return _seat_difference(a, b)
+    gap = a.minus(b, most=1 if measure in RATES and measure != "skill_edge" else np.inf)
+    figures = {name: float(value) for name, value in gap.items()}
+    return Difference(float(a.value), float(b.value), **figures, measure=measure)
+
+
+def _seat_difference(a: Shares, b: Shares) -> Difference:
+    """An advantage is the largest gap between two seats, and which two is not known.
+
+    So every gap of `a` is set against every gap of `b`. The lower bound can fail only through a
+    comparison with the truly largest gap of `b`, and the upper one with that of `a`.
+    """
+    gaps_a, gaps_b = _gaps_between_seats(a), _gaps_between_seats(b)
+    pairs = gaps_a[:, None].minus(gaps_b[None], max(len(gaps_a.value), len(gaps_b.value)))
+    above, below = (
+        np.where(side * pairs["difference"] > 0, pairs["p_value"], 1) for side in (1, -1)
+    )
+    first, second = float(np.ptp(a.value)), float(np.ptp(b.value))
+    return Difference(
+        first,
+        second,
+        first - second,
+        ci_low=float(pairs["ci_low"].min(1).max()),
+        ci_high=float(pairs["ci_high"].max(0).min()),
+        p_value=float(min(above.max(1).min(), below.max(0).min())),
+        measure="seat_advantage",
+    )
+
+
+def _gaps_between_seats(seats: Shares) -> Shares:
+    count = len(seats.value)
+    first, second = np.nonzero(~np.eye(count, dtype=bool) | (count == 1))
+    return seats[first] - seats[second]
 
 
 def differences(
     batches: pd.DataFrame,
     pairs: Sequence[tuple[int, int]],
     role: str | None = None,
-    role_b: str | None = None,
     together: bool = False,
 ) -> pd.DataFrame:
-    """One row for each pair of cells. `together` corrects for the number of pairs."""
-    cells = np.array(pairs, np.int64).reshape(-1, 2)
-    entries, shares = _read(batches[np.isin(batches["cell"].to_numpy(), cells)])
-    a = shares[_find(entries, cells[:, 0], role)]
-    b = shares[_find(entries, cells[:, 1], role if role_b is None else role_b)]
+    """Win shares, with one row for each pair of cells. `together` corrects for their number."""
+    cells, run = np.array(pairs, np.int64).reshape(-1, 2), Batches({"batches": batches})
+    places = [[run.place(cell, role) for cell in side] for side in cells.T.tolist()]
+    a, b = (run.shares("batches", "wins")[side] for side in places)
     gaps = a.minus(b, len(cells) if together else 1)
     sides = {"cell_a": cells[:, 0], "cell_b": cells[:, 1], "share_a": a.value, "share_b": b.value}
     distinct = (gaps["ci_low"] > 0) | (gaps["ci_high"] < 0)
     return pd.DataFrame(sides | gaps | {"distinct": distinct})
-
-
-def best(
-    batches: pd.DataFrame, by: Sequence[str] = (), role: str | None = None, lowest: bool = False
-) -> pd.DataFrame:
-    """Within each group of cells, the leader and then the others, with their gaps to it."""
-    entries, shares = _read(batches)
-    chosen = ~entries["cell"].duplicated() if role is None else entries["role"] == role
-    return _rank(entries[chosen], shares[chosen.to_numpy()], by, lowest)
-
-
-def best_roles(batches: pd.DataFrame) -> pd.DataFrame:
-    """As `best`, among the roles of each cell."""
-    return _rank(*_read(batches), by=["cell"], lowest=False)
 
 
 def contest(
@@ -141,35 +239,14 @@ def contest(
     }
 
 
-def _rank(entries: pd.DataFrame, shares: Shares, by: Sequence[str], lowest: bool) -> pd.DataFrame:
-    groups = np.zeros(len(entries), np.int64)
-    if len(by):
-        groups = entries.groupby(list(by), dropna=False, sort=False).ngroup().to_numpy()
-    ranked = entries.assign(**contest(shares, groups, lowest))
-    return ranked.iloc[np.lexsort((ranked["behind"], groups))].reset_index(drop=True)
+def sides(gaps: np.ndarray, deals: np.ndarray, risk: float = ALPHA) -> np.ndarray:
+    """1 where an estimate is shown to be above a level, -1 where below, otherwise 0.
 
-
-def _read(batches: pd.DataFrame) -> tuple[pd.DataFrame, Shares]:
-    """One row for each cell and role, and their shares."""
-    numbers = batches["batch"].to_numpy()
-    if len(numbers) % LANES or (numbers.reshape(-1, LANES) != np.arange(LANES)).any():
-        raise InputError(f"a comparison needs all {LANES} batches of each role, in their order")
-    by_lane = (batches[name].to_numpy().reshape(-1, LANES) for name in ("wins", "games", "deals"))
-    entries = batches.iloc[::LANES].drop(columns=_BATCH_COLUMNS).reset_index(drop=True)
-    return entries, Shares.of(*by_lane)
-
-
-def _find(entries: pd.DataFrame, cells: np.ndarray, role: str | None) -> np.ndarray:
-    places: dict[int, dict[str, int]] = {}
-    for place, (cell, name) in enumerate(zip(entries["cell"], entries["role"], strict=True)):
-        places.setdefault(cell, {})[name] = place
-    found = []
-    for cell in cells.tolist():
-        if cell not in places:
-            raise InputError(f"there are no results for cell {cell}")
-        roles = places[cell]
-        if role is not None and role not in roles:
-            names = ", ".join(map(repr, roles))
-            raise InputError(f"cell {cell} has no role {role!r}; its roles are {names}")
-        found.append(next(iter(roles.values())) if role is None else roles[role])
-    return np.array(found, np.int64)
+    Each row of `gaps` is an estimate and its 95% bounds, less that level. The bounds are widened,
+    so that `risk` bounds the chance of any false verdict among them all.
+    """
+    above, low, high = gaps.T
+    lanes = np.minimum(deals, BATCHES)
+    wider = critical_value(lanes, round(len(above) * ALPHA / risk)) / critical_value(lanes)
+    more, less = above - wider * (above - low), above + wider * (high - above)
+    return (more > 1e-12).astype(int) - (less < -1e-12)

@@ -71,12 +71,12 @@ def rate_interval(
     return _wilson(rate, spread, samples, z)
 
 
-def mean_interval(sums: np.ndarray, counts: np.ndarray) -> Estimate:
-    """A mean of counts, which have no upper limit. One lane alone gives no interval."""
+def mean_interval(sums: np.ndarray, counts: np.ndarray, least: float = 0) -> Estimate:
+    """A mean of numbers that have no upper limit. One lane alone gives no interval."""
     mean, errors = linearise(sums, counts)
     used = np.count_nonzero(counts, axis=-1)
     margin = np.where(used > 1, critical_value(used) * np.sqrt(sum_of_squares(errors)), np.nan)
-    return Estimate(mean, (mean - margin).clip(0), mean + margin)
+    return Estimate(mean, (mean - margin).clip(least), mean + margin)
 
 
 def _deals_with(trials: np.ndarray, deals: np.ndarray) -> np.ndarray:

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 
 from simlab.analysis.balance import race_measures, skill_measures
+from simlab.analysis.batches import CellBatches, measures, measures_of, role_means, role_sums
 from simlab.analysis.frames import Columns, join, labelled, numbered, rows, settings_of
 from simlab.analysis.intervals import mean_interval, rate_interval, ratio
 from simlab.analysis.precision import widest
@@ -23,6 +24,7 @@ _CELL_FIGURES = ("mean_rounds", "rounds_low", "rounds_high", "tie_rate", "tie_lo
 def table_names(plan: Plan) -> list[str]:
     """What `build_tables` gives once the whole plan has been played."""
     names = ["cells", "win_rates", "seats", "batches", *plan.game.module("tables").TABLES]
+    names += ["cell_batches", *["measures"] * bool(measures_of(plan))]
     if any(cell.balance for cell in plan.cells):
         names.append("balance")
     if any(cell.seating == "tournament" for cell in plan.cells):
@@ -36,9 +38,11 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
     """Every table but the exact ones. Outcomes may come in any order, and some may be missing."""
     played = [outcome for outcome in outcomes if outcome.deals]
     parts: dict[str, list[Columns]] = defaultdict(list, cells=[])
+    cell_batches = CellBatches(plan, played)
     for sums in gather(played):
         for name, columns in _tabulate(plan, sums):
             parts[name].append(rows(sums.cells, columns))
+        parts["cell_batches"].append(rows(sums.cells, cell_batches(sums)))
     for skill in skill_measures(played):
         parts["balance"].append(skill)
     parts["cells"] = [_all_cells(plan, parts["cells"], played)]
@@ -54,7 +58,9 @@ def _tabulate(plan: Plan, sums: Sums) -> Iterator[tuple[str, Columns]]:
     yield "cells", _cells(sums) | {"half_width": widest(roles, seats)}
     yield "win_rates", _role_names(sums) | roles.columns("win_share") | _role_rates(sums)
     yield "seats", {"seat": numbered(sums.players)} | seats.columns("win_share")
-    yield "batches", _batches(sums)
+    yield "batches", _batches(plan, sums)
+    if measures_of(plan):
+        yield "measures", measures(plan, sums)
     for name, tabulate in plan.game.module("tables").TABLES.items():
         yield name, tabulate(sums)
     if sums.cells[0].balance:
@@ -108,11 +114,12 @@ def _role_names(sums: Sums) -> Columns:
 
 def _role_rates(sums: Sums) -> Columns:
     seats = sums.lanes("role_seats").sum(-1)
-    counters = {"sole_win_rate": "role_sole", "tie_rate": "role_tied", "mean_score": "role_score"}
-    return {name: ratio(sums.lanes(counter).sum(-1), seats) for name, counter in counters.items()}
+    counters = {"sole_win_rate": "role_sole", "tie_rate": "role_tied"}
+    rates = {name: ratio(sums.lanes(counter).sum(-1), seats) for name, counter in counters.items()}
+    return rates | role_means(sums, "role_score").columns("mean_score", "score")
 
 
-def _batches(sums: Sums) -> Columns:
+def _batches(plan: Plan, sums: Sums) -> Columns:
     games, seats = sums.lanes("role_games"), sums.lanes("role_seats")
     copies = seats.sum(-1, keepdims=True) / games.sum(-1, keepdims=True)
     return {
@@ -121,4 +128,5 @@ def _batches(sums: Sums) -> Columns:
         "deals": sums.lanes("role_deals").astype(float),
         "games": seats / copies,
         "wins": sums.lanes("role_share") / (WHOLE_WIN * copies),
+        **role_sums(plan, sums, copies),
     }

@@ -1,52 +1,71 @@
-"""What a report is made of. All text is plain, and is escaped when the page is written."""
+"""What a report is made of. All text is plain, and is escaped where it is shown."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import Literal
 
 import pandas as pd
 
-from simlab.report.charts import Chart
+MOST_ROWS = 8  # in the table that backs an answer
+MOST_PANELS = 12
+MOST_SERIES = 8
+MOST_BARS = 30
+# From the names in a run's tables to those in a chart's rows.
+CHART_COLUMNS = {"win_share": "value", "ci_low": "low", "ci_high": "high"}
 
 
 class Place(IntEnum):
-    """The order of sections, and so of their findings."""
+    """The order of sections. The first with an answer opens the report."""
 
-    ANSWER = 0  # the question that the scenario was written to ask
-    SHARES = 10
-    STUDY = 20
+    QUESTION = 0  # what the scenario was evidently written to ask
+    STRATEGIES = 10
+    DETAIL = 20
     GAME = 30
-    FAIRNESS = 40
 
 
 @dataclass(frozen=True, eq=False)
 class Table:
-    """Headings and texts are shown as they are; numbers get a plain format."""
+    """Each row maps headings to texts. What follows a line break in a text is small print."""
 
     title: str
-    frame: pd.DataFrame
+    rows: Sequence[Mapping[str, str]]
     folded: bool = False
+
+    @property
+    def headings(self) -> list[str]:
+        return list(dict.fromkeys(heading for row in self.rows for heading in row))
 
 
 @dataclass(frozen=True, eq=False)
-class Figure:
+class Chart:
+    """Its `rows` have `x` and `value`, and may have `low`, `high`, `fair`, `best` and `panel`.
+
+    Bars have one for each `x`. A column `series` names the lines, the rows of a grid, or whose
+    colour a bar has.
+    """
+
+    name: str  # in `Results.figures`
     title: str
-    chart: Chart
-    caption: str  # how to read it
-    alt: str = ""  # by default, a description of each panel's data
-    numbers: pd.DataFrame | None = None  # by default, the chart's own
-
-
-Block = str | Figure | Table  # a text is a paragraph
+    kind: Literal["bars", "lines", "grid"]
+    rows: pd.DataFrame
+    value_label: str = "win share"
+    x_label: str = ""
+    series_label: str = ""
+    percent: bool = True
+    caption: str = ""
+    colours: Mapping[str, str] = field(default_factory=dict)  # of series that have their own
 
 
 @dataclass(frozen=True, eq=False)
 class Section:
-    """One topic. It replaces the general section with its key; without a body it is not shown."""
+    """One question. A game's section replaces the general one with the same key."""
 
     key: str
-    title: str
-    findings: Sequence[str] = ()  # for the top of the page, and the terminal
-    body: Sequence[Block] = ()
-    place: int = Place.STUDY
-    routine: bool = False  # beside an ANSWER, its findings move down into its body
+    title: str = ""  # without one, the section is not shown
+    answer: str = ""  # at most 25 words, which stand on their own
+    table: Table | None = None  # small, to back the answer
+    body: Sequence[str | Table | Chart] = ()
+    warnings: Sequence[str] = ()  # what the answer must not be read without
+    notes: Sequence[str] = ()  # methods, which are folded
+    place: int = Place.DETAIL

@@ -1,68 +1,218 @@
-"""Paired comparisons of entries, whichever cells and roles they come from."""
+"""Which of several strategies did best at one table, as far as the games show."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
+from statistics import fmean
+from typing import Any, NamedTuple
 
 import numpy as np
-import pandas as pd
 
-from simlab.analysis import comparisons
-from simlab.report.entries import Entry
-from simlab.report.study import Study
+from simlab.analysis.comparisons import sides
+from simlab.analysis.intervals import ALPHA
+from simlab.engine.match import Player
+from simlab.report import words
+from simlab.report.study import Case, Item, Study, grouped, seed_of
+
+METHOD = (
+    "Strategies are compared on the same deals. One is ruled out only when it is behind the leader "
+    "by more than luck explains, allowing for the number compared. Those that are too close to "
+    "call are named together, and more games may separate them."
+)
+_SHARE, _SCORE = ["win_share", "ci_low", "ci_high"], ["mean_score", "score_low", "score_high"]
+
+
+class Trial(NamedTuple):
+    """An entry's result in one cell."""
+
+    seeds: Hashable  # of the deals and of the rivals' training
+    cell: int
+    role: str
+    value: float
+    low: float
+    high: float
 
 
 @dataclass(frozen=True, eq=False)
-class Standing:
-    entry: Entry
-    behind: float  # the leader, with an interval that is corrected for the number of candidates
-    behind_low: float
-    behind_high: float
-    contender: bool  # it leads, or cannot be told apart from the leader
+class Entry:
+    """One player's win share or mean score in one case. Those of one `setting` are alternatives."""
+
+    case: Case
+    name: str
+    player: Player
+    rivals: tuple[Player, ...]  # none, if it is compared with the others at its own table
+    setting: tuple[str, ...]  # the number of players, the rivals, the seating and the rules
+    scored: bool
+    trials: list[Trial]
+
+    @property
+    def value(self) -> float:
+        return fmean(trial.value for trial in self.trials)
+
+    @property
+    def bounds(self) -> tuple[float, float]:
+        return min(trial.low for trial in self.trials), max(trial.high for trial in self.trials)
+
+    @property
+    def fair(self) -> float:
+        return np.nan if self.scored else 1 / self.case.players
+
+    @property
+    def falls_short(self) -> bool:
+        """Whether its whole interval is below a fair share."""
+        return self.bounds[1] < self.fair and not self.case.alike
+
+    @property
+    def figure(self) -> str:
+        """Over several seeds, the least and the most."""
+        values = (trial.value for trial in self.trials)
+        decimals = min(words.decimals_for(*self.bounds), 1)
+        return words.span(
+            values, words.number if self.scored else lambda v: words.percent(v, decimals)
+        )
+
+    @property
+    def with_interval(self) -> str:
+        return (words.mean if self.scored else words.share)(self.value, *self.bounds)
+
+    def point(self, **columns: Any) -> dict[str, Any]:
+        """As a row of a chart."""
+        low, high = self.bounds
+        return {"value": self.value, "low": low, "high": high, "fair": self.fair} | columns
 
 
 @dataclass(frozen=True, eq=False)
 class Contest:
-    standings: list[Standing]  # in the order entered
-    leader: Entry
+    entries: list[Entry]  # the leader first
+    doubts: dict[Entry, float]  # the p-value of being behind the leader
 
     @property
-    def contenders(self) -> list[Entry]:
-        return [standing.entry for standing in self.standings if standing.contender]
+    def leader(self) -> Entry:
+        return self.entries[0]
+
+    @property
+    def best(self) -> list[Entry]:
+        return self.unbeaten()
+
+    def unbeaten(self, contests: int = 1) -> list[Entry]:
+        """Those not shown to be behind, in a claim that any of so many contests could prove."""
+        return [entry for entry in self.entries if self.doubts[entry] * contests >= ALPHA]
 
 
-def contests(
-    study: Study, groups: Sequence[Sequence[Entry]], lowest: bool = False
-) -> list[Contest]:
-    """Each group's best, and those that cannot be told apart from it."""
-    if not groups:
-        return []
-    entered = [entry for group in groups for entry in group]
-    batches = _batches(study, entered)
-    group_of = np.repeat(np.arange(len(groups)), [len(group) for group in groups])
-    batches["group"] = group_of[batches["cell"]]
-    ranked = comparisons.best(batches, by=["group"], lowest=lowest).sort_values("cell")
-    columns = (ranked[c].tolist() for c in ("behind", "behind_low", "behind_high", "contender"))
-    standings = (Standing(*fields) for fields in zip(entered, *columns, strict=True))
-    leaders = ranked["cell"][ranked["leader"]]
+def entries(study: Study) -> list[Entry]:
+    """Heroes, the swept players of line-ups, and otherwise all the players at a table."""
+    rates, found = study.tables["win_rates"], {}
+    keys = list(zip(rates["cell"].tolist(), rates["role"].tolist(), strict=True))
+    for scored in set(map(study.is_scored, study.cases)):
+        names = _SCORE if scored else _SHARE
+        found[scored] = dict(zip(keys, rates[names].to_numpy().tolist(), strict=True))
+    every = []
+    for case in study.cases:
+        scored = study.is_scored(case)
+        for entrant, name, rivals, setting in _contestants(study, case):
+            trials = []
+            for cell in case.cells:
+                role = "hero" if cell.seating == "hero" else cell.entrants[entrant].label
+                seeds = list(study.training_seeds(cell))
+                if rivals:
+                    del seeds[entrant : entrant + 1]
+                if result := found[scored].get((cell.index, role)):
+                    trials.append(Trial((seed_of(cell), *seeds), cell.index, role, *result))
+            if trials:
+                player = case.cell.entrants[entrant]
+                every.append(Entry(case, name, player, rivals, setting, scored, trials))
+    return every
+
+
+def _contestants(
+    study: Study, case: Case
+) -> Iterator[tuple[int, str, tuple[Player, ...], tuple[str, ...]]]:
+    cell, (players, who, fixed, rules) = case.cell, case.parts
+    paths = (axis.path.split(".") for axis in study.plan.grids[cell.grid] if len(axis.values) > 1)
+    swept = {int(path[1]) - 1 for path in paths if path[0] == "lineup" and len(path) > 1}
+    labels = [player.label for player in cell.entrants]
+    if (
+        cell.seating == "hero"
+        or case.players == 1
+        or (cell.seating == "lineup" and len(swept) == 1)
+    ):
+        for own in [0] if cell.seating == "hero" else swept or range(len(labels)):
+            others = [*range(own + 1, len(case.names)), *range(own)] * (case.players > 1)
+            names = [case.names[other] for other in others]
+            rivals = " + ".join(names[:1] if len(set(names)) == 1 else names)
+            against = f"against {rivals}" * bool(rivals)
+            seat = f"from seat {own + 1}" * (not case.rotated and case.players > 1)
+            # Players of a line-up who share a label are counted together.
+            merged = cell.seating == "lineup" and not case.alike and labels.count(labels[own]) > 1
+            name = case.names[own] + " (averaged with its namesakes)" * merged
+            opponents = tuple(cell.entrants[other] for other in others)
+            yield own, name, opponents, (players, against, seat, rules)
+        return
+    among = f"in {who}" if cell.seating == "tournament" and not case.alike else who
+    for entrant in map(labels.index, dict.fromkeys(labels)):
+        yield entrant, case.names[entrant], (), (players, among, fixed, rules)
+
+
+def paired(
+    first: Sequence[Item], second: Sequence[Item], key: Callable[[Item], Hashable]
+) -> list[tuple[Item, Item]]:
+    """Those with the same seeds; or, if there are none, each with each."""
+    by_key = grouped(second, key)
+    matched = [(one, other) for one in first for other in by_key.get(key(one), ())]
+    return matched or list(product(first, second))
+
+
+def contests(study: Study, groups: Iterable[Sequence[Entry]]) -> list[Contest]:
+    """One for each group. An entry is behind only if it is so with every seed."""
+    ranked = [sorted(group, key=lambda entry: -entry.value) for group in groups]
+    doubts: list[dict[Entry, float]] = [dict.fromkeys(group, 0.0) for group in ranked]
+    for scored in {group[0].scored for group in ranked}:
+        owners, places = [], []
+        for group, own in zip(ranked, doubts, strict=True):
+            for entry in group if group[0].scored == scored else ():
+                for pair in paired(group[0].trials, entry.trials, lambda trial: trial.seeds):
+                    owners.append((own, entry))
+                    places.append([study.batches.place(t.cell, t.role) for t in pair])
+        shares = study.batches.shares("batches", "score" if scored else "wins")
+        leaders, others = np.transpose(places)
+        # Any of them might have come to lead, so the correction is for all pairs.
+        pairs = np.array([len(own) * (len(own) - 1) // 2 for own, _ in owners])
+        gaps = shares[leaders].minus(shares[others], pairs)
+        p_values = np.where(gaps["difference"] > 0, gaps["p_value"], 1).tolist()
+        for (own, entry), p_value in zip(owners, p_values, strict=True):
+            own[entry] = max(own[entry], p_value)
+    return [Contest(*parts) for parts in zip(ranked, doubts, strict=True)]
+
+
+def standings(study: Study, some: Sequence[Entry]) -> list[int]:
+    """1 for those shown to win more than a fair share with every seed, -1 for less, else 0."""
+    rows = [
+        (t.value - e.fair, t.low - e.fair, t.high - e.fair, study.deals[t.cell])
+        for e in some
+        for t in e.trials
+    ]
+    verdicts = iter(sides(np.array(rows)[:, :3], np.array(rows)[:, 3]).tolist())
+    found = [{next(verdicts) for _ in entry.trials} for entry in some]
     return [
-        Contest([next(standings) for _ in group], entered[leader])
-        for group, leader in zip(groups, leaders, strict=True)
+        each.pop() if len(each) == 1 and not entry.case.alike else 0
+        for entry, each in zip(some, found, strict=True)
     ]
 
 
-def gaps(study: Study, pairs: Sequence[tuple[Entry, Entry]]) -> pd.DataFrame:
-    """The first of each pair minus the second, corrected for the number of pairs."""
-    numbers = {entry: n for n, entry in enumerate(dict.fromkeys(e for pair in pairs for e in pair))}
-    numbered = [(numbers[first], numbers[second]) for first, second in pairs]
-    return comparisons.differences(_batches(study, list(numbers)), numbered, together=True)
+def result_cells(entry: Entry) -> dict[str, str]:
+    """What an advised choice wins, for a table."""
+    if entry.scored:
+        return {"Mean score": entry.figure}
+    wins = entry.figure + "\nless than fair" * entry.falls_short
+    return {"Wins": wins, "Fair share": words.percent(entry.fair)}
 
 
-def _batches(study: Study, entered: Sequence[Entry]) -> pd.DataFrame:
-    """The entries' batches, as if each entry were the only role of a cell of its own."""
-    wanted = pd.DataFrame(
-        [(entry.cell.index, entry.role, n) for n, entry in enumerate(entered)],
-        columns=["cell", "role", "entry"],
-    )
-    columns = ["cell", "players", "role", "batch", "deals", "games", "wins"]
-    batches = wanted.merge(study.tables["batches"][columns], on=["cell", "role"])
-    return batches.assign(cell=batches["entry"], role="entry")[columns]
+def shortfall(advised: Sequence[Entry], subject: str = "That") -> str:
+    """The sentence that advice needs if it loses."""
+    short = [entry for entry in advised if entry.falls_short]
+    where = f" at {words.count(len(short), 'table')}"
+    if len(short) == len(advised):
+        where = ""
+    elif len({entry.case.players for entry in advised}) == len(advised) and len(short) < 3:
+        where = f" with {words.runs((entry.case.players for entry in short), 'or')} players"
+    return f" {subject} wins less than a fair share{where}." * bool(short)

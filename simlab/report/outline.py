@@ -1,34 +1,146 @@
-"""Which sections a report has, and in what order."""
+"""A report's content: which sections it has, in what order, and what they rest on."""
 
-from collections.abc import Callable, Iterable, Iterator
-from dataclasses import replace
-from importlib import import_module
-from importlib.util import find_spec
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from simlab.report.blocks import Place, Section
+from simlab.report import words
+from simlab.report.blocks import MOST_ROWS, Chart, Section, Table
+from simlab.report.sections import fairness, rules, setup, strategies, tournament
 from simlab.report.study import Study
 
-Source = Callable[[Study], Iterable[Section]]
+_READING = (
+    "A table is one number of players, playing given strategies under given rules. A win share "
+    "counts a victory shared by k players as 1/k, so a fair share is 1/players.",
+    "Ranges in brackets, whiskers and bands are 95% intervals. They cover the luck of cards and "
+    "dice, and not other rivals, other rules or another training.",
+)
+_SEEDS = (
+    "Cells that differ only in seeds count as one table. A verdict holds for each of its seeds, a "
+    "figure is their mean or their range, and an interval spans all of theirs."
+)
 
 
-def outline(study: Study) -> list[Section]:
-    """Of sections with one key the first is kept, and a game's own come first."""
-    sections: dict[str, Section] = {}
-    for source in _sources(study) if study.cells else ():
-        for section in source(study):
-            sections.setdefault(section.key, section)
-    ordered = sorted(sections.values(), key=lambda section: section.place)
-    if not any(section.findings for section in ordered if section.place < Place.SHARES):
-        return ordered
-    return [
-        replace(s, findings=(), body=[*s.findings, *s.body]) if s.routine else s for s in ordered
-    ]
+@dataclass(frozen=True)
+class Outline:
+    sections: list[Section]  # the first opens the report
+    warnings: list[str]  # about the run
+    basis: list[str]
+    notes: list[str]
+
+    @property
+    def opening(self) -> Section:
+        return self.sections[0]
+
+    @property
+    def findings(self) -> list[str]:
+        """The opening answer and what it must not be read without, then the other answers."""
+        others = [t for s in self.sections[1:] if s.answer for t in (s.answer, *s.warnings)]
+        return [self.opening.answer, *self.warnings, *self.opening.warnings, *others, *self.basis]
+
+    @property
+    def charts(self) -> list[Chart]:
+        return [block for s in self.sections for block in s.body if isinstance(block, Chart)]
 
 
-def _sources(study: Study) -> Iterator[Source]:
-    game = f"simlab.games.{study.plan.game.name}"
-    modules = [f"{game}.sections", *[f"{game}.exact"] * ("exact" in study.tables)]
-    general = "tournament", "assumptions", "balance", "shares", "fairness"
-    for module in modules + [f"simlab.report.{name}" for name in general]:
-        if find_spec(module):
-            yield import_module(module).sections
+def outline(study: Study, partial: bool = False) -> Outline:
+    if not study.cells:
+        empty = Section("empty", answer="This run is partial: no game has been played yet.")
+        return Outline([empty], [], [], [])
+    by_key: dict[str, Section] = {}
+    for section in *_own_sections(study), *_general_sections(study):
+        by_key.setdefault(section.key, section)
+    sections = sorted((s for s in by_key.values() if s.title), key=lambda section: section.place)
+    opening = next(section for section in sections if section.answer)
+    names: Counter[str] = Counter()
+    shown = [_tidied(s, names) for s in dict.fromkeys([opening, *sections, setup.section(study)])]
+    seeds = [_SEEDS] if any(len(case.cells) > 1 for case in study.cases) else []
+    warnings = _interruption(study, partial), _ceiling(study), _capped(study)
+    return Outline(shown, list(filter(None, warnings)), _basis(study), [*_READING, *seeds])
+
+
+def _own_sections(study: Study) -> Iterator[Section]:
+    """Those of the game."""
+    yield from study.plan.game.module("sections").sections(study)
+    if "exact" in study.tables:
+        yield from study.plan.game.module("exact").sections(study)
+
+
+def _general_sections(study: Study) -> Iterator[Section]:
+    yield from strategies.sections(study)
+    yield from tournament.sections(study)
+    yield from rules.rule_change(study)
+    yield from rules.best_choice(study)
+    yield from fairness.seats(study)
+    yield from fairness.character(study)
+    yield from fairness.skill(study)
+    yield from fairness.measures(study)
+
+
+def _tidied(section: Section, names: Counter[str]) -> Section:
+    """With a small table that is small, and charts that each have a name of their own."""
+    body: list[str | Table | Chart] = []
+    for block in section.body:
+        if isinstance(block, Chart):
+            if block.rows["value"].isna().all():
+                continue
+            names[block.name] += 1
+            block = replace(
+                block, name=block.name + f"-{names[block.name]}" * (names[block.name] > 1)
+            )
+        body.append(block)
+    table = section.table
+    if table and len(table.rows) > MOST_ROWS:
+        body.insert(0, replace(table, title=f"All {len(table.rows):,} rows", folded=True))
+        title = words.commas(table.title, f"the first {MOST_ROWS} of {len(table.rows):,} rows")
+        table = Table(title, table.rows[:MOST_ROWS])
+    return replace(section, table=table, body=body)
+
+
+def _basis(study: Study) -> list[str]:
+    games, cells = words.count(sum(study.games.values()), "game"), len(study.cells)
+    counts = {cell.players for cell in study.cells}
+    players = f"{words.runs(counts, 'or')} player{'s' * (counts != {1})}"
+    text = f"Based on {games} of {study.plan.game.title} with {players}"
+    text += f", in {cells:,} cells." if cells > 1 else "."
+    if any(fixture.purpose == "skill" for cell in study.cells for fixture in cell.fixtures):
+        text += " Skill is measured on further games."
+    assumed = setup.assumed_rules(study)
+    return [text + f" These rules are assumed, not printed ({assumed})." * bool(assumed)]
+
+
+def _interruption(study: Study, partial: bool) -> str:
+    planned = len(study.plan.cells)
+    finished = (study.played["stopped_by"] != "interruption").sum()
+    if finished == planned:
+        return "This run is partial: it was interrupted before its last step." * partial
+    return (
+        f"This run is partial: it was interrupted with {finished:,} of {planned:,} cells finished. "
+        "The answers cover only what was played. Run it again to go on."
+    )
+
+
+def _ceiling(study: Study) -> str:
+    widths = study.played["half_width"][study.played["stopped_by"] == "ceiling"]
+    if widths.empty:
+        return ""
+    asked = study.plan.cells[widths.idxmax()].precision or 0
+    widest, wanted = words.number(100 * widths.max()), words.number(100 * asked)
+    return (
+        f"In {len(widths):,} of {words.count(len(study.plan.cells), 'cell')} the games ran out "
+        f"before the precision asked for: the widest interval is ±{widest} points, not ±{wanted}. "
+        "Raise “games” to go on."
+    )
+
+
+def _capped(study: Study) -> str:
+    capped = study.played["capped_games"]
+    if not capped.any():
+        return ""
+    rates = capped / study.played["games"]
+    worst = words.commas(*study.case_of[rates.idxmax()].parts)
+    games, most = words.count(capped.sum(), "game"), words.number(100 * rates.max())
+    return (
+        f"The limit on a game’s length cut short {games}, scored as they stood: "
+        f"{'up to ' * (len(rates) > 1)}{most}% of a cell’s games ({worst})."
+    )

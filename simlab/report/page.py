@@ -1,62 +1,31 @@
-"""Writing the page."""
+"""The report as one HTML file that needs no other."""
 
 import base64
-import itertools
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from numbers import Real
+import io
+from collections.abc import Mapping
+from functools import partial
 from typing import Any
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from ruamel.yaml import YAML
 
-from simlab.report import appendix, words
-from simlab.report.blocks import Figure, Table
-from simlab.report.drawing import painter_of
-from simlab.report.drawing.canvas import Canvas, printable
-from simlab.report.drawing.style import key_picture
+from simlab.plan import Plan
+from simlab.report import drawing, words
+from simlab.report.blocks import Chart, Table
 from simlab.report.outline import outline
-from simlab.report.panels import select
 from simlab.report.study import Study
-from simlab.report.summary import summarise
 
 MOST_TABLE_ROWS = 600
-PANEL_WIDTH = 340  # fits a phone, and three times across a desktop
-WIDE_PANEL_WIDTH = 680  # for a figure's only panel, where there is room
 
 
-@dataclass(frozen=True)
-class Picture:
-    address: str
-    width: int
-    height: int
-
-    @classmethod
-    def of(cls, canvas: Canvas) -> "Picture":
-        return cls(_address(canvas.svg()), canvas.width, canvas.height)
-
-
-def write_page(study: Study, manifest: Mapping[str, Any], partial: bool) -> str:
-    sections = outline(study)
-    shown = [section for section in sections if section.body]
-    if study.cells:
-        shown.append(appendix.setup(study))
-    game = study.plan.game
-    return (
-        _environment()
-        .get_template("page.html")
-        .render(
-            title=game.title if study.plan.name == game.name else study.plan.name,
-            game=game.title,
-            summary=summarise(study, sections, partial),
-            sections=shown,
-            figure_numbers=itertools.count(1),
-            run=appendix.reproduction(study, manifest),
-        )
-    )
-
-
-def _environment() -> Environment:
+def render(
+    plan: Plan,
+    tables: Mapping[str, pd.DataFrame],
+    manifest: Mapping[str, Any],
+    is_partial: bool = False,
+) -> str:
+    content = outline(Study(plan, tables), is_partial)
     templates = Environment(
         loader=PackageLoader("simlab.report"),
         autoescape=True,
@@ -65,69 +34,87 @@ def _environment() -> Environment:
         lstrip_blocks=True,
         finalize=_without_control_codes,
     )
-    templates.tests["figure"] = lambda block: isinstance(block, Figure)
+    templates.tests["chart"] = lambda block: isinstance(block, Chart)
     templates.tests["table"] = lambda block: isinstance(block, Table)
-    templates.filters.update(drawn=_drawn, tabulated=_tabulated, next=next)
-    return templates
+    templates.filters["drawn"] = partial(_drawn, colours=drawing.colours_of(content.charts))
+    templates.filters["kinds"] = _kinds
+    return templates.get_template("page.html").render(
+        title=plan.game.title if plan.name == plan.game.name else plan.name,
+        outline=content,
+        most_rows=MOST_TABLE_ROWS,
+        scenario=_as_yaml(plan.document),
+        plugins=words.listing(path.name for path in plan.plugins),
+        tables=words.listing(tables, most=len(tables)),
+        versions={"simlab": manifest.get("simlab"), **manifest.get("versions", {})},
+        fingerprints=manifest.get("strategies", {}),
+    )
 
 
 def _without_control_codes(value: Any) -> Any:
     if type(value) is not str or value.isprintable():
         return value
-    return "\n".join(map(printable, value.split("\n")))
+    return "\n".join(map(drawing.printable, value.split("\n")))
 
 
-def _drawn(figure: Figure) -> dict[str, Any]:
-    selection = select(figure.chart)
-    if selection.rows.empty:
-        return {"panels": []}
-    painter = painter_of(selection)
-    alone = len(selection.panels) == 1
-    panels = [
-        {
-            "title": panel.title,
-            "alt": figure.alt if figure.alt and alone else selection.describe(panel),
-            "narrow": Picture.of(painter.draw(panel, PANEL_WIDTH)),
-            "wide": Picture.of(painter.draw(panel, WIDE_PANEL_WIDTH)) if alone else None,
+def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, Any]:
+    pictures = []
+    for width in drawing.PHONE, drawing.DESKTOP:
+        figure = drawing.draw(chart, colours, width, titled=False)
+        code = base64.b64encode(drawing.saved(figure, "svg")).decode()
+        pictures.append(
+            (
+                f"data:image/svg+xml;base64,{code}",
+                *(figure.get_size_inches() * 96).round().astype(int),
+            )
+        )
+    rows, omitted = drawing.shown(chart)
+    interval = words.share if chart.percent else words.mean
+    series = chart.kind != "bars" and rows["series"].ne("").any()
+    numbers = [
+        ({"Table": row.panel} if row.panel else {})
+        | (
+            {words.capital(chart.series_label) or "Line": words.axis_value(row.series)}
+            if series
+            else {}
+        )
+        | {
+            words.capital(chart.x_label) or "Bar": words.axis_value(row.x),
+            words.capital(chart.value_label): drawing.write(chart, row.value)
+            if pd.isna(row.low)
+            else interval(row.value, row.low, row.high),
         }
-        for panel in selection.panels
+        for row in rows.itertuples()
     ]
+    bold = "Bold figures are the best, or too close to call." * (
+        chart.kind == "bars" and bool(rows["best"].any())
+    )
+    caption = " ".join(filter(None, [bold, omitted, chart.caption]))
     return {
-        "panels": panels,
-        "legend": [(_address(key_picture(look)), text) for look, text in painter.legend()],
-        "colour_bar": painter.colour_bar(),
-        "omissions": words.listing(selection.omissions),
-        "numbers": selection.numbers() if figure.numbers is None else figure.numbers,
+        "pictures": pictures,
+        "caption": caption,
+        "numbers": Table("The numbers", numbers, True),
     }
 
 
-def _address(svg: str) -> str:
-    return "data:image/svg+xml;base64," + base64.b64encode(svg.encode()).decode()
+def _kinds(table: Table) -> dict[str, str]:
+    """By heading, the column's class: numbers stand on the right, and long words may be broken."""
+    kinds = {}
+    for heading in table.headings:
+        texts = [row.get(heading, "").partition("\n")[0] for row in table.rows[:MOST_TABLE_ROWS]]
+        numbers = all(
+            not text.replace(" to ", "").strip("0123456789.,%−+–() ▲▼\u00a0") for text in texts
+        )
+        longest = max(map(len, " ".join([heading, *texts]).split()), default=0)
+        kinds[heading] = " ".join(["n"] * numbers + ["long"] * (longest > 12))
+    return kinds
 
 
-def _tabulated(frame: pd.DataFrame) -> dict[str, Any]:
-    rows = frame.head(MOST_TABLE_ROWS).itertuples(index=False)
-    texts = [[_cell_text(value) for value in row] for row in rows]
-    columns = zip(*texts, strict=True) if texts else [()] * frame.shape[1]
-    return {
-        "headings": list(map(str, frame.columns)),
-        "rows": texts,
-        "classes": list(map(_column_class, columns)),
-        "total": len(frame),
-    }
-
-
-def _cell_text(value: Any) -> str:
-    if isinstance(value, Real) and not isinstance(value, bool):
-        return words.number(float(value))
-    return words.axis_value(value)
-
-
-def _column_class(texts: Sequence[str]) -> str:
-    if all(map(_reads_as_number, texts)):
-        return "n"
-    return "long" if max(map(len, texts)) > 30 else ""
-
-
-def _reads_as_number(text: str) -> bool:
-    return not text.replace(" to ", "").strip("0123456789.,%−+±–-() ")
+def _as_yaml(document: dict[str, Any]) -> str:
+    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
+    yaml.width = 100
+    yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]
+    yaml.representer.ignore_aliases = lambda _: True
+    nested = any(isinstance(value, dict | list) for value in document.values())
+    yaml.default_flow_style = None if nested else False  # only inner lists go on one line
+    yaml.dump(document, text)
+    return text.getvalue()

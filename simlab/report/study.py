@@ -1,117 +1,290 @@
-"""A run as the sections of a report see it."""
+"""A run as a report sees it: who played whom under which rules, read from the cells."""
 
-from collections.abc import Iterable, Mapping
+import re
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
+from simlab.analysis.comparisons import Batches
+from simlab.engine.match import Player
 from simlab.plan import Cell, Plan
 from simlab.report import words
-from simlab.report.panels import is_numeric
+
+Item = TypeVar("Item")
+Key = TypeVar("Key", bound=Hashable)
+
+_TRAINED = {"expert", "reply"}
+_SEED = re.compile(r"\(seed=\d+\)|, seed=\d+|(?<=\()seed=\d+, ")
+
+
+def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list[Item]]:
+    groups: dict[Key, list[Item]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
+
+
+def is_trained(player: Player) -> bool:
+    names = {player.label.partition("(")[0], *(tactic.name for tactic in player.tactics)}
+    return bool(names & _TRAINED)
+
+
+def is_rule_of_thumb(player: Player) -> bool:
+    return not (player.budget or player.label.partition("(")[0] == "rollout" or is_trained(player))
+
+
+def seed_of(cell: Cell) -> int:
+    return cell.fixtures[0].match.seed
 
 
 @dataclass(frozen=True, eq=False)
+class Case:
+    """One table of players: a cell, or several that differ only in seeds.
+
+    A report claims of a case only what holds in each of its cells.
+    """
+
+    cells: list[Cell]
+    names: tuple[str, ...]  # of the entrants
+    rules: str  # empty unless rules are swept
+
+    @property
+    def cell(self) -> Cell:
+        return self.cells[0]
+
+    @property
+    def players(self) -> int:
+        return self.cell.players
+
+    @property
+    def rotated(self) -> bool:
+        return self.cell.fixtures[0].match.rotate
+
+    @cached_property
+    def alike(self) -> bool:
+        """Whether it is a table of equals."""
+        entrants = self.cell.entrants
+        retrained = len(set(self.names)) == 1 and all(map(is_trained, entrants))
+        copies = all(len({player.identity for player in c.entrants}) <= 1 for c in self.cells)
+        return self.players > 1 and (copies or retrained)
+
+    @property
+    def who(self) -> str:
+        if not any(self.names):
+            return ""
+        if self.alike:
+            return f"all {min(self.names, key=len)}"
+        if self.cell.seating == "tournament":
+            return f"a pool of {words.listing(self.names, most=len(self.names))}"
+        return (" against " if self.cell.seating == "hero" else " + ").join(self.names)
+
+    @property
+    def parts(self) -> tuple[str, ...]:
+        fixed = "seats not rotated" if not (self.rotated or self.alike or self.players == 1) else ""
+        return words.count(self.players, "player"), self.who, fixed, self.rules
+
+
+def common_sense(player: Player, cell: Cell) -> float:
+    """How much a player's games say about real play. Below 0 they say nothing."""
+    if not is_rule_of_thumb(player):
+        return 3
+    return 0 if any(t.name == "random" or t.mistakes for t in player.tactics) else 2
+
+
+Sense = Callable[[Player, Cell], float]
+
+
+def by_sense(cases: Iterable[Case], sense: Sense) -> list[tuple[float, list[Case]]]:
+    """In groups, from the most sensible play to the least, with tables of equals first."""
+
+    def rank(case: Case) -> tuple[float, bool]:
+        each = [sense(player, case.cell) for player in case.cell.entrants] or [0]
+        return max(each) if max(each) < 0 else max(min(each), 0), case.alike
+
+    groups = grouped(cases, rank)
+    return [(key[0], groups[key]) for key in sorted(groups, reverse=True)]
+
+
 class Study:
-    """Some or all of a run's cells. Those that have no games yet are left out."""
+    """Cells that have no games yet are left out."""
 
-    plan: Plan
-    tables: Mapping[str, pd.DataFrame]
-    cells: tuple[Cell, ...]
-
-    @classmethod
-    def of(cls, plan: Plan, tables: Mapping[str, pd.DataFrame]) -> "Study":
-        played = tables.get("cells", pd.DataFrame())
-        indices = played["cell"][played["games"] > 0] if len(played) else ()
-        return cls(plan, tables, tuple(plan.cells[index] for index in indices))
-
-    def only(self, cells: Iterable[Cell]) -> "Study":
-        return Study(self.plan, self.tables, tuple(cells))
+    def __init__(self, plan: Plan, tables: Mapping[str, pd.DataFrame]) -> None:
+        self.plan, self.tables, self.batches = plan, tables, Batches(tables)
+        self.played = tables["cells"][tables["cells"]["games"] > 0].set_index("cell")
+        self.cells = [plan.cells[index] for index in self.played.index]
+        self.games: dict[int, int] = self.played["games"].to_dict()
+        self.deals: dict[int, int] = self.played["deals"].to_dict()
 
     @cached_property
-    def grids(self) -> list["Study"]:
-        """One study for each grid of the sweep."""
-        by_grid: dict[int, list[Cell]] = {}
-        for cell in self.cells:
-            by_grid.setdefault(cell.grid, []).append(cell)
-        return [self] if len(by_grid) == 1 else [self.only(cells) for cells in by_grid.values()]
+    def decisions(self) -> list[str]:
+        """Their names, in the order of a player's tactics."""
+        return [part.name for part in self.plan.game.kernel.parts]
 
-    def table(self, name: str) -> pd.DataFrame:
-        """These cells' rows of a table, with the `fair` share. Empty if there is no such table."""
-        if name not in self.tables:
-            return pd.DataFrame()
-        rows = self.tables[name]
-        rows = rows[rows["cell"].isin(self._indices)]
-        return rows.assign(fair=1 / rows["players"].astype(float))
-
-    @cached_property
-    def _indices(self) -> list[int]:
-        return [cell.index for cell in self.cells]
-
-    @cached_property
-    def frame(self) -> pd.DataFrame:
-        """The `cells` table."""
-        return self.table("cells")
-
-    @cached_property
-    def heroes(self) -> pd.DataFrame:
-        """The hero's rows of `win_rates`, with its `rivals` by name."""
-        rivals = {c.index: c.entrants[1].label for c in self.cells if c.seating == "hero"}
-        rows = self.table("win_rates")
-        rows = rows[(rows["role"] == "hero") & rows["cell"].isin(rivals)]
-        return rows.assign(rivals=rows["cell"].map(rivals))
+    def is_scored(self, case: Case) -> bool:
+        """Whether its players are judged by their scores, and not by their wins."""
+        return case.players == 1 or getattr(self.plan.game, "objective", "win") == "score"
 
     @cached_property
     def axes(self) -> list[str]:
-        """The columns of the axes that vary among these cells, in the order written."""
-        return [c for c in self.plan.columns if self.frame[c].nunique(dropna=False) > 1]
+        """The columns of the axes that vary."""
+        return [axis for axis in self.plan.columns if len({c.values[axis] for c in self.cells}) > 1]
 
     @cached_property
-    def hero_axes(self) -> list[str]:
-        """Those that change the hero's strategy."""
-        return [axis for axis in self.axes if axis.partition("_")[0] == "hero"]
+    def options(self) -> dict[str, list[str]]:
+        """Each rule option's values."""
+        found: dict[str, dict[str, None]] = {}
+        for rules in {id(cell.rules): cell.rules for cell in self.cells}.values():
+            for option, text in _options_of(rules).items():
+                found.setdefault(option, {})[text] = None
+        return {option: list(texts) for option, texts in found.items()}
 
     @cached_property
-    def seat_axes(self) -> list[str]:
-        """Those that change who sits at the table."""
-        seats = "players", "hero", "field", "lineup", "tournament"
-        return [axis for axis in self.axes if axis.partition("_")[0] in seats]
+    def swept_options(self) -> list[str]:
+        return [option for option, values in self.options.items() if len(values) > 1]
 
-    def is_numeric(self, column: str) -> bool:
-        values = self.frame[column]
-        return is_numeric(values) and bool(values.notna().all())
+    @cached_property
+    def base_rules(self) -> str:
+        return self._rule_names[self._base.index]
 
-    def describe(self, cell: int, without: Iterable[str] = ()) -> str:
-        """What sets a cell apart from the others: 3 players, die 3:2:1."""
-        values = self.plan.cells[cell].values
-        return words.settings({axis: values[axis] for axis in self.axes if axis not in without})
+    @cached_property
+    def cases(self) -> list[Case]:
+        return list(dict.fromkeys(self.case_of.values()))
 
-    @property
-    def players(self) -> str:
-        """3 players; 2 to 4 players."""
-        return words.runs({cell.players for cell in self.cells}, "or") + " players"
+    @cached_property
+    def case_of(self) -> dict[int, Case]:
+        """By cell. Of cells that repeat each other, a case keeps the one that tells most."""
+        names, found = self._names(), dict[int, Case]()
 
-    def names(self, entrant: int) -> list[str]:
-        """The labels of the heroes (0) or of their rivals (1)."""
-        return list(dict.fromkeys(cell.entrants[entrant].label for cell in self.cells))
+        def table(cell: Cell) -> Hashable:
+            seating = cell.seating, cell.players, cell.fixtures[0].match.rotate
+            return names[cell.index], self._rule_names[cell.index], seating
 
-    def seated(self, cell: int) -> str:
-        """Who plays in a cell: greedy against random."""
-        seating, entrants = self.plan.cells[cell].seating, self.plan.cells[cell].entrants
-        labels = [entrant.label for entrant in entrants]
-        if len(set(labels)) == 1:
-            return f"all playing {labels[0]}"
-        if seating == "hero":
-            return " against ".join(labels)
-        return "line-ups of " * (seating == "tournament") + words.listing(labels)
+        for cells in grouped(self.cells, table).values():
+            repeats = grouped(cells, lambda cell: (seed_of(cell), self.training_seeds(cell)))
+            kept = [
+                max(r, key=lambda c: (c.balance, self.games[c.index])) for r in repeats.values()
+            ]
+            case = Case(kept, names[cells[0].index], self._rule_names[cells[0].index])
+            found |= {cell.index: case for cell in cells}
+        return dict(sorted(found.items()))
 
-    def introduce(self, cell: int) -> str:
-        """All that a figure from one cell rests on: 3 players, greedy against random, die 3:2:1."""
-        chosen = self.plan.cells[cell]
-        parts = f"{chosen.players} players", self.seated(cell), self.describe(cell, self.seat_axes)
-        return ", ".join(filter(None, parts))
+    def training_seeds(self, cell: Cell) -> tuple[Hashable, ...]:
+        """For each entrant, what tells one training of it from another."""
+        return self._seeds[cell.index]
 
-    def rule_values(self, option: str) -> list[Any]:
-        """The values that a rule option takes."""
-        return list(dict.fromkeys(getattr(cell.rules, option) for cell in self.cells))
+    def rows(self, table: str, cases: Iterable[Case]) -> pd.DataFrame:
+        """These cases' rows of a table, with the `case`'s place among them and the `fair` share."""
+        places = {cell.index: place for place, case in enumerate(cases) for cell in case.cells}
+        rows = self.tables[table][self.tables[table]["cell"].isin(places)]
+        rows = rows.assign(case=rows["cell"].map(places), fair=1 / rows["players"])
+        return rows.sort_values("case", kind="stable")
+
+    def summary(self, table: str, cases: Sequence[Case], *by: str) -> pd.DataFrame:
+        """As `rows`, averaged over seeds. An interval then spans those of all the seeds."""
+        rows = self.rows(table, cases)
+        groups = rows.groupby(["case", *by], sort=False, dropna=False)
+        numbers = [column for column in rows.select_dtypes("floating") if column not in by]
+        means = groups[numbers].mean()
+        for end, how in ("_low", "min"), ("_high", "max"):
+            ends = [column for column in numbers if column.endswith(end)]
+            means[ends] = groups[ends].agg(how) if ends else means[ends]
+        return means.reset_index()
+
+    def _variant(self, cell: Cell) -> str:
+        return str(cell.values.get("game") or self.plan.game.name)
+
+    @cached_property
+    def _base(self) -> Cell:
+        """Of the first variant, the rules that are nearest to its defaults."""
+
+        def departures(cell: Cell) -> int:
+            fields = type(cell.rules).model_fields
+            swept = (option for option in self.swept_options if option in fields)
+            return sum(getattr(cell.rules, option) != fields[option].default for option in swept)
+
+        first = self._variant(self.cells[0])
+        return min((cell for cell in self.cells if self._variant(cell) == first), key=departures)
+
+    @cached_property
+    def _rule_names(self) -> dict[int, str]:
+        """By cell, how its rules differ from the base rules."""
+        swept, base, names = self.swept_options, _options_of(self._base.rules), dict[int, str]()
+        for cells in grouped(self.cells, lambda c: (self._variant(c), id(c.rules))).values():
+            own = _options_of(cells[0].rules)
+            told = [o for o in swept if o in own and (len(swept) == 1 or own[o] != base.get(o))]
+            variant = self._variant(cells[0]) if "game" in self.axes else ""
+            name = words.commas(variant, words.settings({f"rules_{o}": own[o] for o in told}))
+            names |= {cell.index: name or "base rules" * bool(swept) for cell in cells}
+        return names
+
+    def _own_axes(self, cell: Cell, entrant: int) -> list[str]:
+        seat = ("hero", "field")[entrant] if cell.seating == "hero" else f"lineup_{entrant + 1}"
+        return [axis for axis in self.axes if axis.startswith(f"{seat}_")]
+
+    @cached_property
+    def _seeds(self) -> dict[int, tuple[Hashable, ...]]:
+        def seeds(cell: Cell, entrant: int) -> Hashable:
+            axes = (axis for axis in self._own_axes(cell, entrant) if axis.endswith("_seed"))
+            in_label = _SEED.findall(cell.entrants[entrant].label)
+            return *in_label, *(cell.values[axis] for axis in axes)
+
+        return {c.index: tuple(seeds(c, k) for k in range(len(c.entrants))) for c in self.cells}
+
+    def _names(self) -> dict[int, tuple[str, ...]]:
+        """By cell, the entrants' labels: less a swept seed, and with what tells namesakes apart."""
+        names = {cell.index: [""] * min(len(cell.entrants), cell.players) for cell in self.cells}
+        names |= {c.index: [""] * len(c.entrants) for c in self.cells if c.seating == "tournament"}
+        places = [(c, k) for c in self.cells for k in range(len(names[c.index])) if self.decisions]
+
+        def bare(place: tuple[Cell, int]) -> tuple[int, str]:
+            return place[1], _SEED.sub("", place[0].entrants[place[1]].label)
+
+        for (entrant, label), group in grouped(places, bare).items():
+            cells = [cell for cell, _ in group]
+            reseeded = len({self.training_seeds(cell)[entrant] for cell in cells}) > 1
+            for cell, mark in zip(cells, self._marks(cells, entrant), strict=True):
+                whole = not reseeded or cell.seating == "tournament"
+                names[cell.index][entrant] = (
+                    cell.entrants[entrant].label if whole else label
+                ) + mark
+        return {index: tuple(each) for index, each in names.items()}
+
+    def _marks(self, cells: list[Cell], entrant: int) -> list[str]:
+        """For players with one label. A trained one may differ by table and still be the same."""
+
+        def clash(marks: list[str]) -> bool:
+            seen: dict[Hashable, str] = {}
+            for cell, mark in zip(cells, marks, strict=True):
+                player = cell.entrants[entrant]
+                others = [
+                    p.identity for p in cell.entrants if p is not player and is_trained(player)
+                ]
+                table = (
+                    cell.players,
+                    self._rule_names[cell.index],
+                    self.training_seeds(cell)[entrant],
+                )
+                if seen.setdefault((mark, table, *others), player.identity) != player.identity:
+                    return True
+            return False
+
+        if not clash(marks := [""] * len(cells)):
+            return marks
+        axes = [
+            axis
+            for axis in self._own_axes(cells[0], entrant)
+            if not axis.endswith("_seed") and len({cell.values[axis] for cell in cells}) > 1
+        ]
+        texts = (words.settings({axis: cell.values[axis] for axis in axes}) for cell in cells)
+        if not clash(marks := [f" ({text})" * bool(text) for text in texts]):
+            return marks
+        numbers: dict[str, int] = {}
+        identities = (cell.entrants[entrant].identity for cell in cells)
+        return [f" #{numbers.setdefault(each, len(numbers) + 1)}" for each in identities]
+
+
+def _options_of(rules: Any) -> dict[str, str]:
+    return {name: words.axis_value(getattr(rules, name)) for name in type(rules).model_fields}

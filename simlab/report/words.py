@@ -1,7 +1,7 @@
 """Numbers, names and lists as a report writes them."""
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
 from typing import Any
 
@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 MISSING = "–"
+MOST_WORDS = 25  # in an answer
 _OWNERS = {"hero": "hero’s", "field": "rivals’"}
 _NAMES = {"field": "rivals", "lineup": "line-up", "tournament": "pool"}
 
@@ -37,19 +38,32 @@ def share(value: float, low: float, high: float) -> str:
     return f"{percent(value, decimals)} ({' to '.join(ends)})"
 
 
-def span(shares: Iterable[float], decimals: int = 1) -> str:
-    """The least and the most of some shares: 3.0% to 4.5%."""
-    values = np.fromiter(shares, float)
-    ends = percent(values.min(), decimals), percent(values.max(), decimals)
-    return " to ".join(dict.fromkeys(ends))
+def span(values: Iterable[float], write: Callable[[float], str] = percent) -> str:
+    """The least and the most of some values: 3.0% to 4.5%."""
+    ordered = sorted(values)
+    return " to ".join(dict.fromkeys([write(ordered[0]), write(ordered[-1])]))
+
+
+def rough(share: float) -> str:
+    """A whole percentage, but never rounded to all or nothing."""
+    return percent(share, 1 if 0 < share < 0.01 or 0.99 < share < 1 else 0)
 
 
 def number(value: float) -> str:
     if math.isnan(value):
         return MISSING
-    if abs(value) >= 999.5 or float(value).is_integer():
+    if math.isinf(value) or abs(value) >= 999.5 or float(value).is_integer():
         return _signed(f"{value:,.0f}")
     return _signed(np.format_float_positional(value, 3, fractional=False, trim="-"))
+
+
+def mean(value: float, low: float, high: float) -> str:
+    """A mean with its interval, in as many decimals as that supports: 12.3 (12.1 to 12.5)."""
+    if not 0 < high - low < math.inf:
+        return number(value)
+    decimals = min(max(1 - math.floor(math.log10(high - low)), 0), 4)
+    middle, first, last = (_signed(f"{each:,.{decimals}f}") for each in (value, low, high))
+    return f"{middle} ({first} to {last})"
 
 
 def count(amount: float, noun: str, plural: str = "") -> str:
@@ -77,6 +91,25 @@ def runs(whole_numbers: Iterable[int], last: str = "and") -> str:
     return listing(texts, last)
 
 
+def fitting(*answers: str) -> str:
+    """The first that is short enough. The last must hold no names, which can be of any length."""
+    return next((text for text in answers if len(text.split()) <= MOST_WORDS), answers[-1])
+
+
+def commas(*texts: str) -> str:
+    return ", ".join(text for text in texts if text)
+
+
+def told_apart(descriptions: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
+    """What all the descriptions share, and what is left of each."""
+    same = [len(set(parts)) == 1 for parts in zip(*descriptions, strict=True)]
+    shared = commas(*(part for part, alike in zip(descriptions[0], same, strict=True) if alike))
+    return shared, [
+        commas(*(part for part, alike in zip(parts, same, strict=True) if not alike))
+        for parts in descriptions
+    ]
+
+
 def capital(text: str) -> str:
     """For text that starts with our own words: a user's name must stay as typed."""
     return text[:1].upper() + text[1:]
@@ -97,7 +130,7 @@ def axis_value(value: Any) -> str:
     """A setting's value, in full: two values of an axis never read the same."""
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
-    if isinstance(value, tuple):
+    if isinstance(value, tuple | list):
         return ":".join(map(axis_value, value))
     if pd.isna(value):
         return MISSING
@@ -107,13 +140,13 @@ def axis_value(value: Any) -> str:
 
 
 def setting(column: str, value: Any) -> str:
-    """3 players; die 3:2:1; against greedy. A column named with a capital adds no words."""
+    """3 players; die 3:2:1; against greedy."""
     text = axis_value(value)
     if column == "players":
-        return f"{text} players"
-    if column == "field":
-        return f"against {text}"
-    return text if column[:1].isupper() else f"{axis_name(column)} {text}"
+        return count(value, "player")
+    if column in ("hero", "game"):
+        return text
+    return f"against {text}" if column == "field" else f"{axis_name(column)} {text}"
 
 
 def settings(values: Mapping[str, Any]) -> str:

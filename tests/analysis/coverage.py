@@ -2,7 +2,9 @@
 
 from functools import cache
 
-from simlab.analysis.comparisons import best, differences
+import numpy as np
+
+from simlab.analysis.comparisons import Batches, contest, differences
 from simlab.analysis.tournament.equilibrium import deviation_gain
 from tests.analysis.playing import over_seeds, payoff_matrix, tables_of
 
@@ -84,8 +86,10 @@ def no_seat_advantage(deals, seeds):
 def equals_all_named(deals, seeds):
     """Of eight equal candidates, none may be called worse than another."""
     batches = tables("three", deals, seeds)["batches"]
-    ranked = best(batches.assign(group=batches["cell"] // 8), by=["group"])
-    return ranked.groupby("group")["contender"].all().mean()
+    heroes = Batches({"batches": batches.query("role == 'hero'")}).shares("batches", "wins")
+    groups = np.arange(len(heroes.value)) // 8
+    missed = np.bincount(groups, ~contest(heroes, groups)["contender"])
+    return np.mean(missed == 0)
 
 
 def tournament_coverage(deals, seeds):

@@ -3,7 +3,8 @@ import pandas as pd
 import pytest
 from scipy import stats
 
-from simlab.analysis.comparisons import best, best_roles, difference, differences
+from simlab.analysis import comparisons
+from simlab.analysis.comparisons import Batches, Shares, contest, differences
 from simlab.errors import InputError
 from tests.analysis import coverage
 from tests.analysis.playing import tables_of
@@ -21,6 +22,13 @@ def batches_of(*cells, **axes):
         own = {name: values[cell] for name, values in axes.items()}
         parts.append(pd.DataFrame({"cell": cell, **own, "role": "hero", "batch": range(64)} | sums))
     return pd.concat(parts, ignore_index=True)
+
+
+def difference(batches, a, b, role=None, role_b=None):
+    run = Batches({"batches": batches})
+    return comparisons.difference(
+        run.of("win_share", a, role), run.of("win_share", b, role_b or role)
+    )
 
 
 def coins(chance, seed=0, deals=6400):
@@ -67,7 +75,6 @@ def test_roles_and_player_counts_can_be_compared():
     assert across.difference == pytest.approx(shares[0, "field"] - shares[1, "field"])
     within = difference(tables["batches"], 1, 1, "hero", "field")
     assert within.difference == pytest.approx(shares[1, "hero"] - shares[1, "field"])
-    assert best_roles(tables["batches"]).query("sole_best")["role"].tolist() == ["hero", "hero"]
 
 
 def test_pairs_taken_together_have_wider_intervals():
@@ -77,24 +84,39 @@ def test_pairs_taken_together_have_wider_intervals():
     assert widths[0] / widths[1] == pytest.approx(stats.t.isf(0.0125, 63) / stats.t.isf(0.025, 63))
 
 
-def test_best_names_all_that_cannot_be_told_apart():
-    cells = coins(0.3), coins(0.6, 1), coins(0.6, 2), coins(0.4), coins(0.7), coins(0.2)
-    batches = batches_of(*cells, month=[1, 1, 1, np.nan, np.nan, 2])
-    ranked = best(batches, by=["month"])
-    assert set(ranked.query("contender")["cell"]) == {1, 2, 4, 5}
-    assert ranked.query("sole_best")["cell"].tolist() == [4, 5]
-    assert ranked["leader"].tolist() == [True, False, False, True, False, True]
-    assert best(batches, ["month"], lowest=True).query("sole_best")["cell"].tolist() == [0, 3, 5]
+def test_a_contest_names_all_that_cannot_be_told_apart():
+    cells = coins(0.3), coins(0.6, 1), coins(0.6, 2), coins(0.4), coins(0.7), coins(0.5), coins(0.5)
+    shares = Batches({"batches": batches_of(*cells)}).shares("batches", "wins")
+    ranked = contest(shares, np.array([0, 0, 0, 1, 1, 2, 2]))
+    assert np.flatnonzero(ranked["contender"]).tolist() == [1, 2, 4, 5, 6]
+    assert np.flatnonzero(ranked["sole_best"]).tolist() == [4]
 
 
-def test_identical_cells_are_both_named():
-    ranked = best(batches_of(coins(0.5), coins(0.5)))
-    assert ranked["contender"].all() and not ranked["sole_best"].any()
+def test_no_pairs_give_no_rows():
+    assert differences(batches_of(coins(0.5)), []).empty
 
 
-def test_no_candidates_give_no_rows():
-    batches = batches_of(coins(0.5))
-    assert best(batches, role="nobody").empty and differences(batches, []).empty
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ([0.25] * 4, [0.25] * 4),
+        ([0.28, 0.25, 0.25, 0.22], [0.25] * 4),
+        ([0.27, 0.27, 0.23, 0.23], [0.21, 0.25, 0.25, 0.29]),
+        ([0.53, 0.47], [0.52, 0.48]),
+    ],
+)
+def test_the_change_in_seat_advantage_is_covered_whichever_seats_lead(first, second):
+    runs, generator, games = 400, np.random.default_rng(1), np.full((len(first), 64), 200)
+    truth, covered = np.ptp(first) - np.ptp(second), 0
+    for _ in range(runs):
+        wins = (generator.multinomial(200, shares, 64).T for shares in (first, second))
+        found = comparisons.difference(
+            *(Shares.of(w, games, games) for w in wins), "seat_advantage"
+        )
+        covered += found.ci_low <= truth <= found.ci_high
+        assert found.ci_low <= found.difference <= found.ci_high
+        assert found.distinct == (found.p_value < 0.05)
+    assert covered / runs > 0.95 - 3 * (0.0475 / runs) ** 0.5
 
 
 def test_mistakes_are_named():
@@ -104,4 +126,4 @@ def test_mistakes_are_named():
     with pytest.raises(InputError, match="no role 'Hero'; its roles are 'hero'"):
         difference(batches, 0, 1, "Hero")
     with pytest.raises(InputError, match="all 64 batches"):
-        best(batches.query("batch < 32"))
+        difference(batches.query("batch < 32"), 0, 1)

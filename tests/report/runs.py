@@ -3,16 +3,14 @@
 import base64
 import re
 import warnings
-from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache
 from pathlib import Path
 from xml.etree import ElementTree
 
-from simlab import SimlabWarning, report
-from simlab.analysis.tables import build_tables
-from simlab.plan import Plan
-from simlab.run import play
-from simlab.scenario import read_plan
+import simlab
+from simlab.report.blocks import Chart, Table
+from simlab.report.page import render
+from simlab.report.study import Study
 
 DUEL = Path(__file__).parents[2] / "scenarios" / "duel.yaml"
 MARKUP = "<b>$x^2$</b> & [red]é"
@@ -53,6 +51,10 @@ SCENARIOS = {
     | {"games": 600},
     "fashion": {"game": "fashion", "players": 3, "hero": "casual", "games": 3000}
     | {"sweep": {"field": ["random", "casual"]}},
+    "rules": {"game": "fashion", "players": 4, "hero": "tuned", "field": "tuned", "games": 8000}
+    | {"balance": True, "sweep": {"rules": [{"points": "4:2"}, {}, {"months": 6}]}},
+    "months": {"game": "fashion", "players": 3, "hero": "casual", "field": "casual", "games": 900}
+    | {"record": 50, "sweep": {"hero.lock.month": [2, 5, 8], "field.lock.month": [3, 6, 9]}},
     "markup": MAGIX
     | {
         "name": f"</title><script>alert(1)</script>{MARKUP}",
@@ -64,37 +66,44 @@ SCENARIOS = {
 }
 
 
-@dataclass
-class Run:
-    plan: Plan
-    outcomes: list
-
-    @cached_property
-    def tables(self):
-        return build_tables(self.plan, self.outcomes)
-
-    @cached_property
-    def findings(self):
-        return report.findings(self.plan, self.tables)
-
-    @cached_property
-    def page(self):
-        return report.render(self.plan, self.tables, {})
-
-    @property
-    def heroes(self):
-        return self.tables["win_rates"].query("role == 'hero'")
-
-
-def played(source, **overrides):
-    plan = read_plan(source, overrides)
-    with warnings.catch_warnings(action="ignore", category=SimlabWarning):
-        return Run(plan, play(plan, workers=1))
+def played(source, **options):
+    with warnings.catch_warnings(action="ignore", category=simlab.SimlabWarning):
+        return simlab.sweep(source, workers=1, **options)
 
 
 @cache
 def run(name):
-    return played(DUEL, games=6000) if name == "duel" else played(SCENARIOS[name])
+    return played(DUEL, games=3000) if name == "duel" else played(SCENARIOS[name])
+
+
+@cache
+def page_of(name):
+    return render(run(name)._plan, run(name).tables, run(name).manifest)
+
+
+def study_of(results):
+    return Study(results._plan, results.tables)
+
+
+def sections_of(results):
+    return {section.key: section for section in results._outline().sections}
+
+
+def charts(section):
+    return [block for block in section.body if isinstance(block, Chart)]
+
+
+def tables(section):
+    return [block for block in section.body if isinstance(block, Table)]
+
+
+def column(table, heading):
+    """Without its small print."""
+    return [row[heading].partition("\n")[0] for row in table.rows]
+
+
+def heroes(results):
+    return results.win_rates.query("role == 'hero'")
 
 
 def pictures(page):

@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from tests.report.runs import MARKUP, pictures, run
+from tests.report.runs import MARKUP, page_of, pictures, run
 
 FLAGS = [
     "--disable-background-networking",
@@ -39,10 +39,10 @@ def browser():
 
 
 @pytest.mark.parametrize("width", [390, 1280])
-@pytest.mark.parametrize("name", ["duel", "markup", "fashion"])
+@pytest.mark.parametrize("name", ["duel", "markup", "rules", "months", "tournament"])
 def test_a_report_loads_cleanly_and_fits_the_screen(browser, tmp_path, name, width):
     file = tmp_path / "report.html"
-    file.write_text(run(name).page, encoding="utf-8")
+    file.write_text(page_of(name), encoding="utf-8")
     page = browser.new_page(viewport={"width": width, "height": 800})
     problems, requests = [], []
     page.on("console", lambda message: problems.append(message.text))
@@ -54,27 +54,31 @@ def test_a_report_loads_cleanly_and_fits_the_screen(browser, tmp_path, name, wid
     assert problems == []
     assert [url for url in requests if not url.startswith("data:")] == [file.as_uri()]
     assert page.locator("h1").inner_text() == page.title()
-    assert page.locator("#findings dd").first.bounding_box()["y"] < 800
-    sizes = page.locator(".panel img").evaluate_all(
+    assert page.locator("strong").first.inner_text() == run(name).findings[0]
+    backing = page.locator("#findings table, #findings img").first.bounding_box()
+    assert backing["y"] + backing["height"] < 660  # what a phone's browser leaves of its screen
+    sizes = page.locator("figure img").evaluate_all(
         "all => all.map(i => [i.naturalWidth, i.width, i.height, i.checkVisibility()])"
     )
-    assert len(sizes) >= 4
+    assert len(sizes) == len(run(name).figures)
     for drawn, shown, height, visible in sizes:
         assert visible
         assert height > 50
         assert shown >= 0.9 * drawn > 0
     page.locator("details").evaluate_all("all => all.forEach(details => details.open = true)")
     assert page.evaluate("document.documentElement.scrollWidth") <= width
+    scrolling = "all => all.filter(e => e.clientWidth && e.scrollWidth > e.clientWidth + 1).length"
+    assert page.locator("body *").evaluate_all(scrolling) == 0
     if name == "markup":
-        assert page.title() == run(name).plan.name
+        assert page.title() == run(name)._plan.name
         assert MARKUP in page.locator("#findings").inner_text()
     page.close()
 
 
-@pytest.mark.parametrize("name", ["duel", "markup", "numeric", "fashion"])
+@pytest.mark.parametrize("name", ["duel", "markup", "numeric", "months", "tournament"])
 def test_no_text_runs_off_its_picture(browser, name):
     page = browser.new_page()
-    page.set_content("".join(f"<div>{svg}</div>" for svg in pictures(run(name).page)))
+    page.set_content("".join(f"<div>{svg}</div>" for svg in pictures(page_of(name))))
     outside = page.locator("svg text").evaluate_all("""all => all.filter(text => {
         const box = text.getBoundingClientRect()
         const frame = text.closest('svg').getBoundingClientRect()

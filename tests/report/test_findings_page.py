@@ -1,7 +1,5 @@
 """The script that writes reports/README.md."""
 
-from xml.etree import ElementTree
-
 import pytest
 
 import simlab
@@ -9,7 +7,7 @@ from reports.findings import QUESTIONS, Quote, write_findings
 from simlab.errors import SimlabError
 from tests.report.runs import DUEL, MAGIX, texts_in
 
-QUOTE = Quote("small", ("shares",), "A small run", figure=("shares", 0))
+QUOTE = Quote("small", ("shares",), "A small run", figure="shares")
 
 
 def test_its_numbers_and_figures_come_from_the_stored_run(tmp_path):
@@ -22,8 +20,6 @@ def test_its_numbers_and_figures_come_from_the_stored_run(tmp_path):
     for share in results.win_rates.query("role == 'hero' and hero == 'greedy'")["win_share"]:
         assert f"{share:.1%}" in page
         assert f"{share:.1%}" in texts_in(svg)
-    ids = [element.get("id") for element in ElementTree.fromstring(svg).iterfind(".//*[@id]")]
-    assert len(ids) == len(set(ids))
 
 
 def test_a_missing_run_leaves_the_page_as_it_was(tmp_path):

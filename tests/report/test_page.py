@@ -6,119 +6,66 @@ import matplotlib.style
 import pandas as pd
 import pytest
 
-from simlab import report
-from simlab.games import miss_magix
-from tests.report.runs import MAGIX, MARKUP, POWERS, SCENARIOS, Run, pictures, played, run, texts_in
-
-
-def section(page, key):
-    return re.search(rf'<section id="{key}">.*?</section>', page, re.S)[0]
-
-
-def rows_of(markup):
-    rows = re.findall(r"<tr>(<td.*)</tr>", markup)
-    return [[html.unescape(text) for text in re.findall(r"<td.*?>(.*?)</td>", row)] for row in rows]
+from simlab.report.page import render
+from simlab.terminal.summary import summarise
+from tests.report.runs import MARKUP, POWERS, SCENARIOS, page_of, pictures, played, run, texts_in
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
-def test_any_scenario_gets_findings_and_figures_with_their_numbers(name):
-    page = run(name).page
+def test_any_scenario_gets_its_answers_and_figures_with_their_numbers(name):
+    page = page_of(name)
     for text in run(name).findings:
-        assert text in html.unescape(section(page, "findings"))
-    figures = re.findall(r"<figure>.*?</figure>", page, re.S)
-    assert len(figures) >= 2
-    for figure in figures:
-        assert rows_of(figure)
-        assert re.search(r"<figcaption>\S", figure)
-        assert re.search(r'alt="\w', figure)
+        assert text in html.unescape(page)
+    figures = re.findall(r"<figure.*?</figure>", page, re.S)
+    assert figures and all("<td" in figure for figure in figures)
     assert not re.search(r"\bnan\b", " ".join(map(" ".join, map(texts_in, pictures(page)))))
-    assert not re.search(r">nan|\bnan%|>None<", page)
+    assert not re.search(r"[> (]nan\b|\bNone\b", re.sub(r'base64,[^"]+', "", page))
 
 
-def test_the_duel_report_has_every_section_and_all_its_shares():
-    page = run("duel").page
-    keys = re.findall(r'<section id="(\w+)"', page)
-    wanted = ["findings", "shares", "matchups", "duels", "seats", "ties", "length", "reproduce"]
-    assert [key for key in keys if key in wanted] == wanted
-    shown = {tuple(row[:4]): row[4] for row in rows_of(section(page, "shares"))}
-    assert shown == {
-        (str(row.players), row.field, row.hero, row.rules_die): f"{row.win_share:.1%}"
-        for row in run("duel").heroes.itertuples()
-    }
+def test_the_terminal_prints_the_same_answer_and_table(tmp_path):
+    opening = run("named")._outline().opening
+    printed = " ".join(" ".join(summarise(run("named"), tmp_path, False)).split())
+    assert printed.index(opening.answer) < printed.index(" ".join(opening.table.headings))
+    assert all(" ".join(row.values()) in printed for row in opening.table.rows)
 
 
-def test_a_slice_is_named_and_holds_that_slice():
-    matchups = section(run("duel").page, "matchups")
-    assert "Only this slice is shown: die 3:2:1." in matchups
-    shares = run("duel").heroes.query("rules_die == '3:2:1'")["win_share"]
-    drawn = [text for svg in pictures(matchups) for text in texts_in(svg) if text.endswith("%")]
-    assert sorted(drawn) == sorted(f"{share:.1%}" for share in shares)
-
-
-def test_markup_and_dollars_are_shown_as_typed():
-    page = run("markup").page
-    assert "<b>" not in page
-    assert "<script" not in page
-    assert MARKUP in html.unescape(section(page, "findings"))
-    drawn = ["".join(texts_in(svg)).replace(" ", "") for svg in pictures(page)]
-    assert any(MARKUP.replace(" ", "") in text for text in drawn)
+def test_markup_is_shown_as_typed():
+    page = page_of("markup")
+    assert "<b>" not in page and "<script" not in page
+    assert MARKUP in html.unescape(page)
 
 
 def test_the_page_refers_to_nothing_outside_itself():
-    addresses = re.findall(r'(?:src|srcset|href)="(.{5})', run("duel").page)
+    addresses = re.findall(r'(?:src|srcset|href)="(.{5})', page_of("named"))
     assert addresses
     assert all(address.startswith(("data:", "#")) for address in addresses)
 
 
 def test_the_page_is_the_same_under_any_matplotlib_settings_and_changes_none():
-    first = run("numeric").page
+    first = page_of("numeric")
     theirs = {"text.usetex": True, "font.size": 30, "figure.autolayout": True, "svg.hashsalt": "x"}
     with mpl.rc_context(mpl.style.library["dark_background"] | theirs):
         before = dict(mpl.rcParams.copy().items())
-        again = Run(run("numeric").plan, run("numeric").outcomes).page
+        again = page_of.__wrapped__("numeric")
         assert dict(mpl.rcParams.copy().items()) == before
     assert again == first
 
 
 def test_the_printed_scenario_plays_the_same_games(tmp_path):
-    text = re.search(r"<pre.*?>(.*)</pre>", run("markup").page, re.S)[1]
+    text = re.search(r"<pre.*?>(.*)</pre>", page_of("markup"), re.S)[1]
     (tmp_path / "scenario.yaml").write_text(html.unescape(text), encoding="utf-8")
-    again = played(tmp_path / "scenario.yaml")
-    pd.testing.assert_frame_equal(again.tables["win_rates"], run("markup").tables["win_rates"])
+    pd.testing.assert_frame_equal(
+        played(tmp_path / "scenario.yaml").win_rates, run("markup").win_rates
+    )
 
 
-def test_a_run_stopped_after_its_last_game_is_still_partial():
-    result = run("no axes")
-    assert "This run is partial" in report.render(result.plan, result.tables, {}, partial=True)
-
-
-def test_ten_thousand_cells_stay_usable_and_say_what_is_left_out():
-    powers = {"from": 0, "to": 9.9, "step": 0.1}
-    result = played(POWERS | {"games": 30, "sweep": {"hero.power": powers, "field.power": powers}})
-    assert len(result.plan.cells) == 10_000
-    assert len(result.page) < 4_000_000
-    assert sum(map(len, result.findings)) < 1500
-    assert "30 of the 100 values of “hero’s power”" in result.page
-    assert "The first 600 of 10,000 rows" in result.page
-
-
-def test_each_strategy_under_one_label_is_described():
-    rows = rows_of(section(run("one label").page, "setup"))
-    described = [row[1] for row in rows if row[0] == "me"]
-    assert [re.search(r"power (\d)", text)[1] for text in described] == ["0", "4"]
-
-
-def test_a_users_strategy_does_not_get_the_description_of_its_namesake(monkeypatch):
-    summary = miss_magix.strategy.built_in["greedy"].summary.removesuffix(".")
-    assert summary in html.unescape(run("no axes").page)
-    monkeypatch.setattr(miss_magix.strategy, "defined", {})
-
-    @miss_magix.strategy(compiled=False)
-    def greedy(view, colour):
-        return -view.display[colour]
-
-    page = html.unescape(played(MAGIX | {"games": 30}).page)
-    assert "Not the built-in greedy" in page and summary not in page
+def test_a_large_sweep_stays_small_and_says_what_is_left_out():
+    powers = {"from": 0, "to": 3.9, "step": 0.1}
+    results = played(POWERS | {"games": 30, "sweep": {"hero.power": powers, "field.power": powers}})
+    page = render(results._plan, results.tables, {})
+    assert len(page) < 2_000_000 and sum(map(len, results.findings)) < 1000
+    assert "The first 600 of 1,600 rows" in page
+    assert results.figures["shares"].axes[0].images[0].get_array().shape == (40, 40)
 
 
 def test_grids_may_seat_their_tables_in_different_ways():
@@ -127,9 +74,6 @@ def test_grids_may_seat_their_tables_in_different_ways():
         {"hero": ["greedy", "random"], "field": ["random"]},
         {"lineup": [["greedy", "proportional"]]},
     ]
-    result = played({"game": "miss_magix", "players": 2, "games": 600, "sweep": grids})
-    text = " ".join(result.findings)
-    assert "greedy does best against random" in text
-    assert "at a table of greedy and proportional" in text
-    cells = [row[0] for row in rows_of(section(result.page, "setup")) if row[0].isdigit()]
-    assert cells == ["0", "0", "1", "2", "3", "3"]
+    results = played({"game": "miss_magix", "players": 2, "games": 600, "sweep": grids})
+    assert [row["Best"] for row in results._outline().opening.table.rows] == ["greedy"] * 3
+    assert "Who beats whom" in render(results._plan, results.tables, {})

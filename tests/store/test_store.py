@@ -105,7 +105,7 @@ def test_a_report_stays_only_while_it_is_true(tmp_path):
 
 
 def test_tables_are_stored_even_if_the_report_fails(tmp_path, monkeypatch):
-    monkeypatch.setattr("simlab.report.render", lambda *_: 1 / 0)
+    monkeypatch.setattr("simlab.report.page.render", lambda *_: 1 / 0)
     with pytest.raises(ZeroDivisionError):
         simlab.sweep(DUEL, out=tmp_path)
     same_tables(simlab.load(tmp_path), simlab.sweep(DUEL))

@@ -1,122 +1,120 @@
-"""When players who decide for themselves lock, and how those games end. Descriptive only."""
+"""What happened in the games: when players locked, on what, and whether early leads held."""
 
-from statistics import mean
+from collections.abc import Iterator
 
+import numpy as np
 import pandas as pd
 
-from simlab.games.fashion.sections.curves import Curve, matchup, opponents, policy_of
-from simlab.games.fashion.sections.policies import fixed_month, forced_month
+from simlab.games.fashion.sections.policies import fixed_month, forced_month, sense
 from simlab.report import words
-from simlab.report.blocks import Block, Figure, Place, Section
-from simlab.report.charts import Lines
-from simlab.report.entries import Entry, commas, grouped
-from simlab.report.study import Study
+from simlab.report.blocks import Chart, Place, Section, Table
+from simlab.report.study import Case, Study, by_sense, grouped, is_rule_of_thumb
 
-MOST_POLICIES = 3
-RARE = 0.02  # a month with a smaller part of the locks has too few games to draw their outcome
-
-_WARNING = (
-    "This section describes; it does not advise. Players who choose their month lock because of"
-    " how the game stands, so the win share of those who locked in a month is not what locking in"
-    " that month would win you. The table “locks” has every cell and role."
+CARDS = {
+    "yellow": "#f2c500",
+    "green": "#2e9e4f",
+    "red": "#d62f2f",
+    "blue": "#2569d6",
+    "pink": "#f28cc0",
+}
+_MOST_TABLES = 6
+_CAUTION = (
+    "This describes, and does not advise. Players lock because of how the game stands, so what "
+    "those who locked in a month won is not what locking in that month would win you."
+)
+_LEAD = (
+    "The lead is in points, of the colour taken over the best other free one. It leaves out forced "
+    "locks, and needs “record”."
 )
 
 
-def sections(study: Study, played: list[Entry], curves: list[Curve], aside: bool) -> list[Section]:
-    """One table stands for all: the first with a chooser, and fixed months beside it if any has."""
-    choosers = [e for curve in curves for e in curve.adaptive if not e.player.budget]
-    choosers = choosers or [e for e in played if not fixed_month(e.player) and not e.player.budget]
-    if choosers:
-        name = matchup(min(choosers, key=lambda entry: policy_of(entry) == "at random"))
-        locks = _own_locks(study, [entry for entry in choosers if matchup(entry) == name])
-    else:
-        name, locks = _rivals_locks(study, [curve.best for curve in curves] or played)
-    if locks.empty:
-        return []
-    forced = locks["cell"].map(lambda index: forced_month(study.plan.cells[index].rules))
-    common = locks[(locks["lock_rate"] >= RARE) & (locks["month"] < forced)]
-    made = pd.DataFrame(row for c in curves if matchup(c.best) == name for row in c.rows())
-    body: list[Block] = [_WARNING, _months(name, locks)]
-    body += [_outcomes(name, common, made)] if len(common) else []
-    findings = _misleading(name, common, made) if len(made) else []
-    if aside:
-        findings, body = [], [*body, *findings]
-    title = "Observed lock months (descriptive)"
-    return [Section("observed", title, findings, body, Place.GAME)]
+def sections(study: Study) -> Iterator[Section]:
+    ranks = by_sense(study.cases, sense)
+    yield from _locks(study, [case for _, group in ranks for case in group])
+    yield from _colours(study, [case for _, group in ranks for case in group])
+    yield _leaders(study, ranks[0][1][:_MOST_TABLES])
 
 
-def _own_locks(study: Study, choosers: list[Entry]) -> pd.DataFrame:
-    policies = grouped(choosers, policy_of)
-    strongest = sorted(
-        policies, key=lambda name: -mean(e.share * e.players for e in policies[name])
+def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
+    # For each strategy that chooses its month, its most sensible table with each number of players.
+    choosers: dict[tuple[str, int], tuple[Case, list[tuple[int, str]]]] = {}
+    strong: dict[str, int] = {}
+    for case in cases:
+        for entrant, (name, player) in enumerate(zip(case.names, case.cell.entrants, strict=True)):
+            if not fixed_month(player):
+                hero = case.cell.seating == "hero"
+                roles = [
+                    (c.index, ("hero", "field")[entrant] if hero else c.entrants[entrant].label)
+                    for c in case.cells
+                ]
+                choosers.setdefault((name, case.players), (case, roles))
+                strong |= {} if is_rule_of_thumb(player) else {name: player.budget}
+    locks = study.tables["locks"].groupby(["cell", "role"])
+    games = study.tables["games"].groupby(["cell", "role"]) if "games" in study.tables else None
+    rows, points, medians = [], [], []
+    for (name, _), (case, roles) in sorted(
+        choosers.items(), key=lambda c: -strong.get(c[0][0], -1)
+    )[:48]:
+        if not all(role in locks.indices for role in roles):
+            continue
+        rates = pd.concat(map(locks.get_group, roles)).groupby("month")["lock_rate"].mean()
+        month, forced = rates.index[np.searchsorted(rates.cumsum(), 0.5)], forced_month(case.cell)
+        row = {"Player": f"{name}\n{words.commas(*case.parts)}", "Typical month": str(month)}
+        row["Forced"] = words.rough(round(rates[rates.index >= forced].sum(), 6))
+        if games is not None and all(role in games.indices for role in roles):
+            recorded = pd.concat(map(games.get_group, roles))
+            leads = recorded["lock_lead"][recorded["lock_month"] < forced].dropna()
+            row["Typical lead"] = words.number(leads.median()) if len(leads) else words.MISSING
+        rows.append(row)
+        medians.append((name, month))
+        points += [
+            {"x": x, "value": v, "series": name, "panel": case.parts[0]} for x, v in rates.items()
+        ]
+    if not rows:
+        return
+    name, own = next(iter(grouped(medians, lambda median: median[0]).items()))
+    claim = f"typically locks in month {words.span((month for _, month in own), str)}."
+    answer = words.fitting(f"{name} {claim}", f"The strongest player {claim}") * (name in strong)
+    chart = Chart(
+        "locks", "When players locked", "lines", pd.DataFrame(points), "part of locks", "month"
     )
-    named = [
-        (entry.cell.index, entry.role, f"chose, locking {name}")
-        for name, group in policies.items()
-        if name in strongest[:MOST_POLICIES]
-        for entry in group
-    ]
-    return _rows(study, named)
-
-
-def _rivals_locks(study: Study, heroes: list[Entry]) -> tuple[str, pd.DataFrame]:
-    """For runs in which only the rivals choose."""
-    facing = [
-        entry
-        for entry in heroes
-        if entry.cell.seating == "hero"
-        and not (fixed_month(entry.rivals[0]) or entry.rivals[0].budget or entry.player.budget)
-    ]
-    for name, group in grouped(facing, lambda e: commas(opponents(e), e.setting)).items():
-        first = [alike[0] for alike in grouped(group, lambda entry: entry.players).values()]
-        named = [(e.cell.index, "field", f"facing {e.name}") for e in first]
-        return name, _rows(study, named)
-    return "", pd.DataFrame()
-
-
-def _rows(study: Study, named: list[tuple[int, str, str]]) -> pd.DataFrame:
-    wanted = pd.DataFrame(named, columns=["cell", "role", "Who"])
-    return wanted.merge(study.table("locks"), on=["cell", "role"])
-
-
-def _months(name: str, locks: pd.DataFrame) -> Figure:
-    chart = Lines(
-        frame=locks,
-        x="month",
-        value="lock_rate",
-        low="lock_low",
-        high="lock_high",
-        series="Who",
-        facets=["players"],
-        label="part of locks",
-        limits=(0, locks["lock_high"].max()),
+    table = Table("Median months and leads", rows, folded=not answer)
+    yield Section(
+        "locks",
+        "When did players lock?",
+        answer,
+        body=[_CAUTION, chart, table],
+        notes=[
+            _LEAD,
+            "Each strategy is shown at one of its tables. The run’s table “locks” has them all.",
+        ],
+        place=Place.DETAIL + 5 if answer else Place.GAME + 5,
     )
-    caption = "Descriptive. A forced lock counts in the month in which it is forced."
-    return Figure(f"When they locked: {name}", chart, caption)
 
 
-def _outcomes(name: str, chosen: pd.DataFrame, made: pd.DataFrame) -> Figure:
-    frame, title = chosen, "How those games ended"
-    caption = f"Descriptive. Forced locks are left out, and months with under {RARE:.0%} of locks."
-    if len(made):
-        frame = pd.concat([chosen, made.assign(Who="made to lock then")], ignore_index=True)
-        title = "Choosing a month, against being made to"
-        caption += (
-            " Only “made to lock then”, the controlled experiment, shows what a month causes."
+def _colours(study: Study, cases: list[Case]) -> Iterator[Section]:
+    recorded = [case for case in cases if case.cell.record][:1]
+    if recorded and "games" in study.tables:
+        taken = study.rows("games", recorded)["colour"].value_counts(normalize=True)
+        rows = pd.DataFrame(
+            {"x": c, "series": c, "value": taken.get(c, 0.0)}
+            for c in dict.fromkeys([*CARDS, *taken.index])
         )
-    chart = Lines(frame=frame, x="month", series="Who", facets=["players"], reference="fair")
-    return Figure(f"{title}: {name}", chart, caption)
+        title = words.commas("The colours taken in the recorded games", *recorded[0].parts)
+        colours = dict.fromkeys(rows["x"], "grey") | CARDS
+        chart = Chart("colours", title, "bars", rows, "part of locks", colours=colours)
+        yield Section("colours", "Which colours were taken?", body=[chart], place=Place.GAME + 7)
 
 
-def _misleading(name: str, chosen: pd.DataFrame, made: pd.DataFrame) -> list[str]:
-    """The month that choosing flatters most, if it clearly does."""
-    pairs = chosen.merge(made, on=["players", "month"], suffixes=("", "_made"))
-    # The largest of many gaps may be luck, so it must exceed both intervals' whole widths.
-    widths = pairs["ci_high"] - pairs["ci_low"] + pairs["ci_high_made"] - pairs["ci_low_made"]
-    pairs = pairs.assign(clear=pairs["win_share"] - pairs["win_share_made"] - widths)
-    return [
-        f"Do not copy the winners’ month. With {row.players} players and {name}, heroes who chose"
-        f" to lock in month {row.month} won {words.percent(row.win_share, 0)}, but heroes made to"
-        f" lock then won {words.percent(row.win_share_made, 0)}."
-        for row in pairs[pairs["clear"] > 0].nlargest(1, "clear").itertuples()
-    ]
+def _leaders(study: Study, cases: list[Case]) -> Section:
+    shared, labels = words.told_apart([case.parts for case in cases])
+    rows = study.summary("leaders", cases, "month")
+    names = {"month": "x", "on_top_rate": "value", "ci_low": "low", "ci_high": "high"}
+    rows = (
+        rows.rename(columns=names)
+        .drop(columns="fair")
+        .assign(series=[labels[n] for n in rows["case"]])
+    )
+    title = words.commas("How often the colour in the lead ends on top", shared)
+    chart = Chart("leaders", title, "lines", rows, "ends on top", "leads alone after month")
+    return Section("leaders", "Does an early lead hold?", body=[chart], place=Place.GAME + 6)

@@ -1,236 +1,277 @@
-"""When to lock: the hero is made to lock in each month, on the same deals."""
+"""When to lock: the hero is made to lock in each month, or on each lead, on the same deals."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator
+from dataclasses import replace
 
 import pandas as pd
 
-from simlab.games.fashion.sections.curves import (
-    Curve,
-    gaps_in,
-    matchup,
-    month_of,
-    opponents,
-    policy_of,
+from simlab.games.fashion.sections.policies import (
+    fixed_month,
+    forced_month,
+    margin,
+    policy,
+    sense,
+    style,
+    style_name,
 )
-from simlab.games.fashion.sections.leads import LEAD
-from simlab.games.fashion.sections.policies import explain_styles, margin, months_text
-from simlab.games.fashion.sections.replies import Grid
 from simlab.report import words
-from simlab.report.blocks import Block, Figure, Place, Section, Table
-from simlab.report.charts import Lines
-from simlab.report.contests import Contest, contests
-from simlab.report.entries import Entry, grouped, player_counts
-from simlab.report.study import Study
+from simlab.report.blocks import Chart, Place, Section, Table
+from simlab.report.contests import (
+    METHOD,
+    Contest,
+    Entry,
+    contests,
+    entries,
+    result_cells,
+    shortfall,
+)
+from simlab.report.study import Study, grouped
 
-MOST_MATCHUPS = 3  # that get a sentence and a figure each
-MOST_LEVELS = 3
-MOST_SERIES = 6
-
-_METHOD = (
-    "The hero is made to lock in each month in turn, on the same deals and with all else equal, so"
-    " the month causes the differences. A month is ruled out when a paired comparison, corrected"
-    " for the number of months, puts it behind the best. The last month means waiting until forced."
+MOST_DRAWN = 4  # kinds of table that get a figure
+_FEWEST = 3  # values that make a sweep
+_EXPERIMENT = (
+    "The hero is made to lock in each way in turn, with all else equal, so the timing causes the "
+    "differences. The last month means waiting until forced. Casual play is “play: loyal” with "
+    "“pick: leader”, and tactical play is “play: tactical” with “pick: outlook”."
+)
+_LEAD = (
+    "The lead is that of the best free colour over the next, counting for each its points, those "
+    "that it can expect this month, and its cards in your hand and unseen, as “outlook” does. Once "
+    "all rivals have locked, a player who waits for a lead waits until forced."
 )
 
 
-def sections(study: Study, curves: list[Curve], grids: list[Grid], aside: bool) -> list[Section]:
-    """With `aside`, the run is about something else, and the fixed months are its yardstick."""
-    if not curves:
-        return []
-    in_grids = {curve for grid in grids for curve in grid.curves.values()}
-    own = [curve for curve in curves if curve not in in_grids]
-    # The heat maps speak for their own curves, which are drawn here only if there are no others.
-    drawn = own or [curve for grid in grids for curve in grid.examples]
-    mixed = [curve for curve in drawn if curve.adaptive]
-    everyone = [[s.entry for s in curve.contest.standings] + curve.adaptive for curve in mixed]
-    open_contests = dict(zip(mixed, contests(study, everyone), strict=True))
-    players = [player for c in drawn for player in (c.best.player, *c.best.rivals)]
-    body: list[Block] = [
-        f"{_METHOD} {explain_styles(players)}".strip(),
-        *_explain_leads(mixed),
-        *_exhibits(drawn, open_contests),
-        *_safest(own),
-    ]
-    findings = _findings(own, open_contests) + _left_out(study, curves)
-    if aside:
-        return [Section("timing", "When to lock", (), [*findings, *body], Place.STUDY)]
-    return [Section("timing", "When to lock", findings, body, Place.ANSWER)]
+def sections(study: Study) -> Iterator[Section]:
+    played = [e for e in entries(study) if e.rivals and not e.name.endswith("namesakes)")]
+    situations = grouped(played, _situation)
+    fixed = [[e for e in group if fixed_month(e.player)] for group in situations.values()]
+    waiting = [[e for e in group if margin(e.player)] for group in situations.values()]
+    months = contests(study, (group for group in fixed if len(set(map(_month, group))) > 1))
+    leads = contests(study, (g for g in waiting if len({_lead(e) for e in g}) >= _FEWEST))
+    if not months and not leads:
+        return
+    # Other strategies need the general section, which then has the last word.
+    covered = {_situation(contest.leader) for contest in months + leads}
+    whole = all(_situation(e) in covered or e.case.alike for e in entries(study))
+    place = Place.QUESTION if whole else Place.DETAIL
+    if whole:
+        yield Section("shares")
+    grids = grouped((c for c in months if _rivals_month(c)), _reply_grid).values()
+    replies = [sorted(grid, key=_rivals_month) for grid in grids if len(grid) >= _FEWEST]
+    months = [contest for contest in months if not any(contest in grid for grid in replies)]
+    if leads:
+        on_top = sum(len(c.entries) for c in leads) > sum(len(c.entries) for c in months)
+        yield _leads(study, leads, place + (0 if on_top else 1))
+    if months:
+        yield _months(study, months, situations, place)
+    if replies:
+        yield _replies(replies, place + 2)
 
 
-def _left_out(study: Study, curves: list[Curve]) -> list[str]:
-    """Line-ups in which the swept player came to share a label, and so a role, with a rival."""
-    used = [standing.entry.cell for curve in curves for standing in curve.contest.standings]
-    grids, indices = {cell.grid for cell in used}, {cell.index for cell in used}
-    roles = min(len(cell.fixtures[0].role_names) for cell in used)
-    merged = [
-        cell.index
-        for cell in study.cells
-        if cell.seating == "lineup" and cell.grid in grids and cell.index not in indices
-        if 1 < len(cell.fixtures[0].role_names) < roles
-    ]
-    if not merged:
-        return []
-    cells = f"cell{'s' * (len(merged) > 1)} {words.runs(merged)}"
-    return [
-        f"Players with one label are counted together, which leaves out {cells}. Give the player"
-        " whose month varies a “label” of its own."
-    ]
+def _situation(entry: Entry) -> Hashable:
+    """All that an entry's result depends on, but for its own timing."""
+    return style(entry.player), entry.setting
 
 
-def _explain_leads(curves: list[Curve]) -> list[str]:
-    if not any(margin(entry.player) for curve in curves for entry in curve.adaptive):
-        return []
-    return [
-        "To lock on a lead is to lock once it is that large, or else in the month named; but to"
-        f" wait until forced once all rivals have locked. {LEAD}"
-    ]
+def _month(entry: Entry) -> int:
+    return fixed_month(entry.player)
 
 
-def _findings(curves: list[Curve], open_contests: dict[Curve, Contest]) -> list[str]:
-    ordered = sorted(curves, key=lambda curve: curve.best.players)
-    matchups = grouped(ordered, lambda curve: matchup(curve.best))
-    if len(matchups) > MOST_MATCHUPS:
-        return [f"{_overview(curves)} {gaps_in(curves)}".strip()]
-    return [
-        f"{_advice(name, group)} {_adapting(group, open_contests)}".strip()
-        for name, group in matchups.items()
-    ]
+def _lead(entry: Entry) -> float:
+    return (margin(entry.player) or (0, 0))[0]
 
 
-def _advice(name: str, curves: list[Curve]) -> str:
-    clauses = [
-        f"with {_counts(group)}, {advice} (win share {words.listing(map(_share, group))})"
-        for advice, group in grouped(curves, _instruction).items()
-    ]
-    sentences = [f"For {name}: {'; '.join(clauses)}."]
-    if gaps := gaps_in(curves):
-        sentences.append(gaps)
-    if any(len(curve.best_months) > 1 and not curve.undecided for curve in curves):
-        sentences.append("Months named together cannot be told apart.")
-    return " ".join(sentences)
+def _policy(entry: Entry) -> str:
+    return policy(entry.player, entry.case.cell)
 
 
-def _instruction(curve: Curve) -> str:
-    return "no month can be told from the best" if curve.undecided else f"lock {curve.advice}"
+def _rivals_month(contest: Contest) -> int:
+    first, *others = {fixed_month(rival) for rival in contest.leader.rivals}
+    return 0 if others else first
 
 
-def _counts(curves: list[Curve]) -> str:
-    return player_counts(curve.best.players for curve in curves)
+def _reply_grid(contest: Contest) -> Hashable:
+    leader = contest.leader
+    players, _, *rest = leader.setting
+    return style(leader.player), players, *rest, *map(style, leader.rivals)
 
 
-def _share(curve: Curve) -> str:
-    best = curve.best
-    return words.percent(best.share, min(1, words.decimals_for(best.low, best.high)))
+def _by_matchup(study: Study, found: list[Contest]) -> dict[str, list[Contest]]:
+    """Those that differ only in the number of players, the most sensible rivals first."""
+
+    def rank(group: list[Contest]) -> tuple[bool, float]:
+        first = group[0].leader
+        return first.case.rules != study.base_rules, -min(
+            sense(r, first.case.cell) for r in first.rivals
+        )
+
+    groups = grouped(found, lambda c: (style(c.leader.player), c.leader.setting[1:])).values()
+    named: dict[str, list[Contest]] = {}
+    for group in sorted(groups, key=rank):
+        first = group[0].leader
+        name = f"{style_name(first.player)} play {words.commas(*first.setting[1:])}"
+        name += f" (as {first.name})" * (name in named)
+        named[name] = sorted(group, key=lambda contest: contest.leader.case.players)
+    return named
 
 
-def _adapting(curves: list[Curve], open_contests: dict[Curve, Contest]) -> str:
-    """Whether deciding during the game beats every fixed month."""
-    compared = [curve for curve in curves if curve in open_contests]
-    better = [curve for curve in compared if _adaptive_wins(open_contests[curve])]
-    if not better:
-        return "No adaptive policy tried is shown to beat that." if compared else ""
-    policies = grouped(better, lambda curve: policy_of(open_contests[curve].leader))
-    clauses = [f"{name} with {_counts(group)}" for name, group in policies.items()]
-    return f"Better still is to lock {', and '.join(clauses)}."
-
-
-def _adaptive_wins(contest: Contest) -> bool:
-    return not any(month_of(entry) for entry in contest.contenders)
-
-
-def _overview(curves: list[Curve]) -> str:
-    rivals = words.listing(dict.fromkeys(opponents(curve.best) for curve in curves), "or", most=4)
-    where = f"the {len(curves):,} settings tried ({_counts(curves)}, against {rivals})"
-    if always := set.intersection(*(set(curve.best_months) for curve in curves)):
-        return f"In all {where}, no month is shown to beat locking in {months_text(always)}."
-    leaders = months_text({month_of(curve.best) for curve in curves}, "and")
-    return f"No one month is best in all {where}: the highest win share comes in {leaders}."
-
-
-def _safest(curves: list[Curve]) -> list[str]:
-    """The month with the smallest worst case, for a player who does not know the table."""
-    if len(curves) < 2:
-        return []
-    common = set.intersection(*(set(curve.by_month) for curve in curves))
-    losses = {m: max(curve.by_month[m].behind for curve in curves) for m in sorted(common)}
-    if len(losses) < 2:
-        return []
-    month = min(losses, key=losses.__getitem__)
-    if not losses[month]:
-        return []
-    return [
-        f"If you must settle on one month for these {len(curves):,} settings, month {month} had the"
-        f" smallest worst case: {100 * losses[month]:.1f} percentage points behind the best month."
-    ]
-
-
-def _exhibits(curves: list[Curve], open_contests: dict[Curve, Contest]) -> list[Block]:
-    matchups = grouped(curves, lambda curve: matchup(curve.best))
-    title = "The best months, and those that cannot be told from them"
-    if len(matchups) > MOST_MATCHUPS:
-        # Level lines belong to one curve, so they need a panel for each.
-        together = len(matchups) <= MOST_SERIES and not open_contests
-        facets, series = (["players"], "Table") if together else (["Table", "players"], None)
-        table = Table(title, _summary(curves, open_contests), folded=True)
-        return [_figure("Win share by lock month", curves, facets, series), table]
-    blocks: list[Block] = []
-    for name, group in matchups.items():
-        blocks.append(_figure(f"Win share by lock month: {name}", group, ["players"]))
-        blocks.append(Table(title, _summary(group, open_contests).drop(columns="Table")))
-    return blocks
-
-
-def _figure(
-    title: str, curves: list[Curve], facets: list[str], series: str | None = None
-) -> Figure:
-    rows = [row for curve in curves for row in curve.rows(Table=matchup(curve.best))]
-    levels = [
-        entry.row(Table=matchup(entry), policy=f"locking {policy_of(entry)}")
-        for curve in curves
-        for entry in _strongest(curve)
-    ]
-    chart = Lines(
-        frame=pd.DataFrame(rows),
-        x="month",
-        series=series,
-        facets=facets,
-        reference="fair",
-        marked="best",
-        levels=pd.DataFrame(levels) if levels else None,
-        level_name="policy",
-        names={"month": "hero’s lock month"},
+def _advice(found: list[Contest], noun: str, better: str = "") -> str:
+    """For one kind of table, with any number of players."""
+    shares: Counter[str] = Counter()
+    for contest in found:
+        shares.update({_policy(entry): entry.value for entry in contest.entries})
+    common = set.intersection(*({_policy(entry) for entry in contest.best} for contest in found))
+    how = max(sorted(common), key=shares.__getitem__, default="")
+    advised = [contest.leader for contest in found]
+    short = shortfall(advised, "Even the best")
+    if all(len(contest.best) == len(contest.entries) for contest in found):
+        claim = f"no {noun} to lock is clearly best."
+    elif not common:
+        claim = f"no one {noun} to lock suits every number of players."
+    else:
+        short = shortfall([next(e for e in c.best if _policy(e) == how) for c in found])
+        claim = f"lock {how}: it beats every other {noun} tried."
+        if any(len(set(map(_policy, contest.best))) > 1 for contest in found):
+            claim = f"lock {how}: no {noun} tried does clearly better."
+    against = words.capital(advised[0].setting[1])
+    brief = short and " That can win less than a fair share."
+    return words.fitting(
+        f"{against}, {claim}{short}{better}",
+        f"{against}, {claim}{short}",
+        f"{against}, {claim}{brief}",
+        f"{words.capital(claim)}{brief}",
+        f"The table gives the best {noun} to lock.{brief}",
     )
-    caption = "The hero’s win share when it is made to lock in each month, with its 95% band."
-    if levels:
-        caption += " Level lines are the same player deciding for itself when to lock."
-    if any(len(curve.adaptive) > MOST_LEVELS for curve in curves):
-        caption += f" Each panel has its {MOST_LEVELS} strongest such policies."
-    return Figure(title, chart, caption)
 
 
-def _strongest(curve: Curve) -> list[Entry]:
-    strongest = sorted(curve.adaptive, key=lambda entry: -entry.share)[:MOST_LEVELS]
-    return [entry for entry in curve.adaptive if entry in strongest]
-
-
-def _summary(curves: list[Curve], open_contests: dict[Curve, Contest]) -> pd.DataFrame:
-    rows = []
-    for curve in curves:
-        row = {
-            "Table": matchup(curve.best),
-            "Players": curve.best.players,
-            "Best months": words.runs(curve.best_months),
-            "Win share": curve.best.text,
-        }
-        if open_contests:
-            row["Best adaptive policy"] = _adaptive_text(curve, open_contests)
-        rows.append(row)
-    return pd.DataFrame(rows)
-
-
-def _adaptive_text(curve: Curve, open_contests: dict[Curve, Contest]) -> str:
-    if not curve.adaptive:
-        return words.MISSING
-    contest, best = open_contests[curve], max(curve.adaptive, key=lambda entry: entry.share)
-    verdict = (
-        "better" if _adaptive_wins(contest) else "level" if best in contest.contenders else "worse"
+def _best_months(contest: Contest) -> str:
+    months = set(map(_month, contest.best))
+    if len(contest.best) == len(contest.entries):
+        return "too close to call"
+    return (
+        "when forced"
+        if min(months) >= forced_month(contest.leader.case.cell)
+        else words.runs(months, "or")
     )
-    return f"{policy_of(best)}: {words.percent(best.share)} ({verdict})"
+
+
+def _table(
+    name: str,
+    found: list[Contest],
+    heading: str,
+    best: Callable[[Contest], str],
+    folded: bool = False,
+) -> Table:
+    rows = [
+        {"Players": str(contest.leader.case.players), heading: best(contest)}
+        | result_cells(contest.leader)
+        for contest in found
+    ]
+    return Table(words.capital(name), rows, folded)
+
+
+def _chart(key: str, name: str, found: list[Contest], x: Callable[[Entry], float]) -> Chart:
+    def line(entry: Entry) -> str:
+        waits = margin(entry.player)
+        return f"or else in month {waits[1]}" if waits else ""
+
+    rows = [
+        entry.point(x=x(entry), series=line(entry), panel=entry.setting[0], best=entry in best)
+        for contest in found
+        for best in [contest.best]
+        for entry in sorted(contest.entries, key=line)
+    ]
+    label = "month of locking" if x is _month else "lead to lock on"
+    return Chart(key, f"Win share by {label}: {name}", "lines", pd.DataFrame(rows), x_label=label)
+
+
+def _months(
+    study: Study, found: list[Contest], situations: dict[Hashable, list[Entry]], place: int
+) -> Section:
+    opened = contests(study, (situations[_situation(contest.leader)] for contest in found))
+    # Where a player who decides during the game is shown to beat every month.
+    better = {c: o for c, o in zip(found, opened, strict=True) if not any(map(_month, o.best))}
+    matchups = _by_matchup(study, found)
+    body: list[str | Table | Chart] = []
+    for number, (name, group) in enumerate(matchups.items()):
+        body += [_chart("timing", name, group, _month)] * (number < MOST_DRAWN)
+        body += [_table(name, group, "Best month", _best_months, number >= MOST_DRAWN)] * (
+            number > 0
+        )
+        if beaten := [better[contest] for contest in group if contest in better]:
+            title = f"better than any fixed month: {name}"
+            body.append(
+                _table(title, beaten, "Lock", lambda c: _policy(c.leader), number >= MOST_DRAWN)
+            )
+    name, first = next(iter(matchups.items()))
+    beaten_at = sum(contest in better for contest in first)
+    more = f" Deciding during the game {'does' if beaten_at == len(first) else 'can do'} better."
+    tried = words.runs(_month(entry) for contest in first for entry in contest.entries)
+    every = all(len(c.entries) >= forced_month(c.leader.case.cell) for c in first)
+    return Section(
+        "timing",
+        "In which month should I lock?",
+        _advice(first, "fixed month", more * bool(beaten_at)),
+        _table(name + f"; months tried: {tried}" * (not every), first, "Best month", _best_months),
+        body,
+        notes=[_EXPERIMENT, METHOD, *[_LEAD] * bool(better)],
+        place=place,
+    )
+
+
+def _leads(study: Study, found: list[Contest], place: int) -> Section:
+    def best(contest: Contest) -> str:
+        others = len(contest.best) - 1
+        return _policy(contest.leader) + f"\n{others} more too close to call" * bool(others)
+
+    matchups = _by_matchup(study, found)
+    body: list[Table | Chart] = []
+    for number, (name, group) in enumerate(matchups.items()):
+        body += [_chart("leads", name, group, _lead)] * (number < MOST_DRAWN)
+        body += [_table(name, group, "Lock", best, number >= MOST_DRAWN)] * (number > 0)
+    name, first = next(iter(matchups.items()))
+    answer, table = _advice(first, "lead"), _table(name, first, "Lock", best)
+    notes = [_LEAD, _EXPERIMENT, METHOD]
+    return Section("leads", "What lead is enough to lock?", answer, table, body, (), notes, place)
+
+
+def _replies(grids: list[list[Contest]], place: int) -> Section:
+    points, tables = [], list[Table]()
+    for grid in grids:
+        first = grid[0].leader
+        styles = f"{style_name(first.player)} against {style_name(first.rivals[0])}"
+        name = words.commas(first.setting[0], styles, *first.setting[2:])
+        name += f" (as {first.name})" * any(table.title == name for table in tables)
+        points += [
+            entry.point(x=_rivals_month(c), series=_month(entry), panel=name, best=entry in c.best)
+            for c in grid
+            for entry in c.entries
+        ]
+        rows = [
+            {"Rivals’ month": str(_rivals_month(c)), "Your best month": _best_months(c)}
+            | result_cells(c.leader)
+            for c in grid
+        ]
+        tables.append(Table(name, rows, folded=True))
+    every = [contest for grid in grids for contest in grid]
+    before = sum(
+        _rivals_month(c) - 1 in map(_month, c.best) and len(c.best) < len(c.entries) for c in every
+    )
+    claim = "The table gives your best month against each month of your rivals."
+    if 2 * before > len(every):
+        tables_won = f"{before} of {len(every)} tables"
+        claim = f"Locking just before your rivals is among the best at {tables_won}."
+    title = "Win share by your month and your rivals’"
+    chart = Chart(
+        "replies", title, "grid", pd.DataFrame(points), "win share", "rivals’ month", "your month"
+    )
+    return Section(
+        "replies",
+        "What if I know when my rivals lock?",
+        claim + shortfall([contest.leader for contest in every], "The best"),
+        replace(tables[0], folded=False),
+        [chart, *tables[1:]],
+        notes=[_EXPERIMENT, METHOD],
+        place=place,
+    )

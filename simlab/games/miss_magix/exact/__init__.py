@@ -46,4 +46,4 @@ def tables(plan: Plan, progress: Callable[[str], None]) -> dict[str, "pd.DataFra
 def sections(study: "Study") -> list["Section"]:
     from simlab.games.miss_magix.exact.report import build_sections
 
-    return build_sections(study)
+    return list(build_sections(study))

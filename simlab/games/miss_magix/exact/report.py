@@ -1,161 +1,160 @@
 """The report's sections on exact answers."""
 
-import numpy as np
-import pandas as pd
-from scipy.special import ndtri
+from collections.abc import Iterator
 
-from simlab.games.miss_magix.exact.nearness_report import field_of, nearness_section
-from simlab.games.miss_magix.exact.perfect_report import perfect_play_section
+import pandas as pd
+
+from simlab.analysis.comparisons import sides
 from simlab.report import words
-from simlab.report.blocks import Figure, Place, Section, Table
-from simlab.report.charts import Dots
+from simlab.report.blocks import Chart, Place, Section, Table
+from simlab.report.contests import Entry, entries
 from simlab.report.study import Study
 
-_FALSE_ALARM = 1e-4  # the chance that a sound run is said to disagree with its exact answers
+_RISK = 1e-4  # of saying that a sound run disagrees with its exact answers
 _NO_GAIN = 1e-6
-_MOST_UNFOLDED = 24
-_MOST_HEROES_TOLD = 4
+_RARE = 1e-4  # times in a game
+_MOST_SHAPES = 4
+_LEADS = {"3 or more behind": (-99, -3), "1 or 2 behind": (-2, -1), "level": (0, 0)}
+_LEADS |= {"1 or 2 ahead": (1, 2), "3 or more ahead": (3, 99)}
+_BANS = {
+    ("none", "none"): "nobody banned",
+    ("none", "largest"): "rival banned from a largest pile",
+    ("none", "smaller"): "rival banned from a smaller pile",
+    ("smaller", "none"): "you are banned from a smaller pile",
+}
 
 
-def build_sections(study: Study) -> list[Section]:
-    exact = study.table("exact")
-    if exact.empty:
-        return []
-    nearness = nearness_section(study, exact)
-    study = study.only(study.plan.cells[cell] for cell in exact["cell"])
-    simulated = study.heroes[["cell", "strategy", "rivals", "win_share", "ci_low", "ci_high"]]
-    exact = exact.merge(simulated, on="cell")
-    sections = _exploitability(study, exact), perfect_play_section(study), _beside(study, exact)
-    return [section for section in (nearness, *sections) if section]
+def build_sections(study: Study) -> Iterator[Section]:
+    exact = study.tables["exact"]
+    exact = exact[exact["cell"].isin(study.case_of)]
+    heroes = {entry.case: entry for entry in entries(study) if entry.case.cell.seating == "hero"}
+    solved = [heroes[study.case_of[cell]] for cell in exact["cell"]]
+    if not solved:
+        return
+    # The best reply does not depend on the hero. Against several trainings, the highest counts.
+    most: dict[tuple[str, ...], tuple[float, Entry]] = {}
+    for share, hero in zip(exact["best_reply_share"], solved, strict=True):
+        most[hero.setting] = max(share, most.get(hero.setting, (0,))[0]), hero
+    yield _exploitability(sorted(most.values(), key=lambda pair: pair[0] - pair[1].fair))
+    if others := [hero for hero in heroes.values() if hero.setting in most and hero not in solved]:
+        yield _nearness(others, [most[hero.setting][0] for hero in others])
+    if "perfect_play" in study.tables:
+        yield _perfect_play(study, study.tables["perfect_play"])
+    yield _beside(study, exact, solved)
 
 
-def _names(study: Study, rows: pd.DataFrame, starts: pd.Series, without: list[str]) -> pd.Series:
-    """Distinct names for cells: how each starts, then the settings that its labels do not tell."""
-    told = [axis for axis in study.axes if axis.startswith(("hero", "field", "players"))]
-    settings = (study.describe(cell, [*without, *told]) for cell in rows["cell"])
-    names = starts + [f" ({text})" if text else "" for text in settings]
-    twice = pd.concat([names, rows["players"]], axis=1).duplicated(keep=False)
-    return names.where(~twice, names + [f" in cell {cell}" for cell in rows["cell"]])
-
-
-def _exploitability(study: Study, exact: pd.DataFrame) -> Section:
-    """The best reply does not depend on the hero, so cells with one field count once."""
-    by_field = exact.groupby(np.array([field_of(cell) for cell in study.cells]))
-    idle = [axis for axis in study.axes if by_field[axis].nunique(dropna=False).max() > 1]
-    rows = by_field.head(1).sort_values(["players", "best_reply_share"], kind="stable")
-    rows = rows.assign(Against=_names(study, rows, rows["rivals"], idle))
-    chart = Dots(
-        frame=rows,
-        y="Against",
-        facets=["players"],
-        value="best_reply_share",
-        low=None,
-        high=None,
-        label="win share of the best reply",
-        reference="fair",
+def _exploitability(fields: list[tuple[float, Entry]]) -> Section:
+    shared, labels = words.told_apart([hero.setting for _, hero in fields])
+    labels = [label or hero.setting[1] for label, (_, hero) in zip(labels, fields, strict=True)]
+    share, safest = fields[0]
+    fair = "a fair " * (share - safest.fair < _NO_GAIN)
+    limit = f"Nobody can win more than {fair}{words.percent(share)}"
+    rows = pd.DataFrame(
+        {"x": label, "series": hero.case.names[1], "value": share, "fair": hero.fair}
+        for label, (share, hero) in zip(labels, fields, strict=True)
     )
+    table = [
+        {
+            "Table": row.x,
+            "Best reply wins": words.percent(row.value),
+            "Fair share": words.percent(row.fair),
+        }
+        for row in rows.itertuples()
+    ]
+    players, against, *rest = safest.setting
     return Section(
         "exploitability",
-        "How exploitable is each strategy?",
-        [_exploitability_in_words(alike) for _, alike in rows.groupby("players")],
-        [
-            "The best reply knows its rivals’ strategy and plays every position as well as it can"
-            " be played against that. Whatever it wins beyond a fair share is their weakness.",
-            Figure(
-                "The most that anyone can win against each strategy",
-                chart,
-                "Exact values. The nearer to the fair share, the harder the strategy is to beat.",
-            ),
+        "How far can each strategy be beaten?",
+        words.fitting(
+            f"{limit} {against} with {words.commas(players, *rest)}.",
+            f"{limit} at the first table below.",
+        ),
+        Table(shared, table),
+        [Chart("exploitability", "The most that anyone can win", "bars", rows)],
+        notes=[
+            "These figures are exact. The best reply knows its rivals’ strategy, and plays every "
+            "position as well as it can be played against that."
         ],
-        Place.ANSWER,
+        place=Place.QUESTION - 1,
     )
 
 
-def _exploitability_in_words(rows: pd.DataFrame) -> str:
-    """From the hardest to beat to the easiest."""
-    safest, others = rows.iloc[0], rows.iloc[1:] if len(rows) <= 5 else rows.iloc[[1, 2, 3, -1]]
-    most = words.percent(safest["best_reply_share"])
-    if abs(safest["best_reply_share"] - safest["fair"]) < _NO_GAIN:
-        most = f"a fair {most}"
-    text = f"With {safest['players']} players, nobody can win more than {most}"
-    shares = [
-        f"{words.percent(share)} against {name}"
-        for share, name in zip(others["best_reply_share"], others["Against"], strict=True)
+def _nearness(heroes: list[Entry], best: list[float]) -> Section:
+    shared, labels = words.told_apart([(hero.name, *hero.setting) for hero in heroes])
+    rows = [
+        {"Table": label or hero.name, "Wins": hero.with_interval, "Best reply": words.percent(most)}
+        for label, hero, most in zip(labels, heroes, best, strict=True)
     ]
-    rest = f" The best reply wins {words.listing(shares)}." if shares else ""
-    return f"{text} against {safest['Against']}.{rest}"
+    gap = words.points(max(abs(most - hero.value) for hero, most in zip(heroes, best, strict=True)))
+    answer = f"In these games, each unsolved player came within {gap} of the best possible reply."
+    title = "How near to the best reply?"
+    return Section("nearness", title, answer, Table(shared, rows), place=Place.QUESTION - 2)
 
 
-def _beside(study: Study, exact: pd.DataFrame) -> Section:
-    matches = exact["strategy"] + " against " + exact["rivals"]
-    rows = exact.assign(Match=_names(study, exact, matches, []))
-    errors = rows[["win_share", "ci_low", "ci_high"]].sub(rows["hero_win_share"], axis=0)
-    findings = _answers(study, exact)
-    table = Table("The hero’s win share", _numbers(rows), folded=len(rows) > _MOST_UNFOLDED)
-    chart = Dots(
-        frame=rows.assign(**errors),
-        y="Match",
-        facets=["players"],
-        label="simulated less exact win share",
-        reference=0.0,
-        reference_label="exact",
+def _perfect_play(study: Study, table: pd.DataFrame) -> Section:
+    cell = table["cell"].iloc[0]
+    rows, rules = table[table["cell"] == cell], study.case_of[cell].rules
+    free = rows[(rows["banned"] == "none") & (rows["rival_banned"] == "none")]
+
+    def chance(some: pd.DataFrame) -> str:
+        return words.rough(
+            round((some["largest_pile"] * some["visits"]).sum() / some["visits"].sum(), 6)
+        )
+
+    leads = {name: free[free["lead"].between(*ends)] for name, ends in _LEADS.items()}
+    by_lead = [
+        {"Your score": name, "Goes for a largest pile": chance(some)}
+        for name, some in leads.items()
+        if some["visits"].sum() >= _RARE
+    ]
+    shapes = rows.groupby("shape")["visits"].sum().nlargest(_MOST_SHAPES).index
+    common = rows[rows["shape"].isin(shapes) & (rows["visits"] >= _RARE)]
+    drawn = pd.concat(
+        common[(common["banned"] == mine) & (common["rival_banned"] == theirs)].assign(panel=name)
+        for (mine, theirs), name in _BANS.items()
     )
-    caption = "Dots are simulated shares less the exact ones, with their 95% intervals."
+    drawn = drawn.assign(
+        x=drawn["lead"], series="piles " + drawn["shape"], value=drawn["largest_pile"]
+    )
+    title = words.commas("How often perfect play goes for a largest pile", rules)
     return Section(
-        "exact",
-        "Exact beside simulated",
-        [*findings, _agreement(errors, rows)],
-        [table, Figure("How far the simulation is from the truth", chart, caption)],
-        Place.STUDY,
+        "perfect_play",
+        "What does perfect play do?",
+        f"With nobody banned, perfect play goes for a largest pile {chance(free)} of the time.",
+        Table(words.commas("2 players, nobody banned", rules), by_lead),
+        [Chart("perfect_play", title, "lines", drawn, "largest pile", "your lead in cards")],
+        notes=[
+            "These are averages over the positions that two perfect players meet while their game "
+            "is open. The figure has the commonest displays, and the table “perfect_play” has all "
+            "of them, under each set of rules."
+        ],
+        place=Place.QUESTION + 1,
     )
 
 
-def _answers(study: Study, exact: pd.DataFrame) -> list[str]:
-    """A sentence for each hero, if there are few."""
-    heroes = exact.groupby(["players", "strategy"], sort=False)
-    if heroes.ngroups > _MOST_HEROES_TOLD:
-        return []
-    sentences = []
-    for (players, hero), rows in heroes:
-        names = _names(study, rows, rows["rivals"], [])
-        shares = (
-            f"{words.percent(share, 2)} against {name}"
-            for share, name in zip(rows["hero_win_share"], names, strict=True)
-        )
-        sentences.append(
-            f"With {players} players, the exact win share of {hero} is {words.listing(shares)}."
-        )
-    return sentences
-
-
-def _agreement(errors: pd.DataFrame, rows: pd.DataFrame) -> str:
-    error, low, high = errors.to_numpy().T
-    covered = (low <= _NO_GAIN) & (high >= -_NO_GAIN)
-    reach = np.where(error > 0, error - low, high - error)  # towards the exact value
-    allowed = reach * ndtri(_FALSE_ALARM / 2 / len(error)) / ndtri(0.025) + _NO_GAIN
-    if (astray := np.abs(error) > allowed).any():
-        return (
-            "The simulation is further from the exact answer than chance explains in"
-            f" {words.count(astray.sum(), 'cell')}, such as {rows['Match'][astray].iloc[0]}."
-            " A strategy that keeps a memory or draws random numbers of its own would do that."
-        )
-    inside = (
-        f"{covered.sum():,} of the {len(error):,} intervals hold the exact value"
-        if len(error) > 1
-        else f"its 95% interval {'holds' if covered[0] else 'misses'} the exact value"
-    )
-    furthest = words.points(np.abs(error).max(), 2)
-    return f"The simulation agrees within chance: it is off by {furthest} at most, and {inside}."
-
-
-def _numbers(rows: pd.DataFrame) -> pd.DataFrame:
-    simulated = rows[["win_share", "ci_low", "ci_high"]].to_numpy()
-    return pd.DataFrame(
+def _beside(study: Study, exact: pd.DataFrame, solved: list[Entry]) -> Section:
+    rates = study.tables["win_rates"].query("role == 'hero'").set_index("cell")
+    played = rates.loc[exact["cell"], ["win_share", "ci_low", "ci_high"]].to_numpy()
+    truth = exact["hero_win_share"].to_numpy()
+    errors = played - truth[:, None] + [0, -_NO_GAIN, _NO_GAIN]
+    astray = sides(errors, exact["cell"].map(study.deals).to_numpy(), _RISK).astype(bool)
+    shared, labels = words.told_apart([(hero.name, *hero.setting) for hero in solved])
+    rows = [
         {
-            "match": rows["Match"],
-            "players": rows["players"],
-            "exact": [words.percent(share, 3) for share in rows["hero_win_share"]],
-            "simulated": [words.share(*share) for share in simulated],
-            "best reply": [words.percent(share, 3) for share in rows["best_reply_share"]],
+            "Table": label or shared,
+            "Exact": words.percent(share, 2),
+            "Played": words.share(*shares) + "\ndisagrees" * off,
         }
-    )
+        for label, share, shares, off in zip(labels, truth, played, astray.tolist(), strict=True)
+    ]
+    gap = words.points(abs(errors[:, 0]).max(), 2)
+    answer = f"The games played agree with the exact win shares: they are off by {gap} at most."
+    warnings = []
+    if astray.any():
+        cells = words.count(astray.sum(), "cell")
+        answer = f"In {cells}, the games played are further from exact than luck explains."
+        warnings = [
+            "A strategy that keeps a memory, or draws its own random numbers, would do that."
+        ]
+    table = Table(shared if len(rows) > 1 else "", rows)
+    return Section("exact", "Exact beside simulated", answer, table, warnings=warnings)

@@ -6,15 +6,9 @@ import pytest
 
 import simlab
 from simlab.games.miss_magix import exact
-from simlab.report import render
-from simlab.report.study import Study
 from simlab.scenario import read_plan
 from tests.games.miss_magix.exact.support import RULES, SMALL, named, scenario
-
-
-def sections_of(results, **replaced):
-    study = Study.of(results._plan, dict(results.tables) | replaced)
-    return {section.key: section for section in exact.sections(study)}
+from tests.report.runs import charts, column, sections_of
 
 
 @pytest.fixture(scope="module")
@@ -25,24 +19,16 @@ def stored(tmp_path_factory):
     return simlab.load(out)
 
 
-def test_the_report_is_rebuilt_from_the_tables(stored):
-    page = render(stored._plan, stored.tables, stored.manifest)
-    for title in "How exploitable", "What perfect play does", "Exact beside simulated":
-        assert title in page
+def test_the_report_opens_with_the_field_that_is_hardest_to_beat(stored):
+    opening = stored._outline().opening
     against_random = stored.exact.query("field == 'random'")["best_reply_share"].iloc[0]
-    assert (
-        "With 2 players, nobody can win more than a fair 50.0% against nash."
-        f" The best reply wins {against_random:.1%} against random."
-    ) in stored.findings
+    assert "50.0% against nash" in opening.answer
+    assert column(opening.table, "Best reply wins") == ["50.0%", f"{against_random:.1%}"]
 
 
-def test_the_findings_give_exact_shares_in_place_of_simulated_ones(stored):
-    share = stored.exact.query("hero == 'nash' and field == 'random'")["hero_win_share"].item()
-    assert (
-        f"With 2 players, the exact win share of nash is {share:.2%} against random and 50.00%"
-        " against nash."
-    ) in stored.findings
-    assert not any("fair share 50%" in text for text in stored.findings)
+def test_exact_shares_stand_beside_the_simulated_ones(stored):
+    exact_shares = [f"{share:.2%}" for share in stored.exact["hero_win_share"]]
+    assert column(sections_of(stored)["exact"].table, "Exact") == exact_shares
 
 
 def test_a_hero_that_cannot_be_solved_is_set_beside_the_best_reply():
@@ -52,19 +38,18 @@ def test_a_hero_that_cannot_be_solved_is_set_beside_the_best_reply():
     ]
     results = simlab.sweep(scenario(sweep=grids))
     best = results.exact.query("field == 'greedy'")["best_reply_share"].item()
-    (finding,) = sections_of(results)["nearness"].findings
-    assert finding.startswith(f"With 2 players against greedy, the best reply wins {best:.1%};")
-    chart = sections_of(results)["nearness"].body[0].chart
-    share = results.win_rates.query("cell == 2 and role == 'hero'")["win_share"].item()
-    assert chart.frame[["win_share", "best"]].to_numpy().tolist() == [[share, best]]
-    assert "How near to the best reply?" in render(results._plan, results.tables, results.manifest)
+    (row,) = sections_of(results)["nearness"].table.rows
+    assert (row["Table"], row["Best reply"]) == ("learner", f"{best:.1%}")
 
 
 def test_a_disagreement_is_called_one(stored):
-    assert "agrees within chance" in sections_of(stored)["exact"].findings[-1]
+    assert not sections_of(stored)["exact"].warnings
     wrong = stored.exact.assign(hero_win_share=stored.exact["hero_win_share"] - [0, 0.1, 0, 0])
-    *_, finding = sections_of(stored, exact=wrong)["exact"].findings
-    assert "than chance explains in 1 cell, such as greedy against nash" in finding
+    section = sections_of(simlab.Results(stored._plan, stored.tables | {"exact": wrong}, {}))[
+        "exact"
+    ]
+    assert section.warnings
+    assert ["disagrees" in row["Played"] for row in section.table.rows] == [0, 1, 0, 0]
 
 
 def test_perfect_play_is_consistent(stored):
@@ -101,9 +86,8 @@ def test_one_round_of_perfect_play_meets_the_opening_displays():
 @pytest.mark.parametrize("rules", RULES, ids=named)
 def test_the_sections_hold_under_every_option(rules):
     sections = sections_of(simlab.sweep(scenario(rules=rules)))
-    texts = [t for s in sections.values() for t in (*s.findings, *s.body) if isinstance(t, str)]
-    assert set(sections) == {"exploitability", "perfect_play", "exact"}
-    assert all(text and "nan" not in text and "–" not in text for text in texts)
+    assert set(sections) >= {"exploitability", "perfect_play", "exact"}
+    assert not [s.answer for s in sections.values() if "nan" in s.answer or "–" in s.answer]
 
 
 def test_cells_that_differ_in_anything_are_told_apart():
@@ -116,11 +100,9 @@ def test_cells_that_differ_in_anything_are_told_apart():
     results = simlab.sweep(scenario(sweep=sweep))
     assert len(results.exact) == 8
     assert results.perfect_play["cell"].nunique() == 2
-    rows = sections_of(results)["exploitability"].body[-1].chart.frame
-    assert sorted(rows["Against"]) == [
-        f"proportional (prize {p})" for p in ("all", "all", "one", "one")
-    ]
-    assert "Exact beside simulated" in render(results._plan, results.tables, results.manifest)
+    (chart,) = charts(sections_of(results)["exploitability"])
+    expected = [f"{n} players, prize {prize}" for n in (2, 3) for prize in ("all", "one")]
+    assert sorted(chart.rows["x"]) == expected
 
 
 def test_the_shipped_scenario_is_valid():

@@ -1,0 +1,82 @@
+"""Scores, a game's own measures, and the sums by batch that their paired differences need."""
+
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from simlab.analysis.comparisons import BATCHES, MEASURE
+from simlab.analysis.frames import Columns, numbered
+from simlab.analysis.intervals import Estimate, mean_interval
+from simlab.analysis.sums import WHOLE_WIN, Matches, Sums
+from simlab.plan import Outcome, Plan
+
+
+def measures_of(plan: Plan) -> Mapping[str, bool]:
+    """The game's own measures, and whether each is counted per seat."""
+    return getattr(plan.game, "measures", {})
+
+
+def role_means(sums: Sums, counter: str) -> Estimate:
+    return mean_interval(sums.lanes(counter), sums.lanes("role_seats"), least=-np.inf)
+
+
+def measures(plan: Plan, sums: Sums) -> Columns:
+    """The `measures` table."""
+    names, roles, means = [], [], []
+    for name, per_seat in measures_of(plan).items():
+        if per_seat:
+            roles.append(sums.roles)
+            means.append(role_means(sums, f"measure {name}"))
+        else:
+            roles.append(np.full((len(sums.cells), 1), None))
+            totals, games = sums.lanes(f"measure {name}"), sums.lanes("games")
+            means.append(mean_interval(totals[:, None], games[:, None], least=-np.inf))
+        names += [name] * roles[-1].shape[1]
+    return {
+        "measure": np.array(names, object),
+        "role": np.concatenate(roles, axis=1),
+        **Estimate(*np.concatenate(means, axis=2)).columns("mean"),
+    }
+
+
+def role_sums(plan: Plan, sums: Sums, copies: np.ndarray) -> Columns:
+    """Further columns of `batches`, which are per player, as its `wins` are."""
+    own = {MEASURE + name: f"measure {name}" for name, each in measures_of(plan).items() if each}
+    counters = {"score": "role_score"} | own
+    return {column: sums.lanes(counter) / copies for column, counter in counters.items()}
+
+
+class CellBatches:
+    """Makes the `cell_batches` table. All its parts need the same columns."""
+
+    def __init__(self, plan: Plan, played: Iterable[Outcome]) -> None:
+        self._seats = max(cell.players for cell in plan.cells)
+        self._balance = any(cell.balance for cell in plan.cells)
+        self._own = [name for name, per_seat in measures_of(plan).items() if not per_seat]
+        # A cell's last fixture is the one in which all the hero's moves are mistakes.
+        self._random = {
+            o.cell.index: Matches([o])
+            for o in played
+            if o.fixture.purpose == "skill" and o.fixture == o.cell.fixtures[-1]
+        }
+
+    def __call__(self, sums: Sums) -> Columns:
+        missing = np.full((len(sums.cells), BATCHES), np.nan)
+        wins = sums.lanes("seat_share") / WHOLE_WIN
+        counters = {"deals": "deals", "games": "games", "ties": "tied_games", "rounds": "rounds"}
+        counters |= {MEASURE + name: f"measure {name}" for name in self._own}
+        columns = {"batch": numbered(BATCHES, first=0)}
+        columns |= {name: sums.lanes(counter).astype(float) for name, counter in counters.items()}
+        for seat in range(self._seats):
+            columns[f"seat_{seat + 1}"] = wins[:, seat] if seat < sums.players else missing
+        if not self._balance:
+            return columns
+        comebacks, deals, games, won = (missing.copy() for _ in range(4))
+        if sums.cells[0].balance:
+            comebacks = sums.lanes("comeback_share").reshape(missing.shape) / WHOLE_WIN
+        for row, cell in enumerate(sums.cells):
+            if random := self._random.get(cell.index):
+                deals[row], games[row] = random.lanes("deals")[0], random.lanes("games")[0]
+                won[row] = random.lanes("role_share")[0, 0] / WHOLE_WIN
+        unskilled = {"random_deals": deals, "random_games": games, "random_wins": won}
+        return columns | {"comebacks": comebacks} | unskilled

@@ -1,0 +1,207 @@
+"""What the game is like: its seats, ties, length, comebacks, skill and its own measures."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from simlab.analysis.comparisons import sides
+from simlab.report import words
+from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
+from simlab.report.study import Case, Sense, Study, by_sense, common_sense, grouped
+
+# Every report asks this, and one in twenty must not find a fair game unfair.
+_RISK = 0.001
+_MOST_DRAWN = 6
+_BALANCE = {
+    "comeback_rate": ("Comebacks", words.share),
+    "lead_changes": ("Lead changes", words.mean),
+    "decided_fraction": ("Decided after", words.share),
+    "winning_margin": ("Winning margin", words.mean),
+}
+_MEANINGS = (
+    "Comebacks are wins by a player who was behind at half time. A game is decided after that part "
+    "of its length from which the same player stays on top."
+)
+
+
+def _ranked(study: Study, cases: list[Case], sense: Sense) -> tuple[float, int, list[Case]]:
+    """The cases, led by those that an answer may come from; their sense, and their number."""
+    ranks = by_sense(cases, sense)
+    level, first = ranks[0]
+    first = [case for case in first if case.rules == study.base_rules] or first
+    return level, len(first), list(dict.fromkeys([*first, *(c for _, g in ranks for c in g)]))
+
+
+def _labelled(cases: list[Case]) -> tuple[str, list[str]]:
+    shared, labels = words.told_apart([case.parts for case in cases])
+    return (shared, labels) if any(labels) else ("", [shared] * len(cases))
+
+
+def unequal_seats(study: Study, cases: list[Case]) -> pd.DataFrame:
+    """The seats that are shown, with every seed, to win more or less than a fair share."""
+    rows = study.rows("seats", cases)
+    gaps = rows[["win_share", "ci_low", "ci_high"]].sub(rows["fair"], axis=0).to_numpy()
+    rows["side"] = sides(gaps, rows["cell"].map(study.deals).to_numpy(), _RISK)
+    seats = rows.groupby(["case", "seat"])[["side", "win_share", "fair"]].mean()
+    return seats[seats["side"].abs() == 1].reset_index()
+
+
+def seats(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
+    # Where seats are not rotated, a seat's share is that of whoever sits in it.
+    cases = [case for case in study.cases if case.players > 1 and (case.rotated or case.alike)]
+    if not cases:
+        return
+    level, judged, cases = _ranked(study, cases, sense)
+    shares = study.summary("seats", cases, "seat")
+    shared, labels = words.told_apart([case.parts for case in cases[: min(judged, _MOST_DRAWN)]])
+    rows = shares[shares["case"] < len(labels)].rename(columns=CHART_COLUMNS)
+    rows = rows.assign(
+        x=rows["seat"].map("seat {}".format), panel=[labels[n] for n in rows["case"]]
+    )
+    body: list[Chart | Table] = [
+        Chart("seats", words.commas("Win share by seat", shared), "bars", rows)
+    ]
+    if len(cases) > judged or level < 0:
+        body.append(_seat_table(cases, shares, "Seats at every table", folded=True))
+    asked = any(case.cell.balance for case in cases) or all(case.alike for case in cases)
+    yield Section(
+        "seats",
+        "Are the seats fair?",
+        _seat_answer(study, cases[:judged], shares[shares["case"] < judged], level),
+        _seat_table(cases[:judged], shares) if level >= 0 else None,
+        body,
+        notes=[
+            f"The answer on seats rests on the tables with the most sensible play: {judged:,} of "
+            f"{len(cases):,}. A seat counts as better or worse only if luck would give such a gap "
+            "in one run of a thousand."
+        ],
+        place=Place.STRATEGIES + 1 if asked else Place.GAME + 1,
+    )
+
+
+def _seat_answer(study: Study, cases: list[Case], shares: pd.DataFrame, level: float) -> str:
+    if level < 0:
+        return "Nobody would really play like this, so these games do not show if seats are fair."
+    unequal = unequal_seats(study, cases)
+    if unequal.empty:
+        gap = words.points((shares["win_share"] - shares["fair"]).abs().max())
+        return (
+            f"No seat has a clear advantage: in these games each came within {gap} of a fair share."
+        )
+    seat = unequal.loc[(unequal["win_share"] - unequal["fair"]).abs().idxmax()]
+    case = cases[int(seat["case"])]
+    own, fair = words.percent(seat["win_share"]), words.percent(seat["fair"])
+    claim = f"seat {seat['seat']:.0f} wins {own}, where a fair share is {fair}."
+    return words.fitting(
+        f"Seats matter. With {words.commas(*case.parts)}, {claim}",
+        f"Seats matter. At one table, {claim}",
+    )
+
+
+def _seat_table(
+    cases: list[Case], shares: pd.DataFrame, title: str = "", folded: bool = False
+) -> Table:
+    shared, labels = _labelled(cases)
+    by_case = grouped(
+        zip(shares["case"], shares["win_share"], shares["seat"], strict=True), lambda r: r[0]
+    )
+    rows = []
+    for number, (case, label) in enumerate(zip(cases, labels, strict=True)):
+        most, least = (
+            f"{words.percent(s)}\nseat {n}"
+            for _, s, n in (max(by_case[number]), min(by_case[number]))
+        )
+        fair = words.percent(1 / case.players)
+        rows.append({"Table": label, "Highest": most, "Lowest": least, "Fair share": fair})
+    return Table(words.commas(title, shared), rows, folded)
+
+
+def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
+    level, judged, cases = _ranked(study, study.cases, sense)
+    shared, labels = _labelled(cases)
+    cells, rows = study.summary("cells", cases), [{"Table": label} for label in labels]
+    rounds, rivals = f"{study.plan.game.round_name}s", any(case.players > 1 for case in cases)
+    varies = cells["rounds_low"].min() != cells["rounds_high"].max()
+    for row, cell in zip(rows, cells.itertuples(), strict=True):
+        if rivals:
+            row["Ties"] = _stacked(words.share(cell.tie_rate, cell.tie_low, cell.tie_high))
+        if varies:
+            length = words.mean(cell.mean_rounds, cell.rounds_low, cell.rounds_high)
+            row[words.capital(rounds)] = _stacked(length)
+    first, facts = cells[:judged], []
+    if varies:
+        lengths = words.span(first["mean_rounds"].round(1), words.number)
+        facts.append(f"A game lasts {lengths} {rounds} on average.")
+    if rivals:
+        facts.append(f"{words.span(first['tie_rate'], words.rough)} of games are tied.")
+    if "balance" in study.tables:
+        balance = study.summary("balance", cases, "measure")
+        for each in balance[balance["measure"].isin(_BALANCE)].itertuples():
+            heading, write = _BALANCE[each.measure]
+            rows[each.case][heading] = _stacked(write(each.value, each.ci_low, each.ci_high))
+        comebacks = balance["value"][
+            (balance["measure"] == "comeback_rate") & (balance["case"] < judged)
+        ]
+        if len(comebacks):
+            facts[:-1] = [
+                f"{words.span(comebacks, words.rough)} of wins come from behind at half time."
+            ]
+    if not facts:
+        return
+    rest = Table(words.commas("Every table", shared), rows, folded=True)
+    shared, labels = _labelled(cases[:judged])
+    yield Section(
+        "balance",
+        "What are the games like?",
+        " ".join(facts) if level >= 0 else "",
+        Table(shared, [row | {"Table": label} for row, label in zip(rows, labels, strict=False)]),
+        [rest] if len(cases) > judged else [],
+        notes=[_MEANINGS] if "balance" in study.tables else [],
+        place=Place.GAME + 2,
+    )
+
+
+def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
+    balance = study.tables.get("balance")
+    measured = (
+        set() if balance is None else set(balance["cell"][balance["measure"] == "skill_edge"])
+    )
+    cases = [case for case in study.cases if case.players > 1 and case.cell.index in measured]
+    if not cases or not study.decisions:
+        return
+    _, judged, cases = _ranked(study, cases, sense)
+    edges = study.rows("balance", cases[:judged]).query("measure == 'skill_edge'")
+    shown = sides(
+        edges[["value", "ci_low", "ci_high"]].to_numpy(),
+        edges["cell"].map(study.deals).to_numpy(),
+    )
+    cost = words.span(100 * edges["value"], lambda points: words.number(round(points)))
+    answer = "At some tables, these games do not show that moving at random does any worse."
+    if (shown > 0).all():
+        answer = f"Skill pays: a player who moves at random instead wins {cost} fewer games in 100."
+    rows = study.summary("balance", cases, "measure", "mistakes").query("measure == 'skill'")
+    rows = rows.rename(columns=CHART_COLUMNS).assign(
+        x=100 * rows["mistakes"],
+        series=[cases[n].names[0] if cases[n].alike else cases[n].who for n in rows["case"]],
+        panel=[words.commas(cases[n].parts[0], *cases[n].parts[2:]) for n in rows["case"]],
+    )
+    title, x_label = "Win share of one player who makes mistakes", "moves made at random (%)"
+    chart = Chart("skill", title, "lines", rows, x_label=x_label)
+    yield Section("skill", "Skill or luck?", answer, body=[chart], place=Place.GAME + 3)
+
+
+def measures(study: Study) -> Iterator[Section]:
+    if "measures" not in study.tables:
+        return
+    shared, labels = _labelled(study.cases)
+    rows = [{"Table": label} for label in labels]
+    for each in study.summary("measures", study.cases, "measure", "role").itertuples():
+        heading = each.measure if pd.isna(each.role) else f"{each.measure}, {each.role}"
+        rows[each.case][heading] = _stacked(words.mean(each.mean, each.ci_low, each.ci_high))
+    table = Table(words.commas("Means for one game", shared), rows)
+    yield Section("measures", "The game’s own measures", table=table, place=Place.GAME)
+
+
+def _stacked(figure: str) -> str:
+    """With its interval as small print."""
+    return figure.replace(" (", "\n(")

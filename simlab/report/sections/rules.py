@@ -1,0 +1,324 @@
+"""What a change of rules does: to the game, and to the best way of playing it."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from statistics import fmean
+
+from simlab.analysis.comparisons import MEASURE, RATES, Difference, difference
+from simlab.analysis.intervals import ALPHA
+from simlab.report import words
+from simlab.report.blocks import Place, Section, Table
+from simlab.report.contests import METHOD, Contest, contests, entries, paired
+from simlab.report.study import (
+    Case,
+    Sense,
+    Study,
+    by_sense,
+    common_sense,
+    grouped,
+    is_rule_of_thumb,
+    is_trained,
+    seed_of,
+)
+
+MOST_TABLES = 12
+_SEATS = "Seat advantage"
+_ARROWS = {1: "\u00a0▲", 0: "", -1: "\u00a0▼"}
+_TITLE = "Did my rule change help?"
+_METHOD = (
+    "Each set of rules is played on the same deals as the base rules. Under its figure stands the "
+    "change from them, with a 95% interval; shares change by percentage points. An arrow marks a "
+    "change that luck does not explain, allowing for the number of figures, and that every seed "
+    "agrees on.",
+    "Seat advantage is the best seat’s win share less the worst seat’s, and the fairest rules have "
+    "the least. Comebacks are wins by a player who was behind at half time. Skill is the win share "
+    "that a player loses by moving at random. Those two need “balance: true”.",
+)
+
+
+@dataclass(frozen=True)
+class Change:
+    """A figure under some rules, less that under others, for each pair of their seeds."""
+
+    pairs: list[Difference]
+
+    @property
+    def value(self) -> float:
+        return fmean(pair.share_a for pair in self.pairs)
+
+    def sign(self, comparisons: int) -> int:
+        """Which way it is shown to go with every seed, among so many comparisons."""
+        shown = (p.difference if p.p_value * comparisons < ALPHA else 0 for p in self.pairs)
+        signs = {(gap > 0) - (gap < 0) for gap in shown}
+        return signs.pop() if len(signs) == 1 else 0
+
+    @property
+    def is_nil(self) -> bool:
+        return all(pair.difference == 0 for pair in self.pairs)
+
+    @property
+    def figure(self) -> str:
+        return (words.percent if self.pairs[0].measure in RATES else words.number)(self.value)
+
+    def text(self, comparisons: int) -> str:
+        if self.is_nil:
+            return f"{self.figure}\nthe same"
+        scale = 100 if self.pairs[0].measure in RATES else 1
+        gap = scale * fmean(pair.difference for pair in self.pairs)
+        bounds = min(p.ci_low for p in self.pairs), max(p.ci_high for p in self.pairs)
+        change = "+" * (gap > 0) + words.mean(gap, *(scale * bound for bound in bounds))
+        return f"{self.figure}{_ARROWS[self.sign(comparisons)]}\n{change}"
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """One table of players under each set of rules."""
+
+    cases: list[Case]  # the base rules first
+    changes: dict[Case, dict[str, Change]]  # from the base rules, by heading
+    fairest: list[Case]  # the one with the least seat advantage, and those not shown to have more
+
+    @property
+    def base(self) -> Case:
+        return self.cases[0]
+
+
+def _change(study: Study, case: Case, base: Case, measure: str) -> Change:
+    # Trainings under different rules share nothing, so each is set against each.
+    pairs = paired(case.cells, base.cells, seed_of)
+    figures = ((study.batches.of(measure, cell.index) for cell in pair) for pair in pairs)
+    return Change([difference(a, b, measure) for a, b in figures])
+
+
+def _measures(study: Study, cases: list[Case]) -> dict[str, str]:
+    """By heading."""
+    first, cells = cases[0], [cell for case in cases for cell in case.cells]
+    rivals, hero = first.players > 1, first.cell.seating == "hero" and bool(study.decisions)
+    balance = all(cell.balance for cell in cells) and rivals
+    finished = not study.played["stopped_by"].eq("interruption").any()
+    wanted = {
+        _SEATS: ("seat_advantage", rivals and (first.rotated or first.alike)),
+        "Ties": ("tie_rate", rivals),
+        "Length": ("mean_rounds", study.played["mean_rounds"].any()),
+        "Comebacks": ("comeback_rate", balance),
+        "Skill": ("skill_edge", balance and hero and finished),
+        "Hero wins": ("win_share", hero and rivals and not first.alike),
+        "Mean score": ("mean_score", study.is_scored(first)),
+    }
+    own = {n.removeprefix(MEASURE): n for n in study.batches.sources if n.startswith(MEASURE)}
+    return {heading: measure for heading, (measure, shown) in wanted.items() if shown} | own
+
+
+def compare_rules(study: Study, cases: list[Case], among: int = 1) -> Comparison:
+    """`among` is the number of such comparisons that one answer rests on."""
+    cases = sorted(cases, key=lambda case: case.rules != study.base_rules)
+    measures = _measures(study, cases)
+    changes = {
+        case: {name: _change(study, case, cases[0], measure) for name, measure in measures.items()}
+        for case in cases
+    }
+    if _SEATS not in measures:
+        return Comparison(cases, changes, [])
+    ranked = sorted(cases, key=lambda case: changes[case][_SEATS].value)
+    pairs = among * len(cases) * (len(cases) - 1) // 2
+    worse = (_change(study, case, ranked[0], "seat_advantage").sign(pairs) > 0 for case in ranked)
+    return Comparison(
+        cases, changes, [case for case, out in zip(ranked, worse, strict=True) if not out]
+    )
+
+
+def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
+    groups = grouped(study.cases, lambda case: case.parts[:-1]).values()
+    swept = {cases[0]: list({c.rules: c for c in cases}.values()) for cases in groups}
+    swept = {first: cases for first, cases in swept.items() if len(cases) > 1}
+    if not swept:
+        return
+    if "cell_batches" not in study.tables:
+        again = "These results were stored without the sums that this needs. Run the sweep again."
+        yield Section("rules", _TITLE, body=[again], place=Place.GAME)
+        return
+    ranks = by_sense(swept, sense)
+    firsts = [first for _, group in ranks for first in group][:MOST_TABLES]
+    judged = min(len(ranks[0][1]), MOST_TABLES)
+    found = [compare_rules(study, swept[first], judged) for first in firsts]
+    figures = sum(len(row) for t in found for case, row in t.changes.items() if case is not t.base)
+    settings = [entry.setting for entry in entries(study)]
+    has_choice = len(set(settings)) < len(settings)
+    asked = found[0].base.cell.balance or (not has_choice and found[0].fairest)
+    open_tables = min(judged, 4 if asked else 1)
+    rest = (
+        f"Of the {len(swept):,} tables, the answer rests on the {judged} with the most sensible "
+        f"play, and {len(found)} are shown. In Python, results.compare does any two cells."
+    )
+    body: list[str | Table] = [rest] if len(swept) > judged else []
+    yield Section(
+        "rules",
+        _TITLE,
+        _answer(found[:judged], figures),
+        _overview(found[:judged], figures),
+        body + [_in_full(each, figures, n >= open_tables) for n, each in enumerate(found)],
+        _warnings(study, found[:judged]),
+        _METHOD,
+        Place.QUESTION - 2 if asked else Place.DETAIL + 2,
+    )
+
+
+def _warnings(study: Study, found: list[Comparison]) -> list[str]:
+    cases = [case for table in found for case in table.cases]
+    players = [player for case in cases for player in case.cell.entrants if study.decisions]
+    if any(map(is_rule_of_thumb, players)):
+        return [
+            "These players follow fixed rules of thumb, so what a rule change does may only "
+            "reflect their constants. Judge it with “expert”, trained from two seeds or more."
+        ]
+    trained = [case for case in cases if any(map(is_trained, case.cell.entrants))]
+    if any(len(set(map(study.training_seeds, case.cells))) < 2 for case in trained):
+        return ["The players were trained once. Sweep their “seed” to see what training moves."]
+    return []
+
+
+def _answer(found: list[Comparison], figures: int) -> str:
+    changed = [(t, case) for t in found for case in t.cases[1:]]
+    rows = [table.changes[case] for table, case in changed]
+    if all(change.is_nil for row in rows for change in row.values()):
+        return "These rules all play as the same game: no figure differs."
+    moved = dict.fromkeys(name.lower() for r in rows for name, c in r.items() if c.sign(figures))
+    moved.pop(_SEATS.lower(), None)
+    effect = f"What changes: {words.listing(moved)}." if moved else "Nothing else clearly changes."
+    judged = [table for table in found if table.fairest]
+    if not judged:
+        if not moved:
+            return "No change of rules has a clear effect."
+        return words.fitting(f"The rules matter. {effect}", "The rules change several figures.")
+    if all(len(table.fairest) == len(table.cases) for table in judged):
+        even = "No change of rules makes the seats clearly more or less fair."
+        return words.fitting(f"{even} {effect}", even)
+    return _fairest(judged)
+
+
+def _fairest(found: list[Comparison]) -> str:
+    first = found[0]
+    common = [
+        c for c in first.fairest if all(c.rules in {f.rules for f in t.fairest} for t in found)
+    ]
+    if not common:
+        return f"No one set of rules is among the fairest at all {len(found)} tables tried."
+    helped = sum(table.base not in table.fairest for table in found)
+    if first.base in common:
+        worse = dict.fromkeys(c.rules for t in found for c in t.cases if c not in t.fairest)
+        claim = "No change makes the seats clearly fairer than the base rules do."
+        where = " at some tables" * (len(found) > 1)
+        return words.fitting(f"{claim} Not the fairest{where}: {words.listing(worse)}.", claim)
+    if all(len(table.fairest) == 1 for table in found):
+        claim = f"gives the fairest seats at all {len(found)} tables tried."
+        if len(found) == 1:
+            new, old = (100 * first.changes[c][_SEATS].value for c in (common[0], first.base))
+            fall = f"from {old:.1f} to {new:.1f} points"
+            claim = f"is fairest: the gap between the best and the worst seat falls {fall}."
+    else:
+        where = f" at {helped} of {len(found)} tables" * (len(found) > 1)
+        claim = f"is fairest or too close to call. The base rules are less fair{where}."
+    return words.fitting(f"“{common[0].rules}” {claim}", f"One change {claim}")
+
+
+def _name(table: Comparison, case: Case) -> str:
+    tags = ["base"] * (case is table.base and case.rules != "base rules")
+    if case in table.fairest and len(table.fairest) < len(table.cases):
+        tags.append("fairest" if len(table.fairest) == 1 else "among the fairest")
+    return f"{case.rules}\n{words.commas(*tags)}".strip()
+
+
+def _overview(found: list[Comparison], figures: int) -> Table:
+    if len(found) == 1 or not all(table.fairest for table in found):
+        table = found[0]
+        rows = [
+            {"Rules": _name(table, case)}
+            | {name: c.figure + _ARROWS[c.sign(figures)] for name, c in list(row.items())[:3]}
+            for case, row in table.changes.items()
+        ]
+        return Table(words.commas(*table.base.parts[:-1]), rows)
+    shared, labels = words.told_apart([table.base.parts[:-1] for table in found])
+    rows = [
+        {
+            "Table": label,
+            "Fairest": words.listing((case.rules for case in table.fairest), "or", 3)
+            if len(table.fairest) < len(table.cases)
+            else "too close to call",
+            _SEATS: table.changes[table.fairest[0]][_SEATS].figure,
+            "Under base rules": table.changes[table.base][_SEATS].figure,
+        }
+        for label, table in zip(labels, found, strict=True)
+    ]
+    return Table(shared, rows)
+
+
+def _in_full(table: Comparison, figures: int, folded: bool) -> Table:
+    rows = [
+        {"Rules": _name(table, case)}
+        | {name: c.figure if case is table.base else c.text(figures) for name, c in row.items()}
+        for case, row in table.changes.items()
+    ]
+    return Table(words.commas("Beside the base rules", *table.base.parts[:-1]), rows, folded)
+
+
+def best_choice(study: Study) -> Iterator[Section]:
+    """Whether what is best under the base rules stays so under the others."""
+    settings = grouped(entries(study), lambda entry: entry.setting)
+    groups = []
+    for setting, others in settings.items():
+        base = settings.get((*setting[:-1], study.base_rules), [])
+        names = {entry.name for entry in base} & {entry.name for entry in others}
+        if base is not others and len(names) > 1:
+            groups += [[e for e in side if e.name in names] for side in (base, others)]
+    if not groups:
+        return
+    found = contests(study, groups)
+    by_rules = grouped(zip(found[::2], found[1::2], strict=True), lambda p: p[1].leader.case.rules)
+    upsets = {
+        rules: [(old, new) for old, new in pairs if _loss(old, new, len(groups) // 2)]
+        for rules, pairs in by_rules.items()
+    }
+    tried = {rules: words.count(len(pairs), "table") for rules, pairs in by_rules.items()}
+    changing = [rules for rules, pairs in upsets.items() if pairs]
+    answer = "No change of rules tried clearly changes the best way to play."
+    if changing:
+        answer = words.fitting(
+            f"The best way to play changes under {words.listing(f'“{r}”' for r in changing)}.",
+            f"The best way to play changes under {len(changing):,} of {len(upsets):,} other rules.",
+        )
+    rows = [
+        {
+            "Rules": rules,
+            "Best choice changes at": f"{len(pairs)} of {tried[rules]}",
+        }
+        for rules, pairs in sorted(upsets.items(), key=lambda item: -len(item[1]))
+    ]
+    changes = [_upset(old, new) for pairs in upsets.values() for old, new in pairs]
+    yield Section(
+        "assumptions",
+        "Do the rules change how to play?",
+        answer,
+        Table(f"Compared with {study.base_rules}", rows),
+        [Table("Where it changes", changes)] if changes else [],
+        notes=["The best choice changes when all that were best before are ruled out.", METHOD],
+        place=Place.QUESTION - 1 if len(study.swept_options) > 1 else Place.DETAIL + 1,
+    )
+
+
+def _loss(old: Contest, new: Contest, among: int = 1) -> float:
+    """What keeping to the old advice costs under the new rules, if it is shown to cost."""
+    names = {entry.name for entry in old.best}
+    if names & {entry.name for entry in new.unbeaten(among)}:
+        return 0
+    return new.leader.value - max(entry.value for entry in new.entries if entry.name in names)
+
+
+def _upset(old: Contest, new: Contest) -> dict[str, str]:
+    before, now = (words.listing((e.name for e in c.best), "or", 3) for c in (old, new))
+    write = words.number if new.leader.scored else words.points
+    return {
+        "Table": words.commas(*new.leader.setting),
+        "Best before": before,
+        "Best now": now + "\nless than fair" * new.leader.falls_short,
+        "Not switching costs": write(_loss(old, new)),
+    }

@@ -1,0 +1,297 @@
+"""Which strategy wins most, or scores most."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from statistics import fmean
+from typing import Any
+
+import pandas as pd
+
+from simlab.plan import Axis, Cell
+from simlab.report import words
+from simlab.report.blocks import MOST_PANELS, MOST_ROWS, MOST_SERIES, Chart, Place, Section, Table
+from simlab.report.contests import (
+    METHOD,
+    Contest,
+    Entry,
+    contests,
+    entries,
+    result_cells,
+    shortfall,
+    standings,
+)
+from simlab.report.study import Study, grouped
+
+_NOT_DRAWN = "players", "games_asked", "precision", "record", "seed"
+
+
+def sections(study: Study) -> Iterator[Section]:
+    for scored, some in grouped(entries(study), lambda entry: entry.scored).items():
+        if scored or study.decisions:
+            yield _section(study, some, "scores" if scored else "shares")
+
+
+def _section(study: Study, some: list[Entry], key: str) -> Section:
+    found = contests(study, grouped(some, lambda entry: entry.setting).values())
+    choices = [contest for contest in found if len(contest.entries) > 1]
+    lone = [contest.leader for contest in found if len(contest.entries) == 1]
+    if not choices and all(entry.case.alike and not entry.scored for entry in lone):
+        return _equals(some, key)
+    if choices:
+        answer = _one_choice(choices[0]) if len(choices) == 1 else _many_choices(choices)
+        table, *more = [_ranking(choices[0])] if len(choices) == 1 else _winners(choices)
+        more += [_results(lone, "Tables with only one strategy to try")] if lone else []
+    else:
+        answer, table, more = _no_choice(study, lone), _results(lone, ""), []
+    title = "Who scores most?" if some[0].scored else "Who wins most?"
+    body: list[Chart | Table] = [*_charts(study, choices, lone, key), *more]
+    return Section(key, title, answer, table, body, notes=[METHOD], place=Place.STRATEGIES)
+
+
+def _equals(some: list[Entry], key: str) -> Section:
+    # Several such tables, or their balance, are played for what the other sections show.
+    if len(some) > 1 or some[0].case.cell.balance:
+        return Section(key)
+    ending = "so no strategy wins: on average each player gets a fair share."
+    answers = (f"Everybody plays {how}, {ending}" for how in (some[0].name, "alike"))
+    row = {"Players": str(some[0].case.players), "Fair share": words.percent(some[0].fair)}
+    answer, table = words.fitting(*answers), Table("", [row])
+    return Section(key, "Who wins most?", answer, table, place=Place.STRATEGIES)
+
+
+def _amount(entry: Entry) -> str:
+    return f"{entry.figure} on average" if entry.scored else f"{entry.figure} of games"
+
+
+def _fair(entry: Entry) -> str:
+    if entry.scored:
+        return ""
+    fair = words.percent(entry.fair).replace(".0", "")
+    return (
+        f" That is less than a fair share, {fair}."
+        if entry.falls_short
+        else f" A fair share is {fair}."
+    )
+
+
+def _one_choice(contest: Contest) -> str:
+    leader, best = contest.leader, contest.best
+    verb, fair = "score" if leader.scored else "win", _fair(leader)
+    amount = _amount(leader)
+    if len(best) == 1:
+        ending = f"{verb}s most: {amount}.{fair}"
+        return words.fitting(f"{leader.name} {ending}", f"The first strategy below {ending}")
+    if len(best) == len(contest.entries):
+        return f"No strategy is clearly best: the highest {verb}s {amount}.{fair}"
+    ending = f"{verb} most, and are too close to call. The highest: {leader.figure}.{fair}"
+    names = words.listing(entry.name for entry in best)
+    return words.fitting(f"{names} {ending}", f"{len(best):,} strategies {ending}")
+
+
+def _many_choices(found: list[Contest]) -> str:
+    tables, tally = f"{len(found):,} tables", _tally(found)
+    if all(len(contest.best) == len(contest.entries) for contest in found):
+        short = shortfall([contest.leader for contest in found], "Even the highest")
+        return words.fitting(
+            f"No strategy is clearly best at any of the {tables}.{short}",
+            f"No strategy is clearly best anywhere.{short}",
+        )
+    top, times = tally.most_common(1)[0]
+    short = shortfall([entry for contest in found for entry in contest.best if entry.name == top])
+    if times < len(found):
+        beaten = {e.name for c in found for e in set(c.entries) - set(c.unbeaten(len(found)))}
+        claim = f"{{}} is among the best at {times:,} of {tables}."
+        claim = "It depends: " * (beaten >= set(tally)) + claim
+    elif all(len(contest.best) == 1 for contest in found):
+        claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at all {tables} tried."
+    else:
+        claim = f"Play {{}}: at all {tables}, nothing tried does clearly better."
+    tied = [name for name, count in tally.items() if count == len(found) and not short]
+    return words.fitting(
+        claim.format(words.listing(tied, "or") or top) + short,
+        claim.format(top) + short,
+        words.capital(claim.format("one strategy")) + short,
+    )
+
+
+def _tally(found: list[Contest]) -> Counter[str]:
+    """How often each strategy is among the best. Of equals, the one that leads more is first."""
+    leads = Counter(contest.leader.name for contest in found)
+    counts = Counter(entry.name for contest in found for entry in contest.best)
+    return Counter(dict(sorted(counts.items(), key=lambda item: -leads[item[0]])))
+
+
+def _no_choice(study: Study, lone: list[Entry]) -> str:
+    first, verdicts = lone[0], standings(study, lone)
+    nameless = (
+        "The hero" if first.case.cell.seating == "hero" and not first.case.alike else "A player"
+    )
+    if first.scored and len(lone) == 1:
+        claim = f"scores {_amount(first)}."
+    elif len(lone) == 1:
+        than = {1: "more than", 0: "not clearly more or less than", -1: "less than"}[verdicts[0]]
+        claim = f"wins {_amount(first)}: {than} a fair share of {words.percent(first.fair)}."
+    else:
+        return _across_tables(study, lone, verdicts, nameless)
+    return words.fitting(f"{first.name or nameless} {claim}", f"{nameless} {claim}")
+
+
+def _across_tables(study: Study, lone: list[Entry], verdicts: list[int], nameless: str) -> str:
+    first, tables = lone[0], f"{len(lone):,} tables"
+    values = [entry.value for entry in lone]
+    if first.scored:
+        claim = f"scores {words.span(values, words.number)} on average at the {tables} tried."
+    elif len(set(verdicts)) == 1 and verdicts[0]:
+        than = "more" if verdicts[0] > 0 else "less"
+        claim = f"wins {than} than a fair share at all {tables} tried."
+    elif not any(verdicts):
+        claim = f"wins close to a fair share, as far as {tables} show."
+    else:
+        more, less = verdicts.count(1), verdicts.count(-1)
+        claim = (
+            f"beats a fair share at {more:,} of {tables}"
+            + f", and falls short at {less:,}" * bool(less)
+            + "."
+        )
+    name = first.name if first.name and len({entry.name for entry in lone}) == 1 else nameless
+    best = ""
+    if len({entry.case.players for entry in lone}) == 1:
+        (contest,) = contests(study, [lone])
+        labels = dict(zip(lone, _labels(lone)[1], strict=True))
+        if len(contest.best) == 1:
+            best = f" Best: {labels[contest.leader]} ({contest.leader.figure})."
+    return words.fitting(f"{name} {claim}{best}", f"{name} {claim}", f"{nameless} {claim}")
+
+
+def _labels(some: Sequence[Entry]) -> tuple[str, list[str]]:
+    return words.told_apart([(entry.name, *entry.setting) for entry in some])
+
+
+def _ranking(contest: Contest) -> Table:
+    best, scored = set(contest.best), contest.leader.scored
+    verdict = "best" if len(best) == 1 else "too close to call"
+    rows = [
+        {
+            "Strategy": entry.name,
+            "Mean score" if scored else "Wins": entry.figure,
+            "Verdict": verdict if entry in best else "behind",
+        }
+        for entry in contest.entries
+    ]
+    return Table(words.commas(*contest.leader.setting), rows)
+
+
+def _winners(found: list[Contest]) -> list[Table]:
+    shared, labels = words.told_apart([contest.leader.setting for contest in found])
+    rows = [
+        {"Table": label, "Best": words.listing((entry.name for entry in contest.best), "or", 4)}
+        | result_cells(contest.leader)
+        for label, contest in zip(labels, found, strict=True)
+    ]
+    if len(rows) <= MOST_ROWS:
+        return [Table(shared, rows)]
+    tally = _tally(found)
+    by_name = grouped((entry for contest in found for entry in contest.entries), lambda e: e.name)
+    scored = found[0].leader.scored
+    write = words.number if scored else words.rough
+    overall = [
+        {
+            "Strategy": name,
+            "Among the best at": f"{tally[name]:,} of {words.count(len(own), 'table')}",
+            "Mean score" if scored else "Wins": words.span((entry.value for entry in own), write),
+        }
+        for name, own in sorted(
+            by_name.items(), key=lambda item: (-tally[item[0]], -fmean(e.value for e in item[1]))
+        )
+    ]
+    title = words.commas("The best at each table", shared)
+    return [Table(shared, overall), Table(title, rows, folded=True)]
+
+
+def _results(lone: list[Entry], title: str) -> Table:
+    shared, labels = _labels(lone)
+    rows = [
+        ({"Table": label} if label else {}) | result_cells(entry)
+        for entry, label in zip(lone, labels, strict=True)
+    ]
+    if len({entry.case.players for entry in lone}) == 1:
+        rows = [rows[i] for i in sorted(range(len(lone)), key=lambda i: -lone[i].value)]
+    return Table(words.commas(title, shared), rows)
+
+
+def _charts(study: Study, choices: list[Contest], lone: list[Entry], key: str) -> Iterator[Chart]:
+    every = [entry for contest in choices for entry in contest.entries] + lone
+    scored, best = every[0].scored, {entry for contest in choices for entry in contest.best}
+    label = "mean score" if scored else "win share"
+    blank = Chart(key, words.capital(label), "bars", pd.DataFrame(), label, percent=not scored)
+    by_case, drawn = grouped(every, lambda entry: entry.case), set()
+    for grid, cells in grouped(study.cells, lambda cell: cell.grid).items():
+        own = {e: cell for cell in cells for e in by_case.get(study.case_of[cell.index], ())}
+        if own and (chart := _along_an_axis(study.plan.grids[grid], own, best, blank)):
+            drawn |= set(own)
+            yield chart
+    left = [contest for contest in choices if not drawn >= set(contest.entries)]
+    base = [contest for contest in left if contest.leader.case.rules == study.base_rules]
+    caption = ""
+    if base and len(left) > max(MOST_PANELS, len(base)):
+        left, caption = base, "“The best at each table” has the other rules."
+    if left:
+        shared, panels = words.told_apart([contest.leader.setting for contest in left])
+        rows = [
+            entry.point(x=entry.name, series=entry.name, panel=panel, best=entry in best)
+            for panel, contest in zip(panels, left, strict=True)
+            for entry in contest.entries
+        ]
+        title = words.commas(blank.title, shared)
+        yield replace(blank, title=title, rows=pd.DataFrame(rows), caption=caption)
+    if lone := [entry for entry in lone if entry not in drawn]:
+        shared, labels = _labels(lone)
+        rows = [e.point(x=x or e.name, series=e.name) for e, x in zip(lone, labels, strict=True)]
+        yield replace(blank, title=words.commas(blank.title, shared), rows=pd.DataFrame(rows))
+
+
+def _along_an_axis(
+    grid: Sequence[Axis], cells: dict[Entry, Cell], best: set[Entry], blank: Chart
+) -> Chart | None:
+    """Lines along a numeric axis, or a grid of two long ones."""
+    axes = {
+        a.column: a.values for a in grid if len(a.values) > 1 and not a.column.endswith("_seed")
+    }
+    axes = {column: values for column, values in axes.items() if column not in _NOT_DRAWN[1:]}
+    numeric = [
+        column
+        for column, values in axes.items()
+        if column not in _NOT_DRAWN and len(values) > 2
+        if all(type(value) in (int, float) for value in values)
+    ]
+    if not numeric:
+        return None
+    x = min(numeric, key=lambda column: not column.startswith(("hero", "lineup")))
+    rest = [column for column in axes if column not in (x, "players")]
+    long = [column for column in numeric if column != x and len(axes[column]) > MOST_SERIES]
+    by_name = len({entry.case for entry in cells}) < len(cells)
+    series = [] if by_name else long[:1] or [c for c in rest if c.startswith("hero")] or rest[:1]
+    is_grid = bool(long) and not by_name
+    named = by_name or not (series or x.startswith(("hero", "lineup")))
+
+    def told(cell: Cell, columns: Sequence[str]) -> str:
+        return words.settings({column: cell.values[column] for column in columns})
+
+    def line(entry: Entry, cell: Cell) -> Any:
+        return cell.values[long[0]] if is_grid else entry.name if named else told(cell, series)
+
+    panels = [column for column in axes if column != x and column not in series]
+    rows = [
+        entry.point(x=cell.values[x], series=line(entry, cell), panel=told(cell, panels))
+        | {"best": entry in best}
+        for entry, cell in cells.items()
+    ]
+    return replace(
+        blank,
+        title=words.commas(f"{blank.title} by {words.axis_name(x)}", _labels(list(cells))[0]),
+        kind="grid" if is_grid else "lines",
+        rows=pd.DataFrame(rows),
+        x_label=words.axis_name(x),
+        series_label=words.axis_name(long[0]) if is_grid else "",
+    )

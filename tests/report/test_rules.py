@@ -1,0 +1,102 @@
+"""Did my rule change help, and does it change how to play?"""
+
+import pytest
+
+import simlab
+from simlab.analysis.comparisons import Difference
+from simlab.report.sections.rules import Change, compare_rules
+from tests.report.runs import MAGIX, SCENARIOS, column, played, run, sections_of, study_of, tables
+
+TUNED = SCENARIOS["rules"] | {"balance": False}
+HEADINGS = {
+    "Seat advantage": "seat_advantage",
+    "Ties": "tie_rate",
+    "Length": "mean_rounds",
+    "Comebacks": "comeback_rate",
+    "Skill": "skill_edge",
+}
+
+
+def comparison(results):
+    study = study_of(results)
+    return compare_rules(study, study.cases)
+
+
+def test_each_set_of_rules_stands_beside_the_defaults_wherever_they_are_written():
+    results = run("rules")
+    found, section = comparison(results), results._outline().opening
+    assert section.key == "rules"
+    assert column(section.table, "Rules") == ["base rules", "points 4:2", "months 6"]
+    assert tables(section)[0].headings == ["Rules", *HEADINGS]
+    for case in found.cases:
+        for heading, measure in HEADINGS.items():
+            expected = results.compare(case.cell.index, 1, measure=measure)
+            assert found.changes[case][heading].pairs == [expected]
+
+
+def test_the_fairest_rules_are_named():
+    sweep = {"rules.months": [12, 4], "players": [5]}
+    results = played(TUNED | {"hero": "casual", "field": "casual", "sweep": sweep})
+    gaps = results.seats.groupby("rules_months")["win_share"].agg(lambda s: s.max() - s.min())
+    assert results.compare(0, 1, measure="seat_advantage").distinct
+    assert [case.rules for case in comparison(results).fairest] == [f"months {gaps.idxmin()}"]
+    marked = [
+        row["Rules"] for row in results._outline().opening.table.rows if "fairest" in row["Rules"]
+    ]
+    assert [name.split("\n")[0] for name in marked] == [f"months {gaps.idxmin()}"]
+
+
+def test_no_rules_are_called_fairer_in_a_game_without_seats():
+    results = played(MAGIX | {"field": "greedy", "sweep": {"rules.display": [2, 3, 4, 5]}})
+    assert len(comparison(results).fairest) == 4
+    assert "fairest" not in results.findings[0]
+
+
+def test_scaled_points_are_the_same_game_to_players_without_constants():
+    sweep = {"rules.points": ["2:1", "4:2", "8:4"]}
+    results = played(SCENARIOS["rules"] | {"hero": "casual", "field": "casual", "sweep": sweep})
+    assert all(c.is_nil for row in comparison(results).changes.values() for c in row.values())
+    assert "the same game" in results.findings[0]
+
+
+@pytest.mark.parametrize(
+    ("label", "warning"),
+    [("mine", "rules of thumb"), ("expert", "trained once"), ("rollout", None)],
+)
+def test_players_who_cannot_judge_a_rule_get_a_warning(label, warning):
+    player = {"name": "casual", "label": label}
+    results = played(TUNED | {"hero": player, "field": player, "games": 100})
+    warnings = sections_of(results)["rules"].warnings
+    assert [warning in text for text in warnings] == [True] * bool(warning)
+    assert set(warnings) <= set(results.findings)
+
+
+def test_a_change_counts_only_if_every_seed_shows_it():
+    up, down, unclear = (
+        Difference(0, 0, gap, 0, 0, p) for gap, p in [(1, 1e-4), (-1, 1e-4), (1, 0.2)]
+    )
+    assert [Change(pairs).sign(10) for pairs in ([up, up], [down], [up, down], [up, unclear])] == [
+        1,
+        -1,
+        0,
+        0,
+    ]
+    assert Change([up]).sign(1000) == 0
+
+
+def test_results_without_the_sums_ask_for_a_new_run():
+    results = run("rules")
+    old = {name: table for name, table in results.tables.items() if name != "cell_batches"}
+    section = sections_of(simlab.Results(results._plan, old, {}))["rules"]
+    assert not section.answer and "Run the sweep again" in section.body[0]
+
+
+def test_only_a_rule_that_dethrones_the_best_changes_how_to_play():
+    sweep = {"rules": [{}, {"prize": "one"}, {"die": "4:1:1"}], "hero": ["greedy", "any_pile"]}
+    results = played(MAGIX | {"players": 4, "sweep": sweep})
+    shares = results.win_rates.query("role == 'hero'")["win_share"].tolist()
+    assert [shares[n] > shares[n + 1] for n in (0, 2, 4)] == [True, False, True]
+    opening = results._outline().opening
+    assert "prize one" in opening.answer and "die" not in opening.answer
+    ((change,),) = (table.rows for table in tables(opening))
+    assert change["Not switching costs"] == f"{100 * (shares[3] - shares[2]):.1f} points"
