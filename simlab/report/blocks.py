@@ -34,7 +34,9 @@ class Table:
 
     @property
     def headings(self) -> list[str]:
-        return list(dict.fromkeys(heading for row in self.rows for heading in row))
+        """Without those of empty columns."""
+        every = dict.fromkeys(heading for row in self.rows for heading in row)
+        return [heading for heading in every if any(row.get(heading) for row in self.rows)]
 
 
 @dataclass(frozen=True, eq=False)

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import product
 from statistics import fmean
 from typing import Any, NamedTuple
@@ -12,7 +13,7 @@ from simlab.analysis.comparisons import sides
 from simlab.analysis.intervals import ALPHA
 from simlab.engine.match import Player
 from simlab.report import words
-from simlab.report.study import Case, Item, Study, grouped, seed_of
+from simlab.report.study import Case, Item, Study, grouped, role_of, seed_of
 
 METHOD = (
     "Strategies are compared on the same deals. One is ruled out only when it is behind the leader "
@@ -75,6 +76,14 @@ class Entry:
     def with_interval(self) -> str:
         return (words.mean if self.scored else words.share)(self.value, *self.bounds)
 
+    @property
+    def result(self) -> dict[str, str]:
+        """As part of a table's row."""
+        if self.scored:
+            return {"Mean score": self.figure}
+        wins = self.figure + "\nless than fair" * self.falls_short
+        return {"Wins": wins, "Fair share": words.percent(self.fair)}
+
     def point(self, **columns: Any) -> dict[str, Any]:
         """As a row of a chart."""
         low, high = self.bounds
@@ -91,8 +100,17 @@ class Contest:
         return self.entries[0]
 
     @property
+    def undecided(self) -> bool:
+        return len(self.best) == len(self.entries)
+
+    @cached_property
     def best(self) -> list[Entry]:
         return self.unbeaten()
+
+    @property
+    def names(self) -> str:
+        """Of the best."""
+        return words.listing((entry.name for entry in self.best), "or", most=4)
 
     def unbeaten(self, contests: int = 1) -> list[Entry]:
         """Those not shown to be behind, in a claim that any of so many contests could prove."""
@@ -112,8 +130,7 @@ def entries(study: Study) -> list[Entry]:
         for entrant, name, rivals, setting in _contestants(study, case):
             trials = []
             for cell in case.cells:
-                role = "hero" if cell.seating == "hero" else cell.entrants[entrant].label
-                seeds = list(study.training_seeds(cell))
+                role, seeds = role_of(cell, entrant), list(study.training_seeds(cell))
                 if rivals:
                     del seeds[entrant : entrant + 1]
                 if result := found[scored].get((cell.index, role)):
@@ -131,11 +148,7 @@ def _contestants(
     paths = (axis.path.split(".") for axis in study.plan.grids[cell.grid] if len(axis.values) > 1)
     swept = {int(path[1]) - 1 for path in paths if path[0] == "lineup" and len(path) > 1}
     labels = [player.label for player in cell.entrants]
-    if (
-        cell.seating == "hero"
-        or case.players == 1
-        or (cell.seating == "lineup" and len(swept) == 1)
-    ):
+    if cell.seating == "hero" or case.players == 1 or len(swept) == 1:
         for own in [0] if cell.seating == "hero" else swept or range(len(labels)):
             others = [*range(own + 1, len(case.names)), *range(own)] * (case.players > 1)
             names = [case.names[other] for other in others]
@@ -197,14 +210,6 @@ def standings(study: Study, some: Sequence[Entry]) -> list[int]:
         each.pop() if len(each) == 1 and not entry.case.alike else 0
         for entry, each in zip(some, found, strict=True)
     ]
-
-
-def result_cells(entry: Entry) -> dict[str, str]:
-    """What an advised choice wins, for a table."""
-    if entry.scored:
-        return {"Mean score": entry.figure}
-    wins = entry.figure + "\nless than fair" * entry.falls_short
-    return {"Wins": wins, "Fair share": words.percent(entry.fair)}
 
 
 def shortfall(advised: Sequence[Entry], subject: str = "That") -> str:

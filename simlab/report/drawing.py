@@ -26,6 +26,7 @@ MAKER = "simlab"
 _INK, _NEUTRAL = "#1d2433", "#7f93ab"
 # None is a plain yellow, green, red, blue or pink, which are left to the cards of those colours.
 _PALETTE = "#5b3f9e #e08214 #17868c #8c5a2b #b39ddb #882255 #9a9a3a #3d4654 #7fcdc1 #d9b98a".split()  # noqa: SIM905
+_STEPS = [1, 2, 5, 10]
 _MARKERS = "osD^vPX*"
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
@@ -42,6 +43,8 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": MAKER,
 }
 _FAIR: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1.2, "zorder": 5}
+_OPTIONAL: dict[str, Any] = {"panel": "", "series": "", "best": False}
+_OPTIONAL |= dict.fromkeys(["low", "high", "fair"], np.nan)
 _WIDE = re.compile("[MW@%m\u2e80-\U0010ffff]")
 _BEST = "best, or too close to call"
 
@@ -65,21 +68,11 @@ def colours_of(charts: Iterable[Chart]) -> dict[str, str]:
 
 def shown(chart: Chart) -> tuple[pd.DataFrame, str]:
     """The rows that fit into a figure, with all their columns; and what that leaves out."""
-    defaults = {
-        "panel": "",
-        "series": "",
-        "best": False,
-        "low": np.nan,
-        "high": np.nan,
-        "fair": np.nan,
-    }
-    rows = chart.rows.assign(**{k: v for k, v in defaults.items() if k not in chart.rows})
+    rows = chart.rows.assign(**{k: v for k, v in _OPTIONAL.items() if k not in chart.rows})
     rows, kept = rows.dropna(subset="value"), []
-    limits = [("panel", MOST_PANELS, "panels")]
-    limits += {"bars": [("x", MOST_BARS, "bars")], "lines": [("series", MOST_SERIES, "lines")]}.get(
-        chart.kind, []
-    )
-    for column, most, noun in limits:
+    limits = {"bars": ("x", MOST_BARS), "lines": ("series", MOST_SERIES)}
+    for noun in "panels", *limits.keys() & {chart.kind}:
+        column, most = limits.get(noun, ("panel", MOST_PANELS))
         if column == "x":
             numbers = rows.groupby("panel", sort=False).cumcount().to_numpy()
         else:
@@ -114,8 +107,10 @@ def draw(
         figure.set_layout_engine("constrained", wspace=0.06, h_pad=0.07)
         palette, found = {**colours, **chart.colours}, dict[str, Any]()
         for number, (_, part) in enumerate(rows.groupby("panel", sort=False)):
-            first = figure.axes[0] if number and chart.kind == "bars" else None
-            axes = figure.add_subplot(down, across, number + 1, sharex=first)
+            shared = {"bars": "sharex", "lines": "sharey"}.get(chart.kind) if number else None
+            scale = {shared: figure.axes[0]} if shared else {}
+            axes = figure.add_subplot(down, across, number + 1, **scale)
+            axes.tick_params(labelsize=9)
             axes.set_title(titles[number], loc="left")
             if chart.kind == "bars":
                 _bars(axes, chart, part, palette, longest)
@@ -161,11 +156,10 @@ def _bars(
     axes.set_ylim(most - 0.5, -0.5)
     axes.tick_params(left=False)
     # Beside the plot, where they can hide nothing.
-    for place, value, best in zip(places.tolist(), values, rows["best"], strict=True):
-        text, weight = write(chart, value), "bold" if best else "normal"
-        axes.text(
-            1.02, place, text, transform=axes.get_yaxis_transform(), va="center", weight=weight
-        )
+    beside: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "center"}
+    for place, row in enumerate(rows.itertuples()):
+        text = (words.percent if chart.percent else words.number)(row.value)
+        axes.text(1.02, place, text, weight="bold" if row.best else "normal", **beside)
     _measure(axes.xaxis, chart, 3)
 
 
@@ -174,35 +168,23 @@ def _curves(
 ) -> None:
     rows = rows.sort_values("x", kind="stable")
     for number, name in enumerate(keys or [""]):
-        line = rows[rows["series"] == name]
-        marker, label = _MARKERS[number] * (len(line) <= 30), f" {keys[name]}" if name else None
-        axes.plot(
-            line["x"],
-            line["value"],
-            marker=marker,
-            markersize=3.5,
-            color=colours[name],
-            label=label,
-        )
-        axes.fill_between(
-            line["x"], line["low"], line["high"], color=colours[name], alpha=0.2, linewidth=0
-        )
+        line, colour = rows[rows["series"] == name], colours[name]
+        shape, label = "-" + _MARKERS[number] * (len(line) <= 30), name and f" {keys[name]}"
+        axes.plot(line["x"], line["value"], shape, ms=3.5, color=colour, label=label)
+        axes.fill_between(line["x"], line["low"], line["high"], color=colour, alpha=0.2, lw=0)
     if len(best := rows[rows["best"]]):
-        axes.plot(
-            best["x"], best["value"], "o", markersize=8, fillstyle="none", color=_INK, label=_BEST
-        )
+        axes.plot(best["x"], best["value"], "o", ms=8, fillstyle="none", color=_INK, label=_BEST)
     for fair in rows["fair"].dropna().unique():
         axes.axhline(fair, label="fair share", **_FAIR)
-    if 0 < 100 * rows["x"].min() <= rows["x"].max():
+    xs = rows["x"].drop_duplicates()
+    if 0 < 100 * xs.min() <= xs.max():
         axes.set_xscale("log")
         axes.minorticks_off()
-        axes.xaxis.set_major_formatter(FuncFormatter(lambda x, _: words.number(x)))
-    elif rows["x"].nunique() <= 12 and rows["x"].drop_duplicates().diff().nunique() == 1:
-        axes.set_xticks(rows["x"].unique())
+        axes.xaxis.set_major_formatter(FuncFormatter(_plain))
+    elif len(xs) <= 12 and xs.diff().nunique() == 1 and xs.abs().max() <= 100:
+        axes.set_xticks(xs)
     else:
-        axes.xaxis.set_major_locator(
-            MaxNLocator(6, integer=bool((rows["x"] % 1 == 0).all()), steps=[1, 2, 2.5, 5, 10])
-        )
+        axes.xaxis.set_major_locator(MaxNLocator(5, integer=not (xs % 1).any(), steps=_STEPS))
     axes.set_xlabel(_wrapped(chart.x_label, 260))
     axes.grid(axis="y")
     _measure(axes.yaxis, chart, 4)
@@ -218,14 +200,9 @@ def _grid(axes: Axes, chart: Chart, rows: pd.DataFrame, room: float) -> None:
     values = np.full((len(ys), len(xs)), np.nan)
     values[down, across] = rows["value"]
     fair = rows["fair"].iloc[0]
-    norm = (
-        None
-        if np.isnan(fair)
-        else CenteredNorm(fair, max(np.nanmax(abs(values - fair)) * 1.25, 0.02))
-    )
-    image = axes.imshow(
-        values, "PuOr" if norm else "Purples", norm, aspect="auto", interpolation="none"
-    )
+    reach = max((rows["value"] - fair).abs().max() * 1.25, 0.02)
+    norm, shades = (None, "Purples") if np.isnan(fair) else (CenteredNorm(fair, reach), "PuOr")
+    image = axes.imshow(values, shades, norm, aspect="auto", interpolation="none")
     if not named:
         axes.invert_yaxis()
     bar = axes.figure.colorbar(image, ax=axes, aspect=30)
@@ -235,40 +212,31 @@ def _grid(axes: Axes, chart: Chart, rows: pd.DataFrame, room: float) -> None:
         bar.ax.axhline(fair, label="fair share", **_FAIR)
     if (best := rows["best"].to_numpy(bool)).any():
         size = min(6, 100 / max(values.shape))
-        axes.plot(
-            across[best],
-            down[best],
-            "o",
-            markersize=size,
-            color="white",
-            mec=_INK,
-            mew=size / 6,
-            label=_BEST,
-        )
+        axes.plot(across[best], down[best], "wo", ms=size, mec=_INK, mew=size / 6, label=_BEST)
     elif len(xs) <= 8 and len(ys) <= 12 and norm:
         for x, y, value in zip(across, down, rows["value"], strict=True):
             ink = "white" if abs(norm(value) - 0.5) > 0.28 else _INK
             axes.text(x, y, f"{100 * value:.0f}", ha="center", va="center", size=8, color=ink)
     for axis, index, label in (axes.xaxis, xs, chart.x_label), (axes.yaxis, ys, chart.series_label):
-        ticks = range(
-            0, len(index), -(-len(index) // (16 if named else 6 if len(index) > 12 else 12))
-        )
-        axis.set_ticks(
-            ticks, [_wrapped(words.axis_value(index[n]), room * 0.3, most=1) for n in ticks]
-        )
+        step = math.ceil(len(index) / (16 if named else 6 if len(index) > 12 else 12))
+        texts = [_wrapped(words.axis_value(each), room * 0.3, most=1) for each in index[::step]]
+        axis.set_ticks(range(0, len(index), step), texts)
         axis.set_label_text(_wrapped(label, 260))
     axes.tick_params("x", labelrotation=90 * named)
 
 
 def _measure(axis: Any, chart: Chart, ticks: int) -> None:
-    axis.set_major_locator(MaxNLocator(ticks, steps=[1, 2, 5, 10]))
-    scale, unit = (100, "%") if chart.percent else (1, "")
-    axis.set_major_formatter(FuncFormatter(lambda v, _: f"{round(scale * v, 9) + 0:,.10g}{unit}"))
+    axis.set_major_locator(MaxNLocator(ticks, steps=_STEPS))
+    axis.set_major_formatter(FuncFormatter(_percent if chart.percent else _plain))
     axis.set_label_text(_wrapped(chart.value_label, 200))
 
 
-def write(chart: Chart, value: float) -> str:
-    return words.percent(value) if chart.percent else words.number(value)
+def _plain(value: float, _: int) -> str:
+    return f"{round(value, 9) + 0:,.10g}"
+
+
+def _percent(share: float, place: int) -> str:
+    return _plain(100 * share, place) + "%"
 
 
 def printable(text: str) -> str:

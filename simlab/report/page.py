@@ -17,6 +17,7 @@ from simlab.report.outline import outline
 from simlab.report.study import Study
 
 MOST_TABLE_ROWS = 600
+_NUMERALS = "0123456789.,%−+–() ▲▼\u00a0"
 
 
 def render(
@@ -61,51 +62,33 @@ def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, Any]:
     for width in drawing.PHONE, drawing.DESKTOP:
         figure = drawing.draw(chart, colours, width, titled=False)
         code = base64.b64encode(drawing.saved(figure, "svg")).decode()
-        pictures.append(
-            (
-                f"data:image/svg+xml;base64,{code}",
-                *(figure.get_size_inches() * 96).round().astype(int),
-            )
-        )
+        size = (round(96 * inches) for inches in figure.get_size_inches())
+        pictures.append((f"data:image/svg+xml;base64,{code}", *size))
     rows, omitted = drawing.shown(chart)
-    interval = words.share if chart.percent else words.mean
-    series = chart.kind != "bars" and rows["series"].ne("").any()
+    write, named = words.share if chart.percent else words.mean, chart.kind != "bars"
     numbers = [
-        ({"Table": row.panel} if row.panel else {})
-        | (
-            {words.capital(chart.series_label) or "Line": words.axis_value(row.series)}
-            if series
-            else {}
-        )
-        | {
+        {
+            "Table": row.panel,
+            words.capital(chart.series_label) or "Line": words.axis_value(row.series) * named,
             words.capital(chart.x_label) or "Bar": words.axis_value(row.x),
-            words.capital(chart.value_label): drawing.write(chart, row.value)
-            if pd.isna(row.low)
-            else interval(row.value, row.low, row.high),
+            words.capital(chart.value_label): write(row.value, row.low, row.high),
         }
         for row in rows.itertuples()
     ]
-    bold = "Bold figures are the best, or too close to call." * (
-        chart.kind == "bars" and bool(rows["best"].any())
-    )
-    caption = " ".join(filter(None, [bold, omitted, chart.caption]))
-    return {
-        "pictures": pictures,
-        "caption": caption,
-        "numbers": Table("The numbers", numbers, True),
-    }
+    bold = "Bold figures are the best, or too close to call."
+    notes = [bold] if chart.kind == "bars" and rows["best"].any() else []
+    caption = " ".join([*notes, omitted, chart.caption]).strip()
+    return {"pictures": pictures, "caption": caption, "table": Table("The numbers", numbers, True)}
 
 
 def _kinds(table: Table) -> dict[str, str]:
     """By heading, the column's class: numbers stand on the right, and long words may be broken."""
-    kinds = {}
-    for heading in table.headings:
+    kinds, headings = {}, table.headings
+    for heading in headings:
         texts = [row.get(heading, "").partition("\n")[0] for row in table.rows[:MOST_TABLE_ROWS]]
-        numbers = all(
-            not text.replace(" to ", "").strip("0123456789.,%−+–() ▲▼\u00a0") for text in texts
-        )
+        numbers = all(not text.replace(" to ", "").strip(_NUMERALS) for text in texts)
         longest = max(map(len, " ".join([heading, *texts]).split()), default=0)
-        kinds[heading] = " ".join(["n"] * numbers + ["long"] * (longest > 12))
+        kinds[heading] = " ".join(["n"] * numbers + ["long"] * (longest > 12 or len(headings) > 8))
     return kinds
 
 

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from simlab.analysis.comparisons import Batches
+from simlab.analysis.comparisons import Batches, sides
 from simlab.engine.match import Player
 from simlab.plan import Cell, Plan
 from simlab.report import words
@@ -34,6 +34,10 @@ def is_trained(player: Player) -> bool:
 
 def is_rule_of_thumb(player: Player) -> bool:
     return not (player.budget or player.label.partition("(")[0] == "rollout" or is_trained(player))
+
+
+def role_of(cell: Cell, entrant: int) -> str:
+    return ("hero", "field")[entrant] if cell.seating == "hero" else cell.entrants[entrant].label
 
 
 def seed_of(cell: Cell) -> int:
@@ -162,11 +166,12 @@ class Study:
             seating = cell.seating, cell.players, cell.fixtures[0].match.rotate
             return names[cell.index], self._rule_names[cell.index], seating
 
+        def worth(cell: Cell) -> tuple[bool, int]:
+            return cell.balance, self.games[cell.index]
+
         for cells in grouped(self.cells, table).values():
             repeats = grouped(cells, lambda cell: (seed_of(cell), self.training_seeds(cell)))
-            kept = [
-                max(r, key=lambda c: (c.balance, self.games[c.index])) for r in repeats.values()
-            ]
+            kept = [max(each, key=worth) for each in repeats.values()]
             case = Case(kept, names[cells[0].index], self._rule_names[cells[0].index])
             found |= {cell.index: case for cell in cells}
         return dict(sorted(found.items()))
@@ -192,6 +197,11 @@ class Study:
             ends = [column for column in numbers if column.endswith(end)]
             means[ends] = groups[ends].agg(how) if ends else means[ends]
         return means.reset_index()
+
+    def sides(self, rows: pd.DataFrame, value: str, level: Any, risk: float) -> pd.Series:
+        """By row, 1 if its value is shown to be above the level, -1 if below, otherwise 0."""
+        gaps = rows[[value, "ci_low", "ci_high"]].sub(level, axis=0).to_numpy()
+        return pd.Series(sides(gaps, rows["cell"].map(self.deals).to_numpy(), risk), rows.index)
 
     def _variant(self, cell: Cell) -> str:
         return str(cell.values.get("game") or self.plan.game.name)
@@ -247,42 +257,32 @@ class Study:
             reseeded = len({self.training_seeds(cell)[entrant] for cell in cells}) > 1
             for cell, mark in zip(cells, self._marks(cells, entrant), strict=True):
                 whole = not reseeded or cell.seating == "tournament"
-                names[cell.index][entrant] = (
-                    cell.entrants[entrant].label if whole else label
-                ) + mark
+                name = cell.entrants[entrant].label if whole else label
+                names[cell.index][entrant] = name + mark
         return {index: tuple(each) for index, each in names.items()}
 
     def _marks(self, cells: list[Cell], entrant: int) -> list[str]:
         """For players with one label. A trained one may differ by table and still be the same."""
 
+        def table(cell: Cell) -> Hashable:
+            player, seed = cell.entrants[entrant], self.training_seeds(cell)[entrant]
+            others = (p.identity for p in cell.entrants if p is not player and is_trained(player))
+            return cell.players, self._rule_names[cell.index], seed, *others
+
+        tables, identities = list(map(table, cells)), [c.entrants[entrant].identity for c in cells]
+
         def clash(marks: list[str]) -> bool:
-            seen: dict[Hashable, str] = {}
-            for cell, mark in zip(cells, marks, strict=True):
-                player = cell.entrants[entrant]
-                others = [
-                    p.identity for p in cell.entrants if p is not player and is_trained(player)
-                ]
-                table = (
-                    cell.players,
-                    self._rule_names[cell.index],
-                    self.training_seeds(cell)[entrant],
-                )
-                if seen.setdefault((mark, table, *others), player.identity) != player.identity:
-                    return True
-            return False
+            named = list(zip(marks, tables, strict=True))
+            return len(set(named)) < len(set(zip(named, identities, strict=True)))
 
         if not clash(marks := [""] * len(cells)):
             return marks
-        axes = [
-            axis
-            for axis in self._own_axes(cells[0], entrant)
-            if not axis.endswith("_seed") and len({cell.values[axis] for cell in cells}) > 1
-        ]
+        axes = [a for a in self._own_axes(cells[0], entrant) if not a.endswith("_seed")]
+        axes = [axis for axis in axes if len({cell.values[axis] for cell in cells}) > 1]
         texts = (words.settings({axis: cell.values[axis] for axis in axes}) for cell in cells)
         if not clash(marks := [f" ({text})" * bool(text) for text in texts]):
             return marks
         numbers: dict[str, int] = {}
-        identities = (cell.entrants[entrant].identity for cell in cells)
         return [f" #{numbers.setdefault(each, len(numbers) + 1)}" for each in identities]
 
 

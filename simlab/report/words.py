@@ -31,9 +31,9 @@ def decimals_for(low: float, high: float) -> int:
 
 def share(value: float, low: float, high: float) -> str:
     """A share with its interval: 32.1% (31.9 to 32.3)."""
-    decimals = decimals_for(low, high)
     if math.isnan(low) or math.isnan(high):
-        return percent(value, decimals)
+        return percent(value)
+    decimals = decimals_for(low, high)
     ends = (percent(end, decimals).removesuffix("%") for end in (low, high))
     return f"{percent(value, decimals)} ({' to '.join(ends)})"
 
@@ -61,9 +61,9 @@ def mean(value: float, low: float, high: float) -> str:
     """A mean with its interval, in as many decimals as that supports: 12.3 (12.1 to 12.5)."""
     if not 0 < high - low < math.inf:
         return number(value)
-    decimals = min(max(1 - math.floor(math.log10(high - low)), 0), 4)
+    decimals = min(max(1 - math.floor(math.log10(high - low)), 0), 2 if abs(value) >= 0.1 else 4)
     middle, first, last = (_signed(f"{each:,.{decimals}f}") for each in (value, low, high))
-    return f"{middle} ({first} to {last})"
+    return number(value) if first == last else f"{middle} ({first} to {last})"
 
 
 def count(amount: float, noun: str, plural: str = "") -> str:

@@ -1,3 +1,5 @@
+import pickle
+
 import pytest
 from click.testing import CliRunner
 from matplotlib.colors import to_hex
@@ -20,6 +22,7 @@ def test_figures_are_plain_and_have_stable_names_titles_and_legends():
     assert all(type(figure) is Figure and figure.get_suptitle() for figure in figures.values())
     assert [text.get_text() for text in figures["shares"].legends[0].texts] == ["fair share"]
     assert run("named").figures["shares"] is figures["shares"]
+    assert pickle.loads(pickle.dumps(figures["shares"])).get_suptitle()
 
 
 def test_bars_are_the_win_shares_and_a_strategy_keeps_its_colour():

@@ -4,7 +4,6 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from simlab.analysis.comparisons import sides
 from simlab.report import words
 from simlab.report.blocks import Chart, Place, Section, Table
 from simlab.report.study import Study
@@ -79,7 +78,6 @@ def _row(duel: pd.Series) -> dict[str, str]:
 
 
 def _disagreement(study: Study, fought: pd.DataFrame) -> list[str]:
-    gaps = fought[["won_rate", "ci_low", "ci_high"]].sub(fought["won_exact"], axis=0).to_numpy()
-    off = sides(gaps, fought["cell"].map(study.deals).to_numpy(), _RISK).astype(bool).sum()
-    text = f"For {off} of {len(fought)} kinds of duel, those played were unusually far from exact."
+    off = study.sides(fought, "won_rate", fought["won_exact"], _RISK).abs().sum()
+    text = "The duels played were further from the exact odds than luck usually takes them."
     return [text] if off else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from simlab.analysis.comparisons import sides
+from simlab.analysis.intervals import ALPHA
 from simlab.report import words
 from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
 from simlab.report.study import Case, Sense, Study, by_sense, common_sense, grouped
@@ -33,15 +33,13 @@ def _ranked(study: Study, cases: list[Case], sense: Sense) -> tuple[float, int, 
 
 
 def _labelled(cases: list[Case]) -> tuple[str, list[str]]:
-    shared, labels = words.told_apart([case.parts for case in cases])
-    return (shared, labels) if any(labels) else ("", [shared] * len(cases))
+    return words.told_apart([case.parts for case in cases])
 
 
 def unequal_seats(study: Study, cases: list[Case]) -> pd.DataFrame:
     """The seats that are shown, with every seed, to win more or less than a fair share."""
     rows = study.rows("seats", cases)
-    gaps = rows[["win_share", "ci_low", "ci_high"]].sub(rows["fair"], axis=0).to_numpy()
-    rows["side"] = sides(gaps, rows["cell"].map(study.deals).to_numpy(), _RISK)
+    rows["side"] = study.sides(rows, "win_share", rows["fair"], _RISK)
     seats = rows.groupby(["case", "seat"])[["side", "win_share", "fair"]].mean()
     return seats[seats["side"].abs() == 1].reset_index()
 
@@ -53,16 +51,13 @@ def seats(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         return
     level, judged, cases = _ranked(study, cases, sense)
     shares = study.summary("seats", cases, "seat")
-    shared, labels = words.told_apart([case.parts for case in cases[: min(judged, _MOST_DRAWN)]])
+    shared, labels = _labelled(cases[: min(judged, _MOST_DRAWN)])
     rows = shares[shares["case"] < len(labels)].rename(columns=CHART_COLUMNS)
-    rows = rows.assign(
-        x=rows["seat"].map("seat {}".format), panel=[labels[n] for n in rows["case"]]
-    )
-    body: list[Chart | Table] = [
-        Chart("seats", words.commas("Win share by seat", shared), "bars", rows)
-    ]
+    rows["x"], rows["panel"] = rows["seat"].map("seat {}".format), [labels[n] for n in rows["case"]]
+    title = words.commas("Win share by seat", shared)
+    body: list[Chart | Table] = [Chart("seats", title, "bars", rows)]
     if len(cases) > judged or level < 0:
-        body.append(_seat_table(cases, shares, "Seats at every table", folded=True))
+        body.append(_seat_table(cases, shares, "Seats at every table"))
     asked = any(case.cell.balance for case in cases) or all(case.alike for case in cases)
     yield Section(
         "seats",
@@ -85,35 +80,24 @@ def _seat_answer(study: Study, cases: list[Case], shares: pd.DataFrame, level: f
     unequal = unequal_seats(study, cases)
     if unequal.empty:
         gap = words.points((shares["win_share"] - shares["fair"]).abs().max())
-        return (
-            f"No seat has a clear advantage: in these games each came within {gap} of a fair share."
-        )
+        return f"No seat has a clear advantage: here each came within {gap} of a fair share."
     seat = unequal.loc[(unequal["win_share"] - unequal["fair"]).abs().idxmax()]
     case = cases[int(seat["case"])]
     own, fair = words.percent(seat["win_share"]), words.percent(seat["fair"])
     claim = f"seat {seat['seat']:.0f} wins {own}, where a fair share is {fair}."
-    return words.fitting(
-        f"Seats matter. With {words.commas(*case.parts)}, {claim}",
-        f"Seats matter. At one table, {claim}",
-    )
+    tables = f"With {words.commas(*case.parts)}", "At one table"
+    return words.fitting(*(f"Seats matter. {where}, {claim}" for where in tables))
 
 
-def _seat_table(
-    cases: list[Case], shares: pd.DataFrame, title: str = "", folded: bool = False
-) -> Table:
+def _seat_table(cases: list[Case], shares: pd.DataFrame, folded_as: str = "") -> Table:
     shared, labels = _labelled(cases)
-    by_case = grouped(
-        zip(shares["case"], shares["win_share"], shares["seat"], strict=True), lambda r: r[0]
-    )
-    rows = []
-    for number, (case, label) in enumerate(zip(cases, labels, strict=True)):
-        most, least = (
-            f"{words.percent(s)}\nseat {n}"
-            for _, s, n in (max(by_case[number]), min(by_case[number]))
-        )
-        fair = words.percent(1 / case.players)
+    by_case, rows = grouped(shares.itertuples(), lambda seat: seat.case), []
+    for number, label in enumerate(labels):
+        own = sorted(by_case[number], key=lambda seat: seat.win_share)
+        most, least = (f"{words.percent(s.win_share)}\nseat {s.seat}" for s in (own[-1], own[0]))
+        fair = words.percent(own[0].fair)
         rows.append({"Table": label, "Highest": most, "Lowest": least, "Fair share": fair})
-    return Table(words.commas(title, shared), rows, folded)
+    return Table(words.commas(folded_as, shared), rows, bool(folded_as))
 
 
 def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
@@ -139,13 +123,10 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         for each in balance[balance["measure"].isin(_BALANCE)].itertuples():
             heading, write = _BALANCE[each.measure]
             rows[each.case][heading] = _stacked(write(each.value, each.ci_low, each.ci_high))
-        comebacks = balance["value"][
-            (balance["measure"] == "comeback_rate") & (balance["case"] < judged)
-        ]
+        comebacks = balance[balance["case"] < judged].query("measure == 'comeback_rate'")["value"]
         if len(comebacks):
-            facts[:-1] = [
-                f"{words.span(comebacks, words.rough)} of wins come from behind at half time."
-            ]
+            late = words.span(comebacks, words.rough)
+            facts[:-1] = [f"{late} of wins come from behind at half time."]
     if not facts:
         return
     rest = Table(words.commas("Every table", shared), rows, folded=True)
@@ -162,22 +143,16 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
 
 
 def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
-    balance = study.tables.get("balance")
-    measured = (
-        set() if balance is None else set(balance["cell"][balance["measure"] == "skill_edge"])
-    )
-    cases = [case for case in study.cases if case.players > 1 and case.cell.index in measured]
-    if not cases or not study.decisions:
+    if "balance" not in study.tables or not study.decisions:
+        return
+    measured = set(study.tables["balance"].query("measure == 'skill_edge'")["cell"])
+    if not (cases := [c for c in study.cases if c.players > 1 and c.cell.index in measured]):
         return
     _, judged, cases = _ranked(study, cases, sense)
     edges = study.rows("balance", cases[:judged]).query("measure == 'skill_edge'")
-    shown = sides(
-        edges[["value", "ci_low", "ci_high"]].to_numpy(),
-        edges["cell"].map(study.deals).to_numpy(),
-    )
     cost = words.span(100 * edges["value"], lambda points: words.number(round(points)))
     answer = "At some tables, these games do not show that moving at random does any worse."
-    if (shown > 0).all():
+    if (study.sides(edges, "value", 0, ALPHA) > 0).all():
         answer = f"Skill pays: a player who moves at random instead wins {cost} fewer games in 100."
     rows = study.summary("balance", cases, "measure", "mistakes").query("measure == 'skill'")
     rows = rows.rename(columns=CHART_COLUMNS).assign(

@@ -121,10 +121,8 @@ def compare_rules(study: Study, cases: list[Case], among: int = 1) -> Comparison
         return Comparison(cases, changes, [])
     ranked = sorted(cases, key=lambda case: changes[case][_SEATS].value)
     pairs = among * len(cases) * (len(cases) - 1) // 2
-    worse = (_change(study, case, ranked[0], "seat_advantage").sign(pairs) > 0 for case in ranked)
-    return Comparison(
-        cases, changes, [case for case, out in zip(ranked, worse, strict=True) if not out]
-    )
+    gaps = {case: _change(study, case, ranked[0], "seat_advantage") for case in ranked}
+    return Comparison(cases, changes, [case for case in ranked if gaps[case].sign(pairs) <= 0])
 
 
 def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
@@ -148,7 +146,7 @@ def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     open_tables = min(judged, 4 if asked else 1)
     rest = (
         f"Of the {len(swept):,} tables, the answer rests on the {judged} with the most sensible "
-        f"play, and {len(found)} are shown. In Python, results.compare does any two cells."
+        f"play, and {len(found)} are shown. In Python, results.compare takes any two cells."
     )
     body: list[str | Table] = [rest] if len(swept) > judged else []
     yield Section(
@@ -193,32 +191,31 @@ def _answer(found: list[Comparison], figures: int) -> str:
     if all(len(table.fairest) == len(table.cases) for table in judged):
         even = "No change of rules makes the seats clearly more or less fair."
         return words.fitting(f"{even} {effect}", even)
-    return _fairest(judged)
+    return _fairest(judged, figures)
 
 
-def _fairest(found: list[Comparison]) -> str:
-    first = found[0]
-    common = [
-        c for c in first.fairest if all(c.rules in {f.rules for f in t.fairest} for t in found)
-    ]
+def _fairest(found: list[Comparison], figures: int) -> str:
+    first, tables = found[0], f"{len(found)} tables"
+    everywhere = set.intersection(*({case.rules for case in table.fairest} for table in found))
+    common = [case for case in first.fairest if case.rules in everywhere]
     if not common:
-        return f"No one set of rules is among the fairest at all {len(found)} tables tried."
-    helped = sum(table.base not in table.fairest for table in found)
+        return f"No one set of rules is among the fairest at all {tables} tried."
     if first.base in common:
-        worse = dict.fromkeys(c.rules for t in found for c in t.cases if c not in t.fairest)
-        claim = "No change makes the seats clearly fairer than the base rules do."
-        where = " at some tables" * (len(found) > 1)
-        return words.fitting(f"{claim} Not the fairest{where}: {words.listing(worse)}.", claim)
-    if all(len(table.fairest) == 1 for table in found):
-        claim = f"gives the fairest seats at all {len(found)} tables tried."
-        if len(found) == 1:
-            new, old = (100 * first.changes[c][_SEATS].value for c in (common[0], first.base))
-            fall = f"from {old:.1f} to {new:.1f} points"
-            claim = f"is fairest: the gap between the best and the worst seat falls {fall}."
+        return "No change tried makes the seats clearly fairer than the base rules do."
+    rules = common[0].rules
+    changes = [row[_SEATS] for t in found for case, row in t.changes.items() if case.rules == rules]
+    helped = sum(change.sign(figures) < 0 for change in changes)
+    where = f" at {helped} of {tables}" * (len(found) > 1)
+    if any(len(table.fairest) > 1 for table in found):
+        claim = f"makes the seats fairer{where}" if helped else "is among the fairest"
+        claim += ", and no other change does clearly better."
+    elif len(found) > 1:
+        claim = f"gives the fairest seats at all {tables} tried."
     else:
-        where = f" at {helped} of {len(found)} tables" * (len(found) > 1)
-        claim = f"is fairest or too close to call. The base rules are less fair{where}."
-    return words.fitting(f"“{common[0].rules}” {claim}", f"One change {claim}")
+        new, old = (100 * first.changes[case][_SEATS].value for case in (common[0], first.base))
+        claim = f"is fairest: the best seat’s lead over the worst falls from {old:.1f} to {new:.1f}"
+        claim += " points."
+    return words.fitting(f"“{rules}” {claim}", f"One change {claim}")
 
 
 def _name(table: Comparison, case: Case) -> str:
@@ -236,7 +233,8 @@ def _overview(found: list[Comparison], figures: int) -> Table:
             | {name: c.figure + _ARROWS[c.sign(figures)] for name, c in list(row.items())[:3]}
             for case, row in table.changes.items()
         ]
-        return Table(words.commas(*table.base.parts[:-1]), rows)
+        key = ". Seat advantage: best seat less worst" * bool(table.fairest)
+        return Table(f"{words.commas(*table.base.parts[:-1])}{key}. ▲▼ clear changes.", rows)
     shared, labels = words.told_apart([table.base.parts[:-1] for table in found])
     rows = [
         {
@@ -287,10 +285,7 @@ def best_choice(study: Study) -> Iterator[Section]:
             f"The best way to play changes under {len(changing):,} of {len(upsets):,} other rules.",
         )
     rows = [
-        {
-            "Rules": rules,
-            "Best choice changes at": f"{len(pairs)} of {tried[rules]}",
-        }
+        {"Rules": rules, "Best choice changes at": f"{len(pairs)} of {tried[rules]}"}
         for rules, pairs in sorted(upsets.items(), key=lambda item: -len(item[1]))
     ]
     changes = [_upset(old, new) for pairs in upsets.values() for old, new in pairs]
@@ -314,11 +309,10 @@ def _loss(old: Contest, new: Contest, among: int = 1) -> float:
 
 
 def _upset(old: Contest, new: Contest) -> dict[str, str]:
-    before, now = (words.listing((e.name for e in c.best), "or", 3) for c in (old, new))
     write = words.number if new.leader.scored else words.points
     return {
         "Table": words.commas(*new.leader.setting),
-        "Best before": before,
-        "Best now": now + "\nless than fair" * new.leader.falls_short,
+        "Best before": old.names,
+        "Best now": new.names + "\nless than fair" * new.leader.falls_short,
         "Not switching costs": write(_loss(old, new)),
     }

@@ -1,5 +1,6 @@
 """Which strategy wins most, or scores most."""
 
+import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -11,19 +12,10 @@ import pandas as pd
 from simlab.plan import Axis, Cell
 from simlab.report import words
 from simlab.report.blocks import MOST_PANELS, MOST_ROWS, MOST_SERIES, Chart, Place, Section, Table
-from simlab.report.contests import (
-    METHOD,
-    Contest,
-    Entry,
-    contests,
-    entries,
-    result_cells,
-    shortfall,
-    standings,
-)
+from simlab.report.contests import METHOD, Contest, Entry, contests, entries, shortfall, standings
 from simlab.report.study import Study, grouped
 
-_NOT_DRAWN = "players", "games_asked", "precision", "record", "seed"
+_IDLE = re.compile(r"games_asked|precision|record|(.*_)?seed")  # axes that change no table
 
 
 def sections(study: Study) -> Iterator[Section]:
@@ -64,25 +56,15 @@ def _amount(entry: Entry) -> str:
     return f"{entry.figure} on average" if entry.scored else f"{entry.figure} of games"
 
 
-def _fair(entry: Entry) -> str:
-    if entry.scored:
-        return ""
-    fair = words.percent(entry.fair).replace(".0", "")
-    return (
-        f" That is less than a fair share, {fair}."
-        if entry.falls_short
-        else f" A fair share is {fair}."
-    )
-
-
 def _one_choice(contest: Contest) -> str:
     leader, best = contest.leader, contest.best
-    verb, fair = "score" if leader.scored else "win", _fair(leader)
-    amount = _amount(leader)
+    verb, amount = "score" if leader.scored else "win", _amount(leader)
+    than = "That is less than a fair share," if leader.falls_short else "A fair share is"
+    fair = f" {than} {words.percent(leader.fair)}." * (not leader.scored)
     if len(best) == 1:
         ending = f"{verb}s most: {amount}.{fair}"
         return words.fitting(f"{leader.name} {ending}", f"The first strategy below {ending}")
-    if len(best) == len(contest.entries):
+    if contest.undecided:
         return f"No strategy is clearly best: the highest {verb}s {amount}.{fair}"
     ending = f"{verb} most, and are too close to call. The highest: {leader.figure}.{fair}"
     names = words.listing(entry.name for entry in best)
@@ -91,12 +73,9 @@ def _one_choice(contest: Contest) -> str:
 
 def _many_choices(found: list[Contest]) -> str:
     tables, tally = f"{len(found):,} tables", _tally(found)
-    if all(len(contest.best) == len(contest.entries) for contest in found):
+    if all(contest.undecided for contest in found):
         short = shortfall([contest.leader for contest in found], "Even the highest")
-        return words.fitting(
-            f"No strategy is clearly best at any of the {tables}.{short}",
-            f"No strategy is clearly best anywhere.{short}",
-        )
+        return f"No strategy is clearly best at any of the {tables}.{short}"
     top, times = tally.most_common(1)[0]
     short = shortfall([entry for contest in found for entry in contest.best if entry.name == top])
     if times < len(found):
@@ -107,7 +86,8 @@ def _many_choices(found: list[Contest]) -> str:
         claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at all {tables} tried."
     else:
         claim = f"Play {{}}: at all {tables}, nothing tried does clearly better."
-    tied = [name for name, count in tally.items() if count == len(found) and not short]
+    losing = {entry.name for contest in found for entry in contest.best if entry.falls_short}
+    tied = [name for name, count in tally.items() if count == len(found) and not losing]
     return words.fitting(
         claim.format(words.listing(tied, "or") or top) + short,
         claim.format(top) + short,
@@ -123,45 +103,28 @@ def _tally(found: list[Contest]) -> Counter[str]:
 
 
 def _no_choice(study: Study, lone: list[Entry]) -> str:
-    first, verdicts = lone[0], standings(study, lone)
-    nameless = (
-        "The hero" if first.case.cell.seating == "hero" and not first.case.alike else "A player"
-    )
-    if first.scored and len(lone) == 1:
-        claim = f"scores {_amount(first)}."
-    elif len(lone) == 1:
-        than = {1: "more than", 0: "not clearly more or less than", -1: "less than"}[verdicts[0]]
-        claim = f"wins {_amount(first)}: {than} a fair share of {words.percent(first.fair)}."
+    first, verdicts, tables = lone[0], standings(study, lone), f"{len(lone):,} tables"
+    more, less, best = verdicts.count(1), verdicts.count(-1), ""
+    if len(lone) == 1:
+        than = "more than" if more else "less than" if less else "not clearly more or less than"
+        fair = f": {than} a fair share of {words.percent(first.fair)}"
+        claim = f"scores {_amount(first)}" if first.scored else f"wins {_amount(first)}{fair}"
+    elif first.scored:
+        claim = f"scores {words.span((e.value for e in lone), words.number)} on average at {tables}"
+    elif len(lone) in (more, less):
+        claim = f"wins {'more' if more else 'less'} than a fair share at all {tables} tried"
+    elif not more and not less:
+        claim = f"is not clearly above or below a fair share at any of {tables}"
     else:
-        return _across_tables(study, lone, verdicts, nameless)
-    return words.fitting(f"{first.name or nameless} {claim}", f"{nameless} {claim}")
-
-
-def _across_tables(study: Study, lone: list[Entry], verdicts: list[int], nameless: str) -> str:
-    first, tables = lone[0], f"{len(lone):,} tables"
-    values = [entry.value for entry in lone]
-    if first.scored:
-        claim = f"scores {words.span(values, words.number)} on average at the {tables} tried."
-    elif len(set(verdicts)) == 1 and verdicts[0]:
-        than = "more" if verdicts[0] > 0 else "less"
-        claim = f"wins {than} than a fair share at all {tables} tried."
-    elif not any(verdicts):
-        claim = f"wins close to a fair share, as far as {tables} show."
-    else:
-        more, less = verdicts.count(1), verdicts.count(-1)
-        claim = (
-            f"beats a fair share at {more:,} of {tables}"
-            + f", and falls short at {less:,}" * bool(less)
-            + "."
-        )
-    name = first.name if first.name and len({entry.name for entry in lone}) == 1 else nameless
-    best = ""
-    if len({entry.case.players for entry in lone}) == 1:
+        claim = f"clearly beats a fair share at {more:,} of {tables}"
+        claim += f", and falls short at {less:,}" * bool(less)
+    if len(lone) > 1 and len({entry.case.players for entry in lone}) == 1:
         (contest,) = contests(study, [lone])
-        labels = dict(zip(lone, _labels(lone)[1], strict=True))
-        if len(contest.best) == 1:
-            best = f" Best: {labels[contest.leader]} ({contest.leader.figure})."
-    return words.fitting(f"{name} {claim}{best}", f"{name} {claim}", f"{nameless} {claim}")
+        label = _labels(lone)[1][lone.index(contest.leader)]
+        best = f" Best: {label} ({contest.leader.figure})." * (len(contest.best) == 1)
+    nameless = "The hero" if first.rivals and not first.case.alike else "A player"
+    name = first.name if first.name and len({entry.name for entry in lone}) == 1 else nameless
+    return words.fitting(f"{name} {claim}.{best}", f"{name} {claim}.", f"{nameless} {claim}.")
 
 
 def _labels(some: Sequence[Entry]) -> tuple[str, list[str]]:
@@ -169,14 +132,10 @@ def _labels(some: Sequence[Entry]) -> tuple[str, list[str]]:
 
 
 def _ranking(contest: Contest) -> Table:
-    best, scored = set(contest.best), contest.leader.scored
-    verdict = "best" if len(best) == 1 else "too close to call"
+    verdicts = dict.fromkeys(contest.best, "too close to call" if contest.best[1:] else "best")
+    heading = "Mean score" if contest.leader.scored else "Wins"
     rows = [
-        {
-            "Strategy": entry.name,
-            "Mean score" if scored else "Wins": entry.figure,
-            "Verdict": verdict if entry in best else "behind",
-        }
+        {"Strategy": entry.name, heading: entry.figure, "Verdict": verdicts.get(entry, "behind")}
         for entry in contest.entries
     ]
     return Table(words.commas(*contest.leader.setting), rows)
@@ -185,8 +144,7 @@ def _ranking(contest: Contest) -> Table:
 def _winners(found: list[Contest]) -> list[Table]:
     shared, labels = words.told_apart([contest.leader.setting for contest in found])
     rows = [
-        {"Table": label, "Best": words.listing((entry.name for entry in contest.best), "or", 4)}
-        | result_cells(contest.leader)
+        {"Table": label, "Best": contest.names} | contest.leader.result
         for label, contest in zip(labels, found, strict=True)
     ]
     if len(rows) <= MOST_ROWS:
@@ -210,13 +168,9 @@ def _winners(found: list[Contest]) -> list[Table]:
 
 
 def _results(lone: list[Entry], title: str) -> Table:
+    lone = sorted(lone, key=lambda entry: (entry.case.players, -entry.value))
     shared, labels = _labels(lone)
-    rows = [
-        ({"Table": label} if label else {}) | result_cells(entry)
-        for entry, label in zip(lone, labels, strict=True)
-    ]
-    if len({entry.case.players for entry in lone}) == 1:
-        rows = [rows[i] for i in sorted(range(len(lone)), key=lambda i: -lone[i].value)]
+    rows = [{"Table": label} | entry.result for entry, label in zip(lone, labels, strict=True)]
     return Table(words.commas(title, shared), rows)
 
 
@@ -255,16 +209,9 @@ def _along_an_axis(
     grid: Sequence[Axis], cells: dict[Entry, Cell], best: set[Entry], blank: Chart
 ) -> Chart | None:
     """Lines along a numeric axis, or a grid of two long ones."""
-    axes = {
-        a.column: a.values for a in grid if len(a.values) > 1 and not a.column.endswith("_seed")
-    }
-    axes = {column: values for column, values in axes.items() if column not in _NOT_DRAWN[1:]}
-    numeric = [
-        column
-        for column, values in axes.items()
-        if column not in _NOT_DRAWN and len(values) > 2
-        if all(type(value) in (int, float) for value in values)
-    ]
+    axes = {a.column: a.values for a in grid if a.values[1:] and not _IDLE.fullmatch(a.column)}
+    numeric = [c for c, values in axes.items() if set(map(type, values)) <= {int, float}]
+    numeric = [column for column in numeric if column != "players" and len(axes[column]) > 2]
     if not numeric:
         return None
     x = min(numeric, key=lambda column: not column.startswith(("hero", "lineup")))

@@ -1,6 +1,7 @@
 """What a tournament shows beyond who wins most: the worst cases, and a mix that nobody exploits."""
 
 from collections.abc import Iterator
+from operator import attrgetter
 
 import pandas as pd
 
@@ -13,6 +14,12 @@ _METHOD = (
     "every player draws a strategy from the stable mix, nobody gains by choosing another from this "
     "pool. The mix is an equilibrium of the measured results, and other deals may give another."
 )
+_FIGURES = {
+    "Wins": ("win_share", "ci_low", "ci_high"),
+    "Worst case": ("worst_share", "worst_low", "worst_high"),
+    "In the mix": ("equilibrium", "equilibrium_low", "equilibrium_high"),
+    "Alpha-rank": ("alpha_rank", "alpha_low", "alpha_high"),
+}
 
 
 def sections(study: Study) -> Iterator[Section]:
@@ -25,39 +32,25 @@ def sections(study: Study) -> Iterator[Section]:
     rows, details = [], []
     for number, own in verdicts.groupby("case"):
         mixed = sorted(ranks[number], key=lambda row: -row.equilibrium)
-        mix = [
-            f"{words.rough(r.equilibrium)} {r.strategy}" for r in mixed if r.equilibrium >= 0.005
-        ]
-        rows.append(
-            {
-                "Table": labels[number] or cases[number].parts[0],
-                "Best against everybody": _dominant(own),
-                "Stable mix": words.commas(*mix) or "needs every line-up",
-            }
-        )
+        mix = [f"{words.rough(r.equilibrium)} {r.strategy}" for r in mixed if r.equilibrium > 0.005]
+        row = {"Table": labels[number], "Best against everybody": _dominant(own)}
+        rows.append(row | {"Stable mix": words.commas(*mix) or "needs every line-up"})
         details += [
-            ({"Table": labels[number]} if labels[number] else {})
-            | {
-                "Strategy": row.strategy,
-                "Wins": words.share(row.win_share, row.ci_low, row.ci_high),
-                "Worst case": words.share(row.worst_share, row.worst_low, row.worst_high),
-                "In the mix": words.share(
-                    row.equilibrium, row.equilibrium_low, row.equilibrium_high
-                ),
-                "Alpha-rank": words.share(row.alpha_rank, row.alpha_low, row.alpha_high),
-            }
-            for row in ranks[number]
+            {"Table": labels[number], "Strategy": rank.strategy}
+            | {name: words.share(*attrgetter(*of)(rank)) for name, of in _FIGURES.items()}
+            for rank in ranks[number]
         ]
+    payoffs = study.summary("payoffs", cases, "strategy", "rival").dropna(subset="rival")
+    payoffs = payoffs.rename(columns={"strategy": "series", "rival": "x"} | CHART_COLUMNS)
+    payoffs["panel"] = [labels[number] for number in payoffs["case"]]
+    chart = Chart("matchups", "Who beats whom", "grid", payoffs, "win share", "rivals", "you")
     partial = "Not every line-up was played in every order, and the intervals leave that out."
     yield Section(
         "tournament",
         "Is one strategy best against everybody?",
         _answer(verdicts),
         Table(shared, rows),
-        [
-            _matchups(study.summary("payoffs", cases, "strategy", "rival"), labels),
-            Table("Each strategy", details, True),
-        ],
+        [chart, Table("Each strategy", details, folded=True)],
         [] if verdicts["every_order"].all() else [partial],
         [_METHOD],
     )
@@ -77,17 +70,5 @@ def _answer(verdicts: pd.DataFrame) -> str:
     without = (verdicts["dominance"] == "none").groupby(verdicts["case"]).all()
     if without.any():
         where = "" if without.all() else f" in {without.sum()} of {len(without)} tournaments"
-        return (
-            f"The best choice depends on your rivals{where}: each strategy is outdone against some."
-        )
-    return "These games do not show one strategy to be best against everybody in every tournament."
-
-
-def _matchups(payoffs: pd.DataFrame, labels: list[str]) -> Chart:
-    rows = payoffs.dropna(subset="rival")
-    names = {"strategy": "series", "rival": "x"} | CHART_COLUMNS
-    rows = rows.rename(columns=names).assign(panel=[labels[number] for number in rows["case"]])
-    title = "Who beats whom"
-    return Chart(
-        "matchups", title, "grid", rows, x_label="all rivals play", series_label="you play"
-    )
+        return f"It depends on your rivals{where}: each strategy is outdone against some of them."
+    return "These games do not show one strategy to be always best against everybody."

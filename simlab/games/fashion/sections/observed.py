@@ -7,8 +7,8 @@ import pandas as pd
 
 from simlab.games.fashion.sections.policies import fixed_month, forced_month, sense
 from simlab.report import words
-from simlab.report.blocks import Chart, Place, Section, Table
-from simlab.report.study import Case, Study, by_sense, grouped, is_rule_of_thumb
+from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
+from simlab.report.study import Case, Study, by_sense, grouped, is_rule_of_thumb, role_of
 
 CARDS = {
     "yellow": "#f2c500",
@@ -18,78 +18,59 @@ CARDS = {
     "pink": "#f28cc0",
 }
 _MOST_TABLES = 6
+_MOST_CHOOSERS = 32
 _CAUTION = (
     "This describes, and does not advise. Players lock because of how the game stands, so what "
     "those who locked in a month won is not what locking in that month would win you."
 )
 _LEAD = (
     "The lead is in points, of the colour taken over the best other free one. It leaves out forced "
-    "locks, and needs “record”."
+    "locks, and needs “record”. This shows up to 32 players, each at one of its tables; the "
+    "run’s table “locks” has them all."
 )
 
 
 def sections(study: Study) -> Iterator[Section]:
     ranks = by_sense(study.cases, sense)
-    yield from _locks(study, [case for _, group in ranks for case in group])
-    yield from _colours(study, [case for _, group in ranks for case in group])
+    cases = [case for _, group in ranks for case in group]
+    yield from _locks(study, cases)
+    yield from _colours(study, cases)
     yield _leaders(study, ranks[0][1][:_MOST_TABLES])
 
 
 def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
-    # For each strategy that chooses its month, its most sensible table with each number of players.
-    choosers: dict[tuple[str, int], tuple[Case, list[tuple[int, str]]]] = {}
-    strong: dict[str, int] = {}
-    for case in cases:
-        for entrant, (name, player) in enumerate(zip(case.names, case.cell.entrants, strict=True)):
-            if not fixed_month(player):
-                hero = case.cell.seating == "hero"
-                roles = [
-                    (c.index, ("hero", "field")[entrant] if hero else c.entrants[entrant].label)
-                    for c in case.cells
-                ]
-                choosers.setdefault((name, case.players), (case, roles))
-                strong |= {} if is_rule_of_thumb(player) else {name: player.budget}
-    locks = study.tables["locks"].groupby(["cell", "role"])
-    games = study.tables["games"].groupby(["cell", "role"]) if "games" in study.tables else None
+    """For each strategy that chooses its month, at one table with each number of players."""
+    seated = [(c, n, p) for c in cases for n, p in enumerate(c.cell.entrants) if not fixed_month(p)]
+    seated.sort(key=lambda seat: (is_rule_of_thumb(seat[2]), -seat[2].budget))
+    choosers = grouped(seated, lambda seat: (seat[0].names[seat[1]], seat[0].players))
     rows, points, medians = [], [], []
-    for (name, _), (case, roles) in sorted(
-        choosers.items(), key=lambda c: -strong.get(c[0][0], -1)
-    )[:48]:
-        if not all(role in locks.indices for role in roles):
+    for (name, _), ((case, entrant, player), *_) in list(choosers.items())[:_MOST_CHOOSERS]:
+        roles, forced = {role_of(cell, entrant) for cell in case.cells}, forced_month(case.cell)
+        locks = study.rows("locks", [case])
+        rates = locks[locks["role"].isin(roles)].groupby("month")["lock_rate"].mean()
+        if rates.empty:
             continue
-        rates = pd.concat(map(locks.get_group, roles)).groupby("month")["lock_rate"].mean()
-        month, forced = rates.index[np.searchsorted(rates.cumsum(), 0.5)], forced_month(case.cell)
+        month = rates.index[np.searchsorted(rates.cumsum(), 0.5)]
         row = {"Player": f"{name}\n{words.commas(*case.parts)}", "Typical month": str(month)}
         row["Forced"] = words.rough(round(rates[rates.index >= forced].sum(), 6))
-        if games is not None and all(role in games.indices for role in roles):
-            recorded = pd.concat(map(games.get_group, roles))
-            leads = recorded["lock_lead"][recorded["lock_month"] < forced].dropna()
-            row["Typical lead"] = words.number(leads.median()) if len(leads) else words.MISSING
+        if "games" in study.tables:
+            games = study.rows("games", [case])
+            leads = games["lock_lead"][games["role"].isin(roles) & (games["lock_month"] < forced)]
+            row["Typical lead"] = words.number(leads.dropna().median())
         rows.append(row)
-        medians.append((name, month))
-        points += [
-            {"x": x, "value": v, "series": name, "panel": case.parts[0]} for x, v in rates.items()
-        ]
+        points.append(rates.reset_index(name="value").assign(series=name, panel=case.parts[0]))
+        medians += [] if is_rule_of_thumb(player) else [(name, month)]
     if not rows:
         return
-    name, own = next(iter(grouped(medians, lambda median: median[0]).items()))
-    claim = f"typically locks in month {words.span((month for _, month in own), str)}."
-    answer = words.fitting(f"{name} {claim}", f"The strongest player {claim}") * (name in strong)
-    chart = Chart(
-        "locks", "When players locked", "lines", pd.DataFrame(points), "part of locks", "month"
-    )
-    table = Table("Median months and leads", rows, folded=not answer)
-    yield Section(
-        "locks",
-        "When did players lock?",
-        answer,
-        body=[_CAUTION, chart, table],
-        notes=[
-            _LEAD,
-            "Each strategy is shown at one of its tables. The run’s table “locks” has them all.",
-        ],
-        place=Place.DETAIL + 5 if answer else Place.GAME + 5,
-    )
+    answer = ""
+    for name, own in list(grouped(medians, lambda median: median[0]).items())[:1]:
+        claim = f"typically locks in month {words.span((month for _, month in own), str)}."
+        answer = words.fitting(f"{name} {claim}", f"The strongest player {claim}")
+    drawn = pd.concat(points).rename(columns={"month": "x"})
+    chart = Chart("locks", "When players locked", "lines", drawn, "part of locks", "month")
+    body = _CAUTION, chart, Table("Median months and leads", rows, folded=not answer)
+    place = (Place.DETAIL if answer else Place.GAME) + 5
+    yield Section("locks", "When did players lock?", answer, None, body, (), [_LEAD], place)
 
 
 def _colours(study: Study, cases: list[Case]) -> Iterator[Section]:
@@ -109,12 +90,8 @@ def _colours(study: Study, cases: list[Case]) -> Iterator[Section]:
 def _leaders(study: Study, cases: list[Case]) -> Section:
     shared, labels = words.told_apart([case.parts for case in cases])
     rows = study.summary("leaders", cases, "month")
-    names = {"month": "x", "on_top_rate": "value", "ci_low": "low", "ci_high": "high"}
-    rows = (
-        rows.rename(columns=names)
-        .drop(columns="fair")
-        .assign(series=[labels[n] for n in rows["case"]])
-    )
+    rows = rows.rename(columns={"month": "x", "on_top_rate": "value"} | CHART_COLUMNS)
+    rows = rows.drop(columns="fair").assign(series=[labels[n] for n in rows["case"]])
     title = words.commas("How often the colour in the lead ends on top", shared)
     chart = Chart("leaders", title, "lines", rows, "ends on top", "leads alone after month")
     return Section("leaders", "Does an early lead hold?", body=[chart], place=Place.GAME + 6)

@@ -17,15 +17,7 @@ from simlab.games.fashion.sections.policies import (
 )
 from simlab.report import words
 from simlab.report.blocks import Chart, Place, Section, Table
-from simlab.report.contests import (
-    METHOD,
-    Contest,
-    Entry,
-    contests,
-    entries,
-    result_cells,
-    shortfall,
-)
+from simlab.report.contests import METHOD, Contest, Entry, contests, entries, shortfall
 from simlab.report.study import Study, grouped
 
 MOST_DRAWN = 4  # kinds of table that get a figure
@@ -125,7 +117,7 @@ def _advice(found: list[Contest], noun: str, better: str = "") -> str:
     how = max(sorted(common), key=shares.__getitem__, default="")
     advised = [contest.leader for contest in found]
     short = shortfall(advised, "Even the best")
-    if all(len(contest.best) == len(contest.entries) for contest in found):
+    if all(contest.undecided for contest in found):
         claim = f"no {noun} to lock is clearly best."
     elif not common:
         claim = f"no one {noun} to lock suits every number of players."
@@ -146,29 +138,37 @@ def _advice(found: list[Contest], noun: str, better: str = "") -> str:
 
 
 def _best_months(contest: Contest) -> str:
-    months = set(map(_month, contest.best))
-    if len(contest.best) == len(contest.entries):
+    months, forced = set(map(_month, contest.best)), forced_month(contest.leader.case.cell)
+    if contest.undecided:
         return "too close to call"
-    return (
-        "when forced"
-        if min(months) >= forced_month(contest.leader.case.cell)
-        else words.runs(months, "or")
-    )
+    return "when forced" if min(months) >= forced else words.runs(months, "or")
 
 
-def _table(
-    name: str,
-    found: list[Contest],
-    heading: str,
-    best: Callable[[Contest], str],
-    folded: bool = False,
-) -> Table:
+def _best_policy(contest: Contest) -> str:
+    others = len(contest.best) - 1
+    return _policy(contest.leader) + f"\n{others} more too close to call" * bool(others)
+
+
+def _table(name: str, found: list[Contest], folded: bool = False) -> Table:
+    months = _month(found[0].leader)
+    heading, best = ("Best month", _best_months) if months else ("Lock", _best_policy)
     rows = [
-        {"Players": str(contest.leader.case.players), heading: best(contest)}
-        | result_cells(contest.leader)
-        for contest in found
+        {"Players": str(c.leader.case.players), heading: best(c)} | c.leader.result for c in found
     ]
     return Table(words.capital(name), rows, folded)
+
+
+def _exhibits(
+    key: str, matchups: dict[str, list[Contest]], better: dict[Contest, Contest]
+) -> Iterator[Table | Chart]:
+    """All but the first matchup's table, which backs the answer."""
+    for number, (name, group) in enumerate(matchups.items()):
+        if not (folded := number >= MOST_DRAWN):
+            yield _chart(key, name, group, _month if key == "timing" else _lead)
+        if number:
+            yield _table(name, group, folded)
+        if beaten := [better[contest] for contest in group if contest in better]:
+            yield _table(f"better than any fixed month: {name}", beaten, folded)
 
 
 def _chart(key: str, name: str, found: list[Contest], x: Callable[[Entry], float]) -> Chart:
@@ -177,10 +177,9 @@ def _chart(key: str, name: str, found: list[Contest], x: Callable[[Entry], float
         return f"or else in month {waits[1]}" if waits else ""
 
     rows = [
-        entry.point(x=x(entry), series=line(entry), panel=entry.setting[0], best=entry in best)
-        for contest in found
-        for best in [contest.best]
-        for entry in sorted(contest.entries, key=line)
+        entry.point(x=x(entry), series=line(entry), panel=entry.setting[0], best=entry in c.best)
+        for c in found
+        for entry in sorted(c.entries, key=line)
     ]
     label = "month of locking" if x is _month else "lead to lock on"
     return Chart(key, f"Win share by {label}: {name}", "lines", pd.DataFrame(rows), x_label=label)
@@ -193,17 +192,6 @@ def _months(
     # Where a player who decides during the game is shown to beat every month.
     better = {c: o for c, o in zip(found, opened, strict=True) if not any(map(_month, o.best))}
     matchups = _by_matchup(study, found)
-    body: list[str | Table | Chart] = []
-    for number, (name, group) in enumerate(matchups.items()):
-        body += [_chart("timing", name, group, _month)] * (number < MOST_DRAWN)
-        body += [_table(name, group, "Best month", _best_months, number >= MOST_DRAWN)] * (
-            number > 0
-        )
-        if beaten := [better[contest] for contest in group if contest in better]:
-            title = f"better than any fixed month: {name}"
-            body.append(
-                _table(title, beaten, "Lock", lambda c: _policy(c.leader), number >= MOST_DRAWN)
-            )
     name, first = next(iter(matchups.items()))
     beaten_at = sum(contest in better for contest in first)
     more = f" Deciding during the game {'does' if beaten_at == len(first) else 'can do'} better."
@@ -213,25 +201,18 @@ def _months(
         "timing",
         "In which month should I lock?",
         _advice(first, "fixed month", more * bool(beaten_at)),
-        _table(name + f"; months tried: {tried}" * (not every), first, "Best month", _best_months),
-        body,
+        _table(name + f"; months tried: {tried}" * (not every), first),
+        list(_exhibits("timing", matchups, better)),
         notes=[_EXPERIMENT, METHOD, *[_LEAD] * bool(better)],
         place=place,
     )
 
 
 def _leads(study: Study, found: list[Contest], place: int) -> Section:
-    def best(contest: Contest) -> str:
-        others = len(contest.best) - 1
-        return _policy(contest.leader) + f"\n{others} more too close to call" * bool(others)
-
     matchups = _by_matchup(study, found)
-    body: list[Table | Chart] = []
-    for number, (name, group) in enumerate(matchups.items()):
-        body += [_chart("leads", name, group, _lead)] * (number < MOST_DRAWN)
-        body += [_table(name, group, "Lock", best, number >= MOST_DRAWN)] * (number > 0)
     name, first = next(iter(matchups.items()))
-    answer, table = _advice(first, "lead"), _table(name, first, "Lock", best)
+    answer, table = _advice(first, "lead"), _table(name, first)
+    body = list(_exhibits("leads", matchups, {}))
     notes = [_LEAD, _EXPERIMENT, METHOD]
     return Section("leads", "What lead is enough to lock?", answer, table, body, (), notes, place)
 
@@ -250,22 +231,18 @@ def _replies(grids: list[list[Contest]], place: int) -> Section:
         ]
         rows = [
             {"Rivals’ month": str(_rivals_month(c)), "Your best month": _best_months(c)}
-            | result_cells(c.leader)
+            | c.leader.result
             for c in grid
         ]
         tables.append(Table(name, rows, folded=True))
     every = [contest for grid in grids for contest in grid]
-    before = sum(
-        _rivals_month(c) - 1 in map(_month, c.best) and len(c.best) < len(c.entries) for c in every
-    )
+    before = sum(_rivals_month(c) - 1 in map(_month, c.best) and not c.undecided for c in every)
     claim = "The table gives your best month against each month of your rivals."
     if 2 * before > len(every):
         tables_won = f"{before} of {len(every)} tables"
         claim = f"Locking just before your rivals is among the best at {tables_won}."
-    title = "Win share by your month and your rivals’"
-    chart = Chart(
-        "replies", title, "grid", pd.DataFrame(points), "win share", "rivals’ month", "your month"
-    )
+    title, labels = "Win share by your month and your rivals’", ("rivals’ month", "your month")
+    chart = Chart("replies", title, "grid", pd.DataFrame(points), "win share", *labels)
     return Section(
         "replies",
         "What if I know when my rivals lock?",

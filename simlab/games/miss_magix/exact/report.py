@@ -40,6 +40,8 @@ def build_sections(study: Study) -> Iterator[Section]:
         yield _nearness(others, [most[hero.setting][0] for hero in others])
     if "perfect_play" in study.tables:
         yield _perfect_play(study, study.tables["perfect_play"])
+    if len(set(solved)) == len(study.cases):
+        yield Section("shares")  # simulated shares would only blur the exact ones
     yield _beside(study, exact, solved)
 
 
@@ -141,7 +143,7 @@ def _beside(study: Study, exact: pd.DataFrame, solved: list[Entry]) -> Section:
     shared, labels = words.told_apart([(hero.name, *hero.setting) for hero in solved])
     rows = [
         {
-            "Table": label or shared,
+            "Table": label,
             "Exact": words.percent(share, 2),
             "Played": words.share(*shares) + "\ndisagrees" * off,
         }
@@ -156,5 +158,5 @@ def _beside(study: Study, exact: pd.DataFrame, solved: list[Entry]) -> Section:
         warnings = [
             "A strategy that keeps a memory, or draws its own random numbers, would do that."
         ]
-    table = Table(shared if len(rows) > 1 else "", rows)
+    table = Table(shared, rows)
     return Section("exact", "Exact beside simulated", answer, table, warnings=warnings)
