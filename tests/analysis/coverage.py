@@ -136,6 +136,6 @@ if __name__ == "__main__":
     print("|---" * (len(sizes) + 1) + "|")
     for name, rates in found.items():
         print(f"| {name} |", " | ".join(f"{100 * rate:.1f}" for rate in rates), "|")
-    for deals in 100, 5000:
-        rates = tournament_coverage(deals, 300).items()
+    for deals in 26, 100:
+        rates = tournament_coverage(deals, 1000).items()
         print(f"Tournament, {deals} deals:", *(f"{name} {100 * rate:.1f}" for name, rate in rates))

@@ -116,22 +116,24 @@ def _solution(payoffs: Payoffs) -> tuple[Columns, Columns]:
     players, gain, gain_high = payoffs.players, np.nan, np.nan
     mix = replies = mass = _unknown(len(payoffs.labels))
     if payoffs.complete:
+        # With so few deals that lanes are empty, the plain percentiles cover only 90 to 94%.
+        alpha = ALPHA if payoffs.deals.all() else ALPHA / 2
         measured, *resampled = payoffs.matrices(_lane_weights(payoffs))
         found = equilibrium(measured, players)
         mixes = [equilibrium(each, players, found) for each in resampled]
-        mix = _percentiles(found, mixes)
+        mix = _percentiles(found, mixes, alpha)
         affordable = players == 2 or payoffs.line_ups_possible <= _MOST_LINE_UPS_RERANKED
         ranks = [alpha_rank(each, players) for each in resampled if affordable]
-        mass = _percentiles(alpha_rank(measured, players), ranks)
+        mass = _percentiles(alpha_rank(measured, players), ranks, alpha)
         again = [reply_shares(each, players, found) for each in resampled]
-        replies = _percentiles(reply_shares(measured, players, found), again)
+        replies = _percentiles(reply_shares(measured, players, found), again, alpha)
         gain = deviation_gain(measured, players, found)
         if resampled:
             # A resample is to the measured payoffs what those are to the truth. Its noise may
             # have moved the equilibrium, or have hidden a better reply.
             moved = [deviation_gain(measured, players, each) for each in mixes]
             hidden = (2 * replies.value - np.array(again)).max(1) - 1 / players
-            gain_high = np.quantile(np.maximum(moved, hidden), 1 - ALPHA, method="weibull")
+            gain_high = np.quantile(np.maximum(moved, hidden), 1 - alpha, method="weibull")
     by_strategy = {
         **mix.columns("equilibrium", "equilibrium"),
         **replies.columns("reply_share", "reply"),
@@ -151,10 +153,10 @@ def _lane_weights(payoffs: Payoffs) -> np.ndarray:
     return np.concatenate([weights, draws[(draws @ payoffs.games.T).all(1)]])
 
 
-def _percentiles(value: np.ndarray, resampled: list[np.ndarray]) -> Estimate:
+def _percentiles(value: np.ndarray, resampled: list[np.ndarray], alpha: float) -> Estimate:
     if not resampled:
         return _unknown(len(value))._replace(value=value)
-    low, high = np.quantile(resampled, [ALPHA / 2, 1 - ALPHA / 2], axis=0, method="weibull")
+    low, high = np.quantile(resampled, [alpha / 2, 1 - alpha / 2], axis=0, method="weibull")
     return Estimate(value, np.minimum(low, value), np.maximum(high, value))
 
 

@@ -55,3 +55,11 @@ def test_more_games_add_to_the_saved_ones_and_each_can_be_replayed(tmp_path):
     # Replaying checks the game against its record.
     replayed = CliRunner().invoke(main, ["replay", str(tmp_path), "--game", "1000"])
     assert replayed.exit_code == 0, replayed.output
+
+
+def test_resampled_intervals_cover_with_few_deals():
+    """Among equals, no strategy wins more than its fair share against any mix."""
+    scenario = equals(3, players=2, games=6 * 2 * 20, sweep={"seed": list(range(1, 41))})
+    ranks = simlab.sweep(scenario).rankings.query("equilibrium < 1")
+    covered = ((ranks.reply_low <= 1 / 2) & (ranks.reply_high >= 1 / 2)).mean()
+    assert covered >= 0.95 - 3 * math.sqrt(0.95 * 0.05 / len(ranks))
