@@ -97,8 +97,10 @@ def sweep_plan(
         with journal.kept():
             outcomes = play_on(pool, plan, journal, meter)
         tables = _tables(plan, outcomes, meter)
+        manifest["games"] = manifests.games_in(outcomes)
+        del outcomes  # recorded rows are in the tables now, and saving needs the room
         meter.tell("saving")
-        manifest |= {"games": manifests.games_in(outcomes)} | store.stage_tables(tables)
+        manifest |= store.stage_tables(tables)
         try:
             page = _page(plan, tables, manifest, meter) if report else None
         except Exception:

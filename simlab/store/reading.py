@@ -149,13 +149,19 @@ def _decode_begun(folder: Folder, content: bytes) -> tuple[Plan, Manifest]:
 
 
 def _complete_results(folder: Folder) -> Stored:
-    import pandas as pd
-
     manifest, files = _whole_set(folder)
-    tables = {
-        name: pd.read_parquet(io.BytesIO(files[table_file(name)])) for name in manifest["tables"]
-    }
+    tables = {name: _table(files[table_file(name)]) for name in manifest["tables"]}
     return Stored(plan_file.decode(files[PLAN]), tables, manifest)
+
+
+def _table(content: bytes) -> "pd.DataFrame":
+    """A column at a time, or a large table would be in memory twice."""
+    import pandas as pd
+    from pyarrow import parquet
+
+    file = parquet.ParquetFile(io.BytesIO(content))
+    columns = {name: file.read([name]).to_pandas()[name] for name in file.schema_arrow.names}
+    return pd.DataFrame(columns, copy=False)
 
 
 def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> Stored:
