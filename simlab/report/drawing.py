@@ -212,7 +212,8 @@ def _grid(axes: Axes, chart: Chart, rows: pd.DataFrame, room: float) -> None:
         bar.ax.axhline(fair, label="fair share", **_FAIR)
     if (best := rows["best"].to_numpy(bool)).any():
         size = min(6, 100 / max(values.shape))
-        axes.plot(across[best], down[best], "wo", ms=size, mec=_INK, mew=size / 6, label=_BEST)
+        (dots,) = axes.plot(across[best], down[best], "wo", ms=size, mec=_INK, mew=size / 6)
+        dots.set(label=_BEST, rasterized=best.sum() > 1000)
     elif len(xs) <= 8 and len(ys) <= 12 and norm:
         for x, y, value in zip(across, down, rows["value"], strict=True):
             ink = "white" if abs(norm(value) - 0.5) > 0.28 else _INK

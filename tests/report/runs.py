@@ -14,6 +14,14 @@ from simlab.report.study import Study
 
 DUEL = Path(__file__).parents[2] / "scenarios" / "duel.yaml"
 MARKUP = "<b>$x^2$</b> & [red]é"
+# With seed 1 it is greedy, and with any other it goes for the smallest pile.
+FICKLE = """
+from simlab.games import miss_magix
+
+@miss_magix.strategy
+def fickle(view, colour, seed=1):
+    return view.display[colour] if seed == 1 else -view.display[colour]
+"""
 MAGIX = {
     "game": "miss_magix",
     "players": 3,

@@ -14,6 +14,7 @@ from simlab.report.study import grouped
 from simlab.run import play
 from simlab.scenario import read_plan
 from tests.report.runs import (
+    FICKLE,
     MAGIX,
     SCENARIOS,
     column,
@@ -24,15 +25,6 @@ from tests.report.runs import (
     study_of,
     tables,
 )
-
-# With seed 1 it is greedy, and with any other it goes for the smallest pile.
-FICKLE = """
-from simlab.games import miss_magix
-
-@miss_magix.strategy
-def fickle(view, colour, seed=1):
-    return view.display[colour] if seed == 1 else -view.display[colour]
-"""
 
 
 def contests_of(results):

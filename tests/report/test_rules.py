@@ -5,7 +5,17 @@ import pytest
 import simlab
 from simlab.analysis.comparisons import Difference
 from simlab.report.sections.rules import Change, compare_rules
-from tests.report.runs import MAGIX, SCENARIOS, column, played, run, sections_of, study_of, tables
+from tests.report.runs import (
+    FICKLE,
+    MAGIX,
+    SCENARIOS,
+    column,
+    played,
+    run,
+    sections_of,
+    study_of,
+    tables,
+)
 
 TUNED = SCENARIOS["rules"] | {"balance": False}
 HEADINGS = {
@@ -82,6 +92,18 @@ def test_a_change_counts_only_if_every_seed_shows_it():
         0,
     ]
     assert Change([up]).sign(1000) == 0
+
+
+def test_each_training_is_set_against_each_and_two_need_no_warning(tmp_path):
+    (tmp_path / "fickle.py").write_text(FICKLE)
+    player = {"name": "fickle", "label": "expert"}
+    grids = [{"hero.seed": [n], "field.seed": [n], "rules.display": [4, 2]} for n in (1, 2)]
+    scenario = {"plugins": [str(tmp_path / "fickle.py")], "hero": player, "field": player}
+    results = played(MAGIX | scenario | {"sweep": grids})
+    found = comparison(results)
+    expected = [results.compare(a, b, measure="tie_rate") for a in (1, 3) for b in (0, 2)]
+    assert found.changes[found.cases[1]]["Ties"].pairs == expected
+    assert not sections_of(results)["rules"].warnings
 
 
 def test_results_without_the_sums_ask_for_a_new_run():

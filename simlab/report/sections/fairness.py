@@ -55,7 +55,8 @@ def seats(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     rows = shares[shares["case"] < len(labels)].rename(columns=CHART_COLUMNS)
     rows["x"], rows["panel"] = rows["seat"].map("seat {}".format), [labels[n] for n in rows["case"]]
     title = words.commas("Win share by seat", shared)
-    body: list[Chart | Table] = [Chart("seats", title, "bars", rows)]
+    some = f"This is {len(labels)} of the {len(cases):,} tables." * (len(labels) < len(cases))
+    body: list[Chart | Table] = [Chart("seats", title, "bars", rows, caption=some)]
     if len(cases) > judged or level < 0:
         body.append(_seat_table(cases, shares, "Seats at every table"))
     asked = any(case.cell.balance for case in cases) or all(case.alike for case in cases)
@@ -80,7 +81,7 @@ def _seat_answer(study: Study, cases: list[Case], shares: pd.DataFrame, level: f
     unequal = unequal_seats(study, cases)
     if unequal.empty:
         gap = words.points((shares["win_share"] - shares["fair"]).abs().max())
-        return f"No seat has a clear advantage: here each came within {gap} of a fair share."
+        return f"These games show no clear seat advantage: each came within {gap} of a fair share."
     seat = unequal.loc[(unequal["win_share"] - unequal["fair"]).abs().idxmax()]
     case = cases[int(seat["case"])]
     own, fair = words.percent(seat["win_share"]), words.percent(seat["fair"])

@@ -95,13 +95,15 @@ def _measures(study: Study, cases: list[Case]) -> dict[str, str]:
     first, cells = cases[0], [cell for case in cases for cell in case.cells]
     rivals, hero = first.players > 1, first.cell.seating == "hero" and bool(study.decisions)
     balance = all(cell.balance for cell in cells) and rivals
-    finished = not study.played["stopped_by"].eq("interruption").any()
+    # An interruption may have come before the games that measure skill.
+    sums = study.rows("cell_batches", cases) if balance else None
+    skill = sums is not None and sums["random_games"].notna().all()
     wanted = {
         _SEATS: ("seat_advantage", rivals and (first.rotated or first.alike)),
         "Ties": ("tie_rate", rivals),
         "Length": ("mean_rounds", study.played["mean_rounds"].any()),
         "Comebacks": ("comeback_rate", balance),
-        "Skill": ("skill_edge", balance and hero and finished),
+        "Skill": ("skill_edge", skill and hero),
         "Hero wins": ("win_share", hero and rivals and not first.alike),
         "Mean score": ("mean_score", study.is_scored(first)),
     }

@@ -1,6 +1,7 @@
 """What happened in the games: when players locked, on what, and whether early leads held."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -68,7 +69,7 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
         answer = words.fitting(f"{name} {claim}", f"The strongest player {claim}")
     drawn = pd.concat(points).rename(columns={"month": "x"})
     chart = Chart("locks", "When players locked", "lines", drawn, "part of locks", "month")
-    body = _CAUTION, chart, Table("Median months and leads", rows, folded=not answer)
+    body = _CAUTION, chart, Table("Median months and leads", rows, folded=True)
     place = (Place.DETAIL if answer else Place.GAME) + 5
     yield Section("locks", "When did players lock?", answer, None, body, (), [_LEAD], place)
 
@@ -94,4 +95,6 @@ def _leaders(study: Study, cases: list[Case]) -> Section:
     rows = rows.drop(columns="fair").assign(series=[labels[n] for n in rows["case"]])
     title = words.commas("How often the colour in the lead ends on top", shared)
     chart = Chart("leaders", title, "lines", rows, "ends on top", "leads alone after month")
+    some = f"This is {len(cases)} of {len(study.cases):,} tables." * (len(cases) < len(study.cases))
+    chart = replace(chart, caption=some)
     return Section("leaders", "Does an early lead hold?", body=[chart], place=Place.GAME + 6)

@@ -197,12 +197,14 @@ def _months(
     more = f" Deciding during the game {'does' if beaten_at == len(first) else 'can do'} better."
     tried = words.runs(_month(entry) for contest in first for entry in contest.entries)
     every = all(len(c.entries) >= forced_month(c.leader.case.cell) for c in first)
+    answer = _advice(first, "fixed month", more * bool(beaten_at))
     return Section(
         "timing",
         "In which month should I lock?",
-        _advice(first, "fixed month", more * bool(beaten_at)),
+        answer,
         _table(name + f"; months tried: {tried}" * (not every), first),
         list(_exhibits("timing", matchups, better)),
+        [more.strip()] if beaten_at and not answer.endswith(more) else [],
         notes=[_EXPERIMENT, METHOD, *[_LEAD] * bool(better)],
         place=place,
     )
