@@ -5,8 +5,9 @@ import sys
 import tempfile
 from pathlib import Path
 
-from benchmarks import peers, steps, targets
 from simlab.engine.native import processor
+
+from benchmarks import peers, steps, targets
 
 with tempfile.TemporaryDirectory() as folder:
     scratch, wanted = Path(folder), sys.argv[1:] or ["peers", "targets", "steps"]

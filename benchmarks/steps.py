@@ -15,11 +15,11 @@ from unittest import mock
 import numpy as np
 from llvmlite import ir
 from numba import types
+from simlab.engine.compiler.vectors import primitive
+from simlab.engine.lanes import LANES, Primitive
 
 from benchmarks.measuring import medians, print_table, scenario, timed
 from simlab.engine import loops, streams
-from simlab.engine.compiler.vectors import primitive
-from simlab.engine.lanes import LANES, Primitive
 from simlab.engine.runner import MOST_DEALS_AT_ONCE, Runner
 from simlab.games.fashion import kernel as fashion
 from simlab.games.miss_magix import kernel as miss_magix

@@ -4,7 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from simlab._version import __version__
-from simlab.errors import InputError, ResultsError, SimlabError, StrategyError
+from simlab.errors import GameError, InputError, ResultsError, SimlabError, StrategyError
 from simlab.notices import SimlabWarning
 
 if TYPE_CHECKING:
@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from simlab.tuning import tune
 
 __all__ = [
+    "GameError",
     "InputError",
     "Results",
     "ResultsError",

@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.analysis.tables import build_tables, table_names
 from simlab.plan import Outcome, Plan
 from simlab.results import Results
@@ -50,7 +51,7 @@ def sweep(
         scheduler: The address of a Dask scheduler, or a `Client`, to play on instead.
         fresh: Play everything again, whatever `out` holds.
         report: Whether to write `report.html` into `out`.
-        compiled: False runs every strategy as ordinary Python, with the same results.
+        compiled: False runs the game and every strategy as ordinary Python, with the same results.
         progress: Called with a `Progress` up to ten times a second.
     """
     return sweep_plan(
@@ -121,15 +122,15 @@ def rebuild_report(folder: PathLike) -> Results:
 
 def _files_to_write(plan: Plan, report: bool) -> list[str]:
     tables = table_names(plan)
-    if any(cell.exact for cell in plan.cells):
-        tables += plan.game.module("exact").table_names(plan)
+    if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
+        tables += plan.game.extras.exact().table_names(plan)
     return [MANIFEST, PLAN, *map(table_file, tables), *[REPORT] * report]
 
 
 def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.DataFrame]:
     tables = build_tables(plan, outcomes)
-    if any(cell.exact for cell in plan.cells):
-        tables |= plan.game.module("exact").tables(plan, lambda what: meter.tell("solving", what))
+    if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
+        tables |= plan.game.extras.exact().tables(plan, lambda what: meter.tell("solving", what))
     return tables
 
 

@@ -79,17 +79,17 @@ def list_(game: str | None) -> None:
 def check(scenario: Path, games: str | None, seed: str | None, settings: tuple[str, ...]) -> None:
     """Validate a scenario, and show its cells and games.
 
-    Its strategies are compiled too, so that their faults show now.
+    Its game and strategies are compiled and tried too, so that their faults show now.
     """
     from simlab.scenario import read_plan
-    from simlab.terminal.checking import compile_strategies, describe_plan
+    from simlab.terminal.checking import check_code, describe_plan
     from simlab.terminal.flags import overrides_of
     from simlab.terminal.progress import showing_progress
 
     plan = read_plan(scenario, overrides_of(settings, games=games, seed=seed))
     with showing_progress() as progress:
-        compile_strategies(plan, progress)
-    say(describe_plan(plan))
+        code = check_code(plan, progress)
+    say(describe_plan(plan, code))
 
 
 @main.command()
@@ -102,6 +102,13 @@ def check(scenario: Path, games: str | None, seed: str | None, settings: tuple[s
 @_SCHEDULER
 @click.option("--no-report", is_flag=True, help="Write the tables, but no report.html.")
 @click.option("--fresh", is_flag=True, help="Play everything again, whatever DIR holds.")
+@click.option(
+    "--python",
+    "compiled",
+    flag_value=False,
+    default=True,
+    help="Play as ordinary Python, for a debugger.",
+)
 def sweep(
     scenario: Path,
     out: Path | None,

@@ -17,5 +17,9 @@ class StrategyError(SimlabError):
     """A strategy does not compile, raises, or returns something that is no rating."""
 
 
+class GameError(SimlabError):
+    """A game is declared wrongly, does not compile, or goes wrong in play."""
+
+
 class ResultsError(InputError):
     """A folder does not hold results that can be read, or must not be written to."""

@@ -7,7 +7,7 @@ from typing import Any, Literal
 import numpy as np
 
 from simlab.engine.match import Match, Player
-from simlab.games import Game
+from simlab.kit.description import Description
 
 Seating = Literal["hero", "lineup", "tournament"]
 AxisValue = int | float | bool | str | None
@@ -51,11 +51,15 @@ class Cell:
     exact: bool = False
     balance: bool = False
 
+    @property
+    def game(self) -> Description:
+        return self.fixtures[0].match.game
+
 
 @dataclass(frozen=True)
 class Plan:
     name: str
-    game: Game
+    game: Description  # where variants are swept, the first, with the measures of all
     seed: int
     grids: tuple[tuple[Axis, ...], ...]  # `sweep` is one grid of axes, or a list of grids
     cells: tuple[Cell, ...]
@@ -79,7 +83,7 @@ class Outcome:
     deals: int
     counts: np.ndarray  # int64; see engine.counts
     # With `record`: structured arrays with a row per game and seat, in order. Their fields are
-    # game (within the fixture), seat, player (its index in the line-up), score, share (in
-    # sixtieths) and the game's own facts. They are the journal's own, so they must not change.
+    # game (within the fixture), seat, player (its index in the line-up), score, share (of
+    # WHOLE_WIN) and the game's own facts. They are the journal's own, so they must not change.
     games: tuple[np.ndarray, ...] = ()
     first_game: int = 0  # the cell's number for the fixture's game 0

@@ -5,8 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from simlab.engine.block import GAME_OVER
-from simlab.engine.lanes import LANES
+from simlab.engine.block import GAME_OVER, LANES
 from simlab.engine.runner import Runner
 from simlab.errors import InputError, ResultsError
 from simlab.plan import Cell, Fixture, Plan

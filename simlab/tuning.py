@@ -13,9 +13,11 @@ import pandas as pd
 from cmaes import CMA
 from ruamel.yaml import YAML
 
+import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.analysis.comparisons import differences
 from simlab.analysis.tables import build_tables
 from simlab.errors import InputError
+from simlab.inputs.problems import Problem
 from simlab.plan import Plan
 from simlab.run import play
 from simlab.run.progress import Listener, Progress
@@ -24,7 +26,6 @@ from simlab.scenario.choices import as_typed
 from simlab.scenario.overrides import with_keywords
 from simlab.scenario.planning import Scenario
 from simlab.scenario.players import player_as_value
-from simlab.scenario.problems import Problem
 from simlab.scenario.ranges import Range, Tune
 from simlab.scenario.settings import DEFAULT_GAMES, MOST_GAMES
 from simlab.store.manifest import games_in
@@ -161,7 +162,9 @@ class _Search:
         """All candidates play the same deals, which no other stage plays."""
         games, seed = min(length * self._games, MOST_GAMES), self._seed(stage)
         heroes = _heroes(self._play([self._plan_for(c, seed, games) for c in candidates], stage))
-        ratios = (heroes["win_share"] * heroes["players"]).to_numpy().reshape(len(candidates), -1)
+        by_score = self._plan.game.objective == "score"
+        gains = heroes["mean_score"] if by_score else heroes["win_share"] * heroes["players"]
+        ratios = gains.to_numpy().reshape(len(candidates), -1)
         return ratios.min(axis=1) if self._tune.goal == "worst" else ratios.mean(axis=1)
 
     def _values(self, point: np.ndarray) -> Values:
@@ -228,8 +231,8 @@ class _Search:
         return True
 
     def _heading(self) -> str:
-        hero, field = self._plan.cells[0].entrants
-        fields = {cell.entrants[1].label for cell in self._plan.cells}
+        hero, field = (self._plan.cells[0].entrants[at] for at in (0, -1))
+        fields = {cell.entrants[-1].label for cell in self._plan.cells}
         rivals = field.label if len(fields) == 1 else f"{len(fields)} fields"
         aim = "worst case" if self._tune.goal == "worst" else "average"
         goal = f", for the best {aim}" * (len(self._plan.cells) > 1)

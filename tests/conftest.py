@@ -3,6 +3,8 @@ from pathlib import Path
 
 from hypothesis import settings
 
+import simlab.games  # noqa: F401 (registers the built-in games)
+
 # Compiled code is keyed by its sources, so one cache can serve every run of the tests.
 os.environ.setdefault("SIMLAB_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "simlab"))
 

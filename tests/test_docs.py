@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
+from simlab.engine.views import Facet, properties
 
 from simlab.cli import main
-from simlab.engine.views import Facet, properties
 from simlab.games import find_game, game_names
 from simlab.scenario import read_plan
 

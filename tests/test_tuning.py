@@ -77,7 +77,7 @@ def test_parameters_that_are_no_plain_numbers(monkeypatch):
         return simlab.tune(table | {"hero": "odd", "tune": ranges})
 
     pasted = read_plan(table | {"hero": search("hero.mistakes").strategy})
-    assert pasted.cells[0].entrants[0].tactics[0].parameters["cap"] == math.inf
+    assert pasted.cells[0].entrants[0].parts[0].parameters["cap"] == math.inf
     with pytest.raises(simlab.InputError, match="Sweep it instead"):
         search("hero.bold")
     with pytest.raises(simlab.InputError, match="only if its default is a number"):

@@ -9,8 +9,7 @@ from simlab.advice.answer import Advice
 from simlab.advice.question import Question, read_question
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.intervals import rate_interval
-from simlab.engine.block import WHOLE_WIN
-from simlab.engine.lanes import LANES
+from simlab.engine.block import LANES, WHOLE_WIN
 from simlab.engine.match import Match, Move
 from simlab.engine.runner import Runner
 from simlab.run.progress import Listener, Meter

@@ -5,14 +5,15 @@ from pathlib import Path
 from typing import Any
 
 from simlab.engine.match import Player, Position
-from simlab.games import Game
-from simlab.scenario import values
+from simlab.inputs import values
+from simlab.inputs.names import known_keys, match
+from simlab.inputs.problems import Invalid, Problem, invalid, under
+from simlab.kit.description import Description
 from simlab.scenario.document import Document, Source, read_document
-from simlab.scenario.names import known_keys, match
+from simlab.scenario.library import Library
 from simlab.scenario.planning import read_game
 from simlab.scenario.players import read_player
-from simlab.scenario.plugins import Library, load_plugins, plugin_paths
-from simlab.scenario.problems import Invalid, Problem, invalid, under
+from simlab.scenario.plugins import load_plugins, plugin_paths
 
 MOST_SAMPLES = 100_000_000
 _COMMON_KEYS = "game", "players", "rules", "plugins", "rivals", "me", "samples", "seed"
@@ -21,7 +22,7 @@ _COMMON_KEYS = "game", "players", "rules", "plugins", "rivals", "me", "samples",
 @dataclass(frozen=True)
 class Question:
     document: Document
-    game: Game
+    game: Description
     rules: Any
     players: int
     position: Position

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic import BeforeValidator
 
-from simlab.scenario import values
-from simlab.scenario.names import one_of, quote
-from simlab.scenario.problems import invalid, under
+from simlab.inputs import values
+from simlab.inputs.names import one_of, quote
+from simlab.inputs.problems import invalid, under
 
 _MOST = 10_000  # the game checks its own limits, in its own words
 

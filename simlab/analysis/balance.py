@@ -25,7 +25,7 @@ class _Level(NamedTuple):
 def race_measures(sums: Sums) -> Columns:
     games, deals, rounds = sums.lanes("games"), sums.lanes("deals"), sums.lanes("rounds")
     margin, changes, comebacks, decided = (
-        sums.lanes(counter)[:, 0]
+        sums.lanes(counter)
         for counter in ("margin", "lead_changes", "comeback_share", "decided_round")
     )
     measures = {
@@ -47,6 +47,8 @@ def _seat_advantage(sums: Sums) -> Estimate:
     wins = sums.lanes("seat_share") / WHOLE_WIN
     games, deals = (np.broadcast_to(sums.lanes(n)[:, None], wins.shape) for n in ("games", "deals"))
     seats = Shares.of(wins, games, deals)
+    if sums.players == 1:
+        return Estimate(*np.zeros((3, len(sums.cells))))
     first, second = np.triu_indices(sums.players, 1)
     gaps = seats[:, first].minus(seats[:, second], comparisons=len(first))
     least = np.maximum(gaps["ci_low"], -gaps["ci_high"])
@@ -72,7 +74,7 @@ def skill_measures(played: Sequence[Outcome]) -> Iterator[Columns]:
 
 def _mistakes_of(player: Player) -> float | None:
     """None if its parts differ in them: such a player is at no one level."""
-    first, *others = {tactic.mistakes for tactic in player.tactics}
+    first, *others = {part.mistakes for part in player.parts}
     return None if others else first
 
 
@@ -80,7 +82,7 @@ def _skill_columns(cell: Cell, levels: dict[float | None, _Level]) -> Columns:
     hero = cell.entrants[0]
     mistakes, own = sorted(level for level in levels if level is not None), _mistakes_of(hero)
     measures, estimates = ["skill"] * len(mistakes), [levels[level].share for level in mistakes]
-    most = max(tactic.mistakes for tactic in hero.tactics)
+    most = max(part.mistakes for part in hero.parts)
     if own in levels and own != mistakes[-1] and most <= mistakes[-1]:
         edge = levels[own].paired.minus(levels[mistakes[-1]].paired)
         measures.append("skill_edge")

@@ -1,6 +1,6 @@
 """Scores, a game's own measures, and the sums by batch that their paired differences need."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 
 import numpy as np
 
@@ -11,9 +11,11 @@ from simlab.analysis.sums import WHOLE_WIN, Matches, Sums
 from simlab.plan import Outcome, Plan
 
 
-def measures_of(plan: Plan) -> Mapping[str, bool]:
-    """The game's own measures, and whether each is counted per seat."""
-    return getattr(plan.game, "measures", {})
+def _totals(sums: Sums, measure: str, per_seat: bool) -> np.ndarray:
+    """NaN for a variant that has no such measure."""
+    if sums.cells[0].game.measures.get(measure) == per_seat:
+        return sums.lanes(f"measure {measure}")
+    return sums.lanes("role_seats" if per_seat else "games") * np.nan
 
 
 def role_means(sums: Sums, counter: str) -> Estimate:
@@ -23,13 +25,15 @@ def role_means(sums: Sums, counter: str) -> Estimate:
 def measures(plan: Plan, sums: Sums) -> Columns:
     """The `measures` table."""
     names, roles, means = [], [], []
-    for name, per_seat in measures_of(plan).items():
+    for name, per_seat in plan.game.measures.items():
         if per_seat:
             roles.append(sums.roles)
-            means.append(role_means(sums, f"measure {name}"))
+            means.append(
+                mean_interval(_totals(sums, name, True), sums.lanes("role_seats"), least=-np.inf)
+            )
         else:
             roles.append(np.full((len(sums.cells), 1), None))
-            totals, games = sums.lanes(f"measure {name}"), sums.lanes("games")
+            totals, games = _totals(sums, name, False), sums.lanes("games")
             means.append(mean_interval(totals[:, None], games[:, None], least=-np.inf))
         names += [name] * roles[-1].shape[1]
     return {
@@ -41,9 +45,15 @@ def measures(plan: Plan, sums: Sums) -> Columns:
 
 def role_sums(plan: Plan, sums: Sums, copies: np.ndarray) -> Columns:
     """Further columns of `batches`, which are per player, as its `wins` are."""
-    own = {MEASURE + name: f"measure {name}" for name, each in measures_of(plan).items() if each}
-    counters = {"score": "role_score"} | own
-    return {column: sums.lanes(counter) / copies for column, counter in counters.items()}
+    own = {
+        MEASURE + name: _totals(sums, name, True)
+        for name, each in plan.game.measures.items()
+        if each
+    }
+    return {
+        column: totals / copies
+        for column, totals in ({"score": sums.lanes("role_score")} | own).items()
+    }
 
 
 class CellBatches:
@@ -52,7 +62,7 @@ class CellBatches:
     def __init__(self, plan: Plan, played: Iterable[Outcome]) -> None:
         self._seats = max(cell.players for cell in plan.cells)
         self._balance = any(cell.balance for cell in plan.cells)
-        self._own = [name for name, per_seat in measures_of(plan).items() if not per_seat]
+        self._own = [name for name, per_seat in plan.game.measures.items() if not per_seat]
         # A cell's last fixture is the one in which all the hero's moves are mistakes.
         self._random = {
             o.cell.index: Matches([o])
@@ -64,16 +74,16 @@ class CellBatches:
         missing = np.full((len(sums.cells), BATCHES), np.nan)
         wins = sums.lanes("seat_share") / WHOLE_WIN
         counters = {"deals": "deals", "games": "games", "ties": "tied_games", "rounds": "rounds"}
-        counters |= {MEASURE + name: f"measure {name}" for name in self._own}
         columns = {"batch": numbered(BATCHES, first=0)}
         columns |= {name: sums.lanes(counter).astype(float) for name, counter in counters.items()}
+        columns |= {MEASURE + name: _totals(sums, name, False) for name in self._own}
         for seat in range(self._seats):
             columns[f"seat_{seat + 1}"] = wins[:, seat] if seat < sums.players else missing
         if not self._balance:
             return columns
         comebacks, deals, games, won = (missing.copy() for _ in range(4))
         if sums.cells[0].balance:
-            comebacks = sums.lanes("comeback_share").reshape(missing.shape) / WHOLE_WIN
+            comebacks = sums.lanes("comeback_share") / WHOLE_WIN
         for row, cell in enumerate(sums.cells):
             if random := self._random.get(cell.index):
                 deals[row], games[row] = random.lanes("deals")[0], random.lanes("games")[0]

@@ -33,7 +33,7 @@ def games_table(settings: pd.DataFrame, outcomes: Sequence[Outcome]) -> pd.DataF
     }
     columns["game"] += np.repeat([outcome.first_game for outcome in owners], sizes)
     for name in pieces[0].dtype.names or ():
-        if name not in _COMMON:
+        if name not in _COMMON and all(name in (piece.dtype.names or ()) for piece in pieces):
             columns[name] = _column(pieces, name)
     places = settings.index.get_indexer([outcome.cell.index for outcome in owners])
     return with_settings(settings, np.repeat(places, sizes), columns)

@@ -8,7 +8,7 @@ from functools import cached_property
 import numpy as np
 
 from simlab.analysis.intervals import Estimate, rate_interval, share_interval
-from simlab.engine.block import ROLES, WHOLE_WIN
+from simlab.engine.block import WHOLE_WIN
 from simlab.engine.counts import counters_of
 from simlab.plan import Cell, Outcome
 
@@ -82,9 +82,7 @@ class Matches(Sums):
         return self.lanes(counter).sum(-1)
 
     def is_by_role(self, counter: str) -> bool:
-        tally = self.outcomes[0].fixture.match.kernel.block.fields["tally"].of
-        field = tally.fields.get(counter)
-        return field.dimensions[:1] == (ROLES,) if field else counter.startswith("role_")
+        return self._counters.is_by_role(counter)
 
     def role_shares(self) -> Estimate:
         # A role's players together win at most the whole game, which bounds the interval.

@@ -7,14 +7,13 @@ import numpy as np
 import pandas as pd
 
 from simlab.analysis.balance import race_measures, skill_measures
-from simlab.analysis.batches import CellBatches, measures, measures_of, role_means, role_sums
+from simlab.analysis.batches import CellBatches, measures, role_means, role_sums
 from simlab.analysis.frames import Columns, join, labelled, numbered, rows, settings_of
 from simlab.analysis.intervals import mean_interval, rate_interval, ratio
 from simlab.analysis.precision import widest
 from simlab.analysis.recorded import games_table
 from simlab.analysis.sums import Pool, Sums, gather
-from simlab.engine.block import WHOLE_WIN
-from simlab.engine.lanes import LANES
+from simlab.engine.block import LANES, WHOLE_WIN
 from simlab.plan import Cell, Outcome, Plan
 
 _CELL_COUNTS = ("games", "deals", "capped_games")
@@ -23,8 +22,8 @@ _CELL_FIGURES = ("mean_rounds", "rounds_low", "rounds_high", "tie_rate", "tie_lo
 
 def table_names(plan: Plan) -> list[str]:
     """What `build_tables` gives once the whole plan has been played."""
-    names = ["cells", "win_rates", "seats", "batches", *plan.game.module("tables").TABLES]
-    names += ["cell_batches", *["measures"] * bool(measures_of(plan))]
+    names = ["cells", "win_rates", "seats", "batches", *plan.game.extras.tables()]
+    names += ["cell_batches", *["measures"] * bool(plan.game.measures)]
     if any(cell.balance for cell in plan.cells):
         names.append("balance")
     if any(cell.seating == "tournament" for cell in plan.cells):
@@ -48,6 +47,8 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
     parts["cells"] = [_all_cells(plan, parts["cells"], played)]
     settings = settings_of(plan)
     tables = {name: labelled(settings, join(parts.pop(name))) for name in list(parts)}
+    if "measures" in tables:  # a variant may lack another's
+        tables["measures"] = tables["measures"].dropna(subset="mean", ignore_index=True)
     if recorded := [outcome for outcome in played if outcome.games]:
         tables["games"] = games_table(settings, recorded)
     return tables
@@ -59,9 +60,9 @@ def _tabulate(plan: Plan, sums: Sums) -> Iterator[tuple[str, Columns]]:
     yield "win_rates", _role_names(sums) | roles.columns("win_share") | _role_rates(sums)
     yield "seats", {"seat": numbered(sums.players)} | seats.columns("win_share")
     yield "batches", _batches(plan, sums)
-    if measures_of(plan):
+    if plan.game.measures:
         yield "measures", measures(plan, sums)
-    for name, tabulate in plan.game.module("tables").TABLES.items():
+    for name, tabulate in plan.game.extras.tables().items():
         yield name, tabulate(sums)
     if sums.cells[0].balance:
         yield "balance", race_measures(sums)

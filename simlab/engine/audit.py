@@ -1,86 +1,91 @@
-"""Checks, once, that a user's strategy rates real positions compiled as it does in Python."""
+"""Checks that users' games and strategies give the same games compiled as they do in Python."""
 
-import ctypes
-import hashlib
-import math
-import time
-from contextlib import suppress
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import Any
+
+import numpy as np
 
 from simlab import disk_cache
-from simlab.engine.block import NARROW, Ratings
-from simlab.engine.layout import allocate, raw_bytes
-from simlab.engine.match import Match, Player, Tactic
-from simlab.engine.native import Loaded
-from simlab.engine.rating import PYTHON_INSTEAD, compiled_code
-from simlab.engine.reach import is_simlab_file
-from simlab.engine.runner import Runner, Stopped
+from simlab.compiler.programs import file_name
+from simlab.compiler.reach import is_simlab_file
+from simlab.engine.match import Match
+from simlab.engine.runner import Runner
+from simlab.engine.table import GAME_IN_PYTHON, PYTHON_INSTEAD
+from simlab.kit.description import fault
+from simlab.kit.strategy import Strategy
 
-_DEALS = 24
-_MOST_SECONDS = 1.0
-_RATE = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_void_p)
-_passed: set[str] = set()
-
-
-def _entry(match: Match, tactic: Tactic) -> str:
-    return hashlib.sha256((match.kernel.version + tactic.version).encode()).hexdigest()[:40] + ".ok"
+# Work is counted in rolls, draws and decisions, so the verdict does not depend on the machine.
+_MOST_DEALS, _MOST_STEPS = 24, 4000
+_covered: dict[Any, tuple[Any, Any]] = {}  # the least and greatest value that has passed
 
 
-def _is_due(match: Match, tactic: Tactic) -> bool:
-    if tactic.version in _passed or not (match.compiled and tactic.runnable.compiled):
-        return False
-    built_in = is_simlab_file(tactic.runnable.py_func.__code__.co_filename)
-    if built_in or disk_cache.read(_entry(match, tactic)) is not None:
-        _passed.add(tactic.version)
-    return tactic.version not in _passed
+def _own_strategies(match: Match) -> list[Strategy]:
+    every = dict.fromkeys(part.runnable for player in match.lineup for part in player.parts)
+    return [each for each in every if not is_simlab_file(each.py_func.__code__.co_filename)]
 
 
-def audit(match: Match) -> None:
-    due = [tactic for player in match.lineup for tactic in player.tactics if _is_due(match, tactic)]
-    if not due:
+def _settings(match: Match) -> Iterator[tuple[Any, Any]]:
+    """Each number that the user's code is given, by a name that includes that code's version."""
+    rules = [("players", match.players), *match.rules]
+    owners: dict[Any, list[tuple[str, Any]]] = {}
+    if not match.game.is_built_in:
+        owners[match.game.version] = rules
+    for part in (part for player in match.lineup for part in player.parts):
+        if not is_simlab_file(part.runnable.py_func.__code__.co_filename):
+            owners.setdefault((match.game.version, part.version), list(rules)).extend(
+                part.parameters.items()
+            )
+    for owner, settings in owners.items():
+        for name, value in settings:
+            for place, item in enumerate(value if isinstance(value, tuple) else [value]):
+                yield (
+                    ((owner, name, place), item)
+                    if not isinstance(item, str)
+                    else ((owner, name, item), 0)
+                )
+
+
+def at_the_extremes(matches: Iterable[Match], anew: bool = False) -> list[Match]:
+    """Those with the least or the greatest value of some setting, beyond what has passed before."""
+    ends: dict[Any, tuple[Any, Match]] = {}
+    passed = {} if anew else _covered
+    for match in matches:
+        for name, value in _settings(match):
+            for end, sign in enumerate((-1, 1)):
+                so_far = (
+                    ends[name, end][0]
+                    if (name, end) in ends
+                    else passed.get(name, (None, None))[end]
+                )
+                if so_far is None or sign * value > sign * so_far:
+                    ends[name, end] = value, match
+    return list({id(match): match for _, match in ends.values()}.values())
+
+
+def audit(runner: Runner, match: Match, again: bool = False) -> None:
+    """A match that has passed is not played `again` unless that is asked for."""
+    if runner.table(match) is None:
         return
-    lineup = tuple(replace(player, budget=0) for player in match.lineup)
-    with suppress(Stopped):
-        _Auditor(match, due).play(replace(match, lineup=lineup), 0, _DEALS)
-    for tactic in due:
-        _passed.add(tactic.version)
-        disk_cache.write(_entry(match, tactic), b"")
+    lineup = [player.identity for player in match.lineup]
+    entry = file_name(f"audit {match.game.version} {match.rules!r} {lineup} {match.follows_race}")
+    if again or disk_cache.read(entry) is None:
+        _compare(runner, match)
+        disk_cache.write(entry, b"")
+    for name, value in _settings(match):
+        least, most = _covered.get(name, (value, value))
+        _covered[name] = min(least, value), max(most, value)
 
 
-class _Auditor(Runner):
-    """Plays the strategies under audit in Python, and asks their compiled code as well."""
-
-    def __init__(self, match: Match, due: list[Tactic]) -> None:
-        super().__init__(match.kernel)
-        self._due = {
-            t.version: compiled_code(t, match.kernel.version, self._compiling) for t in due
-        }
-        self._compiled = allocate(Ratings)
-        self._deadline = time.monotonic() + _MOST_SECONDS
-
-    def _audit(self, match: Match) -> None:
-        pass
-
-    def _code(self, player: Player, tactic: Tactic, compiled: bool) -> Loaded | None:
-        return None if tactic.version in self._due else super()._code(player, tactic, compiled)
-
-    def _rate(self, part: int) -> None:
-        if time.monotonic() > self._deadline:
-            raise Stopped
-        super()._rate(part)
-        t, tactic = self.block, self._mover()[1].tactics[part]
-        if tactic.version not in self._due:
+def _compare(runner: Runner, match: Match) -> None:
+    # Compiled code goes first, as it notices a game that never ends.
+    compiled, limit = runner.play(match, 0, _MOST_DEALS), runner.steps_in_python + _MOST_STEPS
+    for deal in range(_MOST_DEALS):
+        in_python = runner.play(replace(match, compiled=False), deal, deal + 1)
+        if not np.array_equal(compiled[:, deal], in_python[:, deal]):
+            problem = f"plays deal {deal} differently when compiled than as Python. It may keep something between calls."
+            if match.game.is_built_in and (own := _own_strategies(match)):
+                raise own[0].fault(f"{problem}\n{PYTHON_INSTEAD}")
+            raise fault(match.game.code, f"or a strategy of it {problem}\n{GAME_IN_PYTHON}")
+        if runner.steps_in_python > limit:
             return
-        parameters = t.agents[t.seated[t.mover]].parts[part].parameters
-        rate = _RATE(self._due[tactic.version].addresses["rate"])
-        kind = rate(self._address, raw_bytes(self._compiled).ctypes.data, parameters.ctypes.data)
-        ratings = self._compiled.narrow if kind == NARROW else self._compiled.wide
-        for lane, options in self._asked(part):
-            for option in options:
-                mine, python = float(ratings[option, lane]), t.ratings.wide[option, lane]
-                if not math.isclose(mine, python, rel_tol=1e-9, abs_tol=1e-9):
-                    result = "fails" if math.isnan(mine) else f"gives {mine:.12g}"
-                    raise tactic.runnable.fault(
-                        f"{result} when compiled, but gives {python:.12g} as Python.\n"
-                        f"Position: {self.kernel.describe(self.view(lane, part))}\n{PYTHON_INSTEAD}"
-                    )

@@ -1,144 +1,81 @@
-"""The part of a block that is the same for every game."""
+"""The start of a block: the memory that the driver, the game and the strategies share.
+
+A block holds one game in each lane. The game's own fields follow this head; see `layout`.
+"""
+
+from typing import Any
 
 import numpy as np
 
-from simlab.engine.lanes import call
-from simlab.engine.layout import Dimension, Layout, counter, lanes, part, shared
+from simlab.compiler.numbers import LANES as LANES
+from simlab.kit.decisions import MOST_OPTIONS
+from simlab.kit.declared import MOST_DECISIONS, MOST_MEASURES, MOST_SEATS
 
-MOST_SEATS = 5
-MOST_OPTIONS = 5
-MOST_PARTS = 3
-MOST_PARAMETERS = 32
-MOST_MOVES = 32
-WHOLE_WIN = 60  # win shares are counted in sixtieths, which up to five winners divide exactly
-UNSCRIPTED = -1
+WHOLE_WIN = 840  # win shares are counted in these parts, which up to eight winners divide exactly
+MOST_FACTS = 4
+MOST_AMOUNTS = (1 + MOST_MEASURES) * MOST_SEATS + 8
+# A sum of large numbers is kept in pieces of so many bits, so that no number of games overflows it.
+PIECES, PIECE_BITS = 3, 21
+IN_A_STRATEGY = -1  # what a game's code returns when a strategy's has stopped
 
-SEATS = Dimension("seats", MOST_SEATS)
-ROLES = Dimension("roles", MOST_SEATS)
-BALANCE = Dimension("balance", 1)
-
-# How a strategy has delivered its ratings.
-NARROW, WIDE = 0, 1
-# Why a kernel calls back into Python. A game numbers its own events from FIRST_GAME_EVENT.
-RATE, FAULT, GAME_OVER, FIRST_GAME_EVENT = range(4)
-
-
-class Ratings(Layout):
-    narrow = lanes(MOST_OPTIONS)
-    wide = lanes(MOST_OPTIONS, of=np.float64)
-    best = lanes()  # of the wide ratings, as bits
-
-
-class Decider(Layout):
-    """One part of one player's strategy."""
-
-    address = shared()  # of the compiled function; 0 asks Python
-    mixed = shared()
-    reads_extras = shared()  # see Kernel.extras
-    mistakes = shared(of=np.float64)
-    parameters = shared(MOST_PARAMETERS, of=np.float64)
-
-
-class Agent(Layout):
-    role = shared()
-    parts = part(Decider, MOST_PARTS)
-
-
-class Tally(Layout):
-    """Sums over the games of a chunk. A game adds its own counters in a subclass."""
-
-    deals = counter()
-    rounds = counter()
-    capped = counter()
-    tied_games = counter()
-    role_share = counter(ROLES)
-    role_squares = counter(ROLES)
-    role_sole = counter(ROLES)
-    role_tied = counter(ROLES)
-    role_score = counter(ROLES)
-    seat_share = counter(SEATS)
-    seat_squares = counter(SEATS)
-    margin = counter(BALANCE)
-    lead_changes = counter(BALANCE)
-    comeback_share = counter(BALANCE)
-    decided_round = counter(BALANCE)
-
-
-class Race(Layout):
-    """Who has been ahead. Sets of seats are bits."""
-
-    on_top = lanes()
-    leader = lanes()  # the last to be on top alone
-    on_top_at_half_time = lanes()
-    lead_changes = lanes(of=np.int16)
-    decided_round = lanes(of=np.int16)
+_BY_PLAYER = MOST_SEATS, MOST_DECISIONS
+HEAD = np.dtype(
+    [
+        ("left_by_a_check", "i8", 8 + LANES),
+        # The games in hand.
+        ("active", "i1", LANES),
+        ("card_key", "i2", (4, LANES)),
+        ("dice_key", "i2", (4, LANES)),
+        # The decision in hand.
+        ("asked", "i1", LANES),
+        ("seat", "i1", LANES),
+        ("legal", "i1", (MOST_OPTIONS, LANES)),
+        ("choice", "i1", LANES),
+        ("weights", "f8", (MOST_OPTIONS, LANES)),
+        # How they ended.
+        ("winners", "i2", LANES),  # seats, as bits
+        ("amounts", "i8", (MOST_AMOUNTS, LANES)),
+        ("facts", "i8", (MOST_FACTS, MOST_SEATS, LANES)),
+        # The sums of the chunk. No two lanes share a deal, so they are independent batches.
+        ("deals", "i8", LANES),
+        ("tied_games", "i8", LANES),
+        *[
+            (name, "i8", (MOST_SEATS, LANES))
+            for name in ("role_share", "role_squares", "role_sole")
+        ],
+        *[
+            (name, "i8", (MOST_SEATS, LANES))
+            for name in ("role_tied", "seat_share", "seat_squares")
+        ],
+        ("totals", "i8", (MOST_AMOUNTS, PIECES, LANES)),
+        *[(name, "i2", (MOST_SEATS, LANES)) for name in ("deal_by_role", "deal_by_seat")],
+        ("each_winner", "i2", LANES),
+        # The chunk.
+        ("seed", "u8"),
+        *[
+            (name, "i8")
+            for name in ("first_deal", "end_deal", "rotations", "players", "amount_count")
+        ],
+        *[(name, "i8") for name in ("play", "play_data", "width", "keeps_history", "stopped")],
+        ("roles", "i8", MOST_SEATS),
+        ("amount_seat", "i8", MOST_AMOUNTS),  # or -1 for the whole table
+        ("amount_row", "i8", MOST_AMOUNTS),  # in `totals`, of the first role
+        ("amount_is_large", "i8", MOST_AMOUNTS),
+        # Each player's code for each decision, and the players whom it answers for, as bits.
+        *[(name, "i8", _BY_PLAYER) for name in ("answer", "answer_data", "answers_for")],
+        # Where play has got to.
+        *[(name, "i8") for name in ("number", "rotation", "mover", "player", "decision", "check")],
+    ]
+)
+OFFSETS = {name: field[1] for name, field in (HEAD.fields or {}).items()}
 
 
-class Search(Layout):
-    """Moves to try from one position, each a first answer for each part of a strategy."""
-
-    seat = shared()
-    moves = shared()
-    answers = shared(MOST_MOVES, MOST_PARTS)
-    shares = lanes(MOST_MOVES, of=np.int32)
+def allocate(size: int) -> np.ndarray:
+    """Bytes that start on a cache line. Pages that are never touched cost nothing."""
+    raw = np.zeros(size + 64, np.uint8)
+    start = -raw.ctypes.data % 64
+    return raw[start : start + size]
 
 
-class Block(Layout):
-    """A game's subclass adds `start` and `now` (positions), `rules` and `tally`."""
-
-    players = shared()
-    mover = shared()
-
-    # The chunk.
-    seed = shared(of=np.uint64, hidden=True)
-    first_deal = shared(hidden=True)
-    end_deal = shared(hidden=True)
-    rotations = shared(hidden=True)
-    roles = shared(hidden=True)
-    follows_race = shared(hidden=True)
-    keeps_history = shared(hidden=True)
-    callback = shared(hidden=True)
-    watched_events = shared(hidden=True)  # those below this number reach Python
-    stopped = shared(hidden=True)
-    agents = part(Agent, MOST_SEATS, hidden=True)
-    blunderer = part(Agent, hidden=True)
-    search = part(Search, hidden=True)
-
-    # The games in hand.
-    number = shared(hidden=True)
-    rotation = shared(hidden=True)
-    seated = shared(MOST_SEATS, hidden=True)
-    card_stream = shared(of=np.uint64, hidden=True)
-    dice_stream = shared(of=np.uint64, hidden=True)
-    seat_streams = shared(MOST_SEATS, of=np.uint64, hidden=True)
-    script = shared(MOST_PARTS, hidden=True)
-    active = lanes(of=np.bool_, hidden=True)
-    race = part(Race, hidden=True)
-
-    # The decision in hand.
-    turn = shared(hidden=True)
-    legal = lanes(MOST_OPTIONS, of=np.bool_, hidden=True)
-    ratings = part(Ratings, hidden=True)
-    weights = lanes(MOST_OPTIONS, hidden=True)
-
-    # The outcome. The game sets the first three.
-    score = lanes(MOST_SEATS, of=np.int16, hidden=True)
-    rounds = lanes(of=np.int16, hidden=True)
-    capped = lanes(of=np.bool_, hidden=True)
-    share = lanes(MOST_SEATS, hidden=True)
-    deal_role_share = lanes(MOST_SEATS, of=np.int16, hidden=True)
-    deal_seat_share = lanes(MOST_SEATS, of=np.int16, hidden=True)
-
-
-def announce(t: Block, event: int, detail: int) -> None:
-    """Let Python look at the block, if it has asked to."""
-    if event < t.watched_events:
-        call(t.callback, event, detail, 0)
-
-
-def wants_extras(t: Block, part: int) -> bool:
-    return t.agents[t.seated[t.mover]].parts[part].reads_extras != 0
-
-
-def role_at(t: Block, seat: int) -> int:
-    return t.agents[t.seated[seat]].role
+def head_of(block: np.ndarray) -> Any:
+    return block[: HEAD.itemsize].view(HEAD)[0]

@@ -1,47 +1,116 @@
 """A match's integer sums: one row for each counter that it uses, one column for each lane."""
 
+import math
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from simlab.engine.lanes import LANES
-from simlab.engine.layout import Layout
+from simlab.engine.block import LANES, PIECE_BITS, PIECES
 from simlab.engine.match import Match
+from simlab.kit.description import Description
+from simlab.kit.setting import setting_of
 
-_ROW_BYTES = LANES * 4
+Shape = tuple[int, ...]
+
+
+class Amount(NamedTuple):
+    """Something that each game gives a number for."""
+
+    name: str
+    per_seat: bool = False
+    may_be_large: bool = False
+
+
+def amounts_of(game: Description, follows_race: bool) -> tuple[Amount, ...]:
+    measures = [Amount(f"measure {name}", each, True) for name, each in game.measures.items()]
+    race = [
+        Amount("margin", False, True),
+        *map(Amount, ("lead_changes", "comeback_share", "decided_round")),
+    ]
+    return (
+        Amount("rounds"),
+        Amount("capped"),
+        Amount("role_score", True, True),
+        *measures,
+        *race * follows_race,
+    )
 
 
 @dataclass(frozen=True, eq=False)
 class Counters:
-    """Where each counter is, in the block's tally and in a match's counts."""
+    """The rows are the driver's own sums, then the amounts, then the game's own counters."""
 
-    tally_rows: np.ndarray
-    places: dict[str, tuple[slice, tuple[int, ...]]]
+    players: int
+    roles: int
+    amounts: tuple[Amount, ...]
+    own: tuple[tuple[str, Shape], ...]  # those called role_… have a row for each possible role
+
+    @cached_property
+    def of_the_driver(self) -> dict[str, Shape]:
+        by_role = dict.fromkeys(
+            ("role_share", "role_squares", "role_sole", "role_tied"), (self.roles,)
+        )
+        by_seat = dict.fromkeys(("seat_share", "seat_squares"), (self.players,))
+        return {"deals": (), "tied_games": (), **by_role, **by_seat}
+
+    @cached_property
+    def places(self) -> dict[str, tuple[slice, Shape, int]]:
+        """Each counter's rows, its shape, and the pieces in which each sum is kept."""
+        shapes = {name: (shape, 1) for name, shape in self.of_the_driver.items()}
+        for name, per_seat, may_be_large in self.amounts:
+            shapes[name] = (self.roles,) * per_seat, PIECES if may_be_large else 1
+        for name, shape in self.own:
+            shapes[name] = (self.roles, *shape[1:]) if self.is_by_role(name) else shape, 1
+        places, start = {}, 0
+        for name, (shape, pieces) in shapes.items():
+            places[name] = slice(start, start := start + math.prod(shape) * pieces), shape, pieces
+        return places
+
+    @cached_property
+    def sources(self) -> np.ndarray:
+        """For each number that a game gives: its seat or -1, its first row of totals, and its size."""
+        found, row = [], 0
+        for _, per_seat, may_be_large in self.amounts:
+            found += [
+                (seat, row, may_be_large) for seat in (range(self.players) if per_seat else [-1])
+            ]
+            row += self.roles if per_seat else 1
+        return np.array(found).T
+
+    def is_by_role(self, name: str) -> bool:
+        return name.startswith("role_") or Amount(name, True, True) in self.amounts
 
     def pick(self, counts: np.ndarray, name: str) -> np.ndarray:
         """One counter of many matches: (match, its own dimensions..., lane)."""
-        rows, shape = self.places[name]
-        return counts[:, rows].reshape(len(counts), *shape, LANES)
+        rows, shape, pieces = self.places[name]
+        found = counts[:, rows].reshape(len(counts), *shape, pieces, LANES)
+        if pieces == 1:
+            return found[..., 0, :]
+        return (found * 2.0 ** (PIECE_BITS * np.arange(pieces))[:, None]).sum(-2)
 
 
 def counters_of(match: Match) -> Counters:
-    extent = match.kernel.extent(match.rules, match.players)
-    common = match.players, max(match.roles) + 1, int(match.follows_race)
-    return _counters(match.kernel.block.fields["tally"].of, *common, *extent.items())
+    return _counters_of(
+        match.game, match.rules, match.players, max(match.roles) + 1, match.follows_race
+    )
 
 
-@cache
-def _counters(
-    tally: type[Layout], seats: int, roles: int, balance: int, *own: tuple[str, int]
+@lru_cache(maxsize=1024)
+def _counters_of(
+    game: Description, rules: Any, players: int, roles: int, follows_race: bool
 ) -> Counters:
-    extent = {"seats": seats, "roles": roles, "balance": balance} | dict(own)
-    rows: list[int] = []
-    places = {}
-    for name, field in tally.fields.items():
-        shape = tuple(extent[dimension.name] for dimension in field.dimensions)
-        every = np.arange(field.dtype.itemsize // _ROW_BYTES).reshape(field.shape)
-        used = every[tuple(map(slice, shape))].ravel() + tally.offsets[name] // _ROW_BYTES
-        places[name] = slice(len(rows), len(rows) + len(used)), shape
-        rows.extend(used)
-    return Counters(np.array(rows), places)
+    own: list[tuple[str, Shape]] = []
+    if game.extras.counted:
+        setting = setting_of(game.extras.counted, rules, players)
+        fields = setting.declared.fields
+        own = [
+            (name, shape)
+            for name, shape in setting.shapes.items()
+            if fields[name].sight == "counter"
+        ]
+    return _shared(players, roles, amounts_of(game, follows_race), tuple(own))
+
+
+_shared = cache(Counters)  # matches with the same counters can be stacked

@@ -1,139 +1,90 @@
-"""Declares the memory of a block: one record in which every offset is a constant."""
+"""Gives each of a game's fields its place in a block, and as few bits as it seems to need."""
 
-import math
-from dataclasses import dataclass, replace
+import hashlib
+from collections.abc import Iterator
+from dataclasses import replace
 from functools import cached_property
-from typing import Any, ClassVar, Literal
+from typing import Any
 
 import numpy as np
 
-from simlab.engine.lanes import LANES
+from simlab.compiler.memory import Cells
+from simlab.compiler.numbers import LEAST, MOST
+from simlab.engine.block import HEAD, LANES, MOST_AMOUNTS, MOST_FACTS, OFFSETS
+from simlab.kit.decisions import MOST_OPTIONS
+from simlab.kit.declared import MOST_SEATS
+from simlab.kit.setting import Setting
 
-_ALIGNMENT = 64
-
-
-@dataclass(frozen=True)
-class Dimension:
-    """A counter's axis, of which a match may use only the start."""
-
-    name: str
-    most: int
+_USUAL = 0, 63
 
 
-@dataclass(frozen=True)
-class Field:
-    kind: Literal["lanes", "shared", "part", "lookup"]
-    of: Any  # a numpy scalar type, or a Layout for a part
-    shape: tuple[int, ...] = ()
-    most: int | None = None  # values lie in 0..most, which lets ratings stay narrow
-    hidden: bool = False  # views cannot reach it
-    dimensions: tuple[Dimension, ...] = ()
+def _in_the_head(setting: Setting) -> Iterator[Cells]:
+    def cells(name: str, shape: tuple[int, ...], *form: Any) -> Cells:
+        return Cells(f"_{name}", shape, OFFSETS[name], *form)
 
-    @cached_property
-    def dtype(self) -> np.dtype[Any]:
-        if self.kind == "lookup":
-            return np.dtype(np.uintp)
-        item = self.of.dtype if self.kind == "part" else np.dtype(self.of)
-        shape = (*self.shape, LANES) if self.kind == "lanes" else self.shape
-        return np.dtype((item, shape)) if shape else item
-
-    @cached_property
-    def item(self) -> "Field":
-        """What indexing gives."""
-        return replace(self, shape=self.shape[1:])
-
-
-def lanes(*shape: int, of: type = np.int8, most: int | None = None, hidden: bool = False) -> Any:
-    """Numbers that differ from game to game."""
-    return Field("lanes", of, shape, most, hidden)
-
-
-def shared(*shape: int, of: type = np.int64, hidden: bool = False) -> Any:
-    """Numbers that are the same for the whole block."""
-    return Field("shared", of, shape, hidden=hidden)
-
-
-def part(layout: "type[Layout]", *shape: int, hidden: bool = False) -> Any:
-    return Field("part", layout, shape, hidden=hidden)
-
-
-def lookup(of: type) -> Any:
-    """The address of a flat table, which the game supplies if a strategy reads it."""
-    return Field("lookup", of)
-
-
-def counter(*dimensions: Dimension) -> Any:
-    """A sum for each lane. Lanes never share a deal, so they are independent batches."""
-    return Field("lanes", np.int32, tuple(d.most for d in dimensions), dimensions=dimensions)
+    for name in "active", "asked":
+        yield cells(name, (), bool)
+    for name in "card_key", "dice_key":
+        yield cells(name, (4,), int, -(2**15), 2**15 - 1)
+    yield cells("seat", (), int, 0, setting.players - 1)
+    yield cells("legal", (MOST_OPTIONS,), bool)
+    yield cells("choice", (), int, 0, MOST_OPTIONS - 1)
+    yield cells("weights", (MOST_OPTIONS,), float)
+    yield cells("winners", (), int, 0, 2**MOST_SEATS - 1)
+    yield cells("amounts", (MOST_AMOUNTS,), int, LEAST, MOST)
+    yield cells("facts", (MOST_FACTS, MOST_SEATS), int, LEAST, MOST)
 
 
 class Layout:
-    """A record of the fields that its class body declares, after those of its base."""
+    """`guesses` holds the range of each field. A field that starts as flags and has none stays so."""
 
-    fields: ClassVar[dict[str, Field]] = {}
-    offsets: ClassVar[dict[str, int]]
-    dtype: ClassVar[np.dtype[Any]]
+    def __init__(self, setting: Setting, guesses: dict[str, Any]) -> None:
+        self.setting, self._guesses = setting, guesses
+        self.cells = {cells.name: cells for cells in _in_the_head(setting)}
+        self.size = HEAD.itemsize + -HEAD.itemsize % LANES
+        declared = setting.declared
+        self._counting("_times_asked", (max(len(declared.decisions), 1), setting.players))
+        self._counting("_draws", ())
+        for name, field in sorted(declared.fields.items(), key=lambda item: item[0] == "_on_top"):
+            shape = setting.shapes[name]
+            if field.sight == "counter":
+                self._add(Cells(name, shape, 0, int, 0, 2**30))
+            elif name not in guesses and np.array(setting.starts[name]).dtype == bool:
+                self._add(Cells(name, shape, 0, bool, guess=name), field.most)
+            else:
+                self._add(
+                    Cells(name, shape, 0, int, *guesses.setdefault(name, _USUAL), name), field.most
+                )
+            if shape and name[0] != "_":
+                self._counting(f"_draws_{name}", shape[:-1])
+        for name in declared.remembered:
+            now = self.cells[name]
+            past = replace(now, name=f"_past_{name}", shape=(declared.most_rounds, *now.shape))
+            self._add(past, declared.fields[name].most)
 
-    def __init_subclass__(cls) -> None:
-        own = {name: field for name, field in vars(cls).items() if isinstance(field, Field)}
-        cls.fields = cls.fields | own
-        cls.offsets, size = {}, 0
-        for name, field in cls.fields.items():
-            size += -size % (_ALIGNMENT if field.kind in ("lanes", "part") else 8)
-            cls.offsets[name] = size
-            size += field.dtype.itemsize
-        cls.dtype = np.dtype(
-            {
-                "names": list(cls.fields),
-                "formats": [field.dtype for field in cls.fields.values()],
-                "offsets": list(cls.offsets.values()),
-                "itemsize": size + -size % _ALIGNMENT,
-            }
-        )
+    def _counting(self, name: str, shape: tuple[int, ...]) -> None:
+        self._add(Cells(name, shape, 0, int, *self._guesses.setdefault(name, _USUAL), name))
 
+    def _add(self, cells: Cells, most: int | None = None) -> None:
+        if most is not None:
+            self._add(Cells(f"the length of {cells.name}", cells.shape[:-1], 0, int, 0, most))
+            cells = replace(cells, lengths=self.cells[f"the length of {cells.name}"])
+        self.cells[cells.name] = replace(cells, offset=self.size)
+        self.size += cells.size
 
-class Memory:
-    """A layout as Python sees it: attributes are writable numpy views."""
+    @cached_property
+    def signature(self) -> str:
+        forms = [(c.name, c.shape, c.kind, c.low, c.high) for c in self.cells.values()]
+        return hashlib.sha256(repr(forms).encode()).hexdigest()
 
-    _record: np.ndarray
-
-    def __init__(self, record: np.ndarray) -> None:
-        vars(self)["_record"] = record
-
-    def __getattr__(self, name: str) -> Any:
-        values = self._record[name]
-        if values.dtype.names and values.ndim:
-            found: Any = [Memory(values[i, ...]) for i in range(len(values))]
-        else:
-            found = Memory(values) if values.dtype.names else values
-        vars(self)[name] = found
-        return found
-
-    def __setattr__(self, name: str, value: Any) -> None:
-        getattr(self, name)[...] = value
-
-
-def aligned_zeros(shape: tuple[int, ...], dtype: Any) -> np.ndarray:
-    """An array that starts on a cache line."""
-    size = math.prod(shape) * np.dtype(dtype).itemsize
-    raw = np.zeros(size + _ALIGNMENT, np.uint8)
-    start = -raw.ctypes.data % _ALIGNMENT
-    return raw[start : start + size].view(dtype).reshape(shape)
+    def value_of(self, name: str, block: np.ndarray, lane: int) -> Any:
+        """A field of one game, as Python would have it."""
+        cells = self.cells[name]
+        values = cells.within(block)[..., lane].astype(cells.kind)
+        if cells.lengths is None:
+            return values.tolist()
+        return _cut(values.tolist(), cells.lengths.within(block)[..., lane].tolist())
 
 
-def allocate(layout: type[Layout]) -> Any:
-    return Memory(aligned_zeros((), layout.dtype))
-
-
-def raw_bytes(memory: Memory) -> np.ndarray:
-    return memory._record.reshape(1).view(np.uint8)
-
-
-def describe(layout: type[Layout]) -> str:
-    """All that compiled code depends on."""
-    return repr(
-        [
-            (name, f.kind, describe(f.of) if f.kind == "part" else f.of, f.shape, f.most, f.hidden)
-            for name, f in layout.fields.items()
-        ]
-    )
+def _cut(values: Any, lengths: Any) -> Any:
+    return list(map(_cut, values, lengths)) if isinstance(lengths, list) else values[:lengths]

@@ -48,7 +48,7 @@ def outline(study: Study, partial: bool = False) -> Outline:
         empty = Section("empty", answer="This run is partial: no game has been played yet.")
         return Outline([empty], [], [], [])
     by_key: dict[str, Section] = {}
-    for section in *_own_sections(study), *_general_sections(study):
+    for section in *study.plan.game.extras.sections(study), *_general_sections(study):
         by_key.setdefault(section.key, section)
     sections = sorted((s for s in by_key.values() if s.title), key=lambda section: section.place)
     opening = next(section for section in sections if section.answer)
@@ -57,13 +57,6 @@ def outline(study: Study, partial: bool = False) -> Outline:
     seeds = [_SEEDS] if any(len(case.cells) > 1 for case in study.cases) else []
     warnings = _interruption(study, partial), _ceiling(study), _capped(study)
     return Outline(shown, list(filter(None, warnings)), _basis(study), [*_READING, *seeds])
-
-
-def _own_sections(study: Study) -> Iterator[Section]:
-    """Those of the game."""
-    yield from study.plan.game.module("sections").sections(study)
-    if "exact" in study.tables:
-        yield from study.plan.game.module("exact").sections(study)
 
 
 def _general_sections(study: Study) -> Iterator[Section]:

@@ -28,7 +28,7 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
 
 
 def is_trained(player: Player) -> bool:
-    names = {player.label.partition("(")[0], *(tactic.name for tactic in player.tactics)}
+    names = {player.label.partition("(")[0], *(part.name for part in player.parts)}
     return bool(names & _TRAINED)
 
 
@@ -95,7 +95,7 @@ def common_sense(player: Player, cell: Cell) -> float:
     """How much a player's games say about real play. Below 0 they say nothing."""
     if not is_rule_of_thumb(player):
         return 3
-    return 0 if any(t.name == "random" or t.mistakes for t in player.tactics) else 2
+    return 0 if any(t.name == "random" or t.mistakes for t in player.parts) else 2
 
 
 Sense = Callable[[Player, Cell], float]
@@ -124,8 +124,8 @@ class Study:
 
     @cached_property
     def decisions(self) -> list[str]:
-        """Their names, in the order of a player's tactics."""
-        return [part.name for part in self.plan.game.kernel.parts]
+        """Their names, in the order of a player's parts."""
+        return list(max((cell.game.decisions for cell in self.plan.cells), key=len))
 
     def is_scored(self, case: Case) -> bool:
         """Whether its players are judged by their scores, and not by their wins."""

@@ -3,13 +3,11 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from functools import cache
 from typing import NamedTuple
 
 import numpy as np
 
-from simlab.engine.match import Kernel, Match
-from simlab.engine.reach import fingerprint
+from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.run.recording import Recorder
 
@@ -40,19 +38,13 @@ def play_task(runner: Runner, chunks: Sequence[Chunk]) -> Yield:
     for _, match, first, end, records in chunks:
         started = time.perf_counter()
         if records:
-            recorder = Recorder(match.kernel)
+            recorder = Recorder(match)
             runner.play(match, first, end, recorder.watch)
             data = recorder.rows()
         else:
             data = runner.play(match, first, end)
         played.append((data, time.perf_counter() - started))
     return played
-
-
-@cache
-def engine_of(kernel: Kernel) -> str:
-    """A hash of all the code, other than strategies, that a segment's data depends on."""
-    return fingerprint(kernel.version, kernel.extent, kernel.facts, Recorder)
 
 
 def keys_of(matches: Sequence[Match]) -> list[str]:
@@ -63,6 +55,6 @@ def keys_of(matches: Sequence[Match]) -> list[str]:
     for match in matches:
         lineup = "".join([player.identity for player in match.lineup])
         table = f"{match.roles} {match.seed} {match.rotate} {match.follows_race}"
-        facts = f"{engine_of(match.kernel)} {rules[id(match.rules)]} {lineup} {table}"
+        facts = f"{match.game.version} {rules[id(match.rules)]} {lineup} {table}"
         keys.append(hashlib.sha256(facts.encode()).hexdigest()[:32])
     return keys

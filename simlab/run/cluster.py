@@ -11,10 +11,10 @@ from typing import Any, NamedTuple
 
 from simlab.engine.match import Match
 from simlab.errors import InputError, SimlabError
-from simlab.games import Game
 from simlab.notices import notify
 from simlab.run import remote
 from simlab.run.chunks import Chunk, Yield
+from simlab.run.preparing import Usher
 from simlab.run.progress import Meter
 
 _SECONDS_TO_CONNECT = 5
@@ -42,13 +42,13 @@ class _Task(NamedTuple):
 class Cluster:
     task_seconds = 0.25
 
-    def __init__(self, game: Game, scheduler: Any) -> None:
+    def __init__(self, scheduler: Any) -> None:
         self._dask = _import_dask()
         self._owns_client = not isinstance(scheduler, self._dask.Client)
         self._client = self._connect(scheduler) if self._owns_client else scheduler
         if self._client.status != "running" or self._client.asynchronous:
             raise InputError("the Client must be an open, synchronous one")
-        self._stamp = remote.stamp(game.name)
+        self._stamp = remote.stamp()
         from simlab.run.parcels import Parcels  # needs the extra
 
         self._parcels = Parcels()
@@ -82,7 +82,7 @@ class Cluster:
     def _check_workers(self) -> None:
         """Each task checks again, for workers that join later."""
         try:
-            stamps = self._client.run(remote.stamp, self._stamp.game, on_error="return")
+            stamps = self._client.run(remote.stamp, on_error="return")
         except Exception as error:
             raise self._failure(error) from error
         for address, stamp in stamps.items():
@@ -131,6 +131,7 @@ class Cluster:
 
     def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
         """Workers compile for themselves: their processors may differ from this one."""
+        Usher(meter).prepare(matches, compiles_all=False)
         self._count_threads()
         self._heard_at = time.monotonic()
 

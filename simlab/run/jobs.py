@@ -6,9 +6,9 @@ from operator import attrgetter
 
 import numpy as np
 
-from simlab.engine.lanes import LANES
+from simlab.engine.block import LANES
 from simlab.engine.match import Match
-from simlab.engine.runner import MOST_DEALS_AT_ONCE
+from simlab.engine.runner import MOST_DEALS_AT_ONCE, is_compiled
 from simlab.run.chunks import Chunk, Segment
 from simlab.run.journal import Journal
 
@@ -68,11 +68,6 @@ class Job:
 
 
 def _guess(match: Match, records: bool) -> float:
-    compiled = match.compiled and all(
-        not player.budget and tactic.runnable.compiled
-        for player in match.lineup
-        for tactic in player.tactics
-    )
-    if not compiled:
+    if not is_compiled(match):
         return _PYTHON_GAME
     return _RECORDED_GAME if records else _COMPILED_GAME

@@ -9,7 +9,9 @@ from typing import Any
 
 import cloudpickle
 
-from simlab.engine.reach import is_library, is_library_file
+from simlab.compiler import source
+from simlab.compiler.reach import is_library, is_library_file
+from simlab.engine.compiled import reach_of
 from simlab.errors import SimlabError, StrategyError
 from simlab.run.chunks import Chunk
 
@@ -45,12 +47,29 @@ class Parcels:
             try:
                 for module in added.values():
                     cloudpickle.register_pickle_by_value(module)
-                return _dumps(chunks)
+                return _dumps(
+                    (_texts(chunks), [chunk.match.game.version for chunk in chunks], chunks)
+                )
             except Exception as error:
                 raise _unsendable(chunks, error) from None
             finally:
                 for module in added.values():
                     cloudpickle.unregister_pickle_by_value(module)
+
+
+def _texts(chunks: list[Chunk]) -> list[tuple[str, str]]:
+    """Workers compile from the source, and do not have its files."""
+    matches = {id(chunk.match): chunk.match for chunk in chunks}.values()
+    strategies = {
+        part.runnable for match in matches for player in match.lineup for part in player.parts
+    }
+    reached = [match.game.reach for match in matches] + [
+        reach_of(strategy) for strategy in strategies
+    ]
+    files = {file for each in reached for file in each.files}
+    return [
+        (file, text) for file in files for text in source.texts.get(file) or [source.remember(file)]
+    ]
 
 
 def _is_users(name: str, module: object) -> bool:
@@ -64,10 +83,10 @@ def _is_users(name: str, module: object) -> bool:
 
 
 def _unsendable(chunks: list[Chunk], error: Exception) -> SimlabError:
-    tactics = (t for chunk in chunks for player in chunk.match.lineup for t in player.tactics)
-    for tactic in tactics:
+    parts = (t for chunk in chunks for player in chunk.match.lineup for t in player.parts)
+    for part in parts:
         try:
-            _dumps(tactic)
+            _dumps(part)
         except Exception:
-            return tactic.runnable.fault(f"cannot be sent to the workers: {error}")
-    return StrategyError(f"the strategies cannot be sent to the workers: {error}")
+            return part.runnable.fault(f"cannot be sent to the workers: {error}")
+    return StrategyError(f"the game or its strategies cannot be sent to the workers: {error}")

@@ -42,10 +42,10 @@ def open_pool(plan: Plan, workers: int | None, scheduler: Any) -> Iterator[Pool]
     if scheduler is None:
         # Threads cannot speed Python up, and a debugger is easier to use with one.
         default = available_cores() if plan.cells[0].fixtures[0].match.compiled else 1
-        pool = Threads(plan.game.kernel, int(workers or default))
+        pool = Threads(int(workers or default))
     else:
         from simlab.run.cluster import Cluster
 
-        pool = Cluster(plan.game, scheduler)
+        pool = Cluster(scheduler)
     with closing(pool):
         yield pool

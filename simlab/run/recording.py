@@ -5,8 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from simlab.engine.lanes import LANES
-from simlab.engine.match import Kernel
+from simlab.engine.block import LANES, WHOLE_WIN
+from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.plan import Cell, Fixture
 
@@ -33,26 +33,28 @@ def locate(cell: Cell, game: int) -> tuple[Fixture, int, int]:
 class Recorder:
     """Watches the games of one chunk end."""
 
-    def __init__(self, kernel: Kernel) -> None:
-        self._kernel = kernel
-        self._blocks: list[np.ndarray] = []
+    def __init__(self, match: Match) -> None:
+        self._match = match
+        self._blocks: dict[tuple[int, int], np.ndarray] = {}
 
-    def watch(self, t: Any, event: int, detail: int) -> None:
-        players = int(t.players)
+    def watch(self, head: Any) -> None:
+        match, number, rotation = self._match, int(head["number"]), int(head["rotation"])
+        seats = np.arange(match.players)[:, None]
+        won, scores = head["winners"] >> seats & 1, head["amounts"][2 : 2 + match.players]
         columns = {
-            "game": (t.number * LANES + np.arange(LANES)) * t.rotations + t.rotation,
-            "seat": np.arange(1, players + 1, dtype=np.int8)[:, None],
-            "player": t.seated[:players, None].astype(np.int8),
-            "score": t.score[:players],
-            "share": t.share[:players],
-            **self._kernel.facts(t),
+            "game": (number * LANES + np.arange(LANES)) * match.rotations + rotation,
+            "seat": (seats + 1).astype(np.int8),
+            "player": ((seats - rotation) % match.players).astype(np.int8),
+            "score": scores.astype(np.int16 if match.game.is_built_in else np.int64),
+            "share": (won * WHOLE_WIN // won.sum(axis=0).clip(1)).astype(np.int16),
+            **match.game.extras.facts(head["facts"][:, : match.players]),
         }
-        rows = np.empty((LANES, players), [(name, of.dtype) for name, of in columns.items()])
+        rows = np.empty((LANES, match.players), [(name, of.dtype) for name, of in columns.items()])
         for name, values in columns.items():
             rows[name].T[:] = values
-        self._blocks.append(rows[t.active.view(np.int8) != 0].ravel())
+        self._blocks[number, rotation] = rows[head["active"] != 0].ravel()
 
     def rows(self) -> np.ndarray:
         """By game within the match, then seat."""
-        rows = np.concatenate(self._blocks)
+        rows = np.concatenate(list(self._blocks.values()))
         return rows[np.argsort(rows["game"], kind="stable")]

@@ -7,10 +7,12 @@ import threading
 from typing import NamedTuple
 
 from simlab import _version
+from simlab.compiler import source
+from simlab.compiler.reach import engine_version
 from simlab.engine.runner import Runner
 from simlab.errors import SimlabError, StrategyError
-from simlab.games import find_game
-from simlab.run.chunks import Yield, engine_of, play_task
+from simlab.kit import registry
+from simlab.run.chunks import Yield, play_task
 
 _runners = threading.local()
 
@@ -18,36 +20,46 @@ _runners = threading.local()
 class Stamp(NamedTuple):
     """What must be the same on both sides for counts to be the same."""
 
-    game: str
     simlab: str
     python: str
     engine: str
 
     def __str__(self) -> str:
-        return f"simlab {self.simlab} (engine {self.engine[:8]}) on Python {self.python}"
+        return f"simlab {self.simlab} on Python {self.python}"
 
 
-def stamp(game: str) -> Stamp:
+def stamp() -> Stamp:
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return Stamp(game, _version.__version__, python, engine_of(find_game(game).kernel))
+    return Stamp(_version.__version__, python, engine_version())
 
 
 def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
     if found != wanted:
+        is_edited = found[:2] == wanted[:2]
+        difference = (
+            f"another copy of {found}, whose engine's source differs"
+            if is_edited
+            else f"{found}, but this is {wanted}"
+        )
         raise SimlabError(
-            f"worker {worker} has {found}, but this is {wanted}. "
-            "Install the same versions everywhere, and restart the workers."
+            f"worker {worker} has {difference}. Install the same versions everywhere, and restart the workers."
         )
 
 
 def play(expected: tuple[str, ...], parcel: bytes) -> Yield:
-    wanted = Stamp(*expected)
-    insist_on(wanted, stamp(wanted.game), f"on {socket.gethostname()}")
+    insist_on(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
     try:
-        chunks = pickle.loads(parcel)
+        with registry.collecting():  # a game that arrives here is not for this process to name
+            texts, versions, chunks = pickle.loads(parcel)
     except ImportError as error:
         raise StrategyError(f"a strategy needs a library that a worker lacks: {error}") from None
-    runners = vars(_runners)
-    if wanted.game not in runners:
-        runners[wanted.game] = Runner(find_game(wanted.game).kernel)
-    return play_task(runners[wanted.game], chunks)
+    for file, text in texts:
+        source.remember(file, text)
+    for chunk, version in zip(chunks, versions, strict=True):
+        if (game := chunk.match.game).is_built_in and game.version != version:
+            raise SimlabError(
+                f"worker on {socket.gethostname()} has other rules for {game.title}. Install the same simlab everywhere."
+            )
+    if not hasattr(_runners, "own"):
+        _runners.own = Runner()
+    return play_task(_runners.own, chunks)

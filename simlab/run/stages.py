@@ -6,7 +6,7 @@ whether or not the run was interrupted. Deals are those of the cell's longest fi
 
 import math
 
-from simlab.engine.lanes import LANES
+from simlab.engine.block import LANES
 from simlab.plan import Cell, Fixture
 
 _FIRST_STAGE = 4 * LANES  # fewer deals say too little about the spread to stop on

@@ -3,15 +3,14 @@
 import os
 import time
 from collections.abc import Callable, Sequence
-from functools import partial
 from queue import Empty, SimpleQueue
 from threading import Thread
 
-from simlab.engine.match import Kernel, Match
+from simlab.engine.match import Match
 from simlab.engine.runner import Runner
-from simlab.engine.search import playout_match
 from simlab.run.chunks import Chunk, Yield, play_task
-from simlab.run.progress import Meter, Stage
+from simlab.run.preparing import Usher
+from simlab.run.progress import Meter
 
 _SECONDS_TO_STOP = 0.3
 _TASKS_PER_WORKER = 4  # enough to keep it busy while the journal is written
@@ -26,60 +25,25 @@ def available_cores() -> int:
 class Threads:
     task_seconds = 0.02
 
-    def __init__(self, kernel: Kernel, workers: int) -> None:
-        self._kernel, self._workers = kernel, workers
+    def __init__(self, workers: int) -> None:
+        self._workers = workers
         self._tasks: SimpleQueue[tuple[int, list[Chunk]] | None] = SimpleQueue()
         self._ended: SimpleQueue[tuple[int, Yield | BaseException]] = SimpleQueue()
         self._runners: list[Runner] = []
         self._threads: list[Thread] = []
-        self._usher: Runner | None = None
+        self._usher: Usher | None = None
         self._closed = False
 
     def capacity(self) -> int:
         return _TASKS_PER_WORKER * self._workers
 
     def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
-        """Compile and solve first, so that a strategy that cannot be compiled costs no waiting."""
-        news: SimpleQueue[tuple[Stage, str] | BaseException | None] = SimpleQueue()
-
-        def seat_all() -> None:
-            try:
-                self._seat(matches, lambda stage, detail: news.put((stage, detail)))
-                news.put(None)
-            except BaseException as error:
-                news.put(error)
-
-        self._start(seat_all)
-        while True:
-            try:
-                item = news.get(timeout=0.1)  # Windows does not interrupt an endless wait
-            except Empty:
-                continue
-            if item is None:
-                return
-            if isinstance(item, BaseException):
-                raise item
-            meter.tell(*item)
-
-    def _seat(self, matches: Sequence[Match], tell: Callable[[Stage, str], None]) -> None:
-        compiling, solving = partial(tell, "compiling"), partial(tell, "solving")
-        self._usher = usher = Runner(self._kernel, compiling=compiling, solving=solving)
-        seen: set[tuple[object, ...]] = set()
-        for match in matches:
-            for player in match.lineup:
-                table = id(match.rules), match.players, player.budget > 0
-                needs = {(table, tactic.version, tactic.mistakes > 0) for tactic in player.tactics}
-                if self._closed or needs <= seen:
-                    continue
-                seen |= needs
-                usher.seat(match)
-                if player.budget:
-                    self._kernel.code(True, compiling)
-                    usher.seat(playout_match(match, player))
+        self._usher = Usher(meter)
+        self._usher.prepare(matches)
 
     def submit(self, number: int, chunks: list[Chunk]) -> None:
         if len(self._runners) < self._workers:
-            runner = Runner(self._kernel)
+            runner = Runner()
             self._runners.append(runner)
             self._start(lambda: self._work(runner))
         self._tasks.put((number, chunks))
@@ -107,7 +71,7 @@ class Threads:
     def close(self) -> None:
         self._closed = True
         if self._usher:
-            self._usher.stop()
+            self._usher.runner.stop()
         for runner in self._runners:
             runner.stop()
             self._tasks.put(None)

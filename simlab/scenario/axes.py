@@ -5,17 +5,17 @@ import re
 from dataclasses import dataclass
 from typing import Any
 
-from simlab.engine.strategy import Strategy
-from simlab.scenario import values
-from simlab.scenario.names import known_keys, match, nearest, normalise, quote, suggest
-from simlab.scenario.plugins import Library
-from simlab.scenario.problems import Keys, Problem, Problems, invalid, under
+from simlab.inputs import values
+from simlab.inputs.names import known_keys, match, nearest, normalise, quote, suggest
+from simlab.inputs.problems import Keys, Problem, Problems, invalid, under
+from simlab.kit.strategy import Strategy
+from simlab.scenario.library import Library
 from simlab.scenario.settings import Settings
 
 MOST_CELLS = 50_000
 SEATINGS = ("hero", "field", "lineup", "tournament")
-CELL_KEYS = (*Settings.model_fields, "rules", *SEATINGS)
-PLAN_KEYS = ("game", "name", "plugins", "sweep", "tune")
+CELL_KEYS = ("game", *Settings.model_fields, "rules", *SEATINGS)
+PLAN_KEYS = ("name", "plugins", "sweep", "tune")
 _MOST_KEYS = 8
 _MOST_AXES = 40
 
@@ -159,8 +159,8 @@ def _setting_paths(library: Library) -> list[str]:
     for option, counts in game.rules.counted().items():
         paths += [f"rules.{option}.{name}" for name in counts.names]
     paths += ["hero.mistakes", "hero.budget"]
-    for part in game.kernel.parts:
-        above = "hero" if len(game.kernel.parts) == 1 else f"hero.{part.name}"
+    for part in game.decisions:
+        above = "hero" if len(game.decisions) == 1 else f"hero.{part}"
         paths.append(above)
         paths += [f"{above}.{name}" for s in library.of(part).values() for name in s.parameters]
     return list(dict.fromkeys(paths))

@@ -1,42 +1,43 @@
 """Checks what the sections of one cell mean together, and makes the cell."""
 
-from functools import cache
-from importlib.util import find_spec
 from typing import Any
 
+from simlab.engine.match import Player
 from simlab.errors import InputError
-from simlab.games import Game
+from simlab.inputs.problems import Keys, Problem, Problems, invalid
+from simlab.kit.description import Description
 from simlab.plan import AxisValue, Cell, Seating
 from simlab.scenario.choices import Choice
-from simlab.scenario.problems import Keys, Problem, Problems, invalid
 from simlab.scenario.seating import MOST_POOL, fixtures_of
 from simlab.scenario.settings import Settings
 
 _WAYS = "`hero` with `field`, a `lineup`, or a `tournament`"
 
 
-def seating_of(present: list[str]) -> Seating:
+def seating_of(game: Description, present: list[str]) -> Seating:
     """`present` are those of hero, field, lineup and tournament that the cell has."""
     ways = list(dict.fromkeys("hero" if key == "field" else key for key in present))
+    if not ways and not game.decisions:
+        return "lineup"
     if not ways:
         raise invalid(f"nobody is seated. Give {_WAYS}.")
     if len(ways) > 1:
         message = f"cannot be used with {present[0]}. Seat a table one way: {_WAYS}."
         raise invalid(message, ways[1])
-    if present in (["hero"], ["field"]):
+    if present == ["field"] or (present == ["hero"] and game.players[0] > 1):
         missing = "field" if present == ["hero"] else "hero"
         raise invalid(f"needs a `{missing}` to play against.", present[0])
     return "hero" if ways == ["hero"] else "lineup" if ways == ["lineup"] else "tournament"
 
 
-def check_players(game: Game, players: int | None, key: str = "players") -> None:
+def check_players(game: Description, players: int | None, key: str = "players") -> None:
     if players is not None and players not in game.players:
-        seats = f"{game.players[0]} to {game.players[-1]}"
+        seats = " to ".join(map(str, dict.fromkeys([game.players[0], game.players[-1]])))
         raise invalid(f"{game.title} is for {seats} players, not {players}.", key)
 
 
 def make_cell(
-    game: Game,
+    game: Description,
     seating: Seating,
     sections: dict[str, Any],
     compiled: bool,
@@ -46,33 +47,46 @@ def make_cell(
 ) -> Cell:
     settings, rules = sections["settings"], sections["rules"]
     if seating == "hero":
-        choices: dict[Keys, Choice] = {("hero",): sections["hero"], ("field",): sections["field"]}
+        choices: dict[Keys, Choice] = {
+            (key,): sections[key] for key in ("hero", "field") if key in sections
+        }
     else:
-        choices = {(seating, str(n)): choice for n, choice in enumerate(sections[seating], 1)}
+        choices = {
+            (seating, str(n)): choice for n, choice in enumerate(sections.get(seating, ()), 1)
+        }
     players = _player_count(game, seating, settings, len(choices))
     _check_entrants(seating, choices, rules)
-    entrants = tuple(choice.player for choice in choices.values())
-    fixtures = fixtures_of(game.kernel, rules, seating, entrants, players, settings, compiled)
+    entrants = (
+        tuple(choice.player for choice in choices.values()) or (Player("player", ()),) * players
+    )
+    if seating == "hero" and players > len(entrants) == 1:
+        raise invalid("needs a `field` to play against.", "hero")
+    fixtures = fixtures_of(game, rules, seating, entrants, players, settings, compiled)
     if "players" in values:
         values["players"] = players
     options = settings.precision, settings.record, settings.exact, settings.balance
     cell = Cell(index, grid, values, players, rules, seating, entrants, fixtures, *options)
-    if solver := _solver(game):
-        _check_seats(solver, choices, cell)
+    if game.extras.exact:
+        _check_seats(game.extras.exact(), choices, cell)
     if settings.exact:
         _check_exact(game, cell)
     return cell
 
 
-def _player_count(game: Game, seating: Seating, settings: Settings, entrants: int) -> int:
+def _player_count(game: Description, seating: Seating, settings: Settings, entrants: int) -> int:
     players = settings.players
-    if seating == "lineup":
+    if players is None and len(game.players) == 1:
+        players = game.players[0]
+    if seating == "lineup" and game.decisions:
         if players not in (None, entrants):
             raise invalid(f"is {players}, but the lineup seats {entrants}.", "players")
         check_players(game, entrants, "lineup")
         return entrants
     if players is None:
-        raise invalid(f"is missing. Add a line such as `players: {game.players[1]}`.", "players")
+        raise invalid(
+            f"is missing. Add a line such as `players: {game.players[len(game.players) > 2]}`.",
+            "players",
+        )
     if seating == "tournament":
         if not 2 <= entrants <= MOST_POOL:
             raise invalid(f"needs 2 to {MOST_POOL} strategies, not {entrants}.", "tournament")
@@ -99,17 +113,12 @@ def _check_entrants(seating: Seating, choices: dict[Keys, Choice], rules: Any) -
     problems.check()
 
 
-@cache
-def _solver(game: Game) -> Any:
-    return game.module("exact") if find_spec(f"simlab.games.{game.name}.exact") else None
-
-
 def _check_seats(solver: Any, choices: dict[Keys, Choice], cell: Cell) -> None:
     """A strategy that plays a solution needs a game that can be solved."""
     for keys, choice in choices.items():
         try:
-            for tactic in choice.player.tactics:
-                solver.check_seat(tactic.runnable, cell.rules, cell.players)
+            for part in choice.player.parts:
+                solver.check_seat(part.runnable, cell.rules, cell.players)
         except InputError as error:
             raise invalid(_sentence(error), *keys) from None
 
@@ -118,12 +127,16 @@ def _sentence(error: InputError) -> str:
     return str(error).removesuffix(".") + "."
 
 
-def _check_exact(game: Game, cell: Cell) -> None:
-    if not _solver(game):
+def _check_exact(game: Description, cell: Cell) -> None:
+    if not game.is_built_in:
+        raise invalid(
+            f"the solver knows only Miss Magix under its own rules, not {game.title}.", "exact"
+        )
+    if not game.extras.exact:
         raise invalid(f"{game.title} has far too many positions to be solved exactly.", "exact")
     if cell.seating != "hero":
         raise invalid(f"needs `hero` and `field`, not a {cell.seating}.", "exact")
     try:
-        _solver(game).check(cell)
+        game.extras.exact().check(cell)
     except InputError as error:
         raise invalid(_sentence(error).removeprefix("exact "), "exact") from None

@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
-from simlab.engine.match import Player, Tactic
+from simlab.engine.match import Part, Player
+from simlab.inputs.names import match, normalise
+from simlab.inputs.problems import Keys, Problem
 from simlab.plan import AxisValue
-from simlab.scenario.names import match, normalise
-from simlab.scenario.problems import Keys, Problem
 
 SEARCH = "rollout"
 
@@ -41,27 +41,27 @@ def below(key: str, paths: Collection[Keys]) -> list[Keys]:
 class PartChoice:
     """The strategy for one part, and what the scenario said about it."""
 
-    tactic: Tactic
+    part: Part
     given: dict[str, Any]  # parameters and mistakes
     named: bool  # rather than left as its preset has it
     own_label: str | None = None
 
     def label(self, without: Collection[Keys] = ()) -> str:
-        return self.own_label or _called(self.tactic.name, self.given, without)
+        return self.own_label or _called(self.part.name, self.given, without)
 
     def in_full(self) -> str:
-        return _called(self.tactic.name, self.tactic.parameters, ())
+        return _called(self.part.name, self.part.parameters, ())
 
     def value_at(self, keys: Keys, without: Collection[Keys]) -> AxisValue:
         if not keys:
             return self.label(without)
-        tactic = self.tactic
-        settings = {"name": tactic.name, "label": self.label(), "mistakes": tactic.mistakes}
-        found: dict[str, Any] = settings | tactic.parameters
+        part = self.part
+        settings = {"name": part.name, "label": self.label(), "mistakes": part.mistakes}
+        found: dict[str, Any] = settings | part.parameters
         return found.get(match(keys[0], found) or "") if len(keys) == 1 else None
 
     def beyond(self, rules: Any) -> Iterator[Problem]:
-        for name, parameter in self.tactic.runnable.parameters.items():
+        for name, parameter in self.part.runnable.parameters.items():
             option = parameter.limits.most
             if isinstance(option, str) and self.given.get(name, -math.inf) > getattr(rules, option):
                 limit = f"{getattr(rules, option)} (rules.{option})"
@@ -82,11 +82,11 @@ class Choice:
     budget: int = 0
 
     def __post_init__(self) -> None:
-        tactics = tuple(part.tactic for part in self.parts.values())
+        parts = tuple(each.part for each in self.parts.values())
         if self.base:
             mistakes = self.given.get("mistakes", 0.0)
-            tactics = tuple(replace(t, mistakes=mistakes) for t in self.base.player.tactics)
-        self.player: Player = Player(self.label(), tactics, self.budget)
+            parts = tuple(replace(t, mistakes=mistakes) for t in self.base.player.parts)
+        self.player: Player = Player(self.label(), parts, self.budget)
 
     @property
     def _only_part(self) -> PartChoice | None:
@@ -104,7 +104,7 @@ class Choice:
         labels = {}
         for key, part in self.parts.items():
             label = part.label(below(key, without))
-            if (key,) not in without and (part.named or label != part.tactic.name):
+            if (key,) not in without and (part.named or label != part.part.name):
                 labels[key] = label
         if self.name:
             return _called(self.name, labels | self.given, without)

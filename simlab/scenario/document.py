@@ -9,11 +9,11 @@ from typing import Any
 
 import numpy as np
 
-from simlab.engine.strategy import Strategy
 from simlab.errors import InputError
-from simlab.scenario.names import normalise, quote
-from simlab.scenario.problems import Keys, Problem
-from simlab.scenario.values import LARGEST, DoubtfulList
+from simlab.inputs.names import normalise, quote
+from simlab.inputs.problems import Keys, Problem
+from simlab.inputs.values import LARGEST, DoubtfulList
+from simlab.kit.strategy import Strategy
 from simlab.scenario.yaml_text import MOST_DEPTH, MOST_VALUES, BadText, decode, parse
 
 MOST_BYTES = 1_000_000
@@ -120,7 +120,7 @@ def plain(value: Any) -> Any:
             item = item.item()
         if isinstance(item, int) and abs(item) > LARGEST:
             raise InputError(f"a number is larger than the limit of {LARGEST:g}.")
-        if item is None or isinstance(item, str | int | float | Strategy | DoubtfulList):
+        if item is None or isinstance(item, str | int | float | Strategy | DoubtfulList | type):
             return item
         if isinstance(item, os.PathLike):
             return os.fspath(item)

@@ -5,15 +5,14 @@ from dataclasses import dataclass, field
 from itertools import product
 from typing import Any
 
-from simlab.games import Game
+from simlab.inputs.names import normalise, quote
+from simlab.inputs.problems import Invalid, Keys, Problem, Problems, under
+from simlab.inputs.values import DoubtfulList
 from simlab.plan import AxisValue, Cell
 from simlab.scenario.axes import SEATINGS, Swept, holds, put, put_rule
 from simlab.scenario.cells import check_players, make_cell, seating_of
-from simlab.scenario.names import normalise, quote
-from simlab.scenario.problems import Invalid, Keys, Problem, Problems, under
 from simlab.scenario.sections import SectionReader, value_at
 from simlab.scenario.settings import SETTING_KEYS, settings_in
-from simlab.scenario.values import DoubtfulList
 
 Picks = tuple[int, ...]  # for each axis, the index of its value
 
@@ -44,70 +43,69 @@ class _Reading:
 class Grid:
     def __init__(
         self,
-        game: Game,
         data: dict[str, Any],
         axes: list[Swept],
         columns: dict[Keys, str],
-        reader: SectionReader,
+        readers: list[SectionReader],  # one for each value of the axis `game`, or the only one
     ) -> None:
-        self._game, self._data, self.axes = game, data, axes
-        self._columns, self._reader = columns, reader
+        self._data, self.axes = data, axes
+        self._columns, self._readers = columns, readers
         swept = {axis.keys[0] for axis in axes}
         given = [key for key in SEATINGS if data.get(key) is not None]
         self._present = given + [key for key in SEATINGS if key in swept and key not in given]
         shallow_first = sorted(range(len(axes)), key=lambda number: len(axes[number].keys))
         self._axes_of = {
             section: [n for n in shallow_first if section_of(axes[n].keys)[0] == section]
-            for section in ("settings", "rules", *self._present)
+            for section in ("game", "settings", "rules", *self._present)
         }
-        self._readings: dict[tuple[str, Picks], _Reading] = {}
+        self._readings: dict[tuple[str, Picks, SectionReader], _Reading] = {}
         self.shown: list[dict[int, AxisValue]] = [{} for _ in axes]  # by axis, by pick
         self.faults: dict[tuple[Problem, Keys], Fault] = {}
 
     def cells(self, number: int, first: int, compiled: bool) -> Iterator[Cell]:
         """The good cells. What is wrong with the others is left in `faults`."""
-        unseated = Problems()
-        seating = unseated.attempt(seating_of, self._present)
         blank = dict.fromkeys(self._columns.values())
         every = product(*(range(len(axis.values)) for axis in self.axes))
         for index, picks in enumerate(every, first):
-            sections, values, problems = {}, blank.copy(), [*unseated]
+            sections, values, problems = {}, blank.copy(), Problems()
+            reader = self._readers[sum([picks[axis] for axis in self._axes_of["game"]])]
+            seating = problems.attempt(seating_of, reader.game, self._present)
             for section, own in self._axes_of.items():
-                key = section, tuple([picks[axis] for axis in own])
+                key = section, tuple([picks[axis] for axis in own]), reader
                 reading = self._readings.get(key) or self._read(*key)
                 sections[section] = reading.section
                 values.update(reading.values)
                 problems += reading.problems
             if seating and not problems:
                 try:
-                    yield make_cell(self._game, seating, sections, compiled, index, number, values)
+                    yield make_cell(reader.game, seating, sections, compiled, index, number, values)
                 except Invalid as error:
-                    problems = error.problems
+                    problems = Problems(error.problems)
             for problem in problems:
                 self._note(problem, picks)
 
-    def _read(self, section: str, picks: Picks) -> _Reading:
+    def _read(self, section: str, picks: Picks, reader: SectionReader) -> _Reading:
         picked = dict(zip(self._axes_of[section], picks, strict=True))
         reading = _Reading(None, {}, Problems())
         try:
-            reading.section = self._reader.read(section, self._value(section, picked))
+            reading.section = reader.read(section, self._value(section, picked, reader))
             if section == "settings":
-                check_players(self._game, reading.section.players)
+                check_players(reader.game, reading.section.players)
             reading.values = self._values_of(section, reading.section)
             self._check_axes(picked, reading)
         except Invalid as error:
             reading.problems += error.problems
-        self._readings[section, picks] = reading
+        self._readings[section, picks, reader] = reading
         return reading
 
-    def _value(self, section: str, picked: dict[int, int]) -> Any:
+    def _value(self, section: str, picked: dict[int, int], reader: SectionReader) -> Any:
         settings = [(self.axes[n].keys, self.axes[n].values[pick]) for n, pick in picked.items()]
         if section == "settings":
             return settings_in(self._data) | {keys[0]: item for keys, item in settings}
         value = self._data.get(section)
         for keys, item in settings:
             if section == "rules":
-                value = under(section, put_rule, value, keys[1:], item, self._game.rules)
+                value = under(section, put_rule, value, keys[1:], item, reader.game.rules)
             else:
                 value = under(section, put, value, keys[1:], item)
         return value
@@ -153,7 +151,8 @@ class Grid:
             paths = [self.axes[n].keys for n in own if holds(self._data, self.axes[n].keys)]
             problems = Problems()
             if paths:
-                problems.attempt(self._reader.read, section, self._value(section, {}))
+                reader = self._readers[0]
+                problems.attempt(reader.read, section, self._value(section, {}, reader))
             for problem in problems:
                 keys = tuple(map(normalise, problem.keys))
                 if any(keys[: len(path)] == path for path in paths):

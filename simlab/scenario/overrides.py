@@ -4,7 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 from simlab.errors import InputError
-from simlab.games import Game
+from simlab.inputs.names import match, normalise
+from simlab.inputs.problems import Invalid, Keys, invalid, under
+from simlab.inputs.values import Override, may_be_several
+from simlab.kit.description import Description
 from simlab.scenario.axes import (
     CELL_KEYS,
     PLAN_KEYS,
@@ -16,21 +19,18 @@ from simlab.scenario.axes import (
     unknown_path,
 )
 from simlab.scenario.document import Document, plain
-from simlab.scenario.names import match, normalise
-from simlab.scenario.plugins import Library
-from simlab.scenario.problems import Invalid, Keys, invalid, under
-from simlab.scenario.values import Override, may_be_several
+from simlab.scenario.library import Library
 
 
-def override_game(document: Document, overrides: Mapping[str, Any]) -> None:
-    """It comes first, as the other overrides depend on it."""
+def override_first(document: Document, overrides: Mapping[str, Any]) -> None:
+    """The game, and the files that may define it. The other overrides depend on them."""
     for path, value in overrides.items():
-        if split_path(str(path)) == ("game",):
-            document.data["game"] = plain(value)
-            document.overridden.append(("game",))
+        if (keys := split_path(str(path))) in (("game",), ("plugins",)):
+            document.data[keys[0]] = plain(value)
+            document.overridden.append(keys)
 
 
-def apply_overrides(document: Document, overrides: Mapping[str, Any], game: Game) -> None:
+def apply_overrides(document: Document, overrides: Mapping[str, Any], game: Description) -> None:
     paths = {split_path(str(path)): value for path, value in overrides.items()}
     # Axes first, then shallow paths, so that `hero` does not wipe out `hero.power`.
     for keys in sorted(paths, key=lambda keys: (keys[0] != "sweep", len(keys))):
@@ -45,7 +45,7 @@ def apply_overrides(document: Document, overrides: Mapping[str, Any], game: Game
             raise
 
 
-def _apply(document: Document, keys: Keys, value: Any, game: Game) -> None:
+def _apply(document: Document, keys: Keys, value: Any, game: Description) -> None:
     data, top = document.data, keys[0]
     if top not in PLAN_KEYS + CELL_KEYS:
         raise invalid(unknown_path(keys, "key", Library(game)), *keys)

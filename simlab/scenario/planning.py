@@ -8,17 +8,22 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from simlab.engine.strategy import Strategy
-from simlab.games import Game, find_game, game_names
+from simlab.inputs import values
+from simlab.inputs.names import known_keys, match
+from simlab.inputs.problems import Invalid, Keys, Problem, Problems, invalid, under
+from simlab.kit import registry
+from simlab.kit.declared import name_of
+from simlab.kit.description import Description, Extras
+from simlab.kit.game import Game
+from simlab.kit.registry import Definitions
+from simlab.kit.strategy import Strategy
 from simlab.plan import Axis, Cell, Plan
-from simlab.scenario import values
 from simlab.scenario.axes import CELL_KEYS, PLAN_KEYS, Swept, read_grids, unknown_path
 from simlab.scenario.document import Document, Source, error_of, read_document
 from simlab.scenario.grids import Fault, Grid
-from simlab.scenario.names import known_keys, match, one_of
-from simlab.scenario.overrides import apply_overrides, override_game
-from simlab.scenario.plugins import Library, load_plugins, plugin_paths
-from simlab.scenario.problems import Invalid, Keys, Problem, Problems, invalid, under
+from simlab.scenario.library import Library, find_game
+from simlab.scenario.overrides import apply_overrides, override_first
+from simlab.scenario.plugins import load_plugins, plugin_paths
 from simlab.scenario.ranges import Range, Tune, read_ranges
 from simlab.scenario.sections import SectionReader
 from simlab.scenario.settings import MOST_RECORDED_ROWS, Settings, settings_in
@@ -33,10 +38,17 @@ def read_plan(
     return Scenario(source, overrides).plan(compiled)
 
 
-def read_game(data: Mapping[str, Any]) -> Game:
-    if data.get("game") is None:
-        raise invalid(f"is missing. Add `game: {'` or `game: '.join(game_names())}`.", "game")
-    return find_game(under("game", one_of, data["game"], game_names(), "game"))
+def read_game(name: Any, plugged_in: Definitions) -> Description:
+    if name is None:
+        names = [*registry.built_in_games, *map(name_of, plugged_in.games)]
+        raise invalid(f"is missing. Add `game: {'` or `game: '.join(names)}`.", "game")
+    return under("game", find_game, under("game", values.single, name), plugged_in)
+
+
+def _first_swept_game(sweep: Any) -> Any:
+    grid = sweep[0] if isinstance(sweep, list) and sweep else sweep
+    swept = grid.get(match("game", grid)) if isinstance(grid, dict) else None
+    return swept[0] if isinstance(swept, list) and swept else swept
 
 
 def _refuse_a_position(data: Mapping[str, Any]) -> None:
@@ -55,13 +67,15 @@ class Scenario:
         try:
             _refuse_a_position(document.data)
             document.data = known_keys(document.data, PLAN_KEYS + CELL_KEYS, problems=problems)
-            override_game(document, overrides or {})
-            self.game = read_game(document.data)
-            problems[:] = [self._with_hint(problem) for problem in problems]
-            apply_overrides(document, overrides or {}, self.game)
+            override_first(document, overrides or {})
             folder = document.path.expanduser().parent if document.path else Path()
             self.plugins = under("plugins", plugin_paths, document.data.get("plugins"), folder)
-            self.library = Library(self.game, under("plugins", load_plugins, self.plugins))
+            plugged_in = under("plugins", load_plugins, self.plugins)
+            name = document.data.get("game") or _first_swept_game(document.data.get("sweep"))
+            self.game = read_game(name, plugged_in)
+            problems[:] = [self._with_hint(problem) for problem in problems]
+            apply_overrides(document, overrides or {}, self.game)
+            self.library = Library(self.game, plugged_in)
         except Invalid as error:
             raise document.error(problems + error.problems) from None
 
@@ -82,8 +96,9 @@ class Scenario:
         columns = {
             axis.keys: Axis(".".join(axis.keys), ()).column for axes in swept for axis in axes
         }
-        reader = SectionReader(self.library)
-        grids = [Grid(self.game, data, axes, columns, reader) for axes in swept]
+        readers = {self.game.code: SectionReader(self.library)}
+        every = [(axes, problems.attempt(self._readers_of, axes, readers)) for axes in swept]
+        grids = [Grid(data, axes, columns, own) for axes, own in every if own]
         cells = problems.attempt(_expand, grids, compiled)
         messages = [document.describe(problem) for problem in problems] + _faults(document, grids)
         if messages or not cells or not name:
@@ -98,7 +113,30 @@ class Scenario:
         if all(("seed",) in (axis.keys for axis in grid.axes) for grid in grids):
             resolved["seed"] = cells[0].fixtures[0].match.seed
         seed, source = resolved["seed"], document.path
-        return Plan(name, self.game, seed, axes, tuple(cells), resolved, source, self.plugins)
+        return Plan(
+            name, _common_game(cells), seed, axes, tuple(cells), resolved, source, self.plugins
+        )
+
+    def _readers_of(
+        self, axes: list[Swept], known: dict[type, SectionReader]
+    ) -> list[SectionReader]:
+        axis = next((axis for axis in axes if axis.keys == ("game",)), None)
+        if axis is None:
+            return [known[self.game.code]]
+        readers = []
+        for number, name in enumerate(axis.values, 1):
+            try:
+                game = find_game(name, self.library.plugged_in)
+                if _ancestor(game) != _ancestor(self.game):
+                    raise invalid(
+                        f"{game.title} is no variant of {self.game.title}. Give it a scenario of its own."
+                    )
+            except Invalid as error:
+                raise invalid(str(error), *axis.place, str(number)) from None
+            readers.append(
+                known.setdefault(game.code, SectionReader(Library(game, self.library.plugged_in)))
+            )
+        return readers
 
     def _name(self, given: Any) -> str:
         if given is not None:
@@ -139,6 +177,19 @@ class Scenario:
             if axis.keys[0] not in CELL_KEYS
         ).check()
         return grids
+
+
+def _ancestor(game: Description) -> str:
+    return next(
+        kind for kind in reversed(game.code.__mro__) if issubclass(kind, Game) and kind is not Game
+    ).__name__
+
+
+def _common_game(cells: list[Cell]) -> Description:
+    """A built-in game's own tables and sections hold only for its own rules."""
+    first, *others = dict.fromkeys(cell.game for cell in cells)
+    measures = {name: each for game in (first, *others) for name, each in game.measures.items()}
+    return replace(first, measures=measures, extras=Extras()) if others else first
 
 
 def _expand(grids: list[Grid], compiled: bool) -> list[Cell]:
@@ -214,4 +265,6 @@ def _as_json(value: Any) -> Any:
         return number if str(number) == value else value
     if isinstance(value, values.Override):
         return str(value)
+    if isinstance(value, type):
+        return name_of(value)
     return value.name if isinstance(value, Strategy) else value

@@ -6,13 +6,9 @@ from collections.abc import Collection
 from dataclasses import replace
 from typing import Any
 
-from simlab.engine.match import Player, Tactic
-from simlab.engine.search import MOST_BUDGET
-from simlab.engine.strategy import Parameter, Part, Strategy
-from simlab.games import find_game, game_names
-from simlab.scenario import values
-from simlab.scenario.choices import SEARCH, Choice, PartChoice
-from simlab.scenario.names import (
+from simlab.engine.match import MOST_BUDGET, Part, Player
+from simlab.inputs import values
+from simlab.inputs.names import (
     choices,
     known_keys,
     match,
@@ -22,8 +18,12 @@ from simlab.scenario.names import (
     quote,
     suggest,
 )
-from simlab.scenario.plugins import Library
-from simlab.scenario.problems import Problems, invalid, under
+from simlab.inputs.problems import Problems, invalid, under
+from simlab.kit import registry
+from simlab.kit.description import SEARCH_BUDGET
+from simlab.kit.strategy import Parameter, Strategy
+from simlab.scenario.choices import SEARCH, Choice, PartChoice
+from simlab.scenario.library import Library
 
 
 def read_player(value: Any, library: Library, rules: Any) -> Player:
@@ -35,14 +35,18 @@ def read_player(value: Any, library: Library, rules: Any) -> Player:
 
 def read_choice(value: Any, library: Library) -> Choice:
     name, settings = _name_and_settings(value)
-    parts = library.game.kernel.parts
+    parts = library.game.decisions
+    if not parts:
+        raise invalid(
+            f"{library.game.title} has no decisions, so it needs no strategies. Leave this out."
+        )
     is_search = isinstance(name, str) and normalise(name) == SEARCH
     if is_search and not (len(parts) == 1 and match(SEARCH, library.of(parts[0]))):
         return _read_search(settings, library)
     if len(parts) > 1:
         return _read_parts(name, settings, library)
     part = _read_part(value, parts[0], library, others=[SEARCH])
-    return Choice(None, {parts[0].name: part}, {})
+    return Choice(None, {parts[0]: part}, {})
 
 
 def _name_and_settings(value: Any) -> tuple[Any, dict[str, Any]]:
@@ -72,19 +76,19 @@ def _read_search(settings: dict[str, Any], library: Library) -> Choice:
         base = under("base", read_choice, settings["base"], library)
         given["base"] = base.player.label
     else:
-        base = read_choice(game.search_base, library.built_ins())
+        base = read_choice(game.extras.search_base, library.built_ins())
     if base.budget:
         raise invalid("a search cannot play its games out with another search.", "base")
-    if any(tactic.mistakes for tactic in base.player.tactics):
+    if any(part.mistakes for part in base.player.parts):
         raise invalid("games are played out without mistakes. Put them beside `base`.", "base")
-    budget = given.get("budget", game.search_budget)
+    budget = given.get("budget", SEARCH_BUDGET)
     return Choice(SEARCH, {}, given | common, label, base, budget)
 
 
 def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Choice:
-    game, parts = library.game, {part.name: part for part in library.game.kernel.parts}
+    game, parts = library.game, library.game.decisions
     if isinstance(name, Strategy):
-        raise invalid(f"{name.name} is only one part. Put it under `{name.part.name}`.")
+        raise invalid(f"{name.name} is only one part. Put it under `{name.decision.name}`.")
     if name is not None:
         name = under("name", _preset_name, name, library)
     _refuse_loose_parameters(settings, library)
@@ -95,8 +99,8 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Choice
         presets = ", ".join(game.presets)
         raise invalid(f"needs {' and '.join(missing)} too, or the `name` of a preset ({presets}).")
     problems, chosen, mistakes = Problems(), {}, common.get("mistakes", 0.0)
-    for key, part in parts.items():
-        arguments = settings.get(key, {}), part, library, preset.get(key), mistakes
+    for key in parts:
+        arguments = settings.get(key, {}), key, library, preset.get(key), mistakes
         if choice := problems.attempt(under, key, _read_part, *arguments):
             chosen[key] = choice
     problems.check()
@@ -106,27 +110,27 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Choice
 def _preset_name(name: Any, library: Library) -> str:
     presets = [*library.game.presets, SEARCH]
     if isinstance(values.single(name), str) and not match(name, presets):
-        for part in library.game.kernel.parts:
+        for part in library.game.decisions:
             if found := match(name, library.of(part)):
-                example = f"{{name: {library.game.search_base}, {part.name}: {found}}}"
+                example = f"{{name: {library.game.extras.search_base}, {part}: {found}}}"
                 raise invalid(f"{found} is only one part of a strategy. Write {example}.")
     return _strategy_name(name, presets)
 
 
 def _refuse_loose_parameters(settings: dict[str, Any], library: Library) -> None:
-    parts = library.game.kernel.parts
-    own = ("mistakes", "label", *(part.name for part in parts))
+    parts = library.game.decisions
+    own = ("mistakes", "label", *parts)
     for key in settings:
         if match(key, own):
             continue
         for part in parts:
             if any(key in strategy.parameters for strategy in library.of(part).values()):
-                raise invalid(f"belongs to one part. Did you mean {part.name}.{key}?", key)
+                raise invalid(f"belongs to one part. Did you mean {part}.{key}?", key)
 
 
 def _read_part(
     value: Any,
-    part: Part,
+    part: str,
     library: Library,
     preset: Any = None,
     mistakes: float = 0.0,
@@ -138,7 +142,7 @@ def _read_part(
         strategy = under("name", _find, name, part, library, others)
     elif preset is not None:
         kept, inherited = _name_and_settings(preset)
-        strategy = part.built_in[kept]
+        strategy = library.built_in(part).get(kept) or _find(kept, part, library, ())
     else:
         raise invalid(f"needs a `name`: one of {', '.join([*library.of(part), *others])}.")
     valid = (*strategy.parameters, "mistakes", "label")
@@ -155,18 +159,18 @@ def _read_part(
         else:
             raise invalid(f"{strategy.name} needs a value for {key}, which has no default.")
     mistakes = common.get("mistakes", mistakes)
-    hides = part.built_in.get(strategy.name, strategy) is not strategy
-    tactic = Tactic(strategy.name, library.version(strategy), parameters, mistakes, hides, strategy)
-    return PartChoice(tactic, given | common, name is not None, label)
+    hides = library.built_in(part).get(strategy.name, strategy) is not strategy
+    made = Part(strategy.name, library.version(strategy), parameters, mistakes, hides, strategy)
+    return PartChoice(made, given | common, name is not None, label)
 
 
-def _find(name: Any, part: Part, library: Library, others: Collection[str]) -> Strategy:
+def _find(name: Any, part: str, library: Library, others: Collection[str]) -> Strategy:
     if not isinstance(name, Strategy):
         known = library.of(part)
         return known[_strategy_name(values.single(name), [*known, *others])]
-    if name.part is not part:
-        wanted, found = (f"@{p.game}.{p.name}" for p in (part, name.part))
-        raise invalid(f"needs a {wanted}, but {name.name} is a {found}.")
+    if not library.suits(name, part):
+        wanted = getattr(library.game.code, part)
+        raise invalid(f"needs a @{wanted}, but {name.name} is a @{name.decision}.")
     return name
 
 
@@ -176,8 +180,8 @@ def _strategy_name(name: Any, valid: list[str]) -> str:
     if label := re.fullmatch(r"(\w+)\((\w+=[^()]*)\)", name):
         mapping = f"{{name: {label[1]}, {label[2].replace('=', ': ')}}}"
         raise invalid(f"{quote(name)} is how reports show a strategy. Write {mapping}.")
-    for game in map(find_game, game_names()):
-        if match(name, [*game.presets, *game.kernel.parts[0].built_in]):
+    for game in registry.built_in_games.values():
+        if match(name, [*game.presets, *Library(game).built_in(game.decisions[0])]):
             wrong_place = f"It is for {game.title}, or for another part."
             raise invalid(f"unknown strategy {quote(name)}. {wrong_place} {choices(valid)}")
     own = " One of your own needs its decorator, and its file under `plugins`."
@@ -199,36 +203,36 @@ def _read_parameter(value: Any, parameter: Parameter) -> float:
 def player_as_value(player: Player, library: Library) -> Any:
     """What to write in a scenario to get this player, label aside."""
     if player.budget:
-        flawless = tuple(replace(tactic, mistakes=0.0) for tactic in player.tactics)
+        flawless = tuple(replace(part, mistakes=0.0) for part in player.parts)
         base = player_as_value(Player("", flawless), library)
-        search = {"name": SEARCH, "budget": player.budget, "base": base}
-        return search | _mistakes(player.tactics[0])
-    if len(player.tactics) == 1:
-        return _tactic_as_value(player.tactics[0])
-    value = {tactic.runnable.part.name: _tactic_as_value(tactic) for tactic in player.tactics}
-    hidden = {t.runnable.part.name: t for t in player.tactics if _is_hidden(t.runnable, library)}
+        return {"name": SEARCH, "budget": player.budget, "base": base} | _mistakes(player.parts[0])
+    if len(player.parts) == 1:
+        return _part_as_value(player.parts[0])
+    parts = dict(zip(library.game.decisions, player.parts, strict=True))
+    value = {key: _part_as_value(part) for key, part in parts.items()}
+    hidden = {key: part for key, part in parts.items() if _is_hidden(part.runnable, key, library)}
     # A built-in whose name the user has taken can only be had through a preset.
     for name, preset in library.game.presets.items() if hidden else ():
-        if all(_name_and_settings(preset[key])[0] == t.name for key, t in hidden.items()):
-            return {"name": name} | value | {key: _settings(t) for key, t in hidden.items()}
+        if all(_name_and_settings(preset[key])[0] == part.name for key, part in hidden.items()):
+            return {"name": name} | value | {key: _settings(part) for key, part in hidden.items()}
     return value
 
 
-def _is_hidden(strategy: Strategy, library: Library) -> bool:
-    part = strategy.part
-    return part.built_in.get(strategy.name) is strategy is not library.of(part).get(strategy.name)
+def _is_hidden(strategy: Strategy, decision: str, library: Library) -> bool:
+    name = strategy.name
+    return library.built_in(decision).get(name) is strategy is not library.of(decision).get(name)
 
 
-def _mistakes(tactic: Tactic) -> dict[str, float]:
-    return {"mistakes": tactic.mistakes} if tactic.mistakes else {}
+def _mistakes(part: Part) -> dict[str, float]:
+    return {"mistakes": part.mistakes} if part.mistakes else {}
 
 
-def _settings(tactic: Tactic) -> dict[str, float]:
+def _settings(part: Part) -> dict[str, float]:
     """An infinite value cannot be typed, and so must be the default."""
-    finite = {name: value for name, value in tactic.parameters.items() if math.isfinite(value)}
-    return finite | _mistakes(tactic)
+    finite = {name: value for name, value in part.parameters.items() if math.isfinite(value)}
+    return finite | _mistakes(part)
 
 
-def _tactic_as_value(tactic: Tactic) -> Any:
-    settings = _settings(tactic)
-    return {"name": tactic.name, **settings} if settings else tactic.name
+def _part_as_value(part: Part) -> Any:
+    settings = _settings(part)
+    return {"name": part.name, **settings} if settings else part.name

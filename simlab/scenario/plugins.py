@@ -1,6 +1,5 @@
-"""Runs a scenario's plug-in files, and finds strategies by name."""
+"""Runs a scenario's plug-in files."""
 
-import copy
 import importlib
 import linecache
 import sys
@@ -13,47 +12,15 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
-from simlab.engine.rating import version_of
-from simlab.engine.reach import is_library_file, is_simlab_file
-from simlab.engine.strategy import Part, Strategy, collecting
+from simlab.compiler.reach import fingerprint, is_library_file, is_simlab_file
 from simlab.errors import InputError, SimlabError
-from simlab.games import Game
+from simlab.inputs.problems import Problem, Problems, invalid, under
+from simlab.kit.declared import name_of
+from simlab.kit.registry import Definitions, collecting
+from simlab.kit.strategy import Strategy
 from simlab.scenario.document import similar_file
-from simlab.scenario.names import normalise
-from simlab.scenario.problems import Problem, Problems, invalid, under
 
 _importing = threading.RLock()
-
-
-class Library:
-    """The strategies that one scenario can name."""
-
-    def __init__(self, game: Game, plugged_in: Sequence[Strategy] = ()) -> None:
-        self.game = game
-        self._by_part = {
-            part: part.built_in | part.defined | {s.name: s for s in plugged_in if s.part is part}
-            for part in game.kernel.parts
-        }
-        self._versions: dict[Strategy, str] = {}
-
-    def of(self, part: Part) -> dict[str, Strategy]:
-        return self._by_part[part]
-
-    def built_ins(self) -> "Library":
-        """The same library without the user's strategies, which may shadow built-in names."""
-        library = copy.copy(self)
-        library._by_part = {part: part.built_in for part in self._by_part}
-        return library
-
-    def version(self, strategy: Strategy) -> str:
-        if strategy not in self._versions:
-            self._versions[strategy] = version_of(strategy)
-        return self._versions[strategy]
-
-    def spelling(self, key: str) -> str:
-        """A normalised key as the strategies in use spell it."""
-        names = (name for strategy in self._versions for name in strategy.parameters)
-        return next((name for name in names if normalise(name) == key), key)
 
 
 def plugin_paths(value: Any, folder: Path) -> tuple[Path, ...]:
@@ -78,41 +45,46 @@ def _path(name: Any, folder: Path) -> Path:
     raise invalid(f"there is no file {path}.{similar_file(path)}")
 
 
-def load_plugins(paths: Sequence[Path]) -> list[Strategy]:
-    found: dict[tuple[Part, str], Strategy] = {}
-    problems = Problems()
+def load_plugins(paths: Sequence[Path]) -> Definitions:
+    found: dict[Any, Any] = {}
+    problems, all_defined = Problems(), Definitions()
     for number, path in enumerate(paths, 1):
-        for strategy in _run(path):
-            first = found.setdefault((strategy.part, strategy.name), strategy)
+        defined = _run(path)
+        all_defined.games += defined.games
+        all_defined.strategies += defined.strategies
+        named = [(("games", name_of(game)), game) for game in defined.games]
+        named += [(("strategies", s.name, repr(s.decision)), s) for s in defined.strategies]
+        for key, thing in named:
+            first = found.setdefault(key, thing)
             # One plug-in may import another, which then runs twice.
-            if first is not strategy and _origin(first) != _origin(strategy):
-                places = f"{_place(first)} and {_place(strategy)}"
-                message = f"two strategies are called {strategy.name}: {places}."
+            if first is not thing and _origin(first) != _origin(thing):
+                message = f"two {key[0]} are called {key[1]}: {_place(first)} and {_place(thing)}."
                 problems.append(Problem((str(number),), message))
     problems.check()
-    return list(found.values())
+    return all_defined
 
 
-def _origin(strategy: Strategy) -> tuple[str, str]:
-    return _place(strategy), version_of(strategy)
+def _origin(thing: Any) -> tuple[str, str]:
+    return _place(thing), fingerprint(thing)
 
 
-def _place(strategy: Strategy) -> str:
-    code = strategy.py_func.__code__
-    return f"{code.co_filename}, line {code.co_firstlineno}"
+def _place(thing: Any) -> str:
+    code = thing.py_func.__code__ if isinstance(thing, Strategy) else None
+    file, line = (code.co_filename, code.co_firstlineno) if code else thing.__place__
+    return f"{file}, line {line}"
 
 
-def _run(path: Path) -> list[Strategy]:
+def _run(path: Path) -> Definitions:
     module = ModuleType(f"simlab_plugin_{path.stem}".replace(".", "_"))
     module.__file__ = str(path)
     try:
-        with _importing, _siblings(path.parent, module), collecting() as strategies:
+        with _importing, _siblings(path.parent, module), collecting() as defined:
             exec(_compile(str(path)), module.__dict__)
     except SimlabError as error:
         raise InputError(str(error)) from None
     except (Exception, SystemExit) as error:
         raise InputError(_explain(error, path)) from None
-    return strategies
+    return defined
 
 
 def _compile(path: str) -> CodeType:

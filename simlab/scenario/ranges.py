@@ -5,13 +5,13 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from simlab.scenario import values
+from simlab.inputs import values
+from simlab.inputs.models import TYPED_NUMBER, Model, Reads, choice, whole_number
+from simlab.inputs.names import known_keys, quote
+from simlab.inputs.problems import Invalid, Keys, Problems, invalid, under
 from simlab.scenario.axes import put, split_path
-from simlab.scenario.models import TYPED_NUMBER, Model, Reads, choice, whole_number
-from simlab.scenario.names import known_keys, quote
+from simlab.scenario.library import Library
 from simlab.scenario.players import read_choice
-from simlab.scenario.plugins import Library
-from simlab.scenario.problems import Invalid, Keys, Problems, invalid, under
 from simlab.scenario.settings import MOST_GAMES
 
 _BOUND = {"anyOf": [{"type": "number"}, TYPED_NUMBER]}

@@ -1,15 +1,17 @@
-"""The JSON Schema of scenario files, for editors. `python -m simlab.scenario.schema` prints it."""
+"""The JSON Schema of scenario files, for editors."""
 
 import json
 import math
 from typing import Any
 
-from simlab.engine.search import MOST_BUDGET
-from simlab.engine.strategy import Parameter, Part
-from simlab.games import Game, find_game, game_names
+from simlab.engine.match import MOST_BUDGET
+from simlab.inputs.models import FLAG, TEXT, TYPED_NUMBER, Model, real_number, whole_number
+from simlab.kit import registry
+from simlab.kit.declared import built_in_for
+from simlab.kit.description import Description
+from simlab.kit.strategy import Parameter
 from simlab.scenario.axes import CELL_KEYS
 from simlab.scenario.choices import SEARCH
-from simlab.scenario.models import FLAG, TEXT, TYPED_NUMBER, Model, real_number, whole_number
 from simlab.scenario.ranges import Tune
 from simlab.scenario.seating import MOST_POOL
 from simlab.scenario.settings import Settings
@@ -28,12 +30,12 @@ _COMMON = {
 
 
 def scenario_schema() -> Schema:
-    games = [find_game(name) for name in game_names()]
+    games = list(registry.built_in_games.values())
     plugins = {"type": ["array", "string"], "items": {"type": "string"}}
     properties = {
-        "game": {"enum": [*game_names(), *(game.title for game in games)]},
+        "game": {"type": "string", "examples": [game.name for game in games]},
         "name": TEXT.schema | {"description": "The report's title. By default the file's stem."},
-        "plugins": plugins | {"description": "Python files of strategies. They are run."},
+        "plugins": plugins | {"description": "Python files of games and strategies. They are run."},
         **_model(Settings)["properties"],
         "rules": {"description": "Rule options that differ from the defaults."},
         **{key: {"description": description} for key, description in _SEATS.items()},
@@ -50,7 +52,6 @@ def scenario_schema() -> Schema:
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "simlab scenario",
         **_object(properties),
-        "required": ["game"],
         "allOf": [_for_game(game) for game in games],
         "definitions": definitions,
     }
@@ -89,7 +90,7 @@ def _grid() -> Schema:
     }
 
 
-def _for_game(game: Game) -> Schema:
+def _for_game(game: Description) -> Schema:
     player, fewest, most = _ref(game.name), game.players[0], game.players[-1]
     properties = {
         "players": whole_number(fewest, most).schema,
@@ -99,27 +100,27 @@ def _for_game(game: Game) -> Schema:
         "lineup": {"type": "array", "items": player, "minItems": fewest, "maxItems": most},
         "tournament": {"type": "array", "items": player, "minItems": 2, "maxItems": MOST_POOL},
     }
-    is_game = {"properties": {"game": {"enum": [game.name, game.title]}}}
+    is_game = {"properties": {"game": {"enum": [game.name, game.title]}}, "required": ["game"]}
     return {"if": is_game, "then": {"properties": properties}}
 
 
-def _strategies(game: Game) -> Schema:
+def _strategies(game: Description) -> Schema:
     search = {"budget": whole_number(1, MOST_BUDGET).schema, "base": _ref(game.name)}
-    parts = game.kernel.parts
+    parts = game.decisions
     if len(parts) == 1:
-        return {game.name: _part(parts[0], {SEARCH: search})}
-    definitions = {f"{game.name}_{part.name}": _part(part, {}) for part in parts}
+        return {game.name: _part(game, parts[0], {SEARCH: search})}
+    definitions = {f"{game.name}_{part}": _part(game, part, {}) for part in parts}
     name = {"enum": [*game.presets, SEARCH]}
-    own = {part.name: _ref(f"{game.name}_{part.name}") for part in parts}
+    own = {part: _ref(f"{game.name}_{part}") for part in parts}
     whole = _object({"name": name} | own | search | _COMMON)
     return {game.name: {"anyOf": [name, whole]}} | definitions
 
 
-def _part(part: Part, more: dict[str, Schema]) -> Schema:
+def _part(game: Description, part: str, more: dict[str, Schema]) -> Schema:
     """Any name passes, since a plug-in may define it. Built-in ones have known parameters."""
     known = {
         name: {key: _parameter(parameter) for key, parameter in strategy.parameters.items()}
-        for name, strategy in part.built_in.items()
+        for name, strategy in built_in_for(game.code, part).items()
     } | more
     name = {"type": "string", "examples": list(known)}
     cases = [
@@ -140,7 +141,3 @@ def _parameter(parameter: Parameter) -> Schema:
     number = {key: x for key, x in limits.items() if not isinstance(x, str) and math.isfinite(x)}
     kind = "integer" if parameter.kind is int else "number"
     return {"anyOf": [{"type": kind} | number, TYPED_NUMBER]}
-
-
-if __name__ == "__main__":
-    print(schema_text(), end="")

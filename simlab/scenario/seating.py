@@ -10,7 +10,8 @@ from functools import lru_cache
 from itertools import combinations_with_replacement, product
 from typing import Any
 
-from simlab.engine.match import Kernel, Match, Player
+from simlab.engine.match import Match, Player
+from simlab.kit.description import Description
 from simlab.plan import Fixture, Seating
 from simlab.scenario.settings import Settings
 
@@ -24,7 +25,7 @@ Order = tuple[int, ...]  # by seat, a place in the pool
 
 
 def fixtures_of(
-    kernel: Kernel,
+    game: Description,
     rules: Any,
     seating: Seating,
     entrants: tuple[Player, ...],
@@ -32,11 +33,12 @@ def fixtures_of(
     settings: Settings,
     compiled: bool,
 ) -> tuple[Fixture, ...]:
-    rotate, seed = settings.rotate_seats, settings.seed
+    # Without decisions, all seatings are the same.
+    rotate, seed = settings.rotate_seats and bool(game.decisions), settings.seed
     deals = -(-settings.games_wanted // (players if rotate else 1))
 
     def match(lineup: tuple[Player, ...], roles: tuple[int, ...], seed: int = seed) -> Match:
-        return Match(kernel, rules, lineup, roles, seed, rotate, settings.balance, compiled)
+        return Match(game, rules, lineup, roles, seed, rotate, settings.balance, compiled)
 
     def by_label(lineup: tuple[Player, ...], deals: int, weight: float, seed: int) -> Fixture:
         labels = tuple(dict.fromkeys(player.label for player in lineup))
@@ -58,10 +60,10 @@ def fixtures_of(
             for order, weight in orders.items()
         )
     hero, field = entrants[0], entrants[1:] * (players - 1)
-    roles, names = (0,) + (1,) * (players - 1), ("hero", "field")
+    roles, names = (0,) + (1,) * (players - 1), ("hero", "field")[:players]
     fixtures = [Fixture(match((hero, *field), roles), deals, names)]
     for mistakes in SKILL_MISTAKES if settings.balance else ():
-        clumsy = replace(hero, tactics=tuple(replace(t, mistakes=mistakes) for t in hero.tactics))
+        clumsy = replace(hero, parts=tuple(replace(t, mistakes=mistakes) for t in hero.parts))
         fixtures.append(Fixture(match((clumsy, *field), roles), deals, names, "skill"))
     return tuple(fixtures)
 

@@ -3,12 +3,12 @@
 from collections.abc import Collection
 from typing import Any
 
+from simlab.inputs.names import quote
+from simlab.inputs.problems import Keys, Problems, invalid, under
 from simlab.plan import AxisValue
 from simlab.scenario.choices import Choice, below
-from simlab.scenario.names import quote
+from simlab.scenario.library import Library
 from simlab.scenario.players import read_choice
-from simlab.scenario.plugins import Library
-from simlab.scenario.problems import Keys, Problems, invalid, under
 from simlab.scenario.settings import Settings
 
 
@@ -16,11 +16,13 @@ class SectionReader:
     """Gives equal rules, and equal players, as the same object: the engine then skips set-up."""
 
     def __init__(self, library: Library) -> None:
-        self._library = library
+        self._library, self.game = library, library.game
         self._rules: dict[Any, Any] = {}
         self._players: dict[Any, Any] = {}
 
     def read(self, section: str, value: Any) -> Any:
+        if section == "game":
+            return self.game.name
         if section == "settings":
             return Settings.read(value)
         if section == "rules":
@@ -34,7 +36,7 @@ class SectionReader:
     def _choice(self, value: Any) -> Choice:
         choice = read_choice(value, self._library)
         player = choice.player
-        code = tuple((t.strategy, t.mistakes, *t.parameters.values()) for t in player.tactics)
+        code = tuple((t.strategy, t.mistakes, *t.parameters.values()) for t in player.parts)
         choice.player = self._players.setdefault((player.label, player.budget, code), player)
         return choice
 
@@ -49,8 +51,8 @@ class SectionReader:
 
 def value_at(section: Any, keys: Keys, without: Collection[Keys]) -> AxisValue:
     """A setting as the tables show it, or None. `without` are deeper axes, shown elsewhere."""
-    if section is None:
-        return None
+    if section is None or isinstance(section, str):
+        return section
     if isinstance(section, Choice):
         return section.value_at(keys, without)
     if isinstance(section, Settings):

@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from simlab.scenario.models import FLAG, Model, optional, real_number, whole_number
+from simlab.inputs.models import FLAG, Model, optional, real_number, whole_number
 
 MOST_GAMES = 10**12
 MOST_RECORDED_ROWS = 20_000_000

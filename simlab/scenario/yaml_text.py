@@ -10,9 +10,9 @@ from typing import Any
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
-from simlab.scenario.names import normalise, quote
-from simlab.scenario.problems import Keys
-from simlab.scenario.values import DoubtfulList
+from simlab.inputs.names import normalise, quote
+from simlab.inputs.problems import Keys
+from simlab.inputs.values import DoubtfulList
 
 MOST_DEPTH = 20
 MOST_VALUES = 200_000  # with every alias expanded

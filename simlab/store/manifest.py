@@ -12,11 +12,11 @@ from pathlib import Path
 from typing import Any
 
 from simlab._version import __version__
+from simlab.compiler.reach import engine_version
 from simlab.errors import ResultsError
 from simlab.plan import Outcome, Plan
-from simlab.run.chunks import engine_of
 
-FORMAT = 1
+FORMAT = 2
 _LIBRARIES = ("numpy", "numba", "llvmlite", "pandas", "pyarrow", "scipy")
 
 Manifest = dict[str, Any]
@@ -44,7 +44,7 @@ def describe(plan: Plan, folder: Path | None = None) -> Manifest:
         "plugins": [str(path.resolve()) for path in plan.plugins],
         "plugins_from_here": [_relative(path, folder) for path in plan.plugins],
         "versions": dict(_versions()),
-        "engine": engine_of(plan.game.kernel),
+        "engine": engine_version(),
         "strategies": _strategies(plan),
         "tables": {},
     }
@@ -68,12 +68,11 @@ def _versions() -> dict[str, str]:
 
 
 def _strategies(plan: Plan) -> dict[str, str]:
-    players = {id(player): player for cell in plan.cells for player in cell.entrants}
-    parts = plan.game.kernel.parts
+    players = {id(player): (cell.game, player) for cell in plan.cells for player in cell.entrants}
     hashes = {
-        f"{part.name}.{tactic.name}" if len(parts) > 1 else tactic.name: tactic.version
-        for player in players.values()
-        for part, tactic in zip(parts, player.tactics, strict=True)
+        f"{decision}.{part.name}" if len(game.decisions) > 1 else part.name: part.version
+        for game, player in players.values()
+        for decision, part in zip(game.decisions, player.parts, strict=True)
     }
     return dict(sorted(hashes.items()))
 

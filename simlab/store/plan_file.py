@@ -1,14 +1,13 @@
 """A plan as plain JSON. Its players have no code, so reading one runs nothing."""
 
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
-from simlab.engine.match import Match, Player, Tactic
-from simlab.errors import ResultsError
-from simlab.games import Game, find_game, game_names
+from simlab.engine.match import Match, Part, Player
 from simlab.plan import Axis, Cell, Fixture, Plan
+from simlab.store import format_1, game_entry
 
 
 class _Catalogue:
@@ -27,13 +26,17 @@ class _Catalogue:
 
 
 def encode(plan: Plan) -> bytes:
-    rules = _Catalogue(lambda model: model.model_dump(mode="json"))
+    games = _Catalogue(game_entry.encode)
+    game_of = {id(cell.rules): cell.game for cell in plan.cells}
+    rules = _Catalogue(
+        lambda model: {"game": games(game_of[id(model)]), "options": model.model_dump(mode="json")}
+    )
     players = _Catalogue(_describe_player)
 
     def describe_fixture(fixture: Fixture) -> dict[str, Any]:
         match = fixture.match
         shared = {"rules": rules(match.rules), "lineup": list(map(players, match.lineup))}
-        return vars(fixture) | {"match": vars(match) | shared | {"kernel": None}}
+        return vars(fixture) | {"match": vars(match) | shared | {"game": games(match.game)}}
 
     cells = [
         vars(cell)
@@ -45,35 +48,44 @@ def encode(plan: Plan) -> bytes:
         for cell in plan.cells
     ]
     described = vars(plan) | {
-        "game": plan.game.name,
+        "game": games(plan.game),
         "grids": [[vars(axis) for axis in grid] for grid in plan.grids],
         "cells": cells,
         "source": plan.source and str(plan.source),
         "plugins": list(map(str, plan.plugins)),
     }
-    whole = {"plan": described, "rules": rules.entries, "players": players.entries}
+    whole = {
+        "plan": described,
+        "rules": rules.entries,
+        "players": players.entries,
+        "games": games.entries,
+    }
     return json.dumps(whole, separators=(",", ":")).encode()
 
 
 def _describe_player(player: Player) -> dict[str, Any]:
-    tactics = [vars(tactic) | {"strategy": None} for tactic in player.tactics]
-    return {"label": player.label, "tactics": tactics, "budget": player.budget}
+    parts = [vars(part) | {"strategy": None} for part in player.parts]
+    return {"label": player.label, "parts": parts, "budget": player.budget}
 
 
-def decode(content: bytes) -> Plan:
+def decode(content: bytes, manifest: Mapping[str, Any]) -> Plan:
     whole = json.loads(content)
+    if manifest["format"] == 1:
+        whole = format_1.plan(whole, manifest["engine"])
     plan = whole["plan"]
-    game = _installed(plan["game"])
-    rules = [game.rules.model_validate(entry) for entry in whole["rules"]]
+    games = list(map(game_entry.decode, whole["games"]))
+    rules = [
+        game_entry.rules_from(games[entry["game"]], entry["options"]) for entry in whole["rules"]
+    ]
     players = [
-        Player(**entry | {"tactics": tuple(Tactic(**tactic) for tactic in entry["tactics"])})
+        Player(**entry | {"parts": tuple(Part(**part) for part in entry["parts"])})
         for entry in whole["players"]
     ]
 
     def fixture_of(entry: dict[str, Any]) -> Fixture:
         match = entry["match"]
         match |= {
-            "kernel": game.kernel,
+            "game": games[match["game"]],
             "rules": rules[match["rules"]],
             "lineup": tuple(players[number] for number in match["lineup"]),
             "roles": tuple(match["roles"]),
@@ -94,16 +106,10 @@ def decode(content: bytes) -> Plan:
         return Axis(**entry)
 
     plan |= {
-        "game": game,
+        "game": games[plan["game"]],
         "grids": tuple(tuple(map(axis_of, grid)) for grid in plan["grids"]),
         "cells": tuple(map(cell_of, plan["cells"])),
         "source": plan["source"] and Path(plan["source"]),
         "plugins": tuple(map(Path, plan["plugins"])),
     }
     return Plan(**plan)
-
-
-def _installed(name: str) -> Game:
-    if name not in game_names():
-        raise ResultsError(f"these results are of a game that this simlab does not have: {name!r}")
-    return find_game(name)

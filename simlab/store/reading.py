@@ -7,12 +7,13 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from simlab.compiler.reach import engine_version
 from simlab.errors import InputError, ResultsError
 from simlab.notices import notify
 from simlab.plan import Outcome, Plan
-from simlab.run.chunks import engine_of, keys_of
+from simlab.run.chunks import keys_of
+from simlab.store import format_1, plan_file
 from simlab.store import manifest as manifests
-from simlab.store import plan_file
 from simlab.store.folder import MANIFEST, PLAN, Folder, files_of, table_file
 from simlab.store.journal import SavedJournal
 from simlab.store.manifest import Manifest, checksum, damaged
@@ -52,8 +53,11 @@ def runnable_plan(path: Path | str) -> Plan:
     from simlab.scenario import read_plan
 
     stored, manifest = _plan_and_manifest(Folder(Path(path)))
-    if manifest["engine"] != engine_of(stored.game.kernel):
-        raise _other_engine(path, manifest, "its games cannot be played again")
+    if manifest["engine"] != engine_version():
+        raise ResultsError(
+            f"{path} was run on another version of the engine (simlab {manifest['simlab']}), "
+            "so its games cannot be played again. Run the sweep again."
+        )
     document = dict(stored.document)
     if manifest["plugins"]:
         # Beside the results first, in case both have been moved.
@@ -68,7 +72,7 @@ def runnable_plan(path: Path | str) -> Plan:
         now = manifests.describe(plan)["strategies"]
         changed = [name for name, was in manifest["strategies"].items() if now.get(name) != was]
         raise ResultsError(
-            f"{'strategy ' + ', '.join(changed) if changed else 'the scenario'} has changed since "
+            f"{'strategy ' + ', '.join(changed) if changed else 'the game or the scenario'} has changed since "
             f"{path} was run, so the games would not be the same. Run the sweep again."
         )
     return replace(plan, name=stored.name, source=stored.source)
@@ -76,13 +80,6 @@ def runnable_plan(path: Path | str) -> Plan:
 
 def _keys(plan: Plan) -> list[str]:
     return keys_of([fixture.match for cell in plan.cells for fixture in cell.fixtures])
-
-
-def _other_engine(path: Path | str, manifest: Manifest, consequence: str) -> ResultsError:
-    return ResultsError(
-        f"{path} was run on another version of the engine (simlab {manifest['simlab']}), "
-        f"so {consequence}. Run the sweep again."
-    )
 
 
 def _read(path: Path) -> bytes | None:
@@ -137,7 +134,7 @@ def _plan_and_manifest(folder: Folder) -> tuple[Plan, Manifest]:
     if (begun := _begun(folder)) and _current_manifest(folder) is None:
         return _decode_begun(folder, begun)
     manifest, files = _whole_set(folder, only=PLAN)
-    return plan_file.decode(files[PLAN]), manifest
+    return plan_file.decode(files[PLAN], manifest), manifest
 
 
 def _decode_begun(folder: Folder, content: bytes) -> tuple[Plan, Manifest]:
@@ -145,13 +142,13 @@ def _decode_begun(folder: Folder, content: bytes) -> tuple[Plan, Manifest]:
     manifest = manifests.decode(sealed, folder.unfinished)
     if checksum(plan) != manifest["plan"]:
         raise damaged(folder.unfinished)
-    return plan_file.decode(plan), manifest
+    return plan_file.decode(plan, manifest), manifest
 
 
 def _complete_results(folder: Folder) -> Stored:
     manifest, files = _whole_set(folder)
     tables = {name: _table(files[table_file(name)]) for name in manifest["tables"]}
-    return Stored(plan_file.decode(files[PLAN]), tables, manifest)
+    return Stored(plan_file.decode(files[PLAN], manifest), tables, manifest)
 
 
 def _table(content: bytes) -> "pd.DataFrame":
@@ -167,11 +164,11 @@ def _table(content: bytes) -> "pd.DataFrame":
 def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> Stored:
     from simlab.analysis.tables import build_tables
 
-    if manifest["engine"] != engine_of(plan.game.kernel):
-        raise _other_engine(folder.path, manifest, "its unfinished counts cannot be read")
     journal = SavedJournal(folder.journal)
     journal.read()
     outcomes = _outcomes_so_far(plan, journal)
+    if manifest["format"] == 1:
+        outcomes = [replace(o, counts=format_1.counts(o.fixture.match, o.counts)) for o in outcomes]
     games = manifests.games_in(outcomes)
     planned = sum(f.deals * f.match.rotations for cell in plan.cells for f in cell.fixtures)
     notify(

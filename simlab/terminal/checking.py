@@ -1,6 +1,10 @@
 """What `check` does beyond reading the scenario."""
 
-from simlab.engine.rating import compiled_code
+import simlab.games  # noqa: F401 (registers the built-in games)
+from simlab.engine.audit import at_the_extremes, audit
+from simlab.engine.match import Match, Part
+from simlab.engine.runner import Runner
+from simlab.engine.table import NotInLanes
 from simlab.plan import AxisValue, Cell, Plan
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import SEATINGS
@@ -8,18 +12,49 @@ from simlab.scenario.choices import as_typed
 from simlab.terminal.output import columns
 
 _MOST_ROWS = 40
+_IN_LANES = "runs in lanes"
 
 
-def compile_strategies(plan: Plan, progress: Listener) -> None:
-    players = (player for cell in plan.cells for player in cell.entrants)
-    tactics = {tactic.version: tactic for player in players for tactic in player.tactics}
-    for tactic in tactics.values():
-        if tactic.runnable.compiled:
-            engine = plan.game.kernel.version
-            compiled_code(tactic, engine, lambda what: progress(Progress("compiling", what)))
+def check_code(plan: Plan, progress: Listener) -> list[str]:
+    """Compiles it, plays it beside ordinary Python, and says what runs in lanes."""
+    runner = Runner(
+        lambda what: progress(Progress("compiling", what)),
+        lambda what: progress(Progress("solving", what)),
+    )
+    verdicts: dict[tuple[str, str], str] = {}
+    matches = [fixture.match for cell in plan.cells for fixture in cell.fixtures]
+    for match in matches:
+        if (key := ("game", match.game.name)) not in verdicts:
+            verdicts[key] = _verdict(runner, match)
+        for player in match.lineup:
+            for decision, part in zip(match.game.decisions, player.parts, strict=True):
+                if (key := (decision, part.name)) not in verdicts and verdicts[
+                    "game", match.game.name
+                ] == _IN_LANES:
+                    verdicts[key] = _verdict(runner, match, decision, part)
+    for match in at_the_extremes(matches, anew=True):
+        audit(runner, match, again=True)
+    rows = [
+        [what if what == "game" else "strategy", name, verdict]
+        for (what, name), verdict in verdicts.items()
+    ]
+    return [*columns(rows), ""]
 
 
-def describe_plan(plan: Plan) -> list[str]:
+def _verdict(runner: Runner, match: Match, decision: str = "", part: Part | None = None) -> str:
+    if part and not part.runnable.compiled:
+        return "runs as Python, as it has compiled=False"
+    try:
+        runner.take_over()
+        game = runner.workshop.game(match)
+        if part:
+            runner.workshop.strategy(game, decision, part)
+    except NotInLanes as obstacle:
+        return str(obstacle).split(" ", 2)[2]
+    return _IN_LANES
+
+
+def describe_plan(plan: Plan, code: list[str]) -> list[str]:
     cells, games = len(plan.cells), sum(map(_games, plan.cells))
     at_most = "at most " * any(cell.precision for cell in plan.cells)
     size = f"{cells:,} cell{'s' * (cells > 1)}, {at_most}{games:,} games"
@@ -27,7 +62,7 @@ def describe_plan(plan: Plan) -> list[str]:
     for number, grid in enumerate(plan.grids, 1):
         lines += [f"Grid {number}"] * (len(plan.grids) > 1)
         lines += columns([[axis.path, _some(axis.values)] for axis in grid]) + [""] * bool(grid)
-    return [*lines, *_cell_table(plan), "", "The scenario is valid."]
+    return [*lines, *_cell_table(plan), "", *code, "The scenario is valid."]
 
 
 def _games(cell: Cell) -> int:

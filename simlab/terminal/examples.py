@@ -4,6 +4,7 @@ import shlex
 from collections.abc import Iterator
 from pathlib import Path
 
+import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.errors import InputError
 from simlab.files import write_atomically
 from simlab.scenario.schema import schema_text

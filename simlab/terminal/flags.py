@@ -3,9 +3,9 @@
 from typing import Any
 
 from simlab.errors import InputError
+from simlab.inputs.names import quote
 from simlab.scenario.axes import split_path
 from simlab.scenario.document import read_value
-from simlab.scenario.names import quote
 
 
 def overrides_of(settings: tuple[str, ...], **flags: str | None) -> dict[str, Any]:

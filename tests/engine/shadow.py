@@ -9,8 +9,7 @@ from collections import Counter, defaultdict
 
 import numpy as np
 
-from simlab.engine.block import GAME_OVER
-from simlab.engine.lanes import LANES
+from simlab.engine.block import GAME_OVER, LANES
 from tests.engine.support import lanes_in, play
 from tests.reference.victory import win_shares
 

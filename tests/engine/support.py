@@ -3,14 +3,14 @@
 from functools import cache
 
 import numpy as np
-
-from simlab.engine.counts import counters_of
-from simlab.engine.lanes import LANES
-from simlab.engine.match import Match, Player, Tactic
 from simlab.engine.rating import version_of
+
+from simlab.engine.block import LANES
+from simlab.engine.counts import counters_of
+from simlab.engine.match import Match, Player, Tactic
 from simlab.engine.runner import MOST_DEALS_AT_ONCE, Runner
-from simlab.engine.strategy import collecting
 from simlab.games import find_game
+from simlab.kit.strategy import collecting
 
 MISS_MAGIX, FASHION = find_game("miss_magix"), find_game("fashion")
 # A seeded check fails by chance about once in 150,000 seeds at this many standard errors.

@@ -5,11 +5,11 @@ import sys
 
 import numpy as np
 import pytest
+from simlab.engine.rating import version_of
 
 import simlab
-from simlab.engine.rating import version_of
-from simlab.engine.strategy import collecting
 from simlab.games import miss_magix
+from simlab.kit.strategy import collecting
 from tests.engine.support import strategy_for
 
 INSTALLED = """

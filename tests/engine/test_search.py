@@ -5,7 +5,7 @@ import pytest
 
 import simlab
 from simlab.engine.runner import Runner
-from simlab.games.fashion.block import CARD_PLAYED, CARD_TURNED
+from simlab.games.fashion.options import CARD_PLAYED, CARD_TURNED
 from simlab.scenario import read_plan
 from tests.games.fashion.shadow import Shadow
 

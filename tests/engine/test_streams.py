@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 from scipy import stats
 
+from simlab.compiler.reach import fingerprint
 from simlab.engine import native, streams
-from simlab.engine.lanes import LANES
+from simlab.engine.block import LANES
 from simlab.engine.layout import Layout, allocate, describe, lanes, raw_bytes, shared
-from simlab.engine.reach import fingerprint
 
 DRAWS = 4096
 MASK, GAMMA = 2**64 - 1, 0x9E3779B97F4A7C15

@@ -8,7 +8,7 @@ import pytest
 
 from simlab.errors import StrategyError
 from simlab.games import fashion, miss_magix
-from simlab.games.miss_magix.block import CHOICES_SHOWN
+from simlab.games.miss_magix.options import CHOICES_SHOWN
 from simlab.games.miss_magix.strategies import proportional
 from tests.engine.support import (
     FASHION,

@@ -159,7 +159,7 @@ def test_overriding_an_axis_pins_it(read):
 
 def test_an_override_below_an_axis_reaches_each_of_its_values(read):
     plan = read(FASHION + GRIDS, {"hero.mistakes": "0.25"})
-    assert {t.mistakes for cell in plan.cells for t in cell.entrants[0].tactics} == {0.25}
+    assert {t.mistakes for cell in plan.cells for t in cell.entrants[0].parts} == {0.25}
 
 
 def test_an_axis_can_be_set(read):

@@ -8,8 +8,8 @@ import pytest
 
 from simlab.games import find_game, miss_magix
 from simlab.scenario import read_plan
+from simlab.scenario.library import Library
 from simlab.scenario.players import player_as_value
-from simlab.scenario.plugins import Library
 from simlab.scenario.seating import MOST_LINEUPS, tournament_orders
 from tests.scenario.samples import FASHION, MAGIX, games_of
 
@@ -39,7 +39,7 @@ def test_labels_and_writing_a_player_back(read, base, hero, label):
 
 
 def test_parameters_are_complete_ordered_and_typed(read):
-    lock = hero_of(read, FASHION, "{name: robust, lock: {by: 5.0, lead: 1}}").tactics[2]
+    lock = hero_of(read, FASHION, "{name: robust, lock: {by: 5.0, lead: 1}}").parts[2]
     assert [(k, v, type(v)) for k, v in lock.parameters.items()] == [
         ("lead", 1, float),
         ("by", 5, int),
@@ -48,14 +48,14 @@ def test_parameters_are_complete_ordered_and_typed(read):
 
 def test_a_parts_mistakes_win_over_the_players(read):
     player = hero_of(read, FASHION, "{name: casual, mistakes: 0.2, lock: {mistakes: 0}}")
-    assert [tactic.mistakes for tactic in player.tactics] == [0.2, 0.2, 0]
+    assert [tactic.mistakes for tactic in player.parts] == [0.2, 0.2, 0]
 
 
 @pytest.mark.parametrize(("base", "name"), [(MAGIX, "miss_magix"), (FASHION, "fashion")])
 def test_rollout_has_the_games_defaults(read, base, name):
     game, searcher = find_game(name), hero_of(read, base, "rollout")
     assert searcher.budget == game.search_budget
-    assert searcher.tactics == hero_of(read, base, game.search_base).tactics
+    assert searcher.parts == hero_of(read, base, game.search_base).parts
 
 
 @pytest.mark.parametrize(
@@ -115,8 +115,8 @@ def test_roles(read):
 def test_balance_adds_clumsier_heroes(read):
     fixtures = read(FASHION + "balance: true").cells[0].fixtures
     assert [f.purpose for f in fixtures] == ["main"] + ["skill"] * 4
-    assert [f.match.lineup[0].tactics[2].mistakes for f in fixtures] == [0, 0.25, 0.5, 0.75, 1]
-    assert all(f.match.follows_race and not f.match.lineup[1].tactics[0].mistakes for f in fixtures)
+    assert [f.match.lineup[0].parts[2].mistakes for f in fixtures] == [0, 0.25, 0.5, 0.75, 1]
+    assert all(f.match.follows_race and not f.match.lineup[1].parts[0].mistakes for f in fixtures)
 
 
 def test_a_tournament_shares_its_games_evenly(read):

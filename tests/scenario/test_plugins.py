@@ -16,7 +16,7 @@ SCENARIO = MAGIX.replace("proportional", "mine") + "plugins: [plug.py]"
 
 
 def tactic_of(plan):
-    return plan.cells[0].entrants[0].tactics[0]
+    return plan.cells[0].entrants[0].parts[0]
 
 
 def test_a_plugin_is_found_beside_its_scenario_and_leaves_no_trace(tmp_path, monkeypatch):
@@ -67,7 +67,7 @@ def test_a_plugin_travels_without_its_files(read, tmp_path):
 def test_a_plugin_shadows_a_built_in_except_in_presets(read, tmp_path):
     (tmp_path / "plug.py").write_text(f"{HEADER}@fashion.lock\ndef fixed(view):\n    return 1\n")
     plan = read(FASHION + "plugins: plug.py", {"hero.lock": "fixed"})
-    hero, casual = (player.tactics[2].runnable for player in plan.cells[0].entrants)
+    hero, casual = (player.parts[2].runnable for player in plan.cells[0].entrants)
     assert casual is fashion.lock.built_in["fixed"]
     assert hero is not casual
 

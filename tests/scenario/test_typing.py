@@ -180,7 +180,7 @@ def test_a_list_outside_sweep_is_shown_how_to_sweep(refusal, text, path):
 )
 def test_a_decimal_comma_is_read_where_it_is_certain(read, hero, power):
     player = read(MAGIX.replace("proportional", hero)).cells[0].entrants[0]
-    assert player.tactics[0].parameters == {"power": power}
+    assert player.parts[0].parameters == {"power": power}
 
 
 @pytest.mark.parametrize(
@@ -269,7 +269,7 @@ def test_markup_stays_as_typed(read, label):
 def test_anchors_and_merges(read):
     seats = "hero: &base {name: proportional, power: 2}\nfield: {<<: *base, Power: 3}"
     cell = read(f"game: miss_magix\nplayers: 2\n{seats}").cells[0]
-    assert [player.tactics[0].parameters["power"] for player in cell.entrants] == [2, 3]
+    assert [player.parts[0].parameters["power"] for player in cell.entrants] == [2, 3]
 
 
 def test_a_missing_file_and_a_folder(tmp_path):

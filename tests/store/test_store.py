@@ -59,7 +59,7 @@ def test_a_plan_can_be_run_again_after_a_move_but_not_after_an_edit(tmp_path):
     old.rename(new)
     plan = runnable_plan(new / "out")
     assert plan.cells == stored_plan(new / "out").cells
-    assert plan.cells[0].entrants[0].tactics[0].runnable.name == "picky"
+    assert plan.cells[0].entrants[0].parts[0].runnable.name == "picky"
     with_plugin(new, liked=2)
     with pytest.raises(simlab.ResultsError, match="strategy picky has changed"):
         runnable_plan(new / "out")

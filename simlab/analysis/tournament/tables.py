@@ -11,8 +11,7 @@ from simlab.analysis.sums import Pool
 from simlab.analysis.tournament.alpha_rank import alpha_rank
 from simlab.analysis.tournament.equilibrium import deviation_gain, equilibrium, reply_shares
 from simlab.analysis.tournament.payoffs import LineUp, Payoffs, payoffs_of
-from simlab.engine.block import WHOLE_WIN
-from simlab.engine.lanes import LANES
+from simlab.engine.block import LANES, WHOLE_WIN
 
 _RESAMPLES = 200
 _FEWEST_LANES = 16  # resampling fewer gives intervals that are too narrow

@@ -1,11 +1,15 @@
 """Fashion: `@fashion.play`, `@fashion.pick` and `@fashion.lock` make the parts of a strategy."""
 
-from simlab.engine.lanes import NOTHING as NO_COLOUR
-from simlab.games.fashion.parts import lock, pick, play
-from simlab.games.fashion.rows import expected_points
+from simlab.games.fashion import extras, strategies
+from simlab.games.fashion.expectations import expected_points
+from simlab.games.fashion.options import NO_COLOUR
+from simlab.games.fashion.rules import Fashion
 from simlab.games.fashion.view import View
+from simlab.kit.description import build_in
 
 COLOURS = YELLOW, GREEN, RED, BLUE, PINK = 0, 1, 2, 3, 4
+play, pick, lock = Fashion.play, Fashion.pick, Fashion.lock
+build_in(Fashion, round_name="month", extras=extras.EXTRAS)
 
 __all__ = [
     "BLUE",
@@ -15,9 +19,11 @@ __all__ = [
     "PINK",
     "RED",
     "YELLOW",
+    "Fashion",
     "View",
     "expected_points",
     "lock",
     "pick",
     "play",
+    "strategies",
 ]

@@ -9,13 +9,20 @@ from simlab.advice.readers import reads
 from simlab.engine.block import UNSCRIPTED
 from simlab.engine.lanes import NOTHING
 from simlab.engine.match import Move
-from simlab.games.fashion.block import COLOUR_NAMES, COLOURS, MOST_MONTHS, MOST_POINTS, ROW, SEATS
-from simlab.games.fashion.options import Rules
+from simlab.games.fashion.options import (
+    COLOUR_NAMES,
+    COLOURS,
+    MOST_MONTHS,
+    MOST_POINTS,
+    ROW,
+    SEATS,
+    Rules,
+)
 from simlab.games.fashion.position import Numbers, Position
 from simlab.games.fashion.rows import points_of
+from simlab.inputs.models import Model, counts, optional, whole_number
+from simlab.inputs.problems import invalid
 from simlab.report import words
-from simlab.scenario.models import Model, counts, optional, whole_number
-from simlab.scenario.problems import invalid
 
 _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
 

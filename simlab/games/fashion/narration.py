@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from simlab import replay
 from simlab.engine.block import GAME_OVER
-from simlab.games.fashion.block import (
+from simlab.games.fashion.options import (
     CARD_PLAYED,
     CARD_TURNED,
     COLOUR_NAMES,

@@ -4,10 +4,14 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from simlab.games.fashion.block import COLOUR_NAMES, MOST_CARDS, MOST_MONTHS, ROW
-from simlab.scenario.models import RuleOptions, choice, counts, whole_number
-from simlab.scenario.problems import invalid
+from simlab.inputs.models import RuleOptions, choice, counts, whole_number
+from simlab.inputs.problems import invalid
 
+COLOUR_NAMES = ("yellow", "green", "red", "blue", "pink")
+NO_COLOUR = 9  # unlike -1, it fails loudly when it is used as an index
+ROW = 5
+MOST_CARDS = 120
+MOST_MONTHS = 24
 MOST_AWARD = 9
 
 
@@ -35,6 +39,16 @@ class Rules(RuleOptions):
         description="When a lock is forced. before_last_month: before the last month's cards are "
         "turned up. own_turn: on the player's turn in the last month but one.",
     )
+
+    @property
+    def one_colour_gains_both(self) -> bool:
+        """Whether a row of one colour gains both awards."""
+        return self.one_colour_month == "both"
+
+    @property
+    def forced_on_own_turn(self) -> bool:
+        """Whether the deadline is `own_turn`."""
+        return self.deadline == "own_turn"
 
     @model_validator(mode="after")
     def _has_enough_cards(self) -> Self:

@@ -8,8 +8,7 @@ import numpy as np
 from simlab.engine.block import UNSCRIPTED
 from simlab.engine.lanes import NOTHING
 from simlab.engine.match import Move
-from simlab.games.fashion.block import COLOUR_NAMES, COLOURS, ROW, SEATS
-from simlab.games.fashion.options import Rules
+from simlab.games.fashion.options import COLOUR_NAMES, COLOURS, ROW, SEATS, Rules
 from simlab.games.fashion.rows import expectations
 from simlab.games.fashion.view import View
 

@@ -7,17 +7,17 @@ from simlab.engine.block import WHOLE_WIN
 
 
 def locks(sums: Sums) -> Columns:
-    locked, deals = sums.lanes("locks"), sums.lanes("role_deals")[:, :, None]
+    locked, deals = sums.lanes("role_locks"), sums.lanes("role_deals")[:, :, None]
     how_often = rate_interval(locked, sums.lanes("role_seats")[:, :, None], deals)
-    won = rate_interval(sums.lanes("lock_share") / WHOLE_WIN, locked, deals)
+    won = rate_interval(sums.lanes("role_lock_share") / WHOLE_WIN, locked, deals)
     return {
         "role": sums.roles[..., None],
         "strategy": sums.strategies[..., None],
         "month": numbered(locked.shape[2]),
-        "locks": sums.total("locks"),
+        "locks": sums.total("role_locks"),
         **how_often.columns("lock_rate", "lock"),
         **won.columns("win_share"),
-        "mean_score": ratio(sums.lanes("lock_score").sum(-1), locked.sum(-1)),
+        "mean_score": ratio(sums.lanes("role_lock_score").sum(-1), locked.sum(-1)),
     }
 
 

@@ -10,12 +10,11 @@ from simlab.engine.lanes import NOTHING
 from simlab.engine.match import Move
 from simlab.errors import InputError
 from simlab.games.miss_magix import equilibrium
-from simlab.games.miss_magix.block import COLOUR_NAMES, COLOURS, MOST_ROUNDS, SEATS
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, MOST_ROUNDS, SEATS, Rules
 from simlab.games.miss_magix.position import Numbers, Position, Round
+from simlab.inputs.models import Model, optional, whole_number
+from simlab.inputs.problems import invalid
 from simlab.report import words
-from simlab.scenario.models import Model, optional, whole_number
-from simlab.scenario.problems import invalid
 
 _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
 _NONE = (0,) * COLOURS

@@ -18,10 +18,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simlab import disk_cache
-from simlab.engine.lanes import NOTHING
 from simlab.errors import InputError
-from simlab.games.miss_magix.block import COLOURS
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 
 if TYPE_CHECKING:
     from simlab.games.miss_magix.exact.space import Space
@@ -52,7 +50,9 @@ class PerfectPlay:
 def solver_version() -> str:
     here = Path(__file__)
     sources = [here, here.with_name("odds.py"), *(here.parent / f"exact/{n}.py" for n in _SOLVER)]
-    return hashlib.sha256(b"".join(path.read_bytes() for path in sources)).hexdigest()[:32]
+    return hashlib.sha256(
+        "".join(path.read_text("utf-8") for path in sources).encode()
+    ).hexdigest()[:32]
 
 
 def ban_number(colour: int, members: int, players: int) -> int:
@@ -71,7 +71,7 @@ def _first_row(table: Any, stack: Sequence[int], display: Sequence[int]) -> int:
 
 def _entry(table: Any, first: int, score: int, ban: int, rivals_ban: int, rounds_left: int) -> int:
     """Always within the table, since the engine also asks about games that are over."""
-    members = (ban != NOTHING) + 2 * (rivals_ban != NOTHING)
+    members = (ban != NO_COLOUR) + 2 * (rivals_ban != NO_COLOUR)
     row = first + score * int(table[_BANS]) + ban_number(min(ban, rivals_ban), members, 2)
     rows = int(table[_ROWS])
     stage = max(min(rounds_left, int(table[_STAGES])), 1) - 1
@@ -80,10 +80,10 @@ def _entry(table: Any, first: int, score: int, ban: int, rivals_ban: int, rounds
 
 def chance_of(view: Any, colour: int) -> float:
     """The chance that a perfect player chooses this colour."""
-    at = view._at
-    table, rounds_left = at.equilibrium, at.rules.max_rounds - at.now.rounds_played
-    first, rivals_ban = _first_row(table, view.stack, view.display), at.now.ban[1 - at.mover]
-    return table[_entry(table, first, at.my_score, at.my_ban, rivals_ban, rounds_left) + colour]
+    table, rounds_left = view._game.perfect_play, view.rules.max_rounds - len(view.history)
+    bans = [p.banned.index(True) if any(p.banned) else NO_COLOUR for p in (view, view.rivals[0])]
+    first = _first_row(table, view.stack, view.display)
+    return float(table[_entry(table, first, view.score, bans[0], bans[1], rounds_left) + colour])
 
 
 # This enters the fingerprint of `nash`, so that games played by another solver are not reused.
@@ -166,7 +166,7 @@ def perfect_play(position: "Position", rules: Rules, progress: Progress = _silen
 
 def _check_position(position: "Position", rules: Rules, table: np.ndarray) -> None:
     stack, display, score = position.stack, position.display, position.score
-    banned = set(position.ban) - {NOTHING}
+    banned = set(position.ban) - {NO_COLOUR}
     if min(*stack, *display, *score) < 0 or sum((*stack, *display, *score)) != sum(rules.deck):
         raise InputError(f"the stack, the display and the scores must hold {sum(rules.deck)} cards")
     if (np.add(stack, display) > rules.deck).any():

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 from simlab import replay
 from simlab.engine.block import GAME_OVER
-from simlab.games.miss_magix.block import CHOICES_SHOWN, COLOUR_NAMES, PASS_ROLLED, ROUND_OVER
+from simlab.games.miss_magix.options import CHOICES_SHOWN, COLOUR_NAMES, PASS_ROLLED, ROUND_OVER
 from simlab.replay import seats_in_words
 from simlab.report.words import capital, count, listing
 

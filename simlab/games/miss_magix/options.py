@@ -4,10 +4,15 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
-from simlab.games.miss_magix.block import COLOUR_NAMES, MOST_CARDS, MOST_ON_DISPLAY, MOST_ROUNDS
-from simlab.scenario.models import FLAG, RuleOptions, choice, counts, whole_number
-from simlab.scenario.problems import invalid
+from simlab.inputs.models import FLAG, RuleOptions, choice, counts, whole_number
+from simlab.inputs.problems import invalid
 
+COLOUR_NAMES = ("orange", "pink", "turquoise")
+COLOURS = len(COLOUR_NAMES)
+NO_COLOUR = 9  # unlike -1, it fails loudly when it is used as an index
+MOST_CARDS = 120
+MOST_ON_DISPLAY = 12
+MOST_ROUNDS = 10_000
 FACE_NAMES = ("star", "logo", "heart")
 MOST_FACES = 20
 
@@ -43,6 +48,21 @@ class Rules(RuleOptions):
         description="A game this long is scored as it stands and counted as capped; "
         f"1 to {MOST_ROUNDS:,}. Not a printed rule.",
     )
+
+    @property
+    def prize_is_one(self) -> bool:
+        """Whether a winner takes a single card."""
+        return self.prize == "one"
+
+    @property
+    def ends_on_last_draw(self) -> bool:
+        """Whether the round in which the stack runs out is the last."""
+        return self.ending == "last_draw"
+
+    @property
+    def cards_needed(self) -> int:
+        """The fewest cards, in stack and display together, with which a round is played."""
+        return self.display if self.ending == "short_refill" else 1
 
     @model_validator(mode="after")
     def _is_playable(self) -> Self:

@@ -5,9 +5,8 @@ from typing import Any
 
 from simlab.engine.lanes import NOTHING
 from simlab.engine.match import Move
-from simlab.games.miss_magix.block import COLOUR_NAMES, COLOURS, SEATS
 from simlab.games.miss_magix.odds import chance_of_a_winner
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, SEATS, Rules
 from simlab.games.miss_magix.view import View
 
 Numbers = tuple[int, ...]

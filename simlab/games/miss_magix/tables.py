@@ -12,7 +12,7 @@ from simlab.games.miss_magix.odds import Die, chance_of_a_heart, chance_of_a_win
 
 def duels(sums: Sums) -> Columns:
     duellists = numbered(sums.players - 1, first=2)
-    fought, deals = sums.lanes("duels"), sums.lanes("deals")[:, None]
+    fought, deals = sums.lanes("duellists") / duellists[:, None], sums.lanes("deals")[:, None]
     won = rate_interval(sums.lanes("duels_won"), fought, deals)
     hearts = rate_interval(sums.lanes("hearts"), fought * duellists[:, None], deals)
     dice = [tuple(cell.rules.die) for cell in sums.cells]
@@ -20,7 +20,7 @@ def duels(sums: Sums) -> Columns:
     return {
         "duellists": duellists,
         "die": np.array(["{}:{}:{}".format(*die) for die in dice], object)[:, None],
-        "duels": sums.total("duels"),
+        "duels": sums.total("duellists") // duellists,
         "duels_per_game": fought.sum(-1) / sums.lanes("games").sum(-1, keepdims=True),
         **won.columns("won_rate"),
         "won_exact": exact[:, 0],

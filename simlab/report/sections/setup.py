@@ -29,10 +29,10 @@ def _strategies(study: Study) -> Table:
 
 def _describe(study: Study, player: Player) -> str:
     parts = []
-    for decision, tactic in zip(study.decisions, player.tactics, strict=True):
-        values = tactic.parameters | ({"mistakes": tactic.mistakes} if tactic.mistakes else {})
+    for decision, part in zip(study.decisions, player.parts, strict=False):
+        values = part.parameters | ({"mistakes": part.mistakes} if part.mistakes else {})
         settings = words.commas(*(f"{key} {words.axis_value(v)}" for key, v in values.items()))
-        name = "the scenario’s own " * tactic.hides_built_in + tactic.name
+        name = "the scenario’s own " * part.hides_built_in + part.name
         parts.append(
             f"{decision}: " * (len(study.decisions) > 1) + name + f" ({settings})" * bool(settings)
         )

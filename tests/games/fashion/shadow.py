@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import fields
 
 from simlab.engine.lanes import NOTHING
-from simlab.games.fashion.block import CARD_PLAYED, LOCK, LOCKED, MONTH_SCORED, PICK, PLAY
+
+from simlab.games.fashion.options import CARD_PLAYED, LOCK, LOCKED, MONTH_SCORED, PICK, PLAY
 from tests.engine import shadow
 from tests.engine.support import lanes_in
 from tests.reference import fashion as reference

@@ -9,11 +9,11 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import stats
-
 from simlab.engine.lanes import LANES, NOTHING
+
 from simlab.engine.runner import Runner
 from simlab.games.fashion import BLUE, GREEN, PINK, RED, YELLOW
-from simlab.games.fashion.block import (
+from simlab.games.fashion.options import (
     CARD_PLAYED,
     CARD_TURNED,
     COLOUR_NAMES,

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simlab.games.fashion.block import LOCK, PICK, PLAY
+from simlab.games.fashion.options import LOCK, PICK, PLAY
 from tests.engine.built_ins import assert_equally_common, assert_same_in_python
 from tests.engine.support import (
     FASHION,

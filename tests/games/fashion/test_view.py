@@ -7,11 +7,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from simlab.engine.lanes import LANES
+from simlab.engine.block import LANES
 from simlab.engine.runner import Runner, Stopped
 from simlab.games import fashion
 from simlab.games.fashion import NO_COLOUR, expected_points
-from simlab.games.fashion.block import CARD_PLAYED, LOCK, PLAY
+from simlab.games.fashion.options import CARD_PLAYED, LOCK, PLAY
 from simlab.games.fashion.position import position_of
 from tests.engine.support import FASHION, match_of, play, player, strategy_for
 from tests.engine.views import as_plain, stir, stir_all, unread_fields

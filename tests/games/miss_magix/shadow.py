@@ -4,7 +4,8 @@ from collections import defaultdict
 from dataclasses import fields
 
 from simlab.engine.lanes import NOTHING
-from simlab.games.miss_magix.block import CHOICES_SHOWN, PASS_ROLLED, ROUND_OVER
+
+from simlab.games.miss_magix.options import CHOICES_SHOWN, PASS_ROLLED, ROUND_OVER
 from tests.engine import shadow
 from tests.engine.support import flags, lanes_in
 from tests.reference import miss_magix as reference

@@ -8,10 +8,10 @@ import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import stats
-
 from simlab.engine.lanes import NOTHING
+
 from simlab.games import miss_magix
-from simlab.games.miss_magix.block import PASS_ROLLED, ROUND_OVER
+from simlab.games.miss_magix.options import PASS_ROLLED, ROUND_OVER
 from tests.engine.support import (
     MISS_MAGIX,
     assert_near,

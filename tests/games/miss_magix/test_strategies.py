@@ -5,11 +5,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-
 from simlab.engine.lanes import NOTHING
+
 from simlab.engine.runner import Runner
 from simlab.games import miss_magix
-from simlab.games.miss_magix.block import CHOICES_SHOWN
+from simlab.games.miss_magix.options import CHOICES_SHOWN
 from simlab.games.miss_magix.position import Position, Round
 from tests.engine.built_ins import (
     assert_equally_common,

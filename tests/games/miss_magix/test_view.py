@@ -5,11 +5,11 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-
 from simlab.engine.lanes import LANES, NOTHING
+
 from simlab.engine.runner import Runner
 from simlab.games import miss_magix
-from simlab.games.miss_magix.block import CHOICES_SHOWN
+from simlab.games.miss_magix.options import CHOICES_SHOWN
 from simlab.games.miss_magix.position import Position, Round, position_of
 from tests.engine.support import MISS_MAGIX, flags, match_of, player, strategy_for
 from tests.engine.views import as_plain, stir, stir_all, unread_fields

@@ -16,7 +16,7 @@ _STYLES = {
 
 def _lock(player: Player, name: str) -> dict[str, float] | None:
     """The parameters of its lock, if that is this built-in. A search player decides for itself."""
-    *_, lock = player.tactics
+    *_, lock = player.parts
     is_it = lock.name == name and not lock.hides_built_in and not player.budget
     return lock.parameters if is_it else None
 
@@ -38,16 +38,16 @@ def forced_month(cell: Cell) -> int:
 
 def style(player: Player) -> Hashable:
     """All about a player but its timing and the seed of its training."""
-    *cards, lock = player.tactics
+    *cards, lock = player.parts
     settings = [[item for item in t.parameters.items() if item[0] != "seed"] for t in cards]
     named = [(t.name, t.hides_built_in, t.mistakes) for t in cards]
     return repr((named, settings, lock.mistakes, player.budget))
 
 
 def style_name(player: Player) -> str:
-    play, pick, _ = (tactic.name for tactic in player.tactics)
+    play, pick, _ = (part.name for part in player.parts)
     name = _STYLES.get((play, pick), play if play == pick else f"{play}/{pick}")
-    return name + " (with mistakes)" * any(tactic.mistakes for tactic in player.tactics)
+    return name + " (with mistakes)" * any(part.mistakes for part in player.parts)
 
 
 def policy(player: Player, cell: Cell) -> str:

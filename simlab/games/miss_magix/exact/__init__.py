@@ -6,9 +6,9 @@ Every scenario is checked against this module, so it leaves its heavy parts unti
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from simlab.engine.strategy import Strategy
 from simlab.games.miss_magix import equilibrium, strategies
 from simlab.games.miss_magix.options import Rules
+from simlab.kit.strategy import Strategy
 from simlab.plan import Cell, Plan
 
 if TYPE_CHECKING:

@@ -9,14 +9,12 @@ import numpy as np
 import pandas as pd
 
 from simlab import disk_cache
-from simlab.engine.lanes import NOTHING
 from simlab.games.miss_magix import equilibrium
-from simlab.games.miss_magix.block import COLOURS
 from simlab.games.miss_magix.equilibrium import VALUE, Progress
 from simlab.games.miss_magix.exact.nash import both_players, stage_at
 from simlab.games.miss_magix.exact.solver import Solver
 from simlab.games.miss_magix.exact.space import Positions, space_of
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 
 _KINDS = np.array(["largest", "smaller", "absent", "none"])
 _LARGEST, _SMALLER, _ABSENT, _NONE = range(len(_KINDS))
@@ -56,7 +54,7 @@ def _summed(positions: Positions, chosen: np.ndarray) -> pd.DataFrame:
     largest = display == display.max(axis=1, keepdims=True)
     kinds = np.where(largest, _LARGEST, np.where(display > 0, _SMALLER, _ABSENT))
     banned = np.take_along_axis(kinds, positions.ban % COLOURS, axis=1)
-    banned[positions.ban == NOTHING] = _NONE
+    banned[positions.ban == NO_COLOUR] = _NONE
     piles = dict(enumerate(np.sort(display, axis=1).T[::-1]))
     lead = positions.score[:, 0] - positions.score[:, 1]
     keys = piles | {"lead": lead, "banned": banned[:, 0], "rival_banned": banned[:, 1]}

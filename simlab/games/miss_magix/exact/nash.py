@@ -4,12 +4,11 @@ import numpy as np
 
 from simlab.errors import InputError
 from simlab.games.miss_magix import equilibrium
-from simlab.games.miss_magix.block import COLOURS
 from simlab.games.miss_magix.equilibrium import ENTRY, Progress
 from simlab.games.miss_magix.exact.size import MOST_MIXES_KEPT
 from simlab.games.miss_magix.exact.solver import Play, Policy, Solver
 from simlab.games.miss_magix.exact.space import Space, space_of
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import COLOURS, Rules
 
 # What a reply may gain against play that ignores the round.
 _HARMLESS = 1e-7

@@ -6,10 +6,9 @@ from functools import lru_cache
 from itertools import product
 from typing import NamedTuple
 
-from simlab.games.miss_magix.block import COLOURS
 from simlab.games.miss_magix.equilibrium import ban_number
 from simlab.games.miss_magix.odds import Die, chance_of_a_winner
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import COLOURS, Rules
 
 NOBODY = -1
 

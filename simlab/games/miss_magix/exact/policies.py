@@ -16,11 +16,11 @@ from simlab.engine.rating import compiled_code, rate_in_python
 from simlab.engine.views import OneLane
 from simlab.errors import InputError, StrategyError
 from simlab.games.miss_magix import equilibrium, strategies
-from simlab.games.miss_magix.block import COLOURS, SEATS
 from simlab.games.miss_magix.equilibrium import Progress
 from simlab.games.miss_magix.exact import size
 from simlab.games.miss_magix.exact.solver import Policy
 from simlab.games.miss_magix.exact.space import Positions, Space
+from simlab.games.miss_magix.options import COLOURS, SEATS
 from simlab.games.miss_magix.view import View
 
 _RATE = ctypes.CFUNCTYPE(ctypes.c_int64, *[ctypes.c_void_p] * 3)
@@ -58,7 +58,7 @@ class Rater:
 
     def __init__(self, match: Match, player: int, space: Space, progress: Progress) -> None:
         self._match, self._player, self._space, self._progress = match, player, space, progress
-        self._label, (self._tactic,) = match.lineup[player].label, match.lineup[player].tactics
+        self._label, (self._tactic,) = match.lineup[player].label, match.lineup[player].parts
         self._block = t = allocate(match.kernel.block)
         self._field = Field("part", match.kernel.block)
         t.players = match.players

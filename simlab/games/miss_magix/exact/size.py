@@ -8,8 +8,7 @@ from math import comb
 import numpy as np
 
 from simlab.errors import InputError
-from simlab.games.miss_magix.block import COLOURS
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import COLOURS, Rules
 
 MOST_PLAYERS = 3
 MOST_POSITIONS = 20_000_000

@@ -11,11 +11,9 @@ from typing import Any
 
 import numpy as np
 
-from simlab.engine.lanes import NOTHING
-from simlab.games.miss_magix.block import COLOURS
 from simlab.games.miss_magix.equilibrium import ban_number
 from simlab.games.miss_magix.exact import size
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 
 COLOUR_SETS = 2**COLOURS
 
@@ -158,8 +156,8 @@ def _tables(rules: Rules) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _banned(players: int) -> np.ndarray:
-    """For each state of the bans, each player's colour or NOTHING."""
-    banned = np.full((1 + COLOURS * (2**players - 1), players), NOTHING)
+    """For each state of the bans, each player's colour or NO_COLOUR."""
+    banned = np.full((1 + COLOURS * (2**players - 1), players), NO_COLOUR)
     for colour in range(COLOURS):
         for members in range(1, 2**players):
             chosen = [player for player in range(players) if members >> player & 1]

@@ -9,12 +9,12 @@ from collections.abc import Callable
 import numpy as np
 
 from simlab.engine.layout import Layout, lookup, part, shared
-from simlab.games.miss_magix.block import COLOURS
 from simlab.games.miss_magix.equilibrium import ENTRY, VALUE
 from simlab.games.miss_magix.exact import matrix
 from simlab.games.miss_magix.exact.matrix import Triple
 from simlab.games.miss_magix.exact.size import MOST_PLAYERS
 from simlab.games.miss_magix.exact.space import COLOUR_SETS, split_number
+from simlab.games.miss_magix.options import COLOURS
 
 _MOST_BANS = 1 + COLOURS * (2**MOST_PLAYERS - 1)
 _CHOICES = COLOURS**MOST_PLAYERS

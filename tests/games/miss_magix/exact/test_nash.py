@@ -5,9 +5,9 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from simlab.engine.lanes import NOTHING
 
 import simlab
-from simlab.engine.lanes import NOTHING
 from simlab.errors import InputError
 from simlab.games.miss_magix import equilibrium
 from simlab.games.miss_magix.exact import nash

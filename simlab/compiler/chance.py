@@ -1,0 +1,85 @@
+"""The random numbers of `portable`, in 16-bit lanes."""
+
+import operator
+
+from simlab.compiler import numbers, portable
+from simlab.compiler.arithmetic import calculate
+from simlab.compiler.flow import Flow
+from simlab.compiler.ir import Reg, literal
+from simlab.compiler.numbers import Value, as_reg, span
+
+
+class _Halves:
+    """Arithmetic on 16 bits without a sign, which wraps."""
+
+    def __init__(self, c: Flow) -> None:
+        self.c, self.b = c, c.b
+
+    def reg(self, x: Value) -> Reg:
+        return x if isinstance(x, Reg) else as_reg(self.b, x, int, True, 16)
+
+    def __call__(self, instruction: str, x: Value, y: Value) -> Reg:
+        if instruction == "add" and isinstance(y, int) and y == 0:
+            return self.reg(x)
+        return self.b.op(
+            self.b.vector("i16"), f"{instruction} {{0}}, {{1:v}}", self.reg(x), self.reg(y)
+        )
+
+    def times(self, x: Value, factor: int) -> Value:
+        return x * factor if isinstance(x, int) else self("mul", x, factor)
+
+    def upper(self, x: Value, y: Value) -> Reg:
+        """The upper half of a product."""
+        b, long = self.b, self.b.vector("i32")
+        left, right = (numbers.resize(b, self.reg(v), long, "zext") for v in (x, y))
+        product = b.op(long, "mul {0}, {1:v}", left, right)
+        return numbers.resize(b, b.op(long, "lshr {0}, splat (i32 16)", product), b.vector("i16"))
+
+    def scrambled(self, x: Reg, round: int) -> Reg:
+        factor = portable.ROUNDS[round]
+        return self("xor", self.upper(x, factor), self("mul", x, factor))
+
+    def random(self, key: tuple[Value, ...], stream: Value, count: Value) -> tuple[Reg, Reg]:
+        self.c.effects += 1
+        laps = calculate(self.c, operator.rshift, count, 16) if span(count)[1] >> 16 else 0
+        left = self("add", key[0], count)
+        first = self("add", left, self.times(stream, portable.STREAM_STEP))
+        right = self("xor", key[1], self.scrambled(first, 0))
+        left = self("xor", left, self.scrambled(right, 1))
+        last = self("add", self("add", left, key[2]), self.times(laps, portable.COUNT_STEP))
+        return self("add", self("xor", right, self.scrambled(last, 2)), key[3]), left
+
+
+def random_bits(c: Flow, key: tuple[Value, ...], stream: Value, count: Value) -> Value:
+    b, long = c.b, c.b.vector("i32")
+    high, low = (
+        numbers.resize(b, half, long, "zext") for half in _Halves(c).random(key, stream, count)
+    )
+    joined = b.op(long, "or {0}, {1:v}", b.op(long, "shl {0}, {1:v}", high, literal(long, 16)), low)
+    return numbers.whole(b, numbers.resize(b, joined, b.vector("i64"), "zext"), 0, 2**32 - 1)
+
+
+def fraction(c: Flow, key: tuple[Value, ...], stream: Value, count: Value) -> Value:
+    """Few processors turn 64-bit numbers into floats in lanes, so the halves go separately."""
+    b, type = c.b, c.b.vector("double")
+    halves = _Halves(c).random(key, stream, count)
+    high, low = (numbers.real(b.op(type, f"uitofp {{0}} to {type}", half)) for half in halves)
+    scaled = (
+        calculate(c, operator.mul, half, 2.0**-bits) for half, bits in ((high, 16), (low, 32))
+    )
+    return calculate(c, operator.add, *scaled)
+
+
+def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: Value) -> Value:
+    b, limit = c.b, numbers.within(c.b, limit, 1, 2**31 - 1)
+    most = span(limit)[1]
+    if most >= 2**15:
+        product = calculate(c, operator.mul, random_bits(c, key, stream, count), limit)
+        return calculate(c, operator.rshift, product, 32)
+    half = _Halves(c)
+    high, low = half.random(key, stream, count)
+    rest = half("mul", high, limit)
+    total = half("add", rest, half.upper(low, limit))
+    carries = b.op(b.vector("i1"), "icmp ult {0}, {1:v}", total, rest)
+    carry = b.op(total.type, f"sext {{0}} to {total.type}", carries)
+    return numbers.whole(b, half("sub", half.upper(high, limit), carry), 0, most - 1)

@@ -1,0 +1,225 @@
+"""Control flow for many games at once. A mask says which lanes are in play at each point.
+
+Lanes that take different branches run both in turn, and their variables are merged afterwards.
+Lanes that `break` or `return` wait at a `Target`, with their variables, for the others.
+"""
+
+import operator
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple, NoReturn
+
+from simlab.compiler import numbers
+from simlab.compiler.ir import Builder, Reg, bits_of, literal
+from simlab.compiler.numbers import Flag, Number, Value, both, compare, either, negate, span
+from simlab.compiler.reach import is_library_file, is_simlab_file
+from simlab.compiler.values import ABSENT, UNSET, Either, Frame, Refusal, merge
+
+# (frame, name) for a variable, (list, None) for a list's contents, (cells, index) for a number in
+# memory that is known to be the same in all lanes.
+Slot = tuple[Any, Any]
+Variables = dict[Slot, Value]
+Place = tuple[str, int]
+_WORTH_SKIPPING = 60  # instructions
+BLOCK, FIRST_LANE = Reg("ptr", "%block"), Reg("i64", "%first")
+
+
+class Dead(Exception):
+    """No lane gets past this point."""
+
+
+class Check(NamedTuple):
+    """A way for the compiled code to stop."""
+
+    place: Place
+    problem: str
+    guess: str | None  # the range that was too narrow, which is no fault of the program's
+    bits: int  # of the number that is left for the caller to see
+
+
+@dataclass(eq=False)
+class Target:
+    catches: tuple[type, ...] = ()
+    waiting: list[tuple[Flag, Variables]] = field(default_factory=list)
+
+
+class Flow:
+    def __init__(self, width: int, guesses: dict[str, Any]) -> None:
+        self.b = Builder(width)
+        self.mask: Flag = True
+        self.variables: Variables = {}
+        self.targets: list[Target] = []
+        self.checks: list[Check] = []
+        self.guesses = guesses  # the ranges of numbers that nothing bounds, by name
+        self.places: list[Place] = []  # the line in hand of each function that is being called
+        self.effects = 0  # counts the steps that are too dear to take for no lane
+
+    @property
+    def place(self) -> Place:
+        """The innermost line of the user's, or else of a game's."""
+        for is_wanted in (_is_users, lambda file: "games" in file):
+            for place in reversed(self.places):
+                if place[0] and is_wanted(place[0]):
+                    return place
+        return self.places[-1] if self.places else ("", 0)
+
+    def choose(self, test: Flag, x: Value, y: Value) -> Value:
+        def pick(x: Value, y: Value) -> Value:
+            return y if x is ABSENT else x if y is ABSENT else numbers.select(self.b, test, x, y)
+
+        return (x if test else y) if isinstance(test, bool) else merge(pick, x, y)
+
+    def _choose_variables(self, test: Flag, x: Variables, y: Variables) -> Variables:
+        merged = {}
+        for slot in x | y:
+            left, right = x.get(slot, ABSENT), y.get(slot, ABSENT)
+            if left is right:
+                merged[slot] = left
+            elif isinstance(slot[0], Frame):
+                merged[slot] = self.choose(test, x.get(slot, UNSET), y.get(slot, UNSET))
+            elif slot[1] is None:
+                merged[slot] = self.choose(
+                    test, x.get(slot, slot[0].start), y.get(slot, slot[0].start)
+                )
+        return merged
+
+    def _waiting(self) -> int:
+        return sum(len(target.waiting) for target in self.targets)
+
+    def branch(
+        self,
+        test: Flag,
+        then: Callable[[], Value],
+        otherwise: Callable[[], Value],
+        skips: bool = False,
+    ) -> Value:
+        """`skips` lets a long branch be jumped over when no lane takes it."""
+        if isinstance(test, bool):
+            return then() if test else otherwise()
+        b, mask, variables, waiting = self.b, self.mask, self.variables, self._waiting()
+        ends = []
+        for condition, action in (test, then), (negate(b, test), otherwise):
+            self.mask, self.variables = both(b, mask, condition), dict(variables)
+            with self._skipped_without(self.mask if test.varies else condition, skips):
+                try:
+                    value = action()
+                    ends.append((self.mask, self.variables, value))
+                except Dead:
+                    pass
+        if not ends:
+            raise Dead
+        self.mask, self.variables, value = ends[0]
+        if len(ends) == 2:
+            self.mask = either(b, self.mask, ends[1][0])
+            self.variables = self._choose_variables(test, self.variables, ends[1][1])
+            value = self.choose(test, value, ends[1][2])
+        if self._waiting() == waiting:
+            self.mask = mask
+        return value
+
+    def when(self, test: Flag, action: Callable[[], Value]) -> None:
+        self.branch(test, lambda: action() and None, lambda: None, skips=True)
+
+    @contextmanager
+    def _skipped_without(self, lanes: Flag, if_long: bool) -> Iterator[None]:
+        cost, effects = self.b.cost, self.effects
+
+        def is_needed() -> Reg | None:
+            is_long = if_long and self.b.cost - cost > _WORTH_SKIPPING
+            return numbers.any_lane(self.b, lanes) if is_long or self.effects > effects else None
+
+        with self.b.skippable(is_needed):
+            yield
+
+    def apply(self, function: Callable[..., Value], *args: Value) -> Value:
+        """Call it for each of the things that the arguments may be."""
+        at = next((at for at, arg in enumerate(args) if isinstance(arg, Either)), None)
+        if at is None:
+            return function(*args)
+
+        def from_here(ways: list[tuple[Flag, Value]]) -> Value:
+            (test, value), *rest = ways
+            test = test if rest else True
+            plain = (*args[:at], value, *args[at + 1 :])
+            return self.branch(test, lambda: self.apply(function, *plain), lambda: from_here(rest))
+
+        return from_here(list(args[at].ways.values()))
+
+    def leave(self, target: Target) -> NoReturn:
+        target.waiting.append((self.mask, self.variables))
+        raise Dead
+
+    @contextmanager
+    def gathering(self, target: Target) -> Iterator[Target]:
+        """Lanes that leave for this target join the others afterwards."""
+        mask, waiting = self.mask, self._waiting()
+        self.targets.append(target)
+        try:
+            yield target
+            target.waiting.append((self.mask, self.variables))
+        except Dead:
+            pass
+        finally:
+            self.targets.pop()
+        self.mask, self.variables = self.united(target.waiting)
+        if self._waiting() == waiting:
+            self.mask = mask
+
+    def united(self, groups: list[tuple[Flag, Variables]]) -> tuple[Flag, Variables]:
+        if not groups:
+            raise Dead
+        mask, variables = groups[-1]
+        for lanes, their_variables in reversed(groups[:-1]):
+            variables = self._choose_variables(lanes, their_variables, variables)
+            mask = either(self.b, mask, lanes)
+        return mask, variables
+
+    def fail(self, error: type[BaseException], problem: str) -> NoReturn:
+        """Where Python raises."""
+        for target in reversed(self.targets):
+            if issubclass(error, target.catches):
+                self.leave(target)
+        self.stop_if(True, problem)
+        raise Dead
+
+    def fail_if(self, test: Flag, error: type[BaseException], problem: str) -> None:
+        if test is True or any(issubclass(error, target.catches) for target in self.targets):
+            self.branch(test, lambda: self.fail(error, problem), lambda: None)
+        else:
+            self.stop_if(test, problem)
+
+    def stop_if(self, test: Flag, problem: str, guess: str | None = None, seen: Value = 0) -> None:
+        """The function returns the check's number, and leaves the lanes and `seen` in the block."""
+        if test is False:
+            return
+        b, lanes = self.b, both(self.b, self.mask, test)
+        with b.rarely(numbers.any_lane(b, lanes)):
+            b.do(
+                "store {0}, {1}",
+                numbers.resize(b, numbers.lane_bits(b, lanes), "i64", "zext"),
+                BLOCK,
+            )
+            shown = numbers.as_reg(b, seen, int, True, numbers.bits_for(*span(seen)))
+            b.do("store {0}, {1}", FIRST_LANE, b.op("ptr", "getelementptr i8, {0}, i64 8", BLOCK))
+            if guess:
+                at = b.op("ptr", "getelementptr i8, {0}, {1}", BLOCK, literal("i64", 64))
+                b.do("store {0}, {1}, align 1", shown, at)
+            self.checks.append(Check(self.place, problem, guess, bits_of(shown.type)))
+            b.block.end = f"ret i64 {len(self.checks)}"
+
+    def outside(self, x: Value, low: int, high: int) -> Flag:
+        b = self.b
+        return either(b, compare(b, operator.lt, x, low), compare(b, operator.gt, x, high))
+
+    def assume(self, x: Value, low: int, high: int, guess: str) -> Value:
+        """If the number leaves this range, the code stops and is compiled again with a wider one."""
+        if not isinstance(x, Number) and not numbers.LEAST <= x <= numbers.MOST:
+            raise Refusal(f"the number {x} does not fit 64 bits")
+        self.guesses[guess] = [low, high]
+        self.stop_if(self.outside(x, low, high), "", guess, x)
+        return numbers.within(self.b, x, low, high)
+
+
+def _is_users(file: str) -> bool:
+    return not is_simlab_file(file) and not is_library_file(file)

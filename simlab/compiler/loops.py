@@ -1,0 +1,297 @@
+"""Loops that are not unrolled. They go round until every lane has left.
+
+What a turn hands on to the next is found by writing the loop, looking at what changed, and writing
+it again until nothing new does.
+"""
+
+import operator
+from collections.abc import Callable, Collection, Hashable
+from dataclasses import dataclass
+from typing import Any
+
+from simlab.compiler import numbers
+from simlab.compiler.flow import Dead, Flow, Slot, Target, Variables
+from simlab.compiler.ir import Reg, literal
+from simlab.compiler.lists import List
+from simlab.compiler.numbers import Number, Value, as_reg, bits_for, common_form, varies, was_whole
+from simlab.compiler.values import (
+    ABSENT,
+    UNSET,
+    Either,
+    Frame,
+    Items,
+    Refusal,
+    Unusable,
+    births,
+    form_of,
+    made_of,
+    merge,
+    parts_of,
+)
+
+MOST_TURNS = 1_000_000
+ENDLESS = f"has a loop that is still going after {MOST_TURNS:,} turns, which is the limit"
+MOST_ITEMS = 256
+_FIRST_GUESS, _FIRST_ROOM = 2**13 - 1, 8
+_MOST_ATTEMPTS = 24
+
+
+@dataclass(eq=False, slots=True)
+class _Shape(Number):
+    """Stands for all the values that a number takes at the start of a turn."""
+
+    growths: int = 0
+    guess: str | None = None
+
+
+def repeat(
+    c: Flow, turn: Callable[[Value], None], most: int | None, forgotten: Collection[Slot] = ()
+) -> None:
+    """`turn` gets its number, from 0. Lanes leave for a target, so this always raises `Dead`."""
+    c.effects += 1
+    c.b.go_to(c.b.new_block())
+    _Loop(c, turn, most, forgotten).write()
+    raise Dead
+
+
+class _Loop:
+    def __init__(
+        self, c: Flow, turn: Callable[[Value], None], most: int | None, forgotten: Collection[Slot]
+    ) -> None:
+        self.c, self.b, self._turn, self._forgotten = c, c.b, turn, forgotten
+        self._is_bounded = most is not None and most <= MOST_TURNS
+        self._most = min(most or MOST_TURNS, MOST_TURNS)
+        self._born, self._mask = next(births), c.mask
+        self._entry = {slot: v for slot, v in c.variables.items() if slot not in forgotten}
+        self._shapes: Variables = {}
+        self._lengthenings: dict[Slot, int] = {}
+        self._place = c.place
+
+    def write(self) -> None:
+        c = self.c
+        waiting, checks = [len(target.waiting) for target in c.targets], len(c.checks)
+        for _ in range(_MOST_ATTEMPTS):
+            undo = self.b.mark()
+            self._begin()
+            try:
+                self._turn(numbers.whole(self.b, self._count, 0, self._most - 1))
+                onward = self._outer_part(c.variables)
+            except Dead:
+                onward, c.mask = None, False
+            if onward is None or not self._learn_from(onward):
+                return self._end(onward or {}, waiting)
+            undo()
+            del c.checks[checks:]
+            for target, count in zip(c.targets, waiting, strict=True):
+                del target.waiting[count:]
+        raise Refusal("a loop builds a value that grows with every turn")
+
+    def _begin(self) -> None:
+        b, self._before, self._head = self.b, self.b.block, self.b.new_block()
+        self._lanes = self._phi(as_reg(b, self._mask, bool, True))
+        self._count = self._phi(literal("i64", 0))
+        self._starts = {
+            slot: merge(self._first_value, shape, self._value(self._entry, slot))
+            for slot, shape in self._shapes.items()
+        }
+        b.go_to(self._head)
+        self.c.mask = Number(bool, self._lanes, True)
+        self.c.variables = self._entry | {s: _thawed(s, v) for s, v in self._starts.items()}
+        self._at_head = dict(self.c.variables)
+
+    def _phi(self, first: Reg) -> Reg:
+        return self.b.phi(self._head, first.type, first, self._before)
+
+    def _first_value(self, shape: Value, value: Value) -> Value:
+        if not isinstance(shape, _Shape):
+            return shape
+        value = shape.low if value is ABSENT else value
+        reg = self._phi(
+            as_reg(self.b, value, shape.kind, shape.varies, bits_for(shape.low, shape.high))
+        )
+        fields = shape.kind, reg, shape.varies, shape.low, shape.high, shape.was_whole
+        return _Shape(*fields, guess=shape.guess)
+
+    @staticmethod
+    def _value(variables: Variables, slot: Slot) -> Value:
+        return variables.get(slot, UNSET if isinstance(slot[0], Frame) else slot[0].start)
+
+    def _outer_part(self, variables: Variables) -> Variables:
+        """What outlives the turn. Lists that were made in it are handed on by their contents."""
+        seen: set[List] = set()
+
+        def frozen(value: Value) -> Value:
+            if getattr(value, "born", -1) > self._born:
+                if not isinstance(value, List) or value in seen:
+                    raise Refusal("a loop keeps a function, or one list under two names")
+                seen.add(value)
+                value = variables.get((value, None), value.start)
+            parts = [frozen(part) for part in parts_of(value)]
+            if all(map(operator.is_, parts, parts_of(value))):
+                return value
+            if not isinstance(value, Either):
+                return made_of(value, parts)
+            united = parts[-1]  # several lists may have become the same form
+            for at in range(len(parts) - 4, -1, -2):
+                united = self.c.choose(parts[at], parts[at + 1], united)
+            return united
+
+        outer = {}
+        for slot, value in variables.items():
+            if slot not in self._forgotten and getattr(slot[0], "born", -1) < self._born:
+                outer[slot] = value if value is self._entry.get(slot) else frozen(value)
+        return outer
+
+    def _learn_from(self, onward: Variables) -> bool:
+        """Whether the next turn would start from anything that this one did not allow for."""
+        is_new = False
+        for slot in self._at_head | onward:
+            if _is_memory(slot):
+                if slot in self._entry and onward.get(slot) is not self._entry[slot]:
+                    del self._entry[slot]
+                    is_new = True
+                continue
+            old = self._shapes.get(slot, self._value(self._entry, slot))
+            new = self._within_room(slot, old, self._value(onward, slot))
+            shape = merge(lambda x, y, slot=slot: self._widened(slot, x, y), old, new)  # type: ignore[misc]
+            if _outline(shape) != _outline(old):
+                self._shapes[slot], is_new = self._with_room(slot, old, shape), True
+        return is_new
+
+    def _name(self, slot: Slot) -> str:
+        return f"{slot[1] or 'a list'} in the loop of {self._place[0]}, line {self._place[1]}"
+
+    def _widened(self, slot: Slot, old: Value, new: Value) -> Value:
+        if new is ABSENT or numbers.is_same(old, new):
+            return old
+        given = (new,) if old is ABSENT else (old, new)
+        kind, low, high = common_form(*given)
+        growths, guess = getattr(old, "growths", 0), getattr(old, "guess", None)
+        if kind is int and isinstance(old, _Shape) and (low, high) != (old.low, old.high):
+            growths += 1
+            if guess:
+                low, high = old.low, old.high
+            elif growths > 1:  # a running total, most likely
+                guess = self._name(slot)
+                least, most = self.c.guesses.get(guess, (0, _FIRST_GUESS))
+                low = -_FIRST_GUESS if low < old.low and least == 0 else low
+                low, high = numbers.roomy(min(low, least), max(high, most))
+        rounds = kind is float and any(map(was_whole, given))
+        return _Shape(kind, Reg("", ""), varies(*given), low, high, rounds, growths, guess)
+
+    def _with_room(self, slot: Slot, old: Value, shape: Value) -> Value:
+        """A list that grows with every turn gets a guess at its greatest length."""
+        before, after = _items_in(old), _items_in(shape)
+        if before and after and len(after.items) > len(before.items):
+            self._lengthenings[slot] = self._lengthenings.get(slot, 0) + 1
+            if self._lengthenings[slot] == 2:
+                room = self.c.guesses.get(f"the length of {self._name(slot)}", (0, _FIRST_ROOM))[1]
+                if room > MOST_ITEMS:
+                    raise Refusal(f"a list grows past {MOST_ITEMS} items")
+                blank = merge(lambda x, y: self._widened(slot, ABSENT, x), after.items[-1], ABSENT)
+                after.items += (blank,) * (room - len(after.items))
+                after.length = _Shape(int, Reg("", ""), varies(after.length), 0, len(after.items))
+        return shape
+
+    def _within_room(self, slot: Slot, shape: Value, value: Value) -> Value:
+        room = _items_in(shape)
+        if not room or not isinstance(value, Items) or self._lengthenings.get(slot, 0) < 2:
+            return value
+        most = len(room.items)
+        length = self.c.assume(value.length, 0, most, f"the length of {self._name(slot)}")
+        return Items(value.items[:most], length, value.is_tuple)
+
+    def _end(self, onward: Variables, waiting: list[int]) -> None:
+        c, b = self.c, self.b
+        count = b.op("i64", "add {0}, 1", self._count)
+        if not self._is_bounded:
+            limit = numbers.flag(b, b.op("i1", f"icmp eq {{0}}, {MOST_TURNS}", count))
+            c.places.append(self._place)
+            c.stop_if(limit, ENDLESS)
+            c.places.pop()
+        feeds = [(self._lanes, as_reg(b, c.mask, bool, True)), (self._count, count)]
+
+        def hand_on(start: Value, value: Value) -> Value:
+            if isinstance(start, _Shape):
+                value = start if value is ABSENT else value
+                if start.guess and start.kind is int:
+                    value = c.assume(value, start.low, start.high, start.guess)
+                bits = bits_for(start.low, start.high)
+                feeds.append((start.reg, as_reg(b, value, start.kind, start.varies, bits)))
+            return start
+
+        for slot, start in self._starts.items():
+            value = self._within_room(slot, start, self._value(onward, slot)) if onward else ABSENT
+            merge(hand_on, start, value)
+        for target, before in zip(c.targets, waiting, strict=True):
+            self._gather(target, before, feeds)
+        fed = {phi for phi, _ in feeds}
+        for phi, value in feeds + [(phi, phi) for phi, _ in self._head.phis if phi not in fed]:
+            b.feed(self._head, phi, value)
+        after = b.new_block()
+        b.fork(numbers.any_lane(b, c.mask), self._head, after)
+        b.block = after
+
+    def _gather(self, target: Target, before: int, feeds: list[tuple[Reg, Reg]]) -> None:
+        """Lanes leave in different turns, so their variables are collected from turn to turn."""
+        b, groups = self.b, target.waiting[before:]
+        if not groups:
+            return
+        lanes, leaving = self.c.united([(mask, self._outer_part(each)) for mask, each in groups])
+
+        def collected(value: Value, _: Any = None) -> Value:
+            if not isinstance(value, Number):
+                return value
+            type = numbers.type_of(b, value.kind, True, bits_for(value.low, value.high))
+            so_far = self._phi(Reg(type, "zeroinitializer"))
+            earlier = Number(value.kind, so_far, True, value.low, value.high, value.was_whole)
+            total = numbers.select(b, lanes, value, earlier)
+            feeds.append(
+                (so_far, as_reg(b, total, value.kind, True, bits_for(value.low, value.high)))
+            )
+            return total
+
+        gone = Number(bool, self._phi(literal(b.vector("i8"), 0)), True)
+        all_gone = numbers.either(b, gone, lanes)
+        feeds.append((gone.reg, as_reg(b, all_gone, bool, True)))
+        variables = {}
+        for slot, value in leaving.items():
+            if value is self._entry.get(slot):
+                variables[slot] = value
+            elif not _is_memory(slot):
+                variables[slot] = _thawed(slot, merge(collected, value, ABSENT))
+        target.waiting[before:] = [(all_gone, variables)]
+
+
+def _is_memory(slot: Slot) -> bool:
+    return not isinstance(slot[0], Frame | List)
+
+
+def _items_in(value: Value) -> Items | None:
+    ways = [way for _, way in value.ways.values()] if isinstance(value, Either) else [value]
+    return next((way for way in ways if isinstance(way, Items)), None)
+
+
+def _thawed(slot: Slot, value: Value) -> Value:
+    def thawed(value: Value, is_contents: bool = False) -> Value:
+        parts = [thawed(part) for part in parts_of(value)]
+        if isinstance(value, Either):
+            return Either(
+                {form_of(v): (f, v) for f, v in zip(parts[::2], parts[1::2], strict=True)}
+            )
+        if not all(map(operator.is_, parts, parts_of(value))):
+            value = made_of(value, parts)
+        return List(value) if isinstance(value, Items) and not is_contents else value
+
+    return thawed(value, isinstance(slot[0], List))
+
+
+def _outline(value: Value) -> Hashable:
+    if isinstance(value, _Shape):
+        return value.kind, value.varies, value.low, value.high, value.was_whole, value.guess
+    if isinstance(value, Unusable):
+        return Unusable
+    if numbers.is_number(value):
+        return id(value) if isinstance(value, Number) else repr(value)
+    form = tuple(value.ways) if isinstance(value, Either) else form_of(value)
+    return form, tuple(map(_outline, parts_of(value)))

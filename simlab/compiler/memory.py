@@ -1,0 +1,365 @@
+"""Numbers that are kept in a block of memory, one for each lane, side by side."""
+
+import math
+import operator
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simlab.compiler import numbers, sequences
+from simlab.compiler.arithmetic import calculate
+from simlab.compiler.flow import BLOCK, FIRST_LANE
+from simlab.compiler.ir import Reg
+from simlab.compiler.numbers import (
+    LANES,
+    Number,
+    Value,
+    as_reg,
+    both,
+    compare,
+    kind_of,
+    span,
+    varies,
+)
+from simlab.compiler.values import Either, Indexed, Refusal, Unusable, made_of, parts_of
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+_MOST_SELECTED = 12  # with more places to choose from, each lane fetches its own
+_SCATTERED = """
+define internal {result} @{name}(ptr %base, <{n} x i32> %where, <{n} x i8> %mask{given}) noinline {{
+  %places = alloca <{n} x i32>
+  %numbers = alloca <{n} x {t}>
+  store <{n} x i32> %where, ptr %places
+  store <{n} x {t}> {numbers}, ptr %numbers
+  %on = icmp slt <{n} x i8> %mask, zeroinitializer
+  %lanes = bitcast <{n} x i1> %on to i{n}
+  %none = icmp eq i{n} %lanes, 0
+  br i1 %none, label %done, label %look
+look:
+  %lowest = call i{n} @llvm.cttz.i{n}(i{n} %lanes, i1 true)
+  %its = getelementptr i32, ptr %places, i{n} %lowest
+  %common = load i32, ptr %its
+  %one = insertelement <{n} x i32> poison, i32 %common, i64 0
+  %all = shufflevector <{n} x i32> %one, <{n} x i32> poison, <{n} x i32> zeroinitializer
+  %differs = icmp ne <{n} x i32> %where, %all
+  %different = bitcast <{n} x i1> %differs to i{n}
+  %strays = and i{n} %different, %lanes
+  %together = icmp eq i{n} %strays, 0
+  br i1 %together, label %at_once, label %each
+at_once:
+  %row = getelementptr [{lanes} x {t}], ptr %base, i32 %common
+  %old = load <{n} x {t}>, ptr %row, align 1
+  {at_once}
+each:
+  %left = phi i{n} [%lanes, %look], [%rest, %each]
+  %lane = call i{n} @llvm.cttz.i{n}(i{n} %left, i1 true)
+  %at = getelementptr i32, ptr %places, i{n} %lane
+  %place = load i32, ptr %at
+  %cell = getelementptr [{lanes} x {t}], ptr %base, i32 %place, i{n} %lane
+  %own = getelementptr {t}, ptr %numbers, i{n} %lane
+  %number = load {t}, ptr {source}
+  store {t} %number, ptr {target}
+  %less = sub i{n} %left, 1
+  %rest = and i{n} %left, %less
+  %more = icmp ne i{n} %rest, 0
+  br i1 %more, label %each, label %done
+done:
+  %found = load <{n} x {t}>, ptr %numbers
+  ret <{n} x {t}> %found
+}}"""
+
+
+@dataclass(frozen=True, eq=False)
+class Cells:
+    """An array of numbers for each lane. Flags are bytes of all ones or all zeros."""
+
+    name: str
+    shape: tuple[int, ...]
+    offset: int
+    kind: type = int
+    low: int = 0
+    high: int = 1
+    guess: str | None = None  # the name of its range, if that may turn out too narrow
+    lengths: "Cells | None" = None  # if the innermost lists grow and shrink
+
+    @property
+    def dtype(self) -> np.dtype[Any]:
+        return np.dtype(float if self.kind is float else f"i{self.bits // 8}")
+
+    @property
+    def bits(self) -> int:
+        return 64 if self.kind is float else numbers.bits_for(self.low, self.high)
+
+    @property
+    def size(self) -> int:
+        return math.prod(self.shape) * LANES * self.dtype.itemsize
+
+    def within(self, block: np.ndarray) -> np.ndarray:
+        """As numpy sees it in a block's bytes, with the lane as the last axis."""
+        return (
+            block[self.offset : self.offset + self.size]
+            .view(self.dtype)
+            .reshape(*self.shape, LANES)
+        )
+
+
+def read(
+    c: "Evaluator", cells: Cells, index: tuple[Value, ...] = (), frozen: bool = False
+) -> Value:
+    c.reads.add(cells.name)
+    if len(index) < len(cells.shape):
+        return Stored(cells, index, frozen)
+    if not any(isinstance(i, Number) for i in index) and (cells, index) in c.variables:
+        return c.variables[cells, index]
+    if _count(index) > _MOST_SELECTED:
+        return _number(c, cells, _scattered(c, cells, index))
+    if (axis := _varying_axis(index)) is None:
+        type = _type(c, cells)
+        address = _address(c, cells, index)
+        return _number(
+            c, cells, c.b.op(type, f"load {type}, {{0}}, align 1", address, pure=c.only_reads)
+        )
+    *others, (_, found) = [(hit, read(c, cells, at)) for hit, at in _ways(c, index, axis)]
+    for hit, value in others:
+        found = numbers.select(c.b, hit, value, found)
+    return found
+
+
+def write(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
+    """A list is copied."""
+    if len(index) < len(cells.shape):
+        value = sequences.snapshot(c, value)
+        _detach(c, cells, index)
+    fill(c, cells, index, value)
+
+
+def fill(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
+    if isinstance(value, Either):
+        return c.apply(lambda plain: fill(c, cells, index, plain), value)
+    if len(index) == len(cells.shape):
+        return _write_number(c, cells, index, value)
+    if not sequences.is_sequence(value):
+        c.fail(TypeError, f"puts something other than a list into {cells.name}")
+    source, room = sequences.indexed(c, value), cells.shape[len(index)]
+    length = source.length(c)
+    if cells.lengths and len(index) == len(cells.shape) - 1:
+        _set_length(c, cells, index, length)
+    else:
+        c.fail_if(compare(c.b, operator.ne, length, room), ValueError, f"resizes {cells.name}")
+        length = room
+
+    def copy_item(position: Value) -> None:
+        fill(c, cells, (*index, position), source.at(c, position))
+
+    sequences.count_up(c, numbers.within(c.b, length, 0, room), copy_item, unrolled=64)
+
+
+def clear(c: "Evaluator", cells: Cells) -> None:
+    type = _type(c, cells)
+
+    def clear_one(flat: Value) -> None:
+        line = replace(cells, shape=(math.prod(cells.shape),))
+        c.b.do(f"store {type} zeroinitializer, {{0}}, align 1", _address(c, line, [flat]))
+
+    sequences.count_up(c, math.prod(cells.shape), clear_one, unrolled=64)
+
+
+def _set_length(c: "Evaluator", cells: Cells, index: tuple[Value, ...], length: Value) -> None:
+    assert cells.lengths
+    most = cells.shape[-1]
+    too_long = compare(c.b, operator.gt, length, most)
+    c.fail_if(too_long, ValueError, f"makes {cells.name} longer than its most of {most}")
+    _write_number(c, cells.lengths, index, numbers.within(c.b, length, 0, most))
+
+
+def _detach(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> None:
+    """In Python, a name for the list that is being replaced keeps the old one."""
+
+    def detached(value: Value) -> Value:
+        if not isinstance(value, Stored):
+            parts = [detached(part) for part in parts_of(value)]
+            return (
+                value if all(map(operator.is_, parts, parts_of(value))) else made_of(value, parts)
+            )
+        if value.cells is not cells or len(value.index) < len(index):
+            return value
+        pairs = list(zip(value.index, index, strict=False))
+        if all(numbers.is_same(*pair) for pair in pairs):
+            return sequences.snapshot(c, value)
+        if any(compare(c.b, operator.eq, *pair) is False for pair in pairs):
+            return value
+        return Unusable(
+            f"a list of {cells.name} is read after it may have been replaced; copy it first"
+        )
+
+    if any(detached(source) is not source for source in c.looped_over):
+        raise Refusal(f"{cells.name} is replaced during a loop over it; loop over a copy")
+    for slot, value in c.variables.items():
+        c.variables[slot] = detached(value)
+
+
+def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
+    if not numbers.is_number(value) or (kind_of(value) is float and cells.kind is not float):
+        problem = f"{cells.name} holds whole numbers and flags, and is given something else"
+        if isinstance(value, Number):
+            raise Refusal(f"{problem}; use // or round()", is_mistake=True)
+        c.fail(TypeError, problem)
+    if cells.guess:
+        low, high = span(value)
+        if (cells.kind is bool and kind_of(value) is int) or (
+            low == high and not cells.low <= low <= cells.high
+        ):
+            c.widen(cells.guess, min(low, cells.low) if low == high else 0, max(cells.high, low))
+            return
+        c.stop_if(c.outside(value, cells.low, cells.high), "", cells.guess, value)
+        if cells.kind is int:
+            value = numbers.within(c.b, value, cells.low, cells.high)
+    is_fixed = not any(isinstance(i, Number) for i in index)
+    for slot in [s for s in c.variables if s[0] is cells and (s[1] == index or not is_fixed)]:
+        del c.variables[slot]
+    if is_fixed and not varies(value):
+        c.variables[cells, index] = value
+    _store(c, cells, index, as_reg(c.b, value, cells.kind, True, cells.bits), c.mask)
+
+
+def _store(c: "Evaluator", cells: Cells, index: tuple[Value, ...], reg: Reg, mask: Value) -> None:
+    b = c.b
+    if _count(index) > _MOST_SELECTED:
+        _scattered(c, cells, index, reg)
+    elif (axis := _varying_axis(index)) is not None:
+        for hit, at in _ways(c, index, axis):
+            _store(c, cells, at, reg, both(b, mask, hit))
+    else:
+        address = _address(c, cells, index)
+        if mask is not True:
+            old = b.op(reg.type, f"load {reg.type}, {{0}}, align 1", address, pure=False)
+            reg = b.op(reg.type, "select {0}, {1}, {2}", numbers.truth_of(b, mask), reg, old)
+        b.do("store {0}, {1}, align 1", reg, address)
+
+
+def _count(index: tuple[Value, ...]) -> int:
+    return math.prod(i.high - i.low + 1 for i in index if varies(i))
+
+
+def _varying_axis(index: tuple[Value, ...]) -> int | None:
+    return next((axis for axis, i in enumerate(index) if varies(i)), None)
+
+
+def _ways(
+    c: "Evaluator", index: tuple[Value, ...], axis: int
+) -> list[tuple[Value, tuple[Value, ...]]]:
+    return [
+        (compare(c.b, operator.eq, index[axis], i), (*index[:axis], i, *index[axis + 1 :]))
+        for i in range(index[axis].low, index[axis].high + 1)
+    ]
+
+
+def _type(c: "Evaluator", cells: Cells) -> str:
+    return numbers.type_of(c.b, cells.kind, True, cells.bits)
+
+
+def _number(c: "Evaluator", cells: Cells, reg: Reg) -> Number:
+    return Number(cells.kind, reg, True, cells.low, cells.high)
+
+
+def _flat(c: "Evaluator", cells: Cells, index: Sequence[Value]) -> Value:
+    flat: Value = 0
+    for size, position in zip(cells.shape, index, strict=True):
+        flat = calculate(c, operator.add, calculate(c, operator.mul, flat, size), position)
+    return flat
+
+
+def _address(c: "Evaluator", cells: Cells, index: Sequence[Value]) -> Reg:
+    b, size = c.b, cells.dtype.itemsize
+    lane = b.op("ptr", f"getelementptr [{size} x i8], {{0}}, {{1}}", BLOCK, FIRST_LANE)
+    fixed = _flat(c, cells, [0 if isinstance(i, Number) else i for i in index])
+    moving = _flat(c, cells, [i if isinstance(i, Number) else 0 for i in index])
+    if isinstance(moving, Number):
+        lane = b.op("ptr", f"getelementptr [{size * LANES} x i8], {{0}}, {{1}}", lane, moving.reg)
+    else:
+        fixed += moving
+    return b.op("ptr", f"getelementptr i8, {{0}}, i64 {cells.offset + fixed * LANES * size}", lane)
+
+
+def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: Reg) -> Reg:
+    """Lanes often agree on the place all the same, which is looked for first."""
+    b, type = c.b, _type(c, cells)
+    element, name = type.rpartition(" ")[2][:-1], "put" if stored else "get"
+    blend = f"%new = select <{b.width} x i1> %on, {type} %given, {type} %old\n"
+    blend += f"store {type} %new, ptr %row, align 1\nret {type} %new"
+    b.declarations[f"{name}.{element}"] = _SCATTERED.format(
+        name=f"{name}.{element}",
+        n=b.width,
+        t=element,
+        lanes=LANES,
+        result=type,
+        given=f", {type} %given" * len(stored),
+        numbers="%given" if stored else "zeroinitializer",
+        at_once=blend if stored else f"ret {type} %old",
+        source="%own" if stored else "%cell",
+        target="%cell" if stored else "%own",
+    )
+    b.declarations["cttz"] = f"declare i{b.width} @llvm.cttz.i{b.width}(i{b.width}, i1)"
+    base = _address(c, cells, [0 if varies(i) else i for i in index])
+    places = as_reg(b, _flat(c, cells, [i if varies(i) else 0 for i in index]), int, True, 32)
+    b.cost += 40
+    mask = as_reg(b, c.mask, bool, True)
+    return b.call(type, f"{name}.{element}", base, places, mask, *stored, pure=False)
+
+
+@dataclass(eq=False)
+class Stored(Indexed):
+    """A list within some cells."""
+
+    cells: Cells
+    index: tuple[Value, ...]
+    is_tuple: bool = False
+
+    @property
+    def noun(self) -> str:  # type: ignore[override]
+        return self.cells.name
+
+    def form(self) -> Hashable:
+        return self.cells, len(self.index), self.is_tuple
+
+    def parts(self) -> Sequence[Value]:
+        return self.index
+
+    def made_of(self, parts: Sequence[Value]) -> Value:
+        return replace(self, index=tuple(parts))
+
+    @property
+    def _lengths(self) -> Cells | None:
+        return self.cells.lengths if len(self.index) == len(self.cells.shape) - 1 else None
+
+    def place(self, c: "Evaluator", *more: Value) -> tuple[Value, ...]:
+        index = zip((*self.index, *more), self.cells.shape, strict=False)
+        return tuple(numbers.within(c.b, position, 0, size - 1) for position, size in index)
+
+    def length(self, c: "Evaluator") -> Value:
+        if self._lengths:
+            return read(c, self._lengths, self.place(c))
+        return self.cells.shape[len(self.index)]
+
+    def at(self, c: "Evaluator", position: Value) -> Value:
+        return read(c, self.cells, self.place(c, position), self.is_tuple)
+
+    def put(self, c: "Evaluator", position: Value, value: Value) -> None:
+        write(c, self.cells, self.place(c, position), value)
+
+    def append(self, c: "Evaluator", value: Value) -> None:
+        length = self.length(c)
+        self.shorten(c, calculate(c, operator.add, length, 1))
+        self.put(c, length, value)
+
+    def shorten(self, c: "Evaluator", length: Value) -> None:
+        if not self._lengths:
+            problem = (
+                f"{self.cells.name} has a fixed length; to let it change, declare it with most="
+            )
+            raise Refusal(problem, is_mistake=True)
+        _set_length(c, self.cells, self.place(c), length)

@@ -1,0 +1,78 @@
+"""Turns LLVM's text into machine code, and loads that. Loading needs no compiler, nor numba."""
+
+import os
+import threading
+from functools import cache
+from typing import Any
+
+import llvmlite.binding as llvm
+
+# LLVM is not thread-safe, and a lock that is held during a fork would stay held in the child.
+lock = threading.RLock()
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(
+        before=lock.acquire,
+        after_in_parent=lock.release,
+        after_in_child=lock._at_fork_reinit,  # type: ignore[attr-defined]
+    )
+_engines: list[Any] = []  # they own the code, which is never unloaded
+
+
+@cache
+def processor() -> tuple[str, str]:
+    """Its name and features. SIMLAB_CPU=x86-64, say, stands in for an older one."""
+    if name := os.environ.get("SIMLAB_CPU"):
+        return name, ""
+    try:
+        return llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten()
+    except RuntimeError:
+        return llvm.get_host_cpu_name(), ""
+
+
+def target() -> str:
+    return repr((llvm.llvm_version_info, llvm.get_process_triple(), processor()))
+
+
+def _machine() -> Any:
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    name, features = processor()
+    found = llvm.Target.from_triple(llvm.get_process_triple())
+    reloc = "static" if found.name.startswith("x86") else "default"
+    return found.create_target_machine(
+        name, features, opt=2, reloc=reloc, codemodel="jitdefault", jit=True
+    )
+
+
+def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
+    """An object file that offers one function."""
+    with lock:
+        machine, module = _machine(), llvm.parse_assembly(text)
+        module.triple, module.data_layout = machine.triple, str(machine.target_data)
+        module.verify()
+        for symbol in [*module.functions, *module.global_variables]:
+            if not symbol.is_declaration and symbol.name != entry:
+                symbol.linkage = "internal"
+        module.get_function(entry).name = "entry"
+        builder = llvm.create_pass_builder(machine, llvm.create_pipeline_tuning_options(2))
+        passes = llvm.create_new_module_pass_manager()
+        if is_optimised:
+            passes = builder.getModulePassManager()
+        else:
+            # Not the usual passes: they turn masks into bits, which only AVX-512 handles well.
+            passes.add_aggressive_dce_pass()
+            passes.add_simplify_cfg_pass()
+            passes.add_new_gvn_pass()
+            passes.add_aggressive_dce_pass()
+        passes.run(module, builder)
+        return bytes(machine.emit_object(module))
+
+
+def link(object_file: bytes) -> int:
+    """The address of its function."""
+    with lock:
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
+        engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
+        engine.finalize_object()
+        _engines.append(engine)
+        return int(engine.get_function_address("entry"))

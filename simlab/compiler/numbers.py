@@ -1,0 +1,273 @@
+"""Numbers that are only known in play, and the operations on them that cannot fail.
+
+A whole number carries the range that it lies in, and takes the fewest bits that hold that range.
+A number that is known while compiling stays a Python number.
+"""
+
+import operator
+import struct
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+from simlab.compiler.ir import Builder, Reg, bits_of, literal
+
+LANES = 64  # games in a block
+LEAST, MOST = -(2**63), 2**63 - 1
+EXACT_IN_A_FLOAT = 2**53
+_PREDICATES = {
+    operator.eq: ("eq", "oeq"),
+    operator.ne: ("ne", "une"),
+    operator.lt: ("slt", "olt"),
+    operator.le: ("sle", "ole"),
+    operator.gt: ("sgt", "ogt"),
+    operator.ge: ("sge", "oge"),
+}
+
+
+@dataclass(eq=False, slots=True)
+class Number:
+    """A flag that differs between lanes is a byte of all ones or all zeros in each."""
+
+    kind: type  # bool, int or float
+    reg: Reg
+    varies: bool  # between lanes
+    low: int = 0
+    high: int = 1
+    was_whole: bool = False  # a float here, though Python may have an int that no float holds
+
+    def __post_init__(self) -> None:
+        if self.kind is int and not self.varies and not self.low <= 0 <= self.high:
+            self.reg.idle = str(self.low)
+
+
+Value: TypeAlias = Any
+Flag: TypeAlias = Any  # a bool, or a Number of that kind
+
+
+def is_number(x: Value) -> bool:
+    return isinstance(x, Number | int | float)
+
+
+def kind_of(x: Value) -> type:
+    if isinstance(x, Number):
+        return x.kind
+    return bool if isinstance(x, bool) else int if isinstance(x, int) else float
+
+
+def varies(*values: Value) -> bool:
+    return any(isinstance(x, Number) and x.varies for x in values)
+
+
+def span(x: Value) -> tuple[int, int]:
+    return (x.low, x.high) if isinstance(x, Number) else (int(x), int(x))
+
+
+def bits_for(low: int, high: int) -> int:
+    most = max(high, -low - 1)
+    return 8 if most < 2**7 else 16 if most < 2**15 else 32 if most < 2**31 else 64
+
+
+def was_whole(x: Value) -> bool:
+    if kind_of(x) is float:
+        return isinstance(x, Number) and x.was_whole
+    return max(map(abs, span(x))) > EXACT_IN_A_FLOAT
+
+
+def type_of(b: Builder, kind: type, varying: bool, bits: int = 64) -> str:
+    if not varying:
+        return "i1" if kind is bool else "i64" if kind is int else "double"
+    return b.vector("i8" if kind is bool else f"i{bits}" if kind is int else "double")
+
+
+def spread(b: Builder, scalar: Reg) -> Reg:
+    type = b.vector(scalar.type)
+    first = b.op(type, f"insertelement {type} poison, {{0}}, i64 0", scalar)
+    everywhere = f"{b.vector('i32')} zeroinitializer"
+    return b.op(type, f"shufflevector {{0}}, {type} poison, {everywhere}", first)
+
+
+def resize(b: Builder, reg: Reg, type: str, grow: str = "sext") -> Reg:
+    if reg.type == type:
+        return reg
+    return b.op(
+        type, f"{grow if bits_of(type) > bits_of(reg.type) else 'trunc'} {{0}} to {type}", reg
+    )
+
+
+def as_reg(b: Builder, x: Value, kind: type, varying: bool, bits: int = 64) -> Reg:
+    """The number in this form. Whole numbers wrap if they need more bits."""
+    type = type_of(b, kind, varying, bits)
+    if not isinstance(x, Number):
+        if kind is float:
+            return literal(type, f"0x{struct.pack('>d', x).hex()}")
+        if kind is bool:
+            return literal(type, -int(x) if varying else str(bool(x)).lower())
+        half = 1 << (bits_of(type) - 1)
+        return literal(type, (int(x) + half) % (2 * half) - half)
+    if varying and not x.varies:
+        if kind is bool:
+            return spread(b, b.op("i8", "sext {0} to i8", x.reg))
+        scalar = as_reg(b, x, kind, False)
+        return spread(b, resize(b, scalar, f"i{bits}") if kind is int else scalar)
+    reg = x.reg
+    if x.kind is bool and kind is not bool:
+        if varying:
+            reg = b.op(reg.type, f"sub {reg.type} zeroinitializer, {{0:v}}", reg)
+        else:
+            reg = b.op("i64", "zext {0} to i64", reg)
+    if kind is float and x.kind is not float:
+        return b.op(type, f"sitofp {{0}} to {type}", reg)
+    return resize(b, reg, type) if kind is int else reg
+
+
+def whole(b: Builder, reg: Reg, low: int, high: int) -> Value:
+    """A whole number that lies in this range in every lane that is in play."""
+    if low >= high:
+        return low
+    varying = reg.type[0] == "<"
+    reg = resize(b, reg, type_of(b, int, varying, bits_for(low, high)))
+    return Number(int, reg, varying, low, high)
+
+
+def within(b: Builder, x: Value, low: int, high: int) -> Value:
+    """The same number, known to be in this range. Lanes out of play may hold anything."""
+    least, most = span(x)
+    if kind_of(x) is int and low <= least and most <= high:
+        return x
+    if not isinstance(x, Number):
+        return min(max(int(x), low), high)
+    low, high = min(max(low, least), high), max(min(high, most), low)
+    reg = as_reg(b, x, int, x.varies, bits_for(low, high))
+    if not x.varies:  # it may be used as an address even if no lane is in play
+        reg = b.intrinsic(
+            "smax", b.intrinsic("smin", reg, literal("i64", high)), literal("i64", low)
+        )
+    return whole(b, reg, low, high)
+
+
+def real(reg: Reg, was_whole: bool = False) -> Number:
+    return Number(float, reg, reg.type[0] == "<", was_whole=was_whole)
+
+
+def flag(b: Builder, truth: Reg) -> Number:
+    if truth.type == "i1":
+        return Number(bool, truth, False)
+    return Number(bool, b.op(b.vector("i8"), f"sext {{0}} to {b.vector('i8')}", truth), True)
+
+
+def truth_of(b: Builder, x: Flag) -> Reg:
+    """As LLVM's `select` and `br` want it."""
+    if not varies(x):
+        return as_reg(b, x, bool, False)
+    return b.op(b.vector("i1"), "icmp slt {0}, zeroinitializer", x.reg)
+
+
+def lane_bits(b: Builder, x: Flag) -> Reg:
+    type, lanes = f"i{b.width}", Number(bool, as_reg(b, x, bool, True), True)
+    return b.op(type, f"bitcast {{0}} to {type}", truth_of(b, lanes))
+
+
+def any_lane(b: Builder, x: Flag) -> Reg:
+    return b.op("i1", "icmp ne {0}, 0", lane_bits(b, x)) if varies(x) else truth_of(b, x)
+
+
+def logic(b: Builder, instruction: str, x: Flag, y: Flag) -> Number:
+    varying = varies(x, y)
+    left, right = as_reg(b, x, bool, varying), as_reg(b, y, bool, varying)
+    return Number(bool, b.op(left.type, f"{instruction} {{0}}, {{1:v}}", left, right), varying)
+
+
+def both(b: Builder, x: Flag, y: Flag) -> Flag:
+    if isinstance(x, bool):
+        return x and y
+    return (y and x) if isinstance(y, bool) else x if x is y else logic(b, "and", x, y)
+
+
+def either(b: Builder, x: Flag, y: Flag) -> Flag:
+    if isinstance(x, bool):
+        return x or y
+    return (y or x) if isinstance(y, bool) else x if x is y else logic(b, "or", x, y)
+
+
+def negate(b: Builder, x: Flag) -> Flag:
+    return not x if isinstance(x, bool) else logic(b, "xor", x, True)
+
+
+def common_form(*values: Value) -> tuple[type, int, int]:
+    """The kind, and the range, that holds any of these."""
+    kinds = set(map(kind_of, values))
+    if float in kinds:
+        return float, 0, 0
+    lows, highs = zip(*map(span, values), strict=True)
+    return int if int in kinds else bool, min(lows), max(highs)
+
+
+def compare(b: Builder, test: Any, x: Value, y: Value) -> Flag:
+    if not isinstance(x, Number) and not isinstance(y, Number):
+        return bool(test(x, y))
+    kind, low, high = common_form(x, y)
+    if kind is not float:
+        (x_low, x_high), (y_low, y_high) = span(x), span(y)
+        if test in (operator.eq, operator.ne):
+            if x_high < y_low or y_high < x_low:
+                return test is operator.ne
+        elif test(x_low, y_high) == test(x_high, y_low):
+            return test(x_low, y_high)
+    varying, kind = varies(x, y), float if kind is float else int
+    left, right = (as_reg(b, v, kind, varying, bits_for(low, high)) for v in (x, y))
+    instruction = f"{'fcmp' if kind is float else 'icmp'} {_PREDICATES[test][kind is float]}"
+    type = b.vector("i1") if varying else "i1"
+    return flag(b, b.op(type, f"{instruction} {{0}}, {{1:v}}", left, right))
+
+
+def is_true(b: Builder, x: Value) -> Flag:
+    return x if kind_of(x) is bool else compare(b, operator.ne, x, 0)
+
+
+def is_same(x: Value, y: Value) -> bool:
+    if isinstance(x, Number) and isinstance(y, Number):
+        return x.reg is y.reg and (x.kind, x.low, x.high) == (y.kind, y.low, y.high)
+    return type(x) is type(y) and repr(x) == repr(y)
+
+
+def select(b: Builder, test: Flag, x: Value, y: Value) -> Value:
+    if isinstance(test, bool) or is_same(x, y):
+        return x if test else y
+    kind, low, high = common_form(x, y)
+    if kind is bool and isinstance(y, bool):
+        return either(b, negate(b, test), x) if y else both(b, test, x)
+    if kind is bool and isinstance(x, bool):
+        return either(b, test, y) if x else both(b, negate(b, test), y)
+    varying = varies(test, x, y)
+    left, right = (as_reg(b, v, kind, varying, bits_for(low, high)) for v in (x, y))
+    if test.varies or not varying:
+        chosen = truth_of(b, test)
+    else:  # or LLVM would branch
+        chosen = truth_of(b, Number(bool, as_reg(b, test, bool, True), True))
+    reg = b.op(left.type, "select {0}, {1}, {2}", chosen, left, right)
+    if kind is float:
+        return real(reg, was_whole(x) or was_whole(y))
+    return Number(kind, reg, varying, low, high)
+
+
+def extreme(b: Builder, which: Any, x: Value, y: Value) -> Value:
+    """`which` is min or max. Like them, it keeps the first of equals."""
+    second = compare(b, operator.gt if which is max else operator.lt, y, x)
+    if isinstance(second, bool) or common_form(x, y)[0] is not int:
+        return select(b, second, y, x)
+    varying, bits = varies(x, y), bits_for(*common_form(x, y)[1:])
+    reg = b.intrinsic(f"s{which.__name__}", *(as_reg(b, v, int, varying, bits) for v in (x, y)))
+    return whole(b, reg, *map(which, span(x), span(y)))
+
+
+# Ranges are rounded up to these, which leave room for a few sums within the same bits.
+_STEPS = (15, 31, 63, 127, 2**10 - 1, 2**13 - 1, 2**15 - 1, 2**24 - 1, 2**31 - 1, 2**47 - 1, MOST)
+
+
+def roomy(low: int, high: int) -> tuple[int, int]:
+    """A usual range that holds this one, so that similar numbers share their compiled code."""
+
+    def step(size: int) -> int:
+        return next((step for step in _STEPS if size <= step), MOST)
+
+    return (0 if low >= 0 else -step(-low - 1) - 1), step(high)

@@ -1,0 +1,129 @@
+"""Objects of Python classes, functions that are defined in play, and generators."""
+
+import ast
+import inspect
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simlab.compiler.numbers import Value
+from simlab.compiler.reach import is_simlab_file
+from simlab.compiler.values import ABSENT, Frame, Method, Refusal, Symbolic, births
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+
+def constant(value: Any) -> Value:
+    if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
+        return value.item()
+    return value
+
+
+def member_of(kind: type, name: str, after: type | None = None) -> Any:
+    classes = kind.__mro__[kind.__mro__.index(after) + 1 :] if after else kind.__mro__
+    return next((vars(each)[name] for each in classes if name in vars(each)), ABSENT)
+
+
+def bound(c: "Evaluator", member: Any, owner: Value, kind: type) -> Value:
+    """What reading a class's member from one of its objects gives."""
+    if isinstance(member, FunctionType):
+        return Method(member, owner)
+    if isinstance(member, property):
+        return c.call(member.fget, owner)
+    if isinstance(member, staticmethod | classmethod):
+        return member.__get__(None, kind)
+    if hasattr(type(member), "__get__"):
+        raise Refusal(f"compiled code has no {type(member).__name__}")
+    return constant(member)
+
+
+@dataclass(eq=False)
+class Instance(Symbolic):
+    """Its attributes are set by `__init__`, and then stay."""
+
+    kind: type
+    attributes: dict[str, Value] = field(default_factory=dict)
+    being_made_under: Value = None  # the mask
+
+    @property
+    def noun(self) -> str:  # type: ignore[override]
+        return f"a {self.kind.__name__.lstrip('_')}"
+
+    def form(self) -> Hashable:
+        return self.kind, *self.attributes
+
+    def parts(self) -> Sequence[Value]:
+        return list(self.attributes.values())
+
+    def made_of(self, parts: Sequence[Value]) -> Value:
+        return Instance(self.kind, dict(zip(self.attributes, parts, strict=True)))
+
+    def attribute(self, c: "Evaluator", name: str) -> Value:
+        is_simlabs = any(each.__module__.startswith("simlab.") for each in self.kind.__mro__)
+        if (
+            name[0] == "_"
+            and name[-1] != "_"
+            and is_simlabs
+            and not is_simlab_file(c.places[-1][0])
+        ):
+            if name in self.attributes or is_simlab_file(inspect.getfile(self.kind)):
+                raise Refusal(f"{name} is not for a player to see", is_mistake=True)
+        if name in self.attributes:
+            return self.attributes[name]
+        c.reads.add(f"{self.kind.__name__}.{name}")
+        if (member := member_of(self.kind, name)) is not ABSENT:
+            return bound(c, member, self, self.kind)
+        if (fallback := member_of(self.kind, "__getattr__")) is not ABSENT:
+            return c.call(fallback, self, name)
+        return super().attribute(c, name)
+
+    def set_attribute(self, c: "Evaluator", name: str, value: Value) -> None:
+        if c.mask is not self.being_made_under:
+            raise Refusal(f"it sets .{name}, and compiled code keeps nothing in objects", True)
+        self.attributes[name] = value
+
+    def call(self, c: "Evaluator", args: list[Value], keywords: dict[str, Value]) -> Value:
+        return c.call(self.attribute(c, "__call__"), *args, **keywords)
+
+
+@dataclass(eq=False)
+class Super(Symbolic):
+    after: type
+    owner: Value
+
+    def attribute(self, c: "Evaluator", name: str) -> Value:
+        kind = self.owner.kind
+        if (member := member_of(kind, name, self.after)) is ABSENT:
+            raise Refusal(f"no class above {self.after.__name__} has {name}", is_mistake=True)
+        return bound(c, member, self.owner, kind)
+
+
+@dataclass(eq=False)
+class Closure(Symbolic):
+    node: ast.FunctionDef | ast.Lambda
+    frame: Frame
+    signature: inspect.Signature
+    born: int = field(default_factory=lambda: next(births))
+
+    def call(self, c: "Evaluator", args: list[Value], keywords: dict[str, Value]) -> Value:
+        return c.inline(self.node, self.frame.function, self.frame, self.signature, args, keywords)
+
+
+@dataclass(eq=False)
+class Generator(Symbolic):
+    """Its code is written into the loop that uses it: `write(visit, unrolled)`."""
+
+    write: Callable[[Callable[[Value], None], int], None]
+    is_used: bool = False
+    born: int = field(default_factory=lambda: next(births))
+    noun = "a generator"
+
+    def run(self, visit: Callable[[Value], None], unrolled: int) -> None:
+        if self.is_used:
+            raise Refusal("a generator is used twice; make it a list")
+        self.is_used = True
+        self.write(visit, unrolled)

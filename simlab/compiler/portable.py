@@ -1,0 +1,77 @@
+"""For code that runs both compiled and as Python. The compiler gives each of these its own form."""
+
+import operator
+from collections.abc import Callable, Iterator
+from typing import Any, TypeVar
+
+_F = TypeVar("_F", bound=Callable[..., Any])
+ROUNDS = 0x9E35, 0xD2B7, 0xA54F
+STREAM_STEP, COUNT_STEP = 0x9E37, 0x3C6F
+FOLDED: set[Any] = set()
+
+Key = tuple[int, int, int, int]  # 16 bits each
+
+
+def folded(function: _F) -> _F:
+    """Its arguments are constants, so it runs while compiling. What it raises is a mistake."""
+    FOLDED.add(function)
+    return function
+
+
+class Series:
+    """A sequence whose items are worked out when they are read."""
+
+    __slots__ = ()
+
+    def __len__(self) -> int:
+        raise NotImplementedError
+
+    def item(self, position: int) -> Any:
+        raise NotImplementedError
+
+    def __getitem__(self, index: int | slice) -> Any:
+        if isinstance(index, slice):
+            return [self.item(position) for position in range(len(self))[index]]
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError("index out of range")
+        return self.item(index % len(self))
+
+    def __iter__(self) -> Iterator[Any]:
+        return map(self.item, range(len(self)))
+
+    def __repr__(self) -> str:
+        return repr(list(self))
+
+
+def frozen(value: Any) -> Any:
+    """Lists as tuples."""
+    return tuple(map(frozen, value)) if isinstance(value, list) else value
+
+
+def are_small(values: Any) -> bool:
+    """Whether these are known to be whole, with a total that fits 15 bits. It only buys speed."""
+    return False
+
+
+def random_bits(key: Key, stream: int, count: int) -> int:
+    """32 bits for the draw of this number in this stream: three rounds of a Feistel network."""
+    left = (count + key[0]) & 0xFFFF
+    right = key[1] ^ _scrambled(left + stream * STREAM_STEP, 0)
+    left ^= _scrambled(right, 1)
+    right ^= _scrambled(left + key[2] + (count >> 16) * COUNT_STEP, 2)
+    return ((right + key[3]) & 0xFFFF) << 16 | left
+
+
+def _scrambled(half: int, round: int) -> int:
+    product = (half & 0xFFFF) * ROUNDS[round]
+    return (product >> 16) ^ (product & 0xFFFF)
+
+
+def below(key: Key, stream: int, count: int, limit: int) -> int:
+    """From 0 to `limit` - 1, for a limit from 1 to 2**31 - 1."""
+    return random_bits(key, stream, count) * limit >> 32
+
+
+def fraction(key: Key, stream: int, count: int) -> float:
+    """At least 0 and less than 1."""
+    return random_bits(key, stream, count) * 2.0**-32

@@ -1,0 +1,159 @@
+"""Compiles a function for the kinds of input that it is given, and keeps the code on disk.
+
+Each is `int64 run(block *, data *, int64 first_lane)`, and returns 0 or the number of a check.
+"""
+
+import hashlib
+import json
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import cache
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simlab import disk_cache
+from simlab.compiler import native
+from simlab.compiler.data import Inputs, Packed, kind_of
+from simlab.compiler.flow import Check, Dead
+from simlab.compiler.numbers import LEAST, MOST, roomy
+from simlab.compiler.reach import engine_version
+from simlab.compiler.values import Refusal
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+WIDTH = 64  # lanes that one call plays
+_WIDTH_OF_FLOATS = 16  # more would not stay in registers, and would take long to compile
+_ENTRY = """
+define i64 @run(ptr %block, ptr %data, i64 %start) {{
+before:
+  br label %group
+group:
+  %first = phi i64 [%start, %before], [%next, %onward]
+  %check = call i64 @lanes(ptr %block, ptr %data, i64 %first)
+  %next = add i64 %first, {width}
+  %failed = icmp ne i64 %check, 0
+  br i1 %failed, label %done, label %onward
+onward:
+  %played = sub i64 %next, %start
+  %more = icmp slt i64 %played, {most}
+  br i1 %more, label %group, label %done
+done:
+  ret i64 %check
+}}"""
+_programs: dict[str, "Program"] = {}
+Guesses = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    key: str  # changes with all that `write` depends on, but for its inputs
+    write: Callable[["Evaluator"], None]
+    first_guesses: Callable[[], Guesses] = dict
+    splits_floats: bool = False  # whether it may be run on a few lanes at a time
+    announce: Callable[[], None] = lambda: None
+
+
+@dataclass(eq=False)
+class Program:
+    key: str
+    inputs: dict[str, tuple[int, str]]  # the place and kind of each
+    words: int
+    guesses: Guesses
+    checks: list[Check]
+    reads: list[str]
+    notes: dict[str, Any]
+    address: int = field(default=0, repr=False)
+
+    def pack(self, inputs: Inputs) -> Packed:
+        return Packed(self.inputs, self.words, inputs)
+
+
+def load(source: Source, inputs: Inputs) -> Program:
+    """From memory, from disk, or compiled now."""
+    key = source.key
+    while True:
+        program = _programs.get(key) or _stored_or_compiled(key, source, inputs)
+        kinds = {name: kind_of(inputs(name)) for name in program.inputs}
+        if all(kinds[name] == kind for name, (_, kind) in program.inputs.items()):
+            return program
+        key = hashlib.sha256(repr((key, kinds)).encode()).hexdigest()
+
+
+def _stored_or_compiled(key: str, source: Source, inputs: Inputs) -> Program:
+    with native.lock:
+        if key not in _programs and (stored := disk_cache.read(file_name(key))):
+            _programs[key] = _linked(key, stored)
+        return _programs.get(key) or _compile(key, source, inputs, source.first_guesses())
+
+
+@cache
+def _toolchain() -> str:
+    return engine_version() + native.target()
+
+
+def file_name(key: str) -> str:
+    return hashlib.sha256((key + _toolchain()).encode()).hexdigest()[:40] + ".code"
+
+
+def _linked(key: str, stored: bytes) -> Program:
+    heading, object_file = stored.split(b"\n", 1)
+    facts = json.loads(heading)
+    facts["checks"] = [Check(tuple(place), *rest) for place, *rest in facts["checks"]]
+    return Program(key, **facts, address=native.link(object_file))
+
+
+def _written(source: Source, inputs: Inputs, guesses: Guesses, width: int) -> "Evaluator":
+    from simlab.compiler.evaluator import Evaluator
+
+    while True:
+        c = Evaluator(width, guesses, inputs)
+        try:
+            source.write(c)
+            c.b.block.end = "ret i64 0"
+        except Dead:
+            pass
+        except RecursionError:
+            raise Refusal("its calls are nested too deeply") from None
+        if not c.has_widened:
+            return c
+
+
+def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> Program:
+    source.announce()
+    c = _written(source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else WIDTH)
+    if c.b.width < WIDTH and not c.b.has_floats:
+        c = _written(source, inputs, guesses, WIDTH)
+    text = c.b.text("internal i64 @lanes(ptr noalias %block, ptr noalias %data, i64 %first)")
+    object_file = native.assemble(text + _ENTRY.format(width=c.b.width, most=WIDTH), "run")
+    facts = {"inputs": c.data.places, "words": c.data.words, "guesses": guesses}
+    facts |= {"checks": c.checks, "reads": sorted(c.reads), "notes": c.notes}
+    stored = json.dumps(facts).encode() + b"\n" + object_file
+    disk_cache.write(file_name(key), stored)
+    _programs[key] = _linked(key, stored)
+    return _programs[key]
+
+
+def failed_lanes(block: np.ndarray) -> list[int]:
+    bits, first = block[:16].view(np.uint64).tolist()
+    return [first + lane for lane in range(WIDTH) if bits >> lane & 1]
+
+
+def widen(
+    program: Program, check: Check, block: np.ndarray, source: Source, inputs: Inputs
+) -> None:
+    """Compile it again, with room for the number that stopped it."""
+    assert check.guess is not None
+    first = int(block[:16].view(np.int64)[1])
+    seen = block[64 : 64 + 8 * WIDTH].view(f"i{check.bits // 8}")[
+        np.array(failed_lanes(block)) - first
+    ]
+    low, high = program.guesses.get(check.guess, (0, 1))
+    # A number that has left its range once will go further, and compiling takes time.
+    growth = 2 if "length of" in check.guess or high < 63 else 16
+    low = max(int(seen.min()) * growth, LEAST) if seen.min() < low else low
+    high = min(int(seen.max()) * growth, MOST) if seen.max() > high else high
+    with native.lock:
+        if _programs[program.key] is program:
+            _compile(program.key, source, inputs, program.guesses | {check.guess: roomy(low, high)})

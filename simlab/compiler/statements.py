@@ -1,0 +1,239 @@
+"""Python's statements."""
+
+import ast
+import builtins
+import importlib
+import operator
+from functools import singledispatch
+from typing import TYPE_CHECKING
+
+from simlab.compiler import expressions, loops, numbers, sequences, source
+from simlab.compiler.flow import Slot, Target
+from simlab.compiler.numbers import Value
+from simlab.compiler.values import Refusal
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+
+def run(c: "Evaluator", statements: list[ast.stmt]) -> None:
+    for statement in statements:
+        c.note_line(statement)
+        _run(statement, c)
+
+
+@singledispatch
+def _run(node: ast.stmt, c: "Evaluator") -> None:
+    if isinstance(node, ast.Global):
+        raise Refusal("it changes a global variable, and nothing may be kept between games", True)
+    if not isinstance(node, ast.Pass | ast.Nonlocal):
+        raise Refusal(f"compiled code has no `{ast.unparse(node).split()[0]}`")
+
+
+@_run.register(ast.Expr)
+def _expression(node: ast.Expr, c: "Evaluator") -> None:
+    c.value(node.value)
+
+
+@_run.register(ast.Assign)
+def _assignment(node: ast.Assign, c: "Evaluator") -> None:
+    value = c.value(node.value)
+    for target in node.targets:
+        expressions.assign(c, target, value)
+
+
+@_run.register(ast.AnnAssign)
+def _annotated(node: ast.AnnAssign, c: "Evaluator") -> None:
+    if node.value:
+        expressions.assign(c, node.target, c.value(node.value))
+
+
+@_run.register(ast.AugAssign)
+def _update(node: ast.AugAssign, c: "Evaluator") -> None:
+    target, operation = node.target, expressions.OPERATIONS[type(node.op)]
+
+    def updated(old: Value) -> Value:
+        return c.apply(
+            lambda x, y: c.operate(operation, x, y, in_place=True), old, c.value(node.value)
+        )
+
+    if isinstance(target, ast.Subscript):
+        owner, index = c.value(target.value), c.value(target.slice)
+        c.set_item(owner, index, updated(c.item(owner, index)))
+    elif isinstance(target, ast.Attribute):
+        owner = c.value(target.value)
+        c.set_attribute(owner, target.attr, updated(c.attribute(owner, target.attr)))
+    else:
+        assert isinstance(target, ast.Name)
+        expressions.assign(c, target, updated(c.variable(target.id)))
+
+
+@_run.register(ast.Delete)
+def _delete(node: ast.Delete, c: "Evaluator") -> None:
+    for target in node.targets:
+        if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+            c.invoke(c.value(target.value), "pop", c.value(target.slice))
+        elif isinstance(target, ast.Name):
+            c.variables.pop(c.slot(target.id), None)
+        else:
+            raise Refusal("compiled code can `del` only a variable or one item")
+
+
+@_run.register(ast.If)
+def _if(node: ast.If, c: "Evaluator") -> None:
+    c.branch(c.test(node.test), lambda: run(c, node.body), lambda: run(c, node.orelse), skips=True)
+
+
+@_run.register(ast.Match)
+def _match(node: ast.Match, c: "Evaluator") -> None:
+    subject = c.value(node.subject)
+
+    def fits(pattern: ast.pattern) -> Value:
+        if isinstance(pattern, ast.MatchValue):
+            return c.compare(operator.eq, subject, c.value(pattern.value))
+        if isinstance(pattern, ast.MatchOr):
+            found = False
+            for each in pattern.patterns:
+                found = numbers.either(c.b, found, fits(each))
+            return found
+        if not isinstance(pattern, ast.MatchAs) or pattern.pattern:
+            raise Refusal("compiled code can `match` only values")
+        if pattern.name:
+            c.variables[c.slot(pattern.name)] = subject
+        return True
+
+    def try_cases(cases: list[ast.match_case]) -> None:
+        for case in cases[:1]:
+            test, guard = fits(case.pattern), case.guard
+            if guard:
+                test = c.branch(test, lambda: c.test(guard), lambda: False)  # noqa: B023
+            c.branch(test, lambda: run(c, cases[0].body), lambda: try_cases(cases[1:]), skips=True)
+
+    try_cases(node.cases)
+
+
+def _turn(c: "Evaluator", node: ast.For | ast.While, broken: Target) -> None:
+    with c.gathering(Target()) as continued, c.jumping_to(broken, continued):
+        run(c, node.body)
+
+
+def _forgotten(c: "Evaluator", node: ast.For | ast.While) -> set[Slot]:
+    return {(c.frame, name) for name in source.temporaries_of(node, c.frame.node)}
+
+
+@_run.register(ast.For)
+def _for(node: ast.For, c: "Evaluator") -> None:
+    def visit(item: Value) -> None:
+        expressions.assign(c, node.target, item)
+        _turn(c, node, broken)
+        for slot in forgotten:
+            c.variables.pop(slot, None)
+        c.note_line(node)
+
+    items, forgotten = c.value(node.iter), _forgotten(c, node)
+    with c.gathering(Target()) as broken:
+        sequences.each(c, items, visit, forgotten=forgotten)
+        run(c, node.orelse)
+
+
+@_run.register(ast.While)
+def _while(node: ast.While, c: "Evaluator") -> None:
+    def loop() -> None:
+        def turn(_: Value) -> None:
+            _turn(c, node, broken)
+            c.note_line(node)
+            c.when(numbers.negate(c.b, c.test(node.test)), lambda: c.leave(ended))
+
+        c.note_line(node)
+        with c.gathering(Target()) as ended:
+            loops.repeat(c, turn, None, _forgotten(c, node))
+
+    with c.gathering(Target()) as broken:
+        c.when(c.test(node.test), loop)
+        run(c, node.orelse)
+
+
+@_run.register(ast.Break)
+@_run.register(ast.Continue)
+def _jump(node: ast.stmt, c: "Evaluator") -> None:
+    c.leave(c.jumps[-1][isinstance(node, ast.Continue)])
+
+
+@_run.register(ast.Return)
+def _return(node: ast.Return, c: "Evaluator") -> None:
+    value = c.value(node.value) if node.value else None
+    c.variables[c.frame, "return"] = value
+    c.leave(c.returns[c.frame])
+
+
+@_run.register(ast.Raise)
+def _raise(node: ast.Raise, c: "Evaluator") -> None:
+    """Its message is left to Python, which plays the game again."""
+    named = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
+    error = c.value(named) if named else RuntimeError
+    if not isinstance(error, type):
+        raise Refusal("compiled code can only raise an exception by its class")
+    c.fail(error, f"raises {error.__name__}")
+
+
+@_run.register(ast.Assert)
+def _assert(node: ast.Assert, c: "Evaluator") -> None:
+    c.fail_if(numbers.negate(c.b, c.test(node.test)), AssertionError, "fails an assertion")
+
+
+@_run.register(ast.Try)
+def _try(node: ast.Try, c: "Evaluator") -> None:
+    if node.finalbody or any(handler.name for handler in node.handlers):
+        raise Refusal("compiled code has no `finally`, and no `except … as`")
+
+    def attempt(handlers: list[ast.ExceptHandler]) -> None:
+        """The first handler is the innermost. None of them covers another's code."""
+        if not handlers:
+            run(c, node.body)
+            c.leave(passed)
+        caught = c.value(handlers[-1].type) if handlers[-1].type else builtins.BaseException
+        with c.gathering(Target()) as onward:
+            with c.gathering(Target(caught if isinstance(caught, tuple) else (caught,))):
+                attempt(handlers[:-1])
+                c.leave(onward)
+            hidden = [(target, target.catches) for target in c.targets[depth:]]
+            for target, _ in hidden:
+                target.catches = ()
+            try:
+                run(c, handlers[-1].body)
+                c.leave(done)
+            finally:
+                for target, catches in hidden:
+                    target.catches = catches
+
+    depth = len(c.targets)
+    with c.gathering(Target()) as done:
+        with c.gathering(Target()) as passed:
+            attempt(node.handlers)
+        run(c, node.orelse)
+
+
+@_run.register(ast.FunctionDef)
+def _define(node: ast.FunctionDef, c: "Evaluator") -> None:
+    if node.decorator_list:
+        raise Refusal("an inner function has a decorator")
+    c.variables[c.slot(node.name)] = expressions.closure(c, node)
+
+
+@_run.register(ast.Import)
+@_run.register(ast.ImportFrom)
+def _import(node: ast.Import | ast.ImportFrom, c: "Evaluator") -> None:
+    for alias in node.names:
+        try:
+            if isinstance(node, ast.ImportFrom):
+                module = __import__(
+                    node.module or "", c.frame.function.__globals__, None, [alias.name], node.level
+                )
+                value = getattr(module, alias.name)
+            else:
+                value = (
+                    importlib.import_module(alias.name) if alias.asname else __import__(alias.name)
+                )
+        except (ImportError, AttributeError) as error:
+            raise Refusal(str(error), is_mistake=True) from None
+        c.variables[c.slot(alias.asname or alias.name.partition(".")[0])] = value

@@ -1,0 +1,205 @@
+"""What the compiler holds in place of Python's objects, and how two of them become one.
+
+Anything that is none of these, nor a `Number`, is a constant and stands for itself.
+"""
+
+import ast
+import itertools
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any, Self
+
+from simlab.compiler.numbers import Flag, Number, Value, is_number
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+births = itertools.count()
+
+
+class Refusal(Exception):
+    """Code that is not compiled. `is_mistake` if ordinary Python would not be a way out."""
+
+    def __init__(self, reason: str, is_mistake: bool = False) -> None:
+        super().__init__(reason)
+        self.is_mistake = is_mistake
+        self.place: tuple[str, int] | None = None
+
+
+class Marker:
+    def __init__(self, name: str) -> None:
+        self.name = name
+
+    def __repr__(self) -> str:
+        return self.name
+
+
+UNSET = Marker("a variable without a value")
+ABSENT = Marker("nothing")  # in no lane that matters, such as past the end of the shorter list
+
+
+@dataclass(eq=False)
+class Unusable:
+    """A value that could not be followed. That matters only if it is read."""
+
+    reason: str
+
+
+class Symbolic:
+    """An object that is only known in play. Subclasses offer what Python's would."""
+
+    noun = "this value"
+
+    def form(self) -> Hashable:
+        """Values of one form differ in their `parts` alone."""
+        return id(self)
+
+    def parts(self) -> Sequence[Value]:
+        return ()
+
+    def made_of(self, parts: Sequence[Value]) -> Value:
+        return self
+
+    def attribute(self, c: "Evaluator", name: str) -> Value:
+        raise Refusal(f"compiled code has no .{name} for {self.noun}")
+
+    def set_attribute(self, c: "Evaluator", name: str, value: Value) -> None:
+        raise Refusal(f"compiled code cannot set .{name} on {self.noun}")
+
+    def call(self, c: "Evaluator", args: list[Value], keywords: dict[str, Value]) -> Value:
+        raise Refusal(f"{self.noun} cannot be called", is_mistake=True)
+
+
+class Indexed(Symbolic):
+    """A sequence. Positions given to these methods are in range in every lane that is in play."""
+
+    noun = "a sequence"
+    is_tuple = True
+
+    def length(self, c: "Evaluator") -> Value:
+        raise NotImplementedError
+
+    def at(self, c: "Evaluator", position: Value) -> Value:
+        raise NotImplementedError
+
+    def put(self, c: "Evaluator", position: Value, value: Value) -> None:
+        raise NotImplementedError
+
+    def append(self, c: "Evaluator", value: Value) -> None:
+        raise NotImplementedError
+
+    def shorten(self, c: "Evaluator", length: Value) -> None:
+        raise NotImplementedError
+
+
+@dataclass(eq=False)
+class Items(Symbolic):
+    """What a list holds at one moment. Each lane uses the first `length` items."""
+
+    items: tuple[Value, ...]
+    length: Value
+    is_tuple: bool = False
+
+    def form(self) -> Hashable:
+        return Items, self.is_tuple
+
+    def parts(self) -> Sequence[Value]:
+        return self.length, *self.items
+
+    def made_of(self, parts: Sequence[Value]) -> Self:
+        return type(self)(tuple(parts[1:]), parts[0], self.is_tuple)
+
+
+@dataclass(eq=False)
+class Either(Symbolic):
+    """Different things in different lanes, such as None in some and a number in the others."""
+
+    ways: dict[Hashable, tuple[Flag, Value]]
+
+    def parts(self) -> Sequence[Value]:
+        return [part for way in self.ways.values() for part in way]
+
+    def made_of(self, parts: Sequence[Value]) -> Value:
+        return Either(dict(zip(self.ways, zip(parts[::2], parts[1::2], strict=True), strict=True)))
+
+
+@dataclass(eq=False)
+class Frame:
+    """One call of a function, or one comprehension. Its variables are `(frame, name)`."""
+
+    names: frozenset[str]
+    parent: "Frame | None"
+    function: Any  # the Python function whose source this is in
+    node: ast.AST
+    born: int = field(default_factory=lambda: next(births))
+
+
+@dataclass(eq=False)
+class Builtin(Symbolic):
+    """A function that the compiler supplies: `write(evaluator, *arguments)`."""
+
+    write: Callable[..., Value]
+
+    def call(self, c: "Evaluator", args: list[Value], keywords: dict[str, Value]) -> Value:
+        return c.apply(lambda *plain: self.write(c, *plain, **keywords), *args)
+
+
+@dataclass(eq=False)
+class Method(Symbolic):
+    function: Value
+    owner: Value
+
+    def call(self, c: "Evaluator", args: list[Value], keywords: dict[str, Value]) -> Value:
+        return c.call(self.function, self.owner, *args, **keywords)
+
+
+def is_constant(value: Value) -> bool:
+    if isinstance(value, tuple):
+        return all(map(is_constant, value))
+    return not isinstance(value, Number | Symbolic)
+
+
+def form_of(value: Value) -> Hashable:
+    if is_number(value):
+        return Number
+    if isinstance(value, Symbolic):
+        return value.form()
+    if isinstance(value, tuple):
+        return type(value), len(value)
+    return value if isinstance(value, str | range) else id(value)
+
+
+def parts_of(value: Value) -> Sequence[Value]:
+    return (
+        value.parts() if isinstance(value, Symbolic) else value if isinstance(value, tuple) else ()
+    )
+
+
+def made_of(like: Value, parts: Sequence[Value]) -> Value:
+    if isinstance(like, Symbolic):
+        return like.made_of(parts)
+    return tuple.__new__(type(like), parts) if isinstance(like, tuple) else like
+
+
+def merge(pick: Callable[[Value, Value], Value], x: Value, y: Value) -> Value:
+    """One value in the shape of both, with `pick` of each pair of numbers. One may be ABSENT."""
+    if x is y:
+        return x
+    if isinstance(x, Unusable) or isinstance(y, Unusable):
+        return x if isinstance(x, Unusable) else y
+    if is_number(x) or x is ABSENT:
+        if is_number(y) or y is ABSENT:
+            return pick(x, y)
+    if x is ABSENT or y is ABSENT or (form_of(x) == form_of(y) and not isinstance(x, Either)):
+        pairs = itertools.zip_longest(parts_of(x), parts_of(y), fillvalue=ABSENT)
+        return made_of(y if x is ABSENT else x, [merge(pick, *pair) for pair in pairs])
+    left, right, none = _ways_of(x), _ways_of(y), (False, ABSENT)
+    ways = {}
+    for form in left | right:
+        (x_flag, x_value), (y_flag, y_value) = left.get(form, none), right.get(form, none)
+        ways[form] = merge(pick, x_flag, y_flag), merge(pick, x_value, y_value)
+    return Either(ways)
+
+
+def _ways_of(value: Value) -> dict[Hashable, tuple[Flag, Value]]:
+    return value.ways if isinstance(value, Either) else {form_of(value): (True, value)}

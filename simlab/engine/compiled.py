@@ -1,0 +1,146 @@
+"""Finds or makes the machine code of a game and of its players."""
+
+import ctypes
+from collections.abc import Callable
+from functools import lru_cache
+from importlib import metadata
+from typing import Any
+
+import numpy as np
+
+from simlab import disk_cache
+from simlab.compiler import native, programs
+from simlab.compiler.data import Fixed
+from simlab.compiler.flow import Check
+from simlab.compiler.programs import Program, Source
+from simlab.compiler.reach import Reach
+from simlab.engine.layout import Layout
+from simlab.engine.match import Part
+from simlab.engine.sampling import first_guesses
+from simlab.errors import SimlabError
+from simlab.kit.setting import Setting
+from simlab.kit.strategy import Strategy
+
+Tell = Callable[[str], None]
+ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+_DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+
+
+def silently(what: str) -> None:
+    pass
+
+
+def driver(compiling: Tell = silently) -> Any:
+    with native.lock:
+        if not _drivers:
+            name = programs.file_name(f"the driver {metadata.version('numba')}")
+            if (object_file := disk_cache.read(name)) is None:
+                compiling("the engine")
+                object_file = native.assemble(*_translated_driver(), is_optimised=True)
+                disk_cache.write(name, object_file)
+            _drivers.append(_DRIVER(native.link(object_file)))
+        return _drivers[0]
+
+
+_drivers: list[Any] = []
+
+
+def _translated_driver() -> tuple[str, str]:
+    import numba
+
+    if numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK:
+        name = "DISABLE_JIT" if numba.config.DISABLE_JIT else "BOUNDSCHECK"
+        raise SimlabError(f"simlab cannot compile its engine while NUMBA_{name} is set. Unset it.")
+    from simlab.engine.driver import translated
+
+    return translated()
+
+
+class _Code:
+    def __init__(self, setting: Setting, source: Source, given: dict[str, Any]) -> None:
+        self.setting, self._source, self._given = setting, source, given
+        self.program: Program = programs.load(source, self._input)
+        self.data = self.program.pack(self._input)
+
+    def _input(self, name: str) -> Any:
+        owner, _, attribute = name.partition(".")
+        if owner in self._given:
+            return self._given[name]
+        return getattr(
+            self.setting.rules if owner == "rules" else self.setting.without_state(), attribute
+        )
+
+    def widen(self, check: Check, block: np.ndarray) -> None:
+        programs.widen(self.program, check, block, self._source, self._input)
+
+
+class GameCode(_Code):
+    """`version` is that of the setting's class, with the places of its lines."""
+
+    def __init__(
+        self,
+        setting: Setting,
+        version: str,
+        compiling: Tell,
+        follows_race: bool = False,
+        records: bool = False,
+    ) -> None:
+        def write(c: Any) -> None:
+            from simlab.engine.in_lanes import write_game
+
+            write_game(c, Layout(setting, c.guesses))
+
+        self.version = f"{version} {setting.players}"
+        source = Source(
+            self.version,
+            write,
+            lambda: first_guesses(setting),
+            announce=lambda: compiling("the game"),
+        )
+        given = {
+            "shapes": Fixed(tuple(setting.shapes.values())),
+            "follows_race": follows_race,
+            "records": records,
+        }
+        super().__init__(setting, source, given)
+        self.layout = _layout_of(setting, self.program)
+
+
+@lru_cache(maxsize=256)
+def _layout_of(setting: Setting, program: Program) -> Layout:
+    return Layout(setting, dict(program.guesses))
+
+
+class StrategyCode(_Code):
+    def __init__(
+        self,
+        game: GameCode,
+        decision: str,
+        part: Part,
+        compiling: Tell,
+        gives_weights: bool = False,
+    ) -> None:
+        strategy, layout = part.runnable, game.layout
+        how = {} if gives_weights else game.program.notes.get("decisions", {}).get(decision, {})
+
+        def write(c: Any) -> None:
+            from simlab.engine.in_lanes import Question, write_strategy
+
+            write_strategy(c, layout, Question(decision, **how), strategy, gives_weights)
+
+        arguments = strategy.arguments(part.parameters)
+        values: Any = tuple(arguments.values())
+        # With the defaults as constants, code is often far simpler: x ** 1 is x.
+        if all(value == strategy.parameters[name].default for name, value in arguments.items()):
+            values = Fixed(values)
+        key = f"{game.version} {layout.signature} {decision} {how} {gives_weights} {part.version} {reach_of(strategy).places}"
+        source = Source(key, write, splits_floats=True, announce=lambda: compiling(strategy.name))
+        super().__init__(
+            game.setting, source, {"arguments": values, "mistakes": part.mistakes or None}
+        )
+
+
+@lru_cache(maxsize=1024)
+def reach_of(strategy: Strategy) -> Reach:
+    """For the places of its lines, which stay as they are once it is defined."""
+    return strategy.reach()

@@ -1,0 +1,131 @@
+"""The loop around a game, and its statistics. numba compiles this once, for all games."""
+
+from typing import Any
+
+import numba
+import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.extending import intrinsic
+
+from simlab.engine import keys
+from simlab.engine.block import HEAD, LANES, PIECE_BITS, PIECES, WHOLE_WIN
+
+_GAMMA, _FIRST, _SECOND = map(np.uint64, (keys.GAMMA, keys.FIRST, keys.SECOND))
+_HALF_PIECE = 1 << (PIECE_BITS - 1)
+_OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy"}
+_jit = numba.njit(inline="always", **_OPTIONS)
+
+
+@intrinsic
+def _call(_: Any, address: Any, block: Any, data: Any, first_lane: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(args[0].type, [arg.type for arg in args[1:]])
+        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
+
+    return types.int64(types.int64, block, types.int64, types.int64), emit
+
+
+@_jit
+def _branch(state: Any, number: int) -> Any:
+    z = state + _GAMMA * np.uint64(number + 1)
+    z = (z ^ (z >> np.uint64(30))) * _FIRST
+    z = (z ^ (z >> np.uint64(27))) * _SECOND
+    return z ^ (z >> np.uint64(31))
+
+
+@_jit
+def _make_keys(head: Any, key: Any, purpose: int) -> None:
+    state, first = _branch(_branch(head.seed, 0), purpose), head.number * LANES
+    for lane in range(LANES):
+        bits = _branch(state, first + lane)
+        for quarter in range(4):
+            key[quarter, lane] = bits >> np.uint64(16 * quarter)
+
+
+@_jit
+def _role_at(head: Any, seat: int) -> int:
+    player = seat - head.rotation
+    return head.roles[np.uint64(player + head.players * (player < 0))]
+
+
+@_jit
+def _share_victory(head: Any) -> None:
+    for lane in range(LANES):
+        winners = head.winners[lane] = np.int16(head.winners[lane] & head.active[lane])
+        head.tied_games[lane] += np.int16(winners & (winners - 1)) != 0
+        count = np.int16(0)
+        for seat in range(8):
+            count = np.int16(count + ((winners >> seat) & 1))
+        head.each_winner[lane] = np.int16(np.float32(WHOLE_WIN) / np.float32(max(count, 1)))
+    for seat in range(head.players):
+        role, bit = _role_at(head, seat), np.int16(1 << seat)
+        for lane in range(LANES):
+            share = np.int16(head.each_winner[lane] * (np.int16(head.winners[lane] & bit) != 0))
+            head.deal_by_role[np.uint64(role), lane] += share
+            head.deal_by_seat[seat, lane] += share
+            head.role_sole[np.uint64(role), lane] += share == WHOLE_WIN
+            head.role_tied[np.uint64(role), lane] += (share > 0) & (share < WHOLE_WIN)
+
+
+@_jit
+def _add_amounts(head: Any) -> None:
+    for index in range(head.amount_count):
+        seat = head.amount_seat[index]
+        row = np.uint64(head.amount_row[index] + (_role_at(head, seat) if seat >= 0 else 0))
+        if not head.amount_is_large[index]:
+            for lane in range(LANES):
+                head.totals[row, 0, lane] += head.amounts[index, lane] & head.active[lane]
+            continue
+        for lane in range(LANES):
+            rest = head.amounts[index, lane] & head.active[lane]
+            for piece in range(PIECES - 1):
+                low = ((rest + _HALF_PIECE) & (2 * _HALF_PIECE - 1)) - _HALF_PIECE
+                head.totals[row, piece, lane] += low
+                rest = (rest >> PIECE_BITS) + (low < 0)
+            head.totals[row, PIECES - 1, lane] += rest
+
+
+@_jit
+def _close_deal(count: int, deal: Any, sums: Any, squares: Any) -> None:
+    """A deal's games are correlated, so the squares that give the variance are taken by deal."""
+    for index in range(count):
+        for lane in range(LANES):
+            share = np.int32(deal[index, lane])
+            sums[index, lane] += share
+            squares[index, lane] += np.int32(share * share)
+            deal[index, lane] = 0
+
+
+def _play_chunk(block: Any) -> int:
+    """Deal d is always in lane d % LANES, however the work is cut up."""
+    head = numba.carray(block, 1)[0]
+    for number in range(head.first_deal // LANES, (head.end_deal + LANES - 1) // LANES):
+        head.number = number
+        first, end = head.first_deal - number * LANES, head.end_deal - number * LANES
+        for lane in range(LANES):
+            head.active[lane] = -((first <= lane) & (lane < end))
+        _make_keys(head, head.card_key, 0)
+        for rotation in range(head.rotations):
+            head.rotation = rotation
+            _make_keys(head, head.dice_key, 1 + rotation)
+            lane = 0
+            while lane < LANES:
+                check = _call(head.play, block, head.play_data, lane)
+                if check or head.stopped:
+                    return check
+                lane += head.width
+            _share_victory(head)
+            _add_amounts(head)
+        for lane in range(LANES):
+            head.deals[lane] -= head.active[lane]
+        _close_deal(head.players, head.deal_by_role, head.role_share, head.role_squares)
+        _close_deal(head.players, head.deal_by_seat, head.seat_share, head.seat_squares)
+    return 0
+
+
+def translated() -> tuple[str, str]:
+    """LLVM's text, and the name in it of `int64 play_chunk(block *)`."""
+    signature = types.int64(types.CPointer(numba.from_dtype(HEAD)))
+    function = numba.cfunc(signature, **_OPTIONS)(_play_chunk)
+    return function.inspect_llvm(), function.native_name

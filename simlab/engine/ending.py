@@ -1,0 +1,52 @@
+"""What is taken from a game when it has ended. It runs both compiled and as Python."""
+
+from typing import Any
+
+from simlab.compiler.portable import folded
+from simlab.engine.block import WHOLE_WIN
+from simlab.kit.declared import declared_by
+from simlab.kit.game import on_top
+
+
+@folded
+def _measures_of(game: type) -> tuple[tuple[str, bool], ...]:
+    fields = declared_by(game).fields.items()
+    return tuple((name, field.per_seat) for name, field in fields if field.sight == "measure")
+
+
+def play_out(game: Any) -> tuple[int, list[int]]:
+    """The winners, as bits, and the amounts in the order of `counts.amounts_of`."""
+    game.run()
+    standings = [game.standing(seat) for seat in game.seats]
+    winners = on_top(standings)
+    won = [standing == max(standings) for standing in standings]
+    each = tuple([WHOLE_WIN // max(count, 1) for count in range(game.players + 1)])[sum(won)]
+    shares = [each * has_won for has_won in won]
+    game._tally(shares)
+    amounts = [game._rounds, game._is_capped, *game.score]
+    for name, per_seat in _measures_of(type(game)):
+        amounts += getattr(game, name) if per_seat else [getattr(game, name)]
+    if game._follows_race:
+        amounts += [_margin(game, standings), *_race(game, winners, shares)]
+    return winners, amounts
+
+
+def _margin(game: Any, standings: list[Any]) -> int:
+    order = sorted(game.seats, key=lambda seat: standings[seat], reverse=True)
+    return abs(game.score[order[0]] - game.score[order[min(1, game.players - 1)]])
+
+
+def _race(game: Any, winners: int, shares: list[int]) -> tuple[int, int, int]:
+    """Changes of the sole lead, the share of those behind at half time, and the deciding round."""
+    before = at_half_time = (1 << game.players) - 1
+    leader, changes, decided, half_time = 0, 0, 0, game.half_time()
+    for past in range(game._rounds):
+        ahead = winners if past + 1 == game._rounds else game._on_top_after(past)
+        if ahead & (ahead - 1) == 0:
+            changes += leader != 0 and leader != ahead
+            leader = ahead
+        decided = past + 1 if ahead != before else decided
+        at_half_time = ahead if past < half_time else at_half_time
+        before = ahead
+    comebacks = [0 if at_half_time & (1 << seat) else shares[seat] for seat in game.seats]
+    return changes, sum(comebacks), decided

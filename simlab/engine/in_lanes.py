@@ -1,0 +1,322 @@
+"""A game and its strategies as the compiler sees them."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass
+from numbers import Real
+from typing import Any
+
+from simlab.compiler import memory, numbers, sequences
+from simlab.compiler.evaluator import Evaluator
+from simlab.compiler.flow import BLOCK, FIRST_LANE, Target
+from simlab.compiler.ir import Reg
+from simlab.compiler.numbers import Value, as_reg, compare, span
+from simlab.compiler.objects import bound, member_of
+from simlab.compiler.values import ABSENT, Builtin, Method, Refusal, Symbolic
+from simlab.engine import ending
+from simlab.engine.block import HEAD, IN_A_STRATEGY, OFFSETS, PIECE_BITS
+from simlab.engine.layout import Layout
+from simlab.kit import choosing
+from simlab.kit.decisions import Decision
+from simlab.kit.declared import built_in_for
+from simlab.kit.fields import Remembered, piles_in, worked_out
+from simlab.kit.strategy import Strategy
+
+
+def _address(c: Evaluator, name: str, *index: Value) -> Reg:
+    flat: Value = 0
+    for size, position in zip(HEAD[name].shape, index, strict=True):
+        flat = c.operate(operator.add, c.operate(operator.mul, flat, size), position)
+    start = c.b.op("ptr", f"getelementptr i8, {{0}}, i64 {OFFSETS[name]}", BLOCK)
+    return c.b.op("ptr", "getelementptr i64, {0}, {1}", start, as_reg(c.b, flat, int, False))
+
+
+def _load(c: Evaluator, name: str, *index: Value, type: str = "i64") -> Reg:
+    """A word of the head that stays as it is while this code runs."""
+    return c.b.op(type, f"load {type}, {{0}}", _address(c, name, *index))
+
+
+def _number(c: Evaluator, most: int, name: str, *index: Value) -> Value:
+    return numbers.whole(c.b, _load(c, name, *index), 0, most)
+
+
+def _store(c: Evaluator, name: str, value: Value) -> None:
+    reg = value if isinstance(value, Reg) else as_reg(c.b, value, int, False)
+    c.b.do("store {0}, {1}", reg, _address(c, name))
+
+
+@dataclass(eq=False)
+class _Rules(Symbolic):
+    kind: Any
+
+    def attribute(self, c: Evaluator, name: str) -> Value:
+        member = member_of(self.kind, name)
+        if name in self.kind.model_fields or isinstance(member, property):
+            return c.data.read(c.b, f"rules.{name}")
+        if member is ABSENT:
+            options = ", ".join(self.kind.model_fields) or "none"
+            raise Refusal(
+                f"there is no rule option {name}; the game has {options}", is_mistake=True
+            )
+        return bound(c, member, self, self.kind)
+
+
+class Games(Symbolic):
+    """`self`, in a game's methods."""
+
+    def __init__(self, layout: Layout) -> None:
+        self.layout, self.setting, self.cells = layout, layout.setting, layout.cells
+        self.kind, self._rules = self.setting.game, _Rules(type(self.setting.rules))
+        self._own: dict[str, Callable[..., Value]] = {
+            "_answer": self._answer,
+            "_next_draw": self._next_draw,
+            "_remember": self._remember,
+            "_count_step": lambda c: None,
+            "_role_at": lambda c, seat: _number(
+                c, self.setting.players - 1, "roles", self._player_at(c, seat)
+            ),
+            "_quit": lambda c: c.leave(self.end),
+        }
+        self.end = Target()
+
+    def attribute(self, c: Evaluator, name: str) -> Value:
+        players = self.setting.players
+        if name in self.cells:
+            return memory.read(c, self.cells[name])
+        if name in ("players", "seats", "rules"):
+            return {"players": players, "seats": range(players), "rules": self._rules}[name]
+        if name == "_keeps_history":
+            return compare(c.b, operator.ne, _number(c, 1, "keeps_history"), 0)
+        if name == "_follows_race":
+            return c.data.read(c.b, "follows_race")
+        member = member_of(self.kind, name)
+        if member is ABSENT and name not in self._own:
+            raise Refusal(
+                f"the game has no field, decision or method called {name}", is_mistake=True
+            )
+        if name in self._own:
+            return Builtin(self._own[name])
+        if isinstance(member, Decision):
+            return Method(self.attribute(c, "_ask"), name)
+        if isinstance(member, Remembered):
+            return self.attribute(c, "_history")
+        if isinstance(member, worked_out):
+            return c.data.read(c.b, f"game.{name}")
+        return bound(c, member, self, self.kind)
+
+    def set_attribute(self, c: Evaluator, name: str, value: Value) -> None:
+        if name not in self.cells or c.only_reads:
+            raise Refusal(f"{name} is not declared in the class, as in `{name} = public(0)`", True)
+        memory.write(c, self.cells[name], (), value)
+
+    def _count(self, c: Evaluator, name: str, *index: Value) -> Value:
+        count = c.operate(operator.add, memory.read(c, self.cells[name], index), 1)
+        memory.write(c, self.cells[name], index, count)
+        return numbers.within(c.b, count, 0, self.cells[name].high)
+
+    def _next_draw(self, c: Evaluator, pile: Value) -> tuple[Value, Value]:
+        if not isinstance(pile, memory.Stored):
+            return 0, self._count(c, "_draws")
+        name, index = pile.cells.name, pile.place(c)
+        stream: Value = self.setting.streams[name]
+        for axis, position in enumerate(index, 1):
+            step = c.operate(operator.mul, position, piles_in(pile.cells.shape[axis:]))
+            stream = c.operate(operator.add, stream, step)
+        return stream, self._count(c, f"_draws_{name}", *index)
+
+    def _remember(self, c: Evaluator, name: str, value: Value) -> None:
+        cells, rounds = self.cells[f"_past_{name}"], memory.read(c, self.cells["_rounds"])
+        c.fail_if(
+            compare(c.b, operator.ge, rounds, cells.shape[0]), ValueError, "fills the history"
+        )
+        memory.fill(c, cells, (numbers.within(c.b, rounds, 0, cells.shape[0] - 1),), value)
+
+    def _player_at(self, c: Evaluator, seat: Value) -> Value:
+        players = self.setting.players
+        behind = c.operate(operator.sub, players, _number(c, players - 1, "rotation"))
+        return c.operate(operator.mod, c.operate(operator.add, seat, behind), players)
+
+    def _answer(self, c: Evaluator, name: str, seat: Value, legal: tuple[Value, ...]) -> Value:
+        b, declared = c.b, self.setting.declared
+        decision, seat = (
+            list(declared.decisions).index(name),
+            numbers.within(b, seat, 0, self.setting.players - 1),
+        )
+        c.effects += 1
+        self._count(c, "_times_asked", decision, seat)
+        notes = c.notes.setdefault("decisions", {}).setdefault(
+            name, {"seat_varies": False, "limits": False}
+        )
+        notes["seat_varies"] |= numbers.varies(seat)
+        notes["limits"] |= any(flag is not True for flag in legal)
+        self._hand_over(c, "_seat", seat)
+        for option, flag in enumerate(legal):
+            self._hand_over(c, "_legal", flag, option)
+        player = self._player_at(c, seat)
+        if not numbers.varies(seat):
+            _store(c, "mover", seat)
+            self._call(c, player, decision)
+        else:
+            bit = c.operate(operator.lshift, 1, player)
+            for each in range(self.setting.players):
+                group = _number(c, 2**self.setting.players - 1, "answers_for", each, decision)
+
+                def ask(group: Value = group, each: int = each) -> None:
+                    c.when(
+                        c.truth(c.operate(operator.and_, bit, group)),
+                        lambda: self._call(c, each, decision),
+                    )
+
+                c.when(c.truth(group), ask)
+        choice = memory.read(c, self.cells["_choice"])
+        if declared.decisions[name].is_yes_or_no:
+            return c.truth(choice)
+        return numbers.within(b, choice, 0, len(legal) - 1)
+
+    def _hand_over(self, c: Evaluator, name: str, value: Value, *index: int) -> None:
+        mask, c.mask = c.mask, True
+        memory.write(c, self.cells[name], index, value)
+        c.mask = mask
+        c.variables.pop((self.cells[name], index), None)
+
+    def _call(self, c: Evaluator, player: Value, decision: int) -> None:
+        b = c.b
+        c.effects += 1
+        self._hand_over(c, "_asked", c.mask)
+        code, data = (
+            _load(c, name, player, decision, type="ptr") for name in ("answer", "answer_data")
+        )
+        check = b.op(
+            "i64", "call i64 {0:v}({1}, {2}, {3})", code, BLOCK, data, FIRST_LANE, pure=False
+        )
+        with b.rarely(b.op("i1", "icmp ne {0}, 0", check)):
+            for name, value in ("check", check), ("player", player), ("decision", decision):
+                _store(c, name, value)
+            b.block.end = f"ret i64 {IN_A_STRATEGY}"
+
+
+def _play(game: Any, records: bool) -> None:
+    winners, amounts = ending.play_out(game)
+    game._winners = winners
+    note_sizes(amounts)
+    for index, amount in enumerate(amounts):
+        game._amounts[index] = amount
+    for seat in game.seats if records else ():
+        for index, fact in enumerate(game._facts_of(seat)):
+            game._facts[index][seat] = fact
+
+
+note_sizes = Builtin(
+    lambda c, amounts: c.notes.update(
+        is_large=[
+            max(map(abs, span(x))) >= 1 << PIECE_BITS - 1 for x in sequences.unpacked(c, amounts)
+        ]
+    )
+)
+
+
+def write_game(c: Evaluator, layout: Layout) -> None:
+    games, fields = Games(layout), layout.setting.declared.fields
+    c.data.read(c.b, "shapes")
+    c.mask = True
+    for name, cells in layout.cells.items():
+        if name in fields and fields[name].sight != "counter":
+            start = fields[name].start
+            start = c.call(start, games) if callable(start) else start
+            memory.fill(
+                c, cells, (), (start,) * layout.setting.players if fields[name].per_seat else start
+            )
+        elif name.startswith(("_draws", "_times_asked")):
+            memory.clear(c, cells)
+    c.mask = memory.read(c, layout.cells["_active"])
+    with c.gathering(games.end):
+        c.call(_play, games, c.data.read(c.b, "records"))
+
+
+def _checked(rating: Any, is_yes_or_no: bool, mixed: bool) -> Any:
+    if not isinstance(rating, Real):
+        raise TypeError
+    if is_yes_or_no or mixed:
+        if not 0 <= rating <= (1 if is_yes_or_no else choosing.LARGEST_WEIGHT):
+            raise ValueError
+    elif rating != rating:
+        raise ValueError
+    return rating
+
+
+@dataclass(frozen=True)
+class Question:
+    """How a game's code puts one of its decisions."""
+
+    name: str
+    seat_varies: bool = True
+    limits: bool = True  # whether any option is ever illegal
+
+
+def write_strategy(
+    c: Evaluator,
+    layout: Layout,
+    question: Question,
+    strategy: Strategy,
+    gives_weights: bool = False,
+) -> None:
+    """It answers in the head's `choice`, or gives its `weights` for the exact solver."""
+    b, games, declared = c.b, Games(layout), layout.setting.declared
+    decision, index = (
+        declared.decisions[question.name],
+        list(declared.decisions).index(question.name),
+    )
+    c.only_reads, c.mask = True, True
+    last = layout.setting.players - 1
+    seat = (
+        memory.read(c, games.cells["_seat"])
+        if question.seat_varies and last
+        else _number(c, last, "mover")
+    )
+    options = range(len(declared.options[question.name]))
+    legal = tuple(
+        memory.read(c, games.cells["_legal"], (o,)) if question.limits else True for o in options
+    )
+    view = c.call(games.kind.View, games, seat)
+
+    def rater(strategy: Strategy, arguments: dict[str, Value]) -> Builtin:
+        def rate(c: Evaluator, *option: Value) -> Value:
+            rating = c.call(strategy.py_func, view, *option, **arguments)
+            return c.apply(
+                lambda plain: c.call(_checked, plain, decision.is_yes_or_no, strategy.mixed), rating
+            )
+
+        return Builtin(rate)
+
+    def draw(purpose: int) -> Value:
+        times = memory.read(c, games.cells["_times_asked"], (index, seat))
+        return c.call(
+            choosing.draw_for, games.attribute(c, "_dice_key"), index, seat, purpose, times
+        )
+
+    def choose(strategy: Strategy, arguments: dict[str, Value], purpose: int) -> Value:
+        rate = rater(strategy, arguments)
+        return c.call(
+            choosing.choose, rate, legal, decision.is_yes_or_no, strategy.mixed, draw(purpose)
+        )
+
+    def answer() -> None:
+        arguments = dict(zip(strategy.parameters, c.data.read(b, "arguments"), strict=True))
+        if gives_weights:
+            weights = c.call(choosing.weights_of, rater(strategy, arguments), legal, strategy.mixed)
+            for option, weight in enumerate(sequences.unpacked(c, weights)):
+                memory.write(c, games.cells["_weights"], (option,), weight)
+            return
+        mistakes, random = (
+            c.data.read(b, "mistakes"),
+            built_in_for(games.kind, question.name)["random"],
+        )
+        slips = mistakes is not None and c.call(choosing.happens, mistakes, draw(choosing.SLIP))
+        choice = c.branch(
+            slips,
+            lambda: choose(random, {}, choosing.BLUNDER),
+            lambda: choose(strategy, arguments, choosing.MOVE),
+        )
+        memory.write(c, games.cells["_choice"], (), choice)
+
+    c.branch(memory.read(c, games.cells["_asked"]), answer, lambda: None, skips=True)

@@ -1,0 +1,68 @@
+"""First guesses at the range of each field, from a few games in Python. They only affect speed."""
+
+import random
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any
+
+import numpy as np
+
+from simlab.compiler.numbers import LEAST, MOST, roomy
+from simlab.engine.in_python import at_most
+from simlab.engine.keys import keys_of
+from simlab.kit.fields import StateList
+from simlab.kit.setting import Setting
+
+_GAMES, _LINES = 8, 150_000
+_ROOM = 1.5
+
+
+def first_guesses(setting: Setting) -> dict[str, Any]:
+    generator, seen = random.Random(0), dict[str, list[int]]()
+
+    def note(name: str, value: Any) -> None:
+        if isinstance(value, list):
+            for item in value:
+                note(name, item)
+        elif type(value) is int:
+            ends = seen.setdefault(name, [0, 1])
+            ends[:] = min(ends[0], value), max(ends[1], value)
+
+    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        for name in setting.shapes:
+            note(name, vars(game)[name])
+        option = generator.choice(np.flatnonzero(legal).tolist())
+        return bool(option) if setting.declared.decisions[decision].is_yes_or_no else option
+
+    for name, start in setting.starts.items():
+        note(name, np.array(start).tolist())
+    starts, games = {name: tuple(ends) for name, ends in seen.items()}, []
+    with suppress(Exception), at_most(_LINES):  # the run itself will report a fault
+        for deal in range(_GAMES):
+            games.append(setting.game(setting, *keys_of(0, deal, 0), answer))
+            games[-1].run()
+    for game in games:
+        for name in setting.shapes:
+            note(name, vars(game)[name])
+            note(f"_draws_{name}", [game._draws[pile.stream] for pile in _piles(vars(game)[name])])
+        note("_draws", game._draws[0])
+        note("_times_asked", list(game._times_asked.values()))
+    guesses = {"_on_top": (0, 255)}
+    for name, (low, high) in seen.items():
+        is_only_lowered = (
+            starts.get(name) == (low, high) and np.min(setting.starts[name], initial=1) > 0
+        )
+        room = 3 if name[0] == "_" else _ROOM  # better players make longer games
+        guess = roomy(max(int(low * room), LEAST), min(int(high * room), MOST))
+        guesses[name] = (
+            (low, high)
+            if is_only_lowered and not callable(setting.declared.fields[name].start)
+            else guess
+        )
+    return guesses
+
+
+def _piles(value: Any) -> list[StateList]:
+    if not isinstance(value, StateList):
+        return []
+    return [pile for item in value for pile in _piles(item)] if value.depth else [value]

@@ -1,0 +1,161 @@
+"""A match that is ready to be played in lanes: its code, and a block that is set up for it."""
+
+from contextlib import suppress
+from typing import Any, NoReturn
+
+import numpy as np
+
+from simlab.compiler import loops, programs
+from simlab.compiler.flow import Check
+from simlab.compiler.values import Refusal
+from simlab.engine import in_python
+from simlab.engine.block import IN_A_STRATEGY, LANES, head_of
+from simlab.engine.compiled import GameCode, StrategyCode, Tell
+from simlab.engine.match import Match, Part
+from simlab.errors import SimlabError
+from simlab.kit.description import fault
+from simlab.kit.game import Endless
+
+PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."
+GAME_IN_PYTHON = (
+    "To run it as ordinary Python, which is far slower, use --python or compiled=False."
+)
+_LINES_TO_EXPLAIN = 20_000_000
+
+
+class NotInLanes(Exception):
+    """It can be played all the same, as Python. The message names the line that prevents it."""
+
+
+def _refused(refusal: Refusal, blame: Any, hint: str) -> Exception:
+    if refusal.is_mistake:
+        return blame(
+            f"does not compile: {str(refusal).removesuffix('.')}.".replace("?.", "?") + hint,
+            refusal.place,
+        )
+    return NotInLanes(
+        str(blame(f"runs as Python, many times more slowly: {refusal}.", refusal.place))
+    )
+
+
+class Workshop:
+    """Keeps the code of the last setting and of its players, which the next match often shares."""
+
+    def __init__(self, compiling: Tell) -> None:
+        self._compiling = compiling
+        self._games: dict[Any, GameCode] = {}
+        self._strategies: dict[Any, tuple[Part, StrategyCode]] = {}
+
+    def forget(self) -> None:
+        self._games.clear()
+        self._strategies.clear()
+
+    def game(self, match: Match, records: bool = False, code: Any = None) -> GameCode:
+        setting = in_python.setting_for(match, code)
+        key = setting, match.game.version, match.follows_race, records
+        if key not in self._games:
+            if len(self._games) > 64:
+                self.forget()
+            version = f"{match.game.version} {match.game.reach.places} {setting.game.__qualname__}"
+            try:
+                self._games[key] = GameCode(
+                    setting, version, self._compiling, match.follows_race, records
+                )
+            except Refusal as refusal:
+                raise _refused(refusal, lambda *args: fault(match.game.code, *args), "") from None
+        return self._games[key]
+
+    def strategy(
+        self, game: GameCode, decision: str, part: Part, gives_weights: bool = False
+    ) -> StrategyCode:
+        key = game, decision, id(part), gives_weights
+        if key not in self._strategies:
+            if len(self._strategies) > 4096:
+                self._strategies.clear()
+            try:
+                self._strategies[key] = (
+                    part,
+                    StrategyCode(game, decision, part, self._compiling, gives_weights),
+                )
+            except Refusal as refusal:
+                hint = f"\n{PYTHON_INSTEAD}" * ("random numbers" not in str(refusal))
+                raise _refused(refusal, part.runnable.fault, hint) from None
+        return self._strategies[key][1]
+
+
+class Table:
+    def __init__(
+        self, match: Match, workshop: Workshop, records: bool = False, code: Any = None
+    ) -> None:
+        self.match, self._workshop = match, workshop
+        self.game = workshop.game(match, records, code)
+        self.strategies = [
+            [
+                workshop.strategy(self.game, *each)
+                for each in zip(match.game.decisions, player.parts, strict=True)
+            ]
+            for player in match.lineup
+        ]
+
+    def reads(self, player: int) -> set[str]:
+        return {name for code in self.strategies[player] for name in code.program.reads}
+
+    def seat(self, head: Any) -> None:
+        head["play"], head["play_data"] = self.game.program.address, self.game.data.address
+        head["width"] = programs.WIDTH
+        codes = {self.game, *(code for player in self.strategies for code in player)}
+        head["keeps_history"] = any(
+            name.startswith("_past_") for code in codes for name in code.program.reads
+        )
+        answers, data, groups = head["answer"], head["answer_data"], head["answers_for"]
+        groups[:] = 0
+        for decision, column in enumerate(zip(*self.strategies, strict=True)):
+            for player, code in enumerate(column):
+                answers[player, decision], data[player, decision] = (
+                    code.program.address,
+                    code.data.address,
+                )
+                groups[column.index(code), decision] |= 1 << player
+
+    def mend(self, number: int, block: np.ndarray, replays: bool = True) -> None:
+        """After a check has stopped the code: compile it with more room, or raise the fault."""
+        head, match = head_of(block), self.match
+        code: Any = self.game
+        blame, hint = (lambda *args: fault(match.game.code, *args)), GAME_IN_PYTHON
+        if number == IN_A_STRATEGY:
+            player, decision, number = (int(head[name]) for name in ("player", "decision", "check"))
+            code, hint = self.strategies[player][decision], PYTHON_INSTEAD
+            blame = match.lineup[player].parts[decision].runnable.fault
+        check: Check = code.program.checks[number - 1]
+        if check.guess is None:
+            self._explain(check, block, blame, hint, replays)
+        try:
+            code.widen(check, block)
+        except Refusal as refusal:
+            raise _refused(refusal, blame, "") from None
+        self._workshop.forget()
+
+    def _explain(
+        self, check: Check, block: np.ndarray, blame: Any, hint: str, replays: bool
+    ) -> NoReturn:
+        """Compiled code only knows where it stopped. Playing the games again in Python says why."""
+        head, match, lane = head_of(block), self.match, programs.failed_lanes(block)[0]
+        first, rotation = int(head["number"]) * LANES, int(head["rotation"])
+        if replays and check.problem != loops.ENDLESS:
+            with suppress(Endless), in_python.at_most(_LINES_TO_EXPLAIN):
+                for deal in range(max(first, int(head["first_deal"])), first + lane + 1):
+                    answer = in_python.by_strategies(match, rotation)
+                    in_python.play_out(
+                        match, in_python.new_game(match, deal, rotation, answer, match.game.code)
+                    )
+        layout = self.game.layout
+        fields = {
+            name: layout.value_of(name, block, lane)
+            for name in in_python.setting_for(match, match.game.code).shapes
+        }
+        advice = f"\n{hint}" * ("64 bits" in check.problem)
+        problem = (
+            f"{check.problem}.\nPosition: {in_python.position_of(fields, match.players)}{advice}"
+        )
+        error: SimlabError = blame(problem, check.place)
+        raise error

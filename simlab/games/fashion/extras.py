@@ -1,0 +1,33 @@
+"""What Fashion has besides its rules."""
+
+from typing import Any
+
+from simlab.games.fashion import counted
+from simlab.kit.description import Extras
+
+
+def _tables() -> Any:
+    from simlab.games.fashion.tables import TABLES
+
+    return TABLES
+
+
+def _sections(study: Any) -> Any:
+    from simlab.games.fashion.sections import sections
+
+    return sections(study)
+
+
+def _narrated() -> Any:
+    from simlab.games.fashion.narration import Narrated
+
+    return Narrated
+
+
+def _advice() -> Any:
+    from simlab.games.fashion import advice
+
+    return advice
+
+
+EXTRAS = Extras("robust", counted.Counted, counted.facts, _tables, _sections, _narrated, _advice)

@@ -1,0 +1,1 @@
+"""Reads values and names as people type them, and says what is wrong with them."""

@@ -1,0 +1,20 @@
+"""Write a game, or a house rule, in plain Python."""
+
+from simlab.kit.decisions import choice, yes_or_no
+from simlab.kit.fields import hidden, history, measure, private, public, worked_out
+from simlab.kit.game import Game
+from simlab.kit.views import Rival, View
+
+__all__ = [
+    "Game",
+    "Rival",
+    "View",
+    "choice",
+    "hidden",
+    "history",
+    "measure",
+    "private",
+    "public",
+    "worked_out",
+    "yes_or_no",
+]

@@ -1,0 +1,85 @@
+"""A decision. On a game it asks a seat, and on the game's class it makes strategies."""
+
+import functools
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from simlab.errors import GameError
+from simlab.kit import registry
+from simlab.kit.strategy import Strategy
+
+MOST_OPTIONS = 64
+
+
+def _any_option(view: Any, option: int) -> float:
+    """Any legal option, with equal chances."""
+    return 0
+
+
+def _coin_toss(view: Any) -> float:
+    """Yes or no, with equal chances."""
+    return 0.5
+
+
+class Decision:
+    def __init__(self, options: int | Sequence[str] | Callable[[Any], Any] | None) -> None:
+        self._options = options
+        self.name = self.game_name = ""
+        random = _coin_toss if options is None else _any_option
+        self.built_in = {"random": Strategy(random, self, False, True, "random")}
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name, self.game_name = name, owner.__name__
+
+    def __repr__(self) -> str:
+        return f"{self.game_name}.{self.name}"
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A game is the same game whatever strategies there are for it."""
+        return vars(self) | {"built_in": {"random": self.built_in["random"]}}
+
+    @property
+    def is_yes_or_no(self) -> bool:
+        return self._options is None
+
+    def option_names(self, game: type) -> tuple[str, ...]:
+        options = self._options(game) if callable(self._options) else self._options
+        if options is None:
+            return "no", "yes"
+        if isinstance(options, str) or not isinstance(options, int | Sequence):
+            raise GameError(f"{self} needs a number of options or a list of names, not {options!r}")
+        count = options if isinstance(options, int) else len(options)
+        if not 1 <= count <= MOST_OPTIONS:
+            raise GameError(f"{self} has {count} options; there can be 1 to {MOST_OPTIONS}")
+        return tuple(map(str, range(options) if isinstance(options, int) else options))
+
+    def __get__(self, game: Any, owner: type) -> Any:
+        return self if game is None else functools.partial(game._ask, self.name)
+
+    def __call__(
+        self,
+        function: Callable[..., Any] | None = None,
+        *,
+        mixed: bool = False,
+        compiled: bool = True,
+        name: str | None = None,
+    ) -> Any:
+        if function is None:
+            return functools.partial(self, mixed=mixed, compiled=compiled, name=name)
+        strategy = Strategy(function, self, mixed and not self.is_yes_or_no, compiled, name)
+        module = strategy.py_func.__module__ or ""
+        if module.startswith("simlab.games.") and module.endswith(".strategies"):
+            self.built_in[strategy.name] = strategy
+        else:
+            registry.current().strategies.append(strategy)
+        return strategy
+
+
+def yes_or_no() -> Any:
+    """Its strategies take a view, and return True, False or the chance of a yes."""
+    return Decision(None)
+
+
+def choice(options: int | Sequence[str] | Callable[[Any], Any]) -> Any:
+    """A number of options, their names, or a function of the game's class that gives either."""
+    return Decision(options)

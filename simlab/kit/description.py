@@ -1,0 +1,128 @@
+"""A game as the rest of simlab sees it. Stored results have all of this but the code."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
+from typing import TYPE_CHECKING, Any
+
+from simlab.compiler.reach import Reach, engine_version, fingerprint, reach
+from simlab.errors import GameError
+from simlab.inputs.models import RuleOptions
+from simlab.kit import registry
+from simlab.kit.declared import declared_by, name_of
+from simlab.kit.game import Game
+from simlab.kit.options import rules_of
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from simlab.analysis.frames import Tabulator
+    from simlab.report.blocks import Section
+    from simlab.report.study import Study
+
+SEARCH_BUDGET = 4096
+
+
+@dataclass(frozen=True)
+class Extras:
+    """What a built-in game has besides its rules. Its house rules get none of it.
+
+    Each function imports what it needs when it is called, as reports and solvers are slow to import.
+    """
+
+    search_base: str = "random"  # what `rollout` plays its games out with; house rules keep it
+    counted: type[Game] | None = None  # the game with its own counters, and facts for `record`
+    facts: Callable[["np.ndarray"], dict[str, "np.ndarray"]] = lambda facts: {}
+    tables: Callable[[], Mapping[str, "Tabulator"]] = dict
+    sections: Callable[["Study"], Iterable["Section"]] = lambda study: ()
+    narrated: Callable[[], type[Game]] | None = None
+    advice: Callable[[], Any] | None = None
+    exact: Callable[[], Any] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Description:
+    name: str
+    title: str
+    players: range
+    rules: type[RuleOptions]
+    round_name: str = "round"
+    objective: str = "win"
+    decisions: tuple[str, ...] = ()
+    measures: Mapping[str, bool] = field(default_factory=dict)  # whether each is per seat
+    extras: Extras = Extras()
+    code: Any = None  # the class
+    stored_version: str | None = None
+
+    @property
+    def played(self) -> Any:
+        """The class that a sweep plays."""
+        return self.extras.counted or self.code
+
+    @property
+    def presets(self) -> Mapping[str, Mapping[str, Any]]:
+        """Whole players by name, for a game of several decisions. Values are as in a scenario."""
+        if len(self.decisions) < 2:
+            return {}
+        at_random = dict.fromkeys(self.decisions, "random")
+        return {"random": at_random} | {
+            name: at_random | dict(p) for name, p in self.code.presets.items()
+        }
+
+    @cached_property
+    def reach(self) -> Reach:
+        return reach(self.played)
+
+    @cached_property
+    def version(self) -> str:
+        """Changes with all the code, other than strategies, that its games depend on."""
+        return self.stored_version or fingerprint(engine_version(), self.reach.fingerprint)
+
+    @property
+    def is_built_in(self) -> bool:
+        return self.extras.counted is not None
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        if self.is_built_in:
+            return describe, (self.code,)
+        return _arrived, (self.code, self.version)
+
+
+@lru_cache(maxsize=64)
+def _arrived(game: type[Game], version: str) -> Description:
+    """On a cluster's worker, where the same game comes with every task."""
+    return describe(game, stored_version=version)
+
+
+def describe(game: Any, **known: Any) -> Description:
+    """A class that is not built in is read afresh, as the constants that it uses may have changed."""
+    family = [each for each in registry.built_in_games.values() if issubclass(game, each.code)]
+    if family and family[0].code is game:
+        return family[0]
+    try:
+        declared, rules = declared_by(game), rules_of(game)
+    except GameError as error:
+        raise fault(game, f"is declared wrongly: {error}.") from None
+    name = name_of(game)
+    facts = {
+        "title": name.replace("_", " ").strip().title(),
+        "round_name": {"end_round": "round", "decision": "decision", "chance": "step"}[
+            declared.round_is
+        ],
+        "objective": game.objective or ("score" if declared.players[-1] == 1 else "win"),
+        "decisions": tuple(declared.decisions),
+        "measures": {n: f.per_seat for n, f in declared.fields.items() if f.sight == "measure"},
+    }
+    for parent in family:
+        facts |= {"round_name": parent.round_name, "extras": Extras(parent.extras.search_base)}
+    return Description(name, players=declared.players, rules=rules, code=game, **facts | known)
+
+
+def build_in(game: type[Game], **known: Any) -> None:
+    description = describe(game, **known)
+    registry.built_in_games[description.name] = description
+
+
+def fault(game: Any, problem: str, place: tuple[str, int] | None = None) -> GameError:
+    file, line = place or game.__place__
+    return GameError(f"game {name_of(game)} ({file}, line {line}) {problem}")

@@ -1,0 +1,203 @@
+"""The base of every game. Its methods run both compiled and as Python, but for the last few."""
+
+import operator
+import sys
+from collections import Counter
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any, ClassVar
+
+from simlab.compiler import source
+from simlab.compiler.portable import Key, below, frozen
+from simlab.compiler.reach import claim
+from simlab.kit import registry, views
+from simlab.kit.choosing import weighted
+from simlab.kit.declared import declared_by
+from simlab.kit.fields import MOST_ROUNDS, StateList, hidden, kept, public
+from simlab.kit.setting import Setting
+
+MOST_FACES = 1_000_000
+MOST_STEPS = 3_000_000  # rolls, draws and decisions in a game that runs as Python
+
+# (game, decision, seat, legal): the option's number, or a yes or no
+Answer = Callable[[Any, str, int, Sequence[bool]], Any]
+
+
+class Endless(Exception):
+    """A game that runs as Python has gone on for too long."""
+
+
+class Game:
+    """Declare fields and decisions in the class, and write `run`."""
+
+    players: Any
+    objective: ClassVar[str | None] = None
+    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    View: ClassVar[Any] = views.View
+    Rival: ClassVar[Any] = views.Rival
+    rules: Any
+    seats: range
+    __place__: ClassVar[tuple[str, int]]
+    _setting: Setting
+    _card_key: Key
+    _dice_key: Key
+    _answerer: Answer
+    _steps: int
+    _roles: Sequence[int]
+    _keeps_history: bool
+    _follows_race: bool
+    _draws: Counter[int]
+    _times_asked: Counter[tuple[str, int]]
+
+    class Rules:
+        pass
+
+    score = public(0, per_seat=True)
+    _rounds = hidden(0)
+    _is_capped = hidden(False)
+    _rolls = hidden(0)
+    _on_top = hidden([], most=MOST_ROUNDS)  # after each round, under `balance`
+
+    def run(self) -> None:
+        """Play one whole game."""
+        raise NotImplementedError
+
+    def standing(self, seat: int) -> Any:
+        """A number or a tuple. The highest wins, and equals share the victory."""
+        return self.score[seat]
+
+    def roll(self, faces: int) -> int:
+        """From 1 to `faces`."""
+        if not 1 <= operator.index(faces) <= MOST_FACES:
+            raise ValueError(f"a die has 1 to {MOST_FACES:,} faces, not {faces}")
+        self._note_step("chance")
+        self._rolls += 1
+        return below(self._dice_key, 0, self._rolls, faces) + 1
+
+    def draw(self, counts: list[int]) -> int:
+        """Take a card at random from these counts by kind, and return its kind."""
+        cards = tuple(counts)
+        total = operator.index(sum(cards))
+        if not 1 <= total <= MOST_FACES or min(cards) < 0:
+            raise ValueError(
+                f"cannot draw from {'an empty pile' if not any(cards) else list(cards)}"
+            )
+        self._note_step("chance")
+        kind = self._drawn(counts, cards, total)
+        for each, count in enumerate(cards):
+            counts[each] = max(count - (each == kind), 0)
+        return kind
+
+    def end_round(self, **instead: Any) -> None:
+        """Count a round, and add it to the history, with any fields that are given instead."""
+        if self._keeps_history:
+            for name in declared_by(type(self)).remembered:
+                self._remember(name, instead[name] if name in instead else getattr(self, name))
+        if self._follows_race:
+            self._on_top.append(on_top([self.standing(seat) for seat in self.seats]))
+        self._rounds += 1
+
+    def cap(self) -> None:
+        """Count this game as one that was cut short."""
+        self._is_capped = True
+
+    def half_time(self) -> int:
+        """The round after which a player who is behind can make a comeback."""
+        return self._rounds // 2
+
+    @property
+    def _history(self) -> views.History:
+        return views.History(self)
+
+    def _on_top_after(self, round: int) -> int:
+        return self._on_top[round]
+
+    def _facts_of(self, seat: int) -> tuple[int, ...]:
+        """For a built-in game's own columns of the `games` table."""
+        return ()
+
+    def _tally(self, shares: list[int]) -> None:
+        """Add to a built-in game's own counters."""
+
+    def _drawn(self, pile: list[int], cards: tuple[int, ...], total: int) -> int:
+        stream, number = self._next_draw(pile)
+        return weighted(cards, below(self._card_key, stream, number, total))
+
+    def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> Any:
+        declared = declared_by(type(self))
+        options = len(declared.options[decision])
+        if not 0 <= operator.index(seat) < self.players:
+            raise IndexError(f"there is no seat {seat}: seats count from 0 to {self.players - 1}")
+        if legal is not None and len(legal) != options:
+            raise ValueError(f"{decision} has {options} options, but legal has {len(legal)} flags")
+        flags = tuple([legal is None or bool(legal[option]) for option in range(options)])
+        if not any(flags):
+            raise ValueError(f"seat {seat + 1} has no legal option for {decision}")
+        answer = self._answer(decision, seat, flags)
+        self._note_step("decision")
+        return answer
+
+    def _note_step(self, kind: str) -> None:
+        self._count_step()
+        if declared_by(type(self)).round_is == kind:
+            self.end_round()
+
+    # The rest is for a game that runs as Python. The engine has its own form of each.
+
+    def __init_subclass__(cls) -> None:
+        caller = sys._getframe(1)
+        cls.__place__ = caller.f_code.co_filename, caller.f_lineno
+        for member in vars(cls).values():
+            if hasattr(member, "__code__"):
+                claim(member)
+                source.remember(member.__code__.co_filename)
+        if not cls.__module__.startswith("simlab.") and not cls.__name__.startswith("_"):
+            registry.current().games.append(cls)
+
+    def __init__(self, setting: Setting, card_key: Key, dice_key: Key, answer: Answer) -> None:
+        vars(self).update(vars(setting.without_state()))
+        vars(self).update(_card_key=card_key, _dice_key=dice_key, _answerer=answer, _steps=0)
+        vars(self).update(_roles=(0,) * setting.players)
+        vars(self).update(
+            _keeps_history=True, _follows_race=False, _draws=Counter(), _times_asked=Counter()
+        )
+        vars(self).update({f"_past_{name}": [] for name in setting.declared.remembered})
+        for name, start in setting.starts.items():
+            setattr(self, name, start)
+
+    def __setattr__(self, name: str, value: Any) -> None:
+        setting = self._setting
+        if name not in setting.shapes:
+            raise AttributeError(f"{name} is not declared in the class, as in `{name} = public(0)`")
+        shape: tuple[int | None, ...] = setting.shapes[name]
+        if setting.declared.fields[name].most is not None:
+            shape = (*shape[:-1], None)
+        vars(self)[name] = kept(value, name, setting.streams[name], shape)
+
+    def _count_step(self) -> None:
+        vars(self)["_steps"] += 1
+        if self._steps > MOST_STEPS:
+            raise Endless
+
+    def _next_draw(self, pile: list[int]) -> tuple[int, int]:
+        """Each pile has its own stream, so its order does not depend on what else is drawn."""
+        stream = pile.stream if isinstance(pile, StateList) else 0
+        self._draws[stream] += 1
+        return stream, self._draws[stream]
+
+    def _role_at(self, seat: int) -> int:
+        return self._roles[seat]
+
+    def _remember(self, name: str, value: Any) -> None:
+        if self._rounds == self._setting.declared.most_rounds:
+            raise ValueError(f"the history is full after {self._rounds:,} rounds")
+        getattr(self, f"_past_{name}").append(frozen(value))
+
+    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        self._times_asked[decision, seat] += 1
+        return self._answerer(self, decision, seat, legal)
+
+
+def on_top(standings: list[Any]) -> int:
+    """The seats with the highest standing, as bits."""
+    best = max(standings)
+    return sum([(standing == best) * (1 << seat) for seat, standing in enumerate(standings)])

@@ -1,0 +1,116 @@
+"""A strategy: a plain function that rates an option, and the parameters that it takes."""
+
+import inspect
+import math
+import typing
+from dataclasses import dataclass, field
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simlab.compiler import source
+from simlab.compiler.reach import Reach, claim, reach
+from simlab.errors import StrategyError
+
+if TYPE_CHECKING:
+    from simlab.kit.decisions import Decision
+
+RESERVED = ("name", "label", "mistakes")
+MOST_PARAMETERS = 32
+_KINDS = {"bool": bool, "int": int, "float": float}
+
+
+@dataclass(frozen=True)
+class Between:
+    """Limits in a parameter's annotation. A text names the rule option that sets the limit."""
+
+    least: float = -math.inf
+    most: float | str = math.inf
+
+
+@dataclass(frozen=True)
+class Parameter:
+    kind: type  # bool, int or float
+    default: float | None
+    limits: Between = field(default_factory=Between)
+    may_be_whole: bool = False  # written like `depth=3`, so a whole value is passed as an int
+
+
+class Strategy:
+    """A decorated function. It can still be called, also from other strategies."""
+
+    def __init__(
+        self, function: Any, decision: "Decision", mixed: bool, compiled: bool, name: str | None
+    ) -> None:
+        function = getattr(function, "py_func", function)
+        if not isinstance(function, FunctionType):
+            raise StrategyError(f"@{decision} needs a function, not {function!r}")
+        claim(function)
+        self.py_func = function
+        self.decision, self.mixed, self.compiled = decision, mixed, compiled
+        self.name = name or function.__name__
+        self.__name__, self.__doc__ = function.__name__, function.__doc__
+        source.remember(function.__code__.co_filename)
+        self.keywords: dict[str, Any] = {}
+        self.parameters: dict[str, Parameter] = {}  # the keywords that a scenario can set
+        self._read_signature()
+
+    def __call__(self, *args: Any, **keywords: Any) -> Any:
+        return self.py_func(*args, **keywords)
+
+    def __repr__(self) -> str:
+        return f"<{self.decision} {self.name}>"
+
+    @property
+    def summary(self) -> str:
+        return " ".join((inspect.getdoc(self.py_func) or "").split("\n\n")[0].split())
+
+    def reach(self) -> Reach:
+        """Its fingerprint changes with the function, and the helpers and constants that it uses."""
+        kinds = [(name, p.kind.__name__, p.may_be_whole) for name, p in self.parameters.items()]
+        return reach(self.py_func, self.mixed, kinds, self.decision.name)
+
+    def arguments(self, values: dict[str, float]) -> dict[str, float]:
+        """The parameters as Python would have them: whole where the default is."""
+        return {
+            name: int(value) if self.parameters[name].may_be_whole and value % 1 == 0 else value
+            for name, value in values.items()
+        }
+
+    def fault(self, problem: str, place: tuple[str, int] | None = None) -> StrategyError:
+        code = self.py_func.__code__
+        file, line = place or (code.co_filename, code.co_firstlineno)
+        return StrategyError(f"strategy {self.name} ({file}, line {line}) {problem}")
+
+    def _read_signature(self) -> None:
+        wanted = ["view"] if self.decision.is_yes_or_no else ["view", "option"]
+        declared = list(inspect.signature(self.py_func, follow_wrapped=False).parameters.values())
+        starred = any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in declared)
+        if len(declared) < len(wanted) or starred:
+            raise self.fault(f"must take ({', '.join(wanted)}), then only named parameters")
+        for parameter in declared[len(wanted) :]:
+            if parameter.name in RESERVED:
+                raise self.fault(
+                    f"cannot call a parameter {parameter.name}: scenarios use that key"
+                )
+            self.keywords[parameter.name] = parameter.default
+            if settable := self._settable(parameter):
+                self.parameters[parameter.name] = settable
+        if len(self.parameters) > MOST_PARAMETERS:
+            raise self.fault(f"has more than {MOST_PARAMETERS} parameters")
+
+    @staticmethod
+    def _settable(parameter: inspect.Parameter) -> Parameter | None:
+        """A number can be given any value, unless it is annotated."""
+        default = None if parameter.default is parameter.empty else parameter.default
+        if isinstance(default, np.generic):
+            default = default.item()
+        if parameter.default is not parameter.empty and not isinstance(default, int | float):
+            return None
+        annotation, *extras = typing.get_args(parameter.annotation) or [parameter.annotation]
+        limits = next((extra for extra in extras if isinstance(extra, Between)), Between())
+        kind = _KINDS.get(str(getattr(annotation, "__name__", annotation)))
+        if kind or isinstance(default, bool):
+            return Parameter(kind or bool, default, limits)
+        return Parameter(float, default, limits, isinstance(default, int))

@@ -1,0 +1,86 @@
+"""Compiles, solves and audits before a run, so that a fault costs no waiting."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from queue import Empty, SimpleQueue
+from threading import Thread
+from typing import Any
+
+import numpy as np
+
+from simlab.engine.audit import at_the_extremes, audit
+from simlab.engine.match import Match
+from simlab.engine.runner import Runner, is_compiled
+from simlab.notices import notify
+from simlab.run.progress import Meter, Stage
+
+_DEALS_TO_REPEAT = 8
+
+
+class Usher:
+    """It works on a thread, so that Ctrl-C reaches the caller at once."""
+
+    def __init__(self, meter: Meter) -> None:
+        self._meter = meter
+        self._news: SimpleQueue[tuple[Stage, str] | BaseException | list[str]] = SimpleQueue()
+        self.runner = Runner(
+            lambda what: self._news.put(("compiling", what)),
+            lambda what: self._news.put(("solving", what)),
+        )
+
+    def prepare(self, matches: Sequence[Match], compiles_all: bool = True) -> None:
+        def work() -> None:
+            try:
+                self._news.put(_prepare(self.runner, matches, compiles_all))
+            except BaseException as error:
+                self._news.put(error)
+
+        # A daemon, so that a strategy that never returns cannot keep the process alive.
+        Thread(target=work, name="simlab", daemon=True).start()
+        while not isinstance(news := self._next(), list):
+            if isinstance(news, BaseException):
+                raise news
+            self._meter.tell(*news)
+        for note in news:
+            notify(note[0].upper() + note[1:])
+
+    def _next(self) -> Any:
+        while True:
+            with suppress(Empty):
+                return self._news.get(timeout=0.1)  # Windows does not interrupt an endless wait
+
+
+def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> list[str]:
+    """Returns what the user should know."""
+    seen: set[object] = set()
+    notes: dict[str, None] = {}
+    for match in matches if compiles_all else ():
+        table = match.game, id(match.rules), match.players, match.follows_race
+        needs = {(table, part.version, part.mistakes > 0) for p in match.lineup for part in p.parts}
+        if not (needs or {table}) <= seen and not runner.stopping:
+            seen |= needs or {table}
+            runner.table(match)
+    for match in at_the_extremes(matches):
+        audit(runner, match)
+        if not is_compiled(match) or runner.obstacles:
+            notes |= dict.fromkeys(_unrepeatable(runner, match))
+    return list(dict.fromkeys([*runner.obstacles.values(), *notes]))
+
+
+def _unrepeatable(runner: Runner, match: Match) -> list[str]:
+    """Only Python can reach random numbers that are not simlab's, or remember other games."""
+    plain = replace(match, lineup=tuple(replace(player, budget=0) for player in match.lineup))
+    if np.array_equal(*(runner.play(plain, 0, _DEALS_TO_REPEAT) for _ in range(2))):
+        return []
+    strategies = {part.runnable for player in match.lineup for part in player.parts}
+    names = sorted({s.name for s in strategies if not s.py_func.__module__.startswith("simlab.")})
+    who = " or ".join(
+        [f"strategy {name}" for name in names]
+        + [f"game {match.game.name}"] * (not match.game.is_built_in)
+    )
+    return [
+        f"One seed gave different games twice, so {who} must use random numbers of its own, or "
+        "remember other games. The results cannot be repeated, and their tables may disagree. "
+        "To choose at random, return weights with mixed=True."
+    ]

@@ -1,0 +1,61 @@
+"""A game's description as plain JSON, so that results open without the game's file."""
+
+from dataclasses import replace
+from typing import Any
+
+from pydantic import Field, create_model
+
+from simlab.errors import ResultsError
+from simlab.inputs.models import RuleOptions
+from simlab.kit import registry
+from simlab.kit.description import Description
+
+_PLAIN = (
+    "name",
+    "title",
+    "round_name",
+    "objective",
+    "decisions",
+    "measures",
+    "version",
+    "is_built_in",
+)
+
+
+def encode(game: Description) -> dict[str, Any]:
+    defaults = game.rules().model_dump(mode="json")
+    options = {name: [defaults[name], f.description] for name, f in game.rules.model_fields.items()}
+    facts = {"players": list(game.players), "options": options, "assumed": game.rules.ASSUMED}
+    return {name: getattr(game, name) for name in _PLAIN} | facts
+
+
+def decode(entry: dict[str, Any]) -> Description:
+    if entry["is_built_in"]:
+        if entry["name"] not in registry.built_in_games:
+            raise ResultsError(
+                f"these results are of a game that this simlab does not have: {entry['name']!r}"
+            )
+        return replace(registry.built_in_games[entry["name"]], stored_version=entry["version"])
+    fields: dict[str, Any] = {
+        name: (Any, Field(_hashable(default), description=description))
+        for name, (default, description) in entry["options"].items()
+    }
+    rules = create_model("Rules", __base__=RuleOptions, **fields)
+    rules.ASSUMED = tuple(entry["assumed"])
+    players = range(entry["players"][0], entry["players"][-1] + 1)
+    facts = {name: entry[name] for name in ("name", "title", "round_name", "objective", "measures")}
+    return Description(
+        **facts,
+        players=players,
+        rules=rules,
+        decisions=tuple(entry["decisions"]),
+        stored_version=entry["version"],
+    )
+
+
+def rules_from(game: Description, options: dict[str, Any]) -> RuleOptions:
+    return game.rules.model_validate({name: _hashable(value) for name, value in options.items()})
+
+
+def _hashable(value: Any) -> Any:
+    return tuple(value) if isinstance(value, list) else value
