@@ -4,13 +4,14 @@ from dataclasses import replace
 
 from scipy import stats
 
+from simlab.engine.block import WHOLE_WIN
 from tests.engine.support import assert_near, assert_same_counts, play
 
 
 def assert_seats_are_alike(match, deals):
     counts = play(replace(match, rotate=False), deals)
     for seat, shares in enumerate(counts["seat_share"], 1):
-        assert_near(shares / 60, counts["deals"], 1 / match.players, what=f"seat {seat}")
+        assert_near(shares / WHOLE_WIN, counts["deals"], 1 / match.players, what=f"seat {seat}")
 
 
 def assert_equally_common(counts):

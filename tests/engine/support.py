@@ -3,47 +3,49 @@
 from functools import cache
 
 import numpy as np
-from simlab.engine.rating import version_of
 
 from simlab.engine.block import LANES
 from simlab.engine.counts import counters_of
-from simlab.engine.match import Match, Player, Tactic
+from simlab.engine.match import Match, Part, Player
 from simlab.engine.runner import MOST_DEALS_AT_ONCE, Runner
-from simlab.games import find_game
-from simlab.kit.strategy import collecting
+from simlab.kit.declared import built_in_for
+from simlab.kit.registry import built_in_games, collecting
 
-MISS_MAGIX, FASHION = find_game("miss_magix"), find_game("fashion")
+MISS_MAGIX, FASHION = built_in_games["miss_magix"], built_in_games["fashion"]
 # A seeded check fails by chance about once in 150,000 seeds at this many standard errors.
 SIGMAS = 4.5
 
 
-def strategy_for(part, function, **options):
+def strategy_for(decision, function, **options):
     """Decorate a function without registering it for the rest of the test run."""
     with collecting():
-        return part(function, **options)
+        return decision(function, **options)
 
 
-_version_of = cache(version_of)
+@cache
+def _version_of(strategy):
+    return strategy.reach().fingerprint
 
 
-def tactic(part, strategy, mistakes=0.0):
+def part(game, decision, strategy, mistakes=0.0):
     """`strategy` is a decorated function, a built-in's name, or either with its parameters."""
     strategy, given = strategy if isinstance(strategy, tuple) else (strategy, {})
     if isinstance(strategy, str):
-        strategy = part.built_in[strategy]
-    parameters = {name: given.get(name, p.default) for name, p in strategy.parameters.items()}
-    return Tactic(strategy.name, _version_of(strategy), parameters, mistakes, strategy=strategy)
+        strategy = built_in_for(game.code, decision)[strategy]
+    assert given.keys() <= strategy.parameters.keys()
+    values = {name: p.kind(given.get(name, p.default)) for name, p in strategy.parameters.items()}
+    return Part(strategy.name, _version_of(strategy), values, mistakes, strategy=strategy)
 
 
 def player(game, *strategies, mistakes=0.0):
-    """One strategy for each of the game's parts."""
-    parts = zip(game.kernel.parts, strategies, strict=True)
-    return Player("player", tuple(tactic(part, s, mistakes) for part, s in parts))
+    """One strategy for each of the game's decisions."""
+    pairs = zip(game.decisions, strategies, strict=True)
+    return Player("player", tuple(part(game, *pair, mistakes) for pair in pairs))
 
 
 def match_of(game, lineup, rules=None, roles=None, seed=1, **options):
     roles = tuple(roles or range(len(lineup)))
-    return Match(game.kernel, game.rules(**rules or {}), tuple(lineup), roles, seed, **options)
+    return Match(game, game.rules(**rules or {}), tuple(lineup), roles, seed, **options)
 
 
 def hero_against(game, players, hero, field, rules=None, **options):
@@ -52,19 +54,27 @@ def hero_against(game, players, hero, field, rules=None, **options):
 
 
 @cache
-def runner_of(kernel):
-    return Runner(kernel)
+def runner_of(game):
+    return Runner()
 
 
-def play(match, end, first=0, **watching):
-    """Each counter by name, with the lane as its last axis."""
-    runner = runner_of(match.kernel)
-    total = sum(
-        runner.play(match, start, min(start + MOST_DEALS_AT_ONCE, end), **watching).astype(np.int64)
-        for start in range(first, end, MOST_DEALS_AT_ONCE)
-    )
+def play(match, end, first=0, watcher=None):
+    """Each counter by name, with the lane as its last axis. Win shares are in `WHOLE_WIN` parts."""
+    runner = runner_of(match.game)
+    runner.obstacles.clear()
+    if match.compiled:
+        runner.table(match, watcher is not None)
+    total = 0
+    for start in range(first, end, MOST_DEALS_AT_ONCE):
+        _assert_in_lanes(runner)  # beforehand too, as a million games in Python take hours
+        total += runner.play(match, start, min(start + MOST_DEALS_AT_ONCE, end), watcher)
+    _assert_in_lanes(runner)
     counters = counters_of(match)
     return {name: counters.pick(total[np.newaxis], name)[0] for name in counters.places}
+
+
+def _assert_in_lanes(runner):
+    assert not runner.obstacles, "\n".join(runner.obstacles.values())
 
 
 def assert_same_counts(found, expected):
@@ -84,12 +94,3 @@ def assert_near(sums, sizes, expected, its_error=0.0, what=""):
     mean, error = mean_and_error(sums, sizes)
     allowed = SIGMAS * np.hypot(error, its_error) + 1e-12
     assert abs(mean - expected) <= allowed, f"{what}: {mean} is not {expected} ± {allowed}"
-
-
-def flags(field):
-    """The engine keeps truth as the bytes 0 and 0xFF, which numpy's bool does not allow for."""
-    return field.view(np.int8) != 0
-
-
-def lanes_in(field):
-    return np.flatnonzero(flags(field)).tolist()
