@@ -1,52 +1,17 @@
 """Plays one game of a finished sweep again, and tells it move by move."""
 
 import os
-from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
-from simlab.engine.block import GAME_OVER, LANES
+from simlab.engine.in_python import Finished
+from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.errors import InputError, ResultsError
-from simlab.plan import Cell, Fixture, Plan
+from simlab.plan import Cell, Fixture
 from simlab.report.words import axis_value, count, listing, settings
 from simlab.run.recording import locate, numbered
 from simlab.store.reading import Stored, read_results, runnable_plan
-
-
-@dataclass
-class Narrator:
-    """Tells one lane of a block. Each game's `narration.Narrator` adds the words."""
-
-    block: Any
-    lane: int
-    rules: Any
-    players: int
-    lines: list[str] = field(default_factory=list)
-
-    unit = "point"  # what a score counts
-
-    def hear(self, event: int, detail: int) -> None:
-        """Called at each of the game's events, and at GAME_OVER."""
-        raise NotImplementedError
-
-    def say(self, *sentences: str) -> None:
-        self.lines.append("  " + " ".join(sentences))
-
-    def heading(self, text: str) -> None:
-        self.lines += ["", text]
-
-    def read(self, values: Any) -> Any:
-        """This game's part of a field, as Python numbers."""
-        return values.view(f"i{values.itemsize}")[..., self.lane].tolist()
-
-    def by_seat(self, values: Any) -> list[Any]:
-        return self.read(values[: self.players])
-
-
-def seats_in_words(seats: list[int]) -> str:
-    """Seats 0 and 2 of the engine are "Seats 1 and 3"."""
-    return f"{'Seats' if len(seats) > 1 else 'Seat'} {listing(seat + 1 for seat in seats)}"
+from simlab.telling import Narrator, Teller, seats_in_words
 
 
 def narrate(folder: str | os.PathLike[str], cell: int, game: int) -> list[str]:
@@ -58,30 +23,28 @@ def narrate(folder: str | os.PathLike[str], cell: int, game: int) -> list[str]:
         raise InputError(f"{path} has {cells}, not {cell}")
     chosen = plan.cells[cell]
     fixture, deal, rotation = locate(chosen, game)
-    narrator, scores = _play(plan, fixture, deal, rotation)
+    ended, story = _play(fixture.match, deal, rotation)
     if chosen.precision or game < chosen.record:
         results = read_results(path)
         _check_it_was_played(results, chosen, game, deal)
-        _check_against_record(results, cell, game, scores)
+        _check_against_record(results, cell, game, list(ended.game.score))
     names = _names_by_seat(fixture, rotation)
-    opening = _opening(plan, chosen, game, names)
-    return [*opening, *narrator.lines, *_ending(names, scores, narrator.unit)]
+    return [*_opening(chosen, game, names), *story, *_ending(names, ended)]
 
 
-def _play(plan: Plan, fixture: Fixture, deal: int, rotation: int) -> tuple[Narrator, list[int]]:
-    match, runner = fixture.match, Runner(plan.game.kernel)
-    narrator_of = plan.game.module("narration").Narrator
-    narrator = narrator_of(runner.block, deal % LANES, match.rules, match.players)
-    scores: list[int] = []
-
-    def watch(t: Any, event: int, detail: int) -> None:
-        if t.rotation == rotation:
-            narrator.hear(event, detail)
-            if event == GAME_OVER:
-                scores.extend(narrator.by_seat(t.score))
-
-    runner.play(match, deal, deal + 1, watch, moves=True)
-    return narrator, scores
+def _play(match: Match, deal: int, rotation: int) -> tuple[Finished, list[str]]:
+    game, runner = match.game, Runner()
+    if game.extras.narrated:
+        ended = runner.play_one(match, deal, rotation, game.extras.narrated())
+        return ended, ended.game.lines
+    teller = Teller(round_name=game.round_name)
+    ended = runner.play_one(match, deal, rotation, teller.following(game.code))
+    story = teller.news(ended.game, is_over=True)
+    if story and story[0]:
+        story.insert(0, "")
+    if ended.game._is_capped:
+        story += ["", "The game is cut short, and scored as it stands."]
+    return ended, story
 
 
 def _check_it_was_played(results: Stored, cell: Cell, game: int, deal: int) -> None:
@@ -113,30 +76,30 @@ def _check_against_record(results: Stored, cell: int, game: int, scores: list[in
 def _names_by_seat(fixture: Fixture, rotation: int) -> list[str]:
     match, names = fixture.match, []
     for seat in range(match.players):
-        index = (seat - rotation) % match.players
+        index = match.player_at(seat, rotation)
         label, role = match.lineup[index].label, fixture.role_names[match.roles[index]]
         names.append(label if role == label else f"{label} ({role})")
     return names
 
 
-def _opening(plan: Plan, cell: Cell, game: int, names: list[str]) -> list[str]:
+def _opening(cell: Cell, game: int, names: list[str]) -> list[str]:
     swept = settings(cell.values)
     rules = ", ".join(f"{option} {axis_value(value)}" for option, value in cell.rules)
     return [
-        f"{plan.game.title}: game {game} of cell {cell.index}" + (f" ({swept})" if swept else ""),
-        f"Rules: {rules}.",
+        f"{cell.game.title}: game {game} of cell {cell.index}" + (f" ({swept})" if swept else ""),
+        *[f"Rules: {rules}."] * bool(rules),
         *(f"Seat {seat} plays {name}." for seat, name in enumerate(names, 1)),
     ]
 
 
-def _ending(names: list[str], scores: list[int], unit: str) -> list[str]:
-    winners = [seat for seat, score in enumerate(scores) if score == max(scores)]
-    verdict = "share the victory" if len(winners) > 1 else "wins"
-    return [
-        "",
-        f"{seats_in_words(winners)} {verdict}. Final scores:",
-        *(
-            f"  Seat {seat}, {name}: {count(score, unit)}"
-            for seat, (name, score) in enumerate(zip(names, scores, strict=True), 1)
-        ),
-    ]
+def _ending(names: list[str], ended: Finished) -> list[str]:
+    game = ended.game
+    winners = [seat for seat in game.seats if ended.winners >> seat & 1]
+    verdict = f"{seats_in_words(winners)} {'share the victory' if len(winners) > 1 else 'wins'}"
+    lines = ["", f"{verdict if game.players > 1 else 'The game is over'}. Final scores:"]
+    for seat, (name, score) in enumerate(zip(names, game.score, strict=True)):
+        result = count(score, game.unit) if isinstance(game, Narrator) else f"{score:d}"
+        if (standing := game.standing(seat)) != score:
+            result += f", standing {standing}"
+        lines.append(f"  Seat {seat + 1}, {name}: {result}")
+    return lines

@@ -21,8 +21,13 @@ def mine(view, colour):
 """
 
 
-def run(folder, scenario):
-    return simlab.sweep(scenario, out=folder, report=False, workers=1)
+def run(folder, scenario, **options):
+    return simlab.sweep(scenario, out=folder, report=False, workers=1, **options)
+
+
+def run_a_few(folder, scenario):
+    """In Python, as odd rules would have to be compiled."""
+    return run(folder, scenario | {"games": 6, "record": 6}, compiled=False)
 
 
 def final_scores(story):
@@ -70,7 +75,9 @@ def counted_colours(text, names):
 def test_the_reference_can_follow_a_miss_magix_story(rules, tmp_path):
     """Every display, choice and roll in the text, played by the rules, gives what the text says."""
     names = ["orange", "pink", "turquoise"]
-    run(tmp_path, MISS_MAGIX | {"players": 4, "hero": "random", "field": "greedy", "rules": rules})
+    run_a_few(
+        tmp_path, MISS_MAGIX | {"players": 4, "hero": "random", "field": "greedy", "rules": rules}
+    )
     for number in range(6):
         story = narrate(tmp_path, 0, number)
         game = miss_magix.Game(4, miss_magix.Rules(**rules), [], None)
@@ -107,7 +114,7 @@ def test_the_reference_can_follow_a_miss_magix_story(rules, tmp_path):
 )
 def test_the_reference_can_follow_a_fashion_story(players, rules, tmp_path):
     names = ["yellow", "green", "red", "blue", "pink"]
-    run(
+    run_a_few(
         tmp_path,
         FASHION | {"players": players, "hero": "robust", "field": "random", "rules": rules},
     )
@@ -130,6 +137,56 @@ def test_the_reference_can_follow_a_fashion_story(players, rules, tmp_path):
         totals = [sum(int(n) for colour, n in gains if colour.lower() == name) for name in names]
         assert totals == game.points
         assert [score for *_, score in final_scores(story)] == game.scores
+
+
+OWN_GAMES = """
+from simlab.games.miss_magix import MissMagix
+from simlab.kit import Game
+
+class Golf(Game):
+    players = range(1, 4)
+
+    def run(self):
+        for seat in self.seats:
+            self.score[seat] = self.roll(3)
+        if self.score[0] == 3:
+            self.cap()
+
+    def standing(self, seat):
+        return -self.score[seat]
+
+class NoBans(MissMagix):
+    def ban(self, seat, colour):
+        pass
+"""
+
+
+def own_game(tmp_path, **scenario):
+    (tmp_path / "own.py").write_text(OWN_GAMES)
+    return {"plugins": [str(tmp_path / "own.py")]} | scenario
+
+
+@pytest.mark.parametrize("players", [1, 3])
+def test_a_users_game_is_told_and_won_by_standing(players, tmp_path):
+    run_a_few(tmp_path / "out", own_game(tmp_path, game="golf", lineup=["random"] * players))
+    for number in range(6):
+        story = narrate(tmp_path / "out", 0, number)
+        text = "\n".join(story)
+        rolls = list(map(int, re.findall(r"A roll of 1 to 3 gives (\d)", text)))
+        assert re.findall(r": (\d), standing -(\d)", text) == [(str(n), str(n)) for n in rolls]
+        assert len(rolls) == players and ("cut short" in text) == (rolls[0] == 3)
+        lowest = [seat for seat, roll in enumerate(rolls, 1) if roll == min(rolls)]
+        named = list(map(int, re.findall(r"\d", story[-players - 1])))
+        assert named == (lowest if players > 1 else [])
+
+
+def test_a_house_rule_is_told_by_its_fields_and_not_in_the_words_of_its_parent(tmp_path):
+    scenario = own_game(tmp_path, game="no_bans", players=3, **HERO)
+    games = run_a_few(tmp_path / "out", scenario).games
+    text = "\n".join(narrate(tmp_path / "out", 0, 4))
+    assert "\nRound 2\n" in text and "display[pink] is" in text and "banned" not in text
+    last_told = {int(s): int(n) for s, n in re.findall(r"seat (\d)'s score is (\d+)", text)}
+    assert [last_told.get(s, 0) for s in (1, 2, 3)] == games.score[games.game == 4].tolist()
 
 
 def test_a_game_that_was_not_recorded_is_the_one_that_was_counted(tmp_path):
@@ -184,7 +241,7 @@ def test_an_edited_strategy_is_refused(tmp_path):
 
 def test_another_engine_is_refused(tmp_path, monkeypatch):
     run(tmp_path, MISS_MAGIX | HERO)
-    monkeypatch.setattr(reading, "engine_of", lambda kernel: "an edited kernel")
+    monkeypatch.setattr(reading, "engine_version", lambda: "an edited engine")
     with pytest.raises(simlab.ResultsError, match="another version of the engine"):
         narrate(tmp_path, 0, 0)
 

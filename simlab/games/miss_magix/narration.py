@@ -1,12 +1,11 @@
 """A Miss Magix game in words."""
 
-from dataclasses import dataclass, field
+from functools import cached_property
 
-from simlab import replay
-from simlab.engine.block import GAME_OVER
-from simlab.games.miss_magix.options import CHOICES_SHOWN, COLOUR_NAMES, PASS_ROLLED, ROUND_OVER
-from simlab.replay import seats_in_words
+from simlab.games.miss_magix.options import COLOUR_NAMES, FACE_NAMES, NO_COLOUR
+from simlab.games.miss_magix.rules import MissMagix
 from simlab.report.words import capital, count, listing
+from simlab.telling import Narrator, seats_in_words
 
 _ENDINGS = {
     "last_draw": "The last card has been turned up",
@@ -19,65 +18,86 @@ def _piles(display: list[int]) -> str:
     return listing(f"{n} {name}" for n, name in zip(display, COLOUR_NAMES, strict=True) if n)
 
 
-@dataclass
-class Narrator(replay.Narrator):
-    # This round's display, and its passes by colour: the duels are rolled together but told apart.
-    _display: list[int] = field(default_factory=list)
-    _passes: dict[int, list[str]] = field(default_factory=dict)
-
+class Narrated(Narrator, MissMagix):
     unit = "card"
 
-    def hear(self, event: int, detail: int) -> None:
-        if event == CHOICES_SHOWN:
-            self._open_round()
-        elif event == PASS_ROLLED and self.read(self.block.fair_pass):
-            self._note_pass()
-        elif event == ROUND_OVER:
-            self._close_round()
-        elif event == GAME_OVER:
-            self._close_game()
+    @cached_property
+    def _faces(self) -> list[str]:
+        """Rolled, and not yet told."""
+        return []
 
-    def _seats_in(self, bits: int) -> list[int]:
-        return [seat for seat in range(self.players) if bits >> seat & 1]
+    @cached_property
+    def _duels(self) -> dict[int, tuple[list[str], list[int]]]:
+        """This round's, by colour: the passes in words, and who is left."""
+        return {}
 
-    def _open_round(self) -> None:
-        t = self.block
-        self._display, self._passes = self.read(t.now.display), {}
-        self.heading(f"Round {t.now.rounds_played + 1}")
-        stack = sum(self.read(t.now.stack))
+    def run(self) -> None:
+        super().run()
+        if self._is_capped:
+            rounds = count(self.rules.max_rounds, "round")
+            text = f"The game is stopped after {rounds} (max_rounds) and scored as it stands."
+        else:
+            text = f"{_ENDINGS[self.rules.ending]}, so the game is over."
+        if left := _piles(self.display):
+            text += f" Left on display, for nobody: {left}."
+        self.heading(text)
+
+    def top_up(self) -> None:
+        super().top_up()
+        stack = sum(self.stack)
         left = f"{count(stack, 'card')} left in the stack" if stack else "The stack is empty"
-        self.say(f"On display: {_piles(self._display)}.", f"{left}.")
+        self.say(f"On display: {_piles(self.display)}.", f"{left}.")
+
+    def play_round(self) -> None:
+        self.heading(f"Round {len(self.history) + 1}")
+        self._duels.clear()
+        super().play_round()
         choices = [
             f"seat {seat} {'chooses ' * (seat == 1)}{COLOUR_NAMES[colour]}"
-            for seat, colour in enumerate(self.by_seat(t.choice), 1)
+            for seat, colour in enumerate(self.colour, 1)
         ]
         self.say(capital(", ".join(choices)) + ".")
-
-    def _note_pass(self) -> None:
-        stars, hearts = self.read(self.block.stars), self.read(self.block.hearts)
-        for colour, still_in in enumerate(self.read(self.block.still_in)):
-            rolls: list[str] = []
-            for seat in self._seats_in(still_in):
-                face = "star" if stars >> seat & 1 else "heart" if hearts >> seat & 1 else "logo"
-                rolls.append(f"seat {seat + 1} {'rolls ' * (not rolls)}a {face}")
-            if len(rolls) > 1:
-                self._passes.setdefault(colour, []).append(capital(", ".join(rolls)) + ".")
-
-    def _close_round(self) -> None:
-        choices = self.by_seat(self.block.choice)
-        for colour in sorted(set(choices)):
-            self._settle(colour, [seat for seat, chosen in enumerate(choices) if chosen == colour])
-        scores = enumerate(self.by_seat(self.block.now.score), 1)
+        for colour in sorted(set(self.colour)):
+            self._settle(colour, [seat for seat in self.seats if self.colour[seat] == colour])
+        scores = enumerate(self.score, 1)
         self.say("Cards so far: " + ", ".join(f"seat {s} has {n}" for s, n in scores) + ".")
+
+    def roll(self, faces: int) -> int:
+        face = super().roll(faces)
+        die = [name for name, n in zip(FACE_NAMES, self.rules.die, strict=True) for _ in range(n)]
+        self._faces.append(die[face - 1])
+        return face
+
+    def duel(self, claims: list[int]) -> list[bool]:
+        """All duels are rolled together, a pass at a time in the order of the seats."""
+        still_in = {seat: colour for seat, colour in enumerate(claims) if colour != NO_COLOUR}
+        hearts = super().duel(claims)
+        while self._faces:
+            colours = list(still_in.values())
+            faces = {s: self._faces.pop(0) for s, c in still_in.items() if colours.count(c) > 1}
+            for colour in {still_in[seat] for seat in faces}:
+                self._note_pass(colour, {s: f for s, f in faces.items() if still_in[s] == colour})
+            still_in = {s: c for s, c in still_in.items() if faces.get(s) == "star"}
+        return hearts
+
+    def _note_pass(self, colour: int, faces: dict[int, str]) -> None:
+        rolls = [
+            f"seat {seat + 1} {'rolls ' * (seat == min(faces))}a {face}"
+            for seat, face in faces.items()
+        ]
+        passes, left = self._duels.setdefault(colour, ([], []))
+        passes.append(capital(", ".join(rolls)) + ".")
+        left[:] = [seat for seat, face in faces.items() if face == "star"]
 
     def _settle(self, colour: int, seats: list[int]) -> None:
         name, who = COLOUR_NAMES[colour], seats_in_words(seats)
-        taken = self._display[colour] - self.read(self.block.now.display)[colour]
-        if colour in self._passes:
+        taken = self.history[-1].display[colour] - self.display[colour]
+        if colour in self._duels:
+            passes, left = self._duels[colour]
             self.say(f"{who} duel for {name}.")
-            for rolls in self._passes[colour]:
+            for rolls in passes:
                 self.say(" ", rolls)
-            self.say(" ", self._verdict(colour, taken), *self._bans(colour))
+            self.say(" ", self._verdict(colour, left, taken), *self._bans(colour))
         elif taken:
             self.say(f"{who} is alone on {name} and takes {count(taken, 'card')}.")
         else:
@@ -85,30 +105,16 @@ class Narrator(replay.Narrator):
                 f"{who} {'get' if len(seats) > 1 else 'gets'} nothing: no {name} is on display."
             )
 
-    def _verdict(self, colour: int, taken: int) -> str:
-        winner = self._seats_in(self.read(self.block.still_in)[colour])
+    def _verdict(self, colour: int, winner: list[int], taken: int) -> str:
         if winner:
             prize = (
                 f" and takes {count(taken, 'card')}" if taken else ", but there is no card to take"
             )
             return f"{seats_in_words(winner)} wins{prize}."
-        staying = {0: "", 1: ", so the card stays"}.get(
-            self._display[colour], ", so the cards stay"
-        )
+        staying = {0: "", 1: ", so the card stays"}.get(self.display[colour], ", so the cards stay")
         return f"Nobody is left{staying}."
 
     def _bans(self, colour: int) -> list[str]:
-        bans = self.by_seat(self.block.now.ban)
-        banned = [seat for seat, ban in enumerate(bans) if ban == colour]
+        banned = [seat for seat in self.seats if self.banned[seat][colour]]
         text = f"{seats_in_words(banned)} may not choose {COLOUR_NAMES[colour]} next round."
         return [text] if banned else []
-
-    def _close_game(self) -> None:
-        if self.read(self.block.capped):
-            rounds = count(self.rules.max_rounds, "round")
-            text = f"The game is stopped after {rounds} (max_rounds) and scored as it stands."
-        else:
-            text = f"{_ENDINGS[self.rules.ending]}, so the game is over."
-        if left := _piles(self.read(self.block.now.display)):
-            text += f" Left on display, for nobody: {left}."
-        self.heading(text)

@@ -1,0 +1,284 @@
+"""Tells any game in words while it is played as Python: all of it, or what one seat may know.
+
+    teller = Teller(seat=0)
+    game = runner.play_one(match, deal, rotation, teller.following(match.game.code)).game
+    lines = teller.news(game, is_over=True)  # and whenever the seat is asked, for what is new
+
+Seats count from 0 here, and from 1 in the words.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import Any, NamedTuple
+
+from simlab.compiler.portable import frozen
+from simlab.kit.fields import StateList
+from simlab.report.words import capital, listing
+
+_MOST_CHANGES = 12  # on a line
+
+
+class Narrator:
+    """For a game's subclass that tells it in its own words."""
+
+    unit = "point"  # what a score counts
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return []
+
+    def say(self, *sentences: str) -> None:
+        self.lines.append("  " + " ".join(sentences))
+
+    def heading(self, text: str) -> None:
+        self.lines.extend(["", text])
+
+
+def seats_in_words(seats: Sequence[int]) -> str:
+    """Seats 0 and 2 of the engine are "Seats 1 and 3"."""
+    return f"{'Seats' if len(seats) > 1 else 'Seat'} {listing(seat + 1 for seat in seats)}"
+
+
+class _Kinds:
+    """What some numbers stand for: a decision's options, or the places in a field's lists.
+
+    Fields do not declare that. It shows in play, when an answer or a card is used as an index.
+    """
+
+    def __init__(self, count: int, names: tuple[str, ...] | None = None) -> None:
+        self.count, self._names, self._alike = count, names, {self}
+
+    def join(self, other: "_Kinds") -> None:
+        if other not in self._alike and other.count == self.count:
+            alike = self._alike | other._alike
+            for each in alike:
+                each._alike = alike
+
+    def name(self, number: int) -> str | None:
+        names = {each._names for each in self._alike if each._names}
+        return names.pop()[number] if len(names) == 1 and 0 <= number < self.count else None
+
+
+class _OneOf(int):
+    """An answer or a card. It stays one until something is calculated from it."""
+
+    kinds: _Kinds
+
+
+def _one_of(kinds: _Kinds, number: int) -> int:
+    found = _OneOf(number)
+    found.kinds = kinds
+    return found
+
+
+class _Change(NamedTuple):
+    field: str
+    place: tuple[int, ...]
+    before: Any
+    after: Any
+
+
+class _Line(NamedTuple):
+    round: int
+    event: str  # with {} where its outcome goes
+    outcome: Any
+    changes: list[_Change]
+
+
+class Teller:
+    """For one game. With a `seat`, it tells that seat's decisions and the changes in its view.
+
+    Rolls, draws and the others' decisions may be secret, so they show only by what they change.
+    """
+
+    def __init__(self, seat: int | None = None, round_name: str = "round") -> None:
+        self._seat, self._round_name = seat, round_name
+        self._lines: list[_Line] = []
+        self._kinds: dict[Any, _Kinds] = {}
+        self._seen: dict[str, Any] = {}
+        self._is_open = False  # whether changes still belong to the last line
+        self._headed = -1
+        self._watched = _list_that_joins(self)
+
+    def following(self, code: Any) -> Any:
+        """The subclass to play. It plays the very same game."""
+        teller = self
+
+        # The name `end_round` must not occur in here: a game that uses it is one that has rounds.
+        class Told(code):
+            def __init__(self, *args: Any) -> None:
+                super().__init__(*args)
+                teller._seen = teller._state_of(self)
+
+            def __setattr__(self, name: str, value: Any) -> None:
+                if name == "_rounds" and teller._seen and _has_rounds(self):
+                    teller._catch_up(self)
+                super().__setattr__(name, value)
+                teller._watch(vars(self)[name])
+
+            def roll(self, faces: int) -> int:
+                teller._catch_up(self)
+                face = super().roll(faces)
+                teller._note(self, f"A roll of 1 to {faces} gives {{}}.", face)
+                return face
+
+            def draw(self, counts: list[int]) -> int:
+                teller._catch_up(self)
+                return teller._drawn(self, counts, super().draw(counts))
+
+            def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+                teller._catch_up(self)
+                answer = super()._answer(decision, seat, legal)
+                return teller._decided(self, decision, seat, answer)
+
+        Told.__name__ = code.__name__
+        return Told
+
+    def news(self, game: Any, is_over: bool = False) -> list[str]:
+        """What has happened since the last call."""
+        self._catch_up(game)
+        lines, self._lines, told = self._lines, [], []
+        for at, line in enumerate(lines):
+            if _has_rounds(game) and line.round != self._headed:
+                self._headed = line.round
+                is_aftermath = is_over and line.round == game._rounds
+                if is_aftermath and not any(later.event for later in lines[at:]):
+                    told += ["", "At the end"]
+                else:
+                    told += ["", f"{capital(self._round_name)} {line.round + 1}"]
+            changes = [self._in_words(game, change) for change in line.changes]
+            if len(changes) > _MOST_CHANGES:
+                changes[_MOST_CHANGES - 1 :] = [f"{len(changes) - _MOST_CHANGES + 1} more changes"]
+            event = line.event.replace("{}", _word(line.outcome))
+            now = f"Now {'; '.join(changes)}." if changes else ""
+            told.append("  " + f"{event} {now}".strip())
+        return told
+
+    def _kinds_of(self, key: Any, count: int, names: tuple[str, ...] | None = None) -> _Kinds:
+        if (key, count) not in self._kinds:
+            self._kinds[key, count] = _Kinds(count, names)
+        return self._kinds[key, count]
+
+    def _places_in(self, values: StateList) -> _Kinds:
+        return self._kinds_of((values.name, len(values.depth)), len(values))
+
+    def _watch(self, value: Any) -> None:
+        if isinstance(value, StateList):
+            value.__class__ = self._watched
+            for item in value if value.depth else ():
+                self._watch(item)
+
+    def _drawn(self, game: Any, pile: list[int], kind: int) -> int:
+        if not isinstance(pile, StateList):
+            self._note(game, "A draw gives {}.", kind)
+            return kind
+        card = _one_of(self._places_in(pile), kind)
+        self._note(game, f"A draw from {self._pile_in_words(game, pile)} gives {{}}.", card)
+        if self._seat is None:
+            self._seen[pile.name] = frozen(getattr(game, pile.name))  # that goes without saying
+        return card
+
+    def _pile_in_words(self, game: Any, pile: StateList) -> str:
+        setting = game._setting
+        if not setting.declared.fields[pile.name].per_seat or len(setting.shapes[pile.name]) != 2:
+            return pile.name
+        return f"seat {pile.stream - setting.streams[pile.name] + 1}'s {pile.name}"
+
+    def _decided(self, game: Any, decision: str, seat: int, answer: Any) -> Any:
+        declared = game._setting.declared
+        names = declared.options[decision]
+        if declared.decisions[decision].is_yes_or_no:
+            answer = bool(answer)
+        elif names != tuple(map(str, range(len(names)))):
+            answer = _one_of(self._kinds_of(names, len(names), names), answer)
+        self._note(game, f"Seat {seat + 1} decides {decision}: {{}}.", answer, seat)
+        return answer
+
+    def _note(self, game: Any, event: str, outcome: Any, by: int | None = None) -> None:
+        if self._seat is None or self._seat == by:
+            self._lines.append(_Line(game._rounds, event, outcome, []))
+            self._is_open = True
+
+    def _state_of(self, game: Any) -> dict[str, Any]:
+        state = {}
+        for name, field in game._setting.declared.fields.items():
+            if name[0] == "_" or field.sight == "counter":
+                continue
+            if self._seat is None or field.sight == "public":
+                state[name] = frozen(getattr(game, name))
+            elif field.sight == "private":
+                own = frozen(getattr(game, name)[self._seat])
+                state[name] = tuple(own if seat == self._seat else None for seat in game.seats)
+        return state
+
+    def _catch_up(self, game: Any) -> None:
+        before, self._seen = self._seen, self._state_of(game)
+        changes: list[_Change] = []
+        for name, value in self._seen.items():
+            grows = game._setting.declared.fields[name].most is not None
+            depth = len(game._setting.shapes[name]) - grows
+            changes += _changes(name, (), before[name], value, depth)
+        if self._is_open:
+            self._lines[-1].changes.extend(changes)
+        elif changes:
+            self._lines.append(_Line(game._rounds, "", None, changes))
+        self._is_open = False
+
+    def _in_words(self, game: Any, change: _Change) -> str:
+        name, index, before, after = change
+        shape, per_seat = game._setting.shapes[name], game._setting.declared.fields[name].per_seat
+        place = f"seat {index[0] + 1}'s {name}" if per_seat else name
+        for axis, at in list(enumerate(index))[per_seat:]:
+            kinds = self._kinds_of((name, len(shape) - axis - 1), shape[axis])
+            place += f"[{kinds.name(at) or at}]"
+        if isinstance(after, tuple):
+            return f"{place} is {', '.join(_words(after)) or 'empty'}"
+        if isinstance(after, bool | _OneOf) or isinstance(before, _OneOf):
+            return f"{place} is {_word(after)}"
+        return f"{place} is {after} ({after - before:+})"
+
+
+def _list_that_joins(teller: Teller) -> type:
+    class Watched(StateList):
+        __slots__ = ()
+
+        def __getitem__(self, index: Any) -> Any:
+            if isinstance(index, _OneOf):
+                teller._places_in(self).join(index.kinds)
+            return super().__getitem__(index)
+
+        def __setitem__(self, index: Any, value: Any) -> None:
+            super().__setitem__(index, value)
+            teller._watch(self[index])
+
+    return Watched
+
+
+def _has_rounds(game: Any) -> bool:
+    return game._setting.declared.round_is == "end_round"
+
+
+def _changes(
+    name: str, index: tuple[int, ...], before: Any, after: Any, depth: int
+) -> Iterator[_Change]:
+    if before == after:
+        return
+    if len(index) == depth or len(before) != len(after):
+        yield _Change(name, index, before, after)
+        return
+    for at, pair in enumerate(zip(before, after, strict=True)):
+        yield from _changes(name, (*index, at), pair[0], pair[1], depth)
+
+
+def _word(value: Any) -> str:
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return (isinstance(value, _OneOf) and value.kinds.name(value)) or str(value)
+
+
+def _words(items: tuple[Any, ...]) -> list[str]:
+    """A list holds things of one kind, so one that has a name gives the names of the rest."""
+    known = [item.kinds for item in items if isinstance(item, _OneOf)]
+    return [
+        _word(_one_of(known[0], item) if known and type(item) is int else item) for item in items
+    ]

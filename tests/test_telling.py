@@ -1,0 +1,132 @@
+"""Any game is told in words, and a seat is told nothing that is hidden from it."""
+
+import re
+
+import pytest
+
+from simlab.engine import in_python
+from simlab.kit import Game, choice, hidden, measure, private, public, yes_or_no
+from simlab.kit.description import describe
+from simlab.kit.registry import collecting
+from simlab.telling import Teller
+from tests.engine.support import FASHION, MISS_MAGIX, match_of, player, runner_of
+
+with collecting():
+
+    class Market(Game):
+        """The piles and the die leave nothing to chance, but for the secrets."""
+
+        players = 2
+        bag = hidden([0, 4, 0])
+        secret = private(0)
+        stall = public([0, 0, 0])
+        unrelated = public([0, 0, 0])
+        sold = public([], most=4)
+        is_open = public(False)
+        sales = measure()
+        sell = choice(["figs", "plums", "{}"])
+        haggle = yes_or_no()
+
+        def run(self):
+            for seat in self.seats:
+                self.secret[seat] = self.roll(1000)
+            self.is_open = True
+            for seat in self.seats:
+                self.stall[self.draw(self.bag)] += 2
+                fruit = self.sell(seat)
+                self.stall[fruit] -= 1
+                self.sold.append(fruit)
+                self.unrelated[1] += 1
+                self.sales += 1
+                self.haggle(seat)
+                self.end_round()
+            self.score[0] = 5
+
+    class Brief(Game):
+        players = 1
+        many = public([0] * 20)
+        stop = yes_or_no()
+
+        def run(self):
+            self.stop(0)
+            self.many = [1] * 20
+
+
+def told(code, seat=None, deal=0, answer=lambda game, decision, seat, legal: 1, teller=None):
+    game, teller = describe(code), teller or Teller(seat)
+    match = match_of(game, [player(game, *["random"] * len(game.decisions))] * game.players[0])
+    played = in_python.new_game(match, deal, 0, answer, teller.following(code))
+    played.run()
+    return teller.news(played, is_over=True), played
+
+
+def test_everything_is_told_with_the_names_that_play_shows_to_apply():
+    story, game = told(Market)
+    first, second = game.secret
+    assert story == [
+        "",
+        "Round 1",
+        f"  A roll of 1 to 1000 gives {first}. Now seat 1's secret is {first} (+{first}).",
+        f"  A roll of 1 to 1000 gives {second}. Now seat 2's secret is {second} (+{second}); "
+        "is_open is yes.",
+        "  A draw from bag gives plums. Now stall[plums] is 2 (+2).",
+        "  Seat 1 decides sell: plums. Now stall[plums] is 1 (-1); unrelated[1] is 1 (+1); "
+        "sold is plums; sales is 1 (+1).",
+        "  Seat 1 decides haggle: yes.",
+        "",
+        "Round 2",
+        "  A draw from bag gives plums. Now stall[plums] is 3 (+2).",
+        "  Seat 2 decides sell: plums. Now stall[plums] is 2 (-1); unrelated[1] is 2 (+1); "
+        "sold is plums, plums; sales is 2 (+1).",
+        "  Seat 2 decides haggle: yes.",
+        "",
+        "At the end",
+        "  Now seat 1's score is 5 (+5).",
+    ]
+
+
+def test_a_seat_hears_the_same_whatever_is_hidden_from_it():
+    stories = set()
+    for deal in range(6):
+
+        def answer(game, decision, seat, legal, deal=deal):
+            return deal % 2 if (decision, seat) == ("haggle", 0) else 1
+
+        story, game = told(Market, 1, deal, answer)
+        own = game.secret[1]
+        stories.add("\n".join(story).replace(f"secret is {own} (+{own})", "secret is its own"))
+    (text,) = stories
+    assert "seat 2's secret is its own" in text and "Seat 2 decides haggle: yes" in text
+    assert not re.search("roll|draw|bag|sales|Seat 1 decides|seat 1's secret", text)
+
+
+def test_news_is_what_has_happened_since_the_last_time():
+    teller, heard = Teller(1), []
+
+    def answer(game, decision, seat, legal):
+        if seat == 1:
+            heard.append(teller.news(game))
+        return 2
+
+    rest, _ = told(Market, answer=answer, teller=teller)
+    assert heard[0][-1] == "  Now stall[plums] is 4 (+2)."
+    assert heard[1][0].startswith("  Seat 2 decides sell: {}. Now stall[{}] is -2 (-1);")
+    assert [*heard[0], *heard[1], *rest] == told(Market, 1, answer=lambda *_: 2)[0]
+
+
+def test_a_game_without_rounds_has_no_headings_and_a_long_line_is_cut():
+    (line,), game = told(Brief)
+    assert line.endswith("many[10] is 1 (+1); 9 more changes.") and game._rounds == 1
+
+
+@pytest.mark.parametrize(
+    ("game", "parts"), [(MISS_MAGIX, ["learner"]), (FASHION, ["tactical", "outlook", "margin"])]
+)
+@pytest.mark.parametrize("seat", [None, 0])
+def test_telling_a_game_does_not_change_it(game, parts, seat):
+    match = match_of(game, [player(game, *parts, mistakes=0.2)] * 3)
+    plain, followed = (
+        runner_of(game).play_one(match, 5, 1, code)
+        for code in (None, Teller(seat).following(game.code))
+    )
+    assert (followed.winners, followed.amounts) == (plain.winners, plain.amounts)
