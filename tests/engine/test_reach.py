@@ -1,15 +1,18 @@
 """What a strategy's version must notice, and what its compiled code must not."""
 
 import importlib
+import subprocess
 import sys
+from pathlib import Path
 
 import numpy as np
 import pytest
-from simlab.engine.rating import version_of
 
 import simlab
+from simlab.compiler.reach import reach
 from simlab.games import miss_magix
-from simlab.kit.strategy import collecting
+from simlab.kit.declared import built_in_for
+from simlab.kit.registry import built_in_games, collecting
 from tests.engine.support import strategy_for
 
 INSTALLED = """
@@ -60,7 +63,7 @@ def test_a_module_imported_inside_a_strategy_counts_before_it_has_run(install):
     strategy, versions = strategy_for(miss_magix.strategy, late_importer, compiled=False), []
     for sign in 1, -1, 1:
         install(f"SIGN = {sign}")
-        versions.append(version_of(strategy))
+        versions.append(strategy.reach().fingerprint)
     assert versions[0] == versions[2] != versions[1]
 
 
@@ -72,3 +75,21 @@ def test_changing_a_large_array_does_not_change_the_code_of_its_earlier_contents
     before = share(reader_of(table))
     table *= -1
     assert share(reader_of(table)) < 0.1 < before == share(reader_of(np.arange(200_000.0)))
+
+
+def versions_of_built_ins():
+    found = []
+    for game in built_in_games.values():
+        found.append(reach(game.played).fingerprint)
+        for decision in game.decisions:
+            found += [s.reach().fingerprint for s in built_in_for(game.code, decision).values()]
+    return found
+
+
+def test_built_in_games_and_strategies_have_the_same_versions_in_every_process():
+    """Or nothing would be found in the cache, and no run could be resumed or replayed."""
+    script = "import tests.engine.test_reach as t; print(*t.versions_of_built_ins())"
+    elsewhere = subprocess.check_output(
+        [sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True
+    )
+    assert elsewhere.split() == versions_of_built_ins()
