@@ -168,7 +168,7 @@ def own_game(tmp_path, **scenario):
 
 @pytest.mark.parametrize("players", [1, 3])
 def test_a_users_game_is_told_and_won_by_standing(players, tmp_path):
-    run_a_few(tmp_path / "out", own_game(tmp_path, game="golf", lineup=["random"] * players))
+    run_a_few(tmp_path / "out", own_game(tmp_path, game="golf", players=players))
     for number in range(6):
         story = narrate(tmp_path / "out", 0, number)
         text = "\n".join(story)
