@@ -8,7 +8,7 @@ import os
 import pickle
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -138,6 +138,16 @@ def fingerprint(*things: Any) -> str:
     return reach(*things).fingerprint
 
 
+def versioned(version: str) -> Callable[[Any], Any]:
+    """Marks a function whose code and caches are not looked into, as this says all about it."""
+
+    def mark(function: Any) -> Any:
+        function.__simlab_version__ = version
+        return function
+
+    return mark
+
+
 def _is_settled(thing: Any) -> bool:
     """Whether its name says all about it. The engine has a version of its own."""
     if not isinstance(thing, type | FunctionType | ModuleType):
@@ -179,6 +189,8 @@ class _Walk:
     def _add_contents(self, thing: Any, names: list[str]) -> None:
         if _is_settled(thing):
             self._note(getattr(thing, "__module__", None), thing.__name__)
+        elif isinstance(thing, FunctionType) and "__simlab_version__" in vars(thing):
+            self._note(thing.__name__, vars(thing)["__simlab_version__"])
         elif function := plain_function(thing):
             self._add_function(function)
         elif isinstance(thing, CodeType):

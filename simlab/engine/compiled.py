@@ -31,29 +31,41 @@ def silently(what: str) -> None:
 
 
 def driver(compiling: Tell = silently) -> Any:
-    with native.lock:
-        if not _drivers:
-            name = programs.file_name(f"the driver {metadata.version('numba')}")
-            if (object_file := disk_cache.read(name)) is None:
-                compiling("the engine")
-                object_file = native.assemble(*_translated_driver(), is_optimised=True)
-                disk_cache.write(name, object_file)
-            _drivers.append(_DRIVER(native.link(object_file)))
-        return _drivers[0]
-
-
-_drivers: list[Any] = []
+    return _DRIVER(from_numba("the driver", _translated_driver, lambda: compiling("the engine")))
 
 
 def _translated_driver() -> tuple[str, str]:
+    from simlab.engine.driver import translated
+
+    return translated()
+
+
+def from_numba(
+    key: str, translated: Callable[[], tuple[str, str]], announce: Callable[[], None]
+) -> int:
+    """The address of a `cfunc`, given its LLVM text and name. Once cached, it needs no numba."""
+    if key not in _addresses:
+        with native.lock:
+            if key not in _addresses:
+                name = programs.file_name(f"{key} {metadata.version('numba')}")
+                if (object_file := disk_cache.read(name)) is None:
+                    announce()
+                    _check_numba()
+                    object_file = native.assemble(*translated(), is_optimised=True)
+                    disk_cache.write(name, object_file)
+                _addresses[key] = native.link(object_file)
+    return _addresses[key]
+
+
+_addresses: dict[str, int] = {}
+
+
+def _check_numba() -> None:
     import numba
 
     if numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK:
         name = "DISABLE_JIT" if numba.config.DISABLE_JIT else "BOUNDSCHECK"
         raise SimlabError(f"simlab cannot compile its engine while NUMBA_{name} is set. Unset it.")
-    from simlab.engine.driver import translated
-
-    return translated()
 
 
 class _Code:

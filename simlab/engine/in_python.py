@@ -121,7 +121,7 @@ def rating_of(
     """`option` is empty for a yes or no."""
     try:
         rating = strategy.py_func(view, *option, **arguments)
-        if (problem := _objection(strategy, rating)) is None:
+        if (problem := objection_to(strategy, rating)) is None:
             return float(rating)
         place = _only_return(strategy)
     except SimlabError:
@@ -134,7 +134,7 @@ def rating_of(
     raise strategy.fault(f"{problem}{rated}.\nPosition: {seen_by(view)}", place)
 
 
-def _objection(strategy: Strategy, rating: Any) -> str | None:
+def objection_to(strategy: Strategy, rating: Any) -> str | None:
     if not isinstance(rating, numbers.Real | np.bool_):
         return f"returned {rating!r:.60}, not a number"
     number = float(rating)

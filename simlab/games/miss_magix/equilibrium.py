@@ -11,13 +11,13 @@ import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from importlib import import_module
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simlab import disk_cache
+from simlab.compiler.reach import versioned
 from simlab.errors import InputError
 from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 
@@ -31,7 +31,7 @@ Progress = Callable[[str], None]
 VALUE, ENTRY = COLOURS, COLOURS + 1
 _STAGES, _ROWS, _BANS, _HORIZON, _PLACES, _STRIDES = range(6)
 _HEADER = _STRIDES + 2 * COLOURS
-_SOLVER = "matrix", "nash", "outcomes", "size", "solver", "space", "steps"
+_SOLVER = "matrix", "nash", "outcomes", "size", "solver", "space", "steps", "work"
 _MOST_IN_MEMORY = 1 << 28  # bytes, apart from the newest table
 
 _tables: dict[Rules, np.ndarray] = {}
@@ -86,10 +86,6 @@ def chance_of(view: Any, colour: int) -> float:
     return float(table[_entry(table, first, view.score, bans[0], bans[1], rounds_left) + colour])
 
 
-# This enters the fingerprint of `nash`, so that games played by another solver are not reused.
-vars(chance_of)["solver"] = solver_version()
-
-
 def pack(space: "Space", stages: np.ndarray, horizon: int) -> np.ndarray:
     """With more rounds left than `horizon`, their number makes no difference."""
     rules, tables = space.rules, slice(space.choosing)
@@ -108,21 +104,19 @@ def stages_of(table: np.ndarray) -> np.ndarray:
     return entries.reshape(int(table[_STAGES]), int(table[_ROWS]), ENTRY)
 
 
-def _exact(module: str) -> Any:
-    """The solver imports this module, and is not needed while the cache has the answer."""
-    return import_module(f"{__package__}.exact.{module}")
-
-
 def _silently(detail: str) -> None:
     pass
 
 
 def check(rules: Rules, players: int) -> None:
+    from simlab.games.miss_magix.exact.size import check_size
+
     if players != 2:
         raise InputError(f"nash plays the equilibrium of two players, and here there are {players}")
-    _exact("size").check_size(rules, players, "nash")
+    check_size(rules, players, "nash")
 
 
+@versioned(solver_version())
 def table_for(rules: Rules, players: int, progress: Progress = _silently) -> np.ndarray:
     """From memory, from disk, or solved now. An exception from `progress` stops the solver."""
     check(rules, players)
@@ -145,7 +139,10 @@ def _stored_or_solved(rules: Rules, progress: Progress) -> np.ndarray:
     name = hashlib.sha256(f"{solver_version()} {rules!r}".encode()).hexdigest()[:40] + ".nash"
     content = disk_cache.read(name)
     if content is None:
-        content = _exact("nash").solve(rules, progress).astype("<f8", copy=False).tobytes()
+        # The solver imports this module, and is not needed while the cache has the answer.
+        from simlab.games.miss_magix.exact.nash import solve
+
+        content = solve(rules, progress).astype("<f8", copy=False).tobytes()
         disk_cache.write(name, content)
     return np.frombuffer(content, "<f8").astype(np.float64, copy=False)
 
@@ -158,8 +155,10 @@ def perfect_play(position: "Position", rules: Rules, progress: Progress = _silen
     first, bans = _first_row(table, position.stack, position.display), position.ban
     entry = _entry(table, first, position.score[me], bans[me], bans[1 - me], rounds_left)
     if table[_STAGES] == 1 and rounds_left < table[_HORIZON]:
+        from simlab.games.miss_magix.exact.nash import last_rounds
+
         entry -= _HEADER + int(table[_PLACES])
-        table = _exact("nash").last_rounds(rules, rounds_left, progress).ravel()
+        table = last_rounds(rules, rounds_left, progress).ravel()
     *mix, value = table[entry : entry + ENTRY].tolist()
     return PerfectPlay(tuple(mix), min(max(value, 0.0), 1.0))
 

@@ -10,6 +10,7 @@ import numpy as np
 from simlab import disk_cache
 from simlab.engine.match import Match
 from simlab.errors import InputError
+from simlab.games.miss_magix import strategies
 from simlab.games.miss_magix.equilibrium import Progress, solver_version
 from simlab.games.miss_magix.exact import size
 from simlab.games.miss_magix.exact.policies import Rater, at_random
@@ -39,7 +40,9 @@ def check_cell(cell: Cell) -> None:
             )
     space = space_of(cell.rules, cell.players)
     for index in {player.identity: index for index, player in enumerate(match.lineup)}.values():
-        Rater(match, index, space, lambda detail: None).check()
+        # `nash` is known to suit, and asking it would solve the game.
+        if match.lineup[index].parts[0].runnable is not strategies.nash:
+            Rater(match, index, space, lambda detail: None).check()
 
 
 class Evaluator:

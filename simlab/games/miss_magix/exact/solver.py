@@ -7,22 +7,19 @@ round. So the cap is met exactly, and drawn duels and endless play need no speci
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
-from simlab.engine import native
-from simlab.engine.layout import allocate, raw_bytes
+from simlab.engine.compiled import from_numba
 from simlab.games.miss_magix.equilibrium import ENTRY, Progress, solver_version
-from simlab.games.miss_magix.exact import steps
 from simlab.games.miss_magix.exact.outcomes import Outcome, outcomes_of
 from simlab.games.miss_magix.exact.size import MOST_PLAYERS
 from simlab.games.miss_magix.exact.space import Space, prizes_of
+from simlab.games.miss_magix.exact.work import CHOICES, Chooser, Outcomes, Step, Work, flattened
 
 # A layer is left alone once all the rounds to come could not move it by this much.
 _SETTLED = 1e-10
-_ENTRY_POINT = ctypes.CFUNCTYPE(None, ctypes.c_void_p)
-_SPACE = "stack", "display", "splits", "first_row", "pair", "after_round", "after_draw"
+_RUN = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, *[ctypes.c_int64] * 3)
 
 
 @dataclass(frozen=True)
@@ -32,9 +29,7 @@ class Policy:
     mixes: np.ndarray
     first_row: np.ndarray  # by table
     split_step: int  # 0 if the scores make no difference
-    faulty: np.ndarray | None = (
-        None  # if any, the rows where a strategy failed: they hold a stand-in
-    )
+    faulty: np.ndarray | None = None  # the rows where a strategy failed, which hold a stand-in
 
     def row_of(self, table: np.ndarray, split: np.ndarray, bans: np.ndarray) -> np.ndarray:
         return self.first_row[table] + split * self.split_step + bans
@@ -48,70 +43,74 @@ def policies_at(play: Play, rounds_played: int) -> Sequence[Policy]:
     return play(rounds_played) if callable(play) else play
 
 
+def _translated() -> tuple[str, str]:
+    from simlab.games.miss_magix.exact.steps import translated
+
+    return translated()
+
+
+def _outcomes(space: Space) -> tuple[np.ndarray, np.ndarray, Outcomes]:
+    """Where those of each table begin and end, and all of them."""
+    prizes = prizes_of(space.rules, space.display[: space.choosing])
+    distinct, kind = np.unique(prizes, axis=0, return_inverse=True)
+    lists = [list(outcomes_of(space.rules, space.players, p)) for p in distinct.tolist()]
+    bounds = np.cumsum([0, *map(len, lists)])
+    columns = [
+        np.array([getattr(outcome, name) for outcomes in lists for outcome in outcomes])
+        for name in Outcome._fields
+    ]
+    return bounds[kind], bounds[kind + 1], Outcomes(*columns)
+
+
 class Solver:
     """A thread needs a solver of its own."""
 
     def __init__(self, space: Space, progress: Progress) -> None:
         self.space, self._progress = space, progress
-        code = native.load(f"exact {solver_version()}", self._compile)
-        self._entries = {name: _ENTRY_POINT(address) for name, address in code.addresses.items()}
-        self._work = t = allocate(steps.Work)
-        self._address = raw_bytes(t).ctypes.data
-        self._lent: dict[tuple[int, str], np.ndarray] = {}
-        t.bans, t.choosing = space.bans, space.choosing
-        t.banned[: space.bans, : space.players] = space.banned
-        for name in _SPACE:
-            self._lend(t, steps.Work, name, getattr(space, name))
-        self._list_outcomes()
+        key = f"the solver {solver_version()}"
+        self._code = _RUN(from_numba(key, _translated, lambda: progress("compiling the solver")))
         orange = np.tile([1.0, 0, 0], (space.bans, 1))
-        self._empty_seat = Policy(orange, np.zeros(space.choosing, np.int64), 0)
+        self._empty_seat = empty = Chooser(orange, np.zeros(space.choosing, np.int64), 0)
+        first_outcome, end_outcome, outcomes = _outcomes(space)
+        self._work = Work(
+            **{name: getattr(space, name) for name in Work._fields if hasattr(space, name)},
+            first_outcome=first_outcome,
+            end_outcome=end_outcome,
+            outcomes=outcomes,
+            hero=empty,
+            second=empty,
+            third=empty,
+            rows=np.zeros(0),
+            solution=np.zeros(0),
+            by_choices=np.zeros(CHOICES),
+        )
 
-    def _compile(self) -> native.MachineCode:
-        self._progress("compiling the solver")
-        from simlab.engine.compiler import compile_kernel
-
-        return compile_kernel(steps.Work, steps.ENTRIES)
-
-    def _lend(self, memory: Any, layout: Any, name: str, values: Any) -> np.ndarray:
-        """Compiled code gets an address only, so the array is kept alive here."""
-        array = np.ascontiguousarray(values, layout.fields[name].of)
-        self._lent[id(memory), name] = array
-        setattr(memory, name, array.ctypes.data)
-        return array
-
-    def _list_outcomes(self) -> None:
-        space, t = self.space, self._work
-        prizes = prizes_of(space.rules, space.display[: space.choosing])
-        distinct, kind = np.unique(prizes, axis=0, return_inverse=True)
-        lists = [list(outcomes_of(space.rules, space.players, p)) for p in distinct.tolist()]
-        bounds = np.cumsum([0, *map(len, lists)])
-        self._lend(t, steps.Work, "first_outcome", bounds[kind])
-        self._lend(t, steps.Work, "end_outcome", bounds[kind + 1])
-        for name in Outcome._fields:
-            column = [getattr(outcome, name) for outcomes in lists for outcome in outcomes]
-            self._lend(t.outcomes, steps.Outcomes, name, column)
+    def _lend(self, **arrays: np.ndarray) -> None:
+        self._work = self._work._replace(**arrays)
+        self._seat(())
 
     def _seat(self, policies: Sequence[Policy]) -> None:
-        seated = [*policies, *[self._empty_seat] * (MOST_PLAYERS - len(policies))]
-        for chooser, policy in zip(self._work.choosers, seated, strict=True):
-            self._lend(chooser, steps.Chooser, "mixes", policy.mixes)
-            self._lend(chooser, steps.Chooser, "first_row", policy.first_row)
-            chooser.split_step = policy.split_step
+        choosers = [Chooser(each.mixes, each.first_row, each.split_step) for each in policies]
+        hero, second, third = *choosers, *[self._empty_seat] * (MOST_PLAYERS - len(policies))
+        # Compiled code gets addresses only, so the arrays are kept alive here.
+        self._lent = flattened(self._work._replace(hero=hero, second=second, third=third))
+        self._words = np.array([x.ctypes.data if np.ndim(x) else x for x in self._lent], np.int64)
 
-    def _run(self, entry: str, tables: range) -> None:
-        self._work.first_table, self._work.end_table = tables.start, tables.stop
-        self._entries[entry](self._address)
+    def _run(self, step: Step, tables: range) -> float:
+        """The largest change that a step backwards makes to a choice's value."""
+        return float(self._code(self._words.ctypes.data, step, tables.start, tables.stop))
 
     def hero_share(self, play: Play) -> float:
-        return self._value("as_played", play, "the hero’s share")
+        return self._value(Step.AS_PLAYED, play, "the hero’s share")
 
     def best_reply_share(self, play: Play) -> float:
         """The hero's own policy is ignored."""
-        return self._value("best_reply", play, "the best reply")
+        return self._value(Step.BEST_REPLY, play, "the best reply")
 
-    def _value(self, entry: str, play: Play, task: str) -> float:
-        rows = self._lend(self._work, steps.Work, "rows", self.space.standings())
-        for _ in self._work_back(entry, play, task):
+    def _value(self, step: Step, play: Play, task: str) -> float:
+        rows = self.space.standings()
+        self._lend(rows=rows)
+        for _ in self._work_back(step, play, task):
             pass
         return float(np.clip(rows[self.space.start], 0, 1))
 
@@ -120,12 +119,11 @@ class Solver:
 
         It is one array, overwritten each time.
         """
-        self._lend(self._work, steps.Work, "rows", self.space.standings())
-        empty = np.zeros((self.space.positions, ENTRY))
-        solution = self._lend(self._work, steps.Work, "solution", empty)
-        return (solution for _ in self._work_back("perfect_play", (), "the equilibrium"))
+        solution = np.zeros((self.space.positions, ENTRY))
+        self._lend(rows=self.space.standings(), solution=solution)
+        return (solution for _ in self._work_back(Step.PERFECT_PLAY, (), "the equilibrium"))
 
-    def _work_back(self, entry: str, play: Play, task: str) -> Iterator[None]:
+    def _work_back(self, step: Step, play: Play, task: str) -> Iterator[None]:
         layers, cap = self.space.layers, self.space.rules.max_rounds
         for rounds_played in reversed(range(cap)):
             self._seat(policies_at(play, rounds_played))
@@ -133,9 +131,8 @@ class Solver:
             for layer in layers:
                 # Often, since this is where another thread can stop the solver.
                 self._progress(f"{task}, with {cap - rounds_played} of {cap} rounds")
-                self._run(entry, layer.choosing)
-                changes.append(float(self._work.change))
-                self._run("refill_backwards", layer.refilling)
+                changes.append(self._run(step, layer.choosing))
+                self._run(Step.REFILL_BACKWARDS, layer.refilling)
             yield
             # Under the same policies, no step changes the last layers by more than the one before.
             while not callable(play) and changes and changes[-1] * rounds_played < _SETTLED:
@@ -146,12 +143,13 @@ class Solver:
     def walk(self, play: Play, task: str) -> Iterator[tuple[Sequence[Policy], np.ndarray]]:
         """Round by round, the policies and the chance that each position comes up."""
         space = self.space
-        rows = self._lend(self._work, steps.Work, "rows", np.zeros(space.first_row[-1]))
+        rows = np.zeros(space.first_row[-1])
+        self._lend(rows=rows)
         rows[space.start] = 1
         for rounds_played in range(space.rules.max_rounds):
             self._progress(f"{task}, round {rounds_played + 1}")
-            self._run("refill_forwards", range(space.choosing, len(space.stack)))
+            self._run(Step.REFILL_FORWARDS, range(space.choosing, len(space.stack)))
             policies = policies_at(play, rounds_played)
             yield policies, rows[: space.positions]
             self._seat(policies)
-            self._run("choose_forwards", range(space.choosing))
+            self._run(Step.CHOOSE_FORWARDS, range(space.choosing))

@@ -71,3 +71,17 @@ def fails_when_ahead(view, colour):
 def fails_only_in_fiction(view, colour):
     """Nobody has cards in round 1."""
     return view.display[colour] / (view.round - 1 if view.score else 1)
+
+
+@miss_magix.strategy
+def copies(view, colour):
+    return view.rivals[0].colour == colour
+
+
+@miss_magix.strategy
+def doubles(view, colour):
+    """Its sum outgrows the range that is first guessed for it."""
+    total = 1
+    for _ in range(view.score * 4 + view.stack[colour]):
+        total *= 3
+    return view.display[colour] + (total % 7) / 2

@@ -119,7 +119,7 @@ def test_simulation_agrees_for_plug_ins(players):
     assert_simulation_agrees(scenario(rules=rules, players=players, plugins=PLUGINS, sweep=sweep))
 
 
-@pytest.mark.parametrize("hero", ["lopsided", "impatient", "for_the_lead", "nash"])
+@pytest.mark.parametrize("hero", ["lopsided", "impatient", "for_the_lead", "nash", "doubles"])
 def test_python_gives_what_compiled_code_does(hero):
     source = scenario(hero, {"name": "greedy", "mistakes": 0.5}, TINY, plugins=PLUGINS)
     assert both(answers(source, compiled=False)) == pytest.approx(both(answers(source)), abs=1e-12)
@@ -171,6 +171,7 @@ def test_three_players_with_the_default_rules_are_within_the_limit():
         ({"players": 4}, "2 or 3 players"),
         ({"hero": "learner"}, "learner reads the history"),
         ({"field": "remembers"}, "remembers reads the history"),
+        ({"field": "copies"}, "copies reads the history"),
         ({"hero": "rollout"}, "searches"),
         ({"rules": {"deck": [40, 40, 40]}}, "up to 20,000,000 positions"),
         ({"rules": {"max_rounds": 10_000}, "hero": "fails_only_in_fiction"}, "reads the round"),

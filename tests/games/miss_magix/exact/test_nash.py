@@ -5,14 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
-from simlab.engine.lanes import NOTHING
 
 import simlab
-from simlab.errors import InputError
-from simlab.games.miss_magix import equilibrium
+from simlab.errors import GameError, InputError
+from simlab.games.miss_magix import MissMagix, equilibrium
 from simlab.games.miss_magix.exact import nash
-from simlab.games.miss_magix.options import Rules
+from simlab.games.miss_magix.options import NO_COLOUR, Rules
 from simlab.games.miss_magix.position import Position, Round
+from simlab.kit.description import describe
 from simlab.scenario import read_plan
 from tests.games.miss_magix.exact import slow
 from tests.games.miss_magix.exact.support import RULES, SMALL, answers, named, scenario
@@ -24,7 +24,7 @@ from tests.games.miss_magix.exact.test_evaluation import (
     slow_rules,
 )
 
-FREE = (NOTHING, NOTHING)
+FREE = (NO_COLOUR, NO_COLOUR)
 SOME_ROUND = Round((0, 0, 0), FREE, (0, 0), (0, 0))
 OPENING = Position((1, 2, 2), (2, 1, 0), (0, 0), FREE)
 
@@ -61,7 +61,7 @@ def test_a_plug_in_can_build_on_nash():
 
 
 def in_slow_terms(position):
-    bans = tuple(None if ban == NOTHING else ban for ban in position.ban)
+    bans = tuple(None if ban == NO_COLOUR else ban for ban in position.ban)
     rounds = len(position.history)
     return slow.Position(position.stack, position.display, position.score, bans, rounds)
 
@@ -71,7 +71,7 @@ def in_slow_terms(position):
     "position",
     [
         Position((1, 1, 1), (2, 1, 0), (0, 2), FREE),
-        Position((1, 1, 0), (1, 1, 1), (2, 1), (1, NOTHING)),
+        Position((1, 1, 0), (1, 1, 1), (2, 1), (1, NO_COLOUR)),
         Position((0, 1, 0), (2, 0, 1), (1, 3), (0, 0)),
     ],
 )
@@ -162,5 +162,33 @@ def test_solving_shows_progress(nothing_cached):
 def test_a_warm_sweep_needs_no_compiler():
     source = scenario("nash", exact=False)
     simlab.sweep(source)
-    script = f"import simlab, sys; simlab.sweep({source!r}); sys.exit('numba' in sys.modules)"
+    solve = f"nash.solve(nash.Rules(**{TINY}), len)"
+    script = f"import simlab, sys; simlab.sweep({source!r}); from {nash.__package__} import nash; "
+    nash.solve(Rules(**TINY), len)
+    script += f"{solve}; sys.exit('numba' in sys.modules)"
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+class _Kind(MissMagix):
+    def ban(self, seat, colour):
+        pass
+
+
+@pytest.mark.parametrize("compiled", [True, False])
+@pytest.mark.parametrize("hero", ["nash", "almost_nash"])
+def test_nash_refuses_a_house_rule_before_a_game_is_played(hero, compiled):
+    source, stages = scenario(hero, game=_Kind, exact=False, plugins=PLUGINS), set()
+    with pytest.raises(GameError, match="nash knows only the built-in rules, and _Kind is a house"):
+        simlab.sweep(source, compiled=compiled, progress=lambda now: stages.add(now.stage))
+    assert "playing" not in stages
+
+
+def test_exact_refuses_a_house_rule():
+    with pytest.raises(InputError, match="only Miss Magix under its own rules"):
+        read_plan(scenario(game=_Kind))
+
+
+def test_solving_leaves_the_version_of_a_house_rule_as_it_was(nothing_cached):
+    before = describe(_Kind).version
+    equilibrium.table_for(Rules(**SMALL), 2)
+    assert describe(_Kind).version == before
