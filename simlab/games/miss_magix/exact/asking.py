@@ -75,8 +75,8 @@ class Asker:
             if (weights := self._in_lanes(self._code, question)) is not None:
                 return weights
         with self._solving():
-            weights = [self._in_python(*each) for each in self._views(question, self.reads)]
-        return np.array(weights, float).T
+            rows = [self._in_python(*each) for each in self._views(question, self.reads)]
+        return np.array(rows, float).T
 
     def explain_fault(self, question: Question) -> NoReturn:
         strategy, (seen, legal) = self._part.runnable, next(self._views(question, set()))
@@ -127,7 +127,8 @@ class Asker:
                 # A failed check stops all lanes, so the others are asked again.
                 while check := run(*addresses, lane):
                     if program.checks[check - 1].guess is not None:
-                        return self._widen(code, program.checks[check - 1])
+                        self._widen(code, program.checks[check - 1])
+                        return None
                     failed += failed_lanes(block)
                     asked[failed] = 0
             weights[number] = answers

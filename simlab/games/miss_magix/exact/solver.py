@@ -7,6 +7,7 @@ round. So the cap is met exactly, and drawn duels and endless play need no speci
 import ctypes
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -85,7 +86,7 @@ class Solver:
             by_choices=np.zeros(CHOICES),
         )
 
-    def _lend(self, **arrays: np.ndarray) -> None:
+    def _lend(self, **arrays: Any) -> None:
         self._work = self._work._replace(**arrays)
         self._seat(())
 

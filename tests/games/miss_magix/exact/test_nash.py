@@ -1,7 +1,7 @@
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
 import numpy as np
 import pytest
@@ -11,7 +11,6 @@ from simlab.errors import GameError, InputError
 from simlab.games.miss_magix import MissMagix, equilibrium
 from simlab.games.miss_magix.exact import nash
 from simlab.games.miss_magix.options import NO_COLOUR, Rules
-from simlab.games.miss_magix.position import Position, Round
 from simlab.kit.description import describe
 from simlab.scenario import read_plan
 from tests.games.miss_magix.exact import slow
@@ -24,8 +23,19 @@ from tests.games.miss_magix.exact.test_evaluation import (
     slow_rules,
 )
 
+
+@dataclass(frozen=True)
+class Position:
+    stack: tuple
+    display: tuple
+    score: tuple
+    ban: tuple
+    mover: int = 0
+    history: tuple = ()
+
+
 FREE = (NO_COLOUR, NO_COLOUR)
-SOME_ROUND = Round((0, 0, 0), FREE, (0, 0), (0, 0))
+SOME_ROUND = object()
 OPENING = Position((1, 2, 2), (2, 1, 0), (0, 0), FREE)
 
 
