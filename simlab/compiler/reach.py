@@ -9,6 +9,7 @@ import pickle
 import re
 import sys
 from collections.abc import Callable, Iterator
+from contextvars import ContextVar
 from functools import cache, lru_cache
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
@@ -212,6 +213,8 @@ class _Walk:
             self._note(len(thing), getattr(thing, "_fields", None))
             for member in thing:
                 self.add(member, names)
+        elif isinstance(thing, ContextVar):
+            self._note(thing.name)
         elif isinstance(thing, property):
             self.add(thing.fget, names)
         elif isinstance(thing, type):

@@ -12,6 +12,7 @@ from simlab.games.miss_magix import MissMagix, equilibrium
 from simlab.games.miss_magix.exact import nash
 from simlab.games.miss_magix.options import NO_COLOUR, Rules
 from simlab.kit.description import describe
+from simlab.kit.setting import setting_of
 from simlab.scenario import read_plan
 from tests.games.miss_magix.exact import slow
 from tests.games.miss_magix.exact.support import RULES, SMALL, answers, named, scenario
@@ -44,6 +45,7 @@ def nothing_cached(tmp_path, monkeypatch):
     nash.solve(Rules(**TINY), lambda detail: None)  # the compiled solver stays in memory
     monkeypatch.setenv("SIMLAB_CACHE", str(tmp_path))
     monkeypatch.setattr(equilibrium, "_tables", {})
+    setting_of.cache_clear()
     return tmp_path
 
 
