@@ -75,12 +75,13 @@ class Builder:
         return f"v{self._count}"
 
     def op(self, type: str, template: str, *operands: Reg, pure: bool = True) -> Reg:
-        """A pure instruction that has been written before is not written again."""
+        """A pure instruction is written only once. A line that sets `%own` may come before it."""
         text = template.format(*map(self.reach, operands))
         if pure and (known := self._known.get(text)) and _is_at_hand(known):
             return known
         reg = Reg(type, f"%{self._name()}", self._guard)
-        self.block.lines.append(f"{reg.name} = {text}")
+        first, _, last = text.replace("%own", f"{reg.name}.own").rpartition("\n")
+        self.block.lines.append(f"{first}\n{reg.name} = {last}")
         self.cost += max(1, self.width * bits_of(type) // _REGISTER_BITS) if type[0] == "<" else 0
         if pure:
             self._known[text] = reg

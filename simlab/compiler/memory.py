@@ -237,7 +237,7 @@ def _store(c: "Evaluator", cells: Cells, index: tuple[Value, ...], reg: Reg, mas
         address = _address(c, cells, index)
         if mask is not True:
             old = b.op(reg.type, f"load {reg.type}, {{0}}, align 1", address, pure=False)
-            reg = b.op(reg.type, "select {0}, {1}, {2}", numbers.truth_of(b, mask), reg, old)
+            reg = numbers.blend(b, mask, reg, old)
         b.do("store {0}, {1}, align 1", reg, address)
 
 

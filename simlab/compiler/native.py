@@ -62,8 +62,6 @@ def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
             # Not the usual passes: they turn masks into bits, which only AVX-512 handles well.
             passes.add_aggressive_dce_pass()
             passes.add_simplify_cfg_pass()
-            passes.add_new_gvn_pass()
-            passes.add_aggressive_dce_pass()
         passes.run(module, builder)
         return bytes(machine.emit_object(module))
 

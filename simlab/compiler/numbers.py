@@ -155,20 +155,30 @@ def flag(b: Builder, truth: Reg) -> Number:
     return Number(bool, b.op(b.vector("i8"), f"sext {{0}} to {b.vector('i8')}", truth), True)
 
 
-def truth_of(b: Builder, x: Flag) -> Reg:
-    """As LLVM's `select` and `br` want it."""
-    if not varies(x):
-        return as_reg(b, x, bool, False)
-    return b.op(b.vector("i1"), "icmp slt {0}, zeroinitializer", x.reg)
+def _with_truth(b: Builder, type: str, template: str, mask: Flag, *operands: Reg) -> Reg:
+    """Each use makes its own vector of bits: LLVM takes one apart if it outlives its basic block."""
+    first = "%own = icmp slt {0}, zeroinitializer\n"
+    bits = f"{b.vector('i1')} %own"
+    return b.op(type, first + template.replace("BITS", bits), as_reg(b, mask, bool, True), *operands)
+
+
+def blend(b: Builder, mask: Flag, x: Reg, y: Reg) -> Reg:
+    if x.type[0] != "<":
+        return b.op(x.type, "select {0}, {1}, {2}", mask.reg, x, y)
+    return _with_truth(b, x.type, "select BITS, {1}, {2}", mask, x, y)
 
 
 def lane_bits(b: Builder, x: Flag) -> Reg:
-    type, lanes = f"i{b.width}", Number(bool, as_reg(b, x, bool, True), True)
-    return b.op(type, f"bitcast {{0}} to {type}", truth_of(b, lanes))
+    return _with_truth(b, f"i{b.width}", f"bitcast BITS to i{b.width}", x)
+
+
+def any_bit(b: Builder, reg: Reg) -> Reg:
+    type = f"i{b.width * bits_of(reg.type)}"
+    return b.op("i1", f"%own = bitcast {{0}} to {type}\nicmp ne {type} %own, 0", reg)
 
 
 def any_lane(b: Builder, x: Flag) -> Reg:
-    return b.op("i1", "icmp ne {0}, 0", lane_bits(b, x)) if varies(x) else truth_of(b, x)
+    return any_bit(b, x.reg) if varies(x) else as_reg(b, x, bool, False)
 
 
 def logic(b: Builder, instruction: str, x: Flag, y: Flag) -> Number:
@@ -240,11 +250,7 @@ def select(b: Builder, test: Flag, x: Value, y: Value) -> Value:
         return either(b, test, y) if x else both(b, negate(b, test), y)
     varying = varies(test, x, y)
     left, right = (as_reg(b, v, kind, varying, bits_for(low, high)) for v in (x, y))
-    if test.varies or not varying:
-        chosen = truth_of(b, test)
-    else:  # or LLVM would branch
-        chosen = truth_of(b, Number(bool, as_reg(b, test, bool, True), True))
-    reg = b.op(left.type, "select {0}, {1}, {2}", chosen, left, right)
+    reg = blend(b, test, left, right)
     if kind is float:
         return real(reg, was_whole(x) or was_whole(y))
     return Number(kind, reg, varying, low, high)
