@@ -84,7 +84,10 @@ def _ring(c: Flow, operation: Any, x: Value, y: Value) -> Value:
         if operation is operator.mul and bool in (kind_of(x), kind_of(y)):
             x, y = (x, y) if kind_of(x) is bool else (y, x)
             return select(b, x, to_whole(c, y), 0)
-        return whole(b, _on_wholes(c, _RING[operation], x, y, bits_for(low, high)), low, high)
+        found = whole(b, _on_wholes(c, _RING[operation], x, y, bits_for(low, high)), low, high)
+        if isinstance(found, Number) and operation is not operator.mul:
+            found.sum_of = x, _RING[operation], y
+        return found
     left, right = (as_reg(b, v, int, varies(x, y)) for v in (x, y))
     long = left.type.replace("i64", "i128")
     template = f"{_RING[operation]} {{0}}, {{1:v}}"

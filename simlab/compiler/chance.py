@@ -79,7 +79,18 @@ def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: V
     half = _Halves(c)
     high, low = half.random(key, stream, count)
     rest = half("mul", high, limit)
-    total = half("add", rest, half.upper(low, limit))
-    carries = b.op(b.vector("i1"), "icmp ult {0}, {1:v}", total, rest)
-    carry = b.op(total.type, f"sext {{0}} to {total.type}", carries)
-    return numbers.whole(b, half("sub", half.upper(high, limit), carry), 0, most - 1)
+
+    def may_carry() -> Reg | None:
+        """The low bits matter only where the rest is within `limit` of overflowing."""
+        if most >= 2**7:
+            return None
+        nearest = numbers.folded(b, "umax", rest)
+        room = literal(nearest.type, -most)
+        return numbers.any_bit(b, b.intrinsic("usub.sat", nearest, room))
+
+    with b.skippable(may_carry):
+        total = half("add", rest, half.upper(low, limit))
+        template = f"%own = icmp ult {{0}}, {{1:v}}\nzext {b.vector('i1')} %own to {total.type}"
+        carry = numbers.whole(b, b.op(total.type, template, total, rest), 0, 1)
+    found = calculate(c, operator.add, numbers.whole(b, half.upper(high, limit), 0, most - 1), carry)
+    return numbers.within(b, found, 0, most - 1)

@@ -6,7 +6,7 @@ Lanes that `break` or `return` wait at a `Target`, with their variables, for the
 
 import operator
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
@@ -17,7 +17,7 @@ from simlab.compiler.reach import is_library_file, is_simlab_file
 from simlab.compiler.values import ABSENT, UNSET, Either, Frame, Refusal, merge
 
 # (frame, name) for a variable, (list, None) for a list's contents, (cells, index) for a number in
-# memory that is known to be the same in all lanes.
+# memory that is at hand.
 Slot = tuple[Any, Any]
 Variables = dict[Slot, Value]
 Place = tuple[str, int]
@@ -82,6 +82,8 @@ class Flow:
                 merged[slot] = self.choose(
                     test, x.get(slot, slot[0].start), y.get(slot, slot[0].start)
                 )
+            elif not (left is ABSENT or right is ABSENT or numbers.varies(test, left, right)):
+                merged[slot] = self.choose(test, left, right)
         return merged
 
     def _waiting(self) -> int:
@@ -100,13 +102,18 @@ class Flow:
         b, mask, variables, waiting = self.b, self.mask, self.variables, self._waiting()
         ends = []
         for condition, action in (test, then), (negate(b, test), otherwise):
-            self.mask, self.variables = both(b, mask, condition), dict(variables)
-            with self._skipped_without(self.mask if test.varies else condition, skips):
-                try:
-                    value = action()
-                    ends.append((self.mask, self.variables, value))
-                except Dead:
-                    pass
+            self.mask = both(b, mask, condition) if test.varies else mask
+            self.variables, counts = dict(variables), [len(each.waiting) for each in self.targets]
+            end = None
+            with self.skipped_without(self.mask if test.varies else condition, skips), suppress(Dead):
+                value = action()
+                end = self.mask, self.variables, value
+            if not test.varies:  # that was a real branch, which the masks so far know nothing of
+                end = end and (both(b, end[0], condition), *end[1:])
+                for target, count in zip(self.targets, counts, strict=True):
+                    new = target.waiting[count:]
+                    target.waiting[count:] = [(both(b, lanes, condition), v) for lanes, v in new]
+            ends += [end] if end else []
         if not ends:
             raise Dead
         self.mask, self.variables, value = ends[0]
@@ -122,12 +129,15 @@ class Flow:
         self.branch(test, lambda: action() and None, lambda: None, skips=True)
 
     @contextmanager
-    def _skipped_without(self, lanes: Flag, if_long: bool) -> Iterator[None]:
-        cost, effects = self.b.cost, self.effects
+    def skipped_without(self, lanes: Flag, if_long: bool) -> Iterator[None]:
+        cost, effects, deeds = self.b.cost, self.effects, self.b.deeds
 
         def is_needed() -> Reg | None:
             is_long = if_long and self.b.cost - cost > _WORTH_SKIPPING
-            return numbers.any_lane(self.b, lanes) if is_long or self.effects > effects else None
+            is_vital = not numbers.varies(lanes) and self.b.deeds > deeds
+            if lanes is not True and (is_long or is_vital or self.effects > effects):
+                return numbers.any_lane(self.b, lanes)
+            return None
 
         with self.b.skippable(is_needed):
             yield
@@ -193,8 +203,15 @@ class Flow:
         """The function returns the check's number, and leaves the lanes and `seen` in the block."""
         if test is False:
             return
-        b, lanes = self.b, both(self.b, self.mask, test)
-        with b.rarely(numbers.any_lane(b, lanes)):
+        lanes = both(self.b, self.mask, test)
+        if numbers.varies(test):
+            return self.stop_lanes(numbers.any_lane(self.b, lanes), lanes, problem, guess, seen)
+        with self.skipped_without(test, False):
+            self.stop_lanes(numbers.any_lane(self.b, lanes), lanes, problem, guess, seen)
+
+    def stop_lanes(self, test: Reg, lanes: Flag, problem: str, guess: str | None, seen: Value) -> None:
+        b = self.b
+        with b.rarely(test):
             b.do(
                 "store {0}, {1}",
                 numbers.resize(b, numbers.lane_bits(b, lanes), "i64", "zext"),

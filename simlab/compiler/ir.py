@@ -60,6 +60,7 @@ class Builder:
         self.block = Block("start")
         self.blocks = [self.block]
         self.cost = 0  # roughly, in machine instructions
+        self.deeds = 0  # counts what would matter even if nothing used its result
         self.has_floats = False
         self.declarations: dict[str, str] = {}
         self._guard: Guard | None = None
@@ -90,6 +91,7 @@ class Builder:
     def do(self, template: str, *operands: Reg) -> None:
         self.block.lines.append(template.format(*map(self.reach, operands)))
         self.cost += 2
+        self.deeds += 1
 
     def call(self, type: str, function: str, *operands: Reg, pure: bool = True) -> Reg:
         types = ", ".join(operand.type for operand in operands)

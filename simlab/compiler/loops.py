@@ -13,7 +13,7 @@ from simlab.compiler import numbers
 from simlab.compiler.flow import Dead, Flow, Slot, Target, Variables
 from simlab.compiler.ir import Reg, literal
 from simlab.compiler.lists import List
-from simlab.compiler.numbers import Number, Value, as_reg, bits_for, common_form, varies, was_whole
+from simlab.compiler.numbers import Flag, Number, Value, as_reg, bits_for, common_form, varies, was_whole
 from simlab.compiler.values import (
     ABSENT,
     UNSET,
@@ -45,18 +45,18 @@ class _Shape(Number):
 
 
 def repeat(
-    c: Flow, turn: Callable[[Value], None], most: int | None, forgotten: Collection[Slot] = ()
+    c: Flow, turn: Callable[[Value], Flag], most: int | None, forgotten: Collection[Slot] = ()
 ) -> None:
-    """`turn` gets its number, from 0. Lanes leave for a target, so this always raises `Dead`."""
-    c.effects += 1
-    c.b.go_to(c.b.new_block())
-    _Loop(c, turn, most, forgotten).write()
-    raise Dead
+    """`turn` gets its number, from 0, and says which lanes go round again."""
+    with c.skipped_without(c.mask, False), c.gathering(Target()) as end:
+        c.effects += 1
+        c.b.go_to(c.b.new_block())
+        _Loop(c, turn, most, forgotten).write(end)
 
 
 class _Loop:
     def __init__(
-        self, c: Flow, turn: Callable[[Value], None], most: int | None, forgotten: Collection[Slot]
+        self, c: Flow, turn: Callable[[Value], Flag], most: int | None, forgotten: Collection[Slot]
     ) -> None:
         self.c, self.b, self._turn, self._forgotten = c, c.b, turn, forgotten
         self._is_bounded = most is not None and most <= MOST_TURNS
@@ -66,20 +66,26 @@ class _Loop:
         self._shapes: Variables = {}
         self._lengthenings: dict[Slot, int] = {}
         self._place = c.place
+        self._is_in_step = True  # whether all lanes go round equally often
 
-    def write(self) -> None:
+    def write(self, end: Target) -> None:
         c = self.c
         waiting, checks = [len(target.waiting) for target in c.targets], len(c.checks)
         for _ in range(_MOST_ATTEMPTS):
             undo = self.b.mark()
             self._begin()
             try:
-                self._turn(numbers.whole(self.b, self._count, 0, self._most - 1))
+                again = self._turn(numbers.whole(self.b, self._count, 0, self._most - 1))
+                if not self._is_in_step:
+                    c.when(numbers.negate(self.b, again), lambda: c.leave(end))
                 onward = self._outer_part(c.variables)
             except Dead:
-                onward, c.mask = None, False
-            if onward is None or not self._learn_from(onward):
-                return self._end(onward or {}, waiting)
+                onward, c.mask, again = None, False, False
+            have_left = waiting != [len(target.waiting) for target in c.targets]
+            parts_ways = self._is_in_step and (have_left or varies(again) or onward is None)
+            self._is_in_step &= not parts_ways
+            if not (onward is not None and self._learn_from(onward)) and not parts_ways:
+                return self._end(onward or {}, waiting, again)
             undo()
             del c.checks[checks:]
             for target, count in zip(c.targets, waiting, strict=True):
@@ -95,7 +101,7 @@ class _Loop:
             for slot, shape in self._shapes.items()
         }
         b.go_to(self._head)
-        self.c.mask = Number(bool, self._lanes, True)
+        self.c.mask = self._mask if self._is_in_step else Number(bool, self._lanes, True)
         self.c.variables = self._entry | {s: _thawed(s, v) for s, v in self._starts.items()}
         self._at_head = dict(self.c.variables)
 
@@ -114,7 +120,7 @@ class _Loop:
 
     @staticmethod
     def _value(variables: Variables, slot: Slot) -> Value:
-        return variables.get(slot, UNSET if isinstance(slot[0], Frame) else slot[0].start)
+        return variables.get(slot, slot[0].start if isinstance(slot[0], List) else UNSET)
 
     def _outer_part(self, variables: Variables) -> Variables:
         """What outlives the turn. Lists that were made in it are handed on by their contents."""
@@ -147,9 +153,7 @@ class _Loop:
         is_new = False
         for slot in self._at_head | onward:
             if _is_memory(slot):
-                if slot in self._entry and onward.get(slot) is not self._entry[slot]:
-                    del self._entry[slot]
-                    is_new = True
+                is_new |= self._learn_of_memory(slot, onward.get(slot, ABSENT))
                 continue
             old = self._shapes.get(slot, self._value(self._entry, slot))
             new = self._within_room(slot, old, self._value(onward, slot))
@@ -157,6 +161,19 @@ class _Loop:
             if _outline(shape) != _outline(old):
                 self._shapes[slot], is_new = self._with_room(slot, old, shape), True
         return is_new
+
+    def _learn_of_memory(self, slot: Slot, value: Value) -> bool:
+        """What stays the same in all lanes is handed on. The rest is fetched again."""
+        if slot not in self._entry or value is self._at_head[slot]:
+            return False
+        if value is ABSENT or varies(value, self._entry[slot]):
+            del self._entry[slot]
+            self._shapes.pop(slot, None)
+        elif slot in self._shapes or numbers.is_same(value, self._entry[slot]):
+            return False
+        else:
+            self._shapes[slot] = _Shape(slot[0].kind, Reg("", ""), False, slot[0].low, slot[0].high)
+        return True
 
     def _name(self, slot: Slot) -> str:
         return f"{slot[1] or 'a list'} in the loop of {self._place[0]}, line {self._place[1]}"
@@ -177,7 +194,7 @@ class _Loop:
                 low = -_FIRST_GUESS if low < old.low and least == 0 else low
                 low, high = numbers.roomy(min(low, least), max(high, most))
         rounds = kind is float and any(map(was_whole, given))
-        return _Shape(kind, Reg("", ""), varies(*given), low, high, rounds, growths, guess)
+        return _Shape(kind, Reg("", ""), varies(*given), low, high, rounds, None, growths, guess)
 
     def _with_room(self, slot: Slot, old: Value, shape: Value) -> Value:
         """A list that grows with every turn gets a guess at its greatest length."""
@@ -201,13 +218,14 @@ class _Loop:
         length = self.c.assume(value.length, 0, most, f"the length of {self._name(slot)}")
         return Items(value.items[:most], length, value.is_tuple)
 
-    def _end(self, onward: Variables, waiting: list[int]) -> None:
+    def _end(self, onward: Variables, waiting: list[int], again: Flag) -> None:
         c, b = self.c, self.b
+        again = again if self._is_in_step else c.mask
         count = b.op("i64", "add {0}, 1", self._count)
         if not self._is_bounded:
             limit = numbers.flag(b, b.op("i1", f"icmp eq {{0}}, {MOST_TURNS}", count))
             c.places.append(self._place)
-            c.stop_if(limit, ENDLESS)
+            c.stop_if(numbers.both(b, limit, True if varies(again) else again), ENDLESS)
             c.places.pop()
         feeds = [(self._lanes, as_reg(b, c.mask, bool, True)), (self._count, count)]
 
@@ -229,8 +247,10 @@ class _Loop:
         for phi, value in feeds + [(phi, phi) for phi, _ in self._head.phis if phi not in fed]:
             b.feed(self._head, phi, value)
         after = b.new_block()
-        b.fork(numbers.any_lane(b, c.mask), self._head, after)
+        b.fork(numbers.any_lane(b, again), self._head, after)
         b.block = after
+        if not self._is_in_step:
+            raise Dead
 
     def _gather(self, target: Target, before: int, feeds: list[tuple[Reg, Reg]]) -> None:
         """Lanes leave in different turns, so their variables are collected from turn to turn."""
@@ -256,7 +276,7 @@ class _Loop:
         feeds.append((gone.reg, as_reg(b, all_gone, bool, True)))
         variables = {}
         for slot, value in leaving.items():
-            if value is self._entry.get(slot):
+            if value is self._entry.get(slot) and not (_is_memory(slot) and slot in self._shapes):
                 variables[slot] = value
             elif not _is_memory(slot):
                 variables[slot] = _thawed(slot, merge(collected, value, ABSENT))

@@ -1,5 +1,6 @@
 """Numbers that are kept in a block of memory, one for each lane, side by side."""
 
+import functools
 import math
 import operator
 from collections.abc import Hashable, Sequence
@@ -11,7 +12,7 @@ import numpy as np
 from simlab.compiler import numbers, sequences
 from simlab.compiler.arithmetic import calculate
 from simlab.compiler.flow import BLOCK, FIRST_LANE
-from simlab.compiler.ir import Reg
+from simlab.compiler.ir import Reg, bits_of, literal
 from simlab.compiler.numbers import (
     LANES,
     Number,
@@ -23,7 +24,7 @@ from simlab.compiler.numbers import (
     span,
     varies,
 )
-from simlab.compiler.values import Either, Indexed, Refusal, Unusable, made_of, parts_of
+from simlab.compiler.values import UNSET, Either, Indexed, Refusal, Unusable, made_of, parts_of
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -85,6 +86,7 @@ class Cells:
     high: int = 1
     guess: str | None = None  # the name of its range, if that may turn out too narrow
     lengths: "Cells | None" = None  # if the innermost lists grow and shrink
+    only_in: "Cells | None" = None  # flags of the lanes in which they may change
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -113,20 +115,30 @@ def read(
     c.reads.add(cells.name)
     if len(index) < len(cells.shape):
         return Stored(cells, index, frozen)
-    if not any(isinstance(i, Number) for i in index) and (cells, index) in c.variables:
-        return c.variables[cells, index]
+    slot = cells, _key(index)
+    if slot not in c.variables:
+        c.variables[slot] = _fetched(c, cells, index)
+    return c.variables[slot]
+
+
+def _key(index: tuple[Value, ...]) -> tuple[Any, ...]:
+    return tuple(i.reg if isinstance(i, Number) else i for i in index)
+
+
+def _fetched(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> Value:
     if _count(index) > _MOST_SELECTED:
         return _number(c, cells, _scattered(c, cells, index))
     if (axis := _varying_axis(index)) is None:
-        type = _type(c, cells)
-        address = _address(c, cells, index)
-        return _number(
-            c, cells, c.b.op(type, f"load {type}, {{0}}, align 1", address, pure=c.only_reads)
-        )
+        return _number(c, cells, _load(c, cells, index))
     *others, (_, found) = [(hit, read(c, cells, at)) for hit, at in _ways(c, index, axis)]
     for hit, value in others:
         found = numbers.select(c.b, hit, value, found)
     return found
+
+
+def _load(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> Reg:
+    type, address = _type(c, cells), _address(c, cells, index)
+    return c.b.op(type, f"load {type}, {{0}}, align 1", address, pure=c.only_reads)
 
 
 def write(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
@@ -134,7 +146,10 @@ def write(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) 
     if len(index) < len(cells.shape):
         value = sequences.snapshot(c, value)
         _detach(c, cells, index)
-    fill(c, cells, index, value)
+    if cells.only_in:
+        c.branch(read(c, cells.only_in), lambda: fill(c, cells, index, value), lambda: None)
+    else:
+        fill(c, cells, index, value)
 
 
 def fill(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
@@ -166,6 +181,8 @@ def clear(c: "Evaluator", cells: Cells) -> None:
         c.b.do(f"store {type} zeroinitializer, {{0}}, align 1", _address(c, line, [flat]))
 
     sequences.count_up(c, math.prod(cells.shape), clear_one, unrolled=64)
+    if not cells.shape:
+        c.variables[cells, ()] = 0
 
 
 def _set_length(c: "Evaluator", cells: Cells, index: tuple[Value, ...], length: Value) -> None:
@@ -215,30 +232,85 @@ def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value:
         ):
             c.widen(cells.guess, min(low, cells.low) if low == high else 0, max(cells.high, low))
             return
+    b, slot, (low, high) = c.b, (cells, _key(index)), span(value)
+    is_wider = bool(cells.guess) and (low < cells.low or high > cells.high)
+    is_spread = _count(index) > _MOST_SELECTED
+    if is_wider and (is_spread or not varies(value) or numbers.bits_for(low, high) > cells.bits):
         c.stop_if(c.outside(value, cells.low, cells.high), "", cells.guess, value)
-        if cells.kind is int:
-            value = numbers.within(c.b, value, cells.low, cells.high)
-    is_fixed = not any(isinstance(i, Number) for i in index)
-    for slot in [s for s in c.variables if s[0] is cells and (s[1] == index or not is_fixed)]:
-        del c.variables[slot]
-    if is_fixed and not varies(value):
-        c.variables[cells, index] = value
-    _store(c, cells, index, as_reg(c.b, value, cells.kind, True, cells.bits), c.mask)
-
-
-def _store(c: "Evaluator", cells: Cells, index: tuple[Value, ...], reg: Reg, mask: Value) -> None:
-    b = c.b
-    if _count(index) > _MOST_SELECTED:
+        is_wider = False
+    reg = as_reg(b, value, cells.kind, True, cells.bits)
+    if is_spread:
         _scattered(c, cells, index, reg)
-    elif (axis := _varying_axis(index)) is not None:
-        for hit, at in _ways(c, index, axis):
-            _store(c, cells, at, reg, both(b, mask, hit))
     else:
-        address = _address(c, cells, index)
-        if mask is not True:
-            old = b.op(reg.type, f"load {reg.type}, {{0}}, align 1", address, pure=False)
-            reg = numbers.blend(b, mask, reg, old)
-        b.do("store {0}, {1}, align 1", reg, address)
+        old, instruction, step = getattr(value, "sum_of", None) or (None, "", None)
+        is_update = old is c.variables.get(slot, UNSET) and cells.kind is int
+        changes = {}
+        for mask, at in _places(c, index, c.mask):
+            if is_update and (varies(*index) or _is_unit(step)):
+                changes[at] = _updated(c, _load(c, cells, at), instruction, step, mask)
+            else:
+                changes[at] = reg if mask is True else numbers.blend(b, mask, reg, _load(c, cells, at))
+        if is_wider:
+            _check(c, cells, list(changes.values()), low, high)
+        for at, changed in changes.items():
+            b.do("store {0}, {1}, align 1", changed, _address(c, cells, at))
+    for other in [other for other in c.variables if other[0] is cells]:
+        pairs = zip(other[1], slot[1], strict=True)
+        if all(isinstance(x, Reg) or isinstance(y, Reg) or x == y for x, y in pairs):
+            del c.variables[other]
+    if cells.kind is int and (low < cells.low or high > cells.high) and varies(value):
+        return  # it is quicker to fetch again than to keep the sum that has not been stored
+    if kind_of(value) is cells.kind or not varies(value):
+        c.variables[slot] = numbers.within(b, value, cells.low, cells.high) if cells.kind is int else value
+
+
+def forget(c: "Evaluator", cells: Cells) -> None:
+    """They may have been changed by other code."""
+    for slot in [slot for slot in c.variables if slot[0] is cells]:
+        del c.variables[slot]
+
+
+def _is_unit(step: Value) -> bool:
+    return kind_of(step) is bool or span(step) == (1, 1)
+
+
+def _updated(c: "Evaluator", old: Reg, instruction: str, step: Value, mask: Value) -> Reg:
+    """A mask is -1 in its lanes, so counting needs no choice between old and new."""
+    b = c.b
+    if _is_unit(step):
+        counted = both(b, mask, step if kind_of(step) is bool else True)
+        change = numbers.resize(b, as_reg(b, counted, bool, True), old.type)
+        instruction = "sub" if instruction == "add" else "add"
+    else:
+        lanes = numbers.resize(b, as_reg(b, mask, bool, True), old.type)
+        change = b.op(old.type, "and {0}, {1:v}", as_reg(b, step, int, True, bits_of(old.type)), lanes)
+    return b.op(old.type, f"{instruction} {{0}}, {{1:v}}", old, change)
+
+
+def _check(c: "Evaluator", cells: Cells, stored: list[Reg], low: int, high: int) -> None:
+    """Lanes out of play keep numbers that are in range, so this needs no mask."""
+    b = c.b
+    for which, test, end, is_possible in [
+        ("smin", "slt", cells.low, low < cells.low),
+        ("smax", "sgt", cells.high, high > cells.high),
+    ]:
+        if is_possible:
+            furthest = functools.reduce(functools.partial(b.intrinsic, which), stored)
+            few = numbers.folded(b, which, furthest)
+            compared = f"%own = icmp {test} {{0}}, {{1:v}}\nsext {_flags_like(few)} %own to {few.type}"
+            is_beyond = numbers.any_bit(b, b.op(few.type, compared, few, literal(few.type, end)))
+            c.stop_lanes(is_beyond, True, "", cells.guess, Number(int, furthest, True, low, high))
+
+
+def _flags_like(reg: Reg) -> str:
+    return f"{reg.type.rpartition(' ')[0]} i1>"
+
+
+def _places(c: "Evaluator", index: tuple[Value, ...], mask: Value) -> list[tuple[Value, tuple[Value, ...]]]:
+    """Each place that some lane may mean, with those lanes."""
+    if (axis := _varying_axis(index)) is None:
+        return [(mask, index)]
+    return [each for hit, at in _ways(c, index, axis) for each in _places(c, at, both(c.b, mask, hit))]
 
 
 def _count(index: tuple[Value, ...]) -> int:

@@ -9,7 +9,7 @@ import struct
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from simlab.compiler.ir import Builder, Reg, bits_of, literal
+from simlab.compiler.ir import Builder, Reg, bits_of, element_of, literal
 
 LANES = 64  # games in a block
 LEAST, MOST = -(2**63), 2**63 - 1
@@ -34,6 +34,7 @@ class Number:
     low: int = 0
     high: int = 1
     was_whole: bool = False  # a float here, though Python may have an int that no float holds
+    sum_of: tuple[Any, str, Any] | None = None  # how it came about, if by "add" or "sub"
 
     def __post_init__(self) -> None:
         if self.kind is int and not self.varies and not self.low <= 0 <= self.high:
@@ -173,8 +174,21 @@ def lane_bits(b: Builder, x: Flag) -> Reg:
 
 
 def any_bit(b: Builder, reg: Reg) -> Reg:
-    type = f"i{b.width * bits_of(reg.type)}"
+    type = f"i{int(reg.type[1:].split()[0]) * bits_of(reg.type)}"
     return b.op("i1", f"%own = bitcast {{0}} to {type}\nicmp ne {type} %own, 0", reg)
+
+
+def folded(b: Builder, which: str, reg: Reg) -> Reg:
+    """The smin or smax of its pieces, which fits one of the processor's registers."""
+    count, element = b.width, element_of(reg.type)
+    while count * bits_of(element) > 256:
+        count //= 2
+        type, halves = f"<{count} x {element}>", []
+        for start in 0, count:
+            picks = ", ".join(f"i32 {start + lane}" for lane in range(count))
+            halves.append(b.op(type, f"shufflevector {{0}}, {{0}}, <{count} x i32> <{picks}>", reg))
+        reg = b.intrinsic(which, *halves)
+    return reg
 
 
 def any_lane(b: Builder, x: Flag) -> Reg:
@@ -212,9 +226,18 @@ def common_form(*values: Value) -> tuple[type, int, int]:
     return int if int in kinds else bool, min(lows), max(highs)
 
 
+def _whole_bound(x: Value, other: Value) -> Value:
+    """A constant float that is compared with a whole number, as a whole number if one will do."""
+    if type(x) is not float or kind_of(other) is float or x != x:
+        return x
+    bound = min(max(x, other.low - 1), other.high + 1)
+    return int(bound) if bound % 1 == 0 and LEAST <= bound <= MOST else x
+
+
 def compare(b: Builder, test: Any, x: Value, y: Value) -> Flag:
     if not isinstance(x, Number) and not isinstance(y, Number):
         return bool(test(x, y))
+    x, y = _whole_bound(x, y), _whole_bound(y, x)
     kind, low, high = common_form(x, y)
     if kind is not float:
         (x_low, x_high), (y_low, y_high) = span(x), span(y)

@@ -9,7 +9,7 @@ import numpy as np
 
 from simlab.compiler import loops, numbers
 from simlab.compiler.arithmetic import calculate
-from simlab.compiler.flow import Slot, Target
+from simlab.compiler.flow import Slot
 from simlab.compiler.lists import Computed, List, pick_from
 from simlab.compiler.numbers import Number, Value, compare, extreme, kind_of, span, within
 from simlab.compiler.objects import Generator, Instance, constant
@@ -152,16 +152,11 @@ def count_up(
             c.when(compare(b, operator.lt, position, count), lambda: visit(position))  # noqa: B023
         return
 
-    def loop() -> None:
-        def turn(position: Value) -> None:
-            visit(position)
-            following = calculate(c, operator.add, position, 1)
-            c.when(compare(b, operator.ge, following, count), lambda: c.leave(end))
+    def turn(position: Value) -> Value:
+        visit(position)
+        return compare(b, operator.lt, calculate(c, operator.add, position, 1), count)
 
-        with c.gathering(Target()) as end:
-            loops.repeat(c, turn, most, forgotten)
-
-    c.when(compare(b, operator.gt, count, 0), loop)
+    c.when(compare(b, operator.gt, count, 0), lambda: loops.repeat(c, turn, most, forgotten))
 
 
 def each(

@@ -138,15 +138,14 @@ def _for(node: ast.For, c: "Evaluator") -> None:
 
 @_run.register(ast.While)
 def _while(node: ast.While, c: "Evaluator") -> None:
-    def loop() -> None:
-        def turn(_: Value) -> None:
-            _turn(c, node, broken)
-            c.note_line(node)
-            c.when(numbers.negate(c.b, c.test(node.test)), lambda: c.leave(ended))
-
+    def turn(_: Value) -> Value:
+        _turn(c, node, broken)
         c.note_line(node)
-        with c.gathering(Target()) as ended:
-            loops.repeat(c, turn, None, _forgotten(c, node))
+        return c.test(node.test)
+
+    def loop() -> None:
+        c.note_line(node)
+        loops.repeat(c, turn, None, _forgotten(c, node))
 
     with c.gathering(Target()) as broken:
         c.when(c.test(node.test), loop)

@@ -36,9 +36,11 @@ def _branch(state: Any, number: int) -> Any:
 
 @_jit
 def _make_keys(head: Any, key: Any, purpose: int) -> None:
+    """Lanes that are not wanted repeat a game that is, so that the game needs no mask."""
     state, first = _branch(_branch(head.seed, 0), purpose), head.number * LANES
+    least, most = head.first_deal, head.end_deal - 1
     for lane in range(LANES):
-        bits = _branch(state, first + lane)
+        bits = _branch(state, min(max(first + lane, least), most))
         for quarter in range(4):
             key[quarter, lane] = bits >> np.uint64(16 * quarter)
 

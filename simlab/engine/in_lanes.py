@@ -168,6 +168,7 @@ class Games(Symbolic):
                     )
 
                 c.when(c.truth(group), ask)
+        memory.forget(c, self.cells["_choice"])
         choice = memory.read(c, self.cells["_choice"])
         if declared.decisions[name].is_yes_or_no:
             return c.truth(choice)
@@ -177,7 +178,7 @@ class Games(Symbolic):
         mask, c.mask = c.mask, True
         memory.write(c, self.cells[name], index, value)
         c.mask = mask
-        c.variables.pop((self.cells[name], index), None)
+        memory.forget(c, self.cells[name])
 
     def _call(self, c: Evaluator, player: Value, decision: int) -> None:
         b = c.b
@@ -228,7 +229,6 @@ def write_game(c: Evaluator, layout: Layout) -> None:
             )
         elif name.startswith(("_draws", "_times_asked")):
             memory.clear(c, cells)
-    c.mask = memory.read(c, layout.cells["_active"])
     with c.gathering(games.end):
         c.call(_play, games, c.data.read(c.b, "records"))
 

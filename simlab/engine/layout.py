@@ -48,7 +48,7 @@ class Layout:
         for name, field in sorted(declared.fields.items(), key=lambda item: item[0] == "_on_top"):
             shape = setting.shapes[name]
             if field.sight == "counter":
-                self._add(Cells(name, shape, 0, int, 0, 2**30))
+                self._add(Cells(name, shape, 0, int, 0, 2**30, only_in=self.cells["_active"]))
             elif name not in guesses and np.array(setting.starts[name]).dtype == bool:
                 self._add(Cells(name, shape, 0, bool, guess=name), field.most)
             else:

@@ -52,7 +52,8 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
         is_only_lowered = (
             starts.get(name) == (low, high) and np.min(setting.starts[name], initial=1) > 0
         )
-        room = 3 if name[0] == "_" else _ROOM  # better players make longer games
+        # Better players make longer games, and a pile that has only shrunk will not grow.
+        room = 3 if name[0] == "_" else 1 if starts.get(name) == (low, high) != (0, 1) else _ROOM
         guess = roomy(max(int(low * room), LEAST), min(int(high * room), MOST))
         guesses[name] = (
             (low, high)

@@ -141,9 +141,10 @@ class Table:
         """Compiled code only knows where it stopped. Playing the games again in Python says why."""
         head, match, lane = head_of(block), self.match, programs.failed_lanes(block)[0]
         first, rotation = int(head["number"]) * LANES, int(head["rotation"])
+        wanted = head["first_deal"], head["end_deal"] - 1  # the other lanes repeat these
         if replays and check.problem != loops.ENDLESS:
             with suppress(Endless), in_python.at_most(_LINES_TO_EXPLAIN):
-                for deal in range(max(first, int(head["first_deal"])), first + lane + 1):
+                for deal in dict.fromkeys(np.clip(first + np.arange(lane + 1), *wanted).tolist()):
                     answer = in_python.by_strategies(match, rotation)
                     in_python.play_out(
                         match, in_python.new_game(match, deal, rotation, answer, match.game.code)
