@@ -143,7 +143,9 @@ def _divide(c: Flow, x: Value, y: Value) -> tuple[Value, Value]:
     if low >= 0 and least > 0 and high < 2 * least:  # as when going round the table
         is_over = compare(b, operator.ge, x, y)
         left = _ring(c, operator.sub, x, select(b, is_over, y, 0))
-        return to_whole(c, is_over), numbers.within(b, left, 0, most - 1)
+        return to_whole(c, is_over), whole(
+            b, as_reg(b, left, int, varies(left), bits_for(0, most)), 0, most - 1
+        ) if isinstance(left, Number) else left
     size = max(abs(low), abs(high))
     if low == LEAST and least < 0:
         c.stop_if(compare(b, operator.eq, x, LEAST), TOO_LARGE)

@@ -92,5 +92,7 @@ def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: V
         total = half("add", rest, half.upper(low, limit))
         template = f"%own = icmp ult {{0}}, {{1:v}}\nzext {b.vector('i1')} %own to {total.type}"
         carry = numbers.whole(b, b.op(total.type, template, total, rest), 0, 1)
-    found = calculate(c, operator.add, numbers.whole(b, half.upper(high, limit), 0, most - 1), carry)
+    found = calculate(
+        c, operator.add, numbers.whole(b, half.upper(high, limit), 0, most - 1), carry
+    )
     return numbers.within(b, found, 0, most - 1)

@@ -105,7 +105,10 @@ class Flow:
             self.mask = both(b, mask, condition) if test.varies else mask
             self.variables, counts = dict(variables), [len(each.waiting) for each in self.targets]
             end = None
-            with self.skipped_without(self.mask if test.varies else condition, skips), suppress(Dead):
+            with (
+                self.skipped_without(self.mask if test.varies else condition, skips),
+                suppress(Dead),
+            ):
                 value = action()
                 end = self.mask, self.variables, value
             if not test.varies:  # that was a real branch, which the masks so far know nothing of
@@ -209,7 +212,9 @@ class Flow:
         with self.skipped_without(test, False):
             self.stop_lanes(numbers.any_lane(self.b, lanes), lanes, problem, guess, seen)
 
-    def stop_lanes(self, test: Reg, lanes: Flag, problem: str, guess: str | None, seen: Value) -> None:
+    def stop_lanes(
+        self, test: Reg, lanes: Flag, problem: str, guess: str | None, seen: Value
+    ) -> None:
         b = self.b
         with b.rarely(test):
             b.do(

@@ -13,7 +13,16 @@ from simlab.compiler import numbers
 from simlab.compiler.flow import Dead, Flow, Slot, Target, Variables
 from simlab.compiler.ir import Reg, literal
 from simlab.compiler.lists import List
-from simlab.compiler.numbers import Flag, Number, Value, as_reg, bits_for, common_form, varies, was_whole
+from simlab.compiler.numbers import (
+    Flag,
+    Number,
+    Value,
+    as_reg,
+    bits_for,
+    common_form,
+    varies,
+    was_whole,
+)
 from simlab.compiler.values import (
     ABSENT,
     UNSET,
@@ -65,6 +74,7 @@ class _Loop:
         self._entry = {slot: v for slot, v in c.variables.items() if slot not in forgotten}
         self._shapes: Variables = {}
         self._lengthenings: dict[Slot, int] = {}
+        self._guesses: dict[Number, str | None] = {}  # for each number that is handed on
         self._place = c.place
         self._is_in_step = True  # whether all lanes go round equally often
 
@@ -115,8 +125,9 @@ class _Loop:
         reg = self._phi(
             as_reg(self.b, value, shape.kind, shape.varies, bits_for(shape.low, shape.high))
         )
-        fields = shape.kind, reg, shape.varies, shape.low, shape.high, shape.was_whole
-        return _Shape(*fields, guess=shape.guess)
+        start = Number(shape.kind, reg, shape.varies, shape.low, shape.high, shape.was_whole)
+        self._guesses[start] = shape.guess
+        return start
 
     @staticmethod
     def _value(variables: Variables, slot: Slot) -> Value:
@@ -230,10 +241,10 @@ class _Loop:
         feeds = [(self._lanes, as_reg(b, c.mask, bool, True)), (self._count, count)]
 
         def hand_on(start: Value, value: Value) -> Value:
-            if isinstance(start, _Shape):
+            if isinstance(start, Number) and start in self._guesses:
                 value = start if value is ABSENT else value
-                if start.guess and start.kind is int:
-                    value = c.assume(value, start.low, start.high, start.guess)
+                if (guess := self._guesses[start]) and start.kind is int:
+                    value = c.assume(value, start.low, start.high, guess)
                 bits = bits_for(start.low, start.high)
                 feeds.append((start.reg, as_reg(b, value, start.kind, start.varies, bits)))
             return start

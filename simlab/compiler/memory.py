@@ -249,7 +249,9 @@ def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value:
             if is_update and (varies(*index) or _is_unit(step)):
                 changes[at] = _updated(c, _load(c, cells, at), instruction, step, mask)
             else:
-                changes[at] = reg if mask is True else numbers.blend(b, mask, reg, _load(c, cells, at))
+                changes[at] = (
+                    reg if mask is True else numbers.blend(b, mask, reg, _load(c, cells, at))
+                )
         if is_wider:
             _check(c, cells, list(changes.values()), low, high)
         for at, changed in changes.items():
@@ -261,7 +263,9 @@ def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value:
     if cells.kind is int and (low < cells.low or high > cells.high) and varies(value):
         return  # it is quicker to fetch again than to keep the sum that has not been stored
     if kind_of(value) is cells.kind or not varies(value):
-        c.variables[slot] = numbers.within(b, value, cells.low, cells.high) if cells.kind is int else value
+        c.variables[slot] = (
+            numbers.within(b, value, cells.low, cells.high) if cells.kind is int else value
+        )
 
 
 def forget(c: "Evaluator", cells: Cells) -> None:
@@ -283,7 +287,9 @@ def _updated(c: "Evaluator", old: Reg, instruction: str, step: Value, mask: Valu
         instruction = "sub" if instruction == "add" else "add"
     else:
         lanes = numbers.resize(b, as_reg(b, mask, bool, True), old.type)
-        change = b.op(old.type, "and {0}, {1:v}", as_reg(b, step, int, True, bits_of(old.type)), lanes)
+        change = b.op(
+            old.type, "and {0}, {1:v}", as_reg(b, step, int, True, bits_of(old.type)), lanes
+        )
     return b.op(old.type, f"{instruction} {{0}}, {{1:v}}", old, change)
 
 
@@ -297,7 +303,9 @@ def _check(c: "Evaluator", cells: Cells, stored: list[Reg], low: int, high: int)
         if is_possible:
             furthest = functools.reduce(functools.partial(b.intrinsic, which), stored)
             few = numbers.folded(b, which, furthest)
-            compared = f"%own = icmp {test} {{0}}, {{1:v}}\nsext {_flags_like(few)} %own to {few.type}"
+            compared = (
+                f"%own = icmp {test} {{0}}, {{1:v}}\nsext {_flags_like(few)} %own to {few.type}"
+            )
             is_beyond = numbers.any_bit(b, b.op(few.type, compared, few, literal(few.type, end)))
             c.stop_lanes(is_beyond, True, "", cells.guess, Number(int, furthest, True, low, high))
 
@@ -306,11 +314,15 @@ def _flags_like(reg: Reg) -> str:
     return f"{reg.type.rpartition(' ')[0]} i1>"
 
 
-def _places(c: "Evaluator", index: tuple[Value, ...], mask: Value) -> list[tuple[Value, tuple[Value, ...]]]:
+def _places(
+    c: "Evaluator", index: tuple[Value, ...], mask: Value
+) -> list[tuple[Value, tuple[Value, ...]]]:
     """Each place that some lane may mean, with those lanes."""
     if (axis := _varying_axis(index)) is None:
         return [(mask, index)]
-    return [each for hit, at in _ways(c, index, axis) for each in _places(c, at, both(c.b, mask, hit))]
+    return [
+        each for hit, at in _ways(c, index, axis) for each in _places(c, at, both(c.b, mask, hit))
+    ]
 
 
 def _count(index: tuple[Value, ...]) -> int:

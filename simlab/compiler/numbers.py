@@ -160,7 +160,9 @@ def _with_truth(b: Builder, type: str, template: str, mask: Flag, *operands: Reg
     """Each use makes its own vector of bits: LLVM takes one apart if it outlives its basic block."""
     first = "%own = icmp slt {0}, zeroinitializer\n"
     bits = f"{b.vector('i1')} %own"
-    return b.op(type, first + template.replace("BITS", bits), as_reg(b, mask, bool, True), *operands)
+    return b.op(
+        type, first + template.replace("BITS", bits), as_reg(b, mask, bool, True), *operands
+    )
 
 
 def blend(b: Builder, mask: Flag, x: Reg, y: Reg) -> Reg:

@@ -198,7 +198,6 @@ def at_most(lines: int) -> Iterator[None]:
         return count
 
     def enter(frame: Any, event: str, _: Any) -> Any:
-        count(frame, event, None)
         return None if is_simlab_file(frame.f_code.co_filename) else count
 
     sys.settrace(enter)

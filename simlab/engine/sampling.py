@@ -13,7 +13,7 @@ from simlab.engine.keys import keys_of
 from simlab.kit.fields import StateList
 from simlab.kit.setting import Setting
 
-_GAMES, _LINES = 8, 150_000
+_GAMES, _LINES = 12, 200_000
 _ROOM = 1.5
 
 
@@ -53,7 +53,7 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
             starts.get(name) == (low, high) and np.min(setting.starts[name], initial=1) > 0
         )
         # Better players make longer games, and a pile that has only shrunk will not grow.
-        room = 3 if name[0] == "_" else 1 if starts.get(name) == (low, high) != (0, 1) else _ROOM
+        room = 4 if name[0] == "_" else 1 if starts.get(name) == (low, high) != (0, 1) else _ROOM
         guess = roomy(max(int(low * room), LEAST), min(int(high * room), MOST))
         guesses[name] = (
             (low, high)
