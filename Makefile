@@ -18,7 +18,8 @@ bench: .venv/.bench
 	$(BIN)/python -m benchmarks
 
 reports: .venv/.simlab
-	for scenario in scenarios/*.yaml; do $(BIN)/simlab sweep $$scenario || exit 1; done
+	for scenario in scenarios/*.yaml scenarios/games/*.yaml scenarios/house_rules/*.yaml; \
+	  do $(BIN)/simlab sweep $$scenario || exit 1; done
 	$(BIN)/python reports/findings.py
 
 clean:

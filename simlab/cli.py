@@ -52,23 +52,36 @@ def main() -> None:
 
 @main.command()
 @click.argument("folder", metavar="[DIR]", type=_PATH, default=".")
-def init(folder: Path) -> None:
-    """Write example scenarios and strategies into DIR/scenarios.
+@click.option(
+    "--game",
+    metavar="NAME",
+    help="Write a new game and its scenario instead. A shipped game's name gives a house rule.",
+)
+def init(folder: Path, game: str | None) -> None:
+    """Write example scenarios, strategies and games into DIR/scenarios.
 
     Files that exist are left as they are.
     """
-    from simlab.terminal.examples import write_examples
+    from simlab.terminal.examples import write_examples, write_game
 
-    say(write_examples(folder.expanduser()))
+    folder = folder.expanduser()
+    say(write_examples(folder) if game is None else write_game(game, folder))
 
 
 @main.command("list")
 @click.argument("game", required=False)
-def list_(game: str | None) -> None:
+@click.option(
+    "--plugins",
+    type=_PATH,
+    metavar="FILE",
+    multiple=True,
+    help="Run this Python file, and show its games and strategies. May be repeated.",
+)
+def list_(game: str | None, plugins: tuple[Path, ...]) -> None:
     """Show the games, their rule options and their strategies."""
     from simlab.terminal.listing import describe_games
 
-    say(describe_games(game))
+    say(describe_games(game, plugins))
 
 
 @main.command()

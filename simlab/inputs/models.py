@@ -111,6 +111,7 @@ class RuleOptions(Model):
 
     KEY: ClassVar[str] = "rule option"
     ASSUMED: ClassVar[tuple[str, ...]] = ()  # the options whose default has no source
+    NAMED_BY: ClassVar[dict[str, str]] = {}  # the game's attribute that names an option's numbers
 
     def shown(self, option: str) -> int | bool | str:
         """The option's value as tables and reports give it: a die is 3:2:1."""

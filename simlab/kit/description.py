@@ -27,7 +27,7 @@ SEARCH_BUDGET = 4096
 class Extras:
     """What a built-in game has besides its rules. Its house rules get none of it.
 
-    Each function imports what it needs when it is called, as reports and solvers are slow to import.
+    Each function imports what it needs when called, as reports and solvers are slow to import.
     """
 
     search_base: str = "random"  # what `rollout` plays its games out with; house rules keep it
@@ -58,6 +58,10 @@ class Description:
     def played(self) -> Any:
         """The class that a sweep plays."""
         return self.extras.counted or self.code
+
+    @property
+    def summary(self) -> str:
+        return " ".join((self.code.__doc__ or "").split("\n\n")[0].split())
 
     @property
     def presets(self) -> Mapping[str, Mapping[str, Any]]:
@@ -95,7 +99,7 @@ def _arrived(game: type[Game], version: str) -> Description:
 
 
 def describe(game: Any, **known: Any) -> Description:
-    """A class that is not built in is read afresh, as the constants that it uses may have changed."""
+    """A class that is not built in is read afresh, as its constants may have changed."""
     family = [each for each in registry.built_in_games.values() if issubclass(game, each.code)]
     if family and family[0].code is game:
         return family[0]
@@ -104,7 +108,7 @@ def describe(game: Any, **known: Any) -> Description:
     except GameError as error:
         raise fault(game, f"is declared wrongly: {error}.") from None
     name = name_of(game)
-    facts = {
+    facts: dict[str, Any] = {
         "title": name.replace("_", " ").strip().title(),
         "round_name": {"end_round": "round", "decision": "decision", "chance": "step"}[
             declared.round_is

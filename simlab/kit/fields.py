@@ -20,6 +20,14 @@ class Field:
     per_seat: bool = False
     most: int | None = None  # items, if it is a list that grows and shrinks
 
+    def __get__(self, game: Any, owner: type) -> Any:
+        """A game in play has its own value, which Python finds first."""
+        if game is None:
+            return self
+        raise ValueError(
+            "this is worked out before play, from the rules and players, so it cannot read a field"
+        )
+
 
 def public(start: Any, per_seat: bool = False, most: int | None = None) -> Any:
     """State that everybody sees."""
@@ -42,7 +50,7 @@ def measure(per_seat: bool = False) -> Any:
 
 
 def counter(start: Any) -> Any:
-    """Sums that go on from game to game, for a built-in game's own tables. They are only added to."""
+    """Sums over all games, for a built-in game's own tables. They are only added to."""
     return Field(start, "counter")
 
 

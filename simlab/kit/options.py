@@ -1,107 +1,152 @@
 """Makes a game's `class Rules` into a model that reads its options as people type them."""
 
+import copy
+import inspect
 import typing
 from functools import lru_cache
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-import pydantic
+from pydantic import BaseModel, ConfigDict, Field
+from pydantic.fields import FieldInfo
 
 from simlab.errors import GameError
 from simlab.inputs import models
 from simlab.inputs.models import Reads, RuleOptions
+from simlab.inputs.problems import Invalid
 
 _LARGEST = 2**63 - 1
+_READERS = {
+    bool: models.FLAG,
+    int: models.whole_number(-_LARGEST, _LARGEST),
+    float: models.real_number(-1e300, 1e300),
+    str: models.TEXT,
+}
+Options = dict[str, FieldInfo]
 
 
 @lru_cache(maxsize=256)
 def rules_of(game: type) -> type[RuleOptions]:
     """A house rule has its parent's options, whether or not its `Rules` inherit them."""
-    own = vars(game).get("Rules")
-    parents = [rules_of(base) for base in game.__bases__ if hasattr(base, "Rules")] or [RuleOptions]
-    if own is None and len(parents) == 1:
+    own = vars(game).get("Rules", object)
+    if not isinstance(own, type):
+        raise GameError("Rules must be a class, as in `class Rules:` with `goal: int = 100` in it")
+    parents = [rules_of(base) for base in game.__bases__ if hasattr(base, "Rules")]
+    inherited = {name: f for parent in parents[::-1] for name, f in parent.model_fields.items()}
+    if issubclass(own, RuleOptions) and not inherited:
+        return own  # a built-in game's, which has its readers already
+    renamed = _renamed(game, parents)
+    if own is object and len(parents) == 1 and not renamed:
         return parents[0]
-    if (
-        isinstance(own, type)
-        and issubclass(own, RuleOptions)
-        and parents == [rules_of(game.__mro__[-2])]
-    ):
-        return own
-    bases = tuple(
-        p
-        for p in dict.fromkeys(parents)
-        if not any(q is not p and issubclass(q, p) for q in parents)
-    )
-    inherited = {name: field for base in bases for name, field in base.model_fields.items()}
-    members = {
-        name: member for name, member in vars(own or object).items() if not name.startswith("__")
-    }
-    types = {
-        name: hint
-        for name, hint in typing.get_type_hints(own or object, include_extras=True).items()
-        if name in vars(own).get("__annotations__", members) or name in members
-    }
-    for name, member in members.items():
-        if (
-            name not in types
-            and isinstance(member, int | float | str | tuple | list)
-            and not name.isupper()
-        ):
-            known = inherited.get(name)
-            types[name] = (
-                Annotated[known.annotation, *known.metadata]
-                if known and known.metadata
-                else type(member)
-            )
-    annotations = {name: _readable(name, hint, members.get(name)) for name, hint in types.items()}
-    members = {name: tuple(m) if isinstance(m, list) else m for name, m in members.items()}
-    namespace = members | {"__annotations__": annotations, "__module__": game.__module__}
+    options, others = _contents(own, inherited | renamed)
+    return _model(game, [own] * issubclass(own, BaseModel) + parents, renamed | options, others)
+
+
+def _renamed(game: Any, parents: list[type[RuleOptions]]) -> Options:
+    """A house rule with other `colours` has a deck with a number for each of those."""
+    options = {}
+    for parent in parents:
+        for option, attribute in parent.NAMED_BY.items():
+            names, counts = tuple(getattr(game, attribute)), parent.counted()[option]
+            if names != counts.names:
+                field = options[option] = copy.copy(parent.model_fields[option])
+                field.annotation = tuple[int, ...]
+                field.metadata = [models.counts(names, counts.most)]
+                field.description = f"A number for each of {', '.join(names)}."
+    return options
+
+
+def _contents(own: type, inherited: Options) -> tuple[Options, dict[str, Any]]:
+    """The options that a `Rules` class declares, and its methods and constants."""
+    if issubclass(own, BaseModel):
+        declared = (name for name in own.model_fields if name not in inherited)
+        names = [*declared, *inspect.get_annotations(own).keys() & own.model_fields.keys()]
+        return {name: _readable(name, copy.copy(own.model_fields[name])) for name in names}, {}
     try:
-        model: Any = type("Rules", bases, namespace | {"__reduce__": _reducer(game)})
-        model()
-    except (pydantic.ValidationError, pydantic.PydanticUserError) as error:
-        problem = str(error).splitlines()
-        raise GameError(
-            f"its Rules need types and valid defaults: {' '.join(problem[1:3] or problem)}"
-        ) from None
-    return model
+        hints = typing.get_type_hints(own, include_extras=True)
+    except (NameError, TypeError) as error:
+        raise GameError(f"a type in its Rules cannot be read: {error}") from None
+    members = {name: m for kind in own.__mro__[::-1] for name, m in vars(kind).items()}
+    options, others = {}, {}
+    for name in [name for name in hints | members if not name.startswith("__")]:
+        if name not in members:
+            raise GameError(f"the rule option {name} needs a default, as in `{name}: int = 3`")
+        if name in hints or not (name.isupper() or _is_method(members[name])):
+            options[name] = _option(name, hints.get(name), members[name], inherited.get(name))
+        else:
+            others[name] = members[name]
+    return options, others
 
 
-def _reducer(game: type) -> Any:
-    return lambda rules: (_rebuilt, (game, dict(rules)))
+def _is_method(member: Any) -> bool:
+    return hasattr(member, "__get__") or hasattr(member, "decorator_info")  # or a validator
 
 
-def _rebuilt(game: type, options: dict[str, Any]) -> RuleOptions:
-    return rules_of(game).model_construct(**options)
+def _option(name: str, hint: Any, given: Any, inherited: FieldInfo | None) -> FieldInfo:
+    default = given.default if isinstance(given, FieldInfo) else given
+    if inherited and hint is None:  # only the default changes
+        field = copy.copy(inherited)
+        field.default = default
+        return field
+    return _readable(name, FieldInfo.from_annotated_attribute(hint or type(default), given))
 
 
-def _readable(name: str, hint: Any, default: Any) -> Any:
-    kind, *extras = typing.get_args(hint) if typing.get_origin(hint) is Annotated else (hint,)
-    if (
-        any(isinstance(extra, Reads) for extra in extras)
-        or typing.get_origin(kind) is typing.ClassVar
-    ):
-        return hint
-    origin, inner = typing.get_origin(kind) or kind, typing.get_args(kind)
-    if origin in (tuple, list):
-        given = getattr(default, "default", default)
-        item = (
-            inner[0] if inner else float if any(isinstance(x, float) for x in given or ()) else int
-        )
-        kind = kind if origin is tuple and inner else tuple[item, ...]  # type: ignore[valid-type]
-        return Annotated[kind, *extras, models.several(_reader(name, item))]
-    return Annotated[kind, *extras, _reader(name, kind)]
+def _readable(name: str, field: FieldInfo) -> FieldInfo:
+    """With a reader for its type. A list becomes a tuple, so that nothing can change it."""
+    if name.startswith(("_", "model_")) or hasattr(RuleOptions, name):
+        raise GameError(f"a rule option cannot be called {name}")
+    if any(isinstance(each, Reads) for each in field.metadata):
+        return field
+    kind: Any = field.annotation
+    container, items = typing.get_origin(kind) or kind, typing.get_args(kind)
+    if container in (tuple, list):
+        default = field.default if isinstance(field.default, tuple | list) else ()
+        kinds = {*items} - {...} or {type(each) for each in default} or {int}
+        item: Any = float if kinds == {int, float} else kinds.pop() if len(kinds) == 1 else None
+        field.annotation = kind if container is tuple and items else tuple[item, ...]
+        reader = models.several(_reader(name, item))
+    else:
+        reader = _reader(name, kind)
+    field.metadata = [*field.metadata, reader]
+    return field
 
 
 def _reader(name: str, kind: Any) -> Reads:
     if typing.get_origin(kind) is Literal:
         values = typing.get_args(kind)
-        return (
-            models.choice(*values) if isinstance(values[0], str) else _reader(name, type(values[0]))
-        )
-    readers = {bool: models.FLAG, str: models.TEXT, float: models.real_number(-1e300, 1e300)}
-    readers[int] = models.whole_number(-_LARGEST, _LARGEST)
-    if kind not in readers:
-        raise GameError(
-            f"the rule option {name} must be a number, a flag, a text or a tuple of numbers"
-        )
-    return readers[kind]
+        kind = type(values[0])
+        if kind is str:
+            return models.choice(*values)
+    if kind not in _READERS:
+        raise GameError(f"the rule option {name} must be a number, flag or text, or a list of them")
+    return _READERS[kind]
+
+
+def _model(game: type, bases: list[Any], options: Options, others: dict[str, Any]) -> Any:
+    bases = list(dict.fromkeys([*bases, RuleOptions]))
+    bases = [base for base in bases if not any(base in each.__mro__[1:] for each in bases)]
+    types = {name: ClassVar for name in others if name.isupper()} | {
+        name: Annotated[field.annotation, *field.metadata] for name, field in options.items()
+    }
+    defaults = {name: Field(f.default, description=f.description) for name, f in options.items()}
+    namespace = {
+        "__annotations__": types,
+        "__module__": game.__module__,
+        # No module holds the model, so it travels as its game.
+        "__reduce__": lambda rules: (_rebuilt, (game, dict(rules))),
+        "model_config": ConfigDict(validate_default=True, frozen=True, extra="forbid"),
+    }
+    try:
+        model: Any = type("Rules", tuple(bases), others | defaults | namespace)
+        model.read({})
+    except Invalid as error:
+        keys, message = error.problems[0]
+        which = f"the default of the rule option {keys[0]}" if keys else "its default Rules"
+        raise GameError(f"{which} cannot be used: {message.removesuffix('.')}") from None
+    except Exception as error:
+        problem = str(error).partition("\n")[0].removesuffix(".")
+        raise GameError(f"its Rules raised {type(error).__name__}: {problem}") from None
+    return model
+
+
+def _rebuilt(game: type, options: dict[str, Any]) -> RuleOptions:
+    return rules_of(game).model_construct(**options)

@@ -36,11 +36,10 @@ class Setting:
             stream += piles_in(shape) * (MOST_SEATS if field.per_seat else 1) * (name[0] != "_")
 
     def without_state(self) -> Any:
+        """A game that knows its rules and players. Reading any of its fields raises."""
         game = object.__new__(self.game)
-        vars(game).update(
-            rules=self.rules, players=self.players, seats=range(self.players), _setting=self
-        )
-        vars(game).update(dict.fromkeys(self.declared.fields, _NO_STATE))
+        seats = range(self.players)
+        vars(game).update(rules=self.rules, players=self.players, seats=seats, _setting=self)
         return game
 
     def worked_out(self, function: Callable[[Any], Any]) -> Any:
@@ -49,25 +48,16 @@ class Setting:
         return self._worked_out[function]
 
 
-def refuse_if_changed(game: Any, method: str | None, helper: str) -> None:
-    """A built-in helper must not answer for a house rule that changes this method, or anything."""
+setting_of = lru_cache(maxsize=64)(Setting)
+
+
+def refuse_if_changed(game: Any, helper: str, *methods: str) -> None:
+    """A helper must not answer for a house rule that overrides these methods, or else for any."""
     for kind in type(game).__mro__[:-1]:
-        if not kind.__module__.startswith("simlab.") and (method is None or method in vars(kind)):
-            change = f"overrides {method}" if method else "is a house rule"
+        changed = [name for name in methods if name in vars(kind)]
+        if not kind.__module__.startswith("simlab.") and (changed or not methods):
+            change = f"overrides {changed[0]}" if changed else "is a house rule"
             raise GameError(
                 f"{helper} knows only the built-in rules, and {kind.__name__} {change}. "
                 "Choose strategies that do without it."
             )
-
-
-class _NoState:
-    def _refuse(self, *args: Any) -> Any:
-        raise GameError("this may depend only on the rules and the players, not on a game's state")
-
-    __bool__ = __index__ = __iter__ = __len__ = __getitem__ = __setitem__ = __eq__ = _refuse
-    __add__ = __radd__ = __sub__ = __rsub__ = __mul__ = __rmul__ = __mod__ = __floordiv__ = _refuse
-    __lt__ = __le__ = __gt__ = __ge__ = __hash__ = _refuse
-
-
-_NO_STATE = _NoState()
-setting_of = lru_cache(maxsize=64)(Setting)

@@ -1,44 +1,56 @@
 """What `list` prints."""
 
 import math
+from collections.abc import Sequence
+from pathlib import Path
 
 import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.errors import InputError
-from simlab.inputs.names import one_of
 from simlab.inputs.problems import Invalid
-from simlab.kit.description import SEARCH_BUDGET, Description
-from simlab.kit.registry import built_in_games
+from simlab.kit.description import SEARCH_BUDGET, Description, describe
+from simlab.kit.registry import Definitions, built_in_games
 from simlab.kit.strategy import Parameter, Strategy
 from simlab.scenario.choices import SEARCH, as_typed
-from simlab.scenario.library import Library
+from simlab.scenario.library import Library, find_game
 from simlab.scenario.players import read_choice
+from simlab.scenario.plugins import load_plugins, plugin_paths
 from simlab.terminal.output import wrap
 
 _NAME_WIDTH = 20
 
 
-def describe_games(name: str | None) -> list[str]:
+def describe_games(name: str | None, plugins: Sequence[Path] = ()) -> list[str]:
+    """With plug-ins, only the games that they define or have strategies for."""
     try:
-        names = [one_of(name, list(built_in_games), "game")] if name else list(built_in_games)
+        own = load_plugins(plugin_paths(list(map(str, plugins)), Path()))
+        games = [find_game(name, own)] if name else _games_in(own) or built_in_games.values()
     except Invalid as error:
         raise InputError(str(error)) from None
-    lines = [line for name in names for line in _describe(built_in_games[name])]
+    lines = [line for game in games for line in _describe(Library(game, own))]
     return lines + wrap(
         "Every strategy also takes `mistakes`, the chance of a random move, and a `label`. "
         "An assumed default has no source in the published rules."
     )
 
 
+def _games_in(own: Definitions) -> list[Description]:
+    played = {strategy.decision.game_name for strategy in own.strategies}
+    built_in = [game for game in built_in_games.values() if game.code.__name__ in played]
+    return [*map(describe, own.games), *built_in]
+
+
 def _entry(name: str, *paragraphs: str) -> list[str]:
     indent = " " * (_NAME_WIDTH + 2)
-    lines = wrap(paragraphs[0], f"  {name} ".ljust(len(indent)), indent)
+    lines = wrap(paragraphs[0], f"  {name} ".ljust(len(indent)), indent) or [f"  {name}"]
     return lines + [line for text in paragraphs[1:] if text for line in wrap(text, indent, indent)]
 
 
-def _describe(game: Description) -> list[str]:
-    players = f"{game.players[0]} to {game.players[-1]} players"
-    lines = [f"{game.title} (game: {game.name}), {players}", "", "Rule options, with defaults"]
-    rules = game.rules()
+def _describe(library: Library) -> list[str]:
+    game, rules = library.game, library.game.rules()
+    fewest, most = game.players[0], game.players[-1]
+    players = f"{fewest} to " * (fewest < most) + f"{most} player{'s' * (most > 1)}"
+    lines = [f"{game.title} (game: {game.name}), {players}", *wrap(game.summary)]
+    lines += ["", "Rule options, with defaults"] * bool(game.rules.model_fields)
     for option, field in game.rules.model_fields.items():
         default = as_typed(rules.shown(option)) + " (assumed)" * (option in rules.ASSUMED)
         lines += _entry(option, default, field.description or "")
@@ -47,12 +59,12 @@ def _describe(game: Description) -> list[str]:
             "",
             f"Strategies for `{part}`" if len(game.decisions) > 1 else "Strategies",
         ]
-        for strategy in Library(game).built_in(part).values():
+        for strategy in library.of(part).values():
             lines += _entry(strategy.name, strategy.summary, _parameters(strategy))
     if game.presets:
         lines += ["", "Whole strategies"]
     for name in game.presets:
-        parts = read_choice(name, Library(game).built_ins()).parts
+        parts = read_choice(name, library).parts
         lines += _entry(name, ", ".join(f"{k}: {part.in_full()}" for k, part in parts.items()))
     search = "Plays each move out `budget` times in all with `base`, and takes the best. Slow."
     lines += _entry(SEARCH, search, f"budget: {SEARCH_BUDGET}, base: {game.extras.search_base}")

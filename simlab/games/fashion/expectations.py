@@ -29,7 +29,7 @@ def expected_points(view: Any, colour: int, after: int | None = None) -> float:
 
 def table_for(game: Any) -> np.ndarray:
     """By row code: each colour's points as the row stands, and then after each card."""
-    refuse_if_changed(game, "score_month", "expected_points")
+    refuse_if_changed(game, "expected_points", "score_month")
     colours = len(game.colours)
     awards = np.array([game.awards(row) for row in itertools.product(range(colours), repeat=ROW)])
     by_length = [awards]

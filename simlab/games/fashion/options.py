@@ -17,6 +17,7 @@ MOST_AWARD = 9
 
 class Rules(RuleOptions):
     ASSUMED: ClassVar[tuple[str, ...]] = ("deck", "one_colour_month", "deadline")
+    NAMED_BY: ClassVar[dict[str, str]] = {"deck": "colours"}
 
     deck: Annotated[tuple[int, int, int, int, int], counts(COLOUR_NAMES, MOST_CARDS)] = Field(
         default=(12, 12, 12, 12, 12),
@@ -52,6 +53,8 @@ class Rules(RuleOptions):
 
     @model_validator(mode="after")
     def _has_enough_cards(self) -> Self:
+        if len(self.deck) > NO_COLOUR:
+            raise invalid(f"can have at most {NO_COLOUR} colours.", "deck")
         cards, needed = sum(self.deck), ROW * self.months
         if cards > MOST_CARDS:
             raise invalid(f"must have at most {MOST_CARDS} cards, not {cards}.", "deck")

@@ -19,6 +19,7 @@ MOST_FACES = 20
 
 class Rules(RuleOptions):
     ASSUMED: ClassVar[tuple[str, ...]] = ("deck", "die", "ending", "empty_duels")
+    NAMED_BY: ClassVar[dict[str, str]] = {"deck": "colours"}
 
     deck: Annotated[tuple[int, int, int], counts(COLOUR_NAMES, MOST_CARDS)] = Field(
         default=(8, 8, 8),
@@ -66,6 +67,8 @@ class Rules(RuleOptions):
 
     @model_validator(mode="after")
     def _is_playable(self) -> Self:
+        if len(self.deck) > NO_COLOUR:
+            raise invalid(f"can have at most {NO_COLOUR} colours.", "deck")
         if not 1 <= sum(self.deck) <= MOST_CARDS:
             raise invalid(f"must have 1 to {MOST_CARDS} cards, not {sum(self.deck)}.", "deck")
         if not 1 <= sum(self.die) <= MOST_FACES:

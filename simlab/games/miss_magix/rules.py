@@ -89,11 +89,11 @@ class MissMagix(Game):
     @worked_out
     def chances_against(self) -> tuple[float, ...]:
         """To win a colour against 0, 1, 2 and more rivals."""
-        refuse_if_changed(self, "duel", "rules.chance_against")
+        refuse_if_changed(self, "rules.chance_against", "duel", "roll")
         sizes = range(1, max(self.players, 4) + 1)
         return tuple(float(odds.chance_of_a_winner(self.rules.die, n) / n) for n in sizes)
 
     @worked_out
     def perfect_play(self) -> Any:
-        refuse_if_changed(self, None, "nash")
+        refuse_if_changed(self, "nash")
         return equilibrium.table_for(self.rules, self.players, listener())
