@@ -19,14 +19,14 @@ class _Halves:
         return x if isinstance(x, Reg) else as_reg(self.b, x, int, True, 16)
 
     def __call__(self, instruction: str, x: Value, y: Value) -> Reg:
-        if instruction == "add" and isinstance(y, int) and y == 0:
+        if instruction in ("add", "xor") and isinstance(y, int) and y == 0:
             return self.reg(x)
         return self.b.op(
             self.b.vector("i16"), f"{instruction} {{0}}, {{1:v}}", self.reg(x), self.reg(y)
         )
 
     def times(self, x: Value, factor: int) -> Value:
-        return x * factor if isinstance(x, int) else self("mul", x, factor)
+        return x * factor & 0xFFFF if isinstance(x, int) else self("mul", x, factor & 0xFFFF)
 
     def upper(self, x: Value, y: Value) -> Reg:
         """The upper half of a product."""
@@ -43,10 +43,13 @@ class _Halves:
         self.c.effects += 1
         laps = calculate(self.c, operator.rshift, count, 16) if span(count)[1] >> 16 else 0
         left = self("add", key[0], count)
-        first = self("add", left, self.times(stream, portable.STREAM_STEP))
-        right = self("xor", key[1], self.scrambled(first, 0))
+        tweak = self.times(stream, portable.STREAM_STEP)
+        if not isinstance(laps, int) or laps:
+            tweak = self("add", tweak, self.times(laps, portable.LAP_STEP * portable.STREAM_STEP))
+        first = self.scrambled(self("add", left, tweak), 0)
+        right = self("xor", self("xor", key[1], tweak), first)
         left = self("xor", left, self.scrambled(right, 1))
-        last = self("add", self("add", left, key[2]), self.times(laps, portable.COUNT_STEP))
+        last = self("add", left, key[2])
         return self("add", self("xor", right, self.scrambled(last, 2)), key[3]), left
 
 

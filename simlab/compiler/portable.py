@@ -6,7 +6,8 @@ from typing import Any, TypeVar
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 ROUNDS = 0x9E35, 0xD2B7, 0xA54F
-STREAM_STEP, COUNT_STEP = 0x9E37, 0x3C6F
+STREAM_STEP = 0x9E37
+LAP_STEP = 1021  # after each 65,536 draws, a stream goes on as the one so much further
 FOLDED: set[Any] = set()
 
 Key = tuple[int, int, int, int]  # 16 bits each
@@ -56,9 +57,11 @@ def are_small(values: Any) -> bool:
 def random_bits(key: Key, stream: int, count: int) -> int:
     """32 bits for the draw of this number in this stream: three rounds of a Feistel network."""
     left = (count + key[0]) & 0xFFFF
-    right = key[1] ^ _scrambled(left + stream * STREAM_STEP, 0)
+    # It enters both halves, or one stream would resemble another a fixed number of draws later.
+    tweak = (stream + (count >> 16) * LAP_STEP) * STREAM_STEP & 0xFFFF
+    right = key[1] ^ tweak ^ _scrambled(left + tweak, 0)
     left ^= _scrambled(right, 1)
-    right ^= _scrambled(left + key[2] + (count >> 16) * COUNT_STEP, 2)
+    right ^= _scrambled(left + key[2], 2)
     return ((right + key[3]) & 0xFFFF) << 16 | left
 
 

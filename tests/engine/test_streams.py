@@ -1,60 +1,38 @@
-"""The random numbers, compiled as the kernels compile them."""
+"""The random numbers are fair and independent, and the same compiled as in Python."""
 
-import ctypes
+import itertools
+from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import pytest
 from scipy import stats
 
-from simlab.compiler.reach import fingerprint
-from simlab.engine import native, streams
+from simlab.compiler import portable
+from simlab.compiler.portable import below, fraction, random_bits
+from simlab.engine import keys
 from simlab.engine.block import LANES
-from simlab.engine.layout import Layout, allocate, describe, lanes, raw_bytes, shared
+from simlab.engine.keys import keys_of
+from simlab.kit import Game, choosing, hidden, measure
+from simlab.kit.declared import MOST_DECISIONS, MOST_SEATS
+from simlab.kit.description import describe
+from simlab.kit.registry import collecting
+from tests.engine.support import assert_same_counts, match_of, play, player
 
-DRAWS = 4096
-MASK, GAMMA = 2**64 - 1, 0x9E3779B97F4A7C15
-
-
-class Draws(Layout):
-    stream = shared(of=np.uint64)
-    limit = lanes()
-    outputs = shared(DRAWS, of=np.uint64)
-    octets = lanes(DRAWS, of=np.uint8)
-    uniform = lanes(DRAWS, of=np.float64)
-    below = lanes(DRAWS)
+LAP = 2**16
+KEYS = tuple(np.random.default_rng(1).integers(0, LAP, (4, 200_000)))
+RARE = 1e-6  # there are some hundreds of tests at this level
 
 
-def draw(t):
-    for index in range(DRAWS):
-        t.outputs[index] = streams.branch(t.stream, index)
-        t.octets[index] = streams.random_bytes(t.stream, index)
-        t.uniform[index] = streams.uniform(streams.branch(t.stream, index))
-        t.below[index] = streams.below(streams.branch(t.stream, index), t.limit)
+def assert_independent(first, second, sizes=(2, 6, 32)):
+    """Two arrays of 32 bits, as a pair of coins, of dice, and of larger dice."""
+    for size in sizes:
+        pairs = (first * size >> 32) * size + (second * size >> 32)
+        assert stats.chisquare(np.bincount(pairs, minlength=size**2)).pvalue > RARE, size
 
 
-def draws(seed, limit=1):
-    def build():
-        from simlab.engine.compiler import compile_kernel
-
-        return compile_kernel(Draws, {"draw": draw})
-
-    code = native.load(fingerprint(draw, describe(Draws)), build)
-    t = allocate(Draws)
-    t.stream, t.limit = seed, limit
-    ctypes.CFUNCTYPE(None, ctypes.c_void_p)(code.addresses["draw"])(raw_bytes(t).ctypes.data)
-    return t
-
-
-def splitmix64(state):
-    while True:
-        z = state = (state + GAMMA) & MASK
-        z = ((z ^ z >> 30) * 0xBF58476D1CE4E5B9) & MASK
-        z = ((z ^ z >> 27) * 0x94D049BB133111EB) & MASK
-        yield z ^ z >> 31
-
-
-def test_the_generator_gives_splitmix64s_published_outputs():
-    assert draws(1234567).outputs[:5].tolist() == [
+def test_keys_come_from_splitmix64s_published_outputs():
+    assert [keys._branch(1234567, number) for number in range(5)] == [
         6457827717110365317,
         3203168211198807973,
         9817491932198370423,
@@ -63,26 +41,108 @@ def test_the_generator_gives_splitmix64s_published_outputs():
     ]
 
 
-@pytest.mark.parametrize("seed", [0, 1234567, MASK])
-def test_branches_and_bytes_are_its_outputs_in_order(seed):
-    t, expected = draws(seed), np.fromiter(splitmix64(seed), np.uint64, DRAWS * LANES // 8)
-    np.testing.assert_array_equal(t.outputs, expected[:DRAWS])
-    np.testing.assert_array_equal(t.octets.ravel().view(np.uint64), expected)
+@pytest.mark.parametrize("lag", [1, 2, 3, 4, 7, 16, 256, 2**15, LAP, LAP + 1, 2 * LAP, 17 * LAP])
+def test_two_draws_of_a_stream_are_independent(lag):
+    assert_independent(random_bits(KEYS, 0, 1), random_bits(KEYS, 0, 1 + lag))
 
 
-@pytest.mark.parametrize("first_limit", [1, 64])
-def test_below_is_the_floor_of_uniform_times_the_limit(first_limit):
-    limits = first_limit + np.arange(LANES)
-    t = draws(5, limits)
-    np.testing.assert_array_equal(t.below, np.floor(t.uniform * limits))
-    upper_half_alone = np.floor(np.floor(t.uniform * 2**16) / 2**16 * limits)
-    assert (t.below != upper_half_alone).sum() > 10, "the rare carry was not exercised"
+@pytest.mark.parametrize(
+    ("stream", "lap"), [*((s, 0) for s in (1, 2, 3, 4, 8, 13, 24, 89, 233)), (0, 1), (1, 1)]
+)
+def test_two_streams_are_independent_even_where_their_first_rounds_meet(stream, lap):
+    meeting = (1 - (stream + lap * portable.LAP_STEP) * portable.STREAM_STEP) % LAP
+    for count in 1, 2, meeting:
+        assert_independent(random_bits(KEYS, 0, 1), random_bits(KEYS, stream, lap * LAP + count))
 
 
-def test_uniform_is_uniform_and_lanes_are_independent():
-    numbers = draws(6).uniform
+def test_three_draws_in_a_row_are_independent():
+    first, second, third = (below(KEYS, 0, count, 6) for count in (1, 2, 3))
+    assert stats.chisquare(np.bincount(36 * first + 6 * second + third)).pvalue > RARE
+
+
+@pytest.mark.parametrize("deal", range(3))
+def test_the_draws_of_one_long_game_are_uniform_and_independent(deal):
+    key, counts = keys_of(1, deal, 0)[1], np.arange(4 * LAP)
+    bits, numbers = random_bits(key, 0, counts), fraction(key, 0, counts)
     assert numbers.min() >= 0 and numbers.max() < 1
-    assert stats.kstest(numbers.ravel(), "uniform").pvalue > 1e-4
-    assert stats.kstest((numbers * 2**16 % 1).ravel(), "uniform").pvalue > 1e-4
-    correlations = np.corrcoef(numbers.T)[np.triu_indices(LANES, 1)]
-    assert stats.kstest(correlations * np.sqrt(DRAWS), "norm").pvalue > 1e-4
+    assert stats.kstest(numbers, "uniform").pvalue > RARE
+    assert stats.kstest(numbers * LAP % 1, "uniform").pvalue > RARE
+    assert_independent(bits[::2], bits[1::2])
+    laps = bits.reshape(4, LAP)
+    assert_independent(laps[::2].ravel(), laps[1::2].ravel())
+    assert_independent(bits, random_bits(key, 1, counts))
+
+
+@pytest.mark.parametrize("limit", [1, 3, 20, 120, 2**15, 999_983])
+def test_below_is_the_floor_of_a_fraction_times_the_limit(limit):
+    np.testing.assert_array_equal(below(KEYS, 2, 5, limit), np.floor(fraction(KEYS, 2, 5) * limit))
+
+
+def test_each_seat_decision_and_purpose_has_a_stream_that_the_dice_do_not_use():
+    every = itertools.product(range(MOST_DECISIONS), range(MOST_SEATS), range(3))
+    streams = [choosing.draw_for(None, *each, 1)[1] for each in every]
+    assert len(set(streams)) == len(streams) and 0 < min(streams) < max(streams) < portable.LAP_STEP
+
+
+@cache
+def first_draws(seed, rotation):
+    """Of the cards and of the dice, by deal."""
+    both = np.array([keys_of(seed, deal, rotation) for deal in range(320 * LANES)])
+    return [random_bits(tuple(key.T), 0, 1) for key in both.transpose(1, 0, 2)]
+
+
+def test_rotations_share_their_cards_and_nothing_else():
+    (cards, dice), (same_cards, other_dice) = first_draws(1, 0), first_draws(1, 1)
+    np.testing.assert_array_equal(cards, same_cards)
+    for first, second in itertools.combinations([cards, dice, other_dice, *first_draws(2, 0)], 2):
+        assert_independent(first, second)
+
+
+@pytest.mark.parametrize("purpose", [0, 1])
+def test_deals_and_lanes_are_independent(purpose):
+    bits = first_draws(1, 0)[purpose]
+    by_lane = bits.reshape(-1, LANES)
+    assert_independent(bits[::2], bits[1::2])
+    assert_independent(by_lane[::2].ravel(), by_lane[1::2].ravel())
+    correlations = np.corrcoef(by_lane.T)[np.triu_indices(LANES, 1)]
+    assert stats.kstest(correlations * np.sqrt(len(by_lane)), "norm").pvalue > 1e-4
+
+
+with collecting():
+
+    class Dice(Game):
+        class Rules:
+            rolls: int = 1
+
+        players = 1
+        piles = hidden([[300] * 3] * 2)
+        small, medium, large, cards = (measure() for _ in range(4))
+
+        def run(self):
+            for _ in range(self.rules.rolls):
+                self.small += self.roll(100)
+                self.medium += self.roll(30_000)
+                self.large += self.roll(1_000_000)
+            for _ in range(20):
+                self.cards = 3 * (self.cards % 1000) + self.draw(self.piles[self.cards % 2])
+
+
+def dice(rolls):
+    game = describe(Dice)
+    return match_of(game, [player(game)], {"rolls": rolls}, seed=2**63 + 5)
+
+
+def test_compiled_code_gets_the_same_numbers_past_65536_draws():
+    """So many that the low half of the bits carries into the small die's face now and then."""
+    rolls, first = 45_000, 10**9 * LANES
+    counts = play(dice(rolls), first + LANES, first)
+    for lane in range(LANES):
+        key = keys_of(2**63 + 5, first + lane, 0)[1]
+        bits = random_bits(key, 0, np.arange(1, 3 * rolls + 1)).reshape(-1, 3)
+        expected = ((bits * [100, 30_000, 1_000_000] >> 32) + 1).sum(axis=0)
+        found = [counts[f"measure {name}"][lane] for name in ("small", "medium", "large")]
+        assert found == expected.tolist()
+
+
+def test_compiled_code_draws_from_each_pile_as_python_does():
+    assert_same_counts(play(dice(2), LANES), play(replace(dice(2), compiled=False), LANES))
