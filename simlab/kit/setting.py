@@ -13,11 +13,6 @@ from simlab.kit.fields import piles_in, shape_of
 solving: ContextVar[Callable[[str], None]] = ContextVar("solving", default=lambda what: None)
 
 
-def listener() -> Callable[[str], None]:
-    """Games call this: one that named `solving`, which cannot be hashed, would have no version."""
-    return solving.get()
-
-
 class Setting:
     def __init__(self, game: Any, rules: Any, players: int) -> None:
         self.game, self.rules, self.players = game, rules, players

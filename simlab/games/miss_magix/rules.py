@@ -6,7 +6,7 @@ from typing import Any
 from simlab.games.miss_magix import equilibrium, odds, options, view
 from simlab.games.miss_magix.options import COLOUR_NAMES, MOST_ROUNDS, NO_COLOUR
 from simlab.kit import Game, choice, hidden, history, public, worked_out
-from simlab.kit.setting import listener, refuse_if_changed
+from simlab.kit.setting import refuse_if_changed, solving
 
 
 class MissMagix(Game):
@@ -96,4 +96,4 @@ class MissMagix(Game):
     @worked_out
     def perfect_play(self) -> Any:
         refuse_if_changed(self, "nash")
-        return equilibrium.table_for(self.rules, self.players, listener())
+        return equilibrium.table_for(self.rules, self.players, solving.get())
