@@ -41,6 +41,7 @@ class _Halves:
 
     def random(self, key: tuple[Value, ...], stream: Value, count: Value) -> tuple[Reg, Reg]:
         self.c.effects += 1
+        self.c.reads.add("a random number")
         laps = calculate(self.c, operator.rshift, count, 16) if span(count)[1] >> 16 else 0
         left = self("add", key[0], count)
         tweak = self.times(stream, portable.STREAM_STEP)
@@ -88,14 +89,15 @@ def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: V
         if most >= 2**7:
             return None
         nearest = numbers.folded(b, "umax", rest)
-        room = literal(nearest.type, -most)
-        return numbers.any_bit(b, b.intrinsic("usub.sat", nearest, room))
+        return numbers.any_bit(b, b.intrinsic("usub.sat", nearest, literal(nearest.type, -most)))
 
-    with b.skippable(may_carry):
+    def narrowed(reg: Reg) -> Reg:
+        narrow = b.vector("i8")
+        return b.op(narrow, f"trunc nsw {{0}} to {narrow}", reg) if most <= 2**7 else reg
+
+    with b.skippable(may_carry, is_rare=True):
         total = half("add", rest, half.upper(low, limit))
         template = f"%own = icmp ult {{0}}, {{1:v}}\nzext {b.vector('i1')} %own to {total.type}"
-        carry = numbers.whole(b, b.op(total.type, template, total, rest), 0, 1)
-    found = calculate(
-        c, operator.add, numbers.whole(b, half.upper(high, limit), 0, most - 1), carry
-    )
-    return numbers.within(b, found, 0, most - 1)
+        carry = narrowed(b.op(total.type, template, total, rest))
+    found = narrowed(half.upper(high, limit))
+    return numbers.whole(b, b.op(found.type, "add {0}, {1:v}", found, carry), 0, most - 1)

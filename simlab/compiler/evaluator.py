@@ -54,7 +54,6 @@ class Evaluator(Flow):
         self.data = Data(inputs)
         self.frame = Frame(frozenset(), None, None, ast.Pass())
         self.places.append(("", 0))
-        self.reads: set[str] = set()  # cells by name, and attributes as Class.name
         self.only_reads = False  # whether the cells that it reads stay as they are
         self.has_widened = False
         self.notes: dict[str, Any] = {}  # JSON values that are kept with the code

@@ -53,6 +53,7 @@ class Flow:
         self.checks: list[Check] = []
         self.guesses = guesses  # the ranges of numbers that nothing bounds, by name
         self.places: list[Place] = []  # the line in hand of each function that is being called
+        self.reads: set[str] = set()  # cells by name, and attributes as Class.name
         self.effects = 0  # counts the steps that are too dear to take for no lane
 
     @property
@@ -206,11 +207,11 @@ class Flow:
         """The function returns the check's number, and leaves the lanes and `seen` in the block."""
         if test is False:
             return
-        lanes = both(self.b, self.mask, test)
         if numbers.varies(test):
+            lanes = both(self.b, self.mask, test)
             return self.stop_lanes(numbers.any_lane(self.b, lanes), lanes, problem, guess, seen)
-        with self.skipped_without(test, False):
-            self.stop_lanes(numbers.any_lane(self.b, lanes), lanes, problem, guess, seen)
+        with self.b.skippable(lambda: numbers.any_lane(self.b, test), is_rare=True):
+            self.stop_lanes(numbers.any_lane(self.b, self.mask), self.mask, problem, guess, seen)
 
     def stop_lanes(
         self, test: Reg, lanes: Flag, problem: str, guess: str | None, seen: Value

@@ -148,7 +148,9 @@ class Builder:
         ways.append(f"{self.reach(value).name}, %{self.block.label}")
 
     @contextmanager
-    def skippable(self, is_needed: Callable[[], Reg | None]) -> Iterator[None]:
+    def skippable(
+        self, is_needed: Callable[[], Reg | None], is_rare: bool = False
+    ) -> Iterator[None]:
         """Afterwards `is_needed` writes the test that stands before the code, if it wants one."""
         guard = self._guard = Guard(self._guard, self.block)
         first = self.new_block()
@@ -165,6 +167,7 @@ class Builder:
             else:
                 guard.last, guard.after = last, self.new_block()
                 self.fork(test, first, guard.after)
+                self.block.end += ", !prof !0" * is_rare
                 self.block = last
                 self.go_to(guard.after)
 

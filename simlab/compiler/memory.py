@@ -29,7 +29,7 @@ from simlab.compiler.values import UNSET, Either, Indexed, Refusal, Unusable, ma
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
-_MOST_SELECTED = 12  # with more places to choose from, each lane fetches its own
+_MOST_SELECTED = 14  # bytes for each lane; with more to choose from, each lane fetches its own
 _SCATTERED = """
 define internal {result} @{name}(ptr %base, <{n} x i32> %where, <{n} x i8> %mask{given}) noinline {{
   %places = alloca <{n} x i32>
@@ -126,7 +126,7 @@ def _key(index: tuple[Value, ...]) -> tuple[Any, ...]:
 
 
 def _fetched(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> Value:
-    if _count(index) > _MOST_SELECTED:
+    if _is_spread(cells, index):
         return _number(c, cells, _scattered(c, cells, index))
     if (axis := _varying_axis(index)) is None:
         return _number(c, cells, _load(c, cells, index))
@@ -234,7 +234,7 @@ def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value:
             return
     b, slot, (low, high) = c.b, (cells, _key(index)), span(value)
     is_wider = bool(cells.guess) and (low < cells.low or high > cells.high)
-    is_spread = _count(index) > _MOST_SELECTED
+    is_spread = _is_spread(cells, index)
     if is_wider and (is_spread or not varies(value) or numbers.bits_for(low, high) > cells.bits):
         c.stop_if(c.outside(value, cells.low, cells.high), "", cells.guess, value)
         is_wider = False
@@ -246,12 +246,10 @@ def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value:
         is_update = old is c.variables.get(slot, UNSET) and cells.kind is int
         changes = {}
         for mask, at in _places(c, index, c.mask):
-            if is_update and (varies(*index) or _is_unit(step)):
+            if is_update and (varies(*index) or _is_unit(step) or cells.bits > 16):
                 changes[at] = _updated(c, _load(c, cells, at), instruction, step, mask)
             else:
-                changes[at] = (
-                    reg if mask is True else numbers.blend(b, mask, reg, _load(c, cells, at))
-                )
+                changes[at] = reg if mask is True else _merged(c, mask, reg, _load(c, cells, at))
         if is_wider:
             _check(c, cells, list(changes.values()), low, high)
         for at, changed in changes.items():
@@ -293,6 +291,16 @@ def _updated(c: "Evaluator", old: Reg, instruction: str, step: Value, mask: Valu
     return b.op(old.type, f"{instruction} {{0}}, {{1:v}}", old, change)
 
 
+def _merged(c: "Evaluator", mask: Value, new: Reg, old: Reg) -> Reg:
+    """LLVM would store wide numbers under a mask, which some processors do very slowly."""
+    b = c.b
+    if bits_of(old.type) <= 16 or "double" in old.type:
+        return numbers.blend(b, mask, new, old)
+    lanes = numbers.resize(b, as_reg(b, mask, bool, True), old.type)
+    changes = b.op(old.type, "and {0}, {1:v}", b.op(old.type, "sub {0}, {1:v}", new, old), lanes)
+    return b.op(old.type, "add {0}, {1:v}", old, changes)
+
+
 def _check(c: "Evaluator", cells: Cells, stored: list[Reg], low: int, high: int) -> None:
     """Lanes out of play keep numbers that are in range, so this needs no mask."""
     b = c.b
@@ -325,8 +333,9 @@ def _places(
     ]
 
 
-def _count(index: tuple[Value, ...]) -> int:
-    return math.prod(i.high - i.low + 1 for i in index if varies(i))
+def _is_spread(cells: Cells, index: tuple[Value, ...]) -> bool:
+    places = math.prod(i.high - i.low + 1 for i in index if varies(i))
+    return places > 1 and places * cells.dtype.itemsize > _MOST_SELECTED
 
 
 def _varying_axis(index: tuple[Value, ...]) -> int | None:

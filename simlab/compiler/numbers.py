@@ -292,7 +292,7 @@ def extreme(b: Builder, which: Any, x: Value, y: Value) -> Value:
 
 
 # Ranges are rounded up to these, which leave room for a few sums within the same bits.
-_STEPS = (15, 31, 63, 127, 2**10 - 1, 2**13 - 1, 2**15 - 1, 2**24 - 1, 2**31 - 1, 2**47 - 1, MOST)
+_STEPS = (15, 31, 63, 100, 1023, 8191, 24_000, 2**24 - 1, 2**30 - 1, 2**47 - 1, 2**62 - 1, MOST)
 
 
 def roomy(low: int, high: int) -> tuple[int, int]:

@@ -16,14 +16,13 @@ from simlab import disk_cache
 from simlab.compiler import native
 from simlab.compiler.data import Inputs, Packed, kind_of
 from simlab.compiler.flow import Check, Dead
-from simlab.compiler.numbers import LEAST, MOST, roomy
+from simlab.compiler.numbers import LANES, LEAST, MOST, roomy
 from simlab.compiler.reach import engine_version
 from simlab.compiler.values import Refusal
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
-WIDTH = 64  # lanes that one call plays
 _WIDTH_OF_FLOATS = 16  # more would not stay in registers, and would take long to compile
 _ENTRY = """
 define i64 @run(ptr %block, ptr %data, i64 %start) {{
@@ -122,11 +121,11 @@ def _written(source: Source, inputs: Inputs, guesses: Guesses, width: int) -> "E
 
 def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> Program:
     source.announce()
-    c = _written(source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else WIDTH)
-    if c.b.width < WIDTH and not c.b.has_floats:
-        c = _written(source, inputs, guesses, WIDTH)
+    c = _written(source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else LANES)
+    if c.b.width < LANES and not c.b.has_floats:
+        c = _written(source, inputs, guesses, LANES)
     text = c.b.text("internal i64 @lanes(ptr noalias %block, ptr noalias %data, i64 %first)")
-    object_file = native.assemble(text + _ENTRY.format(width=c.b.width, most=WIDTH), "run")
+    object_file = native.assemble(text + _ENTRY.format(width=c.b.width, most=LANES), "run")
     facts = {"inputs": c.data.places, "words": c.data.words, "guesses": guesses}
     facts |= {"checks": c.checks, "reads": sorted(c.reads), "notes": c.notes}
     stored = json.dumps(facts).encode() + b"\n" + object_file
@@ -137,7 +136,7 @@ def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> Prog
 
 def failed_lanes(block: np.ndarray) -> list[int]:
     bits, first = block[:16].view(np.uint64).tolist()
-    return [first + lane for lane in range(WIDTH) if bits >> lane & 1]
+    return [first + lane for lane in range(LANES) if bits >> lane & 1]
 
 
 def widen(
@@ -146,7 +145,7 @@ def widen(
     """Compile it again, with room for the number that stopped it."""
     assert check.guess is not None
     first = int(block[:16].view(np.int64)[1])
-    seen = block[64 : 64 + 8 * WIDTH].view(f"i{check.bits // 8}")[
+    seen = block[64 : 64 + 8 * LANES].view(f"i{check.bits // 8}")[
         np.array(failed_lanes(block)) - first
     ]
     low, high = program.guesses.get(check.guess, (0, 1))

@@ -153,6 +153,10 @@ def _read_in(node: ast.AST, without: ast.AST | None = None) -> set[str]:
     return own.union(*(_read_in(child, without) for child in ast.iter_child_nodes(node)))
 
 
+def conditions_of(test: ast.expr) -> list[ast.expr]:
+    return test.values if isinstance(test, ast.BoolOp) and isinstance(test.op, ast.And) else [test]
+
+
 def _read_first(statements: Iterable[ast.AST], known: set[str]) -> set[str]:
     """The names that may be read before these statements have set them."""
     found, known = set[str](), set(known)
@@ -160,6 +164,13 @@ def _read_first(statements: Iterable[ast.AST], known: set[str]) -> set[str]:
         if isinstance(node, ast.For):
             found |= _read_in(node.iter) - known | _read_first(node.orelse, known)
             found |= _read_first(node.body, known | assigned_in([node.target]))
+        elif isinstance(node, ast.If) and not node.orelse:
+            inner = set(known)
+            for test in conditions_of(node.test):
+                found |= _read_in(test) - inner
+                first = test.left if isinstance(test, ast.Compare) else test
+                inner |= {first.target.id} if isinstance(first, ast.NamedExpr) else set()
+            found |= _read_first(node.body, inner)
         elif isinstance(node, ast.If | ast.While):
             found |= _read_in(node.test) - known
             found |= _read_first(node.body, known) | _read_first(node.orelse, known)

@@ -81,7 +81,12 @@ def _delete(node: ast.Delete, c: "Evaluator") -> None:
 
 @_run.register(ast.If)
 def _if(node: ast.If, c: "Evaluator") -> None:
-    c.branch(c.test(node.test), lambda: run(c, node.body), lambda: run(c, node.orelse), skips=True)
+    def provided(tests: list[ast.expr]) -> None:
+        then = (lambda: provided(tests[1:])) if tests[1:] else (lambda: run(c, node.body))
+        c.branch(c.test(tests[0]), then, lambda: run(c, node.orelse), skips=True)
+
+    # As one `if` within another, so that what a later test sets need not be merged before the body.
+    provided([node.test] if node.orelse else source.conditions_of(node.test))
 
 
 @_run.register(ast.Match)

@@ -34,11 +34,12 @@ HEAD = np.dtype(
         ("weights", "f8", (MOST_OPTIONS, LANES)),
         # How they ended.
         ("winners", "i2", LANES),  # seats, as bits
+        ("each_winner", "i2", LANES),  # their share
         ("amounts", "i8", (MOST_AMOUNTS, LANES)),
         ("facts", "i8", (MOST_FACTS, MOST_SEATS, LANES)),
         # The sums of the chunk. No two lanes share a deal, so they are independent batches.
         ("deals", "i8", LANES),
-        ("tied_games", "i8", LANES),
+        ("tied_games", "i8", (1, LANES)),
         *[
             (name, "i8", (MOST_SEATS, LANES))
             for name in ("role_share", "role_squares", "role_sole")
@@ -48,21 +49,23 @@ HEAD = np.dtype(
             for name in ("role_tied", "seat_share", "seat_squares")
         ],
         ("totals", "i8", (MOST_AMOUNTS, PIECES, LANES)),
-        *[(name, "i2", (MOST_SEATS, LANES)) for name in ("deal_by_role", "deal_by_seat")],
-        ("each_winner", "i2", LANES),
+        ("deal", "i2", (5, MOST_SEATS, LANES)),  # the sums of the deal in hand
+        ("share", "i2", LANES),
+        ("whole_key", "u8", LANES),
         # The chunk.
         ("seed", "u8"),
         *[
             (name, "i8")
             for name in ("first_deal", "end_deal", "rotations", "players", "amount_count")
         ],
-        *[(name, "i8") for name in ("play", "play_data", "width", "keeps_history", "stopped")],
+        *[(name, "i8") for name in ("play", "play_data", "role_count", "keeps_history", "stopped")],
         ("roles", "i8", MOST_SEATS),
         ("amount_seat", "i8", MOST_AMOUNTS),  # or -1 for the whole table
         ("amount_row", "i8", MOST_AMOUNTS),  # in `totals`, of the first role
         ("amount_is_large", "i8", MOST_AMOUNTS),
         # Each player's code for each decision, and the players whom it answers for, as bits.
         *[(name, "i8", _BY_PLAYER) for name in ("answer", "answer_data", "answers_for")],
+        ("is_by_chance", "i8", MOST_DECISIONS),  # whether any player draws a random number for it
         # Where play has got to.
         *[(name, "i8") for name in ("number", "rotation", "mover", "player", "decision", "check")],
     ]

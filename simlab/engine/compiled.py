@@ -12,6 +12,7 @@ from simlab import disk_cache
 from simlab.compiler import native, programs
 from simlab.compiler.data import Fixed
 from simlab.compiler.flow import Check
+from simlab.compiler.portable import frozen
 from simlab.compiler.programs import Program, Source
 from simlab.compiler.reach import Reach
 from simlab.engine.layout import Layout
@@ -78,6 +79,10 @@ class _Code:
         owner, _, attribute = name.partition(".")
         if owner in self._given:
             return self._given[name]
+        if owner == "start":
+            start = self.setting.starts[attribute]
+            is_data = callable(self.setting.declared.fields[attribute].start) and np.any(start)
+            return np.array(start).tolist() if is_data else Fixed(frozen(np.array(start).tolist()))
         return getattr(
             self.setting.rules if owner == "rules" else self.setting.without_state(), attribute
         )

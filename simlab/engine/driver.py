@@ -12,6 +12,7 @@ from simlab.engine import keys
 from simlab.engine.block import HEAD, LANES, PIECE_BITS, PIECES, WHOLE_WIN
 
 _GAMMA, _FIRST, _SECOND = map(np.uint64, (keys.GAMMA, keys.FIRST, keys.SECOND))
+_BY_ROLE, _BY_SEAT, _SOLE, _TIED, _TIED_GAMES = range(5)  # in `deal`
 _HALF_PIECE = 1 << (PIECE_BITS - 1)
 _OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy"}
 _jit = numba.njit(inline="always", **_OPTIONS)
@@ -38,11 +39,16 @@ def _branch(state: Any, number: int) -> Any:
 def _make_keys(head: Any, key: Any, purpose: int) -> None:
     """Lanes that are not wanted repeat a game that is, so that the game needs no mask."""
     state, first = _branch(_branch(head.seed, 0), purpose), head.number * LANES
-    least, most = head.first_deal, head.end_deal - 1
     for lane in range(LANES):
-        bits = _branch(state, min(max(first + lane, least), most))
+        head.whole_key[lane] = _branch(state, first + lane)
+    if first < head.first_deal or first + LANES > head.end_deal:
+        for lane in range(LANES):
+            head.whole_key[lane] = _branch(
+                state, min(max(first + lane, head.first_deal), head.end_deal - 1)
+            )
+    for lane in range(LANES):
         for quarter in range(4):
-            key[quarter, lane] = bits >> np.uint64(16 * quarter)
+            key[quarter, lane] = head.whole_key[lane] >> np.uint64(16 * quarter)
 
 
 @_jit
@@ -54,20 +60,26 @@ def _role_at(head: Any, seat: int) -> int:
 @_jit
 def _share_victory(head: Any) -> None:
     for lane in range(LANES):
-        winners = head.winners[lane] = np.int16(head.winners[lane] & head.active[lane])
-        head.tied_games[lane] += np.int16(winners & (winners - 1)) != 0
-        count = np.int16(0)
-        for seat in range(8):
-            count = np.int16(count + ((winners >> seat) & 1))
-        head.each_winner[lane] = np.int16(np.float32(WHOLE_WIN) / np.float32(max(count, 1)))
+        head.each_winner[lane] &= head.active[lane]
+    for lane in range(LANES):
+        share = head.each_winner[lane]
+        head.deal[_TIED_GAMES, 0, lane] += (share > 0) & (share < WHOLE_WIN)
     for seat in range(head.players):
-        role, bit = _role_at(head, seat), np.int16(1 << seat)
-        for lane in range(LANES):
-            share = np.int16(head.each_winner[lane] * (np.int16(head.winners[lane] & bit) != 0))
-            head.deal_by_role[np.uint64(role), lane] += share
-            head.deal_by_seat[seat, lane] += share
-            head.role_sole[np.uint64(role), lane] += share == WHOLE_WIN
-            head.role_tied[np.uint64(role), lane] += (share > 0) & (share < WHOLE_WIN)
+        _add_shares(head, seat, np.uint64(_role_at(head, seat)))
+
+
+@_jit
+def _add_shares(head: Any, seat: int, role: Any) -> None:
+    bit = np.int16(1 << seat)
+    for lane in range(LANES):
+        head.share[lane] = head.each_winner[lane] * (np.int16(head.winners[lane] & bit) != 0)
+    for lane in range(LANES):
+        head.deal[_BY_SEAT, np.uint64(seat), lane] += head.share[lane]
+    for lane in range(LANES):
+        share = head.share[lane]
+        head.deal[_BY_ROLE, role, lane] += share
+        head.deal[_SOLE, role, lane] += share == WHOLE_WIN
+        head.deal[_TIED, role, lane] += (share > 0) & (share < WHOLE_WIN)
 
 
 @_jit
@@ -89,14 +101,21 @@ def _add_amounts(head: Any) -> None:
 
 
 @_jit
-def _close_deal(count: int, deal: Any, sums: Any, squares: Any) -> None:
+def _close_deal(head: Any, kind: int, count: int, sums: Any) -> None:
+    for index in range(count):
+        for lane in range(LANES):
+            sums[index, lane] += head.deal[kind, index, lane]
+        for lane in range(LANES):
+            head.deal[kind, index, lane] = 0
+
+
+@_jit
+def _add_squares(head: Any, kind: int, count: int, squares: Any) -> None:
     """A deal's games are correlated, so the squares that give the variance are taken by deal."""
     for index in range(count):
         for lane in range(LANES):
-            share = np.int32(deal[index, lane])
-            sums[index, lane] += share
-            squares[index, lane] += np.int32(share * share)
-            deal[index, lane] = 0
+            share = np.int64(head.deal[kind, index, lane])
+            squares[index, lane] += share * share
 
 
 def _play_chunk(block: Any) -> int:
@@ -111,18 +130,20 @@ def _play_chunk(block: Any) -> int:
         for rotation in range(head.rotations):
             head.rotation = rotation
             _make_keys(head, head.dice_key, 1 + rotation)
-            lane = 0
-            while lane < LANES:
-                check = _call(head.play, block, head.play_data, lane)
-                if check or head.stopped:
-                    return check
-                lane += head.width
+            check = _call(head.play, block, head.play_data, 0)
+            if check or head.stopped:
+                return check
             _share_victory(head)
             _add_amounts(head)
         for lane in range(LANES):
             head.deals[lane] -= head.active[lane]
-        _close_deal(head.players, head.deal_by_role, head.role_share, head.role_squares)
-        _close_deal(head.players, head.deal_by_seat, head.seat_share, head.seat_squares)
+        _add_squares(head, _BY_ROLE, head.role_count, head.role_squares)
+        _add_squares(head, _BY_SEAT, head.players, head.seat_squares)
+        _close_deal(head, _BY_ROLE, head.role_count, head.role_share)
+        _close_deal(head, _BY_SEAT, head.players, head.seat_share)
+        _close_deal(head, _SOLE, head.role_count, head.role_sole)
+        _close_deal(head, _TIED, head.role_count, head.role_tied)
+        _close_deal(head, _TIED_GAMES, 1, head.tied_games)
     return 0
 
 

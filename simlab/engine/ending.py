@@ -14,8 +14,8 @@ def _measures_of(game: type) -> tuple[tuple[str, bool], ...]:
     return tuple((name, field.per_seat) for name, field in fields if field.sight == "measure")
 
 
-def play_out(game: Any) -> tuple[int, list[int]]:
-    """The winners, as bits, and the amounts in the order of `counts.amounts_of`."""
+def play_out(game: Any) -> tuple[int, int, list[int]]:
+    """The winners as bits, the share of each, and the amounts in the order of `counts.amounts_of`."""
     game.run()
     standings = [game.standing(seat) for seat in game.seats]
     winners = on_top(standings)
@@ -28,7 +28,7 @@ def play_out(game: Any) -> tuple[int, list[int]]:
         amounts += getattr(game, name) if per_seat else [getattr(game, name)]
     if game._follows_race:
         amounts += [_margin(game, standings), *_race(game, winners, shares)]
-    return winners, amounts
+    return winners, each, amounts
 
 
 def _margin(game: Any, standings: list[Any]) -> int:

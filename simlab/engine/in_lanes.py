@@ -143,7 +143,8 @@ class Games(Symbolic):
             numbers.within(b, seat, 0, self.setting.players - 1),
         )
         c.effects += 1
-        self._count(c, "_times_asked", decision, seat)
+        is_by_chance = c.truth(_number(c, 1, "is_by_chance", decision))
+        c.when(is_by_chance, lambda: self._count(c, "_times_asked", decision, seat))
         notes = c.notes.setdefault("decisions", {}).setdefault(
             name, {"seat_varies": False, "limits": False}
         )
@@ -197,8 +198,7 @@ class Games(Symbolic):
 
 
 def _play(game: Any, records: bool) -> None:
-    winners, amounts = ending.play_out(game)
-    game._winners = winners
+    game._winners, game._each_winner, amounts = ending.play_out(game)
     note_sizes(amounts)
     for index, amount in enumerate(amounts):
         game._amounts[index] = amount
@@ -222,11 +222,7 @@ def write_game(c: Evaluator, layout: Layout) -> None:
     c.mask = True
     for name, cells in layout.cells.items():
         if name in fields and fields[name].sight != "counter":
-            start = fields[name].start
-            start = c.call(start, games) if callable(start) else start
-            memory.fill(
-                c, cells, (), (start,) * layout.setting.players if fields[name].per_seat else start
-            )
+            memory.fill(c, cells, (), c.data.read(c.b, f"start.{name}"))
         elif name.startswith(("_draws", "_times_asked")):
             memory.clear(c, cells)
     with c.gathering(games.end):
@@ -319,4 +315,5 @@ def write_strategy(
         )
         memory.write(c, games.cells["_choice"], (), choice)
 
-    c.branch(memory.read(c, games.cells["_asked"]), answer, lambda: None, skips=True)
+    c.branch(memory.read(c, games.cells["_asked"]), answer, lambda: None)
+    c.notes["is_by_chance"] = "a random number" in c.reads

@@ -32,6 +32,7 @@ Place = tuple[str, int]
 class Finished:
     game: Any
     winners: int  # seats, as bits
+    each_winner: int  # their share
     amounts: list[int]
 
 

@@ -10,7 +10,7 @@ import numpy as np
 
 from simlab.compiler.memory import Cells
 from simlab.compiler.numbers import LEAST, MOST
-from simlab.engine.block import HEAD, LANES, MOST_AMOUNTS, MOST_FACTS, OFFSETS
+from simlab.engine.block import HEAD, LANES, MOST_AMOUNTS, MOST_FACTS, OFFSETS, WHOLE_WIN
 from simlab.kit.decisions import MOST_OPTIONS
 from simlab.kit.declared import MOST_SEATS
 from simlab.kit.setting import Setting
@@ -31,6 +31,7 @@ def _in_the_head(setting: Setting) -> Iterator[Cells]:
     yield cells("choice", (), int, 0, MOST_OPTIONS - 1)
     yield cells("weights", (MOST_OPTIONS,), float)
     yield cells("winners", (), int, 0, 2**MOST_SEATS - 1)
+    yield cells("each_winner", (), int, 0, WHOLE_WIN)
     yield cells("amounts", (MOST_AMOUNTS,), int, LEAST, MOST)
     yield cells("facts", (MOST_FACTS, MOST_SEATS), int, LEAST, MOST)
 

@@ -18,7 +18,7 @@ from simlab.kit.description import fault
 # A game's own 32-bit counters cannot overflow within this many deals.
 MOST_DEALS_AT_ONCE = 4096 * LANES
 _SUMS = slice(OFFSETS["deals"], OFFSETS["totals"])
-_DEAL_IN_HAND = slice(OFFSETS["deal_by_role"], OFFSETS["each_winner"])
+_DEAL_IN_HAND = slice(OFFSETS["deal"], OFFSETS["share"])
 
 Watcher = Callable[[Any], None]  # is shown the block's head whenever its games have ended
 
@@ -108,11 +108,11 @@ class Runner:
             if field.sight == "counter":
                 layout.cells[name].within(self.block)[...] = 0
         table.seat(self.head)
-        play, width = compiled.ENTRY(program.address), int(self.head["width"])
+        play = compiled.ENTRY(program.address)
 
         def watched(block: int, data: int, lane: int) -> int:
             check: int = play(block, data, lane)
-            if watcher and not check and lane + width == LANES:
+            if watcher and not check:
                 watcher(self.head)
             return check
 
@@ -133,7 +133,7 @@ class Runner:
                     raise Stopped
                 ended = self.play_one(match, int(head["number"]) * LANES + lane, rotation)
                 self.steps_in_python += ended.game._steps
-                head["winners"][lane] = ended.winners
+                head["winners"][lane], head["each_winner"][lane] = ended.winners, ended.each_winner
                 if max(map(abs, ended.amounts)) >= 2**63:
                     raise fault(
                         match.game.code, "ends with a score or measure that does not fit 64 bits."
@@ -149,7 +149,6 @@ class Runner:
             return 0
 
         self._begin(match, first, end, None)
-        head["width"] = LANES
         self._drive(play)
         return self._counts(counters, own)
 
@@ -164,7 +163,7 @@ class Runner:
         head, counters = self.head, counters_of(match)
         head["seed"], head["first_deal"], head["end_deal"] = match.seed, first, end
         head["rotations"], head["players"] = match.rotations, match.players
-        head["roles"][: match.players] = match.roles
+        head["roles"][: match.players], head["role_count"] = match.roles, counters.roles
         seats, rows, large = counters.sources
         head["amount_count"] = count = len(seats)
         head["amount_seat"][:count], head["amount_row"][:count] = seats, rows

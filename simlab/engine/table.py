@@ -102,7 +102,6 @@ class Table:
 
     def seat(self, head: Any) -> None:
         head["play"], head["play_data"] = self.game.program.address, self.game.data.address
-        head["width"] = programs.WIDTH
         codes = {self.game, *(code for player in self.strategies for code in player)}
         head["keeps_history"] = any(
             name.startswith("_past_") for code in codes for name in code.program.reads
@@ -110,6 +109,9 @@ class Table:
         answers, data, groups = head["answer"], head["answer_data"], head["answers_for"]
         groups[:] = 0
         for decision, column in enumerate(zip(*self.strategies, strict=True)):
+            head["is_by_chance"][decision] = any(
+                c.program.notes.get("is_by_chance", True) for c in column
+            )
             for player, code in enumerate(column):
                 answers[player, decision], data[player, decision] = (
                     code.program.address,

@@ -70,8 +70,8 @@ class Game:
         if not 1 <= operator.index(faces) <= MOST_FACES:
             raise ValueError(f"a die has 1 to {MOST_FACES:,} faces, not {faces}")
         self._note_step("chance")
-        self._rolls += 1
-        return below(self._dice_key, 0, self._rolls, faces) + 1
+        self._rolls = number = self._rolls + 1
+        return below(self._dice_key, 0, number, faces) + 1
 
     def draw(self, counts: list[int]) -> int:
         """Take a card at random from these counts by kind, and return its kind."""

@@ -4,7 +4,7 @@ import numpy as np
 
 from simlab.games.miss_magix.options import NO_COLOUR
 from simlab.games.miss_magix.rules import MissMagix
-from simlab.kit.fields import counter
+from simlab.kit.fields import counter, hidden
 
 
 def _by_size(game: MissMagix) -> list[int]:
@@ -17,16 +17,22 @@ class Counted(MissMagix):
     duellists = counter(_by_size)
     duels_won = counter(_by_size)
     hearts = counter(_by_size)
+    in_this_game = hidden(lambda game: [_by_size(game)] * 3)
 
     def duel(self, claims: list[int]) -> list[bool]:
         sizes = [0 if claim == NO_COLOUR else claims.count(claim) for claim in claims]
         hearts = super().duel(claims)
-        for index in range(self.players - 1):
-            seats = [(size == index + 2, seat) for seat, size in enumerate(sizes)]
-            self.duellists[index] += sum([is_in for is_in, _ in seats])
-            self.duels_won[index] += sum([is_in and claims[s] != NO_COLOUR for is_in, s in seats])
-            self.hearts[index] += sum([is_in and hearts[seat] for is_in, seat in seats])
+        kinds = [True for _ in self.seats], [claim != NO_COLOUR for claim in claims], hearts
+        for counts, flags in zip(self.in_this_game, kinds, strict=True):
+            for index in range(self.players - 1):
+                counts[index] += sum([flags[s] & (sizes[s] == index + 2) for s in self.seats])
         return hearts
+
+    def _tally(self, shares: list[int]) -> None:
+        totals = self.duellists, self.duels_won, self.hearts
+        for total, counts in zip(totals, self.in_this_game, strict=True):
+            for index, count in enumerate(counts):
+                total[index] += count
 
     def _facts_of(self, seat: int) -> tuple[int, ...]:
         return self._rounds, self._is_capped
