@@ -86,14 +86,14 @@ def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: V
 
     def may_carry() -> Reg | None:
         """The low bits matter only where the rest is within `limit` of overflowing."""
-        if most >= 2**7:
-            return None
-        nearest = numbers.folded(b, "umax", rest)
-        return numbers.any_bit(b, b.intrinsic("usub.sat", nearest, literal(nearest.type, -most)))
+        return numbers.any_beyond(b, rest, "ugt", -most) if most < 2**7 else None
 
     def narrowed(reg: Reg) -> Reg:
-        narrow = b.vector("i8")
-        return b.op(narrow, f"trunc nsw {{0}} to {narrow}", reg) if most <= 2**7 else reg
+        if most > 2**7:
+            return reg
+        for which, end in ("smin", 127), ("smax", -128):  # processors narrow with saturation
+            reg = b.intrinsic(which, reg, literal(reg.type, end))
+        return numbers.resize(b, reg, b.vector("i8"))
 
     with b.skippable(may_carry, is_rare=True):
         total = half("add", rest, half.upper(low, limit))

@@ -54,6 +54,7 @@ class Flow:
         self.guesses = guesses  # the ranges of numbers that nothing bounds, by name
         self.places: list[Place] = []  # the line in hand of each function that is being called
         self.reads: set[str] = set()  # cells by name, and attributes as Class.name
+        self.tested: Flag = True  # dear code is skipped unless one of these lanes is in play
         self.effects = 0  # counts the steps that are too dear to take for no lane
 
     @property
@@ -143,8 +144,12 @@ class Flow:
                 return numbers.any_lane(self.b, lanes)
             return None
 
-        with self.b.skippable(is_needed):
-            yield
+        outer, self.tested = self.tested, lanes
+        try:
+            with self.b.skippable(is_needed):
+                yield
+        finally:
+            self.tested = outer
 
     def apply(self, function: Callable[..., Value], *args: Value) -> Value:
         """Call it for each of the things that the arguments may be."""

@@ -57,7 +57,7 @@ def repeat(
     c: Flow, turn: Callable[[Value], Flag], most: int | None, forgotten: Collection[Slot] = ()
 ) -> None:
     """`turn` gets its number, from 0, and says which lanes go round again."""
-    with c.skipped_without(c.mask, False), c.gathering(Target()) as end:
+    with c.skipped_without(c.mask is c.tested or c.mask, False), c.gathering(Target()) as end:
         c.effects += 1
         c.b.go_to(c.b.new_block())
         _Loop(c, turn, most, forgotten).write(end)

@@ -12,7 +12,7 @@ import numpy as np
 from simlab.compiler import numbers, sequences
 from simlab.compiler.arithmetic import calculate
 from simlab.compiler.flow import BLOCK, FIRST_LANE
-from simlab.compiler.ir import Reg, bits_of, literal
+from simlab.compiler.ir import Reg, bits_of
 from simlab.compiler.numbers import (
     LANES,
     Number,
@@ -310,16 +310,8 @@ def _check(c: "Evaluator", cells: Cells, stored: list[Reg], low: int, high: int)
     ]:
         if is_possible:
             furthest = functools.reduce(functools.partial(b.intrinsic, which), stored)
-            few = numbers.folded(b, which, furthest)
-            compared = (
-                f"%own = icmp {test} {{0}}, {{1:v}}\nsext {_flags_like(few)} %own to {few.type}"
-            )
-            is_beyond = numbers.any_bit(b, b.op(few.type, compared, few, literal(few.type, end)))
+            is_beyond = numbers.any_beyond(b, furthest, test, end)
             c.stop_lanes(is_beyond, True, "", cells.guess, Number(int, furthest, True, low, high))
-
-
-def _flags_like(reg: Reg) -> str:
-    return f"{reg.type.rpartition(' ')[0]} i1>"
 
 
 def _places(

@@ -175,12 +175,15 @@ def lane_bits(b: Builder, x: Flag) -> Reg:
     return _with_truth(b, f"i{b.width}", f"bitcast BITS to i{b.width}", x)
 
 
-def any_bit(b: Builder, reg: Reg) -> Reg:
-    type = f"i{int(reg.type[1:].split()[0]) * bits_of(reg.type)}"
-    return b.op("i1", f"%own = bitcast {{0}} to {type}\nicmp ne {type} %own, 0", reg)
+def any_beyond(b: Builder, reg: Reg, test: str, end: int) -> Reg:
+    """Whether any lane is "slt", "sgt" or "ugt" this number."""
+    few = _folded(b, {"slt": "smin", "sgt": "smax", "ugt": "umax"}[test], reg)
+    count = few.type[1:].split()[0]
+    flags = f"%own = icmp {test} {{0}}, {{1:v}}\nbitcast <{count} x i1> %own to i{count}"
+    return b.op("i1", "icmp ne {0}, 0", b.op(f"i{count}", flags, few, literal(few.type, end)))
 
 
-def folded(b: Builder, which: str, reg: Reg) -> Reg:
+def _folded(b: Builder, which: str, reg: Reg) -> Reg:
     """The smin or smax of its pieces, which fits one of the processor's registers."""
     count, element = b.width, element_of(reg.type)
     while count * bits_of(element) > 256:
@@ -194,7 +197,7 @@ def folded(b: Builder, which: str, reg: Reg) -> Reg:
 
 
 def any_lane(b: Builder, x: Flag) -> Reg:
-    return any_bit(b, x.reg) if varies(x) else as_reg(b, x, bool, False)
+    return any_beyond(b, x.reg, "slt", 0) if varies(x) else as_reg(b, x, bool, False)
 
 
 def logic(b: Builder, instruction: str, x: Flag, y: Flag) -> Number:
@@ -250,6 +253,10 @@ def compare(b: Builder, test: Any, x: Value, y: Value) -> Flag:
             return test(x_low, y_high)
     varying, kind = varies(x, y), float if kind is float else int
     left, right = (as_reg(b, v, kind, varying, bits_for(low, high)) for v in (x, y))
+    if left is right and kind is int:
+        return bool(test(0, 0))
+    if test in (operator.eq, operator.ne):  # so that x == y and y == x are written once
+        left, right = sorted((left, right), key=lambda reg: reg.name)
     instruction = f"{'fcmp' if kind is float else 'icmp'} {_PREDICATES[test][kind is float]}"
     type = b.vector("i1") if varying else "i1"
     return flag(b, b.op(type, f"{instruction} {{0}}, {{1:v}}", left, right))

@@ -35,10 +35,10 @@ def weights_of(rate: Callable[[int], Any], legal: Sequence[bool], mixed: bool) -
 
 
 def weighted(weights: Sequence[int], ticket: int) -> int:
-    option = passed = 0
+    option, passed = len(weights) - 1, 0
     for weight in weights[:-1]:
         passed += weight
-        option += ticket >= passed
+        option -= ticket < passed
     return option
 
 

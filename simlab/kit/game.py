@@ -83,8 +83,8 @@ class Game:
             )
         self._note_step("chance")
         kind = self._drawn(counts, cards, total)
-        for each, count in enumerate(cards):
-            counts[each] = max(count - (each == kind), 0)
+        for each, _ in enumerate(cards):  # in lanes, this is quicker than counts[kind] -= 1
+            counts[each] -= each == kind
         return kind
 
     def end_round(self, **instead: Any) -> None:
