@@ -15,6 +15,8 @@ from simlab.analysis.comparisons import Batches, Difference, Shares, difference
 from simlab.errors import InputError, ResultsError
 from simlab.files import write_atomically
 from simlab.plan import Plan
+from simlab.store import plan_file
+from simlab.store.manifest import FORMAT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -59,11 +61,15 @@ class Results:
         self.partial = partial
 
     def __getattr__(self, name: str) -> pd.DataFrame:
-        if name.startswith("_") or name == "tables":  # copy and pickle ask before __init__ has run
+        if name.startswith("_") or name == "tables":
             raise AttributeError(name)
         if name not in self.tables:
             raise AttributeError(self._why_missing(name))
         return self.tables[name]
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """Without any code, as they are stored, so that they can go to any process."""
+        return _arrived, (plan_file.encode(self._plan), self.tables, self.manifest, self.partial)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
@@ -173,3 +179,9 @@ class Results:
         nearest = difflib.get_close_matches(name, self.tables, n=1)
         hint = f"did you mean {nearest[0]!r}? It" if nearest else "it"
         return f"{problem}; {hint} has {', '.join(self.tables)}"
+
+
+def _arrived(plan: bytes, *rest: Any) -> Results:
+    import simlab.games  # noqa: F401 (registers the built-in games)
+
+    return Results(plan_file.decode(plan, {"format": FORMAT}), *rest)

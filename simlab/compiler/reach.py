@@ -30,12 +30,20 @@ def is_simlab_file(path: str) -> bool:
 
 
 @cache
+def engine_files() -> tuple[tuple[str, str], ...]:
+    """The name and a hash of each, which changes with any edit but not with its line ends."""
+    paths = (path for folder in _ENGINE for path in (_PACKAGE / folder).glob("*.py"))
+    texts = {f"{path.parent.name}/{path.name}": path.read_text("utf-8") for path in paths}
+    return tuple((name, _hash_of(texts[name])[:12]) for name in sorted(texts))
+
+
+@cache
 def engine_version() -> str:
-    """Changes with any edit to the engine, but not with its line ends."""
-    paths = sorted(path for folder in _ENGINE for path in (_PACKAGE / folder).glob("*.py"))
-    return hashlib.sha256("".join(path.read_text("utf-8") for path in paths).encode()).hexdigest()[
-        :32
-    ]
+    return _hash_of(repr(engine_files()))
+
+
+def _hash_of(text: str) -> str:
+    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:32]
 
 
 @cache
@@ -49,8 +57,9 @@ def _installed_in(folder: Path) -> set[str]:
 def _installation(path: str) -> str | None:
     """The installed package that holds this file, "python" for Python's own, or None."""
     real = Path(path).resolve()
-    if found := re.match(r".*[/\\](site|dist)-packages[/\\][^/\\]+", str(real)):
-        return found[0]
+    for spelt in str(real), path:  # an installer may link a package into its place
+        if found := re.match(r".*[/\\](site|dist)-packages[/\\][^/\\]+", spelt):
+            return found[0]
     if path.startswith("<frozen") or real.is_relative_to(Path(os.__file__).resolve().parent):
         return "python"
     searched = {Path(folder).resolve() for folder in sys.path}
@@ -131,8 +140,7 @@ def reach(*things: Any) -> Reach:
     )
     files = {code.co_filename for code in walk.codes}
     own = sorted(file for file in files if not is_simlab_file(file) and not is_library_file(file))
-    digest = hashlib.sha256(places.encode(errors="backslashreplace")).hexdigest()[:32]
-    return Reach(walk.digest.hexdigest()[:32], digest, own)
+    return Reach(walk.digest.hexdigest()[:32], _hash_of(places), own)
 
 
 def fingerprint(*things: Any) -> str:

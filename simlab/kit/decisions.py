@@ -36,7 +36,13 @@ class Decision:
 
     def __getstate__(self) -> dict[str, Any]:
         """A game is the same game whatever strategies there are for it."""
-        return vars(self) | {"built_in": {"random": self.built_in["random"]}}
+        return vars(self) | {"built_in": {n: s for n, s in self.built_in.items() if n == "random"}}
+
+    def in_name_only(self) -> "Decision":
+        """All that a strategy needs to take with it. The options may be a lambda."""
+        bare = object.__new__(Decision)
+        vars(bare).update(vars(self), built_in={}, _options=None if self.is_yes_or_no else 1)
+        return bare
 
     @property
     def is_yes_or_no(self) -> bool:

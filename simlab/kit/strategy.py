@@ -4,6 +4,7 @@ import inspect
 import math
 import typing
 from dataclasses import dataclass, field
+from functools import cached_property
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -43,7 +44,8 @@ class Strategy:
     def __init__(
         self, function: Any, decision: "Decision", mixed: bool, compiled: bool, name: str | None
     ) -> None:
-        function = getattr(function, "py_func", function)
+        if not isinstance(function, FunctionType):  # `functools.wraps` copies py_func to a wrapper
+            function = getattr(function, "py_func", function)
         if not isinstance(function, FunctionType):
             raise StrategyError(f"@{decision} needs a function, not {function!r}")
         claim(function)
@@ -61,6 +63,44 @@ class Strategy:
 
     def __repr__(self) -> str:
         return f"<{self.decision} {self.name}>"
+
+    def __deepcopy__(self, memo: Any) -> "Strategy":
+        return self
+
+    def __getstate__(self) -> dict[str, Any]:
+        # pickle finds a function by its name, which now belongs to the strategy.
+        if self._holder_of_its_name() is self and self.py_func.__qualname__ == self.__name__:
+            self.py_func.__qualname__ += ".py_func"
+        return vars(self) | {"decision": self.decision.in_name_only(), "_texts": self._texts}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        # cloudpickle, which joblib uses, gives all the code that it carries one made-up file name.
+        for text in self._texts if self.py_func.__code__.co_filename[0] == "<" else ():
+            source.remember(self.py_func.__code__.co_filename, text)
+
+    @cached_property
+    def _texts(self) -> list[str]:
+        """The source that compiling it needs."""
+        files = self.reach().files
+        return [
+            text for file in files for text in source.texts.get(file) or [source.remember(file)]
+        ]
+
+    def _holder_of_its_name(self) -> Any:
+        return self.py_func.__globals__.get(self.__name__)
+
+    def refuse_if_wrapped(self) -> None:
+        """A decorator above the strategy's own comes too late to be played."""
+        outer = self._holder_of_its_name()
+        if isinstance(outer, Strategy) or not hasattr(outer, "__wrapped__"):
+            return
+        if inspect.unwrap(outer, stop=lambda inner: inner is self) is self:
+            raise self.fault(
+                f"has a decorator above @{self.decision}, which would be ignored. Put the "
+                f"strategy's decorator first:\n  @{self.decision}\n  @your_decorator\n"
+                f"  def {self.__name__}(...):"
+            )
 
     @property
     def summary(self) -> str:

@@ -4,11 +4,11 @@ import pickle
 import socket
 import sys
 import threading
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from simlab import _version
 from simlab.compiler import source
-from simlab.compiler.reach import engine_version
+from simlab.compiler.reach import engine_files
 from simlab.engine.runner import Runner
 from simlab.errors import SimlabError, StrategyError
 from simlab.kit import registry
@@ -22,7 +22,7 @@ class Stamp(NamedTuple):
 
     simlab: str
     python: str
-    engine: str
+    engine: tuple[tuple[str, str], ...]
 
     def __str__(self) -> str:
         return f"simlab {self.simlab} on Python {self.python}"
@@ -30,23 +30,25 @@ class Stamp(NamedTuple):
 
 def stamp() -> Stamp:
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return Stamp(_version.__version__, python, engine_version())
+    return Stamp(_version.__version__, python, engine_files())
 
 
 def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
-    if found != wanted:
-        is_edited = found[:2] == wanted[:2]
-        difference = (
-            f"another copy of {found}, whose engine's source differs"
-            if is_edited
-            else f"{found}, but this is {wanted}"
-        )
-        raise SimlabError(
-            f"worker {worker} has {difference}. Install the same versions everywhere, and restart the workers."
-        )
+    edited = sorted({name for name, _ in dict(found.engine).items() ^ dict(wanted.engine).items()})
+    if found[:2] != wanted[:2]:
+        difference = f"{found}, but this is {wanted}"
+    elif edited:
+        more = f" and {len(edited) - 3} more files" * (len(edited) > 3)
+        difference = f"another copy of {found}, which differs in {', '.join(edited[:3])}{more}"
+    else:
+        return
+    raise SimlabError(
+        f"worker {worker} has {difference}. "
+        "Install the same versions everywhere, and restart the workers."
+    )
 
 
-def play(expected: tuple[str, ...], parcel: bytes) -> Yield:
+def play(expected: tuple[Any, ...], parcel: bytes) -> Yield:
     insist_on(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
     try:
         with registry.collecting():  # a game that arrives here is not for this process to name
@@ -58,7 +60,8 @@ def play(expected: tuple[str, ...], parcel: bytes) -> Yield:
     for chunk, version in zip(chunks, versions, strict=True):
         if (game := chunk.match.game).is_built_in and game.version != version:
             raise SimlabError(
-                f"worker on {socket.gethostname()} has other rules for {game.title}. Install the same simlab everywhere."
+                f"worker on {socket.gethostname()} has other rules for {game.title}. "
+                "Install the same simlab everywhere."
             )
     if not hasattr(_runners, "own"):
         _runners.own = Runner()

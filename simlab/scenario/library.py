@@ -59,6 +59,7 @@ class Library:
 
     def version(self, strategy: Strategy) -> str:
         if strategy not in self._versions:
+            strategy.refuse_if_wrapped()
             self._versions[strategy] = strategy.reach().fingerprint
         return self._versions[strategy]
 
