@@ -102,9 +102,13 @@ class Folder:
             aside = path.rename(next(place for place in places if not place.exists()))
             notify(f"{path} was damaged or edited. It is replaced, and kept as {aside.name}.")
 
-    def refuse_newer_run(self) -> None:
+    def last_run(self) -> Manifest | None:
+        """Its manifest, whether or not it finished. A newer format is refused."""
         if self.unfinished.exists():
-            _manifest_if_whole(self.unfinished.read_bytes().partition(b"\n")[2], self.unfinished)
+            sealed = self.unfinished.read_bytes().partition(b"\n")[2]
+            return _manifest_if_whole(sealed, self.unfinished)
+        path = self.path / MANIFEST
+        return _manifest_if_whole(path.read_bytes(), path) if path.is_file() else None
 
     def refuse_to_overwrite(self, names: list[str]) -> None:
         own = set(self.written()) | ({REPORT} if self.has_own_report() else set())

@@ -56,7 +56,7 @@ def runnable_plan(path: Path | str) -> Plan:
     if manifest["engine"] != engine_version():
         raise ResultsError(
             f"{path} was run on another version of the engine (simlab {manifest['simlab']}), "
-            "so its games cannot be played again. Run the sweep again."
+            "in which a seed gives other games, so they cannot be replayed. Run the sweep again."
         )
     document = dict(stored.document)
     if manifest["plugins"]:
@@ -71,9 +71,10 @@ def runnable_plan(path: Path | str) -> Plan:
     if _keys(plan) != _keys(stored):
         now = manifests.describe(plan)["strategies"]
         changed = [name for name, was in manifest["strategies"].items() if now.get(name) != was]
+        what = f"strategy {', '.join(changed)}" if changed else "the game or the scenario"
         raise ResultsError(
-            f"{'strategy ' + ', '.join(changed) if changed else 'the game or the scenario'} has changed since "
-            f"{path} was run, so the games would not be the same. Run the sweep again."
+            f"{what} has changed since {path} was run, so the games would not be the same. "
+            "Run the sweep again."
         )
     return replace(plan, name=stored.name, source=stored.source)
 

@@ -10,6 +10,7 @@ import pandas as pd
 
 from simlab.errors import ResultsError
 from simlab.files import TEMPORARY_SUFFIX, sync_folder, write_atomically
+from simlab.notices import notify
 from simlab.plan import Plan
 from simlab.store import manifest as manifests
 from simlab.store import plan_file
@@ -57,11 +58,12 @@ class Store:
         self.folder = folder
         self._staged: dict[str, str] = {}
         self._plan = b""
+        self._last_run: Manifest | None = None
 
     def recover(self) -> None:
         """Finish or undo what a run that was killed had begun."""
         folder = self.folder
-        folder.refuse_newer_run()
+        self._last_run = folder.last_run()
         for place in (folder.journal, folder.staging):
             place.mkdir(exist_ok=True)
         for place in (folder.path.parent, folder.path):  # which may be new
@@ -82,6 +84,11 @@ class Store:
         journal = SavedJournal(self.folder.journal)
         self._plan = plan_file.encode(plan)
         sealed = manifests.encode(manifest | {"plan": checksum(self._plan)})
+        if not fresh and (last := self._last_run) and last["engine"] != manifest["engine"]:
+            notify(
+                f"{self.folder.path} was run on another version of the engine (simlab "
+                f"{last['simlab']}), in which a seed gives other games. All are played anew."
+            )
         with writing_to(self.folder.path):
             if fresh:
                 journal.erase()

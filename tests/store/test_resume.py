@@ -1,11 +1,17 @@
+import shutil
+import warnings
+from dataclasses import replace
+from pathlib import Path
+
 import pytest
 
 import simlab
 from simlab.engine.runner import Runner
 from simlab.games import miss_magix
-from simlab.run import chunks
+from simlab.kit.registry import built_in_games
 from simlab.run.threads import Threads
 from simlab.store import journal
+from simlab.store.reading import runnable_plan
 from tests.run.support import DUEL, games_played, same_tables, store, with_plugin
 
 
@@ -64,7 +70,7 @@ def test_work_outlives_a_run_that_did_not_need_it(tmp_path):
 
 
 def test_the_oldest_unneeded_work_goes_when_there_is_too_much(tmp_path, monkeypatch):
-    size = sum(o.counts.size * 4 for o in simlab.run.play(simlab.scenario.read_plan(DUEL)))
+    size = sum(o.counts.nbytes for o in simlab.run.play(simlab.scenario.read_plan(DUEL)))
     monkeypatch.setattr(journal, "_SPARE_BYTES", size)
     for seed in (1, 2, 3):
         store(DUEL, tmp_path, seed=seed)
@@ -100,8 +106,20 @@ def test_nor_is_a_redefined_strategy_or_another_parameter(tmp_path):
 
 def test_nor_is_another_engine(tmp_path, monkeypatch):
     store(DUEL, tmp_path)
-    monkeypatch.setattr(chunks, "engine_of", lambda kernel: "edited")
+    monkeypatch.setattr("simlab.kit.description.engine_version", lambda: "edited")
+    monkeypatch.setitem(built_in_games, "miss_magix", replace(built_in_games["miss_magix"]))
     assert games_played(DUEL, tmp_path)[1] == 12000
+
+
+@pytest.mark.parametrize("folder", ["format_1/miss_magix", "interrupted/miss_magix/run"])
+def test_games_of_an_earlier_engine_are_played_again_and_it_is_said(tmp_path, folder):
+    out = shutil.copytree(Path(__file__).parents[1] / "released" / folder, tmp_path / "out")
+    with pytest.raises(simlab.ResultsError, match="a seed gives other games"):
+        runnable_plan(out)
+    with pytest.warns(simlab.SimlabWarning, match="a seed gives other games"):
+        assert games_played(DUEL, out)[1] == 12000
+    with warnings.catch_warnings(action="error", category=simlab.SimlabWarning):
+        assert games_played(DUEL, out)[1] == 0
 
 
 @pytest.mark.parametrize("extra", [{}, {"precision": 0.01}, {"record": 3000}])

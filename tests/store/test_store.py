@@ -3,15 +3,27 @@ import json
 import pickle
 import threading
 import warnings
+from dataclasses import fields, is_dataclass, replace
 
 import pandas as pd
 import pytest
 
 import simlab
+from simlab.kit.description import Description
 from simlab.scenario import read_plan
+from simlab.store import manifest as manifests
 from simlab.store import plan_file
 from simlab.store.reading import runnable_plan, stored_plan
 from tests.run.support import DUEL, contents, games_played, same_tables, store, with_plugin
+
+
+def comparable(thing):
+    """Descriptions of games are equal only to themselves, so they are compared field by field."""
+    if isinstance(thing, Description):
+        return thing.version, vars(replace(thing, stored_version=None))
+    if is_dataclass(thing):
+        return {f.name: comparable(getattr(thing, f.name)) for f in fields(thing) if f.compare}
+    return tuple(map(comparable, thing)) if isinstance(thing, tuple) else thing
 
 
 def test_a_folder_holds_plain_parquet_and_a_manifest(tmp_path):
@@ -22,7 +34,7 @@ def test_a_folder_holds_plain_parquet_and_a_manifest(tmp_path):
         path = tmp_path / f"{name}.parquet"
         pd.testing.assert_frame_equal(pd.read_parquet(path), table)
         assert manifest["tables"][name] == hashlib.sha256(path.read_bytes()).hexdigest()
-    assert (manifest["format"], manifest["seed"], manifest["games"]) == (1, 3, 12000)
+    assert (manifest["format"], manifest["seed"], manifest["games"]) == (2, 3, 12000)
     assert manifest["versions"]["pandas"] == pd.__version__
     assert set(manifest["strategies"]) == {"greedy", "random"}
     same_tables(simlab.sweep(manifest["scenario"]), results)
@@ -38,8 +50,8 @@ def test_a_folder_holds_plain_parquet_and_a_manifest(tmp_path):
 )
 def test_a_stored_plan_is_the_plan(scenario):
     plan = read_plan(scenario)
-    stored = plan_file.decode(plan_file.encode(plan))
-    assert stored == plan
+    stored = plan_file.decode(plan_file.encode(plan), manifests.describe(plan))
+    assert comparable(stored) == comparable(plan)
     assert simlab.store.reading._keys(stored) == simlab.store.reading._keys(plan)
 
 
@@ -58,7 +70,7 @@ def test_a_plan_can_be_run_again_after_a_move_but_not_after_an_edit(tmp_path):
     store(with_plugin(old), old / "out")
     old.rename(new)
     plan = runnable_plan(new / "out")
-    assert plan.cells == stored_plan(new / "out").cells
+    assert comparable(plan.cells) == comparable(stored_plan(new / "out").cells)
     assert plan.cells[0].entrants[0].parts[0].runnable.name == "picky"
     with_plugin(new, liked=2)
     with pytest.raises(simlab.ResultsError, match="strategy picky has changed"):
@@ -159,10 +171,10 @@ def test_a_damaged_file_is_named_and_restored_without_playing(tmp_path, name, ha
 def test_a_newer_format_is_neither_read_nor_overwritten(tmp_path):
     store(DUEL, tmp_path)
     path = tmp_path / "manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 2, "simlab": "9.0"}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3, "simlab": "9.0"}))
     before = contents(tmp_path)
     for attempt in (simlab.load, lambda out: store(DUEL, out, fresh=True)):
-        with pytest.raises(simlab.ResultsError, match=r"format 2, from simlab 9\.0.*upgrade"):
+        with pytest.raises(simlab.ResultsError, match=r"format 3, from simlab 9\.0.*upgrade"):
             attempt(tmp_path)
     assert contents(tmp_path) == before
 
@@ -183,9 +195,9 @@ def test_a_reader_sees_one_whole_set_while_runs_replace_it(tmp_path):
 
 def test_nor_is_a_newer_versions_unfinished_run(tmp_path):
     (tmp_path / ".simlab").mkdir()
-    (tmp_path / ".simlab" / "unfinished").write_text('{}\n{"format": 2, "simlab": "9.0"}')
+    (tmp_path / ".simlab" / "unfinished").write_text('{}\n{"format": 3, "simlab": "9.0"}')
     for attempt in (simlab.load, lambda out: store(DUEL, out)):
-        with pytest.raises(simlab.ResultsError, match="format 2"):
+        with pytest.raises(simlab.ResultsError, match="format 3"):
             attempt(tmp_path)
 
 
