@@ -23,6 +23,7 @@ from simlab.run import play
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import put
 from simlab.scenario.choices import as_typed
+from simlab.scenario.library import Library
 from simlab.scenario.overrides import with_keywords
 from simlab.scenario.planning import Scenario
 from simlab.scenario.players import player_as_value
@@ -59,16 +60,15 @@ class Tuning:
     def __repr__(self) -> str:
         return "\n".join(self.lines())
 
+    @property
+    def _by_score(self) -> bool:
+        return "score_before" in self.win_rates
+
     def _table(self) -> list[str]:
         names = list(self.win_rates.loc[:, "players":"games"].columns[:-1])
-        rows = [[*names, "before", "tuned", "gain in points (95%)"]]
+        rows = [[*names, "before", "tuned", f"gain{' in points' * (not self._by_score)} (95%)"]]
         for row in self.win_rates.to_dict("records"):
-            gain, low, high = (100 * row[name] for name in ("gain", "gain_low", "gain_high"))
-            figures = [
-                f"{row['share_before']:.2%}",
-                f"{row['win_share']:.2%} ± {50 * (row['ci_high'] - row['ci_low']):.2f}",
-                f"{gain:+.2f} ({low:+.2f} to {high:+.2f})",
-            ]
+            figures = _scores(row) if self._by_score else _shares(row)
             rows.append([*(as_typed(row[name]) for name in names), *figures])
         return columns(rows)
 
@@ -82,11 +82,35 @@ class Tuning:
             return (
                 f"The tuned hero is {'stronger' if better else 'weaker'} than before{everywhere}."
             )
-        now, before = ((rates[s] * rates["players"]).min() for s in ("win_share", "share_before"))
-        return (
+        mixed = (
             f"The tuned hero is stronger than before in {better} of {len(rates)} cells and weaker "
-            f"in {worse}. In its worst cell it wins {now:.3f} fair shares, against {before:.3f}."
+            f"in {worse}. In its worst cell it"
         )
+        if self._by_score:
+            now, before = (rates[name].min() for name in ("mean_score", "score_before"))
+            return f"{mixed} scores {now:,.3f} on average, against {before:,.3f}."
+        now, before = ((rates[s] * rates["players"]).min() for s in ("win_share", "share_before"))
+        return f"{mixed} wins {now:.3f} fair shares, against {before:.3f}."
+
+
+def _shares(row: dict[str, Any]) -> list[str]:
+    gain, low, high = (100 * row[name] for name in ("gain", "gain_low", "gain_high"))
+    return [
+        f"{row['share_before']:.2%}",
+        f"{row['win_share']:.2%} ± {50 * (row['ci_high'] - row['ci_low']):.2f}",
+        f"{gain:+.2f} ({low:+.2f} to {high:+.2f})",
+    ]
+
+
+def _scores(row: dict[str, Any]) -> list[str]:
+    margin = (row["score_high"] - row["score_low"]) / 2
+    digits = min(max(1 - math.floor(math.log10(margin)), 0), 6) if margin > 0 else 2
+    gain, low, high = (f"{row[name]:+,.{digits}f}" for name in ("gain", "gain_low", "gain_high"))
+    return [
+        f"{row['score_before']:,.{digits}f}",
+        f"{row['mean_score']:,.{digits}f} ± {margin:,.{digits}f}",
+        f"{gain} ({low} to {high})",
+    ]
 
 
 def tune(
@@ -112,6 +136,8 @@ class _Search:
         self._scenario, self._plan = scenario, scenario.plan()
         self._workers, self._scheduler, self._progress = workers, scheduler, progress
         self._tune, self._ranges = _what_to_tune(scenario, self._plan)
+        alone = any(cell.players == 1 for cell in self._plan.cells)
+        self._by_score = alone or self._plan.game.objective == "score"
         self._games = self._plan.document.get("games", DEFAULT_GAMES)
         self._final_games = self._tune.final_games or min(10 * self._games, MOST_GAMES)
         for end in ("least", "most"):  # the rules may set limits of their own
@@ -162,8 +188,7 @@ class _Search:
         """All candidates play the same deals, which no other stage plays."""
         games, seed = min(length * self._games, MOST_GAMES), self._seed(stage)
         heroes = _heroes(self._play([self._plan_for(c, seed, games) for c in candidates], stage))
-        by_score = self._plan.game.objective == "score"
-        gains = heroes["mean_score"] if by_score else heroes["win_share"] * heroes["players"]
+        gains = heroes["mean_score"] if self._by_score else heroes["win_share"] * heroes["players"]
         ratios = gains.to_numpy().reshape(len(candidates), -1)
         return ratios.min(axis=1) if self._tune.goal == "worst" else ratios.mean(axis=1)
 
@@ -199,18 +224,21 @@ class _Search:
         plans = [self._plan_for(v, plan.seed, self._final_games) for v in (values, None)]
         tables = self._play(plans, "Measuring the winner")
         pairs = [(cell, cell + count) for cell in range(count)]
-        gains = differences(tables["batches"], pairs, together=True)
+        gains = differences(tables["batches"], pairs, together=True, scores=self._by_score)
         names = ["cell", "players", *plan.columns, "games", "win_share", "ci_low", "ci_high"]
+        names += ["mean_score", "score_low", "score_high"] * self._by_score
         win_rates = _heroes(tables)[:count][list(dict.fromkeys(names))].assign(
-            share_before=gains["share_b"],
+            **{"score_before" if self._by_score else "share_before": gains["share_b"]},
             gain=gains["difference"],
             gain_low=gains["ci_low"],
             gain_high=gains["ci_high"],
         )
         found = list(zip(self._ranges, values, strict=True))
+        first = plans[0].cells[0]
+        library = Library(first.game, self._scenario.library.plugged_in)
         return Tuning(
             {span.path: value for span, value in found},
-            player_as_value(plans[0].cells[0].entrants[0], self._scenario.library),
+            player_as_value(first.entrants[0], library),
             win_rates,
             self._heading(),
             [span.path for span, value in found if self._could_go_further(values, span, value)],
@@ -236,8 +264,10 @@ class _Search:
         rivals = field.label if len(fields) == 1 else f"{len(fields)} fields"
         aim = "worst case" if self._tune.goal == "worst" else "average"
         goal = f", for the best {aim}" * (len(self._plan.cells) > 1)
+        against = f" against {rivals}" * any(cell.players > 1 for cell in self._plan.cells)
+        figures = "Mean scores" if self._by_score else "Win shares"
         return (
-            f"Tuned {hero.label} against {rivals}{goal}. Win shares in {self._final_games:,} "
+            f"Tuned {hero.label}{against}{goal}. {figures} in {self._final_games:,} "
             "fresh games for each cell, which the search never played:"
         )
 

@@ -138,6 +138,8 @@ class Batches:
             each = (vars(self.shares(table, f"seat_{seat}")[place]).values() for seat in seats)
             return Shares(*map(np.array, zip(*each, strict=True)))
         if not self.has(measure) or np.isnan(self.shares(table, column).value[place]):
+            if column.startswith(MEASURE):
+                raise InputError(f"the game of cell {cell} has no measure {measure}")
             needs = "`balance: true`" + " and a hero" * (measure == "skill_edge")
             raise InputError(f"cell {cell} has no {measure}, which needs {needs}")
         found = self.shares(table, column)[place]
@@ -203,12 +205,13 @@ def differences(
     pairs: Sequence[tuple[int, int]],
     role: str | None = None,
     together: bool = False,
+    scores: bool = False,
 ) -> pd.DataFrame:
-    """Win shares, with one row for each pair of cells. `together` corrects for their number."""
+    """Win shares or mean scores, by pair of cells. `together` corrects for their number."""
     cells, run = np.array(pairs, np.int64).reshape(-1, 2), Batches({"batches": batches})
     places = [[run.place(cell, role) for cell in side] for side in cells.T.tolist()]
-    a, b = (run.shares("batches", "wins")[side] for side in places)
-    gaps = a.minus(b, len(cells) if together else 1)
+    a, b = (run.shares("batches", "score" if scores else "wins")[side] for side in places)
+    gaps = a.minus(b, len(cells) if together else 1, np.inf if scores else 1)
     sides = {"cell_a": cells[:, 0], "cell_b": cells[:, 1], "share_a": a.value, "share_b": b.value}
     distinct = (gaps["ci_low"] > 0) | (gaps["ci_high"] < 0)
     return pd.DataFrame(sides | gaps | {"distinct": distinct})

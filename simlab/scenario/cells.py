@@ -61,6 +61,10 @@ def make_cell(
     )
     if seating == "hero" and players > len(entrants) == 1:
         raise invalid("needs a `field` to play against.", "hero")
+    if players == 1 and settings.precision is not None:
+        raise invalid(
+            "is about win shares, and a lone player always wins. Use `games`.", "precision"
+        )
     fixtures = fixtures_of(game, rules, seating, entrants, players, settings, compiled)
     if "players" in values:
         values["players"] = players

@@ -118,25 +118,33 @@ class Scenario:
         )
 
     def _readers_of(
-        self, axes: list[Swept], known: dict[type, SectionReader]
+        self, axes: list[Swept], known: dict[Any, SectionReader]
     ) -> list[SectionReader]:
         axis = next((axis for axis in axes if axis.keys == ("game",)), None)
         if axis is None:
             return [known[self.game.code]]
-        readers = []
+        games = []
         for number, name in enumerate(axis.values, 1):
             try:
                 game = find_game(name, self.library.plugged_in)
                 if _ancestor(game) != _ancestor(self.game):
                     raise invalid(
-                        f"{game.title} is no variant of {self.game.title}. Give it a scenario of its own."
+                        f"{game.title} is no variant of {self.game.title}. "
+                        "Give it a scenario of its own."
                     )
             except Invalid as error:
                 raise invalid(str(error), *axis.place, str(number)) from None
-            readers.append(
-                known.setdefault(game.code, SectionReader(Library(game, self.library.plugged_in)))
-            )
-        return readers
+            games.append(game)
+        return [self._reader_of(game, games, known) for game in games]
+
+    def _reader_of(
+        self, game: Description, variants: list[Description], known: dict[Any, SectionReader]
+    ) -> SectionReader:
+        fuller = [each for each in variants if set(game.decisions) < set(each.decisions)]
+        fullest = max(fuller, key=lambda each: len(each.decisions), default=None)
+        plugged_in = self.library.plugged_in
+        reader = SectionReader(Library(game, plugged_in), fullest and Library(fullest, plugged_in))
+        return known.setdefault((game.code, fullest.code) if fullest else game.code, reader)
 
     def _name(self, given: Any) -> str:
         if given is not None:

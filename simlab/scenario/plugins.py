@@ -12,6 +12,7 @@ from pathlib import Path
 from types import CodeType, ModuleType
 from typing import Any
 
+from simlab.compiler import source
 from simlab.compiler.reach import fingerprint, is_library_file, is_simlab_file
 from simlab.errors import InputError, SimlabError
 from simlab.inputs.problems import Problem, Problems, invalid, under
@@ -89,6 +90,7 @@ def _run(path: Path) -> Definitions:
 
 def _compile(path: str) -> CodeType:
     linecache.cache.pop(path, None)
+    source.remember(path)  # it may have been edited or moved by the time that it is compiled
     return compile(Path(path).read_bytes(), path, "exec", dont_inherit=True)
 
 

@@ -1,6 +1,7 @@
 """The parts of a cell that are read on their own: its settings, its rules and its players."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Any
 
 from simlab.inputs.names import quote
@@ -15,8 +16,9 @@ from simlab.scenario.settings import Settings
 class SectionReader:
     """Gives equal rules, and equal players, as the same object: the engine then skips set-up."""
 
-    def __init__(self, library: Library) -> None:
-        self._library, self.game = library, library.game
+    def __init__(self, library: Library, fullest: Library | None = None) -> None:
+        """`fullest` is that of a swept variant with more decisions. Players are read for it."""
+        self._library, self.game, self._fullest = library, library.game, fullest or library
         self._rules: dict[Any, Any] = {}
         self._players: dict[Any, Any] = {}
 
@@ -34,8 +36,12 @@ class SectionReader:
         return self._rules.setdefault(tuple(rules.__dict__.values()), rules)
 
     def _choice(self, value: Any) -> Choice:
-        choice = read_choice(value, self._library)
-        player = choice.player
+        choice = read_choice(value, self._fullest)
+        parts = dict(zip(self._fullest.game.decisions, choice.player.parts, strict=True))
+        for decision in self.game.decisions if self._fullest is not self._library else ():
+            if not self._library.suits(parts[decision].runnable, decision):
+                raise invalid(f"{parts[decision].name} cannot play {self.game.title}.", decision)
+        player = replace(choice.player, parts=tuple(parts[each] for each in self.game.decisions))
         code = tuple((t.strategy, t.mistakes, *t.parameters.values()) for t in player.parts)
         choice.player = self._players.setdefault((player.label, player.budget, code), player)
         return choice

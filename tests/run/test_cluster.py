@@ -13,6 +13,7 @@ import simlab
 from simlab.games import miss_magix
 from simlab.run import cluster as cluster_module
 from simlab.run.cluster import Cluster
+from tests.run.own_games import VARIANTS, in_a_notebook, with_own_games
 from tests.run.support import DUEL, games_played, same_tables, wait_for, with_plugin
 
 LOOPBACK = {
@@ -161,3 +162,34 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "distributed", None)
     with pytest.raises(simlab.InputError, match=r"pip install .*\[cluster\]"):
         simlab.sweep(DUEL, scheduler=object())
+
+
+def test_a_users_game_needs_no_file_on_the_workers_and_an_edit_reaches_them(client, tmp_path):
+    found = []
+    for faces in (6, 8):
+        scenario = with_own_games(tmp_path, faces) | {"record": 9, "sweep": {"game": VARIANTS}}
+        plan = simlab.scenario.read_plan(scenario)
+        (tmp_path / "own.py").unlink()
+        found.append(simlab.api.sweep_plan(plan, scheduler=client))
+        same_tables(found[-1], simlab.api.sweep_plan(plan))
+    assert found[0].measures["mean"][0] > found[1].measures["mean"][0]
+    assert not python_on_workers(client)
+
+
+def python_on_workers(client):
+    """Why any of them has played as Python."""
+
+    def obstacles():
+        import gc
+
+        runners = [each for each in gc.get_objects() if type(each).__name__ == "Runner"]
+        return [text for each in runners for text in getattr(each, "obstacles", {}).values()]
+
+    return [text for texts in client.run(obstacles).values() for text in texts]
+
+
+def test_so_does_a_game_of_a_notebook(client, monkeypatch):
+    for faces in (6, 8):
+        scenario = in_a_notebook(monkeypatch, faces)
+        same_tables(simlab.sweep(scenario, scheduler=client), simlab.sweep(scenario))
+    assert not python_on_workers(client)

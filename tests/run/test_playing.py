@@ -27,7 +27,7 @@ def test_counts_are_those_of_one_call_to_the_engine(monkeypatch, workers, task_s
     outcomes = play(plan, workers=workers)
     assert [outcome.deals for outcome in outcomes] == [2501, 1667]
     for outcome in outcomes:
-        whole = Runner(plan.game.kernel).play(outcome.fixture.match, 0, outcome.deals)
+        whole = Runner().play(outcome.fixture.match, 0, outcome.deals)
         assert outcome.counts.dtype == np.int64
         np.testing.assert_array_equal(outcome.counts, whole)
 

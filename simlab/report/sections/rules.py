@@ -107,7 +107,11 @@ def _measures(study: Study, cases: list[Case]) -> dict[str, str]:
         "Hero wins": ("win_share", hero and rivals and not first.alike),
         "Mean score": ("mean_score", study.is_scored(first)),
     }
-    own = {n.removeprefix(MEASURE): n for n in study.batches.sources if n.startswith(MEASURE)}
+    own = {  # those that every variant has
+        name: MEASURE + name
+        for name, per_seat in study.plan.game.measures.items()
+        if all(cell.game.measures.get(name) == per_seat for cell in cells)
+    }
     return {heading: measure for heading, (measure, shown) in wanted.items() if shown} | own
 
 
