@@ -10,7 +10,8 @@ from click.testing import CliRunner
 
 import simlab
 from simlab.cli import main
-from simlab.games import find_game, game_names
+from simlab.kit.declared import built_in_for
+from simlab.kit.registry import built_in_games
 from simlab.terminal.examples import shipped_examples
 
 LABEL = "[red]$x$[/] :star:"
@@ -124,8 +125,8 @@ def test_check_finds_a_strategy_that_does_not_compile():
 def test_list_names_every_option_and_strategy():
     listing = run("list").stdout
     assert "3:2:1 (assumed)" in listing
-    for game in map(find_game, game_names()):
-        strategies = [name for part in game.kernel.parts for name in part.built_in]
+    for game in built_in_games.values():
+        strategies = [name for each in game.decisions for name in built_in_for(game.code, each)]
         for name in (*game.rules.model_fields, *strategies, *game.presets, "rollout"):
             assert f"\n  {name} " in listing
 

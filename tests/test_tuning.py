@@ -7,6 +7,7 @@ from ruamel.yaml import YAML
 import simlab
 from simlab import tuning
 from simlab.games import fashion, miss_magix
+from simlab.kit import registry
 from simlab.scenario import read_plan
 
 POWER = {
@@ -49,7 +50,7 @@ def test_a_bare_name_can_be_pasted_too():
 
 
 def test_the_winner_keeps_a_built_in_whose_name_the_user_has_taken(monkeypatch):
-    monkeypatch.setattr(fashion.lock, "defined", {})
+    monkeypatch.setattr(registry.defined, "strategies", [])
 
     @fashion.lock
     def fixed(view, month=6):
@@ -64,7 +65,7 @@ def test_the_winner_keeps_a_built_in_whose_name_the_user_has_taken(monkeypatch):
 
 
 def test_parameters_that_are_no_plain_numbers(monkeypatch):
-    monkeypatch.setattr(miss_magix.strategy, "defined", {})
+    monkeypatch.setattr(registry.defined, "strategies", [])
 
     @miss_magix.strategy
     def odd(view, colour, cap=math.inf, bold=True, mood=None):
@@ -97,7 +98,7 @@ def test_it_is_reproducible_and_measures_on_deals_that_it_never_searched(tuned, 
 
 
 def test_it_finds_a_peak_that_is_known(monkeypatch):
-    monkeypatch.setattr(miss_magix.strategy, "defined", {})
+    monkeypatch.setattr(registry.defined, "strategies", [])
 
     @miss_magix.strategy(mixed=True)
     def peaked(view, colour, x=0.0, n: int = 0):

@@ -18,7 +18,7 @@ def play(plan):
 
 
 def _counts(fixture):
-    runner, cuts = _runner(fixture.match.kernel), range(0, fixture.deals, MOST_DEALS_AT_ONCE)
+    runner, cuts = _runner(), range(0, fixture.deals, MOST_DEALS_AT_ONCE)
     chunks = pairwise([*cuts, fixture.deals])
     return sum(runner.play(fixture.match, *chunk).astype(np.int64) for chunk in chunks)
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from simlab.games import find_game
+from simlab.kit.registry import built_in_games
 from tests.scenario.samples import FASHION, MAGIX
 
 
@@ -37,7 +37,7 @@ def test_limits(read, refusal, base, option, good, bad):
 
 
 def test_defaults_and_assumptions():
-    magix, fashion = (find_game(name).rules() for name in ("miss_magix", "fashion"))
+    magix, fashion = (built_in_games[name].rules() for name in ("miss_magix", "fashion"))
     assert {option: magix.shown(option) for option in magix.ASSUMED} == {
         "deck": "8:8:8",
         "die": "3:2:1",

@@ -6,7 +6,10 @@ from itertools import permutations, product
 
 import pytest
 
-from simlab.games import find_game, miss_magix
+from simlab.games import miss_magix
+from simlab.kit import registry
+from simlab.kit.description import SEARCH_BUDGET
+from simlab.kit.registry import built_in_games
 from simlab.scenario import read_plan
 from simlab.scenario.library import Library
 from simlab.scenario.players import player_as_value
@@ -48,14 +51,14 @@ def test_parameters_are_complete_ordered_and_typed(read):
 
 def test_a_parts_mistakes_win_over_the_players(read):
     player = hero_of(read, FASHION, "{name: casual, mistakes: 0.2, lock: {mistakes: 0}}")
-    assert [tactic.mistakes for tactic in player.parts] == [0.2, 0.2, 0]
+    assert [part.mistakes for part in player.parts] == [0.2, 0.2, 0]
 
 
 @pytest.mark.parametrize(("base", "name"), [(MAGIX, "miss_magix"), (FASHION, "fashion")])
 def test_rollout_has_the_games_defaults(read, base, name):
-    game, searcher = find_game(name), hero_of(read, base, "rollout")
-    assert searcher.budget == game.search_budget
-    assert searcher.parts == hero_of(read, base, game.search_base).parts
+    game, searcher = built_in_games[name], hero_of(read, base, "rollout")
+    assert searcher.budget == SEARCH_BUDGET
+    assert searcher.parts == hero_of(read, base, game.extras.search_base).parts
 
 
 @pytest.mark.parametrize(
@@ -154,7 +157,7 @@ def test_a_huge_pool_is_sampled_evenly(pool, players):
 
 
 def test_strategies_of_a_notebook(monkeypatch):
-    monkeypatch.setattr(miss_magix.strategy, "defined", {})
+    monkeypatch.setattr(registry.defined, "strategies", [])
 
     @miss_magix.strategy
     def shy(view, colour, fearOfColor=1, *, depth: int, sly=False):

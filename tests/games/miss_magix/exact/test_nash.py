@@ -172,13 +172,15 @@ def test_solving_shows_progress(nothing_cached):
 
 
 def test_a_warm_sweep_needs_no_compiler():
-    source = scenario("nash", exact=False)
-    simlab.sweep(source)
-    solve = f"nash.solve(nash.Rules(**{TINY}), len)"
-    script = f"import simlab, sys; simlab.sweep({source!r}); from {nash.__package__} import nash; "
-    nash.solve(Rules(**TINY), len)
-    script += f"{solve}; sys.exit('numba' in sys.modules)"
-    subprocess.run([sys.executable, "-c", script], check=True)
+    script = f"""
+import simlab, sys
+from simlab.games.miss_magix.exact import nash
+simlab.sweep({scenario("nash", exact=False)!r})
+nash.solve(nash.Rules(**{TINY}), len)
+print("numba" in sys.modules)
+"""
+    runs = [subprocess.check_output([sys.executable, "-c", script], text=True) for _ in range(2)]
+    assert runs[1] == "False\n"
 
 
 class _Kind(MissMagix):
