@@ -1,22 +1,18 @@
-"""python -m benchmarks [peers] [targets] [steps]"""
+"""python -m benchmarks [peers] [targets]"""
 
 import os
 import sys
 import tempfile
 from pathlib import Path
 
-from simlab.engine.native import processor
+from llvmlite.binding import get_host_cpu_name
 
-from benchmarks import peers, steps, targets
+from benchmarks import peers, targets
 
 with tempfile.TemporaryDirectory() as folder:
-    scratch, wanted = Path(folder), sys.argv[1:] or ["peers", "targets", "steps"]
-    # The instrumented kernels hold addresses of this process, so they must not be kept.
-    os.environ["SIMLAB_CACHE"] = str(scratch / "cache")
-    print(f"{processor()[0]}, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
+    scratch, wanted = Path(folder), sys.argv[1:] or ["peers", "targets"]
+    print(f"{get_host_cpu_name()}, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
     if "peers" in wanted:
         peers.report(scratch)
     if "targets" in wanted:
         targets.report(scratch)
-    if "steps" in wanted:
-        steps.report()
