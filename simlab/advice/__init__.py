@@ -9,44 +9,51 @@ from simlab.advice.answer import Advice
 from simlab.advice.question import Question, read_question
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.intervals import rate_interval
-from simlab.engine.block import LANES, WHOLE_WIN
-from simlab.engine.match import Match, Move
+from simlab.engine.block import LANES
+from simlab.engine.match import Match
 from simlab.engine.runner import Runner
+from simlab.engine.trials import Move, PositionTrials
 from simlab.run.progress import Listener, Meter
 from simlab.scenario.document import Source
 
 _PLAYOUTS = 1_200_000  # over all moves: under a second for the slowest built-in table
+_PLAYOUTS_IN_PYTHON = 4000
 _MOST_SAMPLES_BY_DEFAULT = 200_000
-_BLOCKS_AT_ONCE = 64  # Ctrl-C is noticed between calls
+_BLOCKS_AT_ONCE = 64
 
 
 def advise(position: Source, *, progress: Listener | None = None) -> Advice:
     """Rank the moves in a position, given as a YAML file or a dict."""
     question = read_question(position)
-    kernel, moves = question.game.kernel, question.position.moves()
-    meter = Meter(progress)
-    runner = Runner(
-        kernel,
-        searching=True,
-        compiling=partial(meter.tell, "compiling"),
-        solving=partial(meter.tell, "solving"),
-    )
-    match = Match(kernel, question.rules, question.lineup, (0,) * len(question.lineup), 0)
-    runner.seat(match)
-    question.check_against(runner.reads)
+    moves, meter = question.position.moves(), Meter(progress)
+    runner = Runner(partial(meter.tell, "compiling"), partial(meter.tell, "solving"))
+    match = Match(question.game, question.rules, question.lineup, (0,) * question.players, 0)
+    trials = PositionTrials(runner, match)
+    question.check_against([_read_by(trials, seat) for seat in range(question.players)])
 
-    samples = question.samples or min(_PLAYOUTS // len(moves), _MOST_SAMPLES_BY_DEFAULT)
+    playouts = _PLAYOUTS if trials.table else _PLAYOUTS_IN_PYTHON
+    samples = question.samples or min(playouts // len(moves), _MOST_SAMPLES_BY_DEFAULT)
     blocks = -(-samples // LANES)
     seeds = np.random.default_rng(question.seed)
-    shares = np.zeros((len(moves), LANES), np.int64)
+    wins = np.zeros((len(moves), LANES))
     for done in range(0, blocks, _BLOCKS_AT_ONCE):
-        now, seed = min(blocks - done, _BLOCKS_AT_ONCE), int(seeds.integers(2**63))
-        shares += runner.try_moves(match, question.position, moves, now, seed)
-    return _answer(question, moves, shares / WHOLE_WIN, blocks)
+        now = min(blocks - done, _BLOCKS_AT_ONCE)
+        tried = trials.try_moves(question.position, moves, now * LANES, seeds)
+        wins += tried.reshape(len(moves), now, LANES).sum(axis=1)
+    return _answer(question, moves, wins, blocks)
+
+
+def _read_by(trials: PositionTrials, seat: int) -> frozenset[str] | None:
+    """What a seat's strategies read, or None if they run as Python."""
+    if not trials.table:
+        return None
+    programs = [code.program for code in trials.table.strategies[seat]]
+    names = {name for program in programs for name in (*program.reads, *program.inputs)}
+    return frozenset("history" if name.startswith("_past_") else name for name in names)
 
 
 def _answer(question: Question, moves: list[Move], wins: np.ndarray, blocks: int) -> Advice:
-    words, games = question.game.module("advice"), np.full(wins.shape, blocks)
+    words, games = question.words, np.full(wins.shape, blocks)
     ranking = contest(Shares.of(wins, games, games), np.zeros(len(moves), np.int64))
     table = pd.DataFrame([words.describe_move(move) for move in moves]).assign(
         **rate_interval(wins, games, games).columns("win_share"),

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from simlab.engine.match import Player, Position
+from simlab.engine.match import Player
+from simlab.engine.trials import Position
 from simlab.inputs import values
 from simlab.inputs.names import known_keys, match
 from simlab.inputs.problems import Invalid, Problem, invalid, under
@@ -33,6 +34,12 @@ class Question:
     seed: int
 
     @property
+    def words(self) -> Any:
+        """The game's module `advice`."""
+        assert self.game.extras.advice
+        return self.game.extras.advice()
+
+    @property
     def lineup(self) -> tuple[Player, ...]:
         mover = self.position.mover
         return tuple(self.me if seat == mover else self.rival for seat in range(self.players))
@@ -55,10 +62,16 @@ def read_question(source: Source) -> Question:
 
 
 def _read(document: Document) -> Question:
-    game = read_game({key.strip().lower(): value for key, value in document.data.items()})
+    given = {key.strip().lower(): value for key, value in document.data.items()}
+    folder = document.path.expanduser().parent if document.path else Path()
+    paths = under("plugins", plugin_paths, given.get("plugins"), folder)
+    plugged_in = under("plugins", load_plugins, paths)
+    game = read_game(given.get("game"), plugged_in)
     if any(match(key, document.data) for key in ("hero", "lineup", "tournament", "sweep")):
         raise invalid("this is a scenario, not a position. Give it to `simlab sweep`.")
-    words = game.module("advice")
+    if not game.extras.advice:
+        raise invalid("advice is for the built-in games. Try `simlab play`, and its hints.", "game")
+    words = game.extras.advice()
     data = known_keys(document.data, (*_COMMON_KEYS, *words.Situation.model_fields))
     if "players" not in data:
         raise invalid("is missing.", "players")
@@ -66,10 +79,7 @@ def _read(document: Document) -> Question:
     rules = under("rules", game.rules.read, data.get("rules") or {})
     situation = words.Situation.read({k: v for k, v in data.items() if k not in _COMMON_KEYS})
     position = situation.position(rules, players)
-
-    folder = document.path.expanduser().parent if document.path else Path()
-    paths = under("plugins", plugin_paths, data.get("plugins"), folder)
-    library = Library(game, under("plugins", load_plugins, paths))
+    library = Library(game, plugged_in)
 
     def player(key: str) -> Player:
         chosen = data.get(key) or words.usual_strategy(rules, players)

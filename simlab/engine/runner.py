@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.engine import compiled, in_python
+from simlab.engine import compiled, in_python, search
 from simlab.engine.block import HEAD, LANES, OFFSETS, PIECES, allocate, head_of
 from simlab.engine.compiled import Tell, silently
 from simlab.engine.counts import Counters, counters_of
@@ -45,6 +45,7 @@ class Runner:
         self.stopping = False
         self.steps_in_python = 0
         self.obstacles: dict[Any, str] = {}  # why the code of some matches does not fit lanes
+        self.trials: dict[Any, Any] = {}  # the searchers' compiled games
         self._failure: BaseException | None = None
 
     def stop(self) -> None:
@@ -52,9 +53,12 @@ class Runner:
         self.stopping = True
         self.head["stopped"] = 1
 
-    def _report_solving(self, detail: str) -> None:
+    def raise_if_stopped(self) -> None:
         if self.stopping:
             raise Stopped
+
+    def _report_solving(self, detail: str) -> None:
+        self.raise_if_stopped()
         self._solving(detail)
 
     def take_over(self) -> None:
@@ -156,7 +160,9 @@ class Runner:
         self, match: Match, deal: int, rotation: int, code: Any = None
     ) -> in_python.Finished:
         """As ordinary Python."""
-        answer = in_python.by_strategies(match, rotation)
+        answer = search.with_searchers(self, match, deal, rotation)
+        if any(player.budget for player in match.lineup):
+            code = search.searchable(match, code)
         return in_python.play_out(match, in_python.new_game(match, deal, rotation, answer, code))
 
     def _begin(self, match: Match, first: int, end: int, is_large: list[bool] | None) -> None:

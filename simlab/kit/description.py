@@ -38,6 +38,7 @@ class Extras:
     narrated: Callable[[], type[Game]] | None = None
     advice: Callable[[], Any] | None = None
     exact: Callable[[], Any] | None = None
+    position: Callable[[], Any] | None = None  # lets games start from a position
 
 
 @dataclass(frozen=True, eq=False)

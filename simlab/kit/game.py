@@ -89,6 +89,7 @@ class Game:
 
     def end_round(self, **instead: Any) -> None:
         """Count a round, and add it to the history, with any fields that are given instead."""
+        self._note_round()
         if self._keeps_history:
             for name in declared_by(type(self)).remembered:
                 self._remember(name, instead[name] if name in instead else getattr(self, name))
@@ -114,6 +115,9 @@ class Game:
     def _facts_of(self, seat: int) -> tuple[int, ...]:
         """For a built-in game's own columns of the `games` table."""
         return ()
+
+    def _note_round(self) -> None:
+        """For a search, which remembers how the table looked at the end of each round."""
 
     def _tally(self, shares: list[int]) -> None:
         """Add to a built-in game's own counters."""

@@ -6,22 +6,20 @@ import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
-from simlab.engine.block import UNSCRIPTED
-from simlab.engine.lanes import NOTHING
-from simlab.engine.match import Move
+from simlab.engine.trials import UNSCRIPTED, Move
 from simlab.games.fashion.options import (
     COLOUR_NAMES,
-    COLOURS,
+    MOST_AWARD,
     MOST_MONTHS,
-    MOST_POINTS,
+    NO_COLOUR,
     ROW,
-    SEATS,
     Rules,
 )
-from simlab.games.fashion.position import Numbers, Position
-from simlab.games.fashion.rows import points_of
+from simlab.games.fashion.position import COLOURS, Numbers, Position
+from simlab.games.fashion.rules import Fashion
 from simlab.inputs.models import Model, counts, optional, whole_number
 from simlab.inputs.problems import invalid
+from simlab.kit.setting import setting_of
 from simlab.report import words
 
 _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
@@ -30,12 +28,14 @@ _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
 class Situation(Model):
     month: Annotated[int, whole_number(1, MOST_MONTHS)]
     hand: _Pile
-    seat: Annotated[int | None, optional(whole_number(1, SEATS))] = None
+    seat: Annotated[int | None, optional(whole_number(1, 5))] = None
     row: Annotated[Numbers | None, reads(readers.cards, COLOUR_NAMES)] = None
     locked: Annotated[dict[int, int] | None, reads(readers.colours_by_seat, COLOUR_NAMES)] = None
     # The finished months: their rows, or just what came of them.
     rows: Annotated[tuple[Numbers, ...] | None, reads(readers.lists_of_cards, COLOUR_NAMES)] = None
-    points: Annotated[Numbers | None, optional(counts(COLOUR_NAMES, MOST_POINTS))] = None
+    points: Annotated[
+        Numbers | None, optional(counts(COLOUR_NAMES, 2 * MOST_AWARD * MOST_MONTHS))
+    ] = None
     seen: _Pile = None
 
     def untold(self, fields_read: frozenset[str]) -> dict[str, str]:
@@ -65,8 +65,8 @@ class Situation(Model):
                     f"{name} is taken twice, by seats {words.listing(holders)}.", "locked"
                 )
         readers.check_seats("locked", locked, players)
-        colours = tuple(locked.get(seat + 1, NOTHING) for seat in range(players))
-        months = tuple(self.month * (colour != NOTHING) for colour in colours)
+        colours = tuple(locked.get(seat + 1, NO_COLOUR) for seat in range(players))
+        months = tuple(self.month * (colour != NO_COLOUR) for colour in colours)
         mover = self._mover(rules, players)
         return Position(
             rules, colours, months, mover, hand, self.month - 1, row, points, seen, history
@@ -88,7 +88,7 @@ class Situation(Model):
                 raise invalid(
                     f"a finished row has {ROW} cards, not {len(row)}.", "rows", str(number)
                 )
-            points = tuple(map(sum, zip(points, points_of(row, rules), strict=True)))
+            points = tuple(map(sum, zip(points, awards(row, rules), strict=True)))
             history.append((row, points))
         seen = tuple(sum(row.count(colour) for row in rows) for colour in range(COLOURS))
         for key, given, found in ("points", self.points, points), ("seen", self.seen, seen):
@@ -120,6 +120,10 @@ class Situation(Model):
         if self.seat not in (None, seat):
             raise invalid(f"it is not seat {self.seat}'s turn: seat {seat} {why}.", "seat")
         return seat - 1
+
+
+def awards(row: Numbers, rules: Rules) -> list[int]:
+    return setting_of(Fashion, rules, 2).without_state().awards(row)
 
 
 def _check_totals(points: Numbers, seen: Numbers, months: int, rules: Rules) -> None:

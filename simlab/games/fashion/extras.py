@@ -30,4 +30,19 @@ def _advice() -> Any:
     return advice
 
 
-EXTRAS = Extras("robust", counted.Counted, counted.facts, _tables, _sections, _narrated, _advice)
+def _position() -> Any:
+    from simlab.games.fashion import position
+
+    return position
+
+
+EXTRAS = Extras(
+    "robust",
+    counted.Counted,
+    counted.facts,
+    _tables,
+    _sections,
+    _narrated,
+    _advice,
+    position=_position,
+)

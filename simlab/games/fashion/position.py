@@ -1,18 +1,16 @@
-"""A Fashion position in plain Python, and how it and the rules get into a block."""
+"""A Fashion position as its mover knows it, and the game that goes on from there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
-import numpy as np
-
-from simlab.engine.block import UNSCRIPTED
-from simlab.engine.lanes import NOTHING
-from simlab.engine.match import Move
-from simlab.games.fashion.options import COLOUR_NAMES, COLOURS, ROW, SEATS, Rules
-from simlab.games.fashion.rows import expectations
-from simlab.games.fashion.view import View
+from simlab.engine.trials import UNSCRIPTED, FromPosition, Move
+from simlab.games.fashion.options import COLOUR_NAMES, MOST_MONTHS, NO_COLOUR, ROW, Rules
+from simlab.games.fashion.rules import Fashion
 
 Numbers = tuple[int, ...]
+COLOURS = len(COLOUR_NAMES)
+_NONE = (0,) * COLOURS
+_NOW, _ROW, _POINTS, _SEEN, _HAND, _UNDEALT, _TO_DEAL, _COLOUR, _LOCK_MONTH, _HISTORY = range(10)
 
 
 @dataclass(frozen=True)
@@ -20,26 +18,26 @@ class Position:
     """Colours and lock months are by seat, and seats count from 0."""
 
     rules: Rules
-    colour: Numbers  # or NOTHING
+    colour: Numbers  # or NO_COLOUR
     lock_month: Numbers  # from 1, or 0
     mover: int = 0
-    hand: Numbers | None = None  # the mover's, once it is dealt
+    hand: Numbers = _NONE  # the mover's
     months_played: int = 0
     row: Numbers = ()
-    points: Numbers = (0,) * COLOURS
-    seen_before: Numbers = (0,) * COLOURS
+    points: Numbers = _NONE
+    seen_before: Numbers = _NONE
     history: tuple[tuple[Numbers, Numbers], ...] = ()  # each month's row, and the points after it
 
     @property
-    def players(self) -> int:
-        return len(self.colour)
+    def turn(self) -> Numbers:
+        return self.months_played, len(self.row)
 
     def moves(self) -> list[Move]:
         """Each is (card, colour to take, whether to lock)."""
-        cards = [colour for colour, held in enumerate(self.hand or ()) if held]
+        cards = [colour for colour, held in enumerate(self.hand) if held]
         free = [colour for colour in range(COLOURS) if colour not in self.colour]
         months_left = self.rules.months - self.months_played
-        if self.colour[self.mover] != NOTHING:
+        if self.colour[self.mover] != NO_COLOUR:
             return [(card, UNSCRIPTED, UNSCRIPTED) for card in cards]
         if months_left == 1:
             return [(UNSCRIPTED, colour, UNSCRIPTED) for colour in free]
@@ -48,65 +46,83 @@ class Position:
         waiting: list[Move] = [(card, UNSCRIPTED, 0) for card in cards]
         return waiting + [(card, colour, 1) for colour in free for card in cards]
 
-    def load(self, t: Any) -> None:
-        self._load_table(t.start)
-        for past, (row, points) in zip(t.history, self.history, strict=False):
-            past.row.T[:], past.points.T[:] = row, points
-        from_deck, hand = ROW - self.players, self.hand or (0,) * COLOURS
-        t.start.hand[self.mover].T[:] = hand
-        t.unknown = [
-            self.rules.deck[c] - self.seen_before[c] - self.row.count(c) - hand[c]
+    def rows(self) -> list[Sequence[int]]:
+        players, played = len(self.colour), self.months_played
+        undealt = [
+            self.rules.deck[c] - self.seen_before[c] - self.row.count(c) - self.hand[c]
             for c in range(COLOURS)
         ]
-        t.turned_up = self.months_played * from_deck + min(len(self.row), from_deck)
-        for seat in range(self.players):
-            has_played = from_deck + (seat - self.months_played) % self.players < len(self.row)
-            known = seat == self.mover and self.hand is not None
-            t.to_deal[seat] = 0 if known else self.rules.months - self.months_played - has_played
-
-    def _load_table(self, start: Any) -> None:
-        start.months_played, start.placed = self.months_played, len(self.row)
-        start.leader = self.months_played % self.players
-        start.row.T[:] = self.row + (NOTHING,) * (ROW - len(self.row))
-        start.points.T[:], start.seen_before.T[:] = self.points, self.seen_before
-        holders = {colour: seat + 1 for seat, colour in enumerate(self.colour) if colour != NOTHING}
-        start.holder.T[:] = [holders.get(colour, 0) for colour in range(COLOURS)]
-        start.locks = len(holders)
-        start.colour.T[:] = self.colour + (NOTHING,) * (SEATS - self.players)
-        start.lock_month.T[:] = self.lock_month + (0,) * (SEATS - self.players)
-
-
-def set_up(t: Any, rules: Rules, players: int) -> None:
-    t.rules.deck, t.rules.months, t.rules.points = rules.deck, rules.months, rules.points
-    t.rules.one_colour_gains_both = rules.one_colour_month == "both"
-    t.rules.forced_on_own_turn = rules.deadline == "own_turn"
-    t.expectations = expectations(rules).ctypes.data  # cached, so it stays where it is
-    Position(rules, (NOTHING,) * players, (0,) * players).load(t)
-
-
-def position_of(view: View, rules: Rules) -> Position:
-    players: list[Any] = sorted([view, *view.rivals], key=lambda player: player.seat)
-    return Position(
-        rules,
-        colour=tuple(player.colour for player in players),
-        lock_month=tuple(player.lock_month for player in players),
-        mover=view.seat - 1,
-        hand=view.hand,
-        months_played=view.month - 1,
-        row=tuple(view.row),
-        points=view.points,
-        seen_before=tuple(np.subtract(view.seen, view.in_row).tolist()),
-        history=tuple((past.row, past.points) for past in view.history),
-    )
-
-
-def describe(view: View) -> str:
-    row = " ".join(COLOUR_NAMES[card] for card in view.row) or "empty"
-    locks = [f"seat {seat} holds {COLOUR_NAMES[c]}" for c, seat in enumerate(view.holder) if seat]
-    return ", ".join(
-        [
-            f"month {view.month}, seat {view.seat} of {view.players}",
-            f"hand {view.hand}, points {view.points}, row {row}",
-            *locks,
+        to_deal = [
+            self.rules.months - played - (ROW - players + (seat - played) % players < len(self.row))
+            for seat in range(players)
         ]
+        to_deal[self.mover] -= sum(self.hand)
+        now = self.mover, played, len(self.row), len(self.history)
+        table = self.row, self.points, self.seen_before, self.hand, undealt, to_deal
+        past = [numbers for month in self.history for numbers in month]
+        return [now, *table, self.colour, self.lock_month, *past]
+
+
+class Resumed(Fashion, FromPosition):
+    """The month in hand starts again, and passes over the cards that are in its row already."""
+
+    TABLE = _HISTORY + 2 * MOST_MONTHS, ROW
+
+    def run(self) -> None:
+        given = self._given
+        mover, played, _, remembered, _ = given[_NOW]
+        if self._keeps_history:
+            for month in range(remembered):
+                self.row, self.points = given[_HISTORY + 2 * month], given[_HISTORY + 2 * month + 1]
+                self.end_round()
+            self.row.clear()
+        self._rounds, self.points, self.seen_before = played, given[_POINTS], given[_SEEN]
+        self.hand[mover], self.deck = given[_HAND], given[_UNDEALT]
+        for seat in self.seats:
+            self.colour[seat], self.lock_month[seat] = (
+                given[_COLOUR][seat],
+                given[_LOCK_MONTH][seat],
+            )
+            for _ in range(given[_TO_DEAL][seat]):
+                self.hand[seat][super().draw(self.deck)] += 1
+        for month in range(played + 1, self.rules.months + 1):
+            self.play_month(month)
+        for seat in self.seats:
+            self.score[seat] = self.final_score(seat)
+
+    def _is_known(self) -> bool:
+        """Whether the next card of the row is."""
+        _, played, placed, _, _ = self._given[_NOW]
+        return self.month == played + 1 and len(self.row) < placed
+
+    def draw(self, counts: list[int]) -> int:
+        return self._known_card() if self._is_known() else super().draw(counts)
+
+    def take_turn(self, seat: int) -> None:
+        if self._is_known():
+            self.row.append(self._known_card())
+        else:
+            super().take_turn(seat)
+
+    def _known_card(self) -> int:
+        return min(int(self._given[_ROW][len(self.row)]), COLOURS - 1)
+
+
+def opening(rules: Rules, players: int) -> Position:
+    return Position(rules, (NO_COLOUR,) * players, (0,) * players)
+
+
+def position_of(game: Fashion, seat: int) -> Position:
+    """From the public fields and this seat's hand alone."""
+    return Position(
+        game.rules,
+        colour=tuple(game.colour),
+        lock_month=tuple(game.lock_month),
+        mover=seat,
+        hand=tuple(game.hand[seat]),
+        months_played=game.month - 1,
+        row=tuple(game.row),
+        points=tuple(game.points),
+        seen_before=tuple(game.seen_before),
+        history=tuple((past.row, past.points) for past in game.history),
     )

@@ -6,11 +6,10 @@ import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
-from simlab.engine.lanes import NOTHING
-from simlab.engine.match import Move
+from simlab.engine.trials import Move
 from simlab.errors import InputError
 from simlab.games.miss_magix import equilibrium
-from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, MOST_ROUNDS, SEATS, Rules
+from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, MOST_ROUNDS, NO_COLOUR, Rules
 from simlab.games.miss_magix.position import Numbers, Position, Round
 from simlab.inputs.models import Model, optional, whole_number
 from simlab.inputs.problems import invalid
@@ -23,7 +22,7 @@ _UNTOLD = Round((), (), (), ())
 
 class Situation(Model):
     display: _Pile
-    seat: Annotated[int, whole_number(1, SEATS)] = 1
+    seat: Annotated[int, whole_number(1, 4)] = 1
     round: Annotated[int | None, optional(whole_number(1, MOST_ROUNDS))] = None
     scores: Annotated[Numbers | None, reads(readers.numbers)] = None
     taken: _Pile = None
@@ -33,9 +32,10 @@ class Situation(Model):
         untold = {}
         if self.round != 1:
             untold["history"] = "the earlier rounds, which a position does not give."
+            untold["colour"] = "the last round's choices, which a position does not give."
         # `nash` reads the round only to see whether max_rounds is near.
-        if self.round is None and "equilibrium" not in fields_read:
-            untold["rounds_played"] = "the number of the round. Give it as `round`."
+        if self.round is None and "game.perfect_play" not in fields_read:
+            untold["_rounds"] = "the number of the round. Give it as `round`."
         return untold
 
     def position(self, rules: Rules, players: int) -> Position:
@@ -71,7 +71,7 @@ class Situation(Model):
             raise invalid("nobody can be banned when the die has no hearts.", "banned")
         if len(set(banned.values())) > players // 2:
             raise invalid(f"{players} players cannot have duelled over so many colours.", "banned")
-        bans = tuple(banned.get(seat + 1, NOTHING) for seat in range(players))
+        bans = tuple(banned.get(seat + 1, NO_COLOUR) for seat in range(players))
         earlier = (self.round or 1) - 1
         if earlier >= rules.max_rounds:
             raise invalid(f"the game is stopped after {rules.max_rounds} rounds.", "round")

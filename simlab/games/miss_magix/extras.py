@@ -36,6 +36,20 @@ def _exact() -> Any:
     return exact
 
 
+def _position() -> Any:
+    from simlab.games.miss_magix import position
+
+    return position
+
+
 EXTRAS = Extras(
-    "by_shape", counted.Counted, counted.facts, _tables, _sections, _narrated, _advice, _exact
+    "by_shape",
+    counted.Counted,
+    counted.facts,
+    _tables,
+    _sections,
+    _narrated,
+    _advice,
+    _exact,
+    position=_position,
 )

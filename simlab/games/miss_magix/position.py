@@ -1,15 +1,16 @@
-"""A Miss Magix position in plain Python, and how it and the rules get into a block."""
+"""A Miss Magix position, once the display is topped up, and the game that goes on from there."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from simlab.engine.lanes import NOTHING
-from simlab.engine.match import Move
-from simlab.games.miss_magix.odds import chance_of_a_winner
-from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, SEATS, Rules
-from simlab.games.miss_magix.view import View
+from simlab.engine.trials import FromPosition, Move
+from simlab.games.miss_magix.options import COLOURS, MOST_ROUNDS, NO_COLOUR, Rules
+from simlab.games.miss_magix.rules import MissMagix
 
 Numbers = tuple[int, ...]
+_NOW, _STACK, _ROUNDS = range(3)
+_DISPLAY, _BAN, _CHOICE, _SCORE, _ROWS_IN_A_ROUND = range(5)
 
 
 @dataclass(frozen=True)
@@ -27,70 +28,60 @@ class Position:
     stack: Numbers
     display: Numbers
     score: Numbers
-    ban: Numbers  # a colour, or NOTHING
+    ban: Numbers  # a colour, or NO_COLOUR
     mover: int = 0
     history: tuple[Round, ...] = ()
+
+    @property
+    def turn(self) -> int:
+        return len(self.history)
 
     def moves(self) -> list[Move]:
         return [(colour,) for colour in range(COLOURS) if colour != self.ban[self.mover]]
 
-    def load(self, t: Any) -> None:
-        t.start.rounds_played = len(self.history)
-        _fill(t.start, self, ("stack", "display", "score", "ban"))
-        for index, past in enumerate(self.history if t.keeps_history else ()):
-            _fill(t.history[index], past, ("display", "ban", "choice", "score"))
+    def rows(self) -> list[Sequence[int]]:
+        last = (self.history and self.history[-1].choice) or (NO_COLOUR,) * len(self.score)
+        rounds = *self.history, Round(self.display, self.ban, last, self.score)
+        rows = [row for r in rounds for row in (r.display, r.ban, r.choice, r.score)]
+        return [(self.mover, len(self.history)), self.stack, *rows]
 
 
-def _fill(memory: Any, source: Any, names: tuple[str, ...]) -> None:
-    for name in names:
-        rows, values = getattr(memory, name), getattr(source, name)
-        rows[:] = NOTHING if name == "ban" else 0
-        rows.T[:, : len(values)] = values
+class Resumed(MissMagix, FromPosition):
+    TABLE = _ROUNDS + _ROWS_IN_A_ROUND * MOST_ROUNDS, 4
+
+    def run(self) -> None:
+        played = int(self._given[_NOW][1])
+        if self._keeps_history:
+            for round in range(played):
+                self._set_up(round)
+                self.end_round()
+        self._set_up(played)
+        self._rounds, self.stack = played, self._given[_STACK][:COLOURS]
+        super().run()
+
+    def _set_up(self, round: int) -> None:
+        given, first = self._given, _ROUNDS + _ROWS_IN_A_ROUND * round
+        self.display = given[first + _DISPLAY][:COLOURS]
+        for seat in self.seats:
+            self.ban(seat, given[first + _BAN][seat])
+            self.colour[seat] = given[first + _CHOICE][seat]
+            self.score[seat] = given[first + _SCORE][seat]
+
+    def is_over(self) -> bool:
+        """The last card may have been turned up for the round in hand."""
+        return self._rounds > self._given[_NOW][1] and super().is_over()
 
 
-def set_up(t: Any, rules: Rules, players: int) -> None:
-    stars, logos, _ = rules.die
-    bytes_per_face = 256 // sum(rules.die)
-    t.rules.deck, t.rules.display, t.rules.die = rules.deck, rules.display, rules.die
-    t.rules.prize_is_one = rules.prize == "one"
-    t.rules.empty_duels, t.rules.max_rounds = rules.empty_duels, rules.max_rounds
-    t.rules.least_in_stack = rules.ending == "last_draw"
-    t.rules.least_in_play = rules.display if rules.ending == "short_refill" else 1
-    t.rules.first_logo = bytes_per_face * stars
-    t.rules.last_logo = max(bytes_per_face * (stars + logos) - 1, 0)
-    t.rules.only_hearts = stars + logos == 0
-    t.rules.last_heart = bytes_per_face * sum(rules.die) - 1
-    t.rules.chance_against = [chance_of_a_winner(rules.die, k) / k for k in range(1, SEATS + 1)]
-    Position(rules.deck, (0,) * COLOURS, (0,) * players, (NOTHING,) * players).load(t)
+def opening(rules: Rules, players: int) -> Position:
+    return Position(rules.deck, (0,) * COLOURS, (0,) * players, (NO_COLOUR,) * players)
 
 
-def _by_seat(me: Any, rivals: Any) -> list[Any]:
-    return sorted([me, *rivals], key=lambda player: player.seat)
+def _bans(banned: Any) -> Numbers:
+    return tuple(flags.index(True) if any(flags) else NO_COLOUR for flags in banned)
 
 
-def _ban(player: Any) -> int:
-    return player.banned.index(True) if any(player.banned) else NOTHING
-
-
-def position_of(view: View, rules: Rules) -> Position:
-    history = []
-    for past in view.history:
-        moves = _by_seat(past.me, past.rivals)
-        choices, scores = tuple(m.colour for m in moves), tuple(m.score for m in moves)
-        history.append(Round(past.display, tuple(map(_ban, moves)), choices, scores))
-    players = _by_seat(view, view.rivals)
-    scores, bans = tuple(player.score for player in players), tuple(map(_ban, players))
-    return Position(view.stack, view.display, scores, bans, view.seat - 1, tuple(history))
-
-
-def describe(view: View) -> str:
-    players = _by_seat(view, view.rivals)
-    bans = [f"seat {p.seat} banned from {COLOUR_NAMES[_ban(p)]}" for p in players if any(p.banned)]
-    return ", ".join(
-        [
-            f"round {view.round}, seat {view.seat} of {view.players}",
-            f"display {view.display}, stack {view.stack}",
-            f"scores {tuple(player.score for player in players)}",
-            *bans,
-        ]
-    )
+def position_of(game: MissMagix, seat: int) -> Position:
+    """From the public fields alone, which do not have this round's choices yet."""
+    history = tuple(Round(p.display, _bans(p.banned), p.colour, p.score) for p in game.history)
+    table = tuple(game.stack), tuple(game.display), tuple(game.score)
+    return Position(*table, _bans(game.banned), seat, history)

@@ -1,0 +1,211 @@
+"""Plays games that are set up one by one, as a search or a piece of advice needs them."""
+
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from functools import cache
+from typing import TYPE_CHECKING, Any, Protocol
+
+import numpy as np
+
+from simlab.compiler.portable import folded
+from simlab.compiler.reach import fingerprint
+from simlab.engine import compiled, in_python
+from simlab.engine.block import LANES, WHOLE_WIN, allocate, head_of
+from simlab.engine.match import Match
+from simlab.engine.table import NotInLanes, Table
+from simlab.kit.declared import declared_by
+from simlab.kit.fields import counter, worked_out
+from simlab.kit.game import Game
+
+if TYPE_CHECKING:
+    from simlab.engine.runner import Runner
+
+Columns = dict[str, np.ndarray]  # fields by name, with the game as the last axis
+Move = tuple[int, ...]  # an answer for each of the game's decisions
+UNSCRIPTED = -1  # in a move: that decision is left to the player's strategy
+_version_of: Any = cache(fingerprint)
+
+
+class Abandoned(BaseException):
+    """A game that runs as Python has quit. It is no fault, and the rules cannot catch it."""
+
+
+@folded
+def number_of(game: type, decision: str) -> int:
+    return list(declared_by(game).decisions).index(decision)
+
+
+@folded
+def _decisions_in(game: type) -> int:
+    return len(declared_by(game).decisions)
+
+
+@folded
+def is_yes_or_no(game: type, decision: str) -> bool:
+    return declared_by(game).decisions[decision].is_yes_or_no
+
+
+class Trial(Game):
+    """Counters are not cleared when a game starts, so they carry numbers in and out."""
+
+    _given: Any  # a table that all the games share; its first number is the mover's seat
+    _share = counter(0)
+
+    def _tally(self, shares: list[int]) -> None:
+        self._share = shares[self._given[0][0]]
+
+    def _quit(self) -> None:
+        raise Abandoned
+
+
+class FromPosition(Trial):
+    """The base of a built-in game that starts from a position, with the mover's move forced."""
+
+    _move = counter(lambda game: [0] * _decisions_in(type(game)))  # from 1, or 0
+
+    def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> Any:
+        number = number_of(type(self), decision)
+        forced = self._move[number]
+        if seat != self._given[0][0] or not forced:
+            return super()._ask(decision, seat, legal)
+        self._move[number] = 0
+        return forced == 2 if is_yes_or_no(type(self), decision) else (forced - 1) & 63
+
+
+class Position(Protocol):
+    @property
+    def mover(self) -> int: ...
+
+    @property
+    def turn(self) -> Any:
+        """It is the same for all the decisions of one move."""
+
+    def moves(self) -> list[Move]: ...
+
+    def rows(self) -> list[Sequence[int]]:
+        """As its game's `Resumed` reads it."""
+
+
+def table_of(rows: int, columns: int, most: int = 2**13 - 1) -> np.ndarray:
+    """Code is compiled for a table's range, which a spare last row keeps the same."""
+    table = np.zeros((rows + 1, columns), np.int64)
+    table[-1] = most
+    return table
+
+
+def new_keys(generator: np.random.Generator, games: int) -> Columns:
+    cards, dice = generator.integers(-(2**15), 2**15, (2, 4, games), np.int16)
+    return {"_card_key": cards, "_dice_key": dice}
+
+
+def repeated(columns: Columns, times: int) -> Columns:
+    return {name: np.tile(column, times) for name, column in columns.items()}
+
+
+class Trials:
+    """`tables` become attributes of the game, and may be written to between plays."""
+
+    def __init__(
+        self, runner: "Runner", match: Match, bases: tuple[type, ...], tables: Columns
+    ) -> None:
+        self._runner, self.match, self.tables = runner, match, tables
+        members = {name: worked_out(lambda _, t=table: t) for name, table in tables.items()}  # type: ignore[misc]
+        # Compiled code is kept under the class's name.
+        version = _version_of(*(base for base in bases if issubclass(base, Trial)))
+        self._code = type(f"_Trial{version}", bases, members)
+        self._seat()
+
+    def _seat(self, check: int = 0) -> None:
+        self.table: Table | None
+        strategies = [part.runnable for player in self.match.lineup for part in player.parts]
+        try:
+            if check and self.table:
+                self.table.mend(check, self._block, replays=False)
+            self.table = None
+            if all(strategy.compiled for strategy in strategies):
+                self._runner.take_over()
+                self.table = Table(self.match, self._runner.workshop, code=self._code)
+        except NotInLanes as obstacle:
+            self.table, self._runner.obstacles[self._code] = None, str(obstacle)
+        if self.table:
+            self._block: np.ndarray = allocate(self.table.game.layout.size)
+            self.table.seat(head_of(self._block))
+            self._cells("_active")[:] = -1
+
+    def _cells(self, name: str) -> np.ndarray:
+        assert self.table
+        return self.table.game.layout.cells[name].within(self._block)
+
+    def play(self, given: Columns, wanted: Sequence[str]) -> Columns:
+        """One game for each column of `given`, which has the keys and any counters."""
+        while self.table:
+            if (found := self._in_lanes(self.table, given, wanted)) is not None:
+                return found
+        games = [self._in_python(given, game) for game in range(given["_dice_key"].shape[-1])]
+        return {name: np.array([getattr(game, name) for game in games]).T for name in wanted}
+
+    def worth(self, given: Columns) -> np.ndarray:
+        """To the mover, in each game: a win share, or a score if that is the game's objective."""
+        if self.match.game.objective == "score":
+            return self.play(given, ["score"])["score"][self.tables["_given"][0, 0]].astype(float)
+        return self.play(given, ["_share"])["_share"] / WHOLE_WIN
+
+    def _in_lanes(self, table: Table, given: Columns, wanted: Sequence[str]) -> Columns | None:
+        """None if the code was too narrow, and has been replaced."""
+        games = given["_dice_key"].shape[-1]
+        order = np.minimum(np.arange(games + -games % LANES), games - 1)
+        inputs = [(self._cells(name), column[..., order]) for name, column in given.items()]
+        outputs = [
+            (cells, np.empty((*cells.shape[:-1], len(order)), np.int64))
+            for cells in map(self._cells, wanted)
+        ]
+        play, block = compiled.ENTRY(table.game.program.address), self._block.ctypes.data
+        for first in range(0, games, LANES):
+            self._runner.raise_if_stopped()
+            for cells, column in inputs:
+                cells[...] = column[..., first : first + LANES]
+            if check := play(block, table.game.data.address, 0):
+                self._seat(check)
+                return None
+            for cells, column in outputs:
+                column[..., first : first + LANES] = cells
+        return {n: column[..., :games] for n, (_, column) in zip(wanted, outputs, strict=True)}
+
+    def _in_python(self, given: Columns, number: int) -> Any:
+        self._runner.raise_if_stopped()
+        answer = in_python.by_strategies(self.match, 0)
+        game = in_python.new_game(self.match, 0, 0, answer, self._code)
+        for name, column in given.items():
+            if name.endswith("_key"):
+                vars(game)[name] = tuple((column[:, number].astype(int) & 0xFFFF).tolist())
+            else:
+                setattr(game, name, column[..., number].tolist())
+        with suppress(Abandoned):
+            in_python.play_out(self.match, game)
+        return game
+
+
+class PositionTrials(Trials):
+    """For a built-in game. Its module `position` has `Resumed`, `opening` and `position_of`."""
+
+    def __init__(self, runner: "Runner", match: Match) -> None:
+        assert match.game.extras.position
+        module = match.game.extras.position()
+        self.position_of: Callable[[Any, int], Position] = module.position_of
+        self.tables = {"_given": table_of(*module.Resumed.TABLE)}
+        self._load(module.opening(match.rules, match.players))  # for guessing the fields' ranges
+        super().__init__(runner, match, (module.Resumed,), self.tables)
+
+    def _load(self, position: Position) -> None:
+        table = self.tables["_given"]
+        rows = [[*row, *[0] * (table.shape[1] - len(row))] for row in position.rows()]
+        table[: len(rows)] = rows
+
+    def try_moves(
+        self, position: Position, moves: Sequence[Move], samples: int, seeds: np.random.Generator
+    ) -> np.ndarray:
+        """The worth of each move in each sample. All moves get the same samples."""
+        self._load(position)
+        forced = np.repeat(np.transpose(moves) + 1, samples, axis=1)
+        given = repeated(new_keys(seeds, samples), len(moves)) | {"_move": forced}
+        return self.worth(given).reshape(len(moves), samples)
