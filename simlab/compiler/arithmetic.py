@@ -10,6 +10,7 @@ from simlab.compiler import numbers
 from simlab.compiler.flow import Flow
 from simlab.compiler.ir import Reg, element_of
 from simlab.compiler.numbers import (
+    EXACT_IN_A_FLOAT,
     LEAST,
     MOST,
     Number,
@@ -23,9 +24,10 @@ from simlab.compiler.numbers import (
     select,
     span,
     varies,
-    was_whole,
     whole,
+    whole_size,
 )
+from simlab.compiler.values import Refusal
 
 TOO_LARGE = "makes a whole number that does not fit 64 bits"
 _RING = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
@@ -38,8 +40,10 @@ def calculate(c: Flow, operation: Any, x: Value, y: Value) -> Value:
     if operation in (operator.truediv, operator.floordiv, operator.mod):
         c.fail_if(compare(c.b, operator.eq, y, 0), ZeroDivisionError, "divides by zero")
     if operation is operator.truediv or (is_real and operation in _RING):
-        return _on_floats(c, operation, x, y)
+        return on_floats(c, operation, x, y)
     if is_real:
+        if None not in (whole_size(x), whole_size(y)):
+            raise Refusal("it takes the bits of a number that may not be whole; use int()")
         c.fail(TypeError, "needs whole numbers")
     if not all(LEAST <= end <= MOST for end in (*span(x), *span(y))):
         c.stop_if(True, TOO_LARGE)
@@ -52,16 +56,20 @@ def calculate(c: Flow, operation: Any, x: Value, y: Value) -> Value:
     return _divide(c, x, y)[operation is operator.mod]
 
 
-def _on_floats(c: Flow, operation: Any, x: Value, y: Value) -> Value:
+def on_floats(c: Flow, operation: Any, x: Value, y: Value) -> Value:
+    """A division by zero gives infinity or NaN."""
     if operation in (operator.mul, operator.truediv) and numbers.is_same(y, 1):
-        return to_float(c, x)
+        return x if operation is operator.mul else to_float(c, x)
     if operation is operator.mul and numbers.is_same(x, 1):
-        return to_float(c, y)
+        return y
     left, right = (as_reg(c.b, v, float, varies(x, y)) for v in (x, y))
     reg = c.b.op(left.type, f"f{_RING.get(operation, 'div')} {{0}}, {{1:v}}", left, right)
-    return real(
-        reg, operation in _RING and any(kind_of(v) is float and was_whole(v) for v in (x, y))
-    )
+    x_size, y_size = whole_size(x), whole_size(y)
+    if operation is operator.truediv or x_size is None or y_size is None:
+        return real(reg)
+    result = real(reg, x_size * y_size if operation is operator.mul else x_size + y_size)
+    require_exact(c, x, y, result)
+    return real(reg, min(result.whole_size or 0, EXACT_IN_A_FLOAT))
 
 
 def _on_wholes(c: Flow, instruction: str, x: Value, y: Value, bits: int) -> Reg:
@@ -98,6 +106,28 @@ def _ring(c: Flow, operation: Any, x: Value, y: Value) -> Value:
     differs = b.op(left.type.replace("i64", "i1"), f"icmp ne {long} {{0:v}}, {{1:v}}", exact, again)
     c.stop_if(numbers.flag(b, differs), TOO_LARGE)
     return whole(b, result, min(max(low, LEAST), 0), max(min(high, MOST), 1))
+
+
+def whole_power(c: Flow, base: Value, exponent: Value, size: int) -> Value:
+    """For a result that is known to be no larger than `size`, so the squares may wrap."""
+    b, bits = c.b, bits_for(-size, size)
+
+    def times(x: Value, y: Value) -> Value:
+        if numbers.is_same(x, 1):
+            return y
+        return whole(b, _on_wholes(c, "mul", x, y, bits), -(2 ** (bits - 1)), 2 ** (bits - 1) - 1)
+
+    result, square = 1, to_whole(c, base)
+    for bit in range(span(exponent)[1].bit_length()):
+        is_set = (
+            _bitwise(c, operator.and_, exponent, 1 << bit)
+            if isinstance(exponent, Number)
+            else exponent >> bit & 1
+        )
+        result = select(b, numbers.is_true(b, is_set), times(result, square), result)
+        square = times(square, square)
+    is_even = not isinstance(exponent, Number) and exponent % 2 == 0
+    return numbers.within(b, result, 0 if span(base)[0] >= 0 or is_even else -size, size)
 
 
 def _bitwise(c: Flow, operation: Any, x: Value, y: Value) -> Value:
@@ -175,12 +205,15 @@ def to_float(c: Flow, x: Value) -> Value:
 
 def to_whole(c: Flow, x: Value) -> Value:
     """Python's `int`."""
+    if kind_of(x) is float:
+        c.fail_if(compare(c.b, operator.ne, x, x), ValueError, "makes a whole number of NaN")
+        is_endless = numbers.negate(c.b, is_finite(c, x))
+        c.fail_if(is_endless, OverflowError, "makes a whole number of infinity")
     if not isinstance(x, Number):
         return int(x)
     if x.kind is not float:
         return numbers.within(c.b, x, x.low, x.high)
     b, guess = c.b, f"int() in {c.place[0]}, line {c.place[1]}"
-    c.fail_if(numbers.negate(b, is_finite(c, x)), ValueError, "makes a whole number of NaN")
     c.stop_if(compare(b, operator.ge, on_float(c, "fabs", x), 2.0**63), TOO_LARGE)
     require_exact(c, x)
     type = numbers.type_of(b, int, x.varies)
@@ -191,11 +224,25 @@ def to_whole(c: Flow, x: Value) -> Value:
     return c.assume(result, low, high, guess)
 
 
-def require_exact(c: Flow, x: Value) -> None:
-    """Before the last digits of a number come to matter."""
-    if kind_of(x) is float and was_whole(x):
-        size = on_float(c, "fabs", x)
-        c.stop_if(compare(c.b, operator.ge, size, float(numbers.EXACT_IN_A_FLOAT)), TOO_LARGE)
+def require_exact(c: Flow, *values: Value) -> None:
+    """Before the last digits come to matter of a float that stands for one of Python's ints."""
+    for x in values:
+        if (whole_size(x) or 0) > EXACT_IN_A_FLOAT:
+            is_rounded = compare(c.b, operator.ge, on_float(c, "fabs", x), float(EXACT_IN_A_FLOAT))
+            c.refuse_if(is_rounded, "a whole number past 2**53 is mixed with floats")
+
+
+def perhaps_whole(c: Flow, x: Value, size: int | None) -> Value:
+    """As a float, for which Python may have an int of up to this size."""
+    return real(as_reg(c.b, x, float, varies(x)), size)
+
+
+def to_single(c: Flow, x: Value) -> Value:
+    """Rounded as a float32 is."""
+    reg = as_reg(c.b, x, float, varies(x))
+    narrow = reg.type.replace("double", "float")
+    rounded = c.b.op(narrow, f"fptrunc {{0}} to {narrow}", reg)
+    return real(c.b.op(reg.type, f"fpext {{0}} to {reg.type}", rounded))
 
 
 def on_float(c: Flow, intrinsic: str, *args: Value) -> Value:
@@ -229,16 +276,3 @@ def from_libm(c: Flow, name: str, *args: Value) -> Value:
     if not varies(*args):
         return real(b.call("double", name, *regs))
     return real(lane_by_lane(c, lambda *scalars: b.call("double", name, *scalars), *regs))
-
-
-def raise_if_undefined(c: Flow, name: str, result: Value, *args: Value) -> Value:
-    """Where C gives NaN or infinity for ordinary numbers, Python raises."""
-    b, is_ordinary = c.b, True
-    for x in args:
-        is_ordinary = both(b, is_ordinary, is_finite(c, x))
-    is_bad = both(b, is_ordinary, numbers.negate(b, is_finite(c, result)))
-    problem = f"goes outside what {name} can give"
-    if name in ("exp", "expm1", "sinh", "cosh", "pow"):
-        c.fail_if(both(b, is_bad, compare(b, operator.eq, result, result)), OverflowError, problem)
-    c.fail_if(is_bad, ValueError, problem)
-    return result

@@ -5,13 +5,13 @@ import inspect
 import operator
 from collections.abc import Callable
 from functools import singledispatch
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from simlab.compiler import library, numbers, sequences, source
+from simlab.compiler import containers, numbers, operators, sequences, source
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import Flag, Value
 from simlab.compiler.objects import Closure, Generator, Super
-from simlab.compiler.values import Frame, Refusal, is_constant
+from simlab.compiler.values import Frame, Refusal, Slice, usable
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -30,6 +30,9 @@ OPERATIONS: dict[type, Any] = {
     ast.BitOr: operator.or_,
     ast.BitXor: operator.xor,
     ast.MatMult: operator.matmul,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
+    ast.Invert: operator.invert,
     ast.Eq: operator.eq,
     ast.NotEq: operator.ne,
     ast.Lt: operator.lt,
@@ -39,12 +42,6 @@ OPERATIONS: dict[type, Any] = {
 }
 _ADD_UP = sum, min, max  # a comprehension that is given to these need not be kept as a list
 _Comprehension = ast.ListComp | ast.SetComp | ast.DictComp | ast.GeneratorExp
-
-
-class Slice(NamedTuple):
-    start: Value
-    stop: Value
-    step: Value
 
 
 @singledispatch
@@ -65,9 +62,13 @@ def _chain(
     first, is_and = value_of(rest[0]), isinstance(node.op, ast.And)
     if len(rest) == 1:
         return first
-    settled = not is_and if numbers.is_number(first) and numbers.kind_of(first) is bool else first
-    ways = (lambda: _chain(c, node, rest[1:], value_of)), (lambda: settled)
+    ways = (lambda: _chain(c, node, rest[1:], value_of)), (lambda: _known(first, not is_and))
     return c.branch(c.truth(first), ways[not is_and], ways[is_and])
+
+
+def _known(value: Value, truth: bool) -> Value:
+    """The value, in lanes where its truth is known."""
+    return truth if numbers.is_number(value) and numbers.kind_of(value) is bool else value
 
 
 evaluate.register(ast.Constant, lambda node, c: node.value)
@@ -78,11 +79,11 @@ evaluate.register(ast.BoolOp, lambda node, c: _chain(c, node, node.values, c.val
 evaluate.register(ast.Lambda, lambda node, c: closure(c, node))
 evaluate.register(ast.Tuple, lambda node, c: _display(c, node.elts, is_tuple=True))
 evaluate.register(ast.List, lambda node, c: _display(c, node.elts))
-evaluate.register(ast.Set, lambda node, c: c.call(library.Set, _display(c, node.elts)))
+evaluate.register(ast.Set, lambda node, c: c.call(containers.Set, _display(c, node.elts)))
 evaluate.register(ast.GeneratorExp, lambda node, c: _generator(c, node))
 evaluate.register(ast.ListComp, lambda node, c: sequences.as_list(c, _generator(c, node)))
-evaluate.register(ast.SetComp, lambda node, c: c.call(library.Set, _generator(c, node)))
-evaluate.register(ast.DictComp, lambda node, c: c.call(library.Dict, _generator(c, node)))
+evaluate.register(ast.SetComp, lambda node, c: c.call(containers.Set, _generator(c, node)))
+evaluate.register(ast.DictComp, lambda node, c: c.call(containers.Dict, _generator(c, node)))
 
 
 @evaluate.register(ast.Dict)
@@ -94,7 +95,7 @@ def _dict(node: ast.Dict, c: "Evaluator") -> Value:
         for key, item in zip(node.keys, node.values, strict=True)
         if key
     ]
-    return c.call(library.Dict, tuple(pairs))
+    return c.call(containers.Dict, tuple(pairs))
 
 
 @evaluate.register(ast.Slice)
@@ -116,24 +117,15 @@ def _conditional(node: ast.IfExp, c: "Evaluator") -> Value:
 
 @evaluate.register(ast.BinOp)
 def _binary(node: ast.BinOp, c: "Evaluator") -> Value:
-    operation = OPERATIONS[type(node.op)]
-    return c.apply(lambda x, y: c.operate(operation, x, y), c.value(node.left), c.value(node.right))
+    return c.operate(OPERATIONS[type(node.op)], c.value(node.left), c.value(node.right))
 
 
 @evaluate.register(ast.UnaryOp)
 def _unary(node: ast.UnaryOp, c: "Evaluator") -> Value:
     if isinstance(node.op, ast.Not):
         return numbers.negate(c.b, test(c, node.operand))
-
-    def unary(x: Value) -> Value:
-        is_real = not numbers.is_number(x) or numbers.kind_of(x) is float
-        if isinstance(node.op, ast.USub):
-            return c.operate(operator.mul, x, -1) if is_real else c.operate(operator.sub, 0, x)
-        if isinstance(node.op, ast.UAdd):
-            return c.operate(operator.mul, x, 1)
-        return c.operate(operator.xor, x, -1) if numbers.is_number(x) else c.invoke(x, "__invert__")
-
-    return c.apply(unary, c.value(node.operand))
+    operation = OPERATIONS[type(node.op)]
+    return c.apply(lambda x: operators.unary(c, operation, x), c.value(node.operand))
 
 
 @evaluate.register(ast.Compare)
@@ -143,7 +135,9 @@ def _comparison(node: ast.Compare, c: "Evaluator") -> Value:
         holds = _compared(c, node.ops[at], left, right)
         if at + 1 == len(node.ops):
             return holds
-        return c.branch(c.truth(holds), lambda: from_here(right, at + 1), lambda: False)
+        return c.branch(
+            c.truth(holds), lambda: from_here(right, at + 1), lambda: _known(holds, False)
+        )
 
     return from_here(c.value(node.left), 0)
 
@@ -152,18 +146,10 @@ def _compared(c: "Evaluator", kind: ast.cmpop, left: Value, right: Value) -> Val
     if isinstance(kind, ast.In | ast.NotIn):
         found = c.truth(c.invoke(right, "__contains__", left))
     elif isinstance(kind, ast.Is | ast.IsNot):
-        found = c.apply(_is, left, right)
+        found = c.apply(lambda x, y: operators.are_one(c, x, y), left, right)
     else:
         return c.compare(OPERATIONS[type(kind)], left, right)
     return numbers.negate(c.b, found) if isinstance(kind, ast.NotIn | ast.IsNot) else found
-
-
-def _is(x: Value, y: Value) -> bool:
-    if not (is_constant(x) and is_constant(y)):
-        are_alike = all(map(numbers.is_number, (x, y))) or all(map(sequences.is_sequence, (x, y)))
-        if are_alike and x is not y:
-            raise Refusal("`is` compares numbers or lists; use ==")
-    return x is y
 
 
 def _display(c: "Evaluator", nodes: list[ast.expr], is_tuple: bool = False) -> Value:
@@ -204,8 +190,11 @@ def _generator(c: "Evaluator", node: _Comprehension) -> Generator:
             elif at + 1 < len(node.generators):
                 clause(at + 1, c.value(node.generators[at + 1].iter))
             else:
-                is_pair = isinstance(node, ast.DictComp)
-                item = (c.value(node.key), c.value(node.value)) if is_pair else c.value(node.elt)  # type: ignore[union-attr]
+                item = (
+                    (c.value(node.key), c.value(node.value))
+                    if isinstance(node, ast.DictComp)
+                    else c.value(node.elt)
+                )
                 with c.inside(caller):
                     visit(item)
 
@@ -229,17 +218,17 @@ def _yield_from(node: ast.YieldFrom, c: "Evaluator") -> None:
 
 @evaluate.register(ast.Call)
 def _call(node: ast.Call, c: "Evaluator") -> Value:
-    function, args, keywords = c.value(node.func), list[Value](), {}
-    if function is super and not node.args:
-        return Super(c.variable("__class__"), c.variable(c.frame.node.args.args[0].arg))  # type: ignore[attr-defined]
+    function, args, keywords = c.value(node.func), list[Value](), dict[str, Value]()
+    if function is super and not node.args and isinstance(c.frame.node, ast.FunctionDef):
+        return Super(c.variable("__class__"), c.variable(c.frame.node.args.args[0].arg))
+    adds_up = len(node.args) == 1 and any(function is each for each in _ADD_UP)
     for arg in node.args:
         if isinstance(arg, ast.Starred):
-            args += c.apply(lambda items: sequences.unpacked(c, items), c.value(arg.value))
-        elif (
-            isinstance(arg, ast.ListComp)
-            and len(node.args) == 1
-            and any(function is f for f in _ADD_UP)
-        ):
+            items = c.apply(lambda plain: sequences.unpacked(c, plain), c.value(arg.value))
+            if not isinstance(items, tuple):
+                raise Refusal("* unpacks a list whose length is not fixed")
+            args += items
+        elif adds_up and isinstance(arg, ast.ListComp):
             args.append(_generator(c, arg))
         else:
             args.append(c.value(arg))
@@ -273,7 +262,7 @@ def closure(c: "Evaluator", node: source.Function) -> Closure:
 
 def assign(c: "Evaluator", target: ast.expr, value: Value) -> None:
     if isinstance(target, ast.Name):
-        c.variables[c.slot(target.id)] = value
+        c.set_variable(target.id, value)
     elif isinstance(target, ast.Attribute):
         c.set_attribute(c.value(target.value), target.attr, value)
     elif isinstance(target, ast.Subscript):
@@ -288,7 +277,7 @@ def assign(c: "Evaluator", target: ast.expr, value: Value) -> None:
             assign(
                 c,
                 each.value if isinstance(each, ast.Starred) else each,
-                c.usable(c.variables[waiting][at]),
+                usable(c.variables[waiting][at]),
             )
         del c.variables[waiting]
 

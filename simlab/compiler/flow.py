@@ -236,12 +236,21 @@ class Flow:
             self.checks.append(Check(self.place, problem, guess, bits_of(shown.type)))
             b.block.end = f"ret i64 {len(self.checks)}"
 
+    def refuse_if(self, test: Flag, reason: str) -> None:
+        """If that ever happens in play, the code is run as Python instead."""
+        guess = f"{reason} in {self.place[0]}, line {self.place[1]}"
+        if test is not False and guess in self.guesses:
+            raise Refusal(reason)
+        self.stop_if(test, "", guess)
+        if test is True:
+            raise Dead
+
     def outside(self, x: Value, low: int, high: int) -> Flag:
         b = self.b
         return either(b, compare(b, operator.lt, x, low), compare(b, operator.gt, x, high))
 
     def assume(self, x: Value, low: int, high: int, guess: str) -> Value:
-        """If the number leaves this range, the code stops and is compiled again with a wider one."""
+        """If the number leaves this range, the code stops and is compiled again with more room."""
         if not isinstance(x, Number) and not numbers.LEAST <= x <= numbers.MOST:
             raise Refusal(f"the number {x} does not fit 64 bits")
         self.guesses[guess] = [low, high]

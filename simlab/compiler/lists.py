@@ -8,7 +8,7 @@ from typing import Any
 from simlab.compiler.arithmetic import calculate
 from simlab.compiler.flow import Flow
 from simlab.compiler.numbers import Value, compare, span, within
-from simlab.compiler.values import Indexed, Items, Refusal, births
+from simlab.compiler.values import Indexed, Items, births, usable
 
 
 def pick_from(c: Flow, items: Sequence[Value], position: Value) -> Value:
@@ -32,7 +32,7 @@ class List(Indexed):
         return cls(Items(tuple(items), len(items)))
 
     @property
-    def is_tuple(self) -> bool:  # type: ignore[override]
+    def is_tuple(self) -> bool:
         return self.start.is_tuple
 
     def contents(self, c: Flow) -> Items:
@@ -44,7 +44,7 @@ class List(Indexed):
 
     def at(self, c: Flow, position: Value) -> Value:
         items = self.contents(c).items
-        return pick_from(c, items, within(c.b, position, 0, len(items) - 1))
+        return usable(pick_from(c, items, within(c.b, position, 0, len(items) - 1)))
 
     def put(self, c: Flow, position: Value, value: Value) -> None:
         now = self.contents(c)
@@ -76,6 +76,7 @@ class Computed(Indexed):
     item: Callable[[Value], Value]
     is_tuple: bool = True
     is_in_registers: bool = False  # then a loop over it is unrolled, however long
+    sources: tuple[Indexed, ...] = ()  # the lists that it reads as it goes
     born: int = field(default_factory=lambda: next(births))
 
     def length(self, c: Any) -> Value:
@@ -83,8 +84,3 @@ class Computed(Indexed):
 
     def at(self, c: Any, position: Value) -> Value:
         return self.item(position)
-
-    def put(self, c: Any, *args: Value) -> None:
-        raise Refusal("a list from outside the function is changed", is_mistake=True)
-
-    append = shorten = put

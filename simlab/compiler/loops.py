@@ -7,10 +7,11 @@ it again until nothing new does.
 import operator
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
-from typing import Any
+from functools import partial
+from typing import TYPE_CHECKING, Any
 
 from simlab.compiler import numbers
-from simlab.compiler.flow import Dead, Flow, Slot, Target, Variables
+from simlab.compiler.flow import Dead, Slot, Target, Variables
 from simlab.compiler.ir import Reg, literal
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import (
@@ -21,7 +22,7 @@ from simlab.compiler.numbers import (
     bits_for,
     common_form,
     varies,
-    was_whole,
+    whole_size,
 )
 from simlab.compiler.values import (
     ABSENT,
@@ -37,6 +38,9 @@ from simlab.compiler.values import (
     merge,
     parts_of,
 )
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
 
 MOST_TURNS = 1_000_000
 ENDLESS = f"has a loop that is still going after {MOST_TURNS:,} turns, which is the limit"
@@ -54,23 +58,34 @@ class _Shape(Number):
 
 
 def repeat(
-    c: Flow, turn: Callable[[Value], Flag], most: int | None, forgotten: Collection[Slot] = ()
+    c: "Evaluator",
+    turn: Callable[[Value], Flag],
+    most: int | None,
+    forgotten: Collection[Slot] = (),
 ) -> None:
     """`turn` gets its number, from 0, and says which lanes go round again."""
-    with c.skipped_without(c.mask is c.tested or c.mask, False), c.gathering(Target()) as end:
-        c.effects += 1
-        c.b.go_to(c.b.new_block())
-        _Loop(c, turn, most, forgotten).write(end)
+    outer, c.loop_born = c.loop_born, next(births)
+    try:
+        with c.skipped_without(c.mask is c.tested or c.mask, False), c.gathering(Target()) as end:
+            c.effects += 1
+            c.b.go_to(c.b.new_block())
+            _Loop(c, turn, most, forgotten).write(end)
+    finally:
+        c.loop_born = outer
 
 
 class _Loop:
     def __init__(
-        self, c: Flow, turn: Callable[[Value], Flag], most: int | None, forgotten: Collection[Slot]
+        self,
+        c: "Evaluator",
+        turn: Callable[[Value], Flag],
+        most: int | None,
+        forgotten: Collection[Slot],
     ) -> None:
         self.c, self.b, self._turn, self._forgotten = c, c.b, turn, forgotten
         self._is_bounded = most is not None and most <= MOST_TURNS
         self._most = min(most or MOST_TURNS, MOST_TURNS)
-        self._born, self._mask = next(births), c.mask
+        self._born, self._mask = c.loop_born, c.mask
         self._entry = {slot: v for slot, v in c.variables.items() if slot not in forgotten}
         self._shapes: Variables = {}
         self._lengthenings: dict[Slot, int] = {}
@@ -125,7 +140,7 @@ class _Loop:
         reg = self._phi(
             as_reg(self.b, value, shape.kind, shape.varies, bits_for(shape.low, shape.high))
         )
-        start = Number(shape.kind, reg, shape.varies, shape.low, shape.high, shape.was_whole)
+        start = Number(shape.kind, reg, shape.varies, shape.low, shape.high, shape.whole_size)
         self._guesses[start] = shape.guess
         return start
 
@@ -168,7 +183,7 @@ class _Loop:
                 continue
             old = self._shapes.get(slot, self._value(self._entry, slot))
             new = self._within_room(slot, old, self._value(onward, slot))
-            shape = merge(lambda x, y, slot=slot: self._widened(slot, x, y), old, new)  # type: ignore[misc]
+            shape = merge(partial(self._widened, slot), old, new)
             if _outline(shape) != _outline(old):
                 self._shapes[slot], is_new = self._with_room(slot, old, shape), True
         return is_new
@@ -204,8 +219,10 @@ class _Loop:
                 least, most = self.c.guesses.get(guess, (0, _FIRST_GUESS))
                 low = -_FIRST_GUESS if low < old.low and least == 0 else low
                 low, high = numbers.roomy(min(low, least), max(high, most))
-        rounds = kind is float and any(map(was_whole, given))
-        return _Shape(kind, Reg("", ""), varies(*given), low, high, rounds, None, growths, guess)
+        size = whole_size(*given) if kind is float else None
+        if size and isinstance(old, _Shape) and old.whole_size not in (None, size):
+            size = max(size, numbers.MOST)
+        return _Shape(kind, Reg("", ""), varies(*given), low, high, size, None, growths, guess)
 
     def _with_room(self, slot: Slot, old: Value, shape: Value) -> Value:
         """A list that grows with every turn gets a guess at its greatest length."""
@@ -275,7 +292,7 @@ class _Loop:
                 return value
             type = numbers.type_of(b, value.kind, True, bits_for(value.low, value.high))
             so_far = self._phi(Reg(type, "zeroinitializer"))
-            earlier = Number(value.kind, so_far, True, value.low, value.high, value.was_whole)
+            earlier = Number(value.kind, so_far, True, value.low, value.high, value.whole_size)
             total = numbers.select(b, lanes, value, earlier)
             feeds.append(
                 (so_far, as_reg(b, total, value.kind, True, bits_for(value.low, value.high)))
@@ -319,7 +336,7 @@ def _thawed(slot: Slot, value: Value) -> Value:
 
 def _outline(value: Value) -> Hashable:
     if isinstance(value, _Shape):
-        return value.kind, value.varies, value.low, value.high, value.was_whole, value.guess
+        return value.kind, value.varies, value.low, value.high, value.whole_size, value.guess
     if isinstance(value, Unusable):
         return Unusable
     if numbers.is_number(value):

@@ -13,6 +13,7 @@ from simlab.compiler import numbers, sequences
 from simlab.compiler.arithmetic import calculate
 from simlab.compiler.flow import BLOCK, FIRST_LANE
 from simlab.compiler.ir import Reg, bits_of
+from simlab.compiler.lists import List
 from simlab.compiler.numbers import (
     LANES,
     Number,
@@ -24,7 +25,16 @@ from simlab.compiler.numbers import (
     span,
     varies,
 )
-from simlab.compiler.values import UNSET, Either, Indexed, Refusal, Unusable, made_of, parts_of
+from simlab.compiler.values import (
+    UNSET,
+    Either,
+    Indexed,
+    Refusal,
+    Unusable,
+    bare,
+    made_of,
+    parts_of,
+)
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -154,9 +164,11 @@ def write(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) 
 
 def fill(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
     if isinstance(value, Either):
-        return c.apply(lambda plain: fill(c, cells, index, plain), value)
+        c.apply(lambda plain: fill(c, cells, index, plain), value)
+        return
     if len(index) == len(cells.shape):
-        return _write_number(c, cells, index, value)
+        _write_number(c, cells, index, bare(value))
+        return
     if not sequences.is_sequence(value):
         c.fail(TypeError, f"puts something other than a list into {cells.name}")
     source, room = sequences.indexed(c, value), cells.shape[len(index)]
@@ -195,8 +207,13 @@ def _set_length(c: "Evaluator", cells: Cells, index: tuple[Value, ...], length: 
 
 def _detach(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> None:
     """In Python, a name for the list that is being replaced keeps the old one."""
+    copies: dict[tuple[Value, ...], Value] = {}
 
     def detached(value: Value) -> Value:
+        if isinstance(value, List) and (now := detached(value.contents(c))) is not value.contents(
+            c
+        ):
+            c.variables[value, None] = now
         if not isinstance(value, Stored):
             parts = [detached(part) for part in parts_of(value)]
             return (
@@ -206,7 +223,7 @@ def _detach(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> None:
             return value
         pairs = list(zip(value.index, index, strict=False))
         if all(numbers.is_same(*pair) for pair in pairs):
-            return sequences.snapshot(c, value)
+            return copies.setdefault(value.index, sequences.snapshot(c, value))
         if any(compare(c.b, operator.eq, *pair) is False for pair in pairs):
             return value
         return Unusable(
@@ -215,15 +232,15 @@ def _detach(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> None:
 
     if any(detached(source) is not source for source in c.looped_over):
         raise Refusal(f"{cells.name} is replaced during a loop over it; loop over a copy")
-    for slot, value in c.variables.items():
-        c.variables[slot] = detached(value)
+    for slot in list(c.variables):
+        c.variables[slot] = detached(c.variables[slot])
 
 
 def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
     if not numbers.is_number(value) or (kind_of(value) is float and cells.kind is not float):
         problem = f"{cells.name} holds whole numbers and flags, and is given something else"
         if isinstance(value, Number):
-            raise Refusal(f"{problem}; use // or round()", is_mistake=True)
+            raise Refusal(f"{problem}; use // or round()", is_mistake=value.whole_size is None)
         c.fail(TypeError, problem)
     if cells.guess:
         low, high = span(value)

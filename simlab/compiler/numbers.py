@@ -33,7 +33,7 @@ class Number:
     varies: bool  # between lanes
     low: int = 0
     high: int = 1
-    was_whole: bool = False  # a float here, though Python may have an int that no float holds
+    whole_size: int | None = None  # of a float: how large an int Python may have in its place
     sum_of: tuple[Any, str, Any] | None = None  # how it came about, if by "add" or "sub"
 
     def __post_init__(self) -> None:
@@ -68,10 +68,13 @@ def bits_for(low: int, high: int) -> int:
     return 8 if most < 2**7 else 16 if most < 2**15 else 32 if most < 2**31 else 64
 
 
-def was_whole(x: Value) -> bool:
-    if kind_of(x) is float:
-        return isinstance(x, Number) and x.was_whole
-    return max(map(abs, span(x))) > EXACT_IN_A_FLOAT
+def whole_size(*values: Value) -> int | None:
+    """The size of the largest int that Python may have for one of these. None for real floats."""
+    sizes = [
+        getattr(x, "whole_size", None) if kind_of(x) is float else max(map(abs, span(x)))
+        for x in values
+    ]
+    return max((size for size in sizes if size is not None), default=None)
 
 
 def type_of(b: Builder, kind: type, varying: bool, bits: int = 64) -> str:
@@ -146,8 +149,8 @@ def within(b: Builder, x: Value, low: int, high: int) -> Value:
     return whole(b, reg, low, high)
 
 
-def real(reg: Reg, was_whole: bool = False) -> Number:
-    return Number(float, reg, reg.type[0] == "<", was_whole=was_whole)
+def real(reg: Reg, whole_size: int | None = None) -> Number:
+    return Number(float, reg, reg.type[0] == "<", whole_size=whole_size)
 
 
 def flag(b: Builder, truth: Reg) -> Number:
@@ -284,7 +287,7 @@ def select(b: Builder, test: Flag, x: Value, y: Value) -> Value:
     left, right = (as_reg(b, v, kind, varying, bits_for(low, high)) for v in (x, y))
     reg = blend(b, test, left, right)
     if kind is float:
-        return real(reg, was_whole(x) or was_whole(y))
+        return real(reg, whole_size(x, y))
     return Number(kind, reg, varying, low, high)
 
 

@@ -7,20 +7,21 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
-import numpy as np
-
 from simlab.compiler.numbers import Value
 from simlab.compiler.reach import is_simlab_file
-from simlab.compiler.values import ABSENT, Frame, Method, Refusal, Symbolic, births
+from simlab.compiler.values import (
+    ABSENT,
+    Frame,
+    Indexed,
+    Method,
+    Refusal,
+    Symbolic,
+    births,
+    constant,
+)
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
-
-
-def constant(value: Any) -> Value:
-    if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
-        return value.item()
-    return value
 
 
 def member_of(kind: type, name: str, after: type | None = None) -> Any:
@@ -50,7 +51,7 @@ class Instance(Symbolic):
     being_made_under: Value = None  # the mask
 
     @property
-    def noun(self) -> str:  # type: ignore[override]
+    def noun(self) -> str:
         return f"a {self.kind.__name__.lstrip('_')}"
 
     def form(self) -> Hashable:
@@ -62,18 +63,17 @@ class Instance(Symbolic):
     def made_of(self, parts: Sequence[Value]) -> Value:
         return Instance(self.kind, dict(zip(self.attributes, parts, strict=True)))
 
+    @property
+    def _is_simlabs(self) -> bool:
+        return any(each.__module__.startswith("simlab.") for each in self.kind.__mro__)
+
     def attribute(self, c: "Evaluator", name: str) -> Value:
-        is_simlabs = any(each.__module__.startswith("simlab.") for each in self.kind.__mro__)
-        if (
-            name[0] == "_"
-            and name[-1] != "_"
-            and is_simlabs
-            and not is_simlab_file(c.places[-1][0])
-        ):
-            if name in self.attributes or is_simlab_file(inspect.getfile(self.kind)):
-                raise Refusal(f"{name} is not for a player to see", is_mistake=True)
+        is_private = name[0] == "_" and name[-1] != "_" and self._is_simlabs
+        is_asked_by_user = is_private and not is_simlab_file(c.places[-1][0])
+        if is_asked_by_user and (name in self.attributes or self.kind.__module__[:7] == "simlab."):
+            raise Refusal(f"{name} is not for a player to see", is_mistake=True)
         if name in self.attributes:
-            return self.attributes[name]
+            return constant(self.attributes[name])
         c.reads.add(f"{self.kind.__name__}.{name}")
         if (member := member_of(self.kind, name)) is not ABSENT:
             return bound(c, member, self, self.kind)
@@ -83,7 +83,8 @@ class Instance(Symbolic):
 
     def set_attribute(self, c: "Evaluator", name: str, value: Value) -> None:
         if c.mask is not self.being_made_under:
-            raise Refusal(f"it sets .{name}, and compiled code keeps nothing in objects", True)
+            problem = f"it sets .{name}, which compiled code can only do plainly in __init__"
+            raise Refusal(problem, is_mistake=self._is_simlabs)
         self.attributes[name] = value
 
     def call(self, c: "Evaluator", args: list[Value], keywords: dict[str, Value]) -> Value:
@@ -96,7 +97,9 @@ class Super(Symbolic):
     owner: Value
 
     def attribute(self, c: "Evaluator", name: str) -> Value:
-        kind = self.owner.kind
+        kind = getattr(self.owner, "kind", None)
+        if not isinstance(kind, type):
+            raise Refusal("compiled code has no super() here")
         if (member := member_of(kind, name, self.after)) is ABSENT:
             raise Refusal(f"no class above {self.after.__name__} has {name}", is_mistake=True)
         return bound(c, member, self.owner, kind)
@@ -118,12 +121,12 @@ class Generator(Symbolic):
     """Its code is written into the loop that uses it: `write(visit, unrolled)`."""
 
     write: Callable[[Callable[[Value], None], int], None]
+    source: Indexed | None = None  # its items, if they can be read in any order, as a zip's can
     is_used: bool = False
     born: int = field(default_factory=lambda: next(births))
     noun = "a generator"
 
-    def run(self, visit: Callable[[Value], None], unrolled: int) -> None:
-        if self.is_used:
-            raise Refusal("a generator is used twice; make it a list")
+    def use_up(self, c: "Evaluator") -> None:
+        if self.is_used or self.born < c.loop_born:
+            raise Refusal("an iterator is used more than once; make it a list")
         self.is_used = True
-        self.write(visit, unrolled)

@@ -2,26 +2,34 @@
 
 import operator
 from collections.abc import Callable, Collection
-from contextlib import suppress
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simlab.compiler import loops, numbers
+from simlab.compiler import arrays, loops, numbers
 from simlab.compiler.arithmetic import calculate
 from simlab.compiler.flow import Slot
 from simlab.compiler.lists import Computed, List, pick_from
 from simlab.compiler.numbers import Number, Value, compare, extreme, kind_of, span, within
-from simlab.compiler.objects import Generator, Instance, constant
+from simlab.compiler.objects import Generator, Instance
 from simlab.compiler.portable import Series
 from simlab.compiler.tables import Table
-from simlab.compiler.values import Either, Indexed, Items, Refusal, is_constant
+from simlab.compiler.values import (
+    Either,
+    Indexed,
+    Items,
+    Refusal,
+    Symbolic,
+    bare,
+    constant,
+    is_constant,
+)
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
 _UNROLLED = 8  # so that a loop over the seats always is
-_MOST_PICKED = 12  # items of a constant; a longer one becomes a table
 
 
 def is_sequence(value: Value) -> bool:
@@ -31,44 +39,46 @@ def is_sequence(value: Value) -> bool:
 
 
 def indexed(c: "Evaluator", value: Value) -> Indexed:
+    if isinstance(value, np.ndarray | Table):
+        return arrays.viewed(c, value)
     if isinstance(value, Indexed):
         return value
     if isinstance(value, Instance) and issubclass(value.kind, Series):
         return Computed(c.invoke(value, "__len__"), lambda at: c.invoke(value, "item", at))
     if isinstance(value, range):
         return stepping(c, value.start, value.stop, value.step)
-    if not isinstance(value, tuple | list | str | np.ndarray):
-        if isinstance(value, Instance | Generator | dict | set | frozenset):
-            raise Refusal("compiled code needs a list here")
+    if value is None or numbers.is_number(value):
         c.fail(TypeError, "uses something that is no sequence as one")
+    if not isinstance(value, tuple | list | str):
+        noun = value.noun if isinstance(value, Symbolic) else f"a {type(value).__name__}"
+        raise Refusal(f"compiled code needs a list here, not {noun}")
 
     def item(position: Value) -> Value:
         if not isinstance(position, Number):
             return constant(value[position])
-        if table := _as_table(c, value):
-            return table.at(c, position)
-        return pick_from(
-            c, [constant(each) for each in value], within(c.b, position, 0, len(value) - 1)
-        )
+        if rows := arrays.Rows.of(c, value):
+            return rows.at(c, position)
+        items = [constant(each) for each in value]
+        return pick_from(c, items, within(c.b, position, 0, len(value) - 1))
 
-    is_tuple = not isinstance(value, list)
-    return Computed(len(value), item, is_tuple, isinstance(value, tuple))
+    return Computed(len(value), item, not isinstance(value, list), isinstance(value, tuple))
 
 
-def _as_table(c: "Evaluator", value: Value) -> Table | None:
-    if isinstance(value, np.ndarray):
-        return Table.of(c, value) if value.size > _MOST_PICKED else None
-    if len(value) > _MOST_PICKED and is_constant(tuple(value)):
-        with suppress(ValueError):  # its lists differ in length
-            if (array := np.array(value)).dtype.kind in "bif":
-                return Table.of(c, array)
-    return None
+def whole_number(c: "Evaluator", x: Value, use: str) -> Value:
+    """Where Python takes no float."""
+    x = bare(x)
+    if not numbers.is_number(x):
+        c.refuse_if(True, f"{use} is no number")
+    if kind_of(x) is float:
+        problem = f"{use} may not be a whole number; use // or int()"
+        raise Refusal(problem, is_mistake=numbers.whole_size(x) is None)
+    return x
 
 
 def stepping(c: "Evaluator", start: Value, stop: Value, step: Value) -> Computed:
     """A range."""
     c.fail_if(compare(c.b, operator.eq, step, 0), ValueError, "has a range with a step of 0")
-    if span(step) in ((1, 1), (-1, -1)):
+    if not isinstance(step, Number) and step in (1, -1):
         count = calculate(c, operator.sub, *((stop, start) if step == 1 else (start, stop)))
     else:
         steps = calculate(c, operator.floordiv, calculate(c, operator.sub, start, stop), step)
@@ -88,13 +98,7 @@ def stepping(c: "Evaluator", start: Value, stop: Value, step: Value) -> Computed
 
 def position_in(c: "Evaluator", sequence: Indexed, index: Value) -> Value:
     """The index counted from the start, once it is known to be in range."""
-    b = c.b
-    if not numbers.is_number(index):
-        c.fail(TypeError, "indexes a list with something that is no number")
-    if kind_of(index) is float:
-        raise Refusal(
-            "a list is indexed with a number that may not be whole; use // or int()", True
-        )
+    b, index = c.b, whole_number(c, index, "an index")
     length = sequence.length(c)
     wrap = numbers.select(b, compare(b, operator.lt, index, 0), length, 0)
     position = calculate(c, operator.add, index, wrap)
@@ -107,9 +111,10 @@ def position_in(c: "Evaluator", sequence: Indexed, index: Value) -> Value:
     return within(b, position, 0, span(length)[1] - 1)
 
 
-def sliced(c: "Evaluator", value: Value, part: tuple[Value, Value, Value]) -> Value:
+def sliced(c: "Evaluator", value: Value, part: tuple[Value, ...]) -> Value:
+    part = tuple(end if end is None else whole_number(c, end, "a slice's end") for end in part)
     if is_constant(part) and isinstance(value, tuple | str | range):
-        return value[slice(*part)]
+        return c.fold(operator.getitem, value, slice(*part), may_fail=True)
     b, source, (start, stop, step) = c.b, indexed(c, value), part
     length, step = source.length(c), 1 if step is None else step
     if isinstance(step, Number):
@@ -119,8 +124,6 @@ def sliced(c: "Evaluator", value: Value, part: tuple[Value, Value, Value]) -> Va
     def clipped(index: Value, default: Value) -> Value:
         if index is None:
             return default
-        if kind_of(index) is float:
-            raise Refusal("a list is sliced with a number that may not be whole", is_mistake=True)
         wrap = numbers.select(b, compare(b, operator.lt, index, 0), length, 0)
         return extreme(
             b, min, extreme(b, max, calculate(c, operator.add, index, wrap), ends[0]), ends[1]
@@ -132,11 +135,9 @@ def sliced(c: "Evaluator", value: Value, part: tuple[Value, Value, Value]) -> Va
         count = within(b, count, 0, -span(start)[0])
     is_tuple = source.is_tuple and not isinstance(value, Instance)
     window = Computed(count, lambda at: source.at(c, positions.item(at)), is_tuple)
-    return (
-        window
-        if source.is_tuple and span(count)[1] > loops.MOST_ITEMS
-        else as_list(c, window, is_tuple)
-    )
+    if source.is_tuple and span(count)[1] > loops.MOST_ITEMS:
+        return window
+    return as_list(c, window, is_tuple)
 
 
 def count_up(
@@ -149,7 +150,7 @@ def count_up(
     b, most = c.b, span(count)[1]
     if most <= unrolled:
         for position in range(most):
-            c.when(compare(b, operator.lt, position, count), lambda: visit(position))  # noqa: B023
+            c.when(compare(b, operator.lt, position, count), partial(visit, position))
         return
 
     def turn(position: Value) -> Value:
@@ -169,31 +170,71 @@ def each(
     if isinstance(value, Either):
         return c.apply(lambda plain: each(c, plain, visit, unrolled, forgotten), value)
     if isinstance(value, Generator):
-        return value.run(visit, unrolled)
+        value.use_up(c)
+        return (
+            each(c, value.source, visit, unrolled, forgotten)
+            if value.source
+            else value.write(visit, unrolled)
+        )
     if isinstance(value, Instance) and not is_sequence(value):
         return each(c, c.invoke(value, "__iter__"), visit, unrolled, forgotten)
     source = indexed(c, tuple(value) if isinstance(value, dict | set | frozenset) else value)
-    if isinstance(source, List) or getattr(source, "is_in_registers", False):
-        unrolled = loops.MOST_ITEMS
-    c.looped_over.append(source)
+    read = lists_behind(source)
+    lengths = [sequence.length(c) for sequence in read]
+
+    def turn(position: Value) -> None:
+        earlier = len(c.resized)
+        visit(source.at(c, position))
+        for sequence, length in zip(read, lengths, strict=True):
+            if sequence.form() in c.resized[earlier:]:
+                differs = compare(c.b, operator.ne, sequence.length(c), length)
+                c.refuse_if(differs, "a list grows or shrinks during a loop over it; use a copy")
+
+    c.looped_over += read
     try:
-        count_up(c, source.length(c), lambda at: visit(source.at(c, at)), unrolled, forgotten)
+        most = loops.MOST_ITEMS if is_in_registers(source) else unrolled
+        count_up(c, source.length(c), turn, most, forgotten)
     finally:
-        c.looped_over.pop()
+        del c.looped_over[len(c.looped_over) - len(read) :]
+
+
+def lists_behind(source: Indexed) -> tuple[Indexed, ...]:
+    return source.sources if isinstance(source, Computed) else (source,)
+
+
+def is_in_registers(source: Indexed) -> bool:
+    if isinstance(source, arrays.Array):
+        return isinstance(source.storage, List)
+    return isinstance(source, List) or (isinstance(source, Computed) and source.is_in_registers)
+
+
+def repeatable(c: "Evaluator", values: Value) -> Indexed:
+    """Anything that can be looped over, as a sequence."""
+    if isinstance(values, Generator) and values.source:
+        values.use_up(c)
+        return values.source
+    return indexed(c, values if is_sequence(values) else as_list(c, values))
+
+
+def changeable(c: "Evaluator", value: Value) -> Indexed:
+    sequence = indexed(c, value)
+    if sequence.is_tuple:
+        c.fail(TypeError, "changes a tuple")
+    return sequence
 
 
 def as_list(c: "Evaluator", value: Value, is_tuple: bool = False) -> Value:
     """A new list, or tuple, of its items."""
-    if (
-        is_sequence(value)
-        and span(length := (source := indexed(c, value)).length(c))[1] <= loops.MOST_ITEMS
-    ):
+    if is_sequence(value):
+        value = indexed(c, value)
+        length = value.length(c)
+        room = span(length)[1]
+        if room > loops.MOST_ITEMS and not isinstance(length, Number):
+            raise Refusal(f"a list has {length:,} items, and the limit is {loops.MOST_ITEMS}")
         # Reading past the end of a lane's own list is harmless, where nothing has to be worked out.
-        if not isinstance(length, Number) or not isinstance(source, Computed):
-            found = Items(tuple(source.at(c, at) for at in range(span(length)[1])), length)
-            return _finished(found, is_tuple)
-    if is_sequence(value) and isinstance(length, int):
-        raise Refusal(f"a list has {length:,} items, and the limit is {loops.MOST_ITEMS}")
+        is_direct = not isinstance(length, Number) or not isinstance(value, Computed)
+        if is_direct and room <= loops.MOST_ITEMS:
+            return _finished(Items(tuple(value.at(c, at) for at in range(room)), length), is_tuple)
     made = List.of([])
     each(c, value, lambda item: made.append(c, item), loops.MOST_ITEMS)
     return _finished(c.variables.pop((made, None), made.start), is_tuple)
@@ -222,7 +263,7 @@ def snapshot(c: "Evaluator", value: Value) -> Value:
     """A copy that later changes do not reach."""
     if isinstance(value, Either):
         return c.apply(lambda plain: snapshot(c, plain), value)
-    if not isinstance(value, Indexed | tuple) or isinstance(value, Table) or is_constant(value):
+    if not isinstance(value, Indexed | tuple) or is_constant(value):
         return value
     found = as_list(c, value).start
     items = tuple(snapshot(c, item) for item in found.items)

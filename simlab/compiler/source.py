@@ -50,7 +50,7 @@ def _found_in(text: str, code: CodeType) -> Function | None:
     spots = [(line, column) for line, _, column, end in code.co_positions() if line and end]
     for node in reversed(nodes.get(place, ())):  # of lambdas in one line, the innermost that fits
         first, last = (node.lineno, node.col_offset), (node.end_lineno, node.end_col_offset)
-        if len(nodes[place]) == 1 or all(first <= spot <= last for spot in spots):  # type: ignore[operator]
+        if len(nodes[place]) == 1 or all(first <= spot <= last for spot in spots):
             return node
     return None
 

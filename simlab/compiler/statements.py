@@ -1,16 +1,16 @@
 """Python's statements."""
 
 import ast
-import builtins
 import importlib
 import operator
+from contextlib import suppress
 from functools import singledispatch
 from typing import TYPE_CHECKING
 
 from simlab.compiler import expressions, loops, numbers, sequences, source
-from simlab.compiler.flow import Slot, Target
+from simlab.compiler.flow import Dead, Slot, Target
 from simlab.compiler.numbers import Value
-from simlab.compiler.values import Refusal
+from simlab.compiler.values import UNSET, Refusal, constant, lasting_change
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -25,7 +25,7 @@ def run(c: "Evaluator", statements: list[ast.stmt]) -> None:
 @singledispatch
 def _run(node: ast.stmt, c: "Evaluator") -> None:
     if isinstance(node, ast.Global):
-        raise Refusal("it changes a global variable, and nothing may be kept between games", True)
+        raise lasting_change("a variable")
     if not isinstance(node, ast.Pass | ast.Nonlocal):
         raise Refusal(f"compiled code has no `{ast.unparse(node).split()[0]}`")
 
@@ -53,9 +53,7 @@ def _update(node: ast.AugAssign, c: "Evaluator") -> None:
     target, operation = node.target, expressions.OPERATIONS[type(node.op)]
 
     def updated(old: Value) -> Value:
-        return c.apply(
-            lambda x, y: c.operate(operation, x, y, in_place=True), old, c.value(node.value)
-        )
+        return c.operate(operation, old, c.value(node.value), in_place=True)
 
     if isinstance(target, ast.Subscript):
         owner, index = c.value(target.value), c.value(target.slice)
@@ -71,12 +69,14 @@ def _update(node: ast.AugAssign, c: "Evaluator") -> None:
 @_run.register(ast.Delete)
 def _delete(node: ast.Delete, c: "Evaluator") -> None:
     for target in node.targets:
-        if isinstance(target, ast.Subscript) and not isinstance(target.slice, ast.Slice):
+        if isinstance(target, ast.Subscript) and isinstance(target.slice, ast.Slice):
+            c.set_item(c.value(target.value), c.value(target.slice), ())
+        elif isinstance(target, ast.Subscript):
             c.invoke(c.value(target.value), "pop", c.value(target.slice))
         elif isinstance(target, ast.Name):
-            c.variables.pop(c.slot(target.id), None)
+            c.set_variable(target.id, UNSET)
         else:
-            raise Refusal("compiled code can `del` only a variable or one item")
+            raise Refusal("compiled code can `del` only variables and items")
 
 
 @_run.register(ast.If)
@@ -95,7 +95,7 @@ def _match(node: ast.Match, c: "Evaluator") -> None:
 
     def fits(pattern: ast.pattern) -> Value:
         if isinstance(pattern, ast.MatchValue):
-            return c.compare(operator.eq, subject, c.value(pattern.value))
+            return c.truth(c.compare(operator.eq, subject, c.value(pattern.value)))
         if isinstance(pattern, ast.MatchOr):
             found = False
             for each in pattern.patterns:
@@ -104,15 +104,17 @@ def _match(node: ast.Match, c: "Evaluator") -> None:
         if not isinstance(pattern, ast.MatchAs) or pattern.pattern:
             raise Refusal("compiled code can `match` only values")
         if pattern.name:
-            c.variables[c.slot(pattern.name)] = subject
+            c.set_variable(pattern.name, subject)
         return True
 
     def try_cases(cases: list[ast.match_case]) -> None:
-        for case in cases[:1]:
-            test, guard = fits(case.pattern), case.guard
-            if guard:
-                test = c.branch(test, lambda: c.test(guard), lambda: False)  # noqa: B023
-            c.branch(test, lambda: run(c, cases[0].body), lambda: try_cases(cases[1:]), skips=True)
+        if not cases:
+            return
+        case, *rest = cases
+        test, guard = fits(case.pattern), case.guard
+        if guard:
+            test = c.branch(test, lambda: c.test(guard), lambda: False)
+        c.branch(test, lambda: run(c, case.body), lambda: try_cases(rest), skips=True)
 
     try_cases(node.cases)
 
@@ -174,9 +176,9 @@ def _return(node: ast.Return, c: "Evaluator") -> None:
 def _raise(node: ast.Raise, c: "Evaluator") -> None:
     """Its message is left to Python, which plays the game again."""
     named = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
-    error = c.value(named) if named else RuntimeError
+    error: Value = named and c.value(named)
     if not isinstance(error, type):
-        raise Refusal("compiled code can only raise an exception by its class")
+        c.refuse_if(True, "compiled code can only raise an exception by its class")
     c.fail(error, f"raises {error.__name__}")
 
 
@@ -187,41 +189,34 @@ def _assert(node: ast.Assert, c: "Evaluator") -> None:
 
 @_run.register(ast.Try)
 def _try(node: ast.Try, c: "Evaluator") -> None:
+    """Lanes that fail wait at a target for each handler, with the variables that they had then."""
     if node.finalbody or any(handler.name for handler in node.handlers):
         raise Refusal("compiled code has no `finally`, and no `except … as`")
+    if any(isinstance(each, ast.Yield | ast.YieldFrom) for each in ast.walk(node)):
+        raise Refusal("compiled code has no `yield` inside `try`")
+    kinds = [c.value(handler.type) if handler.type else BaseException for handler in node.handlers]
+    caught, passed = [Target((kind,)) for kind in kinds], Target()
 
-    def attempt(handlers: list[ast.ExceptHandler]) -> None:
-        """The first handler is the innermost. None of them covers another's code."""
-        if not handlers:
+    with c.gathering(Target()) as done:
+        c.targets += [passed, *reversed(caught)]  # the innermost is tried first
+        with suppress(Dead):
             run(c, node.body)
             c.leave(passed)
-        caught = c.value(handlers[-1].type) if handlers[-1].type else builtins.BaseException
-        with c.gathering(Target()) as onward:
-            with c.gathering(Target(caught if isinstance(caught, tuple) else (caught,))):
-                attempt(handlers[:-1])
-                c.leave(onward)
-            hidden = [(target, target.catches) for target in c.targets[depth:]]
-            for target, _ in hidden:
-                target.catches = ()
-            try:
-                run(c, handlers[-1].body)
+        del c.targets[-len(caught) - 1 :]
+        bodies = [node.orelse, *(handler.body for handler in node.handlers)]
+        for target, body in zip([passed, *caught], bodies, strict=True):
+            with suppress(Dead):
+                c.mask, c.variables = c.united(target.waiting)
+                run(c, body)
                 c.leave(done)
-            finally:
-                for target, catches in hidden:
-                    target.catches = catches
-
-    depth = len(c.targets)
-    with c.gathering(Target()) as done:
-        with c.gathering(Target()) as passed:
-            attempt(node.handlers)
-        run(c, node.orelse)
+        raise Dead
 
 
 @_run.register(ast.FunctionDef)
 def _define(node: ast.FunctionDef, c: "Evaluator") -> None:
     if node.decorator_list:
         raise Refusal("an inner function has a decorator")
-    c.variables[c.slot(node.name)] = expressions.closure(c, node)
+    c.set_variable(node.name, expressions.closure(c, node))
 
 
 @_run.register(ast.Import)
@@ -240,4 +235,4 @@ def _import(node: ast.Import | ast.ImportFrom, c: "Evaluator") -> None:
                 )
         except (ImportError, AttributeError) as error:
             raise Refusal(str(error), is_mistake=True) from None
-        c.variables[c.slot(alias.asname or alias.name.partition(".")[0])] = value
+        c.set_variable(alias.asname or alias.name.partition(".")[0], constant(value))

@@ -4,10 +4,13 @@ Anything that is none of these, nor a `Number`, is a constant and stands for its
 """
 
 import ast
+import inspect
 import itertools
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, Self
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
+
+import numpy as np
 
 from simlab.compiler.numbers import Flag, Number, Value, is_number
 
@@ -24,6 +27,11 @@ class Refusal(Exception):
         super().__init__(reason)
         self.is_mistake = is_mistake
         self.place: tuple[str, int] | None = None
+
+
+def lasting_change(what: str = "something") -> Refusal:
+    problem = f"it changes {what} from outside the function, and nothing may be kept between calls"
+    return Refusal(problem, is_mistake=True)
 
 
 class Marker:
@@ -45,10 +53,24 @@ class Unusable:
     reason: str
 
 
+def usable(value: Value) -> Value:
+    if isinstance(value, Unusable):
+        raise Refusal(value.reason)
+    return value
+
+
+class Slice(NamedTuple):
+    start: Value
+    stop: Value
+    step: Value
+
+
 class Symbolic:
     """An object that is only known in play. Subclasses offer what Python's would."""
 
-    noun = "this value"
+    @property
+    def noun(self) -> str:
+        return "this value"
 
     def form(self) -> Hashable:
         """Values of one form differ in their `parts` alone."""
@@ -74,7 +96,10 @@ class Indexed(Symbolic):
     """A sequence. Positions given to these methods are in range in every lane that is in play."""
 
     noun = "a sequence"
-    is_tuple = True
+
+    @property
+    def is_tuple(self) -> bool:
+        return True
 
     def length(self, c: "Evaluator") -> Value:
         raise NotImplementedError
@@ -83,13 +108,13 @@ class Indexed(Symbolic):
         raise NotImplementedError
 
     def put(self, c: "Evaluator", position: Value, value: Value) -> None:
-        raise NotImplementedError
+        raise lasting_change()
 
     def append(self, c: "Evaluator", value: Value) -> None:
-        raise NotImplementedError
+        raise lasting_change()
 
     def shorten(self, c: "Evaluator", length: Value) -> None:
-        raise NotImplementedError
+        raise lasting_change()
 
 
 @dataclass(eq=False)
@@ -123,6 +148,44 @@ class Either(Symbolic):
         return Either(dict(zip(self.ways, zip(parts[::2], parts[1::2], strict=True), strict=True)))
 
 
+def apart(value: Value, marker: Marker) -> tuple[Flag, Value]:
+    """Where the value is this marker, and what it is elsewhere."""
+    if not isinstance(value, Either) or id(marker) not in value.ways:
+        return value is marker, value
+    ways = dict(value.ways)
+    is_marker = ways.pop(id(marker))[0]
+    return is_marker, Either(ways) if len(ways) > 1 else ways.popitem()[1][1]
+
+
+@dataclass(eq=False)
+class Scalar(Symbolic):
+    """One of numpy's numbers, which calculate by other rules than Python's."""
+
+    number: Value
+    dtype: np.dtype[Any]
+    noun = "a numpy number"
+
+    def form(self) -> Hashable:
+        return Scalar, self.dtype.str
+
+    def parts(self) -> Sequence[Value]:
+        return (self.number,)
+
+    def made_of(self, parts: Sequence[Value]) -> Value:
+        return Scalar(parts[0], self.dtype)
+
+
+def bare(value: Value) -> Value:
+    return value.number if isinstance(value, Scalar) else value
+
+
+def constant(value: Any) -> Value:
+    """What stands for something that is read from one of Python's own objects."""
+    if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
+        return Scalar(value.item(), value.dtype) if value.dtype.kind in "biuf" else value.item()
+    return usable(value)
+
+
 @dataclass(eq=False)
 class Frame:
     """One call of a function, or one comprehension. Its variables are `(frame, name)`."""
@@ -139,9 +202,22 @@ class Builtin(Symbolic):
     """A function that the compiler supplies: `write(evaluator, *arguments)`."""
 
     write: Callable[..., Value]
+    takes_scalars: bool = False  # or else it is given Python's numbers for numpy's
+    takes_either: bool = False  # or else it is called for each thing that an argument may be
 
     def call(self, c: "Evaluator", args: list[Value], keywords: dict[str, Value]) -> Value:
-        return c.apply(lambda *plain: self.write(c, *plain, **keywords), *args)
+        try:
+            inspect.signature(self.write).bind(c, *args, **keywords)
+        except TypeError as error:
+            raise Refusal(f"compiled code does not know this form of a call: {error}") from None
+
+        def write(*given: Value) -> Value:
+            given = given if self.takes_scalars else tuple(map(bare, given))
+            named = dict(zip(keywords, given[len(args) :], strict=True))
+            return self.write(c, *given[: len(args)], **named)
+
+        given = *args, *keywords.values()
+        return write(*given) if self.takes_either else c.apply(write, *given)
 
 
 @dataclass(eq=False)
@@ -187,9 +263,8 @@ def merge(pick: Callable[[Value, Value], Value], x: Value, y: Value) -> Value:
         return x
     if isinstance(x, Unusable) or isinstance(y, Unusable):
         return x if isinstance(x, Unusable) else y
-    if is_number(x) or x is ABSENT:
-        if is_number(y) or y is ABSENT:
-            return pick(x, y)
+    if (is_number(x) or x is ABSENT) and (is_number(y) or y is ABSENT):
+        return pick(x, y)
     if x is ABSENT or y is ABSENT or (form_of(x) == form_of(y) and not isinstance(x, Either)):
         pairs = itertools.zip_longest(parts_of(x), parts_of(y), fillvalue=ABSENT)
         return made_of(y if x is ABSENT else x, [merge(pick, *pair) for pair in pairs])

@@ -12,7 +12,7 @@ from simlab.compiler.flow import BLOCK, FIRST_LANE, Target
 from simlab.compiler.ir import Reg
 from simlab.compiler.numbers import Value, as_reg, compare, span
 from simlab.compiler.objects import bound, member_of
-from simlab.compiler.values import ABSENT, Builtin, Method, Refusal, Symbolic
+from simlab.compiler.values import ABSENT, Builtin, Method, Refusal, Symbolic, bare
 from simlab.engine import ending
 from simlab.engine.block import HEAD, IN_A_STRATEGY, OFFSETS, PIECE_BITS
 from simlab.engine.layout import Layout
@@ -279,7 +279,8 @@ def write_strategy(
         def rate(c: Evaluator, *option: Value) -> Value:
             rating = c.call(strategy.py_func, view, *option, **arguments)
             return c.apply(
-                lambda plain: c.call(_checked, plain, decision.is_yes_or_no, strategy.mixed), rating
+                lambda plain: c.call(_checked, bare(plain), decision.is_yes_or_no, strategy.mixed),
+                rating,
             )
 
         return Builtin(rate)

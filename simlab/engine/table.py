@@ -156,7 +156,7 @@ class Table:
             name: layout.value_of(name, block, lane)
             for name in in_python.setting_for(match, match.game.code).shapes
         }
-        advice = f"\n{hint}" * ("64 bits" in check.problem)
+        advice = f"\n{hint}" * (check.problem != loops.ENDLESS)
         problem = (
             f"{check.problem}.\nPosition: {in_python.position_of(fields, match.players)}{advice}"
         )

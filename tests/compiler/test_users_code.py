@@ -8,13 +8,12 @@ import pytest
 
 from simlab.errors import StrategyError
 from simlab.games import fashion, miss_magix
-from simlab.games.miss_magix.options import CHOICES_SHOWN
 from simlab.games.miss_magix.strategies import proportional
+from simlab.engine.runner import Runner
 from tests.engine.support import (
     FASHION,
     MISS_MAGIX,
     assert_same_counts,
-    flags,
     match_of,
     play,
     player,
@@ -28,19 +27,24 @@ LATE = 40  # a round
 TASTE = namedtuple("Taste", "crowds cards")(1, 2.5)
 
 
-def ratings(function, compiled):
-    """All that the last seat's strategy says in a few games."""
-    found = []
+def probed(function):
+    """A strategy whose choice turns on the ninth digit of the function's rating."""
 
-    def watch(t, event, _):
-        if event == CHOICES_SHOWN:
-            found.extend(t.ratings.wide[:3][flags(t.legal)[:3]])
+    def probe(view, colour):
+        return math.sin(function(view, colour) * 1e6 + colour) // 0.25
 
+    return probe
+
+
+def match_with(function, **options):
     user = player(MISS_MAGIX, strategy_for(miss_magix.strategy, function))
     lineup = [player(MISS_MAGIX, "random")] * 2 + [user]
-    match = match_of(MISS_MAGIX, lineup, rotate=False, compiled=compiled)
-    play(match, 110, 100, watcher=watch, moves=True)
-    return found
+    return match_of(MISS_MAGIX, lineup, rotate=False, **options)
+
+
+def assert_plays_as_in_python(function):
+    """`play` holds that compiled code really is played in lanes."""
+    assert_same_counts(*(play(match_with(function, compiled=c), 12) for c in (True, False)))
 
 
 def mix(terms):
@@ -150,9 +154,7 @@ def helpers(view, colour, *, fear=0.5, depth: int = 2, order=(2, 0, 1), mood="bo
 
 @pytest.mark.parametrize("function", [loops, containers, choices, arithmetic, helpers])
 def test_everyday_python_means_the_same_compiled(function):
-    in_python = ratings(function, compiled=False)
-    assert len(set(in_python)) > 10
-    np.testing.assert_allclose(ratings(function, compiled=True), in_python, rtol=1e-12)
+    assert_plays_as_in_python(probed(function))
 
 
 def shy(view, colour, small=True, late: bool = False):
@@ -179,7 +181,6 @@ def test_a_colour_can_be_looked_for_in_a_row():
     assert_same_counts(*(play(match_of(FASHION, lineup, compiled=c), 10) for c in (True, False)))
 
 
-# Left to itself, numba gives each of these a wrong answer without a word.
 def fractions_in_a_list_of_whole_numbers(view, colour):
     thirds = [0, 0, 0]
     thirds[colour] += view.display[colour] / 3
@@ -221,17 +222,34 @@ def fraction_in_a_set(view, colour):
     [
         fractions_in_a_list_of_whole_numbers,
         keyword_for_an_inner_function,
-        past_64_bits,
-        shifted_past_64_bits,
         inverted_flag,
         rounded_in_decimal,
         fraction_in_a_set,
     ],
 )
-def test_what_compiled_code_cannot_follow_stops_the_run(function):
-    assert ratings(function, compiled=False)
-    with pytest.raises(StrategyError, match=rf"(?s)strategy {function.__name__} .*compiled=False"):
-        ratings(function, compiled=True)
+def test_what_earlier_releases_refused_gives_pythons_value(function):
+    assert_plays_as_in_python(probed(function))
+
+
+@pytest.mark.parametrize("function", [past_64_bits, shifted_past_64_bits])
+def test_a_number_past_64_bits_stops_the_run(function):
+    assert play(match_with(function, compiled=False), 2)["deals"].any()
+    problem = rf"(?s)strategy {function.__name__} .*line \d+.*64 bits.*compiled=False"
+    with pytest.raises(StrategyError, match=problem):
+        play(match_with(function), 64)
+
+
+def in_a_text(view, colour):
+    pile = view.display[colour]
+    return len(f"{pile * 4}")
+
+
+def test_what_does_not_fit_lanes_runs_as_python_with_a_note():
+    runner = Runner()
+    counts = runner.play(match_with(in_a_text), 0, 3)
+    assert np.array_equal(counts, Runner().play(match_with(in_a_text, compiled=False), 0, 3))
+    [note] = runner.obstacles.values()
+    assert f"line {in_a_text.__code__.co_firstlineno + 2}) runs as Python" in note
 
 
 def colour_as_text(view, colour):
@@ -245,7 +263,7 @@ def colour_among_texts(view, colour):
 @pytest.mark.parametrize("function", [colour_as_text, colour_among_texts])
 def test_a_colour_is_not_compared_with_its_name(function):
     with pytest.raises(StrategyError, match="colours are numbers"):
-        ratings(function, compiled=True)
+        play(match_with(function), 1)
 
 
 def unset_on_one_path(view, colour):
@@ -282,7 +300,7 @@ def exponential_overflow(view, colour):
     ],
 )
 def test_what_python_objects_to_stops_compiled_code_too(function, problem):
-    """numba would carry on with some number. The fault comes late, after a harmless short game."""
+    """The fault comes late, after a harmless short game."""
     lineup = [player(MISS_MAGIX, strategy_for(miss_magix.strategy, function))] * 2
     assert play(match_of(MISS_MAGIX, lineup, {"max_rounds": 2}), 64)["deals"].all()
     with pytest.raises(StrategyError, match=rf"(?s){problem}.*round 4[01],"):

@@ -1,0 +1,211 @@
+"""Makes arrays of lists, and reads and writes their items and slices."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simlab.compiler import arithmetic, arrays, numbers, sequences
+from simlab.compiler.arrays import Array, Dtype, cast, viewed
+from simlab.compiler.lists import Computed
+from simlab.compiler.numbers import Number, Value, is_number, kind_of
+from simlab.compiler.tables import Table
+from simlab.compiler.values import Either, Refusal, Scalar, Slice, bare, constant, is_constant
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+_NOT_FIXED = "the shape of an array is not fixed; use np.where, or a list"
+
+
+def as_array(c: "Evaluator", value: Value, dtype: Dtype | None = None) -> Array:
+    """As np.asarray. The dtype is only for what is not an array yet."""
+    if arrays.is_numpy(value):
+        return viewed(c, value)
+    shape, items, dtypes = _flattened(c, value)
+    if dtype is None:
+        dtype = arrays.checked(np.result_type(*dtypes) if dtypes else float)
+        if arrays.is_unsure(items):
+            return Array.of(unsure(c, items), shape, dtype)
+    return Array.of([cast(c, item, dtype) for item in items], shape, dtype)
+
+
+def unsure(c: "Evaluator", items: list[Value]) -> list[Value]:
+    return [arithmetic.perhaps_whole(c, item, numbers.whole_size(item)) for item in items]
+
+
+def _flattened(c: "Evaluator", value: Value) -> tuple[tuple[int, ...], list[Value], set[Any]]:
+    if isinstance(value, Either):  # such as Python's 0 in some lanes and numpy's float in others
+        ways = [_flattened(c, way) for _, way in value.ways.values()]
+        if any(shape for shape, _, _ in ways):
+            raise Refusal(_NOT_FIXED)
+        number = c.apply(lambda plain: _flattened(c, plain)[1][0], value)
+        return (), [number], {dtype for _, _, dtypes in ways for dtype in dtypes}
+    if is_number(value):
+        return (), [value], {np.dtype(kind_of(value))}
+    if arrays.is_numpy(value):
+        array = viewed(c, value)
+        return array.shape, array.numbers(c), {array.dtype}
+    if not sequences.is_sequence(value):
+        raise Refusal("compiled code has arrays of numbers only")
+    if isinstance(sequences.indexed(c, value).length(c), Number):
+        raise Refusal(_NOT_FIXED)
+    rows = [_flattened(c, row) for row in sequences.unpacked(c, value)]
+    if len(shapes := {shape for shape, _, _ in rows}) > 1:
+        raise Refusal("the rows of an array differ in length")
+    items, dtypes = [x for _, row, _ in rows for x in row], [d for _, _, row in rows for d in row]
+    return (len(rows), *next(iter(shapes), ())), items, set(dtypes)
+
+
+def known(c: "Evaluator", value: Value) -> Any:
+    """What Python has for it, where that is the same in all games. Otherwise it is refused."""
+    if isinstance(value, Slice):
+        return slice(*(known(c, end) for end in value))
+    if is_constant(value):
+        return value
+    if (
+        isinstance(value, Array)
+        and isinstance(value.storage, np.ndarray)
+        and is_constant(value.offset)
+    ):
+        return value.storage.ravel()[value.places + value.offset]
+    if arrays.is_numpy(value):
+        array = viewed(c, value)
+        if is_constant(tuple(items := array.numbers(c))):
+            return np.array(items, array.dtype).reshape(array.shape)[()]
+    elif sequences.is_sequence(value) and is_constant(sequences.indexed(c, value).length(c)):
+        kind = tuple if sequences.indexed(c, value).is_tuple else list
+        return kind(known(c, item) for item in sequences.unpacked(c, value))
+    raise Refusal(_NOT_FIXED)
+
+
+def attempt(c: "Evaluator", function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+    """Let numpy do it while compiling. If it objects, so does the code."""
+    try:
+        with np.errstate(all="ignore"):
+            return function(*args, **keywords)
+    except Refusal:
+        raise
+    except Exception as error:
+        c.fail(type(error), f"raises {type(error).__name__}: {str(error).rstrip('. ')}")
+
+
+def rearranged(c: "Evaluator", array: Array, arrange: Callable[[np.ndarray], Any]) -> Array:
+    """A view where numpy makes one, and otherwise a copy."""
+    found = replace(array, places=np.asarray(attempt(c, arrange, array.places)))
+    if np.may_share_memory(found.places, array.places):
+        return found
+    return Array.of(found.numbers(c), found.shape, found.dtype)
+
+
+def spread(c: "Evaluator", array: Array, shape: tuple[int, ...]) -> list[Value]:
+    """Its numbers, broadcast."""
+    arrays.places_for(shape)
+    return list(attempt(c, np.broadcast_to, array.grid(c), shape).ravel().tolist())
+
+
+def _parts(index: Value) -> tuple[Value, ...]:
+    is_several = isinstance(index, tuple) and not isinstance(index, Slice)
+    return tuple(index) if is_several else (index,)
+
+
+def _is_position(part: Value) -> bool:
+    return is_number(bare(part)) and kind_of(bare(part)) is not bool
+
+
+def _view(c: "Evaluator", array: Array, parts: tuple[Value, ...]) -> Array:
+    """For an index of numbers and slices alone."""
+    spare = len(array.shape) - sum(part is not None and part is not ... for part in parts)
+    if spare < 0:
+        c.fail(IndexError, "has too many indexes for an array")
+    axis = 0
+    for part in parts:
+        if _is_position(part):
+            line = Computed(array.shape[axis], lambda at: at)
+            array = array.along(c, axis, sequences.position_in(c, line, part))
+        elif part is ...:
+            axis += spare
+        else:
+            index = (*[slice(None)] * axis, known(c, part))
+            array, axis = (
+                replace(array, places=attempt(c, array.places.__getitem__, index)),
+                axis + 1,
+            )
+    return array
+
+
+def _is_basic(parts: tuple[Value, ...]) -> bool:
+    return all(_is_position(p) or isinstance(p, Slice) or p is None or p is ... for p in parts)
+
+
+def _picks(c: "Evaluator", parts: tuple[Value, ...]) -> Array | None:
+    """An index that is one array, whose numbers are only known in play."""
+    if len(parts) == 1 and sequences.is_sequence(parts[0]):
+        picks = as_array(c, parts[0])
+        return None if is_constant(tuple(picks.numbers(c))) else picks
+    return None
+
+
+def item(c: "Evaluator", owner: Value, index: Value) -> Value:
+    parts = _parts(index)
+    if any(isinstance(part, Either) for part in parts):
+        return c.apply(lambda *plain: item(c, owner, plain), *parts)
+    if isinstance(owner, Table) and parts and _is_position(parts[0]):
+        found = owner.at(c, sequences.position_in(c, owner, parts[0]))
+        found = found if isinstance(found, Table) else Scalar(found, owner.dtype)
+        return item(c, found, parts[1:]) if parts[1:] else found
+    array = viewed(c, owner)
+    if _is_basic(parts):
+        return _view(c, array, parts).unwrapped(c)
+    if (picks := _picks(c, parts)) is None:
+        fixed = tuple(known(c, part) for part in parts)
+        return rearranged(c, array, lambda places: places[fixed]).unwrapped(c)
+    if picks.dtype.kind == "b":
+        raise Refusal(_NOT_FIXED)
+    found = [x for at in picks.numbers(c) for x in _view(c, array, (at,)).numbers(c)]
+    return Array.of(found, picks.shape + array.shape[1:], array.dtype)
+
+
+def set_item(c: "Evaluator", owner: Value, index: Value, value: Value) -> None:
+    parts = _parts(index)
+    if any(isinstance(part, Either) for part in (value, *parts)):
+        return c.apply(lambda plain, *at: set_item(c, owner, at, plain), value, *parts)
+    if isinstance(owner, Scalar):
+        c.fail(TypeError, "changes a number")
+    array = viewed(c, owner)
+    # numpy wraps an array's numbers to fit, but objects to a single number that does not.
+    given = as_array(c, bare(value), array.dtype)
+
+    def items_for(shape: tuple[int, ...]) -> list[Value]:
+        return [cast(c, x, array.dtype, wraps=True) for x in spread(c, given, shape)]
+
+    if _is_basic(parts):
+        target = _view(c, array, parts)
+        target.fill(c, items_for(target.shape))
+    elif (picks := _picks(c, parts)) is None:
+        fixed = tuple(known(c, part) for part in parts)
+        target = replace(array, places=np.asarray(attempt(c, array.places.__getitem__, fixed)))
+        target.fill(c, items_for(target.shape))
+    elif picks.dtype.kind != "b":
+        shape, positions = array.shape[1:], picks.numbers(c)
+        rows = np.array(items_for(picks.shape + shape), object).reshape(len(positions), -1)
+        for position, row in zip(positions, rows.tolist(), strict=True):
+            _view(c, array, (position,)).fill(c, row)
+    elif given.shape or picks.shape != array.shape:
+        raise Refusal(_NOT_FIXED)
+    else:
+        ways = zip(picks.numbers(c), items_for(array.shape), array.numbers(c), strict=True)
+        array.fill(c, [numbers.select(c.b, *way) for way in ways])
+    return None
+
+
+def constant_array(found: Any) -> Value:
+    """What stands for a new array that numpy has made while compiling."""
+    if not isinstance(found, np.ndarray):
+        return constant(found)
+    if found.size <= arrays.MOST_NUMBERS:
+        return Array.of(found.ravel().tolist(), found.shape, arrays.checked(found.dtype))
+    found = found.copy()
+    found.flags.writeable = False
+    return found

@@ -1,0 +1,163 @@
+"""Calls. A Python function's body is written out wherever it is called."""
+
+import ast
+import dataclasses
+import functools
+import inspect
+from collections.abc import Callable, Hashable
+from types import FunctionType, MethodType
+from typing import TYPE_CHECKING, Any
+
+from simlab.compiler import array_functions, natives, source
+from simlab.compiler.flow import Target
+from simlab.compiler.lists import List
+from simlab.compiler.numbers import Value
+from simlab.compiler.objects import Closure, Generator, Instance, member_of
+from simlab.compiler.portable import FOLDED
+from simlab.compiler.reach import plain_function
+from simlab.compiler.values import (
+    Frame,
+    Refusal,
+    Symbolic,
+    constant,
+    lasting_change,
+    parts_of,
+    usable,
+)
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+Arguments = tuple[Value, ...]
+Keywords = dict[str, Value]
+_MOST_RECURSIONS = 12
+_CHANGING_METHODS = "add append appendleft clear discard extend pop remove setdefault update"
+
+
+def call(c: "Evaluator", function: Value, args: Arguments, keywords: Keywords) -> Value:
+    if isinstance(function, Symbolic):
+        return function.call(c, list(args), keywords)
+    if isinstance(function, functools.partial):
+        return c.call(function.func, *function.args, *args, **function.keywords | keywords)
+    if isinstance(function, MethodType) and plain_function(function.__func__):
+        return c.call(function.__func__, function.__self__, *args, **keywords)
+    if callable(function) and isinstance(function, Hashable):
+        if function in FOLDED:
+            return c.fold(function, *args, **keywords)
+        for known in natives, array_functions:
+            if (found := known.call(c, function, args, keywords)) is not NotImplemented:
+                return found
+    if plain := plain_function(function):
+        signature = inspect.signature(plain, follow_wrapped=False)
+        return inline(c, source.tree_of(plain), plain, None, signature, list(args), keywords)
+    if isinstance(function, type):
+        return _construct(c, function, args, keywords)
+    raise _refusal_of(function)
+
+
+def _refusal_of(function: Any) -> Refusal:
+    name = getattr(function, "__name__", None) or type(function).__name__
+    owner = getattr(function, "__self__", None)
+    homes = f"{getattr(function, '__module__', '')} {type(owner).__module__}"
+    if {"random", "_random", "secrets"} & set(homes.replace(".", " ").split()):
+        return Refusal(
+            "it draws random numbers of its own. A strategy returns weights instead, with "
+            "mixed=True, and a game uses self.roll and self.draw",
+            is_mistake=True,
+        )
+    if function is print:
+        return Refusal("it prints", is_mistake=True)
+    if hasattr(owner, "__len__") and name in _CHANGING_METHODS.split():
+        return lasting_change(f"a {type(owner).__name__}")
+    return Refusal(f"compiled code has no {name}()", is_mistake=function in (open, input))
+
+
+def _construct(c: "Evaluator", kind: type, args: Arguments, keywords: Keywords) -> Value:
+    if issubclass(kind, tuple) and "_fields" in vars(kind):
+        return c.fold(kind, *args, **keywords)
+    made, start = Instance(kind, being_made_under=c.mask), member_of(kind, "__init__")
+    if member_of(kind, "__new__") is not vars(object)["__new__"]:
+        raise _refusal_of(kind)
+    if _is_plain_record(kind):
+        made.attributes = _bound(inspect.signature(kind), list(args), keywords, True)
+    elif plain_function(start):
+        c.call(start, made, *args, **keywords)
+    elif start is not object.__init__ or args or keywords:
+        raise _refusal_of(kind)
+    made.being_made_under = None
+    return made
+
+
+def _is_plain_record(kind: Any) -> bool:
+    """Whether it is a dataclass that only keeps its arguments."""
+    return (
+        dataclasses.is_dataclass(kind)
+        and member_of(kind, "__init__").__code__.co_filename.startswith("<string")  # type: ignore[arg-type]
+        and not hasattr(kind, "__post_init__")
+        and all(
+            f.init and f.default_factory is dataclasses.MISSING for f in dataclasses.fields(kind)
+        )
+    )
+
+
+def inline(
+    c: "Evaluator",
+    node: source.Function,
+    function: FunctionType,
+    parent: Frame | None,
+    signature: inspect.Signature,
+    args: list[Value],
+    keywords: Keywords,
+) -> Value:
+    stands_in = function.__module__ in natives.STAND_INS
+    given = _bound(signature, args, keywords, must_fit=not stands_in)
+    if not source.is_generator(node):
+        return _enter(c, node, Frame(source.variables_of(node), parent, function, node), given)
+
+    def write(visit: Callable[[Value], None], unrolled: int) -> None:
+        def consume(item: Value) -> None:
+            with c.inside(caller):
+                visit(item)
+
+        caller, frame = c.frame, Frame(source.variables_of(node), parent, function, node)
+        c.consumers[frame] = consume
+        _enter(c, node, frame, given)
+
+    return Generator(write)
+
+
+def _enter(c: "Evaluator", node: source.Function, frame: Frame, given: Keywords) -> Value:
+    if sum(other.node is node for other in c.returns) > _MOST_RECURSIONS:
+        raise Refusal(f"{getattr(node, 'name', 'a lambda')} calls itself")
+    c.variables.update({(frame, name): constant(value) for name, value in given.items()})
+    try:
+        with c.inside(frame), c.gathering(Target()) as c.returns[frame]:
+            result = None
+            if isinstance(node, ast.Lambda):
+                result = c.value(node.body)
+            else:
+                c.run(node.body)
+            c.variables[frame, "return"] = result
+    finally:
+        del c.returns[frame]
+    result = usable(c.variables.pop((frame, "return")))
+    if not _keeps_a_frame(c, result):
+        for name in frame.names:
+            c.variables.pop((frame, name), None)
+    return result
+
+
+def _keeps_a_frame(c: "Evaluator", value: Value) -> bool:
+    parts = parts_of(value.contents(c) if isinstance(value, List) else value)
+    return isinstance(value, Closure | Generator) or any(_keeps_a_frame(c, p) for p in parts)
+
+
+def _bound(
+    signature: inspect.Signature, args: list[Value], keywords: Keywords, must_fit: bool
+) -> Keywords:
+    try:
+        arguments = signature.bind(*args, **keywords)
+    except TypeError as error:
+        raise Refusal(f"a call does not fit its function: {error}", is_mistake=must_fit) from None
+    arguments.apply_defaults()
+    return dict(arguments.arguments)

@@ -1,0 +1,164 @@
+"""What Python's operators do with each kind of value. None of these is given an `Either`."""
+
+import operator
+from types import FunctionType
+from typing import TYPE_CHECKING, Any
+
+from simlab.compiler import (
+    arithmetic,
+    arrays,
+    containers,
+    library,
+    mathematics,
+    natives,
+    numbers,
+    sequences,
+    ufuncs,
+)
+from simlab.compiler.numbers import Flag, Number, Value, is_number, kind_of
+from simlab.compiler.objects import Instance, member_of
+from simlab.compiler.values import Indexed, Refusal, bare, is_constant, lasting_change
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+_MIRRORS = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
+
+
+def truth(c: "Evaluator", value: Value) -> Flag:
+    if is_number(bare(value)):
+        return numbers.is_true(c.b, bare(value))
+    if arrays.is_numpy(value):
+        return c.truth(c.invoke(value, "item"))
+    if isinstance(value, Instance):
+        for name in "__bool__", "__len__":
+            if hasattr(value.kind, name):
+                return c.truth(c.invoke(value, name))
+    if isinstance(value, Indexed):
+        return numbers.is_true(c.b, value.length(c))
+    return c.fold(bool, value)
+
+
+def unary(c: "Evaluator", operation: Any, x: Value) -> Value:
+    if arrays.is_numpy(x):
+        return ufuncs.apply(c, ufuncs.OF_OPERATOR[operation], x)
+    if is_constant(x):
+        return c.fold(operation, x, may_fail=True)
+    if not is_number(x):
+        return c.invoke(x, f"__{operation.__name__}__")
+    if operation is operator.invert:
+        return c.operate(operator.xor, x, -1)
+    if operation is operator.neg and kind_of(x) is not float:
+        return c.operate(operator.sub, 0, x)
+    return c.operate(operator.mul, x, operation(1))
+
+
+def binary(c: "Evaluator", operation: Any, x: Value, y: Value, in_place: bool) -> Value:
+    if is_number(x) and is_number(y):
+        return _on_numbers(c, operation, x, y)
+    name = operation.__name__.strip("_")
+    repeats = operation is operator.mul and any(map(_is_list, (x, y)))
+    if repeats and any(is_number(bare(each)) for each in (x, y)):
+        x, y = bare(x), bare(y)
+    if arrays.is_numpy(x) or arrays.is_numpy(y):
+        return ufuncs.operate(c, operation, x, y, in_place)
+    if in_place and _offers(x, f"__i{name}__"):
+        return c.invoke(x, f"__i{name}__", y)
+    if in_place and is_constant(x) and hasattr(x, f"__i{name}__"):
+        raise lasting_change(f"a {type(x).__name__}")
+    for owner, method, other in (x, f"__{name}__", y), (y, f"__r{name}__", x):
+        if _offers(owner, method):
+            return _answer(c.invoke(owner, method, other))
+    if is_constant(x) and is_constant(y):
+        return c.fold(operation, x, y, may_fail=True)
+    if x is None or y is None:
+        c.fail(TypeError, "calculates with None")
+    return c.refuse_if(True, "compiled code cannot calculate with these values")
+
+
+def _is_list(value: Value) -> bool:
+    return sequences.is_sequence(value) and not arrays.is_numpy(value)
+
+
+def _on_numbers(c: "Evaluator", operation: Any, x: Value, y: Value) -> Value:
+    if operation is operator.pow:
+        return mathematics.power(c, x, y)
+    if operation is operator.matmul:
+        c.fail(TypeError, "uses @ on numbers")
+    if not isinstance(x, Number) and not isinstance(y, Number):
+        return c.fold(operation, x, y, may_fail=True)
+    if operation in (operator.floordiv, operator.mod) and float in (kind_of(x), kind_of(y)):
+        found = c.call(library.real_divmod, x, y)[operation is operator.mod]
+        sizes = [size for size in map(numbers.whole_size, (x, y)) if size is not None]
+        if len(sizes) < 2:
+            return found
+        arithmetic.require_exact(c, x, y)
+        return arithmetic.perhaps_whole(c, found, min(max(sizes), numbers.EXACT_IN_A_FLOAT))
+    return arithmetic.calculate(c, operation, x, y)
+
+
+def _offers(owner: Value, method: str) -> bool:
+    if isinstance(owner, Instance) and isinstance(member_of(owner.kind, method), FunctionType):
+        return True
+    return natives.method_of(owner, method) is not None
+
+
+def _answer(value: Value) -> Value:
+    if value is NotImplemented:
+        raise Refusal("compiled code has no NotImplemented")
+    return value
+
+
+def compare(c: "Evaluator", test: Any, x: Value, y: Value) -> Value:
+    if is_number(x) and is_number(y):
+        if float in (kind_of(x), kind_of(y)) and all(map(_may_be_large, (x, y))):
+            arithmetic.require_exact(c, x, y)
+        return numbers.compare(c.b, test, x, y)
+    if any(isinstance(each, str) for each in (x, y)) and any(is_number(bare(e)) for e in (x, y)):
+        raise Refusal("a number is compared with a text; options and colours are numbers", True)
+    name = test.__name__
+    for owner, method, other in (x, f"__{name}__", y), (y, f"__{_MIRRORS[name]}__", x):
+        if isinstance(owner, Instance) and _offers(owner, method):
+            return _answer(c.invoke(owner, method, other))
+    if (arrays.is_numpy(x) or arrays.is_numpy(y)) and x is not None and y is not None:
+        return ufuncs.apply(c, ufuncs.OF_OPERATOR[test], x, y)
+    if is_constant(x) and is_constant(y):
+        return c.fold(test, x, y, may_fail=True)
+    kinds = [_kind_to_compare(c, each) for each in (x, y)]
+    if None in kinds and "None" not in kinds:
+        raise Refusal("compiled code cannot compare these objects")
+    if kinds[0] == kinds[1]:
+        return c.call(containers.COMPARISONS[test], x, y)
+    if test not in (operator.eq, operator.ne):
+        c.fail(TypeError, "compares things that have no order")
+    return test is operator.ne
+
+
+def _may_be_large(x: Value) -> bool:
+    return isinstance(x, Number) or abs(x) >= numbers.EXACT_IN_A_FLOAT
+
+
+def _kind_to_compare(c: "Evaluator", value: Value) -> str | None:
+    """Values of different kinds are never equal."""
+    if isinstance(value, tuple | list | Indexed):
+        return "tuple" if sequences.indexed(c, value).is_tuple else "list"
+    if is_number(value) or isinstance(value, str):
+        return "number" if is_number(value) else "text"
+    return "None" if value is None else None
+
+
+def are_one(c: "Evaluator", x: Value, y: Value) -> Flag:
+    """Python's `is`."""
+    if x is y or (is_constant(x) and is_constant(y) and not isinstance(x, tuple)):
+        return x is y
+    if is_number(x) and is_number(y) and kind_of(x) is kind_of(y) is bool:
+        return numbers.compare(c.b, operator.eq, x, y)
+    # Two of these may be different things here, and still one object in Python.
+    for is_such in is_number, sequences.is_sequence, arrays.is_numpy, _is_instance:
+        if is_such(x) and is_such(y):
+            raise Refusal("`is` compares numbers, lists or objects; compare values with ==")
+    return False
+
+
+def _is_instance(value: Value) -> bool:
+    return isinstance(value, Instance)

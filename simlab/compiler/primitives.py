@@ -1,0 +1,137 @@
+"""The few operations that `library` and `containers` are built from."""
+
+import operator
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any
+
+from simlab.compiler import arithmetic, memory, numbers, sequences
+from simlab.compiler.arithmetic import on_float
+from simlab.compiler.lists import List
+from simlab.compiler.numbers import Value, is_number, kind_of, span
+from simlab.compiler.objects import Instance
+from simlab.compiler.values import Builtin, Marker, Refusal, apart, lasting_change
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+
+NOTHING: Any = Marker("nothing so far")
+
+
+def _primitive(write: Callable[..., Value]) -> Any:
+    return Builtin(write, takes_scalars=True)
+
+
+def _whole_primitive(write: Callable[..., Value]) -> Any:
+    return Builtin(write, takes_scalars=True, takes_either=True)
+
+
+@_primitive
+def refuse(c: "Evaluator", reason: str) -> None:
+    c.refuse_if(True, reason)
+
+
+@_whole_primitive
+def settled(c: "Evaluator", value: Value, default: Value) -> Value:
+    """The default wherever the value is NOTHING, so that later code need not allow for that."""
+    is_nothing, rest = apart(value, NOTHING)
+    return rest if default is NOTHING else c.choose(is_nothing, default, rest)
+
+
+@_primitive
+def extreme(c: "Evaluator", which: Any, first: Value, second: Value) -> Value:
+    if is_number(first) and is_number(second):
+        return numbers.extreme(c.b, which, first, second)
+    is_beyond = c.compare(operator.gt if which is max else operator.lt, second, first)
+    return c.choose(c.truth(is_beyond), second, first)
+
+
+# Lists.
+
+
+@_primitive
+def room(c: "Evaluator", values: Value) -> int:
+    """The most items that a list can have here, as a constant."""
+    return span(sequences.indexed(c, values).length(c))[1]
+
+
+@_primitive
+def is_tuple(c: "Evaluator", values: Value) -> bool:
+    return sequences.indexed(c, values).is_tuple
+
+
+repeatable = _primitive(sequences.repeatable)
+
+
+@_primitive
+def unordered(c: "Evaluator", values: Value) -> Value:
+    """What to loop over where the order makes no difference, as a set's is not Python's."""
+    is_set = isinstance(values, Instance) and values.kind.__module__.endswith("compiler.containers")
+    return values.attributes.get("members", values) if is_set else values
+
+
+def _resizable(c: "Evaluator", values: Value) -> Any:
+    sequence = sequences.changeable(c, values)
+    c.resized.append(sequence.form())
+    return sequence
+
+
+@_whole_primitive
+def append(c: "Evaluator", values: Value, value: Value) -> None:
+    _resizable(c, values).append(c, value)
+
+
+@_primitive
+def shorten(c: "Evaluator", values: Value, length: Value) -> None:
+    _resizable(c, values).shorten(c, length)
+
+
+@_primitive
+def replace_all(c: "Evaluator", values: Value, items: List) -> None:
+    sequence = _resizable(c, values)
+    if isinstance(sequence, List):
+        c.variables[sequence, None] = items.contents(c)
+    elif not isinstance(sequence, memory.Stored):
+        raise lasting_change("a list")
+    elif len(sequence.index) + 1 < len(sequence.cells.shape):
+        raise Refusal(f"the lists in {sequence.noun} are moved in place; assign a new list to it")
+    else:
+        memory.fill(c, sequence.cells, sequence.place(c), items)
+
+
+# Floats.
+
+
+@_primitive
+def is_float(c: "Evaluator", x: Value) -> bool:
+    """Of Python's own, here at least."""
+    return is_number(x) and kind_of(x) is float
+
+
+@_primitive
+def floor(c: "Evaluator", x: Value) -> Value:
+    return arithmetic.perhaps_whole(c, on_float(c, "floor", x), numbers.whole_size(x))
+
+
+@_primitive
+def rint(c: "Evaluator", x: Value) -> Value:
+    return arithmetic.perhaps_whole(c, on_float(c, "rint", x), numbers.whole_size(x))
+
+
+@_primitive
+def as_whole_as(c: "Evaluator", model: Value, x: Value) -> Value:
+    """Python may have an int for `x` if it may have one for the model."""
+    size = numbers.whole_size(model)
+    return (
+        x if size is None or kind_of(x) is not float else arithmetic.perhaps_whole(c, x, 2 * size)
+    )
+
+
+@_primitive
+def fmod(c: "Evaluator", x: Value, y: Value) -> Value:
+    return arithmetic.from_libm(c, "fmod", x, y)
+
+
+@_primitive
+def rounding_error(c: "Evaluator", x: Value, y: Value) -> Value:
+    """What x * y loses."""
+    return on_float(c, "fma", x, y, c.operate(operator.mul, c.operate(operator.mul, x, y), -1))
