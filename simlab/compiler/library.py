@@ -42,8 +42,12 @@ def _extreme(which: Any, args: Any, key: Any, default: Any) -> Any:
             best = value if best is NOTHING else extreme(which, best, value)
         else:
             own = key(value)
-            if best is NOTHING or (own > best_key if which is max else own < best_key):
+            if best is NOTHING:
                 best, best_key = value, own
+            else:
+                best_key = settled(best_key, NOTHING)
+                if own > best_key if which is max else own < best_key:
+                    best, best_key = value, own
     if best is NOTHING and default is NOTHING:
         raise ValueError
     return settled(best, default)

@@ -126,7 +126,7 @@ def compare(c: "Evaluator", test: Any, x: Value, y: Value) -> Value:
         return c.fold(test, x, y, may_fail=True)
     kinds = [_kind_to_compare(c, each) for each in (x, y)]
     if None in kinds and "None" not in kinds:
-        raise Refusal("compiled code cannot compare these objects")
+        c.refuse_if(True, "compiled code cannot compare these objects")
     if kinds[0] == kinds[1]:
         return c.call(containers.COMPARISONS[test], x, y)
     if test not in (operator.eq, operator.ne):

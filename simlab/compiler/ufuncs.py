@@ -185,6 +185,8 @@ def apply(c: "Evaluator", ufunc: Any, *operands: Value) -> Value:
     dtypes = tuple(map(arrays.checked, dtypes))
     shape = attempt(c, np.broadcast_shapes, *(getattr(x, "shape", ()) for x in given))
     if math.prod(shape) > arrays.MOST_NUMBERS:
+        if any(isinstance(x, Number) for x in operands):
+            arrays.places_for(shape)
         return constant_array(attempt(c, ufunc, *(known(c, x) for x in operands)))
     columns = [[x] * math.prod(shape) if is_number(x) else spread(c, x, shape) for x in given]
     items = [one(c, ufunc, dtypes, *args) for args in zip(*columns, strict=True)]

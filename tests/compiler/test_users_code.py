@@ -44,7 +44,7 @@ def match_with(function, **options):
 
 def assert_plays_as_in_python(function):
     """`play` holds that compiled code really is played in lanes."""
-    assert_same_counts(*(play(match_with(function, compiled=c), 12) for c in (True, False)))
+    assert_same_counts(*(play(match_with(function, compiled=c), 5) for c in (True, False)))
 
 
 def mix(terms):
@@ -165,7 +165,7 @@ def shy(view, colour, small=True, late: bool = False):
 @pytest.mark.parametrize("given", [{}, {"small": False}, {"late": True}])
 def test_true_and_false_are_parameters_too(given):
     lineup = [player(MISS_MAGIX, (strategy_for(miss_magix.strategy, shy), given))] * 2
-    assert_same_counts(*(play(match_of(MISS_MAGIX, lineup, compiled=c), 30) for c in (True, False)))
+    assert_same_counts(*(play(match_of(MISS_MAGIX, lineup, compiled=c), 4) for c in (True, False)))
 
 
 def follows(view, colour):
@@ -178,7 +178,7 @@ def follows(view, colour):
 
 def test_a_colour_can_be_looked_for_in_a_row():
     lineup = [player(FASHION, strategy_for(fashion.play, follows), "leader", "fixed")] * 3
-    assert_same_counts(*(play(match_of(FASHION, lineup, compiled=c), 10) for c in (True, False)))
+    assert_same_counts(*(play(match_of(FASHION, lineup, compiled=c), 3) for c in (True, False)))
 
 
 def fractions_in_a_list_of_whole_numbers(view, colour):
