@@ -4,7 +4,7 @@ import ast
 import dataclasses
 import functools
 import inspect
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +41,7 @@ def call(c: "Evaluator", function: Value, args: Arguments, keywords: Keywords) -
         return c.call(function.func, *function.args, *args, **function.keywords | keywords)
     if isinstance(function, MethodType) and plain_function(function.__func__):
         return c.call(function.__func__, function.__self__, *args, **keywords)
-    if callable(function) and isinstance(function, Hashable):
+    if type(function).__hash__:
         if function in FOLDED:
             return c.fold(function, *args, **keywords)
         for known in natives, array_functions:

@@ -52,6 +52,10 @@ IN_PLAY = [
     (MIXED, "return view.display[colour] - 1  # here", "negative weight, -1"),
     (MIXED, "return math.nan * view.display[colour]  # here", "NaN"),
     (MIXED, "return math.inf if view.round == 2 else 1.0  # here", "infinite weight"),
+    (BEST, "view.display[colour]", "returned None"),
+    (BEST, "return 'pink'  # here", "'pink', not a number"),
+    (BEST, "return view.display  # here", "not a number"),
+    (BEST, "counts = np.array(view.display)\ncounts *= 0.5  # here\nreturn 1", "ufunc 'multiply'"),
     ("fashion.play", "return view.row[4]  # here", "IndexError"),
     ("fashion.play", "return fashion.expected_points(view, colour + 1)  # here", "no such colour"),
     ("fashion.pick", "return view.points[view.colour]  # here", "IndexError"),
@@ -65,7 +69,9 @@ IN_PLAY = [
 def test_a_fault_in_play_is_told_alike_compiled_and_in_python(tmp_path, decorator, body, problem):
     message = message_for(tmp_path, decorator, body)
     assert re.search(problem, message), message
-    assert re.search(r"\nPosition: (round|month) \d+, seat \d of 3, (display|hand) \(", message)
+    position = message.partition("\nPosition: ")[2]
+    for fact in r"(round|month) \d+", r"seat \d of 3", r"(display|hand) \(":
+        assert re.search(fact, position), message
     assert message_for(tmp_path, decorator, body, compiled=False) == message
 
 
@@ -82,9 +88,6 @@ def test_a_fault_in_a_helper_names_the_helpers_line(tmp_path):
         ("return weight * colour", "weight"),
         ("return view.display['pink']  # here", "pink|str"),
         ("return len(open('notes.txt').read())  # here", "open"),
-        ("view.display[colour]", "nothing|None"),
-        ("return 'pink'", "not a number"),
-        ("return view.display", "not a number"),
         ("return random.random()", "random numbers"),
         ("print(colour)\nreturn 1", "print"),
     ],

@@ -6,10 +6,10 @@ from collections import namedtuple
 import numpy as np
 import pytest
 
+from simlab.engine.runner import Runner
 from simlab.errors import StrategyError
 from simlab.games import fashion, miss_magix
 from simlab.games.miss_magix.strategies import proportional
-from simlab.engine.runner import Runner
 from tests.engine.support import (
     FASHION,
     MISS_MAGIX,
