@@ -1,4 +1,4 @@
-"""Monte Carlo strategy analysis for card games. Start with `simlab.sweep` and `simlab.load`."""
+"""Monte Carlo strategy analysis for games. Start with `simlab.sweep` and `simlab.load`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any

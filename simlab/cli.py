@@ -41,7 +41,7 @@ class _Commands(click.Group):
 @click.group(cls=_Commands, context_settings={"help_option_names": ["-h", "--help"]})
 @click.version_option(simlab.__version__, prog_name="simlab", message="%(prog)s %(version)s")
 def main() -> None:
-    """Monte Carlo strategy analysis for the card games Miss Magix and Fashion.
+    """Monte Carlo strategy analysis for Miss Magix, Fashion and games of your own.
 
     \b
     To start:

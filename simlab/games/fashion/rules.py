@@ -20,7 +20,7 @@ class Fashion(Game):
 
     Rules: Any = options.Rules
     View, Rival = view.View, view.Rival
-    players = range(2, 6)
+    players: Any = range(2, 6)
     colours: Sequence[str] = COLOUR_NAMES
 
     deck = hidden(lambda game: game.rules.deck)

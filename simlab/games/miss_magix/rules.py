@@ -14,7 +14,7 @@ class MissMagix(Game):
 
     Rules: Any = options.Rules
     View = view.View
-    players = range(2, 5)
+    players: Any = range(2, 5)
     colours: Sequence[str] = COLOUR_NAMES
 
     stack = public(lambda game: game.rules.deck)
@@ -28,7 +28,8 @@ class MissMagix(Game):
     def run(self) -> None:
         while not self.is_over():
             if len(self.history) == self.rules.max_rounds:
-                return self.cap()
+                self.cap()
+                return
             self.play_round()
 
     def is_over(self) -> bool:
