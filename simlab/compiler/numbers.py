@@ -159,23 +159,23 @@ def flag(b: Builder, truth: Reg) -> Number:
     return Number(bool, b.op(b.vector("i8"), f"sext {{0}} to {b.vector('i8')}", truth), True)
 
 
-def _with_truth(b: Builder, type: str, template: str, mask: Flag, *operands: Reg) -> Reg:
-    """Each use makes its own vector of bits: LLVM takes one apart if it outlives its basic block."""
+def _with_truth(b: Builder, type: str, template: str, mask: Reg, *operands: Reg) -> Reg:
+    """Each use makes its own vector of bits: LLVM takes apart one that outlives its block."""
     first = "%own = icmp slt {0}, zeroinitializer\n"
     bits = f"{b.vector('i1')} %own"
-    return b.op(
-        type, first + template.replace("BITS", bits), as_reg(b, mask, bool, True), *operands
-    )
+    return b.op(type, first + template.replace("BITS", bits), mask, *operands)
 
 
 def blend(b: Builder, mask: Flag, x: Reg, y: Reg) -> Reg:
     if x.type[0] != "<":
         return b.op(x.type, "select {0}, {1}, {2}", mask.reg, x, y)
-    return _with_truth(b, x.type, "select BITS, {1}, {2}", mask, x, y)
+    bits = bits_of(x.type)
+    wide = resize(b, as_reg(b, mask, bool, True), b.vector(f"i{bits}"))
+    return _with_truth(b, x.type, "select BITS, {1}, {2}", wide, x, y)
 
 
 def lane_bits(b: Builder, x: Flag) -> Reg:
-    return _with_truth(b, f"i{b.width}", f"bitcast BITS to i{b.width}", x)
+    return _with_truth(b, f"i{b.width}", f"bitcast BITS to i{b.width}", as_reg(b, x, bool, True))
 
 
 def any_beyond(b: Builder, reg: Reg, test: str, end: int) -> Reg:

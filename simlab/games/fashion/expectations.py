@@ -21,10 +21,12 @@ def expected_points(view: Any, colour: int, after: int | None = None) -> float:
     colours, code = len(view.points), 0
     if not (0 <= colour < colours and (after is None or 0 <= after < colours)):
         raise IndexError("no such colour")
-    for card in view.row[: ROW - 1]:
-        code = code * colours + card + 1
+    for place, card in enumerate(view.row):
+        if place < ROW - 1:
+            code = code * colours + card + 1
+    table = view._game.expected_awards
     column = colour if after is None else (after + 1) * colours + colour
-    return float(view._game.expected_awards[code][column])
+    return float(table[min(code, len(table) - 1)][column])  # min spares a check at every call
 
 
 def table_for(game: Any) -> np.ndarray:
