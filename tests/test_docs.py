@@ -5,11 +5,13 @@ from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
-from simlab.engine.views import Facet, properties
 
 from simlab.cli import main
-from simlab.games import find_game, game_names
+from simlab.kit.declared import built_in_for
+from simlab.kit.registry import built_in_games, defined
 from simlab.scenario import read_plan
+from tests.engine.support import match_of, player, runner_of
+from tests.engine.views import fields_of, properties_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -25,12 +27,11 @@ def scenarios(page):
 
 @pytest.fixture
 def study(tmp_path, monkeypatch):
-    """A user's folder, and no strategies left defined afterwards."""
+    """A user's folder, and no games or strategies left defined afterwards."""
     monkeypatch.chdir(tmp_path)
     assert CliRunner().invoke(main, ["init"]).exit_code == 0
-    for name in game_names():
-        for part in find_game(name).kernel.parts:
-            monkeypatch.setattr(part, "defined", {})
+    monkeypatch.setattr(defined, "games", [])
+    monkeypatch.setattr(defined, "strategies", [])
     return tmp_path
 
 
@@ -41,7 +42,7 @@ def test_python_examples_run(page, study):
         script = study / f"example_{number}.py"
         script.write_text(code)
         exec(compile(code, script, "exec"), namespace)
-    assert namespace.keys() & {"simlab", "fashion", "miss_magix", "pd"}
+    assert namespace.keys() & {"simlab", "fashion", "miss_magix", "pd", "Game"}
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if scenarios(p)], ids=lambda p: p.stem)
@@ -63,16 +64,28 @@ def test_the_readme_lists_every_page():
     assert [page.name for page in PAGES[1:] if f"(docs/{page.name})" not in readme] == []
 
 
-@pytest.mark.parametrize("name", game_names())
-def test_every_view_field_and_built_in_strategy_is_described(name):
-    game = find_game(name)
-    views, strategies = ((ROOT / "docs" / f"{p}.md").read_text() for p in ("views", "strategies"))
-    for facet in vars(game.module("view")).values():
-        if isinstance(facet, type) and issubclass(facet, Facet):
-            for field, member in properties(facet).items():
-                assert f".{field}` | {member.__doc__} |" in views
-    for part in game.kernel.parts:
-        for strategy in part.built_in.values():
+@pytest.mark.parametrize("game", built_in_games.values(), ids=built_in_games)
+def test_every_view_field_is_described(game):
+    sections = re.split("^## ", (ROOT / "docs" / "views.md").read_text(), flags=re.MULTILINE)
+    text = "".join(each for each in sections if each.startswith(("In every game", game.title)))
+    match = match_of(game, [player(game, *["random"] * len(game.decisions))] * 2)
+    played = runner_of(game).play_one(match, 0, 0).game
+    view = played.View(played, 0)
+    past = view.history[0]
+    parts = {"view": view, "rival": view.rivals[0], "past": past, "move": past.me}
+    for prefix, part in (parts | {"rules": view.rules}).items():
+        described = properties_of(part) | (properties_of(played.rules) if prefix == "rules" else {})
+        for field in fields_of(part):
+            meaning = f"{described[field].__doc__} |" if field in described else ""
+            is_my_move = part is past and field in fields_of(past.me)
+            assert is_my_move or f"| `{prefix}.{field}` | {meaning}" in text
+
+
+@pytest.mark.parametrize("game", built_in_games.values(), ids=built_in_games)
+def test_every_built_in_strategy_is_described(game):
+    strategies = (ROOT / "docs" / "strategies.md").read_text()
+    for decision in game.decisions:
+        for strategy in built_in_for(game.code, decision).values():
             row = re.search(rf"\| `{strategy.name}` \| [a-z].*", strategies)
             assert row and all(f"`{parameter}`" in row[0] for parameter in strategy.parameters)
     assert all(f"| `{preset}` |" in strategies for preset in game.presets)

@@ -1,5 +1,6 @@
 """Seats strategies at the engine directly, without a scenario, and reads its counters."""
 
+from dataclasses import replace
 from functools import cache
 
 import numpy as np
@@ -71,6 +72,17 @@ def play(match, end, first=0, watcher=None):
     _assert_in_lanes(runner)
     counters = counters_of(match)
     return {name: counters.pick(total[np.newaxis], name)[0] for name in counters.places}
+
+
+def final_fields(match, deals, *names):
+    """Fields of compiled games as they ended, without rotation. The deal is the last axis."""
+    match, runner, blocks = replace(match, rotate=False), runner_of(match.game), []
+    play(match, LANES)
+    for first in range(0, deals, LANES):
+        runner.play(match, first, first + LANES)
+        cells = runner.table(match).game.layout.cells
+        blocks.append([cells[n].within(runner.block).astype(cells[n].kind) for n in names])
+    return [np.concatenate(field, axis=-1) for field in zip(*blocks, strict=True)]
 
 
 def _assert_in_lanes(runner):

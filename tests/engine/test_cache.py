@@ -133,12 +133,13 @@ def test_a_new_process_compiles_only_what_is_new_or_damaged(project):
 
     before = set(cache.glob("*.code"))
     edit(project / "taste.py", "return 0 + DEEP", "return DEEP + 1")
-    assert run() == {"score": 1, "compiled": True, "numba": True}
-    (entry,) = set(cache.glob("*.code")) - before
+    assert run() == {"score": 1, "compiled": True, "numba": False}
+    new = sorted(set(cache.glob("*.code")) - before, key=lambda path: path.stat().st_size)
+    _note_of_the_audit, entry = new
 
     whole = entry.read_bytes()
     entry.write_bytes(whole[:-100] + bytes([whole[-100] ^ 1]) + whole[-99:])
-    assert run() == {"score": 1, "compiled": True, "numba": True}
+    assert run() == {"score": 1, "compiled": True, "numba": False}
     assert run() == {"score": 1, "compiled": False, "numba": False}
 
 

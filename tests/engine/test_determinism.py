@@ -16,9 +16,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import simlab
+from simlab.engine.block import WHOLE_WIN
+from simlab.engine.in_python import by_strategies, new_game
 from simlab.engine.runner import MOST_DEALS_AT_ONCE, Runner
+from tests.engine.shadow import after
 from tests.engine.support import FASHION, MISS_MAGIX, assert_same_counts, match_of, play, player
-from tests.games.miss_magix.shadow import stack_in
 
 MATCHES = {
     "miss_magix": match_of(
@@ -62,13 +64,14 @@ def test_counts_add_up_over_any_cut_of_the_deals(match, cuts):
 
 @both_games
 def test_a_runner_remembers_nothing_of_earlier_matches(match):
-    used, players = Runner(match.kernel), 4 + (match.kernel is FASHION.kernel)
+    used, players = Runner(), 4 + (match.game is FASHION)
     rules = match.rules.model_copy(update={"deck": tuple(2 * n for n in match.rules.deck)})
     lineup = (match.lineup[::-1] * 2)[:players]
     used.play(replace(match, lineup=lineup, roles=tuple(range(players)), rules=rules), 0, 100)
+    assert not used.obstacles
     for compiled in (True, False):
         smaller = replace(match, lineup=match.lineup[:2], roles=(0, 1), compiled=compiled)
-        fresh = Runner(match.kernel).play(smaller, 5, 9)
+        fresh = Runner().play(smaller, 5, 9)
         np.testing.assert_array_equal(used.play(smaller, 5, 9), fresh)
 
 
@@ -86,29 +89,29 @@ def test_the_longest_chunk_cannot_overflow_a_counter():
     lineup = [player(FASHION, "loyal", "longest_suit", ("fixed", {"month": 1}))] * 5
     match = match_of(FASHION, lineup, rules, roles=(0,) * 5, follows_race=True)
     one, all_at_once = play(match, 64), play(match, MOST_DEALS_AT_ONCE)
-    assert one["role_squares"].max() == 300**2 and one["role_score"].max() == 5 * 432
-    for name in ("role_squares", "role_score", "seat_squares", "lock_score", "margin"):
+    assert one["role_squares"].max() == (5 * WHOLE_WIN) ** 2 and one["role_score"].max() == 5 * 432
+    for name in ("role_squares", "role_score", "seat_squares", "role_lock_score", "margin"):
         np.testing.assert_array_equal(all_at_once[name], one[name] * (MOST_DEALS_AT_ONCE // 64))
 
 
-def stacks_of(match):
+def stacks_of(match, rotation=0):
     stacks = []
-
-    def watch(t, event, _):
-        stacks.append([tuple(stack_in(t, lane, 24)) for lane in range(64)])
-
-    play(match, 320, watcher=watch)
+    for deal in range(40):
+        game, drawn = new_game(match, deal, rotation, by_strategies(match, rotation)), []
+        after(game, "draw", lambda card, pile, drawn=drawn: drawn.append(card))
+        game.run()
+        stacks.append(tuple(drawn))
     return stacks
 
 
 def test_rotations_and_cells_share_deals_but_seeds_do_not():
-    match = MATCHES["miss_magix"]
+    match = match_of(MISS_MAGIX, [player(MISS_MAGIX, name) for name in ("greedy", "random") * 2])
     stacks = stacks_of(match)
-    assert stacks[0::3] == stacks[1::3] == stacks[2::3]
-    other_cell = match_of(MISS_MAGIX, match.lineup[1:], {"die": (1, 1, 1)}, rotate=False)
-    assert stacks_of(other_cell) == stacks[::3]
+    assert stacks == stacks_of(match, 1) == stacks_of(match, 3)
+    other_cell = match_of(MISS_MAGIX, match.lineup[2:], {"die": (1, 1, 1), "display": 3})
+    assert stacks_of(other_cell) == stacks
     neighbours = [stacks_of(replace(other_cell, seed=seed)) for seed in range(4)]
-    assert len({stack for seed in neighbours for block in seed for stack in block}) == 4 * 320
+    assert len({stack for seed in neighbours for stack in seed}) == 4 * 40
 
 
 def assert_same_tables(found, expected):
@@ -150,7 +153,7 @@ def counts_of_both_games():
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs an x86 processor")
 def test_a_processor_without_avx_plays_the_same_games():
     script = (
-        "import json, tests.engine.test_determinism as t, simlab.engine.native as n;"
+        "import json, tests.engine.test_determinism as t, simlab.compiler.native as n;"
         "print(json.dumps([n.processor()[0], t.counts_of_both_games()]))"
     )
     output = subprocess.check_output(

@@ -2,21 +2,38 @@
 
 from types import SimpleNamespace
 
-from simlab.engine.views import Facet, Series, properties
+from simlab.compiler.portable import Series
 
 MODULUS = 1_000_003
 
 
+def properties_of(thing):
+    kind = type(thing)
+    members = {
+        name: getattr(kind, name) for name in dir(kind) if not name.startswith(("_", "model_"))
+    }
+    return {name: member for name, member in members.items() if isinstance(member, property)}
+
+
+def fields_of(onlooker):
+    """The name of all that a strategy can read from a view, or from a part of one."""
+    game = getattr(onlooker, "_game", None)
+    rules = game.rules if game else onlooker
+    names = [*type(rules).model_fields, *properties_of(rules), *properties_of(onlooker)]
+    names += game._setting.declared.fields if game else ()
+    return sorted({name for name in names if name[0] != "_" and hasattr(onlooker, name)})
+
+
 def as_plain(thing):
-    """A view, or a reference's stand-in for one, as nested dicts and lists of typed numbers."""
+    """A view, or a reference's stand-in for one, as nested dicts and lists of typed values."""
     if isinstance(thing, Series | tuple | list):
         return [as_plain(item) for item in thing]
-    if isinstance(thing, Facet):
-        return {name: as_plain(getattr(thing, name)) for name in properties(type(thing))}
     if isinstance(thing, SimpleNamespace):
         return {name: as_plain(value) for name, value in vars(thing).items()}
-    assert type(thing) in (bool, int, float), "a numpy number could wrap round"
-    return type(thing).__name__, round(thing, 12)
+    if type(thing).__module__.startswith("simlab."):
+        return {name: as_plain(getattr(thing, name)) for name in fields_of(thing)}
+    assert type(thing) in (bool, int, float, str), "a numpy number could wrap round"
+    return type(thing).__name__, thing if isinstance(thing, str) else round(thing, 12)
 
 
 def stir(total, number):

@@ -1,13 +1,8 @@
 """Follows the engine's Fashion games with the reference."""
 
-from collections import defaultdict
 from dataclasses import fields
 
-from simlab.engine.lanes import NOTHING
-
-from simlab.games.fashion.options import CARD_PLAYED, LOCK, LOCKED, MONTH_SCORED, PICK, PLAY
 from tests.engine import shadow
-from tests.engine.support import lanes_in
 from tests.reference import fashion as reference
 
 
@@ -28,62 +23,67 @@ class Shadow(shadow.Shadow):
     def __init__(self, match, decision=None):
         super().__init__(match, decision)
         self._rules = reference_rules(match.rules)
-        self._moves = defaultdict(list)  # (kind, seat, month, cards in the row), colour
-        self._standings = defaultdict(list)
-        self._locked = defaultdict(set)
 
-    def note(self, t, event, seat):
-        now = t.now
-        month, placed = int(now.months_played) + 1, int(now.placed)
-        for lane in lanes_in(t.active):
-            if event == CARD_PLAYED:
-                card = int(now.row[placed - 1, lane])
-                self._moves[lane].append((("play", seat, month, placed - 1), card))
-            elif event == MONTH_SCORED:
-                self._standings[lane].append(now.points[:, lane].tolist())
-            elif event == LOCKED and seat not in self._locked[lane]:
-                colour = int(now.colour[seat, lane])
-                if colour != NOTHING:
-                    self._locked[lane].add(seat)
-                    self._moves[lane].append((("lock", seat, month, placed), colour))
+    def watch(self, played):
+        self._hands, self._deck = [], []
+        self._moves = []  # (kind, seat, month, cards in the row), colour
 
-    def follow(self, t, lane):
-        rules, players = self._rules, self.match.players
-        hands = [cards_of(t.start.hand[seat, :, lane].tolist()) for seat in range(players)]
-        deck = t.deck[: rules.months * (reference.ROW - players), lane].tolist()
-        game = reference.Game(rules, hands, deck)
-        assert all(len(hand) == rules.months for hand in hands)
-        self._answer(game, self._moves.pop(lane))
+        def dealt(_):
+            self._hands += map(cards_of, played.hand)
+            self._deck.clear()
 
-        del self._locked[lane]
-        assert self._standings.pop(lane) == game.standings
-        assert t.now.colour[:players, lane].tolist() == game.locked
-        assert t.now.lock_month[:players, lane].tolist() == game.lock_months
+        def card_played(_, seat):
+            self._moves.append((("play", seat, played.month, len(played.row) - 1), played.row[-1]))
+
+        def locked(_, seat):
+            self._moves.append((("lock", seat, played.month, len(played.row)), played.colour[seat]))
+
+        shadow.after(played, "draw", lambda card, pile: self._deck.append(card))
+        shadow.after(played, "deal", dealt)
+        shadow.after(played, "play_card", card_played)
+        shadow.after(played, "take_colour", locked)
+
+    def follow(self, played, asked):
+        rules = self._rules
+        game = reference.Game(rules, self._hands, self._deck)
+        assert all(len(hand) == rules.months for hand in self._hands)
+        self._answer(game, self._moves, asked)
+
+        assert not game.deck
+        on_table = [card for row in game.rows for card in row]
+        assert sorted(on_table + cards_of(played.deck)) == rules.cards
+        assert [list(past.points) for past in played.history] == game.standings
+        assert [list(past.row) for past in played.history] == game.rows
+        assert played.colour == game.locked and played.lock_month == game.lock_months
         standings = [[points[colour] for colour in game.locked] for points in game.standings]
         return game, standings, rules.months // 2
 
-    def _answer(self, game, moves):
+    def _answer(self, game, moves, asked):
+        def decide(seat, decision, answer):
+            assert asked.pop(0) == (decision, seat, answer)
+            self.decide(game, seat, decision, answer)
+
         for question, seat in game.questions():
             move, colour = moves[0]
             if question == "lock?":
-                self.decide(game, seat, LOCK, move[0] == "lock")
+                decide(seat, "lock", move[0] == "lock")
                 if move[0] != "lock":
                     continue
             assert move == (question[:4], seat, game.month, len(game.row))
             if question != "play":
-                self.decide(game, seat, PICK, colour)
+                decide(seat, "pick", colour)
             elif len(game.hands[seat]) > 1:  # nobody is asked about a last card
-                self.decide(game, seat, PLAY, colour)
+                decide(seat, "play", colour)
             (game.play_card if question == "play" else game.lock)(seat, colour)
             moves.pop(0)
-        assert not moves
+        assert not moves and not asked
 
     def count_own(self, game, shares, lane):
         for seat, month in enumerate(game.lock_months):
             place = self.match.roles[self.index_at(seat)], month - 1, lane
-            self.add("locks", *place)
-            self.add("lock_share", *place, amount=shares[seat])
-            self.add("lock_score", *place, amount=game.scores[seat])
+            self.add("role_locks", *place)
+            self.add("role_lock_share", *place, amount=shares[seat])
+            self.add("role_lock_score", *place, amount=game.scores[seat])
         for month, points in enumerate(game.standings):
             leaders = shadow.on_top(points)
             if len(leaders) == 1:

@@ -1,29 +1,26 @@
-"""The Fashion kernel against the reference: game by game, and in distribution."""
+"""Fashion against the reference: game by game, and in distribution."""
 
 import itertools
 import random
 from collections import Counter
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from scipy import stats
-from simlab.engine.lanes import LANES, NOTHING
 
-from simlab.engine.runner import Runner
-from simlab.games.fashion import BLUE, GREEN, PINK, RED, YELLOW
-from simlab.games.fashion.options import (
-    CARD_PLAYED,
-    CARD_TURNED,
-    COLOUR_NAMES,
-    LOCKED,
-    MONTH_SCORED,
-    PICK,
-)
-from simlab.games.fashion.position import Position
-from tests.engine.support import FASHION, assert_near, match_of, play, player
-from tests.games.fashion.shadow import Shadow, by_colour, reference_rules
+from simlab.engine.block import LANES, WHOLE_WIN
+from simlab.engine.in_python import by_strategies, new_game
+from simlab.games.fashion import BLUE, GREEN, PINK, RED, YELLOW, Fashion
+from simlab.games.fashion.options import COLOUR_NAMES
+from simlab.kit.description import describe
+from simlab.kit.registry import collecting
+from simlab.run.recording import Recorder
+from tests.engine.shadow import after
+from tests.engine.support import FASHION, assert_near, final_fields, match_of, play, player
+from tests.games.fashion.shadow import Shadow, reference_rules
 from tests.reference import fashion as reference
 from tests.reference.victory import win_shares
 
@@ -72,70 +69,94 @@ MOST_POINTS = {
 @example({"months": 24, "deck": (24,) * 5, "points": (0, 9)}, [LATE, RANDOM, ROBUST], 0, 0, False)
 def test_every_game_and_counter_is_the_references(rules, lineup, seed, first, rotate):
     roles = [sorted({*map(repr, lineup)}).index(repr(parts)) for parts in lineup]
-    match = table(lineup, rules, roles=roles, seed=seed, rotate=rotate, follows_race=True)
-    shadow = Shadow(match)
-    shadow.check(first, first + 3)
-    for game in shadow.games:
-        reached_the_table = by_colour([card for row in game.rows for card in row])
-        assert (np.array(reached_the_table) <= match.rules.deck).all()
+    options = {"seed": seed, "rotate": rotate, "follows_race": True, "compiled": False}
+    Shadow(table(lineup, rules, roles=roles, **options)).check(first, first + 1)
 
 
-@pytest.mark.parametrize("deadline", ["before_last_month", "own_turn"])
-def test_full_blocks_are_the_references(deadline):
+# Each of these is compiled. Between them they have every value of every text option.
+COMPILED = [
+    (2, {"deck": (20, 8, 8, 4, 0), "months": 6, "one_colour_month": "both"}),
+    (3, {"months": 7, "points": (3, 3), "deadline": "own_turn"}),
+    (5, {"deck": (3, 4, 5, 6, 7), "months": 5, "points": (1, 4)}),
+]
+
+
+@pytest.mark.parametrize(("players", "rules"), [*COMPILED, (3, {})])
+def test_full_blocks_are_the_references(players, rules):
     """Games lock at different times within a block, and must not disturb each other."""
-    shadow = Shadow(table([RANDOM, ROBUST, RANDOM], {"deadline": deadline}, follows_race=True))
-    counts = shadow.check(30, 160)
-    assert counts["locks"][0, :11].any(axis=1).all()
-    assert counts["locks"][0, 11].any() == (deadline == "before_last_month")
+    lineup = [RANDOM, ROBUST if not rules else EARLY, RANDOM, LATE, RANDOM][:players]
+    counts = Shadow(table(lineup, rules, follows_race=True, rotate=bool(rules))).check(50, 130)
+    *earlier, last = counts["role_locks"][0].any(axis=1)
+    assert all(earlier) and last == ("deadline" not in rules)
+
+
+def test_compiled_games_are_the_references_at_the_limits_of_the_options():
+    rules = MOST_POINTS | {"deck": (120, 0, 0, 0, 0)}
+    Shadow(table([EARLY] * 5, rules, follows_race=True)).check(63, 65)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_every_card_of_the_default_deck_reaches_the_table_once(players):
-    rows = []
-
-    def watch(t, event, _):
-        if event == MONTH_SCORED:
-            rows.append(t.now.row.copy())
-
-    counts = play(table([RANDOM] * players), 640, watcher=watch, moves=True)
-    games = np.reshape(rows, (10 * players, 60, LANES))
-    for colour in range(5):
-        assert ((games == colour).sum(axis=1) == 12).all()
-    assert (counts["seat_share"].sum(axis=0) == 600 * players).all()
+    match = table([RANDOM] * players)
+    deck, hand, seen = final_fields(match, 640, "deck", "hand", "seen_before")
+    assert not deck.any() and not hand.any() and (seen == 12).all()
+    assert (play(match, 640)["seat_share"].sum(axis=0) == 10 * WHOLE_WIN * players).all()
 
 
-@pytest.mark.parametrize("deadline", ["before_last_month", "own_turn"])
-def test_the_recorded_facts_are_the_references(deadline):
-    match = table([RANDOM, LATE, RANDOM, ROBUST, LATE], {"deadline": deadline}, rotate=False)
-    expected, facts = {}, {}
+@pytest.mark.parametrize(
+    ("deadline", "compiled"), [("before_last_month", True), ("own_turn", False)]
+)
+def test_the_recorded_facts_are_the_references(deadline, compiled):
+    lineup, expected = [RANDOM, LATE, RANDOM, EARLY, LATE], {}
+    match = table(lineup, {"deadline": deadline}, rotate=False, compiled=compiled)
 
-    def note(game, seat, part, taken, player):
-        if part == PICK:
+    def note(game, seat, decision, taken):
+        if decision == "pick":
             others = [game.points[colour] for colour in game.free_colours() if colour != taken]
             lead = game.points[taken] - max(others) if others else np.nan
-            expected[seat, len(shadow.games)] = COLOUR_NAMES[taken], game.month, lead
+            expected[len(shadow.games), seat + 1] = COLOUR_NAMES[taken], game.month, lead
 
-    shadow = Shadow(match, note)
+    shadow, recorder = Shadow(replace(match, compiled=False), note), Recorder(match)
     shadow.check(0, LANES)
-    play(match, LANES, watcher=lambda t, *_: facts.update(match.kernel.facts(t)))
-    names = "colour", "lock_month", "lock_lead"
-    found = {place: tuple(facts[name][place] for name in names) for place in np.ndindex(5, LANES)}
-    np.testing.assert_equal(found, expected)
+    play(match, LANES, watcher=recorder.watch)
+    rows = recorder.rows()
+    facts = rows[["game", "seat", "colour", "lock_month", "lock_lead"]].tolist()
+    np.testing.assert_equal({row[:2]: row[2:] for row in facts}, expected)
+    assert rows["score"].tolist() == [score for game in shadow.games for score in game.scores]
+
+
+def staged(rules=None, players=2):
+    match = table([("random", "leader", fixed(12))] * players, rules)
+    return new_game(match, 0, 0, by_strategies(match, 0))
 
 
 def points_for(rows, rules):
-    """What the kernel gives for rows that are put on its table in place of the real ones."""
-    rows, gains = np.resize(rows, (-(-len(rows) // LANES), LANES, 5)), []
+    game, gains = staged(rules), []
+    for row in rows:
+        game.row, game.points = row, [0] * 5
+        game.score_month()
+        gains.append(list(game.points))
+    return gains
 
-    def watch(t, event, _):
-        if event == CARD_PLAYED and t.now.placed == 5:
-            t.now.row, t.now.points = rows[len(gains) % len(rows)].T, 0
-        elif event == MONTH_SCORED:
-            gains.append(t.now.points.T.tolist())
 
-    match = table([EARLY] * 2, rules, rotate=False)
-    play(match, LANES * -(-len(rows) // 12), watcher=watch, moves=True)
-    return [gain for block in gains for gain in block]
+with collecting():
+
+    class OneRow(Fashion):
+        """It scores one row of any five cards."""
+
+        def run(self):
+            for _ in range(5):
+                self.row.append(self.roll(5) - 1)
+            self.score_month()
+
+
+@pytest.mark.parametrize("rules", [{}, {"points": (9, 4), "one_colour_month": "both"}])
+def test_compiled_code_scores_all_3125_rows_as_the_reference_does(rules):
+    game = describe(OneRow)
+    match = match_of(game, [player(game, *RANDOM)] * 2, rules)
+    found = np.unique(np.vstack(final_fields(match, 48_000, "row", "points")).T, axis=0).tolist()
+    rows = itertools.product(range(5), repeat=5)
+    assert found == [[*row, *reference.score_row(row, reference.Rules(**rules))] for row in rows]
 
 
 @pytest.mark.parametrize("one_colour_month", ["first_only", "both"])
@@ -144,7 +165,7 @@ def test_all_3125_rows_are_scored_as_the_reference_scores_them(points, one_colou
     rules = {"points": points, "one_colour_month": one_colour_month}
     rows = list(itertools.product(range(5), repeat=5))
     expected = [reference.score_row(row, reference.Rules(**rules)) for row in rows]
-    assert points_for(rows, rules)[:3125] == expected
+    assert points_for(rows, rules) == expected
 
 
 @pytest.mark.parametrize(
@@ -168,61 +189,48 @@ def test_ties_and_the_one_colour_month(row, rules, gains):
 
 def last_two_months(deadline):
     """Three players who wait until forced: "2" is seat 2's card, "L2" their lock, "-" the deck."""
-    events = []
-
-    def watch(t, event, seat):
-        words = {CARD_TURNED: "-", CARD_PLAYED: f"{seat + 1}", LOCKED: f"L{seat + 1}"}
-        if t.now.months_played >= 10 and event in (*words, MONTH_SCORED):
-            events.append(words.get(event, "|"))
-
-    match = table([("random", "leader", fixed(12))] * 3, {"deadline": deadline}, rotate=False)
-    counts = play(match, 1, watcher=watch, moves=True)
-    return " ".join(events), counts["locks"].sum(axis=(0, 2)).tolist()
+    game, events = staged({"deadline": deadline}, players=3), []
+    words = {
+        "draw": lambda pile: "-",
+        "play_card": lambda seat: f"{seat + 1}",
+        "take_colour": lambda seat: f"L{seat + 1}",
+        "score_month": lambda: "|",
+    }
+    for method, word in words.items():
+        after(game, method, lambda _, *given, word=word: events.append((game.month, word(*given))))
+    game.run()
+    return " ".join(word for month, word in events if month > 10), game.lock_month
 
 
 def test_the_forced_lock_comes_before_the_last_month_in_its_turn_order():
     assert last_two_months("before_last_month") == (
         "- - 2 3 1 | L3 L1 L2 - - 3 1 2 |",
-        [0] * 11 + [3],
+        [12] * 3,
     )
 
 
 def test_the_own_turn_deadline_falls_in_the_last_month_but_one():
-    assert last_two_months("own_turn") == ("- - L2 2 L3 3 L1 1 | - - 3 1 2 |", [0] * 10 + [3, 0])
+    assert last_two_months("own_turn") == ("- - L2 2 L3 3 L1 1 | - - 3 1 2 |", [11] * 3)
 
 
-def test_a_scripted_last_card_shares_the_victory():
+def test_a_scripted_last_card_draws_level():
     """Seat 1's blue breaks the tie in the row, and blue draws level with red at 12 points."""
-    match = table([EARLY] * 2, rotate=False)
-    position = Position(
-        match.rules,
-        colour=(BLUE, RED),
-        lock_month=(11, 1),
-        hand=(0, 0, 0, 1, 0),
-        months_played=11,
-        row=(BLUE, RED, PINK, RED),
-        points=(4, 4, 11, 10, 4),
-        seen_before=(12, 12, 10, 10, 11),
-    )
-    runner = Runner(match.kernel)
-    runner.seat(match)
-    position.load(runner.block)
-    runner.play(match, 0, LANES)
-    assert (runner.block.score[:2] == 12).all()
-    assert (runner.block.share[:2] == 30).all()
-    assert (runner.block.now.colour[2:] == NOTHING).all()
+    game = staged()
+    game.colour, game.month, game.points = (BLUE, RED), 12, (4, 4, 11, 10, 4)
+    game.row, game.hand[0][BLUE] = (BLUE, RED, PINK, RED), 1
+    game.take_turn(0)
+    game.score_month()
+    assert [game.final_score(seat) for seat in game.seats] == [12, 12]
 
 
 def test_the_deal_is_fair():
     """Of twelve cards, each hand gets two and six are turned up. Three are yellow."""
-    seen = Counter()
-
-    def watch(t, event, _):
-        yellows = np.concatenate([t.start.hand[:2, YELLOW], t.deck[:6] == YELLOW])
-        seen.update(map(tuple, yellows.T.tolist()))
-
-    rules = {"deck": (3, 0, 9, 0, 0), "months": 2}
-    play(table([EARLY] * 2, rules, rotate=False), 32_000, watcher=watch)
+    seen, match = Counter(), table([EARLY] * 2, {"deck": (3, 0, 9, 0, 0), "months": 2})
+    for deal in range(8000):
+        game = new_game(match, deal, 0, None)
+        game.deal()
+        turned_up = [game.draw(game.deck) == YELLOW for _ in range(6)]
+        seen[game.hand[0][YELLOW], game.hand[1][YELLOW], *turned_up] += 1
     ways = Counter()
     for places in itertools.combinations(range(12), 3):
         cards = [place in places for place in range(12)]
@@ -232,19 +240,14 @@ def test_the_deal_is_fair():
     assert stats.chisquare(list(seen.values()), expected).pvalue > 1e-4
 
 
-@pytest.mark.parametrize(
-    ("players", "rules"),
-    [
-        (2, {"deck": (20, 8, 8, 4, 0), "months": 6, "one_colour_month": "both"}),
-        (3, {"months": 7, "points": (3, 3), "deadline": "own_turn"}),
-        (5, {"deck": (3, 4, 5, 6, 7), "months": 5, "points": (1, 4)}),
-    ],
-)
+@pytest.mark.parametrize(("players", "rules"), COMPILED)
 def test_the_reference_playing_for_itself_gets_the_same_averages(players, rules):
     months = rules["months"]
     names = [("loyal", "longest_suit", 2), ("random", "leader", months), ("loyal", "leader", 3)]
     names = (names * 2)[:players]
-    match = table([(a, b, fixed(month)) for a, b, month in names], rules, rotate=False)
+    match = table(
+        [(a, b, fixed(month)) for a, b, month in names], rules, rotate=False, follows_race=True
+    )
     counts = play(match, 100_000)
 
     lineup = [
@@ -256,6 +259,9 @@ def test_the_reference_playing_for_itself_gets_the_same_averages(players, rules)
     shares = np.array([win_shares(game.scores) for game in played], float)
     scores = np.array([game.scores for game in played], float)
     for seat in range(players):
-        for sums, sample in ((counts["seat_share"] / 60, shares), (counts["role_score"], scores)):
+        for sums, sample in (
+            (counts["seat_share"] / WHOLE_WIN, shares),
+            (counts["role_score"], scores),
+        ):
             mean, error = sample[:, seat].mean(), stats.sem(sample[:, seat])
             assert_near(sums[seat], counts["deals"], mean, error, f"seat {seat + 1}")

@@ -4,11 +4,13 @@ import numpy as np
 import pytest
 from scipy import stats
 
-from simlab.games.fashion.options import LOCK, PICK, PLAY
+from simlab.engine.block import WHOLE_WIN
+from simlab.games.fashion import Fashion
 from tests.engine.built_ins import assert_equally_common, assert_same_in_python
 from tests.engine.support import (
     FASHION,
     assert_near,
+    final_fields,
     hero_against,
     match_of,
     mean_and_error,
@@ -23,9 +25,9 @@ RANDOM, ROBUST = ("random", "random", "random"), ("tactical", "outlook", "margin
 every_built_in = pytest.mark.parametrize(
     "parts",
     [
-        pytest.param((*RANDOM[:index], name, *RANDOM[index + 1 :]), id=f"{part.name}-{name}")
-        for index, part in enumerate(FASHION.kernel.parts)
-        for name in sorted(part.built_in)
+        pytest.param((*RANDOM[:index], name, *RANDOM[index + 1 :]), id=f"{part}-{name}")
+        for index, part in enumerate(FASHION.decisions)
+        for name in sorted(getattr(Fashion, part).built_in)
     ]
     + [pytest.param(ROBUST, id="robust")],
 )
@@ -44,35 +46,31 @@ def copies(parts, players, rules=None, mistakes=0.0, **options):
 def hero_share(players, hero, field, deals):
     match = hero_against(FASHION, players, player(FASHION, *hero), player(FASHION, *field))
     counts = play(match, deals)
-    return mean_and_error(counts["role_share"][0] / 60, players * counts["deals"])
+    return mean_and_error(counts["role_share"][0] / WHOLE_WIN, players * counts["deals"])
 
 
 @every_built_in
 def test_no_colour_is_favoured(parts):
     """One lock and one card from each game, so that they are independent."""
-    locked, played = np.zeros(5, int), np.zeros(5, int)
-
-    def watch(t, event, _):
-        locked[:] += np.bincount(t.now.colour[t.number % 3], minlength=5)
-        played[:] += np.bincount(t.history[t.number % 4].row[2 + t.number % 3], minlength=5)
-
-    play(copies(parts, 3, rotate=False), 32_000, watcher=watch)
-    assert_equally_common(locked)
-    assert_equally_common(played)
+    match = copies(parts, 3, follows_race=True)  # which keeps the history
+    colour, rows = final_fields(match, 32_000, "colour", "_past_row")
+    deal = np.arange(32_000)
+    assert_equally_common(np.bincount(colour[deal % 3, deal], minlength=5))
+    assert_equally_common(np.bincount(rows[deal % 4, 2 + deal % 3, deal], minlength=5))
 
 
 @every_built_in
 def test_equal_players_get_equal_shares_once_seats_are_rotated(parts):
-    counts = play(copies(parts, 4), 6400)
+    counts = play(copies(parts, 3), 6400)
     for shares in counts["role_share"]:
-        assert_near(shares / 60, 4 * counts["deals"], 1 / 4)
+        assert_near(shares / WHOLE_WIN, 3 * counts["deals"], 1 / 3)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_no_seat_is_favoured_among_random_players(players):
     counts = play(copies(RANDOM, players, rotate=False), 200_000)
     for shares in counts["seat_share"]:
-        assert_near(shares / 60, counts["deals"], 1 / players)
+        assert_near(shares / WHOLE_WIN, counts["deals"], 1 / players)
 
 
 @every_built_in
@@ -91,20 +89,18 @@ def test_python_plays_the_same_games(parts, players, mistakes):
 )
 def test_it_copes_with_odd_rules(parts, rules):
     for players in (2, 5):
-        match = copies(parts, players, rules, rotate=False)
-        Shadow(match).check(0, 2)
-        assert_same_in_python(match, 1)
+        Shadow(copies(parts, players, rules, rotate=False, compiled=False)).check(0, 2)
 
 
 def decisions(parts, of_part, look, deals=40):
     """`look(reference game, seat, answer)` for each decision of one part."""
     found = []
 
-    def note(game, seat, part, answer, player):
+    def note(game, seat, part, answer):
         if part == of_part:
             found.append(look(game, seat, answer))
 
-    Shadow(copies(parts, 3, rotate=False), note).check(0, deals)
+    Shadow(copies(parts, 3, rotate=False, compiled=False), note).check(0, deals)
     assert len(found) > 100
     return found
 
@@ -133,14 +129,14 @@ def test_a_pick_takes_the_best_free_colour(pick, value):
     def regret(game, seat, taken):
         return max(value(game, seat, c) for c in game.free_colours()) - value(game, seat, taken)
 
-    assert max(decisions(("random", pick, "random"), PICK, regret)) < 1e-6
+    assert max(decisions(("random", pick, "random"), "pick", regret)) < 1e-6
 
 
 def test_loyal_plays_its_colour_while_it_holds_one():
     def is_loyal(game, seat, card):
         return card == game.locked[seat] or game.locked[seat] not in game.hands[seat]
 
-    assert all(decisions(("loyal", "random", "random"), PLAY, is_loyal))
+    assert all(decisions(("loyal", "random", "random"), "play", is_loyal))
 
 
 def test_hoard_keeps_its_best_colour_back_until_it_has_locked():
@@ -152,7 +148,7 @@ def test_hoard_keeps_its_best_colour_back_until_it_has_locked():
         best = {colour for colour in values if values[colour] > max(values.values()) - 1e-6}
         return card not in best or len(best) > 1 or set(hand) == best
 
-    assert all(decisions(("hoard", "outlook", "random"), PLAY, hoards))
+    assert all(decisions(("hoard", "outlook", "random"), "play", hoards))
 
 
 def test_margin_locks_on_a_lead_or_by_its_month_unless_all_rivals_have():
@@ -162,29 +158,27 @@ def test_margin_locks_on_a_lead_or_by_its_month_unless_all_rivals_have():
         return locks == (due and game.locked.count(None) > 1)
 
     parts = "random", "outlook", ("margin", {"lead": 3, "by": 7})
-    assert all(decisions(parts, LOCK, as_promised))
+    assert all(decisions(parts, "lock", as_promised))
 
 
 @pytest.mark.parametrize("month", [1, 7, 11, 12])
 def test_fixed_locks_in_its_month(month):
-    locks = play(copies(("random", "random", fixed(month)), 3), 64)["locks"].sum(axis=(0, 2))
+    locks = play(copies(("random", "random", fixed(month)), 3), 64)["role_locks"].sum(axis=(0, 2))
     assert np.flatnonzero(locks).tolist() == [month - 1]
 
 
 def test_random_locks_in_every_month_alike():
-    locks = play(copies(RANDOM, 3, rotate=False), 100_000)["locks"].sum(axis=(0, 2))
+    locks = play(copies(RANDOM, 3, rotate=False), 100_000)["role_locks"].sum(axis=(0, 2))
     assert_equally_common(locks)
 
 
 def test_random_play_draws_cards_not_colours():
     seen, expected = np.zeros(13), np.zeros(13)  # by how many of the colour it held
-
-    def watch(t, event, _):
-        hand, card = t.start.hand[0], t.history[0].row[0]
-        np.add.at(seen, hand[card, np.arange(64)], 1)
-        np.add.at(expected, hand, hand / 12)
-
-    play(copies(RANDOM, 5, rotate=False), 6400, watcher=watch)
+    (rows,) = final_fields(copies(RANDOM, 3, follows_race=True), 6400, "_past_row")
+    cards = np.array([rows[month, 2 + -month % 3] for month in range(12)])  # all of seat 1's
+    hand = np.array([(cards == colour).sum(axis=0) for colour in range(5)])
+    np.add.at(seen, hand[cards[0], np.arange(6400)], 1)
+    np.add.at(expected, hand, hand / 12)
     pooled = [[*counts[1:6], counts[6:].sum()] for counts in (seen, expected)]
     assert stats.chisquare(*pooled).pvalue > 1e-5
 

@@ -3,11 +3,7 @@
 from collections import defaultdict
 from dataclasses import fields
 
-from simlab.engine.lanes import NOTHING
-
-from simlab.games.miss_magix.options import CHOICES_SHOWN, PASS_ROLLED, ROUND_OVER
 from tests.engine import shadow
-from tests.engine.support import flags, lanes_in
 from tests.reference import miss_magix as reference
 
 
@@ -15,16 +11,16 @@ def reference_rules(rules):
     return reference.Rules(**{f.name: getattr(rules, f.name) for f in fields(reference.Rules)})
 
 
-def stack_in(t, lane, cards):
-    """The engine's shuffle, in the order that the cards are turned up."""
-    left = t.shuffled[: cards + 1, :, lane]
-    return (left[1:] - left[:-1]).argmax(axis=1).tolist()[::-1]
-
-
-def face_in(t, lane, seat):
-    star, heart = t.stars[lane] >> seat & 1, t.hearts[lane] >> seat & 1
-    assert not (star and heart)
-    return reference.STAR if star else reference.HEART if heart else reference.LOGO
+def rolls_by_seat(game, choices, faces):
+    """The engine rolls all duels together, a pass at a time in the order of the seats."""
+    rolls = defaultdict(list)
+    still_in = [s for s in game.seats if choices[s] in game.display or game.rules.empty_duels]
+    while rolling := [s for s in still_in if sum(choices[s] == choices[o] for o in still_in) > 1]:
+        for seat in rolling:
+            rolls[seat].append(faces.pop(0))
+        still_in = [seat for seat in rolling if rolls[seat][-1] == reference.STAR]
+    assert not faces
+    return rolls
 
 
 def by_colour(cards):
@@ -34,51 +30,56 @@ def by_colour(cards):
 class Shadow(shadow.Shadow):
     def __init__(self, match, decision=None):
         super().__init__(match, decision)
-        self._rules, self._seats = reference_rules(match.rules), range(match.players)
-        self._rounds = defaultdict(list)
+        self._rules = reference_rules(match.rules)
 
-    def note(self, t, event, detail):
-        players = self.match.players
-        for lane in lanes_in(t.playing):
-            if event == CHOICES_SHOWN:
-                choices = t.choice[:players, lane].tolist()
-                self._rounds[lane].append({"choices": choices, "rolls": defaultdict(list)})
-            elif event == PASS_ROLLED and flags(t.fair_pass)[lane]:
-                for seat in self._seats:
-                    self._rounds[lane][-1]["rolls"][seat].append(face_in(t, lane, seat))
-            elif event == ROUND_OVER:
-                self._rounds[lane][-1]["after"] = (
-                    tuple(t.now.stack[:, lane].tolist()),
-                    tuple(t.now.display[:, lane].tolist()),
-                    t.now.score[:players, lane].tolist(),
-                    [None if ban == NOTHING else ban for ban in t.now.ban[:players, lane].tolist()],
-                )
+    def watch(self, played):
+        self._drawn, self._rounds, faces = [], [], []
 
-    def follow(self, t, lane):
+        def rolled(face, sides):
+            assert sides == len(self._rules.faces) and face > 0
+            faces.append(self._rules.faces[face - 1])
+
+        def round_over(_):
+            bans = [[c for c in reference.COLOURS if banned[c]] for banned in played.banned]
+            state = tuple(played.stack), tuple(played.display), list(played.score), bans
+            self._rounds.append((list(faces), state))
+            faces.clear()
+
+        shadow.after(played, "draw", lambda card, pile: self._drawn.append(card))
+        shadow.after(played, "roll", rolled)
+        shadow.after(played, "play_round", round_over)
+
+    def follow(self, played, asked):
         cards = sum(self._rules.deck)
-        game = reference.Game(self.match.players, self._rules, stack_in(t, lane, cards), None)
+        left = [colour for colour in reference.COLOURS for _ in range(played.stack[colour])]
+        game = reference.Game(self.match.players, self._rules, self._drawn + left, None)
         assert by_colour(game.stack) == self._rules.deck
         game.past, half_time = [], None  # past: each round's display, bans, choices and scores
-        for played in self._rounds.pop(lane, []):
+        for faces, state in self._rounds:
             assert game.start_round(), "the engine played on after the end"
-            before = by_colour(game.display), game.bans
-            for seat in self._seats:
-                self.decide(game, seat, 0, played["choices"][seat])
-            game.roll = lambda seat, rolls=played["rolls"]: rolls[seat].pop(0)
-            game.play_round(played["choices"])
-            after = by_colour(game.stack), by_colour(game.display), game.scores, game.bans
-            assert played["after"] == after
-            game.past.append((*before, played["choices"], game.scores))
+            before, choices = (by_colour(game.display), game.bans), []
+            for seat in game.seats:
+                *question, colour = asked.pop(0)
+                assert question == ["choose", seat]
+                self.decide(game, seat, "choose", colour)
+                choices.append(colour)
+            rolls = rolls_by_seat(game, choices, faces)
+            game.roll = lambda seat, rolls=rolls: rolls[seat].pop(0)
+            game.play_round(choices)
+            bans = [[] if ban is None else [ban] for ban in game.bans]
+            assert state == (by_colour(game.stack), by_colour(game.display), game.scores, bans)
+            assert not any(rolls.values())
+            game.past.append((*before, choices, game.scores))
             if half_time is None and 2 * len(game.stack) <= cards:
                 half_time = game.rounds
         assert not game.start_round(), "the engine stopped before the end"
-        assert flags(t.capped)[lane] == game.capped
+        assert not asked
         return game, [scores for *_, scores in game.past], half_time or game.rounds
 
     def count_own(self, game, shares, lane):
         self.add("capped", lane, amount=game.capped)
         for duel in game.duels:
             size = len(duel.seats) - 2
-            self.add("duels", size, lane)
+            self.add("duellists", size, lane, amount=len(duel.seats))
             self.add("duels_won", size, lane, amount=duel.winner is not None)
             self.add("hearts", size, lane, amount=len(duel.hearts))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from simlab.engine.block import WHOLE_WIN
 from tests.engine.known import assert_known
 from tests.engine.support import MISS_MAGIX, assert_near, hero_against, play, player
 
@@ -59,4 +60,4 @@ def test_simulated_values_hold(players, rules, hero, field, known):
 )
 def test_exact_values_hold(hero, field, share):
     counts = play(table(2, hero, field), 1_000_000)
-    assert_near(counts["role_share"][0] / 60, 2 * counts["deals"], share)
+    assert_near(counts["role_share"][0] / WHOLE_WIN, 2 * counts["deals"], share)

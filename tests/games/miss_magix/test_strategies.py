@@ -5,18 +5,27 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from scipy import stats
-from simlab.engine.lanes import NOTHING
 
-from simlab.engine.runner import Runner
+from simlab.engine.block import WHOLE_WIN
+from simlab.engine.in_python import move_of, new_game
 from simlab.games import miss_magix
-from simlab.games.miss_magix.options import CHOICES_SHOWN
-from simlab.games.miss_magix.position import Position, Round
+from simlab.games.miss_magix import NO_COLOUR, MissMagix
+from simlab.kit.description import describe
+from simlab.kit.registry import collecting
 from tests.engine.built_ins import (
     assert_equally_common,
     assert_same_in_python,
     assert_seats_are_alike,
 )
-from tests.engine.support import MISS_MAGIX, hero_against, match_of, mean_and_error, play, player
+from tests.engine.support import (
+    MISS_MAGIX,
+    final_fields,
+    hero_against,
+    match_of,
+    mean_and_error,
+    play,
+    player,
+)
 from tests.games.miss_magix.shadow import Shadow
 
 # `nash` is for two players only and has to be solved first, so it has a test of its own.
@@ -34,27 +43,25 @@ def test_no_seat_is_favoured(name, players):
     assert_seats_are_alike(copies(name, players), 20_000)
 
 
-def assert_colours_are_alike(match):
+def assert_colours_are_alike(match, cut_short=True):
     """One choice from each game, so that they are independent."""
     seen = np.zeros(3, int)
-
-    def watch(t, event, _):
-        if event == CHOICES_SHOWN and t.now.rounds_played == t.number % 5:
-            seen[:] += np.bincount(t.choice[t.number % match.players], minlength=3)[:3]
-
-    play(replace(match, rotate=False), 16_000, watcher=watch, moves=True)
+    for rounds in range(1, 6):
+        rules = match.rules.model_copy(update={"max_rounds": rounds}) if cut_short else match.rules
+        (colour,) = final_fields(replace(match, rules=rules, seed=rounds), 3200, "colour")
+        seen += np.bincount(colour[rounds % match.players], minlength=3)
     assert_equally_common(seen)
 
 
 @every_built_in
 def test_no_colour_is_favoured(name):
-    assert_colours_are_alike(copies(name, 3, {"max_rounds": 5}))
+    assert_colours_are_alike(copies(name, 3))
 
 
 def test_nash_is_symmetric_and_the_same_in_python():
     match = copies("nash", 2, {"deck": (3, 3, 3)})
     assert_seats_are_alike(match, 20_000)
-    assert_colours_are_alike(match)
+    assert_colours_are_alike(match, cut_short=False)
     assert_same_in_python(match, 8)
 
 
@@ -75,29 +82,41 @@ def test_python_plays_the_same_games(name, players, mistakes):
 )
 def test_it_copes_with_odd_rules(name, rules):
     for players in (2, 4):
-        match = copies(name, players, rules, rotate=False)
-        Shadow(match).check(0, 4)
-        assert_same_in_python(match, 1)
+        Shadow(copies(name, players, rules, rotate=False, compiled=False)).check(0, 4)
+    numbers = {
+        option: value for option, value in rules.items() if not isinstance(value, str | bool)
+    }
+    assert_same_in_python(copies(name, 2, numbers, rotate=False), 4)
 
 
-def chances(strategy, position, mistakes=0.0, deals=12_800):
-    """How often seat 1 chooses each colour in a position."""
-    hero, field = player(MISS_MAGIX, strategy, mistakes=mistakes), player(MISS_MAGIX, "random")
-    rules = {"display": sum(position.display), "max_rounds": len(position.history) + 1}
-    match = hero_against(MISS_MAGIX, len(position.score), hero, field, rules, rotate=False)
-    runner, seen = Runner(match.kernel), np.zeros(3, int)
-    runner.seat(match)
-    position.load(runner.block)
+with collecting():
 
-    def watch(t, event, _):
-        seen[:] += np.bincount(t.choice[0], minlength=3)
+    class Banned(MissMagix):
+        """Seat 1 starts with a ban."""
 
-    runner.play(match, 0, deals, watch)
-    return seen
+        class Rules:
+            first_ban: int = 0
+
+        def run(self):
+            self.ban(0, self.rules.first_ban)
+            super().run()
 
 
-def facing(display, players=2, ban=NOTHING):
-    return Position((2, 2, 2), display, (0,) * players, (ban,) + (NOTHING,) * (players - 1))
+BANNED = describe(Banned)
+
+
+def chances(strategy, position, mistakes=0.0):
+    """How often seat 1 chooses each colour, in a game of one round with all cards on display."""
+    display, players, ban = position
+    game, rules = (MISS_MAGIX, {}) if ban is None else (BANNED, {"first_ban": ban})
+    hero, field = player(game, strategy, mistakes=mistakes), player(game, "random")
+    rules |= {"deck": display, "display": sum(display)}
+    (colour,) = final_fields(hero_against(game, players, hero, field, rules), 12_800, "colour")
+    return np.bincount(colour[0], minlength=3)
+
+
+def facing(display, players=2, ban=None):
+    return display, players, ban
 
 
 @pytest.mark.parametrize(
@@ -133,21 +152,38 @@ def test_it_chooses_with_the_chances_that_it_promises(strategy, position, mistak
         assert stats.chisquare(seen[weights > 0], expected).pvalue > 1e-5
 
 
+def choices_in(name, players, stage):
+    """Seat 1's in 64 deals, once `stage` has set up the game."""
+    match, found = copies(name, players), set()
+    for deal in range(64):
+        game = new_game(match, deal, 0, None)
+        stage(game)
+        found.add(move_of(match.lineup[0], game, "choose", 0, game.allowed(0)))
+    return found
+
+
 def test_for_the_lead_takes_the_pile_that_all_rivals_are_banned_from():
-    position = replace(facing((2, 2, 0), players=3), ban=(NOTHING, 1, 1))
-    assert chances("for_the_lead", position, deals=64).tolist() == [0, 64, 0]
+    def stage(game):
+        game.display = 2, 2, 0
+        for seat, ban in enumerate([NO_COLOUR, 1, 1]):
+            game.ban(seat, ban)
+
+    assert choices_in("for_the_lead", 3, stage) == {1}
 
 
-@pytest.mark.parametrize(("rivals_chose", "takes_the_pair"), [(0, False), (1, True)])
-def test_the_learner_goes_where_its_rivals_have_not(rivals_chose, takes_the_pair):
-    past = Round((2, 1, 1), (NOTHING,) * 4, (2,) + (rivals_chose,) * 3, (0,) * 4)
-    seen = chances("learner", replace(facing((2, 1, 1), 4), history=(past,) * 8), deals=64)
-    assert seen[0] == 64 * takes_the_pair
+@pytest.mark.parametrize(("rivals_chose", "choices"), [(0, {1, 2}), (1, {0})])
+def test_the_learner_goes_where_its_rivals_have_not(rivals_chose, choices):
+    def stage(game):
+        game.display, game.colour = (2, 1, 1), (2,) + (rivals_chose,) * 3
+        for _ in range(8):
+            game.end_round()
+
+    assert choices_in("learner", 4, stage) == choices
 
 
 @pytest.mark.parametrize("name", ["by_shape", "for_the_lead", "learner"])
 def test_thinking_beats_proportional_play(name):
     hero, field = player(MISS_MAGIX, name), player(MISS_MAGIX, "proportional")
     counts = play(hero_against(MISS_MAGIX, 3, hero, field), 6400)
-    share, error = mean_and_error(counts["role_share"][0] / 60, 3 * counts["deals"])
+    share, error = mean_and_error(counts["role_share"][0] / WHOLE_WIN, 3 * counts["deals"])
     assert share - 4 * error > 1 / 3

@@ -3,22 +3,17 @@
 from fractions import Fraction
 from types import SimpleNamespace
 
-import numpy as np
 import pytest
-from simlab.engine.lanes import LANES, NOTHING
 
-from simlab.engine.runner import Runner
 from simlab.games import miss_magix
-from simlab.games.miss_magix.options import CHOICES_SHOWN
-from simlab.games.miss_magix.position import Position, Round, position_of
-from tests.engine.support import MISS_MAGIX, flags, match_of, player, strategy_for
+from tests.engine.support import MISS_MAGIX, match_of, player, runner_of, strategy_for
 from tests.engine.views import as_plain, stir, stir_all, unread_fields
-from tests.games.miss_magix.shadow import Shadow, by_colour, stack_in
+from tests.games.miss_magix.shadow import Shadow, by_colour
 
 CASES = [
-    (2, {"deck": (70, 45, 5), "display": 12, "die": (1, 0, 3), "ending": "short_refill"}),
-    (3, {"prize": "one", "empty_duels": True, "max_rounds": 9, "ending": "empty_display"}),
-    (4, {}),
+    (2, {"deck": (70, 45, 5), "display": 12, "die": (1, 0, 3), "empty_duels": True}),
+    (3, {"prize": "one", "max_rounds": 9, "ending": "empty_display"}),
+    (4, {"ending": "short_refill"}),
 ]
 
 
@@ -32,6 +27,7 @@ def chance_against(die, rivals):
 def expected_view(game, seat):
     rules, players = game.rules, len(game.seats)
     others = [(seat + step) % players for step in range(1, players)]
+    last_choices = game.choices[-1] if game.choices else [miss_magix.NO_COLOUR] * players
 
     def banned(ban):
         return tuple(ban == colour for colour in range(3))
@@ -41,7 +37,7 @@ def expected_view(game, seat):
             SimpleNamespace(seat=s + 1, banned=banned(bans[s]), colour=choices[s], score=scores[s])
             for s in (seat, *others)
         )
-        return SimpleNamespace(display=display, me=me, rivals=rivals)
+        return SimpleNamespace(**vars(me), display=display, me=me, rivals=rivals)
 
     return SimpleNamespace(
         display=by_colour(game.display),
@@ -50,9 +46,15 @@ def expected_view(game, seat):
         score=game.scores[seat],
         lead=game.scores[seat] - max(game.scores[s] for s in others),
         banned=banned(game.bans[seat]),
+        colour=last_choices[seat],
         rivals_allowed=tuple(sum(c in game.allowed(s) for s in others) for c in range(3)),
         rivals=[
-            SimpleNamespace(seat=s + 1, score=game.scores[s], banned=banned(game.bans[s]))
+            SimpleNamespace(
+                seat=s + 1,
+                score=game.scores[s],
+                banned=banned(game.bans[s]),
+                colour=last_choices[s],
+            )
             for s in others
         ],
         players=players,
@@ -63,6 +65,8 @@ def expected_view(game, seat):
             deck=rules.deck,
             display=rules.display,
             die=rules.die,
+            prize=rules.prize,
+            ending=rules.ending,
             chance_against=CHANCES[rules.die],
             prize_is_one=rules.prize == "one",
             ends_on_last_draw=rules.ending == "last_draw",
@@ -82,17 +86,18 @@ def stir_move(total, move):
 
 def checksum(view):
     rules = view.rules
-    total = stir_all(0, (view.score, view.lead, view.players, view.seat, view.round))
+    total = stir_all(0, (view.score, view.lead, view.players, view.seat, view.round, view.colour))
     for piles in (view.display, view.prize, view.stack, view.rivals_allowed, rules.deck, rules.die):
         total = stir_all(total, piles)
     total = stir_all(total, (rules.display, rules.cards_needed, rules.max_rounds))
     total = stir_all(total, (rules.prize_is_one, rules.ends_on_last_draw, rules.empty_duels))
+    total = stir_all(total, (rules.prize == "one", rules.ending == "short_refill"))
     for chance in rules.chance_against:
         total = stir(total, chance + 1e-9)
     for rival in view.rivals:
-        total = stir_all(stir_all(total, (rival.seat, rival.score)), rival.banned)
+        total = stir_move(total, rival)
     for past in view.history:
-        total = stir_move(stir_all(total, past.display), past.me)
+        total = stir_move(stir_move(stir_all(total, past.display), past.me), past)
         for move in past.rivals:
             total = stir_move(total, move)
     return stir_all(total, view.banned)
@@ -117,7 +122,7 @@ def spy_into(views, look=as_plain):
 @pytest.mark.parametrize(("players", "rules"), CASES)
 def test_every_field_in_python_is_the_references(players, rules):
     seen, expected = [], []
-    match = match_of(MISS_MAGIX, [spy_into(seen)] * players, rules)
+    match = match_of(MISS_MAGIX, [spy_into(seen)] * players, rules, compiled=False)
     shadow = Shadow(match, lambda game, seat, *_: expected.append(expected_view(game, seat)))
     shadow.check(70, 71)
     assert seen == as_plain(expected)
@@ -130,53 +135,21 @@ def test_every_field_compiled_is_the_references(players, rules):
     """The choice hangs on a checksum of all fields, so one wrong field would soon change it."""
     decisions = []
 
-    def check(game, seat, part, choice, player):
+    def check(game, seat, decision, choice):
         view = expected_view(game, seat)
         ratings = {colour: by_checksum(view, colour) for colour in game.allowed(seat)}
         decisions.append(ratings[choice] == max(ratings.values()))
 
-    Shadow(match_of(MISS_MAGIX, [BY_CHECKSUM] * players, rules), check).check(60, 68)
+    match = match_of(MISS_MAGIX, [BY_CHECKSUM] * players, rules, follows_race=True)
+    Shadow(match, check).check(60, 68)
     assert len(decisions) > 200 and all(decisions)
 
 
-MIDGAME = Position(
-    stack=(6, 5, 6),
-    display=(2, 1, 1),
-    score=(0, 2, 1),
-    ban=(1, NOTHING, NOTHING),
-    history=(Round((1, 2, 1), (NOTHING,) * 3, (1, 1, 2), (0, 2, 1)),),
-)
-
-
-def first_round_from(position, last_player):
-    """The lanes differ only in what the last seat cannot see: the stack and rivals' choices."""
-    lineup = [player(MISS_MAGIX, "random")] * 2 + [last_player]
-    match, runner = match_of(MISS_MAGIX, lineup, rotate=False), Runner(MISS_MAGIX.kernel)
-    runner.seat(match)
-    position.load(runner.block)
-    ratings = []
-
-    def watch(t, event, _):
-        if event == CHOICES_SHOWN and not ratings:
-            assert flags(t.playing).all()
-            assert len({tuple(stack_in(t, lane, 17)) for lane in range(LANES)}) == LANES
-            assert np.unique(t.choice[:2], axis=1).shape[1] == 6
-            ratings.append(t.ratings.wide[:3].T.tolist())
-
-    runner.play(match, 0, LANES, watch, moves=True)
-    return ratings[0]
-
-
-def test_resampling_what_is_hidden_changes_no_view():
-    seen = []
-    first_round_from(MIDGAME, spy_into(seen, lambda view: (as_plain(view), by_checksum(view, 1))))
-    assert seen[:LANES] == [seen[0]] * LANES
-    compiled = first_round_from(MIDGAME, BY_CHECKSUM)
-    assert compiled == [compiled[0]] * LANES
-    assert compiled[0][1] == seen[0][1]
-
-
-def test_a_view_gives_back_the_position_that_was_loaded():
-    seen = []
-    first_round_from(MIDGAME, spy_into(seen, lambda view: position_of(view, MISS_MAGIX.rules())))
-    assert vars(seen[0]) == vars(MIDGAME) | {"mover": 2}
+def test_the_last_seat_sees_the_same_whatever_the_others_have_just_chosen():
+    """The order of the stack cannot show, as no card is settled before it is drawn."""
+    seen, choices = [], set()
+    lineup = [player(MISS_MAGIX, "random")] * 2 + [spy_into(seen)]
+    match = match_of(MISS_MAGIX, lineup, {"deck": (2, 1, 1)})
+    for deal in range(64):
+        choices.add(tuple(runner_of(MISS_MAGIX).play_one(match, deal, 0).game.colour[:2]))
+    assert len(choices) == 9 and seen == [seen[0]] * 64
