@@ -9,7 +9,7 @@ from typing import Any, NoReturn
 import numpy as np
 
 from simlab.compiler.numbers import roomy
-from simlab.compiler.programs import WIDTH, failed_lanes
+from simlab.compiler.programs import failed_lanes
 from simlab.compiler.values import Refusal
 from simlab.engine import in_python
 from simlab.engine.block import LANES, allocate
@@ -123,14 +123,13 @@ class Asker:
             for field, values in loads:
                 field[...] = values[number]
             failed = []
-            for lane in range(0, LANES, WIDTH):
-                # A failed check stops all lanes, so the others are asked again.
-                while check := run(*addresses, lane):
-                    if program.checks[check - 1].guess is not None:
-                        self._widen(code, program.checks[check - 1])
-                        return None
-                    failed += failed_lanes(block)
-                    asked[failed] = 0
+            # A failed check stops all lanes, so the others are asked again.
+            while check := run(*addresses, 0):
+                if program.checks[check - 1].guess is not None:
+                    self._widen(code, program.checks[check - 1])
+                    return None
+                failed += failed_lanes(block)
+                asked[failed] = 0
             weights[number] = answers
             if failed:
                 weights[number][:, failed], asked[:] = math.nan, -1
