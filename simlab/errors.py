@@ -23,3 +23,8 @@ class GameError(SimlabError):
 
 class ResultsError(InputError):
     """A folder does not hold results that can be read, or must not be written to."""
+
+
+def sentence(text: object) -> str:
+    """With one mark at its end."""
+    return str(text) + "." * (not str(text).endswith((".", "?")))

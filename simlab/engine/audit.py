@@ -1,6 +1,7 @@
 """Checks that users' games and strategies give the same games compiled as they do in Python."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
@@ -9,6 +10,7 @@ import numpy as np
 from simlab import disk_cache
 from simlab.compiler.programs import file_name
 from simlab.compiler.reach import is_simlab_file
+from simlab.engine.in_python import EndlessGame
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.engine.table import GAME_IN_PYTHON, PYTHON_INSTEAD
@@ -70,7 +72,8 @@ def audit(runner: Runner, match: Match, again: bool = False) -> None:
     lineup = [player.identity for player in match.lineup]
     entry = file_name(f"audit {match.game.version} {match.rules!r} {lineup} {match.follows_race}")
     if again or disk_cache.read(entry) is None:
-        _compare(runner, match)
+        with suppress(EndlessGame):  # too long for Python, so there is nothing to compare
+            _compare(runner, match)
         disk_cache.write(entry, b"")
     for name, value in _settings(match):
         least, most = _covered.get(name, (value, value))

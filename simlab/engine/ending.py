@@ -18,6 +18,9 @@ def play_out(game: Any) -> tuple[int, int, list[int]]:
     """The winners as bits, the share of each, and the amounts in the order of `counts.amounts_of`."""
     game.run()
     standings = [game.standing(seat) for seat in game.seats]
+    for standing in standings:
+        if standing is None or standing != standing:
+            raise ValueError(f"standing must return a number or a tuple, not {standing}")
     winners = on_top(standings)
     won = [standing == max(standings) for standing in standings]
     each = tuple([WHOLE_WIN // max(count, 1) for count in range(game.players + 1)])[sum(won)]

@@ -3,10 +3,9 @@
 import dis
 import math
 import numbers
-import sys
 import traceback
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -16,12 +15,15 @@ from simlab.compiler.reach import is_library_file, is_simlab_file
 from simlab.engine import ending
 from simlab.engine.keys import keys_of
 from simlab.engine.match import Match, Part, Player
-from simlab.errors import SimlabError
-from simlab.kit import choosing
+from simlab.errors import GameError, SimlabError, sentence
+from simlab.inputs.models import RuleOptions
+from simlab.inputs.names import nearest
+from simlab.kit import choosing, limits
 from simlab.kit.declared import built_in_for
-from simlab.kit.description import fault
-from simlab.kit.game import MOST_STEPS, Answer, Endless
+from simlab.kit.description import fault, misdeclared
+from simlab.kit.game import Answer, Game
 from simlab.kit.setting import Setting, setting_of
+from simlab.kit.slips import Misdeclared
 from simlab.kit.strategy import Strategy
 
 _LONGEST_POSITION = 400
@@ -36,11 +38,15 @@ class Finished:
     amounts: list[int]
 
 
+class EndlessGame(GameError):
+    """Python's limits are lower than those of compiled code, so it may end there."""
+
+
 def setting_for(match: Match, code: Any = None) -> Setting:
     try:
         return setting_of(code or match.game.played, match.rules, match.players)
-    except Exception as error:
-        raise fault(match.game.code, f"cannot be set up: {error}.", place_of(error)) from None
+    except Misdeclared as error:
+        raise misdeclared(match.game.code, error) from None
 
 
 def new_game(match: Match, deal: int, rotation: int, answer: Answer, code: Any = None) -> Any:
@@ -61,17 +67,55 @@ def by_strategies(match: Match, rotation: int) -> Answer:
 
 def play_out(match: Match, game: Any) -> Finished:
     try:
-        return Finished(game, *ending.play_out(game))
+        with limits.watched() if _may_never_end(match) else nullcontext():
+            return Finished(game, *ending.play_out(game))
     except SimlabError:
         raise
     except (Exception, SystemExit) as error:
-        problem = f"raised {type(error).__name__}: {error}"
-        if isinstance(error, Endless):
-            problem = f"is still going after {MOST_STEPS:,} rolls, draws and decisions, which is the limit"
-        position = position_of(
-            {name: vars(game)[name] for name in game._setting.shapes}, match.players
-        )
-        raise fault(match.game.code, f"{problem}.\nPosition: {position}", place_of(error)) from None
+        fields = {name: vars(game)[name] for name in game._setting.shapes}
+        position = position_of(fields, game._setting)
+        problem = f"{sentence(what_went_wrong(error))}\nPosition: {position}{_variables_of(error)}"
+        blamed = fault(match.game.code, problem, place_of(error))
+        raise (EndlessGame(blamed) if isinstance(error, limits.Endless) else blamed) from None
+
+
+def _may_never_end(match: Match) -> bool:
+    """Watching slows Python down, so simlab's own code goes without."""
+    strategies = (part.runnable for player in match.lineup for part in player.parts)
+    return not match.game.is_built_in or any(
+        each.compiled and not is_simlab_file(each.py_func.__code__.co_filename)
+        for each in strategies
+    )
+
+
+def what_went_wrong(error: BaseException) -> str:
+    if isinstance(error, limits.Endless):
+        return str(error)
+    owner = getattr(error, "obj", None) if isinstance(error, AttributeError) else None
+    if isinstance(owner, Game | RuleOptions) and (name := getattr(error, "name", None)):
+        known = [*dir(type(owner)), *vars(owner)] if isinstance(owner, Game) else vars(owner)
+        near = nearest(name, [each for each in known if each[0] != "_"])
+        missing = "field, decision or method" if isinstance(owner, Game) else "rule option"
+        return f"has no {missing} called {name}" + f"; did you mean {near}?" * bool(near)
+    return f"raised {type(error).__name__}: {error}".removesuffix(": ")
+
+
+def _variables_of(error: BaseException) -> str:
+    """The numbers and lists of the user's innermost function."""
+    frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
+    own = [frame for frame in frames if _is_users(frame.f_code.co_filename)]
+    shown = [
+        f"{name} = {value}"
+        for name, value in (own[-1].f_locals if own else {}).items()
+        if name[0].isalpha() and isinstance(value, int | float | list | tuple) and _is_short(value)
+    ]
+    return f"\nVariables: {_cut(', '.join(shown))}" * bool(shown)
+
+
+def _is_short(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(isinstance(item, int | float) and _is_short(item) for item in value)
+    return not isinstance(value, int) or value.bit_length() <= 128
 
 
 def draw_for(game: Any, decision: str, seat: int, purpose: int) -> choosing.Draw:
@@ -121,18 +165,19 @@ def rating_of(
 ) -> float:
     """`option` is empty for a yes or no."""
     try:
-        rating = strategy.py_func(view, *option, **arguments)
+        with nullcontext() if strategy.compiled else limits.unwatched():
+            rating = strategy.py_func(view, *option, **arguments)
         if (problem := objection_to(strategy, rating)) is None:
             return float(rating)
         place = _only_return(strategy)
     except SimlabError:
         raise
     except (Exception, SystemExit) as error:
-        if isinstance(error, Endless):
+        if isinstance(error, limits.Endless):
             raise
-        place, problem = place_of(error), f"raised {type(error).__name__}: {error}"
+        place, problem = place_of(error), what_went_wrong(error)
     rated = "".join(f", when rating {names[each]}" for each in option)
-    raise strategy.fault(f"{problem}{rated}.\nPosition: {seen_by(view)}", place)
+    raise strategy.fault(f"{sentence(problem + rated)}\nPosition: {seen_by(view)}", place)
 
 
 def objection_to(strategy: Strategy, rating: Any) -> str | None:
@@ -158,51 +203,29 @@ def _only_return(strategy: Strategy) -> Place | None:
 def place_of(error: BaseException) -> Place | None:
     """The innermost line of the user's."""
     frames = reversed(traceback.extract_tb(error.__traceback__))
-    own = (f for f in frames if not is_library_file(f.filename) and not is_simlab_file(f.filename))
+    own = (frame for frame in frames if _is_users(frame.filename))
     return next(((frame.filename, frame.lineno or 0) for frame in own), None)
 
 
+def _is_users(file: str) -> bool:
+    return not is_library_file(file) and not is_simlab_file(file)
+
+
 def seen_by(view: Any) -> str:
-    fields = view._game._setting.declared.fields
-    shown = {
-        name: getattr(view, name)
-        for name, field in fields.items()
-        if field.sight in ("public", "private")
-    }
-    return position_of(shown | {"_rounds": view._game._rounds}, view.players, view.seat, view._game)
+    game = view._game
+    fields = game._setting.declared.fields.items()
+    shown = {name: getattr(view, name) for name, f in fields if f.sight in ("public", "private")}
+    return position_of(shown | {"_rounds": game._rounds}, game._setting, view.seat)
 
 
-def position_of(
-    fields: dict[str, Any], players: int, seat: int | None = None, game: Any = None
-) -> str:
-    counts_rounds = (
-        game and game._setting.declared.round_is == "end_round" and "month" not in fields
-    )
-    words = [f"round {fields['_rounds'] + 1}"] * bool(counts_rounds)
+def position_of(fields: dict[str, Any], setting: Setting, seat: int | None = None) -> str:
+    players = setting.players
+    counts_rounds = setting.declared.round_is == "end_round" and "month" not in fields
+    words = [f"round {fields['_rounds'] + 1}"] * counts_rounds
     words.append(f"seat {seat} of {players}" if seat else f"{players} player{'s' * (players > 1)}")
-    text = ", ".join(
-        words + [f"{name} {value}" for name, value in fields.items() if name[0] != "_"]
-    )
+    words += [f"{name} {value}" for name, value in fields.items() if name[0] != "_"]
+    return _cut(", ".join(words))
+
+
+def _cut(text: str) -> str:
     return text if len(text) <= _LONGEST_POSITION else text[:_LONGEST_POSITION] + "…"
-
-
-@contextmanager
-def at_most(lines: int) -> Iterator[None]:
-    """Raises `Endless` after so many lines of Python, which unlike seconds is the same every time."""
-    before = sys.gettrace()
-
-    def count(frame: Any, event: str, _: Any) -> Any:
-        nonlocal lines
-        lines -= 1
-        if lines < 0:
-            raise Endless
-        return count
-
-    def enter(frame: Any, event: str, _: Any) -> Any:
-        return None if is_simlab_file(frame.f_code.co_filename) else count
-
-    sys.settrace(enter)
-    try:
-        yield
-    finally:
-        sys.settrace(before)

@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler.numbers import LEAST, MOST, roomy
-from simlab.engine.in_python import at_most
 from simlab.engine.keys import keys_of
 from simlab.kit.fields import StateList
+from simlab.kit.limits import at_most
 from simlab.kit.setting import Setting
 
 _GAMES, _LINES = 12, 200_000
@@ -24,7 +24,7 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
         if isinstance(value, list):
             for item in value:
                 note(name, item)
-        elif type(value) is int:
+        elif isinstance(value, int) and not isinstance(value, bool):
             ends = seen.setdefault(name, [0, 1])
             ends[:] = min(ends[0], value), max(ends[1], value)
 

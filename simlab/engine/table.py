@@ -1,6 +1,8 @@
 """A match that is ready to be played in lanes: its code, and a block that is set up for it."""
 
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, NoReturn
 
 import numpy as np
@@ -12,30 +14,42 @@ from simlab.engine import in_python
 from simlab.engine.block import IN_A_STRATEGY, LANES, head_of
 from simlab.engine.compiled import GameCode, StrategyCode, Tell
 from simlab.engine.match import Match, Part
-from simlab.errors import SimlabError
+from simlab.errors import SimlabError, sentence
 from simlab.kit.description import fault
-from simlab.kit.game import Endless
+from simlab.kit.limits import at_most
 
 PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."
 GAME_IN_PYTHON = (
     "To run it as ordinary Python, which is far slower, use --python or compiled=False."
 )
 _LINES_TO_EXPLAIN = 20_000_000
+Blame = Callable[[str, tuple[str, int] | None], SimlabError]
 
 
 class NotInLanes(Exception):
     """It can be played all the same, as Python. The message names the line that prevents it."""
 
 
-def _refused(refusal: Refusal, blame: Any, hint: str) -> Exception:
-    if refusal.is_mistake:
-        return blame(
-            f"does not compile: {str(refusal).removesuffix('.')}.".replace("?.", "?") + hint,
-            refusal.place,
+@contextmanager
+def _blaming(blame: Blame, hint: str = "") -> Iterator[None]:
+    """While compiling, which also runs the user's `worked_out` values and properties of `Rules`."""
+    try:
+        yield
+    except Refusal as refusal:
+        if not refusal.is_mistake:
+            problem = f"runs as Python, many times more slowly: {sentence(refusal)}"
+            raise NotInLanes(str(blame(problem, refusal.place))) from None
+        # Python would not help with these.
+        is_wrong = isinstance(refusal.__context__, AttributeError) or "random numbers" in str(
+            refusal
         )
-    return NotInLanes(
-        str(blame(f"runs as Python, many times more slowly: {refusal}.", refusal.place))
-    )
+        advice = "" if is_wrong else hint or GAME_IN_PYTHON * ("prints" in str(refusal))
+        problem = f"does not compile: {sentence(refusal)}\n{advice}".rstrip()
+        raise blame(problem, refusal.place) from None
+    except Exception as error:
+        if isinstance(error, SimlabError) or not (place := in_python.place_of(error)):
+            raise
+        raise blame(sentence(in_python.what_went_wrong(error)), place) from None
 
 
 class Workshop:
@@ -57,12 +71,10 @@ class Workshop:
             if len(self._games) > 64:
                 self.forget()
             version = f"{match.game.version} {match.game.reach.places} {setting.game.__qualname__}"
-            try:
+            with _blaming(partial(fault, match.game.code)):
                 self._games[key] = GameCode(
                     setting, version, self._compiling, match.follows_race, records
                 )
-            except Refusal as refusal:
-                raise _refused(refusal, lambda *args: fault(match.game.code, *args), "") from None
         return self._games[key]
 
     def strategy(
@@ -72,14 +84,11 @@ class Workshop:
         if key not in self._strategies:
             if len(self._strategies) > 4096:
                 self._strategies.clear()
-            try:
+            with _blaming(part.runnable.fault, PYTHON_INSTEAD):
                 self._strategies[key] = (
                     part,
                     StrategyCode(game, decision, part, self._compiling, gives_weights),
                 )
-            except Refusal as refusal:
-                hint = f"\n{PYTHON_INSTEAD}" * ("random numbers" not in str(refusal))
-                raise _refused(refusal, part.runnable.fault, hint) from None
         return self._strategies[key][1]
 
 
@@ -123,7 +132,8 @@ class Table:
         """After a check has stopped the code: compile it with more room, or raise the fault."""
         head, match = head_of(block), self.match
         code: Any = self.game
-        blame, hint = (lambda *args: fault(match.game.code, *args)), GAME_IN_PYTHON
+        blame: Blame = partial(fault, match.game.code)
+        hint = GAME_IN_PYTHON
         if number == IN_A_STRATEGY:
             player, decision, number = (int(head[name]) for name in ("player", "decision", "check"))
             code, hint = self.strategies[player][decision], PYTHON_INSTEAD
@@ -131,34 +141,26 @@ class Table:
         check: Check = code.program.checks[number - 1]
         if check.guess is None:
             self._explain(check, block, blame, hint, replays)
-        try:
+        with _blaming(blame):
             code.widen(check, block)
-        except Refusal as refusal:
-            raise _refused(refusal, blame, "") from None
         self._workshop.forget()
 
     def _explain(
-        self, check: Check, block: np.ndarray, blame: Any, hint: str, replays: bool
+        self, check: Check, block: np.ndarray, blame: Blame, hint: str, replays: bool
     ) -> NoReturn:
         """Compiled code only knows where it stopped. Playing the games again in Python says why."""
         head, match, lane = head_of(block), self.match, programs.failed_lanes(block)[0]
         first, rotation = int(head["number"]) * LANES, int(head["rotation"])
         wanted = head["first_deal"], head["end_deal"] - 1  # the other lanes repeat these
         if replays and check.problem != loops.ENDLESS:
-            with suppress(Endless), in_python.at_most(_LINES_TO_EXPLAIN):
+            with suppress(in_python.EndlessGame), at_most(_LINES_TO_EXPLAIN):
                 for deal in dict.fromkeys(np.clip(first + np.arange(lane + 1), *wanted).tolist()):
                     answer = in_python.by_strategies(match, rotation)
                     in_python.play_out(
                         match, in_python.new_game(match, deal, rotation, answer, match.game.code)
                     )
-        layout = self.game.layout
-        fields = {
-            name: layout.value_of(name, block, lane)
-            for name in in_python.setting_for(match, match.game.code).shapes
-        }
+        setting = in_python.setting_for(match, match.game.code)
+        fields = {name: self.game.layout.value_of(name, block, lane) for name in setting.shapes}
+        position = in_python.position_of(fields, setting)
         advice = f"\n{hint}" * (check.problem != loops.ENDLESS)
-        problem = (
-            f"{check.problem}.\nPosition: {in_python.position_of(fields, match.players)}{advice}"
-        )
-        error: SimlabError = blame(problem, check.place)
-        raise error
+        raise blame(f"{check.problem}.\nPosition: {position}{advice}", check.place)

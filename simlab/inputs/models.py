@@ -113,6 +113,9 @@ class RuleOptions(Model):
     ASSUMED: ClassVar[tuple[str, ...]] = ()  # the options whose default has no source
     NAMED_BY: ClassVar[dict[str, str]] = {}  # the game's attribute that names an option's numbers
 
+    def __setattr__(self, name: str, value: Any) -> None:
+        raise TypeError(f"the rule option {name} cannot change in play; copy it into a field")
+
     def shown(self, option: str) -> int | bool | str:
         """The option's value as tables and reports give it: a die is 3:2:1."""
         value = getattr(self, option)

@@ -13,7 +13,7 @@ Draw = tuple[Key, int, int]  # with its stream, and its number in that
 
 
 def draw_for(key: Key, decision: int, seat: int, purpose: int, times_asked: int) -> Draw:
-    """Each seat has its own streams for each decision, so one player's draws do not shift another's."""
+    """Each seat has its own streams for each decision, so its draws do not shift another's."""
     return key, 1 + purpose + 3 * (seat + 8 * decision), times_asked
 
 

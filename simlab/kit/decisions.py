@@ -21,6 +21,20 @@ def _coin_toss(view: Any) -> float:
     return 0.5
 
 
+class _Option(int):
+    """Python would let `move == "rock"` be false for ever."""
+
+    __hash__ = int.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str):
+            raise TypeError(f"an option is a number, from 0, and is compared with {other!r}")
+        return int(self) == other
+
+    def __ne__(self, other: object) -> bool:
+        return not self == other
+
+
 class Decision:
     def __init__(self, options: int | Sequence[str] | Callable[[Any], Any] | None) -> None:
         self._options = options
@@ -29,7 +43,8 @@ class Decision:
         self.built_in = {"random": Strategy(random, self, False, True, "random")}
 
     def __set_name__(self, owner: type, name: str) -> None:
-        self.name, self.game_name = name, owner.__name__
+        if not self.name:
+            self.name, self.game_name = name, owner.__name__
 
     def __repr__(self) -> str:
         return f"{self.game_name}.{self.name}"
@@ -53,14 +68,25 @@ class Decision:
         if options is None:
             return "no", "yes"
         if isinstance(options, str) or not isinstance(options, int | Sequence):
-            raise GameError(f"{self} needs a number of options or a list of names, not {options!r}")
+            raise GameError(f"needs a number of options or a list of names, not {options!r}")
         count = options if isinstance(options, int) else len(options)
         if not 1 <= count <= MOST_OPTIONS:
-            raise GameError(f"{self} has {count} options; there can be 1 to {MOST_OPTIONS}")
-        return tuple(map(str, range(options) if isinstance(options, int) else options))
+            raise GameError(f"has {count} options; there can be 1 to {MOST_OPTIONS}")
+        names = tuple(map(str, range(options)) if isinstance(options, int) else options)
+        if not all(isinstance(name, str) for name in names) or len(set(names)) < count:
+            raise GameError(
+                "needs a different text for each option. It returns an option's number, from 0"
+            )
+        return names
 
     def __get__(self, game: Any, owner: type) -> Any:
-        return self if game is None else functools.partial(game._ask, self.name)
+        def ask(seat: int, legal: Sequence[Any] | None = None) -> Any:
+            answer = game._ask(self.name, seat, legal)
+            is_named = isinstance(self._options, Sequence)
+            return _Option(answer) if is_named and type(answer) is int else answer
+
+        ask.__qualname__ = self.name
+        return self if game is None else ask
 
     def __call__(
         self,

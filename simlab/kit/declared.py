@@ -1,6 +1,8 @@
 """What a game's class declares, with what it inherits."""
 
+import inspect
 import re
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from types import FunctionType
@@ -9,15 +11,17 @@ from typing import Any
 from simlab.compiler.portable import folded
 from simlab.compiler.reach import names_in
 from simlab.errors import GameError
-from simlab.kit.decisions import Decision
-from simlab.kit.fields import MOST_ROUNDS, Field, Remembered
-from simlab.kit.strategy import Strategy
+from simlab.kit.decisions import Decision, choice, yes_or_no
+from simlab.kit.fields import MOST_ROUNDS, Field, Remembered, hidden, measure, private, public
+from simlab.kit.slips import Misdeclared, check_for_slips
+from simlab.kit.strategy import RESERVED, Strategy
 
 MOST_SEATS = 8
 MOST_DECISIONS = 16
 MOST_MEASURES = 24
-_TAKEN = "rules", "seats", "seat", "rivals", "players", "roll", "draw", "run", "standing"
-_SCENARIO_KEYS = "name", "label", "mistakes"
+_BASE = "simlab.kit.game"
+_SIGNATURES = {"run": ("self",), "standing": ("self", "seat"), "half_time": ("self",)}
+Members = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -35,33 +39,23 @@ def name_of(game: type) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", game.__name__).lower()
 
 
-@folded
-@lru_cache(maxsize=256)
-def declared_by(game: Any) -> Declared:
-    members: dict[str, Any] = {}
-    for kind in reversed(game.__mro__):
-        members |= vars(kind)
+def _declared_by(game: Any) -> Declared:
+    members = {name: m for kind in reversed(game.__mro__) for name, m in vars(kind).items()}
+    _check_members(game, members)
+    check_for_slips(game)
+    _check_methods(game, members)
     fields = {name: member for name, member in members.items() if isinstance(member, Field)}
     decisions = {name: member for name, member in members.items() if isinstance(member, Decision)}
-    kept = (
-        members["history"]
-        if isinstance(members.get("history"), Remembered)
-        else Remembered((), MOST_ROUNDS)
-    )
-    methods = (
-        m
-        for m in members.values()
-        if isinstance(m, FunctionType) and m.__module__ != "simlab.kit.game"
-    )
-    inherited = (
-        m for kind in game.__mro__[1:-2] for m in vars(kind).values() if isinstance(m, FunctionType)
-    )
-    has_rounds = any("end_round" in names_in(method.__code__) for method in (*methods, *inherited))
-    round_is = "end_round" if has_rounds else "decision" if decisions else "chance"
-    options = {name: decision.option_names(game) for name, decision in decisions.items()}
+    history = members.get("history")
+    kept = history if isinstance(history, Remembered) else Remembered((), MOST_ROUNDS)
+    round_is = "end_round" if _ends_rounds(game) else "decision" if decisions else "chance"
+    options = {name: _options(game, name) for name in decisions}
     declared = Declared(_players(game), fields, decisions, options, kept.names, kept.most, round_is)
-    _check(game, declared, members)
+    _check_whole(game, declared)
     return declared
+
+
+declared_by: Callable[[Any], Declared] = folded(lru_cache(maxsize=256)(_declared_by))
 
 
 def decisions_called(game: type, name: str) -> list[Decision]:
@@ -78,41 +72,115 @@ def built_in_for(game: type, name: str) -> dict[str, Strategy]:
     return found
 
 
+def _ends_rounds(game: type) -> bool:
+    members = (m for kind in game.__mro__ if kind.__module__ != _BASE for m in vars(kind).values())
+    return any("end_round" in names_in(m.__code__) for m in members if isinstance(m, FunctionType))
+
+
+def _options(game: Any, decision: str) -> tuple[str, ...]:
+    try:
+        return getattr(game, decision).option_names(game)
+    except Exception as error:
+        raised = "" if isinstance(error, GameError) else f"raised {type(error).__name__}: "
+        raise Misdeclared(f"{decision} {raised}{error}", decision) from None
+
+
 def _players(game: Any) -> range:
     players = getattr(game, "players", None)
     counts = range(players, players + 1) if type(players) is int else players
     if (
-        not isinstance(counts, range)
-        or not counts
-        or counts.step != 1
-        or not 1 <= counts[0] <= counts[-1] <= MOST_SEATS
+        isinstance(counts, range)
+        and counts.step == 1 <= counts.start < counts.stop <= MOST_SEATS + 1
     ):
-        example = "as in `players = 2` or `players = range(2, 6)`"
-        raise GameError(f"players must be a number or a range within 1 to {MOST_SEATS}, {example}")
-    return counts
+        return counts
+    example = "as in `players = 2` or `players = range(2, 6)`"
+    problem = f"players must be a number or a range within 1 to {MOST_SEATS}, {example}"
+    raise Misdeclared(problem, "players")
 
 
-def _check(game: Any, declared: Declared, members: dict[str, Any]) -> None:
-    for name in [*declared.fields, *declared.decisions]:
-        if name in _TAKEN or (name in declared.decisions and name in _SCENARIO_KEYS):
-            raise GameError(f"the name {name} is taken; call it something else")
-    if not isinstance(members["score"], Field) or not members["score"].per_seat:
-        raise GameError("score is built in, with one for each seat; call this something else")
-    if members["run"].__module__ == "simlab.kit.game":
-        raise GameError("it needs a method run(self), which plays one game")
-    if len(declared.decisions) > MOST_DECISIONS:
-        raise GameError(
-            f"it has {len(declared.decisions)} decisions; the limit is {MOST_DECISIONS}"
-        )
-    if sum(field.sight == "measure" for field in declared.fields.values()) > MOST_MEASURES:
-        raise GameError(f"it has more measures than the limit of {MOST_MEASURES}")
+def _check_members(game: Any, members: Members) -> None:
+    for name in "View", "Rival":
+        if not hasattr(members[name], "_SIGHTS"):
+            raise Misdeclared(f"{name} must be a subclass of simlab.kit.{name}", name)
     for name, member in members.items():
-        if isinstance(member, Remembered) and name != "history":
-            raise GameError(f"{name} must be called history")
+        if problem := _objection(game, name, member):
+            raise Misdeclared(problem, name)
+
+
+def _objection(game: Any, name: str, member: Any) -> str | None:
+    if any(member is each for each in (public, private, hidden, measure, choice, yes_or_no)):
+        return f"{name} needs brackets, as in `{name} = {member.__name__}(…)`"
+    if isinstance(member, tuple | list) and any(isinstance(m, Field | Decision) for m in member):
+        return f"{name} is declared inside a list, or with a comma after it"
+    if isinstance(member, Remembered) and name != "history":
+        return f"{name} must be called history"
+    if isinstance(member, Decision) and member.name != name:
+        return f"{name} and {member.name} are one decision; declare each by itself"
+    if name in ("rules", "seats"):
+        return f"the name {name} is taken" + "; options go in `class Rules`" * (name == "rules")
+    if name == "score" and not (isinstance(member, Field) and member.per_seat):
+        return "score is built in, with one for each seat; call this something else"
+    if isinstance(member, Field | Decision) and _is_taken(game, name, member):
+        return f"the name {name} is taken; call it something else"
+    return None
+
+
+def _is_simlabs(kind: type) -> bool:
+    return kind.__module__.startswith("simlab.")
+
+
+def _is_taken(game: Any, name: str, member: Field | Decision) -> bool:
+    """By simlab's own game or view, or by a key of scenarios."""
+    simlabs = [kind for kind in game.__mro__ if _is_simlabs(kind)]
+    if name == "score" or any(vars(kind).get(name) is member for kind in simlabs):
+        return False
+    base = next(kind for kind in simlabs if kind.__module__ == _BASE)
+    if name[0] == "_" or name == "players" or hasattr(base, name):
+        return True
+    if isinstance(member, Decision):
+        return name in RESERVED
+    views = (kind for kind in game.View.__mro__ if _is_simlabs(kind))
+    return any(name in vars(kind) for kind in views)
+
+
+def _check_methods(game: Any, members: Members) -> None:
+    if any("__init__" in vars(kind) for kind in game.__mro__[:-1] if not _is_simlabs(kind)):
+        problem = "a game has no __init__: declare its fields in the class, and set them in run"
+        raise Misdeclared(problem, "__init__")
+    if getattr(members["run"], "__module__", None) == _BASE:
+        raise Misdeclared("it needs a method run(self), which plays one game")
+    for name, parameters in _SIGNATURES.items():
+        try:
+            inspect.signature(members[name]).bind(*parameters)
+        except TypeError:
+            raise Misdeclared(f"it needs `def {name}({', '.join(parameters)})`", name) from None
+    if inspect.isgeneratorfunction(members["run"]) or inspect.iscoroutinefunction(members["run"]):
+        raise Misdeclared("run must be a plain method, without yield or async", "run")
+
+
+def _check_whole(game: Any, declared: Declared) -> None:
+    fields, decisions = declared.fields, declared.decisions
+    if len(decisions) > MOST_DECISIONS:
+        raise Misdeclared(f"it has {len(decisions)} decisions; the limit is {MOST_DECISIONS}")
+    if sum(field.sight == "measure" for field in fields.values()) > MOST_MEASURES:
+        raise Misdeclared(f"it has more measures than the limit of {MOST_MEASURES}")
     for name in declared.remembered:
-        if name not in declared.fields or declared.fields[name].sight != "public":
-            raise GameError(f"the history can keep only public fields, and {name} is none")
+        if name not in fields or fields[name].sight != "public":
+            raise Misdeclared(f"the history takes names of public fields, not {name!r}", "history")
+    if type(declared.most_rounds) is not int or not 1 <= declared.most_rounds <= MOST_ROUNDS:
+        raise Misdeclared(f"the history holds 1 to {MOST_ROUNDS:,} rounds", "history")
     if declared.remembered and declared.round_is != "end_round":
-        raise GameError("it has a history, so it must call self.end_round() after each round")
+        raise Misdeclared("it has a history, so it must call self.end_round()", "history")
     if game.objective not in (None, "win", "score"):
-        raise GameError(f'objective must be "win" or "score", not {game.objective!r}')
+        problem = f'objective must be "win" or "score", not {game.objective!r}'
+        raise Misdeclared(problem, "objective")
+    _check_presets(game.presets, list(decisions))
+
+
+def _check_presets(presets: Any, decisions: list[str]) -> None:
+    if presets and len(decisions) < 2:
+        raise Misdeclared("presets are for a game of several decisions", "presets")
+    for preset in presets.values() if isinstance(presets, Mapping) else [None]:
+        if not isinstance(preset, Mapping) or not set(preset) <= set(decisions):
+            problem = f"each preset must map decisions ({', '.join(decisions)}) to strategies"
+            raise Misdeclared(problem, "presets")

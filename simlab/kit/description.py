@@ -6,12 +6,13 @@ from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from simlab.compiler.reach import Reach, engine_version, fingerprint, reach
-from simlab.errors import GameError
+from simlab.errors import GameError, sentence
 from simlab.inputs.models import RuleOptions
 from simlab.kit import registry
 from simlab.kit.declared import declared_by, name_of
 from simlab.kit.game import Game
 from simlab.kit.options import rules_of
+from simlab.kit.slips import Misdeclared
 
 if TYPE_CHECKING:
     import numpy as np
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from simlab.report.study import Study
 
 SEARCH_BUDGET = 4096
+_ROUND_NAMES = {"end_round": "round", "decision": "decision", "chance": "step"}
 
 
 @dataclass(frozen=True)
@@ -106,14 +108,12 @@ def describe(game: Any, **known: Any) -> Description:
         return family[0]
     try:
         declared, rules = declared_by(game), rules_of(game)
-    except GameError as error:
-        raise fault(game, f"is declared wrongly: {error}.") from None
+    except Misdeclared as error:
+        raise misdeclared(game, error) from None
     name = name_of(game)
     facts: dict[str, Any] = {
         "title": name.replace("_", " ").strip().title(),
-        "round_name": {"end_round": "round", "decision": "decision", "chance": "step"}[
-            declared.round_is
-        ],
+        "round_name": _ROUND_NAMES[declared.round_is],
         "objective": game.objective or ("score" if declared.players[-1] == 1 else "win"),
         "decisions": tuple(declared.decisions),
         "measures": {n: f.per_seat for n, f in declared.fields.items() if f.sight == "measure"},
@@ -131,3 +131,7 @@ def build_in(game: type[Game], **known: Any) -> None:
 def fault(game: Any, problem: str, place: tuple[str, int] | None = None) -> GameError:
     file, line = place or game.__place__
     return GameError(f"game {name_of(game)} ({file}, line {line}) {problem}")
+
+
+def misdeclared(game: Any, error: Misdeclared) -> GameError:
+    return fault(game, f"is declared wrongly: {sentence(error)}", error.place_in(game))

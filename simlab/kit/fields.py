@@ -1,8 +1,11 @@
 """The state that a game declares, and who may see it."""
 
+import math
+import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Any, Literal
+from functools import partialmethod
+from typing import Any, Literal, Self
 
 import numpy as np
 
@@ -11,6 +14,8 @@ from simlab.errors import GameError
 Sight = Literal["public", "private", "hidden", "measure", "counter"]
 MOST_NUMBERS = 10_000  # in one field, for one seat
 MOST_ROUNDS = 10_000
+BEFORE_PLAY = "this is worked out before play, from the rules and players alone, so it cannot"
+Shape = tuple[int | range, ...]  # a range holds the lengths of a list that grows and shrinks
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,9 +29,8 @@ class Field:
         """A game in play has its own value, which Python finds first."""
         if game is None:
             return self
-        raise ValueError(
-            "this is worked out before play, from the rules and players, so it cannot read a field"
-        )
+        name = next(n for kind in owner.__mro__ for n, m in vars(kind).items() if m is self)
+        raise ValueError(f"{BEFORE_PLAY} read {name if name[0] != '_' else 'the history'}")
 
 
 def public(start: Any, per_seat: bool = False, most: int | None = None) -> Any:
@@ -81,50 +85,89 @@ class worked_out:
 class StateList(list[Any]):
     """A list of the game's state, when it runs as Python. What is put into it is copied."""
 
-    __slots__ = ("depth", "name", "stream")
+    __slots__ = ("depth", "name", "size", "stream")
 
-    def __init__(
-        self, items: Iterable[Any], name: str, stream: int, shape: tuple[int | None, ...]
-    ) -> None:
-        items = list(items)
-        if shape[0] not in (None, len(items)):
-            raise ValueError(f"{name} has {shape[0]} items here, not {len(items)}")
-        self.name, self.stream, self.depth = name, stream, shape[1:]
-        super().__init__(self._kept(at, item) for at, item in enumerate(items))
+    def __init__(self, items: Iterable[Any], name: str, stream: int, shape: Shape) -> None:
+        self.name, self.stream, self.size, self.depth = name, stream, shape[0], shape[1:]
+        self._hold(list(items))
+
+    def _hold(self, items: list[Any]) -> None:
+        name, size = self.name, self.size
+        if isinstance(size, int) and len(items) != size:
+            hint = "; to let that change, declare it with most=" * (len(self) > 0)
+            raise ValueError(f"{name} has {size} items here, not {len(items)}{hint}")
+        if isinstance(size, range) and len(items) not in size:
+            raise ValueError(f"{name} would be longer than its most of {size[-1]}")
+        super().__setitem__(slice(None), [self._kept(at, item) for at, item in enumerate(items)])
 
     def _kept(self, at: int, item: Any) -> Any:
-        return kept(item, self.name, self.stream + at * piles_in(self.depth), self.depth)
+        stream = self.stream + at * piles_in(self.depth) if self.depth else 0
+        return kept(item, self.name, stream, self.depth)
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if isinstance(index, slice):
-            places = range(len(self))[index]
-            value = [
-                self._kept(places.start + n * places.step, item) for n, item in enumerate(value)
-            ]
+            return _changed(self, list.__setitem__, index, value)
+        if not -len(self) <= operator.index(index) < len(self):
+            raise IndexError(f"{self.name} has {len(self)} items here, so no index {index}")
+        return super().__setitem__(index, self._kept(range(len(self))[index], value))
+
+    def append(self, item: Any) -> None:
+        if isinstance(self.size, range) and len(self) + 1 in self.size:
+            super().append(self._kept(len(self), item))  # without a copy of a long list
         else:
-            value = self._kept(range(len(self))[index], value)
-        super().__setitem__(index, value)
+            self._hold([*self, item])
+
+    def __iadd__(self, items: Any) -> Self:  # type: ignore[misc]
+        if not isinstance(items, Iterable):
+            raise TypeError(f"{self.name} holds a list here; add to one of its items")
+        self.extend(items)
+        return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return StateList, (list(self), self.name, self.stream, (None, *self.depth))
+        return StateList, (list(self), self.name, self.stream, (self.size, *self.depth))
 
 
-def piles_in(shape: tuple[int | None, ...]) -> int:
+def _changed(state: StateList, change: Any, *args: Any, **keywords: Any) -> Any:
+    """The change is made to a copy, so that what comes of it can be checked."""
+    items = list(state)
+    result = change(items, *args, **keywords)
+    state._hold(items)
+    return state if result is items else result
+
+
+for _name in (
+    "extend",
+    "insert",
+    "pop",
+    "remove",
+    "clear",
+    "sort",
+    "reverse",
+    "__delitem__",
+    "__imul__",
+):
+    setattr(StateList, _name, partialmethod(_changed, getattr(list, _name)))
+
+
+def piles_in(shape: Shape) -> int:
     """How many innermost lists it has. Each is a pile with a stream of random numbers."""
-    return int(np.prod([size or 0 for size in shape[:-1]]))
+    return math.prod(size for size in shape[:-1] if isinstance(size, int))
 
 
-def kept(value: Any, name: str, stream: int, shape: tuple[int | None, ...]) -> Any:
-    """The value as a field holds it. None in a shape is a length that may change."""
+def kept(value: Any, name: str, stream: int, shape: Shape) -> Any:
+    """The value as a field holds it."""
     if shape:
         if not isinstance(value, Iterable) or isinstance(value, str):
-            raise TypeError(f"{name} holds a list here, not {value!r}")
+            raise TypeError(f"{name} holds a list here, not {value!r:.60}")
         return StateList(value, name, stream, shape)
-    if isinstance(value, int):
-        return value
     if isinstance(value, np.integer | np.bool_):
-        return value.item()
-    raise TypeError(f"{name} holds whole numbers and flags, not {value!r}")
+        value = value.item()
+    if not isinstance(value, int):
+        hint = "; use // or round()" * isinstance(value, float)
+        raise TypeError(f"{name} holds whole numbers and flags, not {value!r:.60}{hint}")
+    if not -(2**63) <= value < 2**63:
+        raise OverflowError(f"{name} is given a number that does not fit 64 bits")
+    return value
 
 
 def shape_of(name: str, field: Field, start: Any) -> tuple[int, ...]:
@@ -137,6 +180,8 @@ def shape_of(name: str, field: Field, start: Any) -> tuple[int, ...]:
         raise GameError(
             f"{name} must start as a whole number, a flag or a list of them, not {start!r:.60}"
         )
+    if field.most is not None and type(field.most) is not int:
+        raise GameError(f"most must be a whole number, not {field.most!r:.60}")
     if field.most is not None and (not array.ndim or not array.shape[-1] <= field.most):
         raise GameError(
             f"{name} has most={field.most}, so it must start as a list no longer than that"

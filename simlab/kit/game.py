@@ -7,23 +7,18 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from simlab.compiler import source
-from simlab.compiler.portable import Key, below, frozen
+from simlab.compiler.portable import Key, below, folded, frozen
 from simlab.compiler.reach import claim
-from simlab.kit import registry, views
+from simlab.kit import limits, registry, views
 from simlab.kit.choosing import weighted
 from simlab.kit.declared import declared_by
-from simlab.kit.fields import MOST_ROUNDS, StateList, hidden, kept, public
+from simlab.kit.fields import BEFORE_PLAY, MOST_ROUNDS, Shape, StateList, hidden, kept, public
 from simlab.kit.setting import Setting
 
 MOST_FACES = 1_000_000
-MOST_STEPS = 3_000_000  # rolls, draws and decisions in a game that runs as Python
 
 # (game, decision, seat, legal): the option's number, or a yes or no
 Answer = Callable[[Any, str, int, Sequence[bool]], Any]
-
-
-class Endless(Exception):
-    """A game that runs as Python has gone on for too long."""
 
 
 class Game:
@@ -90,6 +85,8 @@ class Game:
     def end_round(self, **instead: Any) -> None:
         """Count a round, and add it to the history, with any fields that are given instead."""
         self._note_round()
+        for name in instead:
+            _check_remembered(type(self), name)
         if self._keeps_history:
             for name in declared_by(type(self)).remembered:
                 self._remember(name, instead[name] if name in instead else getattr(self, name))
@@ -132,7 +129,10 @@ class Game:
         if not 0 <= operator.index(seat) < self.players:
             raise IndexError(f"there is no seat {seat}: seats count from 0 to {self.players - 1}")
         if legal is not None and len(legal) != options:
-            raise ValueError(f"{decision} has {options} options, but legal has {len(legal)} flags")
+            raise ValueError(
+                f"legal needs a flag for each of the {options} options of {decision}, "
+                f"and has {len(legal)}"
+            )
         flags = tuple([legal is None or bool(legal[option]) for option in range(options)])
         if not any(flags):
             raise ValueError(f"seat {seat + 1} has no legal option for {decision}")
@@ -172,15 +172,19 @@ class Game:
         setting = self._setting
         if name not in setting.shapes:
             raise AttributeError(f"{name} is not declared in the class, as in `{name} = public(0)`")
-        shape: tuple[int | None, ...] = setting.shapes[name]
-        if setting.declared.fields[name].most is not None:
-            shape = (*shape[:-1], None)
+        shape: Shape = setting.shapes[name]
+        if (most := setting.declared.fields[name].most) is not None:
+            shape = (*shape[:-1], range(most + 1))
         vars(self)[name] = kept(value, name, setting.streams[name], shape)
 
     def _count_step(self) -> None:
+        if "_steps" not in vars(self):
+            raise ValueError(f"{BEFORE_PLAY} roll, draw or ask")
         vars(self)["_steps"] += 1
-        if self._steps > MOST_STEPS:
-            raise Endless
+        limits.note_step()
+        if self._steps > limits.MOST_STEPS:
+            steps = f"{limits.MOST_STEPS:,} rolls, draws and decisions"
+            raise limits.Endless(f"is still going after {steps}, which is the limit")
 
     def _next_draw(self, pile: list[int]) -> tuple[int, int]:
         """Each pile has its own stream, so its order does not depend on what else is drawn."""
@@ -199,6 +203,12 @@ class Game:
     def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
         self._times_asked[decision, seat] += 1
         return self._answerer(self, decision, seat, legal)
+
+
+@folded
+def _check_remembered(game: type, name: str) -> None:
+    if name not in declared_by(game).remembered:
+        raise TypeError(f"end_round is given {name}, which the history does not keep")
 
 
 def on_top(standings: list[Any]) -> int:

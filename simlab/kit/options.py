@@ -9,10 +9,10 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.fields import FieldInfo
 
-from simlab.errors import GameError
 from simlab.inputs import models
 from simlab.inputs.models import Reads, RuleOptions
 from simlab.inputs.problems import Invalid
+from simlab.kit.slips import Misdeclared
 
 _LARGEST = 2**63 - 1
 _READERS = {
@@ -29,7 +29,7 @@ def rules_of(game: type) -> type[RuleOptions]:
     """A house rule has its parent's options, whether or not its `Rules` inherit them."""
     own = vars(game).get("Rules", object)
     if not isinstance(own, type):
-        raise GameError("Rules must be a class, as in `class Rules:` with `goal: int = 100` in it")
+        raise _wrong("Rules must be a class, as in `class Rules:` with `goal: int = 100` in it")
     parents = [rules_of(base) for base in game.__bases__ if hasattr(base, "Rules")]
     inherited = {name: f for parent in parents[::-1] for name, f in parent.model_fields.items()}
     if issubclass(own, RuleOptions) and not inherited:
@@ -58,20 +58,20 @@ def _renamed(game: Any, parents: list[type[RuleOptions]]) -> Options:
 def _contents(own: type, inherited: Options) -> tuple[Options, dict[str, Any]]:
     """The options that a `Rules` class declares, and its methods and constants."""
     if issubclass(own, BaseModel):
-        declared = (name for name in own.model_fields if name not in inherited)
-        names = [*declared, *inspect.get_annotations(own).keys() & own.model_fields.keys()]
-        return {name: _readable(name, copy.copy(own.model_fields[name])) for name in names}, {}
+        fields, again = own.model_fields, inspect.get_annotations(own)
+        names = [name for name in fields if name in again or name not in inherited]
+        return {name: _option(name, copy.copy(fields[name]), inherited) for name in names}, {}
     try:
         hints = typing.get_type_hints(own, include_extras=True)
     except (NameError, TypeError) as error:
-        raise GameError(f"a type in its Rules cannot be read: {error}") from None
+        raise _wrong(f"a type in its Rules cannot be read: {error}") from None
     members = {name: m for kind in own.__mro__[::-1] for name, m in vars(kind).items()}
     options, others = {}, {}
     for name in [name for name in hints | members if not name.startswith("__")]:
         if name not in members:
-            raise GameError(f"the rule option {name} needs a default, as in `{name}: int = 3`")
+            raise _wrong(f"the rule option {name} needs a default, as in `{name}: int = 3`", name)
         if name in hints or not (name.isupper() or _is_method(members[name])):
-            options[name] = _option(name, hints.get(name), members[name], inherited.get(name))
+            options[name] = _option(name, _field(hints.get(name), members[name]), inherited)
         else:
             others[name] = members[name]
     return options, others
@@ -81,19 +81,25 @@ def _is_method(member: Any) -> bool:
     return hasattr(member, "__get__") or hasattr(member, "decorator_info")  # or a validator
 
 
-def _option(name: str, hint: Any, given: Any, inherited: FieldInfo | None) -> FieldInfo:
+def _field(hint: Any, given: Any) -> FieldInfo:
     default = given.default if isinstance(given, FieldInfo) else given
-    if inherited and hint is None:  # only the default changes
-        field = copy.copy(inherited)
-        field.default = default
-        return field
-    return _readable(name, FieldInfo.from_annotated_attribute(hint or type(default), given))
+    return FieldInfo.from_annotated_attribute(hint or type(default), given)
+
+
+def _option(name: str, field: FieldInfo, inherited: Options) -> FieldInfo:
+    """One that is declared again gets a new default, and keeps what its game's rules rely on."""
+    if name not in inherited:
+        return _readable(name, field)
+    again = copy.copy(inherited[name])
+    again.default, again.description = field.default, field.description or again.description
+    again.metadata = [*field.metadata, *again.metadata]
+    return again
 
 
 def _readable(name: str, field: FieldInfo) -> FieldInfo:
     """With a reader for its type. A list becomes a tuple, so that nothing can change it."""
     if name.startswith(("_", "model_")) or hasattr(RuleOptions, name):
-        raise GameError(f"a rule option cannot be called {name}")
+        raise _wrong(f"a rule option cannot be called {name}", name)
     if any(isinstance(each, Reads) for each in field.metadata):
         return field
     kind: Any = field.annotation
@@ -117,7 +123,9 @@ def _reader(name: str, kind: Any) -> Reads:
         if kind is str:
             return models.choice(*values)
     if kind not in _READERS:
-        raise GameError(f"the rule option {name} must be a number, flag or text, or a list of them")
+        raise _wrong(
+            f"the rule option {name} must be a number, flag or text, or a list of them", name
+        )
     return _READERS[kind]
 
 
@@ -141,12 +149,16 @@ def _model(game: type, bases: list[Any], options: Options, others: dict[str, Any
     except Invalid as error:
         keys, message = error.problems[0]
         which = f"the default of the rule option {keys[0]}" if keys else "its default Rules"
-        raise GameError(f"{which} cannot be used: {message.removesuffix('.')}") from None
+        raise _wrong(f"{which} cannot be used: {message}", *keys[:1]) from None
     except Exception as error:
-        problem = str(error).partition("\n")[0].removesuffix(".")
-        raise GameError(f"its Rules raised {type(error).__name__}: {problem}") from None
+        problem = str(error).partition("\n")[0]
+        raise _wrong(f"its Rules raised {type(error).__name__}: {problem}") from None
     return model
 
 
 def _rebuilt(game: type, options: dict[str, Any]) -> RuleOptions:
     return rules_of(game).model_construct(**options)
+
+
+def _wrong(problem: str, *option: str) -> Misdeclared:
+    return Misdeclared(problem, "Rules", *option)

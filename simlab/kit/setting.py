@@ -7,8 +7,11 @@ from typing import Any
 
 from simlab.errors import GameError
 from simlab.kit.declared import MOST_SEATS, declared_by
-from simlab.kit.fields import piles_in, shape_of
+from simlab.kit.fields import Field, piles_in, shape_of
+from simlab.kit.limits import unwatched
+from simlab.kit.slips import Misdeclared
 
+_TRIES_OF_A_START = 16
 # Told what is being solved, by a `worked_out` value that takes long. It may raise, to stop that.
 solving: ContextVar[Callable[[str], None]] = ContextVar("solving", default=lambda what: None)
 
@@ -23,12 +26,28 @@ class Setting:
         self.streams: dict[str, int] = {}  # of its first pile; lists that are no field's share 0
         stream = 1
         for name, field in self.declared.fields.items():
-            start = field.start(self.without_state()) if callable(field.start) else field.start
-            shape = shape_of(name, field, start)
+            start, shape = self._start_of(name, field)
             self.starts[name] = [start] * players if field.per_seat else start
             self.shapes[name] = (players, *shape) if field.per_seat else shape
             self.streams[name] = stream
             stream += piles_in(shape) * (MOST_SEATS if field.per_seat else 1) * (name[0] != "_")
+
+    def _start_of(self, name: str, field: Field) -> tuple[Any, tuple[int, ...]]:
+        try:
+            start = self._called(name, field.start) if callable(field.start) else field.start
+            return start, shape_of(name, field, start)
+        except GameError as error:
+            raise Misdeclared(str(error), name) from None
+        except Exception as error:
+            problem = f"the start of {name}, a function of the game, raised {type(error).__name__}"
+            raise Misdeclared(f"{problem}: {error}", name) from None
+
+    def _called(self, name: str, function: Callable[[Any], Any]) -> Any:
+        """Every game gets this one start, so chance in it would be drawn once for all of them."""
+        start, *again = (function(self.without_state()) for _ in range(_TRIES_OF_A_START))
+        if any(repr(each) != repr(start) for each in again):
+            raise GameError(f"{name} starts with random numbers; roll or draw them in run")
+        return start
 
     def without_state(self) -> Any:
         """A game that knows its rules and players. Reading any of its fields raises."""
@@ -39,7 +58,8 @@ class Setting:
 
     def worked_out(self, function: Callable[[Any], Any]) -> Any:
         if function not in self._worked_out:
-            self._worked_out[function] = function(self.without_state())
+            with unwatched():
+                self._worked_out[function] = function(self.without_state())
         return self._worked_out[function]
 
 

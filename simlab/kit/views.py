@@ -37,6 +37,11 @@ def _is_per_seat(game: type, onlooker: Any, name: str) -> bool:
     )
 
 
+@folded
+def _is_derived(onlooker: type, name: str) -> bool:
+    return isinstance(getattr(onlooker, name, None), property)
+
+
 class _Onlooker:
     __slots__ = ("_game", "_round", "_seat")
     _SIGHTS: tuple[str, ...] = ("public",)
@@ -48,6 +53,9 @@ class _Onlooker:
         self._round = round
 
     def __getattr__(self, name: str) -> Any:
+        if _is_derived(type(self), name):
+            # Python comes here when a property has raised AttributeError, and would hide that.
+            return getattr(type(self), name).fget(self)
         is_per_seat = _is_per_seat(type(self._game), type(self), name)
         value = (
             getattr(self._game, "_past_" + name)[self._round]

@@ -9,9 +9,13 @@ from typing import Any
 
 import numpy as np
 
+from simlab.compiler.reach import reach
 from simlab.engine.audit import at_the_extremes, audit
-from simlab.engine.match import Match
+from simlab.engine.match import Match, Part, Player
 from simlab.engine.runner import Runner, is_compiled
+from simlab.engine.table import NotInLanes
+from simlab.kit.declared import built_in_for
+from simlab.kit.description import fault
 from simlab.notices import notify
 from simlab.run.progress import Meter, Stage
 
@@ -71,16 +75,39 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
 def _unrepeatable(runner: Runner, match: Match) -> list[str]:
     """Only Python can reach random numbers that are not simlab's, or remember other games."""
     plain = replace(match, lineup=tuple(replace(player, budget=0) for player in match.lineup))
-    if np.array_equal(*(runner.play(plain, 0, _DEALS_TO_REPEAT) for _ in range(2))):
+    repeats = _repeats(runner, plain)
+    if not match.game.is_built_in:
+        _refuse_an_unrepeatable_game(runner, plain, repeats)
+    if repeats:
         return []
     strategies = {part.runnable for player in match.lineup for part in player.parts}
     names = sorted({s.name for s in strategies if not s.py_func.__module__.startswith("simlab.")})
-    who = " or ".join(
-        [f"strategy {name}" for name in names]
-        + [f"game {match.game.name}"] * (not match.game.is_built_in)
-    )
+    who = " or ".join(f"strategy {name}" for name in names)
     return [
         f"One seed gave different games twice, so {who} must use random numbers of its own, or "
         "remember other games. The results cannot be repeated, and their tables may disagree. "
         "To choose at random, return weights with mixed=True."
     ]
+
+
+def _repeats(runner: Runner, match: Match) -> bool:
+    first, again = (runner.play(match, 0, _DEALS_TO_REPEAT) for _ in range(2))
+    return np.array_equal(first, again)
+
+
+def _refuse_an_unrepeatable_game(runner: Runner, match: Match, repeats: bool) -> None:
+    """Unlike a strategy, a game may not do that even as Python."""
+    game = match.game
+    if not repeats:
+        parts = (built_in_for(game.code, decision)["random"] for decision in game.decisions)
+        anybody = Player("", tuple(Part(each.name, "", {}, strategy=each) for each in parts))
+        repeats = _repeats(runner, replace(match, lineup=(anybody,) * match.players))
+    if not repeats or reach(game.played).fingerprint != game.reach.fingerprint:
+        with suppress(NotInLanes):
+            runner.workshop.game(match)  # the compiler knows the line
+    if not repeats:
+        raise fault(
+            game.code,
+            "gave different games twice from one seed. Use self.roll and self.draw for chance, "
+            "and declared fields for all that changes.",
+        )

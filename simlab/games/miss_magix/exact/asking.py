@@ -24,7 +24,7 @@ from simlab.games.miss_magix.exact.space import Positions
 from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.kit import choosing, views
-from simlab.kit.game import Endless
+from simlab.kit.limits import Endless, at_most
 from simlab.kit.setting import Setting, solving
 
 _LINES_TO_EXPLAIN = 20_000_000
@@ -82,7 +82,7 @@ class Asker:
         strategy, (seen, legal) = self._part.runnable, next(self._views(question, set()))
         arguments = strategy.arguments(self._part.parameters)
         try:
-            with in_python.at_most(_LINES_TO_EXPLAIN):
+            with at_most(_LINES_TO_EXPLAIN):
                 for colour in np.flatnonzero(legal).tolist():
                     in_python.rating_of(strategy, arguments, seen, (colour,), COLOUR_NAMES)
         except Endless:

@@ -1,0 +1,66 @@
+"""Stops Python that would never end. It counts lines, as seconds differ from run to run."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from types import FrameType
+from typing import Any
+
+from simlab.compiler.reach import is_simlab_file
+
+MOST_STEPS = 200_000  # rolls, draws and decisions in a game
+MOST_LINES = 1_000_000  # from one of those to the next
+_MOST_BITS = 20_000  # a number that is squared again and again soon takes hours for one line
+
+
+class Endless(Exception):
+    """A game that runs as Python has gone on for too long."""
+
+
+class _Watch:
+    def __init__(self, lines: int, per_step: bool) -> None:
+        self.lines = self.left = lines
+        self.per_step = per_step
+
+    def __call__(self, frame: FrameType, event: str, _: Any) -> Any:
+        return None if is_simlab_file(frame.f_code.co_filename) else self._count
+
+    def _count(self, frame: FrameType, event: str, _: Any) -> Any:
+        self.left -= 1
+        if self.left < 0:
+            raise Endless(f"is still going after {self.lines:,} lines, which is the limit")
+        if self.left % 8 == 0:
+            for name, value in frame.f_locals.items():
+                if type(value) is int and value.bit_length() > _MOST_BITS:
+                    raise OverflowError(f"{name} has grown far past 64 bits")
+        return self._count
+
+
+@contextmanager
+def _traced_by(watch: _Watch | None) -> Iterator[None]:
+    before = sys.gettrace()
+    sys.settrace(watch)
+    try:
+        yield
+    finally:
+        sys.settrace(before)
+
+
+def at_most(lines: int) -> AbstractContextManager[None]:
+    """Raises `Endless` after so many lines of the user's."""
+    return _traced_by(_Watch(lines, per_step=False))
+
+
+def watched() -> AbstractContextManager[None]:
+    """For a whole game. It gives way to a debugger, as a thread has only one tracer."""
+    return nullcontext() if sys.gettrace() else _traced_by(_Watch(MOST_LINES, per_step=True))
+
+
+def note_step() -> None:
+    if isinstance(watch := sys.gettrace(), _Watch) and watch.per_step:
+        watch.left = watch.lines
+
+
+def unwatched() -> AbstractContextManager[None]:
+    """For code that may take as long as it likes, such as a solver."""
+    return _traced_by(None) if isinstance(sys.gettrace(), _Watch) else nullcontext()
