@@ -143,7 +143,8 @@ class Scenario:
         fuller = [each for each in variants if set(game.decisions) < set(each.decisions)]
         fullest = max(fuller, key=lambda each: len(each.decisions), default=None)
         plugged_in = self.library.plugged_in
-        reader = SectionReader(Library(game, plugged_in), fullest and Library(fullest, plugged_in))
+        for_players = Library(fullest, plugged_in) if fullest else None
+        reader = SectionReader(Library(game, plugged_in), for_players)
         return known.setdefault((game.code, fullest.code) if fullest else game.code, reader)
 
     def _name(self, given: Any) -> str:

@@ -53,7 +53,7 @@ def load_plugins(paths: Sequence[Path]) -> Definitions:
         defined = _run(path)
         all_defined.games += defined.games
         all_defined.strategies += defined.strategies
-        named = [(("games", name_of(game)), game) for game in defined.games]
+        named: list[tuple[Any, Any]] = [(("games", name_of(game)), game) for game in defined.games]
         named += [(("strategies", s.name, repr(s.decision)), s) for s in defined.strategies]
         for key, thing in named:
             first = found.setdefault(key, thing)
