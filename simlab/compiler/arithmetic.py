@@ -77,6 +77,17 @@ def _on_wholes(c: Flow, instruction: str, x: Value, y: Value, bits: int) -> Reg:
     return c.b.op(left.type, f"{instruction} {{0}}, {{1:v}}", left, right)
 
 
+def _wrapped(c: Flow, instruction: str, x: Value, y: Value, bits: int) -> Reg:
+    """A flag in lanes is -1 where it is set, so it is counted by doing the opposite."""
+    if kind_of(y) is not bool or not varies(y):
+        return _on_wholes(c, instruction, x, y, bits)
+    left = as_reg(c.b, x, int, True, bits)
+    opposite = "sub" if instruction == "add" else "add"
+    return c.b.op(
+        left.type, f"{opposite} {{0}}, {{1:v}}", left, numbers.resize(c.b, y.reg, left.type)
+    )
+
+
 def _extremes(operation: Any, x: Value, y: Value) -> tuple[int, int]:
     corners = [operation(*corner) for corner in product(span(x), span(y))]
     return min(corners), max(corners)
@@ -92,7 +103,7 @@ def _ring(c: Flow, operation: Any, x: Value, y: Value) -> Value:
         if operation is operator.mul and bool in (kind_of(x), kind_of(y)):
             x, y = (x, y) if kind_of(x) is bool else (y, x)
             return select(b, x, to_whole(c, y), 0)
-        found = whole(b, _on_wholes(c, _RING[operation], x, y, bits_for(low, high)), low, high)
+        found = whole(b, _wrapped(c, _RING[operation], x, y, bits_for(low, high)), low, high)
         if isinstance(found, Number) and operation is not operator.mul:
             found.sum_of = x, _RING[operation], y
         return found

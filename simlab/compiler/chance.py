@@ -31,7 +31,8 @@ class _Halves:
     def upper(self, x: Value, y: Value) -> Reg:
         """The upper half of a product."""
         b, long = self.b, self.b.vector("i32")
-        left, right = (numbers.resize(b, self.reg(v), long, "zext") for v in (x, y))
+        # Widened afresh, since LLVM only sees what is meant within one basic block.
+        left, right = (b.op(long, f"zext {{0}} to {long}", self.reg(v), pure=False) for v in (x, y))
         product = b.op(long, "mul {0}, {1:v}", left, right)
         return numbers.resize(b, b.op(long, "lshr {0}, splat (i32 16)", product), b.vector("i16"))
 

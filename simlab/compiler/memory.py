@@ -391,7 +391,8 @@ def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: 
     """Lanes often agree on the place all the same, which is looked for first."""
     b, type = c.b, _type(c, cells)
     element, name = type.rpartition(" ")[2][:-1], "put" if stored else "get"
-    blend = f"%new = select <{b.width} x i1> %on, {type} %given, {type} %old\n"
+    blend = f"%lanes.on = sext <{b.width} x i1> %on to {type}\n%step = sub {type} %given, %old\n"
+    blend += f"%change = and {type} %step, %lanes.on\n%new = add {type} %old, %change\n"
     blend += f"store {type} %new, ptr %row, align 1\nret {type} %new"
     b.declarations[f"{name}.{element}"] = _SCATTERED.format(
         name=f"{name}.{element}",

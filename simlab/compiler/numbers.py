@@ -162,8 +162,12 @@ def flag(b: Builder, truth: Reg) -> Number:
 def _with_truth(b: Builder, type: str, template: str, mask: Reg, *operands: Reg) -> Reg:
     """Each use makes its own vector of bits: LLVM takes apart one that outlives its block."""
     first = "%own = icmp slt {0}, zeroinitializer\n"
-    bits = f"{b.vector('i1')} %own"
+    bits = f"{mask.type.split()[0]} x i1> %own"
     return b.op(type, first + template.replace("BITS", bits), mask, *operands)
+
+
+def _seen_as(b: Builder, reg: Reg, type: str) -> Reg:
+    return reg if reg.type == type else b.op(type, f"bitcast {{0}} to {type}", reg)
 
 
 def blend(b: Builder, mask: Flag, x: Reg, y: Reg) -> Reg:
@@ -171,7 +175,13 @@ def blend(b: Builder, mask: Flag, x: Reg, y: Reg) -> Reg:
         return b.op(x.type, "select {0}, {1}, {2}", mask.reg, x, y)
     bits = bits_of(x.type)
     wide = resize(b, as_reg(b, mask, bool, True), b.vector(f"i{bits}"))
-    return _with_truth(b, x.type, "select BITS, {1}, {2}", wide, x, y)
+    if y.name == literal(wide.type, 0).name:
+        return b.op(x.type, "and {0}, {1:v}", x, wide)
+    if bits != 16:
+        return _with_truth(b, x.type, "select BITS, {1}, {2}", wide, x, y)
+    halves = f"<{2 * b.width} x i8>"  # x86 has no instruction that blends 16 bits by their sign
+    regs = (_seen_as(b, reg, halves) for reg in (wide, x, y))
+    return _seen_as(b, _with_truth(b, halves, "select BITS, {1}, {2}", *regs), x.type)
 
 
 def lane_bits(b: Builder, x: Flag) -> Reg:

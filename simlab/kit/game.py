@@ -78,8 +78,8 @@ class Game:
             )
         self._note_step("chance")
         kind = self._drawn(counts, cards, total)
-        for each, _ in enumerate(cards):  # in lanes, this is quicker than counts[kind] -= 1
-            counts[each] -= each == kind
+        for each, left in enumerate(cards):  # in lanes, this is quicker than counts[kind] -= 1
+            counts[each] = max(left - (each == kind), 0)
         return kind
 
     def end_round(self, **instead: Any) -> None:
