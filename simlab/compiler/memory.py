@@ -82,6 +82,15 @@ done:
   %found = load <{n} x {t}>, ptr %numbers
   ret <{n} x {t}> %found
 }}"""
+# By arithmetic, for the reason given in `_merged`.
+_BLENDED = """%wide = sext <{n} x i1> %on to {bits}
+  %before = bitcast {type} %old to {bits}
+  %after = bitcast {type} %given to {bits}
+  %step = sub {bits} %after, %before
+  %change = and {bits} %step, %wide
+  %new = add {bits} %before, %change
+  store {bits} %new, ptr %row, align 1
+  ret {type} %old"""
 
 
 @dataclass(frozen=True, eq=False)
@@ -391,9 +400,7 @@ def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: 
     """Lanes often agree on the place all the same, which is looked for first."""
     b, type = c.b, _type(c, cells)
     element, name = type.rpartition(" ")[2][:-1], "put" if stored else "get"
-    blend = f"%lanes.on = sext <{b.width} x i1> %on to {type}\n%step = sub {type} %given, %old\n"
-    blend += f"%change = and {type} %step, %lanes.on\n%new = add {type} %old, %change\n"
-    blend += f"store {type} %new, ptr %row, align 1\nret {type} %new"
+    blend = _BLENDED.format(n=b.width, type=type, bits=b.vector(f"i{cells.bits}"))
     b.declarations[f"{name}.{element}"] = _SCATTERED.format(
         name=f"{name}.{element}",
         n=b.width,
