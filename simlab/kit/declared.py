@@ -40,7 +40,10 @@ def name_of(game: type) -> str:
 
 
 def _declared_by(game: Any) -> Declared:
-    members = {name: m for kind in reversed(game.__mro__) for name, m in vars(kind).items()}
+    members: dict[str, Any] = {}
+    for kind in reversed(game.__mro__):
+        members |= {n: vars(kind)[n] for n in vars(kind).get("__order__", ()) if n in vars(kind)}
+        members |= vars(kind)
     _check_members(game, members)
     check_for_slips(game)
     _check_methods(game, members)

@@ -32,6 +32,7 @@ class Game:
     rules: Any
     seats: range
     __place__: ClassVar[tuple[str, int]]
+    __order__: ClassVar[tuple[str, ...]]
     _setting: Setting
     _card_key: Key
     _dice_key: Key
@@ -149,6 +150,8 @@ class Game:
 
     def __init_subclass__(cls) -> None:
         caller = sys._getframe(1)
+        # Streams, cells and parts go by the order of declaration, which cloudpickle does not keep.
+        cls.__order__ = tuple(vars(cls))
         cls.__place__ = caller.f_code.co_filename, caller.f_lineno
         for member in vars(cls).values():
             if hasattr(member, "__code__"):

@@ -17,6 +17,7 @@ import pytest
 
 import simlab
 from simlab.games import miss_magix
+from simlab.kit import Game, choice, public, yes_or_no
 from simlab.kit.registry import collecting
 from simlab.run import remote
 from simlab.scenario import read_plan
@@ -207,3 +208,24 @@ def test_threads_leave_the_warnings_filters_as_they_were(tmp_path):
     finally:
         sys.setswitchinterval(interval)
     assert warnings.filters == before
+
+
+def test_a_game_that_is_sent_by_value_keeps_the_order_of_its_declarations():
+    class _Backwards(Game):
+        players = 2
+        zebra, apple = public([1, 2]), public([3, 4])
+        stay, bid = yes_or_no(), choice(3)
+
+        def run(self):
+            pass
+
+    script = (
+        "import pickle, sys; from simlab.kit.declared import declared_by\n"
+        "found = declared_by(pickle.load(sys.stdin.buffer))\n"
+        "print(*list(found.fields)[-2:], *found.decisions)"
+    )
+    parcel = cloudpickle.dumps(_Backwards)
+    arrived = subprocess.check_output(
+        [sys.executable, "-c", script], input=parcel, cwd=PACKAGE.parent
+    )
+    assert arrived.split() == [b"zebra", b"apple", b"stay", b"bid"]
