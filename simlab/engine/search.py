@@ -13,6 +13,7 @@ from simlab.engine.match import Match, Player
 from simlab.engine.trials import UNSCRIPTED, Move, PositionTrials, Trials, number_of
 from simlab.engine.worlds import Worlds
 from simlab.kit.game import Answer
+from simlab.kit.limits import unwatched
 
 if TYPE_CHECKING:
     from simlab.engine.runner import Runner
@@ -56,12 +57,13 @@ def with_searchers(runner: "Runner", match: Match, deal: int, rotation: int) -> 
         player = match.lineup[match.player_at(seat, rotation)]
         if not player.budget or sum(legal) == 1 or in_python.slips(player, game, decision, seat):
             return in_python.move_of(player, game, decision, seat, legal)
-        if seat not in searchers:
-            trials = trials_for(runner, playout_match(match, player))
-            searchers[seat] = Searcher(trials, seat, player.budget)
         question = seat, number_of(type(game), decision), game._times_asked[decision, seat]
         seeds = np.random.default_rng([match.seed, deal, rotation, *question])
-        option = searchers[seat].answer(game, decision, legal, seeds)
+        with unwatched():
+            if seat not in searchers:
+                trials = trials_for(runner, playout_match(match, player))
+                searchers[seat] = Searcher(trials, seat, player.budget)
+            option = searchers[seat].answer(game, decision, legal, seeds)
         return bool(option) if game._setting.declared.decisions[decision].is_yes_or_no else option
 
     return answer
