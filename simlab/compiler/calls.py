@@ -41,7 +41,7 @@ def call(c: "Evaluator", function: Value, args: Arguments, keywords: Keywords) -
         return c.call(function.func, *function.args, *args, **function.keywords | keywords)
     if isinstance(function, MethodType) and plain_function(function.__func__):
         return c.call(function.__func__, function.__self__, *args, **keywords)
-    if type(function).__hash__:
+    if type(function).__hash__ is not None:
         if function in FOLDED:
             return c.fold(function, *args, **keywords)
         for known in natives, array_functions:

@@ -214,7 +214,8 @@ class Flow:
             return
         if numbers.varies(test):
             lanes = both(self.b, self.mask, test)
-            return self.stop_lanes(numbers.any_lane(self.b, lanes), lanes, problem, guess, seen)
+            self.stop_lanes(numbers.any_lane(self.b, lanes), lanes, problem, guess, seen)
+            return
         with self.b.skippable(lambda: numbers.any_lane(self.b, test), is_rare=True):
             self.stop_lanes(numbers.any_lane(self.b, self.mask), self.mask, problem, guess, seen)
 

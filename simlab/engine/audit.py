@@ -86,7 +86,10 @@ def _compare(runner: Runner, match: Match) -> None:
     for deal in range(_MOST_DEALS):
         in_python = runner.play(replace(match, compiled=False), deal, deal + 1)
         if not np.array_equal(compiled[:, deal], in_python[:, deal]):
-            problem = f"plays deal {deal} differently when compiled than as Python. It may keep something between calls."
+            problem = (
+                f"plays deal {deal} differently when compiled than as Python. "
+                "It may keep something between calls."
+            )
             if match.game.is_built_in and (own := _own_strategies(match)):
                 raise own[0].fault(f"{problem}\n{PYTHON_INSTEAD}")
             raise fault(match.game.code, f"or a strategy of it {problem}\n{GAME_IN_PYTHON}")

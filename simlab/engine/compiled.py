@@ -150,7 +150,8 @@ class StrategyCode(_Code):
         # With the defaults as constants, code is often far simpler: x ** 1 is x.
         if all(value == strategy.parameters[name].default for name, value in arguments.items()):
             values = Fixed(values)
-        key = f"{game.version} {layout.signature} {decision} {how} {gives_weights} {part.version} {reach_of(strategy).places}"
+        key = f"{game.version} {layout.signature} {decision} {how} {gives_weights} "
+        key += f"{part.version} {reach_of(strategy).places}"
         source = Source(key, write, splits_floats=True, announce=lambda: compiling(strategy.name))
         super().__init__(
             game.setting, source, {"arguments": values, "mistakes": part.mistakes or None}

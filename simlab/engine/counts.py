@@ -70,7 +70,7 @@ class Counters:
 
     @cached_property
     def sources(self) -> np.ndarray:
-        """For each number that a game gives: its seat or -1, its first row of totals, and its size."""
+        """For each number that a game gives: its seat or -1, first row of totals, and size."""
         found, row = [], 0
         for _, per_seat, may_be_large in self.amounts:
             found += [
@@ -102,8 +102,9 @@ def _counters_of(
     game: Description, rules: Any, players: int, roles: int, follows_race: bool
 ) -> Counters:
     own: list[tuple[str, Shape]] = []
-    if game.extras.counted:
-        setting = setting_of(game.extras.counted, rules, players)
+    counted: Any = game.extras.counted
+    if counted:
+        setting = setting_of(counted, rules, players)
         fields = setting.declared.fields
         own = [
             (name, shape)

@@ -15,7 +15,7 @@ def _measures_of(game: type) -> tuple[tuple[str, bool], ...]:
 
 
 def play_out(game: Any) -> tuple[int, int, list[int]]:
-    """The winners as bits, the share of each, and the amounts in the order of `counts.amounts_of`."""
+    """The winners as bits, the share of each, and the amounts of `counts.amounts_of`."""
     game.run()
     standings = [game.standing(seat) for seat in game.seats]
     for standing in standings:

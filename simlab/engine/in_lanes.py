@@ -207,7 +207,7 @@ def _play(game: Any, records: bool) -> None:
             game._facts[index][seat] = fact
 
 
-note_sizes = Builtin(
+note_sizes: Any = Builtin(
     lambda c, amounts: c.notes.update(
         is_large=[
             max(map(abs, span(x))) >= 1 << PIECE_BITS - 1 for x in sequences.unpacked(c, amounts)
@@ -233,7 +233,7 @@ def _checked(rating: Any, is_yes_or_no: bool, mixed: bool) -> Any:
     if not isinstance(rating, Real):
         raise TypeError
     if is_yes_or_no or mixed:
-        if not 0 <= rating <= (1 if is_yes_or_no else choosing.LARGEST_WEIGHT):
+        if not 0 <= rating <= (1 if is_yes_or_no else choosing.LARGEST_WEIGHT):  # type: ignore[operator]
             raise ValueError
     elif rating != rating:
         raise ValueError

@@ -1,6 +1,6 @@
 """A game's random numbers follow from two keys, which SplitMix64 makes from its seed and number.
 
-All rotations of a deal share its cards. Dice and players draw afresh, or equal players would repeat.
+All rotations of a deal share its cards. Dice and players draw afresh, or games would repeat.
 """
 
 from simlab.compiler.portable import Key

@@ -37,15 +37,15 @@ def _in_the_head(setting: Setting) -> Iterator[Cells]:
 
 
 class Layout:
-    """`guesses` holds the range of each field. A field that starts as flags and has none stays so."""
+    """`guesses` holds the range of each field. One that starts as flags and has none stays so."""
 
     def __init__(self, setting: Setting, guesses: dict[str, Any]) -> None:
         self.setting, self._guesses = setting, guesses
         self.cells = {cells.name: cells for cells in _in_the_head(setting)}
         self.size = HEAD.itemsize + -HEAD.itemsize % LANES
         declared = setting.declared
-        self._counting("_times_asked", (max(len(declared.decisions), 1), setting.players))
-        self._counting("_draws", ())
+        self._guessed("_times_asked", (max(len(declared.decisions), 1), setting.players))
+        self._guessed("_draws", ())
         for name, field in sorted(declared.fields.items(), key=lambda item: item[0] == "_on_top"):
             shape = setting.shapes[name]
             if field.sight == "counter":
@@ -53,18 +53,17 @@ class Layout:
             elif name not in guesses and np.array(setting.starts[name]).dtype == bool:
                 self._add(Cells(name, shape, 0, bool, guess=name), field.most)
             else:
-                self._add(
-                    Cells(name, shape, 0, int, *guesses.setdefault(name, _USUAL), name), field.most
-                )
+                self._guessed(name, shape, field.most)
             if shape and name[0] != "_":
-                self._counting(f"_draws_{name}", shape[:-1])
+                self._guessed(f"_draws_{name}", shape[:-1])
         for name in declared.remembered:
             now = self.cells[name]
             past = replace(now, name=f"_past_{name}", shape=(declared.most_rounds, *now.shape))
             self._add(past, declared.fields[name].most)
 
-    def _counting(self, name: str, shape: tuple[int, ...]) -> None:
-        self._add(Cells(name, shape, 0, int, *self._guesses.setdefault(name, _USUAL), name))
+    def _guessed(self, name: str, shape: tuple[int, ...], most: int | None = None) -> None:
+        low, high = self._guesses.setdefault(name, _USUAL)
+        self._add(Cells(name, shape, 0, int, low, high, name), most)
 
     def _add(self, cells: Cells, most: int | None = None) -> None:
         if most is not None:
@@ -81,7 +80,7 @@ class Layout:
     def value_of(self, name: str, block: np.ndarray, lane: int) -> Any:
         """A field of one game, as Python would have it."""
         cells = self.cells[name]
-        values = cells.within(block)[..., lane].astype(cells.kind)
+        values: np.ndarray = cells.within(block)[..., lane].astype(cells.kind)
         if cells.lengths is None:
             return values.tolist()
         return _cut(values.tolist(), cells.lengths.within(block)[..., lane].tolist())

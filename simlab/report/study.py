@@ -125,7 +125,7 @@ class Study:
     @cached_property
     def decisions(self) -> list[str]:
         """Their names, in the order of a player's parts."""
-        return list(max((cell.game.decisions for cell in self.plan.cells), key=len))
+        return max((list(cell.game.decisions) for cell in self.plan.cells), key=len)
 
     def is_scored(self, case: Case) -> bool:
         """Whether its players are judged by their scores, and not by their wins."""

@@ -61,9 +61,10 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
     notes: dict[str, None] = {}
     for match in matches if compiles_all else ():
         table = match.game, id(match.rules), match.players, match.follows_race
-        needs = {(table, part.version, part.mistakes > 0) for p in match.lineup for part in p.parts}
-        if not (needs or {table}) <= seen and not runner.stopping:
-            seen |= needs or {table}
+        parts = [part for player in match.lineup for part in player.parts]
+        needs = {table, *((table, part.version, part.mistakes > 0) for part in parts)}
+        if not needs <= seen and not runner.stopping:
+            seen |= needs
             runner.table(match)
     for match in at_the_extremes(matches):
         audit(runner, match)

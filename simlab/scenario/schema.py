@@ -141,9 +141,3 @@ def _parameter(parameter: Parameter) -> Schema:
     number = {key: x for key, x in limits.items() if not isinstance(x, str) and math.isfinite(x)}
     kind = "integer" if parameter.kind is int else "number"
     return {"anyOf": [{"type": kind} | number, TYPED_NUMBER]}
-
-
-if __name__ == "__main__":
-    import simlab.games  # noqa: F401 (registers the built-in games)
-
-    print(schema_text(), end="")

@@ -20,7 +20,7 @@ def complaints(text):
 def test_the_published_schema_is_current():
     published = json.loads((ROOT / "docs" / "scenario.schema.json").read_text("utf-8"))
     Draft7Validator.check_schema(published)
-    assert published == SCHEMA, "python -m simlab.scenario.schema > docs/scenario.schema.json"
+    assert published == SCHEMA, "copy the schema that `simlab init` writes to docs/"
 
 
 @pytest.mark.parametrize("path", sorted((ROOT / "scenarios").glob("*.yaml")), ids=lambda p: p.name)
