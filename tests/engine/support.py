@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.engine.block import LANES
 from simlab.engine.counts import counters_of
 from simlab.engine.match import Match, Part, Player
