@@ -210,7 +210,7 @@ def _set_length(c: "Evaluator", cells: Cells, index: tuple[Value, ...], length: 
     assert cells.lengths
     most = cells.shape[-1]
     too_long = compare(c.b, operator.gt, length, most)
-    c.fail_if(too_long, ValueError, f"makes {cells.name} longer than its most of {most}")
+    c.stop_if(too_long, f"makes {cells.name} longer than its most of {most}")
     _write_number(c, cells.lengths, index, numbers.within(c.b, length, 0, most))
 
 
