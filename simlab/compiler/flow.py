@@ -4,6 +4,7 @@ Lanes that take different branches run both in turn, and their variables are mer
 Lanes that `break` or `return` wait at a `Target`, with their variables, for the others.
 """
 
+import ast
 import operator
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -13,8 +14,9 @@ from typing import Any, NamedTuple, NoReturn
 from simlab.compiler import numbers
 from simlab.compiler.ir import Builder, Reg, bits_of, literal
 from simlab.compiler.numbers import Flag, Number, Value, both, compare, either, negate, span
+from simlab.compiler.pairing import paired
 from simlab.compiler.reach import is_library_file, is_simlab_file
-from simlab.compiler.values import ABSENT, UNSET, Either, Frame, Refusal, merge
+from simlab.compiler.values import ABSENT, UNSET, Either, Frame, Refusal, births, merge
 
 # (frame, name) for a variable, (list, None) for a list's contents, (cells, index) for a number in
 # memory that is at hand.
@@ -22,6 +24,7 @@ Slot = tuple[Any, Any]
 Variables = dict[Slot, Value]
 Place = tuple[str, int]
 _WORTH_SKIPPING = 60  # instructions
+_RESULT = Frame(frozenset(), None, None, ast.Pass()), "result"  # of a branch, while it is merged
 BLOCK, FIRST_LANE = Reg("ptr", "%block"), Reg("i64", "%first")
 
 
@@ -102,7 +105,7 @@ class Flow:
         if isinstance(test, bool):
             return then() if test else otherwise()
         b, mask, variables, waiting = self.b, self.mask, self.variables, self._waiting()
-        ends = []
+        ends, since = [], next(births)
         for condition, action in (test, then), (negate(b, test), otherwise):
             self.mask = both(b, mask, condition) if test.varies else mask
             self.variables, counts = dict(variables), [len(each.waiting) for each in self.targets]
@@ -124,8 +127,9 @@ class Flow:
         self.mask, self.variables, value = ends[0]
         if len(ends) == 2:
             self.mask = either(b, self.mask, ends[1][0])
-            self.variables = self._choose_variables(test, self.variables, ends[1][1])
-            value = self.choose(test, value, ends[1][2])
+            first, second = ({**each, _RESULT: result} for _, each, result in ends)
+            self.variables = self._choose_variables(test, first, paired(first, second, since))
+            value = self.variables.pop(_RESULT)
         if self._waiting() == waiting:
             self.mask = mask
         return value
@@ -172,7 +176,7 @@ class Flow:
     @contextmanager
     def gathering(self, target: Target) -> Iterator[Target]:
         """Lanes that leave for this target join the others afterwards."""
-        mask, waiting = self.mask, self._waiting()
+        mask, waiting, since = self.mask, self._waiting(), next(births)
         self.targets.append(target)
         try:
             yield target
@@ -181,15 +185,17 @@ class Flow:
             pass
         finally:
             self.targets.pop()
-        self.mask, self.variables = self.united(target.waiting)
+        self.mask, self.variables = self.united(target.waiting, since)
         if self._waiting() == waiting:
             self.mask = mask
 
-    def united(self, groups: list[tuple[Flag, Variables]]) -> tuple[Flag, Variables]:
+    def united(self, groups: list[tuple[Flag, Variables]], since: int | None = None) -> tuple[Flag, Variables]:
         if not groups:
             raise Dead
         mask, variables = groups[-1]
         for lanes, their_variables in reversed(groups[:-1]):
+            if since is not None:
+                variables = paired(their_variables, variables, since)
             variables = self._choose_variables(lanes, their_variables, variables)
             mask = either(self.b, mask, lanes)
         return mask, variables

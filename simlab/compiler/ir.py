@@ -71,6 +71,11 @@ class Builder:
         self.has_floats |= element == "double"
         return f"<{self.width} x {element}>"
 
+    @property
+    def stretch(self) -> "Guard | None":
+        """The innermost stretch of code that is open, and may be skipped."""
+        return self._guard
+
     def _name(self) -> str:
         self._count += 1
         return f"v{self._count}"

@@ -48,7 +48,7 @@ class Instance(Symbolic):
 
     kind: type
     attributes: dict[str, Value] = field(default_factory=dict)
-    being_made_under: Value = None  # the mask
+    being_made_under: Value = None  # the mask, and the stretch of code
 
     @property
     def noun(self) -> str:
@@ -82,7 +82,7 @@ class Instance(Symbolic):
         return super().attribute(c, name)
 
     def set_attribute(self, c: "Evaluator", name: str, value: Value) -> None:
-        if c.mask is not self.being_made_under:
+        if (c.mask, c.b.stretch) != self.being_made_under:
             problem = f"it sets .{name}, which compiled code can only do plainly in __init__"
             raise Refusal(problem, is_mistake=self._is_simlabs)
         self.attributes[name] = value

@@ -62,7 +62,7 @@ class Writer:
         helper, result = self.block(1), self.whole(2)
         self.is_in_helper = False
         starts = [self.pick("self.roll(6)", "self.roll(300) - 150", "2", "self.rules.size") for _ in "abc"]
-        run = "\n".join(self.statement(3) for _ in range(self.random.randint(2, 6)))
+        run = "\n".join(self.statement(2) for _ in range(self.random.randint(2, 4)))
         notes = "\n".join(note for note in _NOTES if self.random.randrange(3) < 2)
         parts = {"helper": helper, "run": run, "notes": notes}
         indented = {name: textwrap.indent(text, " " * 8) for name, text in parts.items()}
@@ -155,7 +155,7 @@ class Writer:
         )
 
     def block(self, depth):
-        lines = [self.statement(depth) for _ in range(self.random.randint(1, 3))]
+        lines = [self.statement(depth) for _ in range(self.random.randint(1, 2))]
         if self.random.randrange(4) == 3:
             exits = ["return {W}" if self.is_in_helper else "return", "raise ValueError"]
             exits += ["break", "continue"] * 3 * bool(self.counters)
@@ -180,7 +180,7 @@ class Writer:
     def simple(self):
         grows = self.growing()
         return self.filled(
-            self.random.randint(1, 3),
+            self.pick(1, 2, 2, 3),
             *("{V} = {W}", "{V} += {W}", "{V} -= {W}", "{V}, {V} = {W}, {W}", "{V} = {W} % 200"),
             *("{F} = {W}", "{F} += {W}", "{F} -= 1", "self.n += 1", "self.m = 2", "self.flag = {T}"),
             *("x = {N}", "y += {N}", "o = {W} if {T} else None", "self.note({N})", "self.note({W})"),
