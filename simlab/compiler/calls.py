@@ -75,7 +75,10 @@ def _refusal_of(function: Any) -> Refusal:
 def _construct(c: "Evaluator", kind: type, args: Arguments, keywords: Keywords) -> Value:
     if issubclass(kind, tuple) and "_fields" in vars(kind):
         return c.fold(kind, *args, **keywords)
-    made, start = Instance(kind, being_made_under=(c.mask, c.b.stretch)), member_of(kind, "__init__")
+    made, start = (
+        Instance(kind, being_made_under=(c.mask, c.b.stretch)),
+        member_of(kind, "__init__"),
+    )
     if member_of(kind, "__new__") is not vars(object)["__new__"]:
         raise _refusal_of(kind)
     if _is_plain_record(kind):

@@ -189,7 +189,9 @@ class Flow:
         if self._waiting() == waiting:
             self.mask = mask
 
-    def united(self, groups: list[tuple[Flag, Variables]], since: int | None = None) -> tuple[Flag, Variables]:
+    def united(
+        self, groups: list[tuple[Flag, Variables]], since: int | None = None
+    ) -> tuple[Flag, Variables]:
         if not groups:
             raise Dead
         mask, variables = groups[-1]

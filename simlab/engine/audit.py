@@ -1,5 +1,6 @@
 """Checks that users' games and strategies give the same games compiled as they do in Python."""
 
+import math
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
@@ -40,29 +41,23 @@ def _settings(match: Match) -> Iterator[tuple[Any, Any]]:
             )
     for owner, settings in owners.items():
         for name, value in settings:
-            for place, item in enumerate(value if isinstance(value, tuple) else [value]):
-                yield (
-                    ((owner, name, place), item)
-                    if not isinstance(item, str)
-                    else ((owner, name, item), 0)
-                )
+            for place, item in enumerate(value if isinstance(value, tuple | list) else [value]):
+                is_number = isinstance(item, int | float)  # anything else is a setting of its own
+                yield ((owner, name, place), item) if is_number else ((owner, name, repr(item)), 0)
 
 
 def at_the_extremes(matches: Iterable[Match], anew: bool = False) -> list[Match]:
     """Those with the least or the greatest value of some setting, beyond what has passed before."""
-    ends: dict[Any, tuple[Any, Match]] = {}
-    passed = {} if anew else _covered
+    reached, chosen = {} if anew else dict(_covered), {}
     for match in matches:
         for name, value in _settings(match):
-            for end, sign in enumerate((-1, 1)):
-                so_far = (
-                    ends[name, end][0]
-                    if (name, end) in ends
-                    else passed.get(name, (None, None))[end]
-                )
-                if so_far is None or sign * value > sign * so_far:
-                    ends[name, end] = value, match
-    return list({id(match): match for _, match in ends.values()}.values())
+            least, most = reached.get(name, (math.inf, -math.inf))
+            reached[name] = min(least, value), max(most, value)
+            if value < least:
+                chosen[name, min] = match
+            if value > most:
+                chosen[name, max] = match
+    return list({id(match): match for match in chosen.values()}.values())
 
 
 def audit(runner: Runner, match: Match, again: bool = False) -> None:
@@ -87,8 +82,8 @@ def _compare(runner: Runner, match: Match) -> None:
         in_python = runner.play(replace(match, compiled=False), deal, deal + 1)
         if not np.array_equal(compiled[:, deal], in_python[:, deal]):
             problem = (
-                f"plays deal {deal} differently when compiled than as Python. "
-                "It may keep something between calls."
+                f"plays deal {deal} differently when compiled than as Python. It may turn on the "
+                "last digit of a float, or keep something between calls."
             )
             if match.game.is_built_in and (own := _own_strategies(match)):
                 raise own[0].fault(f"{problem}\n{PYTHON_INSTEAD}")

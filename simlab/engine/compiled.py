@@ -1,7 +1,8 @@
 """Finds or makes the machine code of a game and of its players."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from importlib import metadata
 from typing import Any
@@ -18,12 +19,12 @@ from simlab.compiler.reach import Reach
 from simlab.engine.layout import Layout
 from simlab.engine.match import Part
 from simlab.engine.sampling import first_guesses
-from simlab.errors import SimlabError
 from simlab.kit.setting import Setting
 from simlab.kit.strategy import Strategy
 
 Tell = Callable[[str], None]
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+_NUMBA_SETTINGS = {"DISABLE_JIT": 0, "BOUNDSCHECK": None, "DEBUGINFO_DEFAULT": 0}
 _DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 
 
@@ -51,8 +52,8 @@ def from_numba(
                 name = programs.file_name(f"{key} {metadata.version('numba')}")
                 if (object_file := disk_cache.read(name)) is None:
                     announce()
-                    _check_numba()
-                    object_file = native.assemble(*translated(), is_optimised=True)
+                    with _plain_numba():
+                        object_file = native.assemble(*translated(), is_optimised=True)
                     disk_cache.write(name, object_file)
                 _addresses[key] = native.link(object_file)
     return _addresses[key]
@@ -61,12 +62,17 @@ def from_numba(
 _addresses: dict[str, int] = {}
 
 
-def _check_numba() -> None:
-    import numba
+@contextmanager
+def _plain_numba() -> Iterator[None]:
+    """NUMBA_ variables that are meant for the user's own code must not reach what is cached."""
+    from numba import config
 
-    if numba.config.DISABLE_JIT or numba.config.BOUNDSCHECK:
-        name = "DISABLE_JIT" if numba.config.DISABLE_JIT else "BOUNDSCHECK"
-        raise SimlabError(f"simlab cannot compile its engine while NUMBA_{name} is set. Unset it.")
+    before = {name: getattr(config, name) for name in _NUMBA_SETTINGS}
+    vars(config).update(_NUMBA_SETTINGS)
+    try:
+        yield
+    finally:
+        vars(config).update(before)
 
 
 class _Code:

@@ -50,7 +50,7 @@ _NOTES += [f"for item in {name}: self.note(item)" for name in "pqr"]
 
 
 class Writer:
-    """a, b and c are ints, x and y any numbers, and o an int or None. p and q grow, and r does not."""
+    """a, b and c are ints, x and y any numbers, o an int or None, and p, q and r lists."""
 
     def __init__(self, random):
         self.random = random
@@ -61,7 +61,9 @@ class Writer:
         self.is_in_helper = True
         helper, result = self.block(1), self.whole(2)
         self.is_in_helper = False
-        starts = [self.pick("self.roll(6)", "self.roll(300) - 150", "2", "self.rules.size") for _ in "abc"]
+        starts = [
+            self.pick("self.roll(6)", "self.roll(300) - 150", "2", "self.rules.size") for _ in "abc"
+        ]
         run = "\n".join(self.statement(2) for _ in range(self.random.randint(2, 4)))
         notes = "\n".join(note for note in _NOTES if self.random.randrange(3) < 2)
         parts = {"helper": helper, "run": run, "notes": notes}
@@ -92,7 +94,9 @@ class Writer:
         return first + "".join(writers[part[0]]() + part[2:] for part in rest)
 
     def field(self):
-        return self.filled(1, "self.n", "self.m", "self.wide[{W} % 16]", "self.score[{S}]", "{R}[{I}]")
+        return self.filled(
+            1, "self.n", "self.m", "self.wide[{W} % 16]", "self.score[{S}]", "{R}[{I}]"
+        )
 
     def growing(self):
         return self.filled(1, "p", "q", "self.hand", "self.hands[{S}]")
@@ -106,7 +110,16 @@ class Writer:
     def whole(self, depth):
         if depth <= 0:
             small = str(self.random.randint(0, 9) - 2)
-            return self.pick(*"abc", *self.counters * 2, small, "self.n", "self.m", "self.rules.size", "self.rules.zero", "self.roll(4)")
+            return self.pick(
+                *"abc",
+                *self.counters * 2,
+                small,
+                "self.n",
+                "self.m",
+                "self.rules.size",
+                "self.rules.zero",
+                "self.roll(4)",
+            )
         calls = ["self.helper({W}, {W}, {G})"] * (not self.is_in_helper)
         return self.filled(
             depth,
@@ -114,10 +127,27 @@ class Writer:
             *("({W} + {E})", "({E} - {W})", "({W} * {E})", "({W} % 3 + {E})", "({W} % {E})"),
             *("({W} // 3)", "({W} % 5)", "({W} // ({W} or 2))", "({W} % ({W} or -3))", "(-{W})"),
             *("({W} & {W})", "({W} | {W})", "({W} ^ {E})", "(~int({W}))", "({W} // {E})"),
-            *("({W} << {W} % 9)", "({W} >> {W} % 70)", "(({W}) ** 2)", "int(({W} % 5 - 2) ** ({W} % 6))"),
-            *("({W} if {T} else {W})", "({W} and {W})", "min({W}, {W})", "max({W}, {W})", "abs({W})"),
+            *(
+                "({W} << {W} % 9)",
+                "({W} >> {W} % 70)",
+                "(({W}) ** 2)",
+                "int(({W} % 5 - 2) ** ({W} % 6))",
+            ),
+            *(
+                "({W} if {T} else {W})",
+                "({W} and {W})",
+                "min({W}, {W})",
+                "max({W}, {W})",
+                "abs({W})",
+            ),
             *("len({L})", "sum({L})", "max({L}, default={W})", "{L}.count({W})", "(o or {W})"),
-            *("LONG[{W} % 16]", "SHORT[{I}]", "({G} or [0])[-1]", "round({N} % 50)", "int({N} % 99)"),
+            *(
+                "LONG[{W} % 16]",
+                "SHORT[{I}]",
+                "({G} or [0])[-1]",
+                "round({N} % 50)",
+                "int({N} % 99)",
+            ),
             "min({L} + [1], key=lambda item: item % 3)",
             "next((item for item in {L} if item {C} {W}), -1)",
             *calls,
@@ -161,7 +191,12 @@ class Writer:
             exits += ["break", "continue"] * 3 * bool(self.counters)
             way_out = self.filled(2, *exits)
             is_rare = way_out.startswith("raise")
-            lines.append(self.filled(1, "if {W} % 23 == 7: " if is_rare else "if {T}: ", "if a == 3: " * is_rare) + way_out)
+            lines.append(
+                self.filled(
+                    1, "if {W} % 23 == 7: " if is_rare else "if {T}: ", "if a == 3: " * is_rare
+                )
+                + way_out
+            )
         return "\n".join(lines)
 
     def statement(self, depth):
@@ -182,8 +217,21 @@ class Writer:
         return self.filled(
             self.pick(1, 2, 2, 3),
             *("{V} = {W}", "{V} += {W}", "{V} -= {W}", "{V}, {V} = {W}, {W}", "{V} = {W} % 200"),
-            *("{F} = {W}", "{F} += {W}", "{F} -= 1", "self.n += 1", "self.m = 2", "self.flag = {T}"),
-            *("x = {N}", "y += {N}", "o = {W} if {T} else None", "self.note({N})", "self.note({W})"),
+            *(
+                "{F} = {W}",
+                "{F} += {W}",
+                "{F} -= 1",
+                "self.n += 1",
+                "self.m = 2",
+                "self.flag = {T}",
+            ),
+            *(
+                "x = {N}",
+                "y += {N}",
+                "o = {W} if {T} else None",
+                "self.note({N})",
+                "self.note({W})",
+            ),
             *("p = {G}", "q = {L}[:5]", "p, q = q, p", "r = {R}", "r = list({R})", "{R}.reverse()"),
             *("{G}.sort()", "{G}.clear()", "{G}[:] = {L}[:5]", "self.hand = {L}[:5]"),
             *("self.hands[{S}] = {G}", "self.row = {R}", "self.grid[{S}] = {R}[::-1]"),
@@ -201,7 +249,10 @@ class Writer:
         name = f"k{len(self.counters)}"
         head = self.filled(
             2,
-            *(f"for {name} in range({size}):" for size in ("2", "9", "{W} % 3", "{W} % 12", "self.rules.size")),
+            *(
+                f"for {name} in range({size}):"
+                for size in ("2", "9", "{W} % 3", "{W} % 12", "self.rules.size")
+            ),
             f"for {name} in range({{W}} % 7, -2, -2):",
             f"for {name} in {{L}}[:3]:",
             f"for {name} in self.hand:",

@@ -91,7 +91,9 @@ def compare(text):
     source.remember(file := f"<generated {next(_numbers)}>", text)
     (ends, large), match, runner = in_python(text), match_of(text, file), Runner()
     runner.take_over()
-    for is_plain, group in itertools.groupby(range(LANES), lambda deal: ends[deal] is not None and deal not in large):
+    for is_plain, group in itertools.groupby(
+        range(LANES), lambda deal: ends[deal] is not None and deal not in large
+    ):
         deals = list(group)
         if is_plain:
             assert in_lanes(runner, match, deals) == [ends[deal] for deal in deals], deals

@@ -155,7 +155,7 @@ AGREEING = [
     lambda a, b, c: list(itertools.product(iter([a, b]), (x for x in (c, 1)))),
     lambda a, b, c: functools.reduce(operator.mul, map(operator.add, range(b), [a, c, 1])),
     lambda a, b, c: (Offer(a).cost, max([Offer(b, c), Offer(a)], key=lambda o: o.cost).price),
-    lambda a, b, c: [a] + (b,) if c > 0 else 0,  # noqa: RUF005
+    lambda a, b, c: [a] + (b,) if c > 0 else 0,
 ]
 
 
