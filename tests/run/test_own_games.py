@@ -8,6 +8,7 @@ import pytest
 from click.testing import CliRunner
 
 import simlab
+from simlab.api import rebuild_report
 from simlab.cli import main
 from simlab.store.reading import runnable_plan
 from tests.run.own_games import DARE, GAMES_FILE, VARIANTS, in_a_notebook, mean_pot, with_own_games
@@ -107,7 +108,7 @@ def test_results_open_and_draw_their_report_without_running_the_game(tmp_path):
     scenario = with_own_games(tmp_path) | {"balance": True, "sweep": {"game": VARIANTS}}
     results = store(scenario, tmp_path / "out")
     (tmp_path / "own.py").write_text("raise SystemExit('the game ran')")
-    loaded = simlab.api.rebuild_report(tmp_path / "out")
+    loaded = rebuild_report(tmp_path / "out")
     same_tables(loaded, results)
     assert loaded.findings == results.findings
     assert "comforts" in (tmp_path / "out" / "report.html").read_text("utf-8")
@@ -171,7 +172,7 @@ def test_check(scenario, tmp_path):
 
 def test_stored_results_of_a_users_game_still_open(tmp_path):
     folder = shutil.copytree(Path(__file__).parents[1] / "store" / "format_2", tmp_path / "out")
-    results = simlab.api.rebuild_report(folder)
+    results = rebuild_report(folder)
     assert results.manifest["format"] == 2
     assert_near(heroes(results), [mean_pot(3), mean_pot(3, comfort=1)])
     assert results.compare(0, 1, measure="ones").difference == 0
