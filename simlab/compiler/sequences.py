@@ -1,5 +1,6 @@
 """Indexing, slicing and looping over anything that is a sequence."""
 
+import enum
 import operator
 from collections.abc import Callable, Collection
 from functools import partial
@@ -43,6 +44,8 @@ def indexed(c: "Evaluator", value: Value) -> Indexed:
         return arrays.viewed(c, value)
     if isinstance(value, Indexed):
         return value
+    if isinstance(value, enum.EnumType):
+        value = tuple(value)
     if isinstance(value, Instance) and issubclass(value.kind, Series):
         return Computed(c.invoke(value, "__len__"), lambda at: c.invoke(value, "item", at))
     if isinstance(value, range):

@@ -23,6 +23,8 @@ GAME_IN_PYTHON = (
     "To run it as ordinary Python, which is far slower, use --python or compiled=False."
 )
 _LINES_TO_EXPLAIN = 20_000_000
+_SLOWLY = "runs as Python, many times more slowly"
+_BUGS = AssertionError, AttributeError, LookupError, TypeError, ValueError
 Blame = Callable[[str, tuple[str, int] | None], SimlabError]
 
 
@@ -37,7 +39,7 @@ def _blaming(blame: Blame, hint: str = "") -> Iterator[None]:
         yield
     except Refusal as refusal:
         if not refusal.is_mistake:
-            problem = f"runs as Python, many times more slowly: {sentence(refusal)}"
+            problem = f"{_SLOWLY}: {sentence(refusal)}"
             raise NotInLanes(str(blame(problem, refusal.place))) from None
         # Python would not help with these.
         is_wrong = isinstance(refusal.__context__, AttributeError) or "random numbers" in str(
@@ -47,9 +49,14 @@ def _blaming(blame: Blame, hint: str = "") -> Iterator[None]:
         problem = f"does not compile: {sentence(refusal)}\n{advice}".rstrip()
         raise blame(problem, refusal.place) from None
     except Exception as error:
-        if isinstance(error, SimlabError) or not (place := in_python.place_of(error)):
+        if isinstance(error, SimlabError):
             raise
-        raise blame(sentence(in_python.what_went_wrong(error)), place) from None
+        if place := in_python.place_of(error):
+            raise blame(sentence(in_python.what_went_wrong(error)), place) from None
+        if not isinstance(error, _BUGS):
+            raise
+        problem = f"the compiler {sentence(in_python.what_went_wrong(error))} That is simlab's bug."
+        raise NotInLanes(str(blame(f"{_SLOWLY}: {problem}", None))) from error
 
 
 class Workshop:

@@ -63,7 +63,8 @@ class Game:
 
     def roll(self, faces: int) -> int:
         """From 1 to `faces`."""
-        if not 1 <= operator.index(faces) <= MOST_FACES:
+        faces = operator.index(faces)
+        if not 1 <= faces <= MOST_FACES:
             raise ValueError(f"a die has 1 to {MOST_FACES:,} faces, not {faces}")
         self._note_step("chance")
         self._rolls = number = self._rolls + 1
@@ -127,7 +128,8 @@ class Game:
     def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> Any:
         declared = declared_by(type(self))
         options = len(declared.options[decision])
-        if not 0 <= operator.index(seat) < self.players:
+        seat = operator.index(seat)
+        if not 0 <= seat < self.players:
             raise IndexError(f"there is no seat {seat}: seats count from 0 to {self.players - 1}")
         if legal is not None and len(legal) != options:
             raise ValueError(

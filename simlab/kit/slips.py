@@ -5,6 +5,7 @@ import difflib
 import linecache
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
@@ -31,7 +32,7 @@ class Misdeclared(GameError):
         file, line = vars(owner).get("__place__", game.__place__)
         if is_simlab_file(file):
             return game.__place__
-        for node in _classes_in(file):
+        for node in _classes_in(_text_of(file)):
             if node.lineno == line:
                 return file, _line_of(node, self.names)
         return file, line
@@ -41,9 +42,10 @@ def _text_of(file: str) -> str:
     return (source.texts.get(file) or ["".join(linecache.getlines(file))])[0]
 
 
-def _classes_in(file: str) -> list[ast.ClassDef]:
+@lru_cache(maxsize=16)
+def _classes_in(text: str) -> list[ast.ClassDef]:
     try:
-        tree = ast.parse(_text_of(file))
+        tree = ast.parse(text)
     except (SyntaxError, ValueError):
         return []
     return [node for node in ast.walk(tree) if isinstance(node, ast.ClassDef)]
@@ -95,7 +97,7 @@ def _options_of(kind: type) -> list[str]:
 def _check_calls(kind: Any, game: Any) -> None:
     """Without its brackets, `if self.is_over:` is always true and `self.deal` does nothing."""
     file, line = kind.__place__
-    own = (node for node in _classes_in(file) if node.lineno == line)
+    own = (node for node in _classes_in(_text_of(file)) if node.lineno == line)
     for used in (used for node in own for used in _tested_or_dropped(node)):
         match used:
             case ast.Attribute(ast.Name("self"), name) if isinstance(

@@ -34,8 +34,9 @@ def check_code(plan: Plan, progress: Listener) -> list[str]:
                     verdicts[key] = _verdict(runner, match, decision, part)
     for match in at_the_extremes(matches, anew=True):
         audit(runner, match, again=True)
+    several = len(plan.game.decisions) > 1
     rows = [
-        [what if what == "game" else "strategy", name, verdict]
+        [what if several or what == "game" else "strategy", name, verdict]
         for (what, name), verdict in verdicts.items()
     ]
     return [*columns(rows), ""]

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+import warnings
 
 import pytest
 
@@ -294,3 +295,22 @@ def test_random_numbers_are_refused_in_a_game_that_does_not_compile_too(tmp_path
     text = game("self.score[0] = len(repr(self.roll(20))) + np.random.randint(1000)")
     text = text.replace("class Mine(Game):", f"class Mine(Game):{HERE}")
     assert "gave different games twice from one seed" in refusal(tmp_path, text)
+
+
+def test_a_seat_that_was_none_at_first_and_a_loop_over_an_enum_run_in_lanes(tmp_path):
+    run = """\
+mover = None
+while mover is None or self.roll(2) == 1:
+    mover = self.roll(2) - 1
+self.score[mover] = sum(self.go(mover) * suit for suit in self.Suit)"""
+    text = "import enum\n" + game(run, "Suit = enum.IntEnum('Suit', 'clubs hearts spades')")
+    with warnings.catch_warnings(action="error", category=simlab.SimlabWarning):
+        assert sweep(tmp_path, text).win_rates["mean_score"].sum() == 1 + 2 + 3
+
+
+def test_a_bug_in_the_compiler_costs_only_speed(tmp_path, monkeypatch):
+    monkeypatch.setattr("simlab.engine.in_lanes.write_game", lambda *_: {}["oops"][0])
+    monkeypatch.setattr("simlab.engine.in_python._is_users", lambda file: False)
+    with pytest.warns(simlab.SimlabWarning, match="runs as Python.* KeyError.* simlab's bug"):
+        results = sweep(tmp_path, game("self.score[0] = 17"))
+    assert results.win_rates["mean_score"].tolist() == [8.5, 8.5]
