@@ -47,6 +47,9 @@ def test_python_examples_run(page, study):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if scenarios(p)], ids=lambda p: p.stem)
 def test_scenario_examples_are_valid(page, study):
+    for code in blocks(page, "python"):
+        if named := re.match(r"# (\w+\.py)\n", code):
+            (study / "scenarios" / named[1]).write_text(code)
     for text in scenarios(page):
         path = study / "scenarios" / "example.yaml"
         path.write_text(text)
