@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench reports clean
+.PHONY: demo test lint bench experts reports clean
 
 demo: .venv/.simlab
 	$(BIN)/simlab sweep scenarios/duel.yaml
@@ -17,6 +17,9 @@ lint: .venv/.test
 
 bench: .venv/.bench
 	$(BIN)/python -m benchmarks
+
+experts: .venv/.simlab
+	$(BIN)/python -m benchmarks.train_experts
 
 reports: .venv/.simlab
 	for scenario in scenarios/*.yaml scenarios/games/*.yaml scenarios/house_rules/*.yaml; \

@@ -11,9 +11,11 @@ import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.analysis.tables import build_tables, table_names
 from simlab.plan import Outcome, Plan
 from simlab.results import Results
-from simlab.run.playing import play, play_on
+from simlab.run.journal import Journal
+from simlab.run.playing import play_on
 from simlab.run.pool import open_pool
 from simlab.run.progress import Listener, Meter
+from simlab.run.teaching import trained
 from simlab.scenario import read_plan
 from simlab.scenario.overrides import with_keywords
 from simlab.store import manifest as manifests
@@ -86,7 +88,9 @@ def sweep_plan(
 ) -> Results:
     meter = Meter(progress)
     if out is None:
-        outcomes = play(plan, workers, scheduler, progress)
+        with open_pool(plan, workers, scheduler) as pool:
+            plan = trained(plan, pool, meter)
+            outcomes = play_on(pool, plan, Journal(), meter)
         manifest = manifests.describe(plan) | {"games": manifests.games_in(outcomes)}
         return Results(plan, _tables(plan, outcomes, meter), manifest)
 
@@ -95,6 +99,7 @@ def sweep_plan(
     with open_pool(plan, workers, scheduler) as pool, open_store(path, names) as store:
         manifest = manifests.describe(plan, path)
         journal = store.begin(plan, manifest, fresh)
+        plan = trained(plan, pool, meter, path)
         with journal.kept():
             outcomes = play_on(pool, plan, journal, meter)
         tables = _tables(plan, outcomes, meter)

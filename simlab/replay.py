@@ -1,12 +1,16 @@
 """Plays one game of a finished sweep again, and tells it move by move."""
 
 import os
+from dataclasses import replace
 from pathlib import Path
 
+from simlab.engine.compiled import silently
 from simlab.engine.in_python import Finished
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.errors import InputError, ResultsError
+from simlab.learn.players import taught, teach_here
+from simlab.learn.shelf import Shelf
 from simlab.plan import Cell, Fixture
 from simlab.report.words import axis_value, count, listing, settings
 from simlab.run.recording import locate, numbered
@@ -21,7 +25,8 @@ def narrate(folder: str | os.PathLike[str], cell: int, game: int) -> list[str]:
     if not 0 <= cell < len(plan.cells):
         cells = f"cells 0 to {len(plan.cells) - 1}" if len(plan.cells) > 1 else "only cell 0"
         raise InputError(f"{path} has {cells}, not {cell}")
-    chosen = plan.cells[cell]
+    shelf, plan = Shelf(path, only_reads=True), replace(plan, cells=(plan.cells[cell],))
+    (chosen,) = taught(plan, lambda lessons: teach_here(lessons, shelf, silently)).cells
     fixture, deal, rotation = locate(chosen, game)
     ended, story = _play(fixture.match, deal, rotation)
     if chosen.precision or game < chosen.record:

@@ -75,7 +75,7 @@ def _plain_numba() -> Iterator[None]:
         vars(config).update(before)
 
 
-class _Code:
+class Code:
     def __init__(self, setting: Setting, source: Source, given: dict[str, Any]) -> None:
         self.setting, self._source, self._given = setting, source, given
         self.program: Program = programs.load(source, self._input)
@@ -97,7 +97,7 @@ class _Code:
         programs.widen(self.program, check, block, self._source, self._input)
 
 
-class GameCode(_Code):
+class GameCode(Code):
     """`version` is that of the setting's class, with the places of its lines."""
 
     def __init__(
@@ -134,7 +134,7 @@ def _layout_of(setting: Setting, program: Program) -> Layout:
     return Layout(setting, dict(program.guesses))
 
 
-class StrategyCode(_Code):
+class StrategyCode(Code):
     def __init__(
         self,
         game: GameCode,

@@ -19,7 +19,7 @@ _jit = numba.njit(inline="always", **_OPTIONS)
 
 
 @intrinsic
-def _call(_: Any, address: Any, block: Any, data: Any, first_lane: Any) -> Any:
+def call(_: Any, address: Any, block: Any, data: Any, first_lane: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.FunctionType(args[0].type, [arg.type for arg in args[1:]])
         return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
@@ -130,7 +130,7 @@ def _play_chunk(block: Any) -> int:
         for rotation in range(head.rotations):
             head.rotation = rotation
             _make_keys(head, head.dice_key, 1 + rotation)
-            check = _call(head.play, block, head.play_data, 0)
+            check = call(head.play, block, head.play_data, 0)
             if check or head.stopped:
                 return check
             _share_victory(head)

@@ -249,6 +249,66 @@ class Question:
     limits: bool = True  # whether any option is ever illegal
 
 
+class Mover:
+    """The seat that is asked, in a strategy's code."""
+
+    def __init__(self, c: Evaluator, layout: Layout, question: Question) -> None:
+        self._c, self._games, declared = c, Games(layout), layout.setting.declared
+        self._cells, self._name = layout.cells, question.name
+        self._index = list(declared.decisions).index(question.name)
+        self._is_yes_or_no = declared.decisions[question.name].is_yes_or_no
+        c.only_reads, c.mask = True, True
+        last = layout.setting.players - 1
+        self._seat = (
+            memory.read(c, self._cells["_seat"])
+            if question.seat_varies and last
+            else _number(c, last, "mover")
+        )
+        self.legal = tuple(
+            memory.read(c, self._cells["_legal"], (option,)) if question.limits else True
+            for option in range(len(declared.options[question.name]))
+        )
+        self.view = c.call(self._games.kind.View, self._games, self._seat)
+
+    def if_asked(self, answer: Callable[[], None]) -> None:
+        c = self._c
+        c.branch(memory.read(c, self._cells["_asked"]), answer, lambda: None)
+        c.notes["is_by_chance"] = "a random number" in c.reads
+
+    def rater(self, strategy: Strategy, arguments: dict[str, Value]) -> Builtin:
+        def rate(c: Evaluator, *option: Value) -> Value:
+            rating = c.call(strategy.py_func, self.view, *option, **arguments)
+            return c.apply(
+                lambda plain: c.call(_checked, bare(plain), self._is_yes_or_no, strategy.mixed),
+                rating,
+            )
+
+        return Builtin(rate)
+
+    def draw(self, purpose: int) -> Value:
+        c, index, seat = self._c, self._index, self._seat
+        times = memory.read(c, self._cells["_times_asked"], (index, seat))
+        key = self._games.attribute(c, "_dice_key")
+        return c.call(choosing.draw_for, key, index, seat, purpose, times)
+
+    def move(self, strategy: Strategy, arguments: dict[str, Value], purpose: int) -> Value:
+        rate, draw = self.rater(strategy, arguments), self.draw(purpose)
+        return self._c.call(
+            choosing.choose, rate, self.legal, self._is_yes_or_no, strategy.mixed, draw
+        )
+
+    def slips(self) -> Value:
+        c = self._c
+        mistakes = c.data.read(c.b, "mistakes")
+        return mistakes is not None and c.call(choosing.happens, mistakes, self.draw(choosing.SLIP))
+
+    def blunder(self) -> Value:
+        return self.move(built_in_for(self._games.kind, self._name)["random"], {}, choosing.BLUNDER)
+
+    def choose(self, choice: Value) -> None:
+        memory.write(self._c, self._cells["_choice"], (), choice)
+
+
 def write_strategy(
     c: Evaluator,
     layout: Layout,
@@ -257,64 +317,20 @@ def write_strategy(
     gives_weights: bool = False,
 ) -> None:
     """It answers in the head's `choice`, or gives its `weights` for the exact solver."""
-    b, games, declared = c.b, Games(layout), layout.setting.declared
-    decision, index = (
-        declared.decisions[question.name],
-        list(declared.decisions).index(question.name),
-    )
-    c.only_reads, c.mask = True, True
-    last = layout.setting.players - 1
-    seat = (
-        memory.read(c, games.cells["_seat"])
-        if question.seat_varies and last
-        else _number(c, last, "mover")
-    )
-    options = range(len(declared.options[question.name]))
-    legal = tuple(
-        memory.read(c, games.cells["_legal"], (o,)) if question.limits else True for o in options
-    )
-    view = c.call(games.kind.View, games, seat)
-
-    def rater(strategy: Strategy, arguments: dict[str, Value]) -> Builtin:
-        def rate(c: Evaluator, *option: Value) -> Value:
-            rating = c.call(strategy.py_func, view, *option, **arguments)
-            return c.apply(
-                lambda plain: c.call(_checked, bare(plain), decision.is_yes_or_no, strategy.mixed),
-                rating,
-            )
-
-        return Builtin(rate)
-
-    def draw(purpose: int) -> Value:
-        times = memory.read(c, games.cells["_times_asked"], (index, seat))
-        return c.call(
-            choosing.draw_for, games.attribute(c, "_dice_key"), index, seat, purpose, times
-        )
-
-    def choose(strategy: Strategy, arguments: dict[str, Value], purpose: int) -> Value:
-        rate = rater(strategy, arguments)
-        return c.call(
-            choosing.choose, rate, legal, decision.is_yes_or_no, strategy.mixed, draw(purpose)
-        )
+    mover = Mover(c, layout, question)
 
     def answer() -> None:
-        arguments = dict(zip(strategy.parameters, c.data.read(b, "arguments"), strict=True))
+        arguments = dict(zip(strategy.parameters, c.data.read(c.b, "arguments"), strict=True))
         if gives_weights:
-            weights = c.call(choosing.weights_of, rater(strategy, arguments), legal, strategy.mixed)
+            rate = mover.rater(strategy, arguments)
+            weights = c.call(choosing.weights_of, rate, mover.legal, strategy.mixed)
             for option, weight in enumerate(sequences.unpacked(c, weights)):
-                memory.write(c, games.cells["_weights"], (option,), weight)
+                memory.write(c, layout.cells["_weights"], (option,), weight)
             return
-        mistakes, random = (
-            c.data.read(b, "mistakes"),
-            built_in_for(games.kind, question.name)["random"],
+        mover.choose(
+            c.branch(
+                mover.slips(), mover.blunder, lambda: mover.move(strategy, arguments, choosing.MOVE)
+            )
         )
-        slips = mistakes is not None and c.call(choosing.happens, mistakes, draw(choosing.SLIP))
-        choice = c.branch(
-            slips,
-            lambda: choose(random, {}, choosing.BLUNDER),
-            lambda: choose(strategy, arguments, choosing.MOVE),
-        )
-        memory.write(c, games.cells["_choice"], (), choice)
 
-    c.branch(memory.read(c, games.cells["_asked"]), answer, lambda: None)
-    c.notes["is_by_chance"] = "a random number" in c.reads
+    mover.if_asked(answer)

@@ -152,6 +152,8 @@ def move_of(player: Player, game: Any, decision: str, seat: int, legal: Sequence
     def rate(*option: int) -> Any:
         return rating_of(strategy, arguments, view, option, names)
 
+    if hasattr(strategy, "rater"):  # a network, which rates all options at once
+        rate = strategy.rater(view, arguments)
     draw = draw_for(game, decision, seat, purpose)
     return choosing.choose(rate, legal, strategy.decision.is_yes_or_no, strategy.mixed, draw)
 

@@ -91,11 +91,10 @@ class Workshop:
         if key not in self._strategies:
             if len(self._strategies) > 4096:
                 self._strategies.clear()
+            make = getattr(part.runnable, "own_code", StrategyCode)  # a network has its own
             with _blaming(part.runnable.fault, PYTHON_INSTEAD):
-                self._strategies[key] = (
-                    part,
-                    StrategyCode(game, decision, part, self._compiling, gives_weights),
-                )
+                code = make(game, decision, part, self._compiling, gives_weights)
+                self._strategies[key] = part, code
         return self._strategies[key][1]
 
 

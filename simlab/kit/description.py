@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from simlab.report.study import Study
 
 SEARCH_BUDGET = 4096
+EXPERT, REPLY = LEARNERS = "expert", "reply"
 _ROUND_NAMES = {"end_round": "round", "decision": "decision", "chance": "step"}
 
 
@@ -72,9 +73,9 @@ class Description:
         if len(self.decisions) < 2:
             return {}
         at_random = dict.fromkeys(self.decisions, "random")
-        return {"random": at_random} | {
-            name: at_random | dict(p) for name, p in self.code.presets.items()
-        }
+        own = {name: at_random | dict(parts) for name, parts in self.code.presets.items()}
+        learned = {name: dict.fromkeys(self.decisions, name) for name in LEARNERS}
+        return {"random": at_random} | own | learned | own
 
     @cached_property
     def reach(self) -> Reach:

@@ -27,6 +27,8 @@ class Game:
     players: Any
     objective: ClassVar[str | None] = None
     presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    # For `expert`: a static method from a view to (shared numbers, numbers for each option).
+    features: ClassVar[Any] = None
     View: ClassVar[Any] = views.View
     Rival: ClassVar[Any] = views.Rival
     rules: Any

@@ -35,6 +35,7 @@ class Parameter:
     kind: type  # bool, int or float
     default: float | None
     limits: Between = field(default_factory=Between)
+    is_optional: bool = False  # it has no default, and may be left out
     may_be_whole: bool = False  # written like `depth=3`, so a whole value is passed as an int
 
 
@@ -153,4 +154,4 @@ class Strategy:
         kind = _KINDS.get(str(getattr(annotation, "__name__", annotation)))
         if kind or isinstance(default, bool):
             return Parameter(kind or bool, default, limits)
-        return Parameter(float, default, limits, isinstance(default, int))
+        return Parameter(float, default, limits, may_be_whole=isinstance(default, int))

@@ -3,12 +3,13 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
+from simlab.learn.training import Stint
 from simlab.run.recording import Recorder
 
 
@@ -18,6 +19,13 @@ class Chunk(NamedTuple):
     first: int
     end: int
     records: bool = False  # whether it yields a row for each game and seat, rather than counts
+
+    def run(self, runner: Runner) -> np.ndarray:
+        if not self.records:
+            return runner.play(self.match, self.first, self.end)
+        recorder = Recorder(self.match)
+        runner.play(self.match, self.first, self.end, recorder.watch)
+        return recorder.rows()
 
 
 class Segment(NamedTuple):
@@ -30,20 +38,15 @@ class Segment(NamedTuple):
 
 
 # The data of each chunk of a task, and the seconds that it took.
-Yield = list[tuple[np.ndarray, float]]
+Yield = list[tuple[Any, float]]
+Work = Sequence[Chunk | Stint]
 
 
-def play_task(runner: Runner, chunks: Sequence[Chunk]) -> Yield:
+def play_task(runner: Runner, work: Work) -> Yield:
     played = []
-    for _, match, first, end, records in chunks:
+    for each in work:
         started = time.perf_counter()
-        if records:
-            recorder = Recorder(match)
-            runner.play(match, first, end, recorder.watch)
-            data = recorder.rows()
-        else:
-            data = runner.play(match, first, end)
-        played.append((data, time.perf_counter() - started))
+        played.append((each.run(runner), time.perf_counter() - started))
     return played
 
 

@@ -13,7 +13,7 @@ from simlab.engine.match import Match
 from simlab.errors import InputError, SimlabError
 from simlab.notices import notify
 from simlab.run import remote
-from simlab.run.chunks import Chunk, Yield
+from simlab.run.chunks import Work, Yield
 from simlab.run.preparing import Usher
 from simlab.run.progress import Meter
 
@@ -135,7 +135,7 @@ class Cluster:
         self._count_threads()
         self._heard_at = time.monotonic()
 
-    def submit(self, number: int, chunks: list[Chunk]) -> None:
+    def submit(self, number: int, chunks: Work) -> None:
         self._send(number, self._parcels.pack(chunks), may_retry=True)
 
     def _send(self, number: int, parcel: bytes, may_retry: bool) -> None:

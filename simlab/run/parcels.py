@@ -13,7 +13,7 @@ from simlab.compiler import source
 from simlab.compiler.reach import is_library, is_library_file
 from simlab.engine.compiled import reach_of
 from simlab.errors import SimlabError, StrategyError
-from simlab.run.chunks import Chunk
+from simlab.run.chunks import Work
 
 _registry_lock = threading.Lock()
 
@@ -40,7 +40,7 @@ class Parcels:
             module for name, module in sys.modules.copy().items() if _is_users(name, module)
         ]
 
-    def pack(self, chunks: list[Chunk]) -> bytes:
+    def pack(self, chunks: Work) -> bytes:
         with _registry_lock:
             already = cloudpickle.list_registry_pickle_by_value()
             added = {m.__name__: m for m in self._modules if m.__name__ not in already}
@@ -57,14 +57,14 @@ class Parcels:
                     cloudpickle.unregister_pickle_by_value(module)
 
 
-def _texts(chunks: list[Chunk]) -> list[tuple[str, str]]:
+def _texts(chunks: Work) -> list[tuple[str, str]]:
     """Workers compile from the source, and do not have its files."""
     matches = {id(chunk.match): chunk.match for chunk in chunks}.values()
     strategies = {
-        part.runnable for match in matches for player in match.lineup for part in player.parts
+        part.strategy for match in matches for player in match.lineup for part in player.parts
     }
     reached = [match.game.reach for match in matches] + [
-        reach_of(strategy) for strategy in strategies
+        reach_of(strategy) for strategy in strategies if strategy
     ]
     files = {file for each in reached for file in each.files}
     return [
@@ -82,7 +82,7 @@ def _is_users(name: str, module: object) -> bool:
     return any(not is_library_file(folder) for folder in vars(module).get("__path__", ()))
 
 
-def _unsendable(chunks: list[Chunk], error: Exception) -> SimlabError:
+def _unsendable(chunks: Work, error: Exception) -> SimlabError:
     parts = (t for chunk in chunks for player in chunk.match.lineup for t in player.parts)
     for part in parts:
         try:

@@ -13,6 +13,7 @@ from simlab.run.journal import Journal
 from simlab.run.pool import Pool, open_pool
 from simlab.run.progress import Listener, Meter
 from simlab.run.schedule import Schedule
+from simlab.run.teaching import trained
 
 _NO_COUNTS = np.zeros((), np.int64)
 
@@ -33,7 +34,8 @@ def play(
 ) -> list[Outcome]:
     """One outcome for each fixture, in the plan's order. Nothing is written."""
     with open_pool(plan, workers, scheduler) as pool:
-        return play_on(pool, plan, Journal(), Meter(progress))
+        meter = Meter(progress)
+        return play_on(pool, trained(plan, pool, meter), Journal(), meter)
 
 
 def play_on(pool: Pool, plan: Plan, journal: Journal, meter: Meter) -> list[Outcome]:

@@ -6,13 +6,13 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Literal
 
-Stage = Literal["compiling", "playing", "solving", "saving", "reporting"]
+Stage = Literal["compiling", "training", "playing", "solving", "saving", "reporting"]
 
 
 @dataclass(frozen=True)
 class Progress:
     stage: Stage
-    detail: str = ""  # what is being compiled or solved
+    detail: str = ""  # what is being compiled, trained or solved
     # Games, while playing. Under `precision` the total shrinks as cells stop.
     done: int = 0
     total: int = 0
@@ -32,7 +32,7 @@ class Meter:
         self._told: dict[Stage, float] = {}
 
     def tell(self, stage: Stage, detail: str = "") -> None:
-        if self._listener and (stage != "solving" or self._is_due(stage)):
+        if self._listener and (stage not in ("solving", "training") or self._is_due(stage)):
             self._listener(Progress(stage, detail))
 
     def reuse(self, games: int) -> None:

@@ -8,7 +8,7 @@ from threading import Thread
 
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
-from simlab.run.chunks import Chunk, Yield, play_task
+from simlab.run.chunks import Work, Yield, play_task
 from simlab.run.preparing import Usher
 from simlab.run.progress import Meter
 
@@ -27,7 +27,7 @@ class Threads:
 
     def __init__(self, workers: int) -> None:
         self._workers = workers
-        self._tasks: SimpleQueue[tuple[int, list[Chunk]] | None] = SimpleQueue()
+        self._tasks: SimpleQueue[tuple[int, Work] | None] = SimpleQueue()
         self._ended: SimpleQueue[tuple[int, Yield | BaseException]] = SimpleQueue()
         self._runners: list[Runner] = []
         self._threads: list[Thread] = []
@@ -41,7 +41,7 @@ class Threads:
         self._usher = Usher(meter)
         self._usher.prepare(matches)
 
-    def submit(self, number: int, chunks: list[Chunk]) -> None:
+    def submit(self, number: int, chunks: Work) -> None:
         if len(self._runners) < self._workers:
             runner = Runner()
             self._runners.append(runner)

@@ -6,6 +6,7 @@ from simlab.engine.match import Player
 from simlab.errors import InputError
 from simlab.inputs.problems import Keys, Problem, Problems, invalid
 from simlab.kit.description import Description
+from simlab.learn.players import is_reply
 from simlab.plan import AxisValue, Cell, Seating
 from simlab.scenario.choices import Choice
 from simlab.scenario.seating import MOST_POOL, fixtures_of
@@ -56,6 +57,7 @@ def make_cell(
         }
     players = _player_count(game, seating, settings, len(choices))
     _check_entrants(seating, choices, rules)
+    _check_reply(choices)
     entrants = (
         tuple(choice.player for choice in choices.values()) or (Player("player", ()),) * players
     )
@@ -115,6 +117,16 @@ def _check_entrants(seating: Seating, choices: dict[Keys, Choice], rules: Any) -
         elif seating == "tournament":
             problems.append(Problem(keys, f'"{player.label}" is in the tournament twice.'))
     problems.check()
+
+
+def _check_reply(choices: dict[Keys, Choice]) -> None:
+    for keys, choice in choices.items():
+        if not any(map(is_reply, choice.player.parts)):
+            continue
+        if keys != ("hero",) or ("field",) not in choices:
+            raise invalid("reply is trained against a `field`, so it must be its `hero`.", *keys)
+        if choices["field",].budget:
+            raise invalid("reply cannot be trained against a search, which is too slow.", *keys)
 
 
 def _check_seats(solver: Any, choices: dict[Keys, Choice], cell: Cell) -> None:

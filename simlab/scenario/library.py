@@ -10,6 +10,7 @@ from simlab.kit.declared import built_in_for, decisions_called, name_of
 from simlab.kit.description import Description, describe
 from simlab.kit.registry import Definitions
 from simlab.kit.strategy import Strategy
+from simlab.learn.players import learners_for
 
 
 def find_game(name: Any, plugged_in: Definitions) -> Description:
@@ -45,7 +46,8 @@ class Library:
         return self._by_decision[decision]
 
     def built_in(self, decision: str) -> dict[str, Strategy]:
-        return built_in_for(self.game.code, decision)
+        learners = learners_for(getattr(self.game.code, decision))
+        return built_in_for(self.game.code, decision) | learners
 
     def suits(self, strategy: Strategy, decision: str) -> bool:
         """A file that is run twice makes two classes, so decisions count by their names."""

@@ -20,8 +20,9 @@ from simlab.inputs.names import (
 )
 from simlab.inputs.problems import Problems, invalid, under
 from simlab.kit import registry
-from simlab.kit.description import SEARCH_BUDGET
+from simlab.kit.description import LEARNERS, SEARCH_BUDGET
 from simlab.kit.strategy import Parameter, Strategy
+from simlab.learn.players import PARAMETERS, Learner, is_reply
 from simlab.scenario.choices import SEARCH, Choice, PartChoice
 from simlab.scenario.library import Library
 
@@ -79,6 +80,8 @@ def _read_search(settings: dict[str, Any], library: Library) -> Choice:
         base = read_choice(game.extras.search_base, library.built_ins())
     if base.budget:
         raise invalid("a search cannot play its games out with another search.", "base")
+    if any(map(is_reply, base.player.parts)):
+        raise invalid("reply has no field to learn from here. Use expert.", "base")
     if any(part.mistakes for part in base.player.parts):
         raise invalid("games are played out without mistakes. Put them beside `base`.", "base")
     budget = given.get("budget", SEARCH_BUDGET)
@@ -91,10 +94,16 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Choice
         raise invalid(f"{name.name} is only one part. Put it under `{name.decision.name}`.")
     if name is not None:
         name = under("name", _preset_name, name, library)
-    _refuse_loose_parameters(settings, library)
-    settings = known_keys(settings, (*parts, "mistakes", "label", "name"))
-    label, common = _common(settings)
     preset = game.presets[name] if name else {}
+    shared = PARAMETERS if name in LEARNERS and name not in game.code.presets else {}
+    _refuse_loose_parameters(settings, library, shared)
+    settings = known_keys(settings, (*parts, *shared, "mistakes", "label", "name"))
+    label, common = _common(settings)
+    # One network makes all of a learner's decisions.
+    if lesson := {
+        k: under(k, _read_parameter, settings[k], shared[k]) for k in shared if k in settings
+    }:
+        preset = {part: {"name": name} | lesson for part in parts}
     if missing := [key for key in parts if key not in settings and key not in preset]:
         presets = ", ".join(game.presets)
         raise invalid(f"needs {' and '.join(missing)} too, or the `name` of a preset ({presets}).")
@@ -104,7 +113,7 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Choice
         if choice := problems.attempt(under, key, _read_part, *arguments):
             chosen[key] = choice
     problems.check()
-    return Choice(name, chosen, common, label)
+    return Choice(name, chosen, lesson | common, label)
 
 
 def _preset_name(name: Any, library: Library) -> str:
@@ -117,14 +126,19 @@ def _preset_name(name: Any, library: Library) -> str:
     return _strategy_name(name, presets)
 
 
-def _refuse_loose_parameters(settings: dict[str, Any], library: Library) -> None:
+def _refuse_loose_parameters(
+    settings: dict[str, Any], library: Library, shared: Collection[str]
+) -> None:
     parts = library.game.decisions
-    own = ("mistakes", "label", *parts)
+    own = ("mistakes", "label", *parts, *shared)
     for key in settings:
         if match(key, own):
             continue
         for part in parts:
-            if any(key in strategy.parameters for strategy in library.of(part).values()):
+            strategies = (
+                each for each in library.of(part).values() if not isinstance(each, Learner)
+            )
+            if any(key in strategy.parameters for strategy in strategies):
                 raise invalid(f"belongs to one part. Did you mean {part}.{key}?", key)
 
 
@@ -156,7 +170,7 @@ def _read_part(
             parameters[key] = given[key] = under(key, _read_parameter, settings[key], parameter)
         elif (default := inherited.get(key, parameter.default)) is not None:
             parameters[key] = parameter.kind(default)
-        else:
+        elif not parameter.is_optional:
             raise invalid(f"{strategy.name} needs a value for {key}, which has no default.")
     mistakes = common.get("mistakes", mistakes)
     hides = library.built_in(part).get(strategy.name, strategy) is not strategy

@@ -7,11 +7,12 @@ from typing import Any
 from simlab.engine.match import MOST_BUDGET
 from simlab.inputs.models import FLAG, TEXT, TYPED_NUMBER, Model, real_number, whole_number
 from simlab.kit import registry
-from simlab.kit.declared import built_in_for
 from simlab.kit.description import Description
 from simlab.kit.strategy import Parameter
+from simlab.learn.players import PARAMETERS
 from simlab.scenario.axes import CELL_KEYS
 from simlab.scenario.choices import SEARCH
+from simlab.scenario.library import Library
 from simlab.scenario.ranges import Tune
 from simlab.scenario.seating import MOST_POOL
 from simlab.scenario.settings import Settings
@@ -112,7 +113,8 @@ def _strategies(game: Description) -> Schema:
     definitions = {f"{game.name}_{part}": _part(game, part, {}) for part in parts}
     name = {"enum": [*game.presets, SEARCH]}
     own = {part: _ref(f"{game.name}_{part}") for part in parts}
-    whole = _object({"name": name} | own | search | _COMMON)
+    lesson = {key: _parameter(parameter) for key, parameter in PARAMETERS.items()}
+    whole = _object({"name": name} | own | search | lesson | _COMMON)
     return {game.name: {"anyOf": [name, whole]}} | definitions
 
 
@@ -120,7 +122,7 @@ def _part(game: Description, part: str, more: dict[str, Schema]) -> Schema:
     """Any name passes, since a plug-in may define it. Built-in ones have known parameters."""
     known = {
         name: {key: _parameter(parameter) for key, parameter in strategy.parameters.items()}
-        for name, strategy in built_in_for(game.code, part).items()
+        for name, strategy in Library(game).built_in(part).items()
     } | more
     name = {"type": "string", "examples": list(known)}
     cases = [

@@ -5,6 +5,11 @@ from simlab.engine.audit import at_the_extremes, audit
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
 from simlab.engine.table import NotInLanes
+from simlab.kit.description import REPLY
+from simlab.learn.network import Network
+from simlab.learn.players import taught
+from simlab.learn.shelf import Shelf
+from simlab.learn.training import Lesson, Training, is_finished
 from simlab.plan import AxisValue, Cell, Plan
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import SEATINGS
@@ -22,6 +27,8 @@ def check_code(plan: Plan, progress: Listener) -> list[str]:
         lambda what: progress(Progress("solving", what)),
     )
     verdicts: dict[tuple[str, str], str] = {}
+    to_train: list[str] = []
+    plan = taught(plan, lambda lessons: [_stand_in(each, runner, to_train) for each in lessons])
     matches = [fixture.match for cell in plan.cells for fixture in cell.fixtures]
     for match in matches:
         if (key := ("game", match.game.name)) not in verdicts:
@@ -39,7 +46,25 @@ def check_code(plan: Plan, progress: Listener) -> list[str]:
         [what if several or what == "game" else "strategy", name, verdict]
         for (what, name), verdict in verdicts.items()
     ]
-    return [*columns(rows), ""]
+    more = len(to_train) - _MOST_ROWS
+    to_train[_MOST_ROWS:] = [f"  and {more:,} more"] * (more > 0)
+    return [*columns(rows), "", *["To be trained first:", *to_train, ""] * bool(to_train)]
+
+
+def _stand_in(lesson: Lesson, runner: Runner, to_train: list[str]) -> Network:
+    """Its network, or an untrained one, which shows just as well whether the code runs."""
+    if (found := Shelf().find(lesson)) and is_finished(found):
+        return found
+    training, match = Training(lesson, runner), lesson.match
+    rules = [f"{k} {as_typed(match.rules.shown(k))}" for k in sorted(match.rules.model_fields_set)]
+    table = ", ".join([f"{match.game.name}, {match.players} players", *rules])
+    rivals = f"against {match.lineup[1].label}" if lesson.name == REPLY else "of self-play"
+    start = "going on from an expert" if lesson.parent else "from nothing"
+    to_train.append(
+        f"  {lesson.name} ({table}): {training.games:,} games {rivals}, {start}, seed {match.seed}"
+        + ", as Python" * (not training.is_in_lanes)
+    )
+    return training.network()
 
 
 def _verdict(runner: Runner, match: Match, decision: str = "", part: Part | None = None) -> str:

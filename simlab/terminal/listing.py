@@ -72,7 +72,10 @@ def _describe(library: Library) -> list[str]:
 
 
 def _parameters(strategy: Strategy) -> str:
-    described = (f"{k}: {as_typed(p.default)}{_limits(p)}" for k, p in strategy.parameters.items())
+    described = (
+        name if p.is_optional else f"{name}: {as_typed(p.default)}{_limits(p)}"
+        for name, p in strategy.parameters.items()
+    )
     return ", ".join(described)
 
 

@@ -32,6 +32,8 @@ def _activity(progress: "Progress") -> str:
         return progress.detail or "Playing"
     if progress.stage == "solving":
         return f"Solving: {progress.detail}"
+    if progress.stage == "training":
+        return f"Training {progress.detail}"
     return _STAGES[progress.stage]
 
 

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from simlab.games.fashion import expectations, options, view
+from simlab.games.fashion import expectations, features, options, view
 from simlab.games.fashion.options import COLOUR_NAMES, MOST_MONTHS, NO_COLOUR, ROW
 from simlab.kit import Game, choice, hidden, history, private, public, worked_out, yes_or_no
 from simlab.kit.game import on_top
@@ -20,6 +20,7 @@ class Fashion(Game):
 
     Rules: Any = options.Rules
     View, Rival = view.View, view.Rival
+    features = staticmethod(features.features)
     players: Any = range(2, 6)
     colours: Sequence[str] = COLOUR_NAMES
 

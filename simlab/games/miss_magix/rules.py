@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from simlab.games.miss_magix import equilibrium, odds, options, view
+from simlab.games.miss_magix import equilibrium, features, odds, options, view
 from simlab.games.miss_magix.options import COLOUR_NAMES, MOST_ROUNDS, NO_COLOUR
 from simlab.kit import Game, choice, hidden, history, public, worked_out
 from simlab.kit.setting import refuse_if_changed, solving
@@ -14,6 +14,7 @@ class MissMagix(Game):
 
     Rules: Any = options.Rules
     View = view.View
+    features = staticmethod(features.features)
     players: Any = range(2, 5)
     colours: Sequence[str] = COLOUR_NAMES
 

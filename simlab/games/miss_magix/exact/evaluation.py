@@ -16,6 +16,7 @@ from simlab.games.miss_magix.exact import size
 from simlab.games.miss_magix.exact.policies import Rater, at_random
 from simlab.games.miss_magix.exact.solver import Play, Policy, Solver
 from simlab.games.miss_magix.exact.space import space_of
+from simlab.learn.players import is_learner
 from simlab.plan import Cell
 
 _SHARE = struct.Struct("<d")
@@ -40,8 +41,9 @@ def check_cell(cell: Cell) -> None:
             )
     space = space_of(cell.rules, cell.players)
     for index in {player.identity: index for index, player in enumerate(match.lineup)}.values():
-        # `nash` is known to suit, and asking it would solve the game.
-        if match.lineup[index].parts[0].runnable is not strategies.nash:
+        # `nash` and networks are known to suit, and asking would solve the game or train them.
+        (part,) = match.lineup[index].parts
+        if part.runnable is not strategies.nash and not is_learner(part):
             Rater(match, index, space, lambda detail: None).check()
 
 

@@ -1,0 +1,1 @@
+"""Players that learn: `expert` by self-play, and `reply` against a field."""

@@ -1,0 +1,80 @@
+"""What each learned player is trained on, and the name under which its weights are kept."""
+
+import hashlib
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+from simlab.engine.match import Match, Part, Player
+from simlab.kit.description import EXPERT, REPLY, Description
+from simlab.kit.registry import built_in_games
+from simlab.kit.setting import setting_of
+from simlab.learn import shipped
+from simlab.learn.brain import version_of
+from simlab.learn.features import encoding_of
+from simlab.learn.network import Network
+from simlab.learn.training import PUPIL, Lesson, self_play
+
+_DEFAULT_SEED = 1
+
+
+@cache
+def version() -> str:
+    """Changes with all that a learned player's moves depend on, besides the game and the engine."""
+    code = version_of("brain", "features", "kernels", "lessons", "network", "training", "vectors")
+    paths = (shipped.path_of(game, n) for game in built_in_games.values() for n in game.players)
+    weights = b"".join(path.read_bytes() for path in paths if path.exists())
+    return hashlib.sha256(code.encode() + weights).hexdigest()[:32]
+
+
+def _shipped_for(game: Description, rules: Any, players: int) -> Network | None:
+    """That of the game or of its parent, if it sees the same features."""
+    for parent in built_in_games.values():
+        if issubclass(game.code, parent.code) and players in parent.players:
+            offered = encoding_of(setting_of(game.played, rules, players)).offered
+            return shipped.network_of(parent, players) if offered is parent.code.features else None
+    return None
+
+
+def for_expert(
+    game: Description, rules: Any, players: int, given: dict[str, Any], compiled: bool = True
+) -> Lesson:
+    match = self_play(game, rules, players, given.get("seed", _DEFAULT_SEED), compiled)
+    if given:
+        return Lesson(match, given.get("training"), name=EXPERT)
+    is_ready = game.is_built_in and rules.model_dump() == game.rules().model_dump()
+    return Lesson(match, 0 if is_ready else None, _shipped_for(game, rules, players), EXPERT)
+
+
+def for_reply(
+    match: Match, given: dict[str, Any], is_reply: Callable[[Part], bool], start: Network | None
+) -> Lesson:
+    """`start` is the field's own network, if it has one: the sterner test is to improve on that."""
+    parts = tuple(PUPIL if is_reply(p) else replace(p, mistakes=0.0) for p in match.lineup[0].parts)
+    lineup, seed = (Player(REPLY, parts), *match.lineup[1:]), given.get("seed", _DEFAULT_SEED)
+    match = replace(match, lineup=lineup, seed=seed, follows_race=False)
+    parent = start or _shipped_for(match.game, match.rules, match.players)
+    return Lesson(match, given.get("training"), parent, REPLY)
+
+
+def _digest(lesson: Lesson, of_part: Callable[[Part], Any], *more: Any) -> str:
+    match = lesson.match
+    lineup = [[(of_part(p), p.parameters, p.mistakes) for p in each.parts] for each in match.lineup]
+    facts = match.rules.model_dump_json(), lineup, match.rotate, match.seed, lesson.games
+    return hashlib.sha256(repr((facts, bool(lesson.parent), more)).encode()).hexdigest()[:32]
+
+
+def key_of(lesson: Lesson) -> str:
+    """Lessons with the same key give the same weights."""
+
+    def of_part(part: Part) -> Any:
+        return part.version, part.strategy and (part.name, part.strategy.compiled)
+
+    return _digest(lesson, of_part, version(), lesson.match.game.version)
+
+
+def file_name_of(lesson: Lesson) -> str:
+    """It outlasts a change of code, so that a stale file is found and replaced."""
+    digest, match = _digest(lesson, lambda part: part.name), lesson.match
+    return f"{lesson.name}-{match.game.name}-{match.players}-{digest[:12]}.npz"

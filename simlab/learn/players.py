@@ -1,0 +1,150 @@
+"""`expert` and `reply` as a scenario names them, and with their weights."""
+
+import contextvars
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from simlab.compiler.reach import Reach
+from simlab.engine.match import Part, Player
+from simlab.engine.runner import Runner
+from simlab.errors import InputError
+from simlab.kit.decisions import Decision
+from simlab.kit.description import EXPERT, LEARNERS, REPLY, describe
+from simlab.kit.setting import Setting, solving
+from simlab.kit.strategy import Between, Parameter
+from simlab.learn import lessons
+from simlab.learn.brain import Brain
+from simlab.learn.features import as_written
+from simlab.learn.network import Network
+from simlab.learn.shelf import Shelf
+from simlab.learn.strategy import Learned
+from simlab.learn.training import Lesson, Stint, how_far, is_finished
+from simlab.plan import Cell, Plan
+
+MOST_TRAINING = 10**10
+PARAMETERS = {  # without them, a player is the best that there is at hand
+    "training": Parameter(int, None, Between(1, MOST_TRAINING), is_optional=True),
+    "seed": Parameter(int, None, Between(0, 2**53), is_optional=True),
+}
+_SUMMARIES = {
+    EXPERT: "Learned by self-play. With `training` or `seed` it is trained from nothing.",
+    REPLY: "As the hero: trained against this field, to show how much can be won from it.",
+}
+_one_at_a_time = threading.RLock()
+
+Teach = Callable[[list[Lesson]], list[Network]]
+
+
+class Learner(Learned):
+    """A sweep gives it its network beforehand. Elsewhere an expert is trained on first use."""
+
+    def __init__(self, decision: Decision, name: str, network: Network | None = None) -> None:
+        super().__init__(decision, name)
+        self.network, self.parameters = network, PARAMETERS
+
+    @property
+    def summary(self) -> str:
+        return _SUMMARIES[self.name]
+
+    def reach(self) -> Reach:
+        return Reach(lessons.version(), "", [])
+
+    def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
+        if self.network:
+            return Brain(setting, self.network)
+        if self.name == REPLY:
+            raise InputError("reply needs a field to learn from, so it can only be a sweep's hero.")
+        with _one_at_a_time:
+            return Brain(setting, _expert_at(as_written(setting), tuple(parameters.items())))
+
+
+@lru_cache(maxsize=256)
+def learners_for(decision: Decision) -> dict[str, Learner]:
+    return {name: Learner(decision, name) for name in LEARNERS}
+
+
+def is_learner(part: Part) -> bool:
+    return isinstance(part.strategy, Learner)
+
+
+def is_reply(part: Part) -> bool:
+    return is_learner(part) and part.name == REPLY
+
+
+@lru_cache(maxsize=64)
+def _expert_at(setting: Setting, given: tuple[tuple[str, float], ...]) -> Network:
+    lesson = lessons.for_expert(describe(setting.game), setting.rules, setting.players, dict(given))
+    return contextvars.copy_context().run(teach_here, [lesson], Shelf(), solving.get())[0]
+
+
+def teach_here(wanted: list[Lesson], shelf: Shelf, tell: Callable[[str], None]) -> list[Network]:
+    """One after another, on this thread."""
+    networks, runner = [], Runner(solving=tell)
+    for lesson in wanted:
+        network = shelf.find(lesson)
+        while not (network and is_finished(network)):
+            tell(f"training {how_far([lesson], [network])}")
+            shelf.keep(lesson, network := Stint(lesson, network).run(runner))
+        networks.append(network)
+    return networks
+
+
+def taught(plan: Plan, teach: Teach) -> Plan:
+    """The same plan, in which each learned part has its network. Fields learn before replies."""
+    return _with(REPLY, _with(EXPERT, plan, teach), teach)
+
+
+def _lesson_for(cell: Cell, part: Part) -> Lesson:
+    match = cell.fixtures[0].match
+    if part.name == EXPERT:
+        return lessons.for_expert(
+            cell.game, cell.rules, cell.players, part.parameters, match.compiled
+        )
+    rivals = (part.strategy for player in match.lineup[1:] for part in player.parts)
+    start = next((each.network for each in rivals if isinstance(each, Learner)), None)
+    return lessons.for_reply(match, part.parameters, is_reply, start)
+
+
+def _with(name: str, plan: Plan, teach: Teach) -> Plan:
+    def waits(part: Part) -> bool:
+        return (
+            isinstance(part.strategy, Learner) and part.name == name and not part.strategy.network
+        )
+
+    wanted: dict[str, Lesson] = {}
+    keys: dict[Any, str] = {}
+    for cell in plan.cells:
+        for part in (part for player in cell.entrants for part in player.parts if waits(part)):
+            if (place := (cell.index, repr(part.parameters))) not in keys:
+                lesson = _lesson_for(cell, part)
+                wanted[keys.setdefault(place, lessons.key_of(lesson))] = lesson
+    if not wanted:
+        return plan
+    networks = dict(zip(wanted, teach(list(wanted.values())), strict=True))
+    parts: dict[Any, Part] = {}  # the engine shares the code of parts that are one object
+
+    def part_in(cell: Cell, part: Part) -> Part:
+        if not waits(part):
+            return part
+        key, decision = keys[cell.index, repr(part.parameters)], part.runnable.decision
+        if (place := (key, decision, repr(part))) not in parts:
+            parts[place] = replace(part, strategy=Learner(decision, name, networks[key]))
+        return parts[place]
+
+    def ready(cell: Cell) -> Cell:
+        def seated(players: tuple[Player, ...]) -> tuple[Player, ...]:
+            return tuple(
+                replace(each, parts=tuple(part_in(cell, part) for part in each.parts))
+                for each in players
+            )
+
+        fixtures = tuple(
+            replace(each, match=replace(each.match, lineup=seated(each.match.lineup)))
+            for each in cell.fixtures
+        )
+        return replace(cell, entrants=seated(cell.entrants), fixtures=fixtures)
+
+    return replace(plan, cells=tuple(map(ready, plan.cells)))

@@ -1,0 +1,29 @@
+"""The experts that come with the built-in games. `make experts` trains them again."""
+
+import sys
+from functools import cache
+from pathlib import Path
+
+from simlab.errors import SimlabError
+from simlab.kit.description import Description
+from simlab.learn.network import Network, from_bytes
+
+
+def path_of(game: Description, players: int) -> Path:
+    rules = sys.modules[game.code.__module__].__file__ or ""
+    return Path(rules).with_name(f"expert_{players}.npz")
+
+
+def key_of(game: Description, players: int) -> str:
+    """Without the engine's version: the weights hold as long as the rules and features do."""
+    return f"{game.name} {players} {game.rules().model_dump_json()}"
+
+
+@cache
+def network_of(game: Description, players: int) -> Network:
+    path = path_of(game, players)
+    try:
+        return from_bytes(path.read_bytes(), key_of(game, players))
+    except (OSError, ValueError) as error:
+        problem = "cannot be read" if isinstance(error, OSError) else error
+        raise SimlabError(f"{path} {problem}. Install simlab again.") from None

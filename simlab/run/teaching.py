@@ -1,0 +1,37 @@
+"""Trains a plan's learned players side by side, a few seconds to a task."""
+
+from collections import deque
+from pathlib import Path
+from typing import Any
+
+from simlab.learn.network import Network
+from simlab.learn.players import taught
+from simlab.learn.shelf import Shelf
+from simlab.learn.training import Lesson, Stint, how_far, is_finished
+from simlab.plan import Plan
+from simlab.run.pool import Pool
+from simlab.run.progress import Meter
+
+
+def trained(plan: Plan, pool: Pool, meter: Meter, results: Path | None = None) -> Plan:
+    shelf = Shelf(results)
+
+    def teach(lessons: list[Lesson]) -> list[Network]:
+        networks: list[Any] = list(map(shelf.find, lessons))
+        due = [n for n, found in enumerate(networks) if not (found and is_finished(found))]
+        waiting, in_flight = deque(due), 0
+        while waiting or in_flight:
+            meter.tell("training", how_far([lessons[n] for n in due], [networks[n] for n in due]))
+            while waiting and in_flight < pool.capacity():
+                number, in_flight = waiting.popleft(), in_flight + 1
+                pool.submit(number, [Stint(lessons[number], networks[number])])
+            if ended := pool.collect(timeout=0.1):
+                (number, result), in_flight = ended, in_flight - 1
+                if isinstance(result, BaseException):
+                    raise result
+                networks[number] = result[0][0]
+                shelf.keep(lessons[number], networks[number])
+                waiting.extendleft([number] * (not is_finished(networks[number])))
+        return networks
+
+    return taught(plan, teach)

@@ -1,0 +1,24 @@
+from pathlib import Path
+
+import numpy as np
+
+GAMES = str(Path(__file__).with_name("games.py"))
+
+
+def scenario(game, hero="expert", **more):
+    plugins = {"plugins": [GAMES]} if game in ("doors", "hands") else {}
+    return {"game": game, "hero": hero, "games": 4000} | plugins | more
+
+
+def hero_of(results):
+    table = results.win_rates
+    return table[table.role == "hero"].reset_index(drop=True)
+
+
+def stored(folder):
+    """The arrays of each file."""
+    found = {}
+    for path in sorted((folder / "networks").iterdir()):
+        with np.load(path, allow_pickle=False) as file:
+            found[path.name] = {name: array.tobytes() for name, array in file.items()}
+    return found

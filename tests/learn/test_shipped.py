@@ -1,0 +1,94 @@
+"""The built-in games' experts. They fail here if the rules or features change under them."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import simlab
+from simlab.engine.runner import Runner
+from simlab.games.fashion import Fashion
+from simlab.kit import public
+from simlab.kit.registry import built_in_games, collecting
+from simlab.learn import shipped
+from simlab.learn.lessons import for_expert
+from simlab.learn.training import Training
+from simlab.scenario import read_plan
+from tests.learn.support import hero_of, scenario
+
+with collecting():
+
+    class Tipped(Fashion):
+        tips = public([0] * 5)
+
+        def score_month(self):
+            super().score_month()
+
+    class Marked(Fashion):
+        marks = public([0] * 5)
+
+        def deal(self):
+            super().deal()
+            self.marks[self.roll(5) - 1] = 1
+
+
+def lesson_of(game, **more):
+    cell = read_plan(scenario(game, players=3, field="expert", **more)).cells[0]
+    return for_expert(cell.game, cell.rules, 3, {})
+
+
+def test_every_player_count_ships_ready():
+    for game in built_in_games.values():
+        for players in game.players:
+            lesson = for_expert(game, game.rules(), players, {})
+            assert lesson.games == 0
+            assert lesson.parent is shipped.network_of(game, players)
+
+
+def test_fashions_expert_beats_robust_and_moves_the_same_as_python():
+    study = scenario("fashion", players=3, field="robust", games=6000, record=3)
+    results = simlab.sweep(study)
+    assert hero_of(results).ci_low[0] > 0.48
+    pd.testing.assert_frame_equal(simlab.sweep(study, games=3, compiled=False).games, results.games)
+
+
+def test_one_part_can_be_replaced():
+    hero = {"name": "expert", "lock": {"name": "fixed", "month": 4}}
+    locks = simlab.sweep(scenario("fashion", hero, players=3, field="expert", games=300)).locks
+    months = locks[locks.locks > 0].groupby("role").month.agg(set)
+    assert months["hero"] == {4}
+    assert len(months["field"]) > 3
+
+
+def test_the_solver_follows_the_expert_of_miss_magix():
+    study = scenario("miss_magix", players=2, field="expert", exact=True, games=200_000)
+    results = simlab.sweep(study | {"hero": "greedy"})
+    (exact,), (played,) = results.exact.itertuples(), hero_of(results).itertuples()
+    assert played.win_share == pytest.approx(exact.hero_win_share, abs=0.0045)  # four standard errors
+    assert 0.5 <= exact.best_reply_share < 0.525
+
+
+def test_other_rules_and_house_rules_go_on_from_the_shipped_player():
+    parent = shipped.network_of(built_in_games["fashion"], 3)
+    assert lesson_of("fashion", rules={"points": [3, 1]}).games is None
+    assert lesson_of("fashion", rules={"points": [3, 1]}).parent is parent
+    start = Training(lesson_of(Marked), Runner()).network()
+    for name in "shared", "item":
+        known = len(parent[name])
+        assert np.array_equal(start[name][:known], parent[name])
+        assert len(start[name]) > known and not start[name][known:].any()
+
+
+def test_a_house_rule_that_would_falsify_the_features_starts_from_nothing():
+    assert lesson_of(Tipped).parent is None
+
+
+def test_a_search_can_play_out_with_an_expert_that_is_trained_on_first_use():
+    from simlab.engine.search import playout_match
+
+    hero = {"name": "rollout", "budget": 64, "base": {"name": "expert", "training": 500}}
+    study = scenario("doors", hero, players=2, field="random", games=4)
+    match = read_plan(study).cells[0].fixtures[0].match
+    assert playout_match(match, match.lineup[0]).lineup[0].parts[0].strategy.network is None
+    scores = [Runner().play_one(match, 0, rotation).game.score for rotation in (0, 1)]
+    recorded = simlab.sweep(study | {"record": 2}).games
+    assert recorded.score.tolist() == [score for each in scores for score in each]
