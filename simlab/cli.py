@@ -21,6 +21,14 @@ _SET = click.option(
 _WORKERS = click.option(
     "--workers", type=click.IntRange(min=1), metavar="N", help="Threads.  [default: all cores]"
 )
+_PLAYERS = click.option("--players", metavar="N", help="Players, you included.")
+_SEAT = click.option("--seat", metavar="N", help="Yours, from 1.")
+_AGAINST = click.option(
+    "--against",
+    metavar="STRATEGY",
+    multiple=True,
+    help="How the rivals play. Repeat it, or use commas, to name one for each seat.",
+)
 _SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
 
 
@@ -182,11 +190,61 @@ def replay(folder: Path, cell: int, game: int) -> None:
 
 
 @main.command()
-@click.argument("position", type=_PATH)
+@click.argument("game")
+@_PLAYERS
+@_AGAINST
+@_SEAT
+@click.option("--seed", metavar="N", help="With the same moves, it gives the same game.")
+@click.option("--plugins", metavar="FILE", multiple=True, help="Your games and strategies.")
+@_SET
+@click.option("--coach", is_flag=True, help="Say what each of your moves cost.")
+def play(game: str, settings: tuple[str, ...], coach: bool, **options: Any) -> None:
+    """Play a game against bots.
+
+    Type a move as its name, the start of it or its number, or type help, hint, undo or quit.
+    """
+    from simlab.terminal import playing
+    from simlab.terminal.flags import overrides_of
+    from simlab.terminal.seating import read_seating
+
+    playing.play(read_seating(game, overrides_of(settings), **options), coach)
+
+
+@main.command()
+@click.argument("position", metavar="POSITION|GAME")
 @click.option("--json", "as_json", is_flag=True, help="Print the answer as JSON.")
-def advise(position: Path, as_json: bool) -> None:
-    """Rank the moves in a position."""
-    advice = simlab.advise(position)
+@click.option("--follow", is_flag=True, help="Keep up with a real game of GAME, turn by turn.")
+@click.option("--fresh", is_flag=True, help="With --follow: drop the unfinished game.")
+@_PLAYERS
+@_AGAINST
+@_SEAT
+@_SET
+def advise(
+    position: str,
+    as_json: bool,
+    follow: bool,
+    fresh: bool,
+    against: tuple[str, ...],
+    settings: tuple[str, ...],
+    **flags: str | None,
+) -> None:
+    """Rank the moves in a position, or on each of your turns at a real table."""
+    from simlab.terminal.flags import overrides_of, rivals_in
+    from simlab.terminal.progress import showing_progress
+
+    if as_json if follow else fresh:
+        raise click.UsageError("--json is for a position file, and --fresh for --follow.")
+    overrides = overrides_of(settings, **flags) | (
+        {"rivals": rivals_in(against)} if against else {}
+    )
+    if follow:
+        from simlab.terminal import following
+
+        with guarded("Run the same command to go on from here."):
+            following.follow(position, overrides, fresh)
+        return
+    with showing_progress() as progress:
+        advice = simlab.advise(position, set=overrides, progress=progress)
     say(advice.to_json().split("\n") if as_json else advice.lines())
 
 

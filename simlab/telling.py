@@ -282,3 +282,8 @@ def _words(items: tuple[Any, ...]) -> list[str]:
     return [
         _word(_one_of(known[0], item) if known and type(item) is int else item) for item in items
     ]
+
+
+def value_in_words(value: Any) -> str:
+    """A number, flag or list from a game that a `Teller` follows."""
+    return ", ".join(_words(value)) if isinstance(value, tuple) else _word(value)

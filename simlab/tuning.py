@@ -19,6 +19,7 @@ from simlab.analysis.tables import build_tables
 from simlab.errors import InputError
 from simlab.inputs.problems import Problem
 from simlab.plan import Plan
+from simlab.report.words import columns
 from simlab.run import play
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import put
@@ -30,7 +31,7 @@ from simlab.scenario.players import player_as_value
 from simlab.scenario.ranges import Range, Tune
 from simlab.scenario.settings import DEFAULT_GAMES, MOST_GAMES
 from simlab.store.manifest import games_in
-from simlab.terminal.output import columns, wrap
+from simlab.terminal.output import wrap
 
 _FIRST_STEP = 0.25  # of each range
 _DIGITS = 3  # of a range's width that are kept, so that values can be typed

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pandas as pd
 
 from simlab.report import words
-from simlab.terminal.output import columns
+from simlab.report.words import columns
 
 _MOST_LINES = 12
 
@@ -29,9 +29,9 @@ class Advice:
             return "These moves cannot be told apart."
         return f"Best: {best}. It cannot be told apart from: {'; '.join(others)}."
 
-    def lines(self) -> list[str]:
+    def rows(self) -> list[list[str]]:
         shown = self.moves.head(max(_MOST_LINES, self.moves["contender"].sum()))
-        rows = [["Move", "Win share (95% interval)", "Behind the best"]] + [
+        return [["Move", "Win share (95% interval)", "Behind the best"]] + [
             [
                 move.move,
                 words.share(move.win_share, move.ci_low, move.ci_high),
@@ -41,8 +41,10 @@ class Advice:
             ]
             for rank, move in enumerate(shown.itertuples())
         ]
-        table = columns(rows)
-        if hidden := len(self.moves) - len(shown):
+
+    def lines(self) -> list[str]:
+        table = columns(self.rows())
+        if hidden := len(self.moves) + 1 - len(table):
             table.append(f"  and {words.count(hidden, 'weaker move')}")
         return [self.verdict, *self.remarks, "", *table, "", *self.assumptions]
 

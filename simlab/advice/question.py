@@ -1,16 +1,24 @@
 """Reads a position file. What the table looks like is for each game's `advice` module to read."""
 
+import re
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import simlab.games  # noqa: F401 (registers the built-in games)
+from simlab.advice import readers
+from simlab.advice.playouts import is_learned
 from simlab.engine.match import Player
 from simlab.engine.trials import Position
 from simlab.inputs import values
 from simlab.inputs.names import known_keys, match
 from simlab.inputs.problems import Invalid, Problem, invalid, under
+from simlab.kit import registry
 from simlab.kit.description import Description
-from simlab.scenario.document import Document, Source, read_document
+from simlab.report.words import count
+from simlab.scenario.axes import put, put_rule, split_path
+from simlab.scenario.document import Document, Source, plain, read_document
 from simlab.scenario.library import Library
 from simlab.scenario.planning import read_game
 from simlab.scenario.players import read_player
@@ -21,47 +29,91 @@ _COMMON_KEYS = "game", "players", "rules", "plugins", "rivals", "me", "samples",
 
 
 @dataclass(frozen=True)
-class Question:
-    document: Document
+class Table:
+    """What stays the same from turn to turn."""
+
     game: Description
+    words: Any  # the game's module `advice`
     rules: Any
     players: int
-    position: Position
-    situation: Any  # the game's model of the file
-    me: Player
-    rival: Player
+    library: Library
+    data: dict[str, Any]
     samples: int | None
     seed: int
 
-    @property
-    def words(self) -> Any:
-        """The game's module `advice`."""
-        assert self.game.extras.advice
-        return self.game.extras.advice()
+    def player(self, value: Any) -> Player:
+        chosen = value or self.words.usual_strategy(self.rules, self.players)
+        found = read_player(chosen, self.library, self.rules)
+        if found.budget:
+            raise invalid("rollout is too slow to play games out with. Name its base.")
+        return found
 
-    @property
-    def lineup(self) -> tuple[Player, ...]:
-        mover = self.position.mover
-        return tuple(self.me if seat == mover else self.rival for seat in range(self.players))
+    def lineup(self, mover: int) -> tuple[Player, ...]:
+        lineup = under("rivals", self._rivals, mover)
+        lineup.insert(mover, under("me", self.player, self.data.get("me")))
+        return tuple(lineup)
+
+    def _rivals(self, mover: int) -> list[Player]:
+        """One for all, a list in the order of the seats, or a mapping by seat."""
+        given, seats = self.data.get("rivals"), [s + 1 for s in range(self.players) if s != mover]
+        if isinstance(given, dict) and any(re.match(r"(?i)(seat[ _]*)?\d", key) for key in given):
+            by_seat = readers.by_seat(given, self.player)
+            if stray := by_seat.keys() - seats:
+                raise invalid(f"no rival has seat {min(stray)}; you have seat {mover + 1}.")
+            return [by_seat.get(seat) or self.player(None) for seat in seats]
+        if not isinstance(given, list) or len(given) == 1:
+            return [self.player(given[0] if isinstance(given, list) else given)] * len(seats)
+        if len(given) != len(seats):
+            raise invalid(f"names {len(given)} strategies for {count(len(seats), 'rival')}.")
+        return [under(str(number), self.player, each) for number, each in enumerate(given, 1)]
+
+
+@dataclass(frozen=True)
+class Question:
+    document: Document
+    table: Table
+    situation: Any  # the game's model of the file
+    position: Position
+    lineup: tuple[Player, ...]
 
     def check_against(self, reads: list[frozenset[str] | None]) -> None:
         """No assumed strategy may read what the file leaves open. One in Python may read all."""
         for player, fields in zip(self.lineup, reads, strict=True):
             for field, what in self.situation.untold(fields or frozenset()).items():
-                if fields is None or field in fields:
+                if (fields is None or field in fields) and not is_learned(player):
                     verb = "reads" if fields else "has compiled=False, so it may read"
                     raise self.document.error([Problem((), f"{player.label} {verb} {what}")])
 
 
-def read_question(source: Source) -> Question:
+def read_question(source: Source, overrides: Mapping[str, Any] | None = None) -> Question:
     document = read_document(source, "position")
     try:
-        return _read(document)
+        override(document, overrides or {})
+        table = read_table(document)
+        own = {key: value for key, value in table.data.items() if key not in _COMMON_KEYS}
+        situation = table.words.Situation.read(own)
+        position = situation.position(table.rules, table.players)
+        return Question(document, table, situation, position, table.lineup(position.mover))
     except Invalid as error:
         raise document.error(error.problems) from None
 
 
-def _read(document: Document) -> Question:
+def override(document: Document, overrides: Mapping[str, Any]) -> None:
+    data = document.data
+    for path in sorted(overrides, key=lambda path: (path != "game", path.count("."))):
+        top, *keys = split_path(path)
+        key, value = match(top, data) or top, plain(overrides[path])
+        name = match(str(data.get(match("game", data) or "")), registry.built_in_games)
+        document.overridden.append((top, *keys))
+        if top == "rules" and name:
+            rules = registry.built_in_games[name].rules
+            data[key] = under(top, put_rule, data.get(key), tuple(keys), value, rules)
+        else:
+            data[key] = under(top, put, data.get(key), tuple(keys), value)
+
+
+def read_table(document: Document, other_keys: Collection[str] | None = None) -> Table:
+    """`other_keys` are those of the game's positions, unless they are given."""
     given = {key.strip().lower(): value for key, value in document.data.items()}
     folder = document.path.expanduser().parent if document.path else Path()
     paths = under("plugins", plugin_paths, given.get("plugins"), folder)
@@ -72,25 +124,14 @@ def _read(document: Document) -> Question:
     if not game.extras.advice:
         raise invalid("advice is for the built-in games. Try `simlab play`, and its hints.", "game")
     words = game.extras.advice()
-    data = known_keys(document.data, (*_COMMON_KEYS, *words.Situation.model_fields))
+    data = known_keys(document.data, (*_COMMON_KEYS, *(other_keys or words.Situation.model_fields)))
     if "players" not in data:
         raise invalid("is missing.", "players")
     players = under("players", values.whole, data["players"], game.players[0], game.players[-1])
     rules = under("rules", game.rules.read, data.get("rules") or {})
-    situation = words.Situation.read({k: v for k, v in data.items() if k not in _COMMON_KEYS})
-    position = situation.position(rules, players)
-    library = Library(game, plugged_in)
-
-    def player(key: str) -> Player:
-        chosen = data.get(key) or words.usual_strategy(rules, players)
-        found = under(key, read_player, chosen, library, rules)
-        if found.budget:
-            raise invalid("rollout is too slow to play games out with. Name its base.", key)
-        return found
 
     def number(key: str, least: int, most: int) -> int | None:
         return under(key, values.whole, data[key], least, most) if key in data else None
 
     samples, seed = number("samples", 1, MOST_SAMPLES), number("seed", 0, 2**64 - 1) or 0
-    me, rival = player("me"), player("rivals")
-    return Question(document, game, rules, players, position, situation, me, rival, samples, seed)
+    return Table(game, words, rules, players, Library(game, plugged_in), data, samples, seed)

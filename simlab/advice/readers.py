@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic import BeforeValidator
 
@@ -10,6 +10,7 @@ from simlab.inputs import values
 from simlab.inputs.names import one_of, quote
 from simlab.inputs.problems import invalid, under
 
+_T = TypeVar("_T")
 _MOST = 10_000  # the game checks its own limits, in its own words
 
 
@@ -24,13 +25,41 @@ def _items(value: Any) -> list[Any]:
     return value if isinstance(value, list) else re.findall(r"[^\s,;]+", str(value))
 
 
+def _in_full(name: Any, names: tuple[str, ...]) -> Any:
+    """A colour may be cut short, down to its initial."""
+    starting = [each for each in names if name and each.startswith(str(name).lower())]
+    return starting[0] if len(starting) == 1 else name
+
+
+def spelt_out(word: Any, names: tuple[str, ...]) -> list[Any]:
+    """`ygg` is three cards."""
+    letters = [_in_full(letter, names) for letter in str(word)]
+    is_a_run = _in_full(word, names) not in names and all(each in names for each in letters)
+    return letters if is_a_run else [word]
+
+
 def colour(value: Any, names: tuple[str, ...]) -> int:
-    return names.index(one_of(value, names, "colour"))
+    return names.index(one_of(_in_full(value, names), names, "colour"))
 
 
 def cards(value: Any, names: tuple[str, ...]) -> tuple[int, ...]:
-    """Colours in order: `[red, blue]` or `red blue`."""
-    return tuple(colour(item, names) for item in _items(value))
+    """Colours in order: `[red, blue]`, `red blue`, `r b` or `rb`."""
+    return tuple(colour(card, names) for item in _items(value) for card in spelt_out(item, names))
+
+
+def _keys_in_full(value: Any, names: tuple[str, ...]) -> Any:
+    if not isinstance(value, dict):
+        return value
+    found = {}
+    for key, item in value.items():
+        if (name := _in_full(key, names)) in found:
+            raise invalid(f"{name} is given twice.", key)
+        found[name] = item
+    return found
+
+
+def each_colour(value: Any, names: tuple[str, ...], most: int) -> tuple[int, ...]:
+    return values.Counts(names, most)(_keys_in_full(value, names))
 
 
 def lists_of_cards(value: Any, names: tuple[str, ...]) -> tuple[tuple[int, ...], ...]:
@@ -43,7 +72,7 @@ def pile(value: Any, names: tuple[str, ...]) -> tuple[int, ...]:
     """How many of each colour: a mapping that may leave colours out, or the cards by name."""
     counts = values.Counts(names, _MOST)
     if isinstance(value, dict):
-        return counts(dict.fromkeys(names, 0) | counts.by_name(value))
+        return counts(dict.fromkeys(names, 0) | counts.by_name(_keys_in_full(value, names)))
     if all(str(item)[:1].isalpha() for item in _items(value)):
         return tuple(map(cards(value, names).count, range(len(names))))
     return counts(value)
@@ -53,16 +82,22 @@ def numbers(value: Any) -> tuple[int, ...]:
     return tuple(values.whole(item, 0, _MOST) for item in _items(value))
 
 
-def colours_by_seat(value: Any, names: tuple[str, ...]) -> dict[int, int]:
+def by_seat(value: Any, read: Callable[..., _T], *arguments: Any) -> dict[int, _T]:
     if not isinstance(value, dict):
-        raise invalid(f"expected seats and colours, like {{2: {names[1]}}}, not {quote(value)}.")
-    found: dict[int, int] = {}
-    for key, name in value.items():
+        raise invalid(f"expected a mapping by seat, like {{2: …}}, not {quote(value)}.")
+    found: dict[int, _T] = {}
+    for key, item in value.items():
         seat = under(key, values.whole, re.sub(r"(?i)^seat[ _]*", "", key), 1, _MOST)
         if seat in found:
             raise invalid(f"seat {seat} is given twice.", key)
-        found[seat] = under(key, colour, name, names)
+        found[seat] = under(key, read, item, *arguments)
     return found
+
+
+def colours_by_seat(value: Any, names: tuple[str, ...]) -> dict[int, int]:
+    if not isinstance(value, dict):
+        raise invalid(f"expected seats and colours, like {{2: {names[1]}}}, not {quote(value)}.")
+    return by_seat(value, colour, names)
 
 
 def check_seats(key: str, seats: Any, players: int) -> None:

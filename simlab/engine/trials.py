@@ -209,3 +209,10 @@ class PositionTrials(Trials):
         forced = np.repeat(np.transpose(moves) + 1, samples, axis=1)
         given = repeated(new_keys(seeds, samples), len(moves)) | {"_move": forced}
         return self.worth(given).reshape(len(moves), samples)
+
+    def ends(self, position: Position, move: Move, games: int, field: str) -> np.ndarray:
+        """A field as each of some games ends after this move."""
+        self._load(position)
+        forced = np.repeat(np.transpose([move]) + 1, games, axis=1)
+        given = new_keys(np.random.default_rng(0), games) | {"_move": forced}
+        return self.play(given, [field])[field]

@@ -42,6 +42,8 @@ class Extras:
     advice: Callable[[], Any] | None = None
     exact: Callable[[], Any] | None = None
     position: Callable[[], Any] | None = None  # lets games start from a position
+    board: Callable[[], Any] | None = None  # for a player at the keyboard
+    following: Callable[[], Any] | None = None
 
 
 @dataclass(frozen=True, eq=False)

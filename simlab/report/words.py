@@ -110,6 +110,11 @@ def told_apart(descriptions: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
     ]
 
 
+def columns(rows: list[list[str]], indent: str = "  ") -> list[str]:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
+
+
 def capital(text: str) -> str:
     """For text that starts with our own words: a user's name must stay as typed."""
     return text[:1].upper() + text[1:]

@@ -11,10 +11,10 @@ from simlab.learn.players import taught
 from simlab.learn.shelf import Shelf
 from simlab.learn.training import Lesson, Training, is_finished
 from simlab.plan import AxisValue, Cell, Plan
+from simlab.report.words import columns
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import SEATINGS
 from simlab.scenario.choices import as_typed
-from simlab.terminal.output import columns
 
 _MOST_ROWS = 40
 _IN_LANES = "runs in lanes"

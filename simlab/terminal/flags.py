@@ -1,5 +1,7 @@
 """Turns `--set`, `--games` and `--seed` into a scenario's overrides."""
 
+import re
+from collections.abc import Sequence
 from typing import Any
 
 from simlab.errors import InputError
@@ -20,3 +22,12 @@ def overrides_of(settings: tuple[str, ...], **flags: str | None) -> dict[str, An
         # Other text stays whole, even with a colon or a # in it.
         overrides[path] = read_value(value) if value[0] in "[{'\"" or value == "null" else value
     return overrides
+
+
+def rivals_in(typed: Sequence[str]) -> list[Any]:
+    """Each `--against` is a mapping, or names with commas between them."""
+    return [
+        rival
+        for text in typed
+        for rival in ([read_value(text)] if "{" in text else re.split(r"\s*,\s*", text.strip()))
+    ]

@@ -66,11 +66,6 @@ def wrap(text: str, first: str = "", rest: str = "") -> list[str]:
     ) or [first.rstrip()]
 
 
-def columns(rows: list[list[str]], indent: str = "  ") -> list[str]:
-    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
-
-
 @contextmanager
 def guarded(after_interruption: str = "") -> Iterator[None]:
     try:

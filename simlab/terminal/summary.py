@@ -3,7 +3,8 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from simlab.terminal.output import columns, wrap
+from simlab.report.words import columns
+from simlab.terminal.output import wrap
 
 if TYPE_CHECKING:
     from simlab.results import Results

@@ -1,5 +1,6 @@
 import json
 import random
+import re
 from pathlib import Path
 
 import pytest
@@ -187,3 +188,60 @@ def test_rivals_who_always_make_mistakes_are_random_ones(position, rival):
     # Twice the width of a 95% interval is over five standard errors of the difference.
     allowed = 2 * (random_ones["ci_high"] - random_ones["ci_low"])
     assert ((clumsy["win_share"] - random_ones["win_share"]).abs() < allowed).all()
+
+
+def test_colours_may_be_initials_and_keys_may_be_set():
+    short = {"hand": "yyggrrrrbb", "row": "b r g", "locked": {2: "g"}, "rows": None}
+    short |= {"points": dict(zip("ygrbp", [2, 0, 2, 1, 1], strict=True)), "seen": "yygrrbbbpp"}
+    assert shares(FASHION | short).equals(shares(FASHION))
+    changed = simlab.advise(FASHION, set={"locked.2": "red", "rivals": "casual"}).moves
+    assert changed.equals(simlab.advise(FASHION | {"locked": {2: "r"}, "rivals": "casual"}).moves)
+
+
+def test_points_that_the_cards_cannot_have_given_are_refused():
+    position = FASHION | {"month": 2, "hand": "yyyrrrbbbpp", "rows": None, "seen": "ggggy"}
+    with pytest.raises(simlab.InputError, match="can have given"):
+        simlab.advise(position | {"points": [2, 1, 0, 0, 0]})
+    assert len(shares(position | {"points": [1, 2, 0, 0, 0]}))
+
+
+def test_each_rival_can_have_a_style_of_its_own():
+    def shy(view, colour):
+        return -view.display[colour]
+
+    shy = strategy_for(miss_magix.strategy, shy)
+    position = MAGIX | {"display": [2, 1, 0], "taken": [0, 3, 0]}
+    position |= {"rules": {"deck": [2, 4, 0], "display": 3}, "scores": [1, 2, 0], "samples": 20_000}
+    # I take the single card and have two. Seat 2 has four if it is the one that takes the pair.
+    for rivals, share in ({2: "greedy", 3: shy}, 0), ([shy, "greedy"], 1 / 3):
+        assert shares(position | {"rivals": rivals})["win_share"]["go for pink"] == pytest.approx(
+            share, abs=0.01
+        )
+    with pytest.raises(simlab.InputError, match="no rival has seat 1"):
+        simlab.advise(position | {"rivals": {1: "greedy"}})
+
+
+def test_it_says_when_other_rivals_would_change_the_move():
+    # It is the last round, and I am two cards ahead.
+    def for_pink(view, colour):
+        return colour == 1
+
+    position = {"game": "miss_magix", "players": 2, "rules": {"deck": [4, 2, 2]}, "me": "greedy"}
+    position |= {"display": [2, 1, 1], "scores": [3, 1], "taken": [2, 1, 1], "samples": 8000}
+    advice = simlab.advise(position | {"rivals": strategy_for(miss_magix.strategy, for_pink)})
+    assert advice.verdict.startswith("These moves cannot be told apart")
+    assert "Why: orange is worth 2 cards" in advice.remarks[1]
+    # A duel over the pair is lost a third of the time, and then the scores are level.
+    gap = re.search(r"against greedy, go for \w+ is better by ([\d.]+) points", advice.remarks[2])
+    assert float(gap[1]) == pytest.approx(100 / 6, abs=2.5)
+
+
+def test_it_says_what_the_last_card_of_a_month_gives():
+    position = FASHION | {"row": "blue red green red", "locked": {1: "green", 2: "red"}}
+    advice = simlab.advise(position | {"hand": {"pink": 10}})
+    assert advice.verdict == "Your only move: play pink."
+    advice = simlab.advise(position | {"hand": {"pink": 5, "yellow": 5}})
+    card = advice.moves["play"][0]
+    assert advice.remarks[0].startswith(
+        f"Why: after {card}, this month gives your red 2 and {card} 1; a rival goes on to lock"
+    )

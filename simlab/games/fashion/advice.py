@@ -1,12 +1,16 @@
 """A Fashion position as a player types it, and its moves in words."""
 
+import itertools
+from dataclasses import replace
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
-from simlab.engine.trials import UNSCRIPTED, Move
+from simlab.engine.trials import UNSCRIPTED, Move, PositionTrials
+from simlab.games.fashion import pasts
 from simlab.games.fashion.options import (
     COLOUR_NAMES,
     MOST_AWARD,
@@ -16,12 +20,14 @@ from simlab.games.fashion.options import (
     Rules,
 )
 from simlab.games.fashion.position import COLOURS, Numbers, Position
-from simlab.games.fashion.rules import Fashion
-from simlab.inputs.models import Model, counts, optional, whole_number
+from simlab.inputs import values
+from simlab.inputs.models import Model, optional, whole_number
 from simlab.inputs.problems import invalid
-from simlab.kit.setting import setting_of
 from simlab.report import words
 
+OTHER_RIVALS = "casual", "robust"
+_MOST_POINTS = 2 * MOST_AWARD * MOST_MONTHS
+_Months = Annotated[dict[int, int] | None, reads(readers.by_seat, values.whole, 1, MOST_MONTHS)]
 _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
 
 
@@ -31,20 +37,39 @@ class Situation(Model):
     seat: Annotated[int | None, optional(whole_number(1, 5))] = None
     row: Annotated[Numbers | None, reads(readers.cards, COLOUR_NAMES)] = None
     locked: Annotated[dict[int, int] | None, reads(readers.colours_by_seat, COLOUR_NAMES)] = None
+    lock_months: _Months = None
     # The finished months: their rows, or just what came of them.
     rows: Annotated[tuple[Numbers, ...] | None, reads(readers.lists_of_cards, COLOUR_NAMES)] = None
-    points: Annotated[
-        Numbers | None, optional(counts(COLOUR_NAMES, 2 * MOST_AWARD * MOST_MONTHS))
-    ] = None
+    points: Annotated[Numbers | None, reads(readers.each_colour, COLOUR_NAMES, _MOST_POINTS)] = None
     seen: _Pile = None
 
     def untold(self, fields_read: frozenset[str]) -> dict[str, str]:
         untold = {}
         if self.month > 1 and self.rows is None:
             untold["history"] = "the finished months. List them under `rows`."
-        if self.locked:
-            untold["lock_month"] = "when each player locked, which a position does not say."
+        if self.locked and not self.lock_months:
+            untold["lock_month"] = "when each player locked. Give that as `lock_months`."
         return untold
+
+    def guessed(self) -> list[str]:
+        """What is made up for an expert, which reads all that a player could remember."""
+        keys = {"history": "`rows`", "lock_month": "`lock_months`"}
+        missing = words.listing([keys[field] for field in self.untold(frozenset())], "and")
+        return [f"For expert, {missing} are made up at random, to fit the rest."] * bool(missing)
+
+    def guess(self, position: Position, seeds: np.random.Generator) -> Position:
+        untold, rules = self.untold(frozenset()), position.rules
+        if "history" in untold:
+            months = pasts.months_for(position.points, position.seen_before, rules) or []
+            rows = [
+                months[m][seeds.integers(len(months[m]))] for m in seeds.permutation(len(months))
+            ]
+            position = replace(position, history=pasts.with_points(rows, rules))
+        if "lock_month" in untold:
+            latest = max(self.month - 1, 1)
+            locks = (month and int(seeds.integers(latest)) + 1 for month in position.lock_month)
+            position = replace(position, lock_month=tuple(locks))
+        return position
 
     def position(self, rules: Rules, players: int) -> Position:
         if self.month > rules.months:
@@ -66,7 +91,12 @@ class Situation(Model):
                 )
         readers.check_seats("locked", locked, players)
         colours = tuple(locked.get(seat + 1, NO_COLOUR) for seat in range(players))
-        months = tuple(self.month * (colour != NO_COLOUR) for colour in colours)
+        when = self.lock_months or dict.fromkeys(locked, self.month)
+        if when.keys() != locked.keys():
+            raise invalid("must name the same seats as `locked`.", "lock_months")
+        if max(when.values(), default=0) > self.month:
+            raise invalid(f"has a month after this one, month {self.month}.", "lock_months")
+        months = tuple(when.get(seat + 1, 0) for seat in range(players))
         mover = self._mover(rules, players)
         return Position(
             rules, colours, months, mover, hand, self.month - 1, row, points, seen, history
@@ -80,7 +110,7 @@ class Situation(Model):
                 raise invalid("is missing. Give `points` and `seen`, or list the `rows`.", missing)
             _check_totals(self.points, self.seen, finished, rules)
             return (), self.points, self.seen
-        rows, history, points = self.rows or (), [], none
+        rows = self.rows or ()
         if len(rows) != finished:
             raise invalid(f"month {self.month} follows {finished} rows, not {len(rows)}.", "rows")
         for number, row in enumerate(rows, 1):
@@ -88,8 +118,8 @@ class Situation(Model):
                 raise invalid(
                     f"a finished row has {ROW} cards, not {len(row)}.", "rows", str(number)
                 )
-            points = tuple(map(sum, zip(points, awards(row, rules), strict=True)))
-            history.append((row, points))
+        history = pasts.with_points(list(rows), rules)
+        points = history[-1][1] if history else none
         seen = tuple(sum(row.count(colour) for row in rows) for colour in range(COLOURS))
         for key, given, found in ("points", self.points, points), ("seen", self.seen, seen):
             if given not in (None, found):
@@ -97,7 +127,7 @@ class Situation(Model):
                     f"{name} {n}" for name, n in zip(COLOUR_NAMES, found, strict=True)
                 )
                 raise invalid(f"does not fit the finished months, which give {by_name}.", key)
-        return tuple(history), points, seen
+        return history, points, seen
 
     def _mover(self, rules: Rules, players: int) -> int:
         """The row says whose turn it is, but for the forced lock, which comes before the row."""
@@ -122,10 +152,6 @@ class Situation(Model):
         return seat - 1
 
 
-def awards(row: Numbers, rules: Rules) -> list[int]:
-    return setting_of(Fashion, rules, 2).without_state().awards(row)
-
-
 def _check_totals(points: Numbers, seen: Numbers, months: int, rules: Rules) -> None:
     if sum(seen) != ROW * months:
         should = f"{words.count(months, 'finished month')} showed {ROW * months}"
@@ -142,6 +168,9 @@ def _check_totals(points: Numbers, seen: Numbers, months: int, rules: Rules) -> 
         if gained > min(months, cards) * max(first, second) + both * (cards // ROW) * second:
             cause = f"{words.count(cards, 'card')} in {words.count(months, 'month')}"
             raise invalid(f"{name} cannot have {gained} points from {cause}.", "points")
+    if pasts.months_for(points, seen, rules) is None:
+        rows = f"{months} rows" if months > 1 else "row"
+        raise invalid(f"no {rows} of the cards under `seen` can have given these.", "points")
 
 
 def usual_strategy(rules: Rules, players: int) -> str:
@@ -169,3 +198,36 @@ def remarks(
     if lock["contender"] and wait["contender"]:
         return moves, [f"Locking now and waiting cannot be told apart: {figures}."]
     return moves, [f"{'Lock now' if lock['contender'] else 'Do not lock yet'}: {figures}."]
+
+
+def reason(position: Position, move: Move, trials: PositionTrials) -> str:
+    card, rules, mover = move[0], position.rules, position.mover
+    clauses = []
+    if card != UNSCRIPTED:
+        row = *position.row, card
+        rests = itertools.product(range(COLOURS), repeat=ROW - len(row))
+        gains = np.mean([pasts.awards(row + rest, rules) for rest in rests], axis=0)
+        mine = position.colour[mover] if move[1] == UNSCRIPTED else move[1]
+        named = dict.fromkeys(
+            [*np.argsort(-gains, kind="stable")[:2].tolist(), *{mine} - {NO_COLOUR}]
+        )
+        listed = words.listing(
+            f"{'your ' * (c == mine)}{COLOUR_NAMES[c]} {words.number(round(gains[c], 1))}"
+            for c in named
+            if gains[c] or c == mine
+        )
+        verb = "gives" if len(row) == ROW else "should give"
+        clauses.append(f"after {COLOUR_NAMES[card]}, this month {verb} {listed or 'nothing'}")
+    else:
+        held = "your last card is" if position.hand[move[1]] else "you hold none of"
+        points = words.count(position.points[move[1]], "point")
+        clauses.append(f"{COLOUR_NAMES[move[1]]} has {points}, and {held} that colour")
+    rivals = [s for s, held in enumerate(position.colour) if held == NO_COLOUR and s != mover]
+    if rivals:
+        games = 2048 if trials.table else 64
+        taken = np.bincount(trials.ends(position, move, games, "colour")[rivals].ravel())
+        share = words.rough(taken.max() / games)
+        clauses.append(
+            f"a rival goes on to lock {COLOUR_NAMES[taken.argmax()]} in {share} of games"
+        )
+    return f"Why: {'; '.join(clauses)}."

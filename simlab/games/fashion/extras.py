@@ -36,6 +36,18 @@ def _position() -> Any:
     return position
 
 
+def _board() -> Any:
+    from simlab.games.fashion import board
+
+    return board
+
+
+def _following() -> Any:
+    from simlab.games.fashion import following
+
+    return following
+
+
 EXTRAS = Extras(
     "robust",
     counted.Counted,
@@ -45,4 +57,6 @@ EXTRAS = Extras(
     _narrated,
     _advice,
     position=_position,
+    board=_board,
+    following=_following,
 )

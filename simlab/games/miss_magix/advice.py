@@ -6,15 +6,16 @@ import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
-from simlab.engine.trials import Move
+from simlab.engine.trials import Move, PositionTrials
 from simlab.errors import InputError
-from simlab.games.miss_magix import equilibrium
+from simlab.games.miss_magix import equilibrium, odds
 from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, MOST_ROUNDS, NO_COLOUR, Rules
 from simlab.games.miss_magix.position import Numbers, Position, Round
 from simlab.inputs.models import Model, optional, whole_number
 from simlab.inputs.problems import invalid
 from simlab.report import words
 
+OTHER_RIVALS = "greedy", "any_pile"
 _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
 _NONE = (0,) * COLOURS
 _UNTOLD = Round((), (), (), ())
@@ -37,6 +38,10 @@ class Situation(Model):
         if self.round is None and "game.perfect_play" not in fields_read:
             untold["_rounds"] = "the number of the round. Give it as `round`."
         return untold
+
+    def guessed(self) -> list[str]:
+        """Nothing, as an expert reads only what is on the table."""
+        return []
 
     def position(self, rules: Rules, players: int) -> Position:
         display, taken, banned = self.display or _NONE, self.taken or _NONE, self.banned or {}
@@ -107,3 +112,19 @@ def remarks(
         f"and wins at least {words.percent(perfect.value)} against any rival."
     )
     return moves.assign(equilibrium=moves["colour"].map(chances)), [remark]
+
+
+def reason(position: Position, move: Move, trials: PositionTrials) -> str:
+    (colour,), rules = move, trials.match.rules
+    prize = min(position.display[colour], 1) if rules.prize_is_one else position.display[colour]
+    rivals = [seat for seat in range(len(position.ban)) if seat != position.mover]
+    banned = [seat + 1 for seat in rivals if position.ban[seat] == colour]
+    worth = f"Why: {COLOUR_NAMES[colour]} is worth {words.count(prize, 'card')}"
+    if len(banned) == len(rivals):
+        return f"{worth}, and no rival may go for it."
+    bans = [f"seat {seat} is banned from it" for seat in banned]
+    chance = words.rough(float(odds.chance_of_a_winner(rules.die, 2)) / 2)
+    duel = f"if one rival goes for it too, you win {chance} of the duels"
+    is_largest = position.display[colour] == max(position.display)
+    crowd = ["a larger pile may draw the rivals away"] * (not is_largest)
+    return "; ".join([worth, *bans, *crowd, duel]) + "."

@@ -42,6 +42,18 @@ def _position() -> Any:
     return position
 
 
+def _board() -> Any:
+    from simlab.games.miss_magix import board
+
+    return board
+
+
+def _following() -> Any:
+    from simlab.games.miss_magix import following
+
+    return following
+
+
 EXTRAS = Extras(
     "by_shape",
     counted.Counted,
@@ -52,4 +64,6 @@ EXTRAS = Extras(
     _advice,
     _exact,
     position=_position,
+    board=_board,
+    following=_following,
 )

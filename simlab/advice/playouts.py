@@ -1,0 +1,25 @@
+"""How many games an answer is worth waiting for, and when a gap is more than their noise."""
+
+import numpy as np
+
+from simlab.engine.match import Player
+from simlab.engine.trials import Trials
+
+# Over all moves. Each takes a second or two.
+_COMPILED, _LEARNED, _IN_PYTHON = 1_200_000, 100_000, 4000
+_STANDARD_ERRORS = 3.5  # wide, as the best of many moves is compared
+
+
+def is_learned(player: Player) -> bool:
+    return any(part.name == "expert" and not part.hides_built_in for part in player.parts)
+
+
+def playouts_for(trials: Trials) -> int:
+    if not trials.table:
+        return _IN_PYTHON
+    return _LEARNED if any(map(is_learned, trials.match.lineup)) else _COMPILED
+
+
+def is_clear(gaps: np.ndarray) -> bool:
+    """Whether the mean of these independent differences is above zero."""
+    return bool(gaps.mean() > _STANDARD_ERRORS * gaps.std(ddof=1) / len(gaps) ** 0.5)

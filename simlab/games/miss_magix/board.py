@@ -1,0 +1,30 @@
+"""Miss Magix as a player at the keyboard sees it."""
+
+from typing import Any
+
+from simlab.games.miss_magix.narration import Narrated
+
+QUESTIONS = {"choose": "Which colour do you go for?"}
+Watched = Narrated  # choices are told once they are shown, and nothing else is secret
+
+
+def board(view: Any) -> list[Any]:
+    seats = sorted([view, *view.rivals], key=lambda player: player.seat)
+    who = ["you" if player is view else f"seat {player.seat}" for player in seats]
+    rows = [
+        [
+            name,
+            f"{view.display[colour]} {'#' * view.display[colour]}",
+            str(view.stack[colour]),
+            ", ".join(each for each, p in zip(who, seats, strict=True) if p.banned[colour]),
+        ]
+        for colour, name in enumerate(view._game.colours)
+    ]
+    cards = ", ".join(f"{each}: {p.score}" for each, p in zip(who, seats, strict=True))
+    return [[["", "On display", "In the stack", "Banned"], *rows], f"  Cards taken by {cards}"]
+
+
+def why_not(view: Any, decision: str, colour: int) -> str | None:
+    if decision == "choose" and view.banned[colour]:
+        return f"You rolled a heart, so you are banned from {view._game.colours[colour]}."
+    return None

@@ -1,0 +1,78 @@
+"""Draws one player's view of any game."""
+
+import math
+import re
+from typing import Any
+
+from simlab.kit import registry
+from simlab.kit.declared import declared_by
+from simlab.report.words import capital
+from simlab.telling import value_in_words
+from simlab.terminal.conversation import Paragraph
+
+
+def own_board(code: type) -> tuple[Any, set[str]]:
+    """A built-in game's module `board`, which its house rules use too, and the fields it draws."""
+    for game in registry.built_in_games.values():
+        if issubclass(code, game.code) and game.extras.board:
+            return game.extras.board(), set(declared_by(game.code).fields)
+    return None, set()
+
+
+def draw(view: Any, code: type) -> list[Paragraph]:
+    own, drawn = own_board(code)
+    declared, shared = declared_by(code), list[Paragraph]()
+    seats = sorted([view, *view.rivals], key=lambda player: player.seat)
+    table = [[""], *(["You" if each is view else f"Seat {each.seat}"] for each in seats)]
+    for name, field in declared.fields.items():
+        if name in drawn or field.sight not in ("public", "private"):
+            continue
+        title, options = capital(name.replace("_", " ")), list(declared.options.values())
+        if field.sight == "public" and field.per_seat:
+            cells = [_in_words(getattr(each, name), field.most, options) for each in seats]
+            for row, cell in zip(table, [title, *cells], strict=True):
+                row.append(cell)
+            continue
+        title, value = f"Your {title.lower()}" if field.per_seat else title, getattr(view, name)
+        if grid := _grid(value, options) if field.most is None else None:
+            shared += [f"  {title}:", grid]
+        else:
+            shared.append(f"  {title}: {_in_words(value, field.most, options)}")
+    return [*(own.board(view) if own else []), *[table] * (len(table[0]) > 1), *shared]
+
+
+def _names_for(value: tuple[Any, ...], options: list[tuple[str, ...]]) -> tuple[str, ...] | None:
+    """A list that is as long as a decision has named options has a number for each of them."""
+    fitting = {n for n in options if len(n) == len(value) and n[0] not in ("0", "no")}
+    return fitting.pop() if len(fitting) == 1 else None
+
+
+def _in_words(value: Any, most: int | None, options: list[tuple[str, ...]]) -> str:
+    if not isinstance(value, tuple):
+        return value_in_words(value)
+    if value and isinstance(value[0], tuple):
+        return " | ".join(_in_words(each, most, options) for each in value)
+    names = None if most else _names_for(value, options)
+    if not most and all(isinstance(each, bool) for each in value):
+        return (
+            ", ".join(names[at] if names else str(at) for at, on in enumerate(value) if on) or "-"
+        )
+    if names:
+        return ", ".join(f"{name} {n}" for name, n in zip(names, value, strict=True) if n) or "-"
+    return value_in_words(value) if value else "-"
+
+
+def _grid(value: Any, options: list[tuple[str, ...]]) -> list[list[str]] | None:
+    """For lists of lists, and for squares that are named like a1."""
+    if not isinstance(value, tuple):
+        return None
+    if isinstance(value[0], tuple):
+        return [[" ", *map(value_in_words, row)] for row in value]
+    names = _names_for(value, options) or ()
+    if not names or not all(re.fullmatch(r"[a-z]\d+", name) for name in names):
+        return None
+    files, ranks = (list(dict.fromkeys(n[part] for n in names)) for part in (0, slice(1, None)))
+    if math.prod(map(len, (files, ranks))) != len(set(names)):
+        return None
+    marks = {name: str(int(mark) or ".") for name, mark in zip(names, value, strict=True)}
+    return [[" ", " ", *files], *([" ", r, *(marks[f + r] for f in files)] for r in ranks)]

@@ -1,0 +1,86 @@
+"""Asks a person a line at a time, in a terminal or through a pipe."""
+
+import sys
+from collections.abc import Iterable
+from contextlib import ExitStack, suppress
+from functools import partial
+from typing import Any
+
+from rich.console import Console
+from rich.text import Text
+
+from simlab.engine.runner import Runner
+from simlab.report.words import columns
+from simlab.run.progress import Listener, Meter, Progress
+from simlab.terminal.output import printable, wrap
+from simlab.terminal.progress import showing_progress
+
+Paragraph = str | list[list[str]]  # a line, or a table
+# A colour is always named too, so nothing is lost without it.
+_PAINTS = {
+    "yellow": "gold3",
+    "green": "green3",
+    "red": "red1",
+    "blue": "dodger_blue1",
+    "pink": "hot_pink",
+    "orange": "dark_orange",
+    "turquoise": "dark_turquoise",
+    "purple": "medium_purple",
+}
+
+
+class Left(BaseException):
+    """The person has gone. It passes through a game's rules, which cannot catch it."""
+
+
+class Conversation(ExitStack):
+    def __init__(self) -> None:
+        super().__init__()
+        self._console = Console(soft_wrap=True)
+        self._listener: Listener | None = None
+        meter = Meter(self._report)
+        self.runner = Runner(partial(meter.tell, "compiling"), partial(meter.tell, "solving"))
+        stdin: Any = sys.stdin
+        stdin.reconfigure(errors="replace")
+        with suppress(ImportError):
+            import readline  # noqa: F401  (it gives `input` its line editing)
+
+    def _report(self, progress: Progress) -> None:
+        """Progress shows until the next thing is said."""
+        self._listener = self._listener or self.enter_context(showing_progress())
+        self._listener(progress)
+
+    def say(self, paragraphs: Iterable[Paragraph]) -> None:
+        self.close()
+        self._listener = None
+        for paragraph in paragraphs:
+            if isinstance(paragraph, str):
+                indent = " " * (len(paragraph) - len(paragraph.lstrip()))
+                lines = wrap(paragraph.lstrip(), indent, indent + "  ")
+            else:
+                lines = columns(paragraph)
+            for line in lines:
+                text = Text(printable(line, sys.stdout))
+                for name, paint in _PAINTS.items():
+                    text.highlight_regex(rf"(?i)\b{name}\b", f"bold {paint}")
+                self._print(text)
+
+    def _print(self, text: Text) -> None:
+        try:
+            self._console.print(text)
+        except SystemExit:  # as rich answers a closed pipe
+            raise Left from None
+
+    def ask(self, prompt: str) -> str:
+        self.say([])
+        try:
+            line = input(printable(f"{prompt}> ", sys.stdout))
+        except (EOFError, BrokenPipeError):
+            self.say([""])
+            raise Left from None
+        except KeyboardInterrupt:
+            self.say([""])
+            raise
+        if not sys.stdin.isatty():
+            self.say([line])
+        return line.strip()

@@ -1,0 +1,229 @@
+"""`simlab advise --follow`: keeps up with a game at a real table.
+
+The game is its setup and the lines that were typed. After each line it is played anew.
+"""
+
+import io
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from itertools import dropwhile, zip_longest
+from pathlib import Path
+from typing import Any
+
+from ruamel.yaml import YAML
+
+from simlab.advice import advice_on
+from simlab.advice.answer import Advice
+from simlab.advice.entries import Entries, Waiting
+from simlab.advice.question import Table, override, read_question, read_table
+from simlab.engine.keys import keys_of
+from simlab.errors import InputError
+from simlab.files import write_atomically
+from simlab.inputs import values
+from simlab.inputs.names import match, quote
+from simlab.inputs.problems import Invalid, invalid, under
+from simlab.kit.registry import Definitions
+from simlab.kit.setting import setting_of
+from simlab.report import words
+from simlab.scenario.document import Document, read_document
+from simlab.scenario.planning import read_game
+from simlab.telling import seats_in_words
+from simlab.terminal import board
+from simlab.terminal.conversation import Conversation, Left, Paragraph
+from simlab.terminal.seating import usual_rival
+
+_COMMANDS = [
+    ["ok", "you made the move that was advised"],
+    ["more", "shows the advice in full"],
+    ["look", "draws the table"],
+    ["undo", "takes back the last line"],
+    ["write [FILE]", "writes a position file, on your turn"],
+    ["quit", "leaves; the same command goes on from here"],
+]
+_SHARE_OF_PLAYOUTS = 0.4
+
+
+@dataclass(frozen=True)
+class _State:
+    game: Any
+    waiting: Waiting | None  # or the game is over
+
+
+def follow(name: str, overrides: Mapping[str, Any], fresh: bool) -> None:
+    with Conversation() as talk, suppress(Left):
+        try:
+            follower = _Follower(talk, name, overrides, fresh)
+        except Invalid as error:
+            raise Document({}).error(error.problems) from None
+        follower.run()
+
+
+def _as_yaml(data: Mapping[str, Any]) -> bytes:
+    text, yaml = io.BytesIO(), YAML()
+    yaml.default_flow_style = None
+    yaml.dump(dict(data), text)
+    return text.getvalue()
+
+
+class _Follower:
+    def __init__(
+        self, talk: Conversation, name: str, given: Mapping[str, Any], fresh: bool
+    ) -> None:
+        self._talk, self._game = talk, read_game(name, Definitions())
+        if not self._game.extras.following:
+            raise invalid("--follow is for the built-in games.")
+        self._module, self._file = (
+            self._game.extras.following(),
+            Path(f"{self._game.name}.game.yaml"),
+        )
+        self._advice: Advice | None = None
+        self._lines: list[str] = []
+        if fresh or not self._file.exists() or not self._resume(given):
+            self._lines = []
+            self._set_up({"game": self._game.name}, given)
+            talk.say([f"{self._game.title}. The game is kept in {self._file}. Type help for help."])
+        self._state = self._played(self._lines)
+
+    def _resume(self, given: Mapping[str, Any]) -> bool:
+        again = "To start another game, add --fresh."
+        try:
+            saved = read_document(self._file, "game").data
+            self._lines = [values.text(line) for line in saved.pop("entries", None) or []]
+            self._set_up(saved, {})
+            if not self._played(self._lines).waiting:
+                return False
+        except (Invalid, InputError) as error:
+            raise InputError(f"cannot go on from {self._file}: {error} {again}") from None
+        before = self._table.players, self._seat, self._table.rules
+        self._set_up(saved, given)
+        if before != (self._table.players, self._seat, self._table.rules):
+            what = "other players, another seat or other rules"
+            raise InputError(f"{self._file} holds an unfinished game with {what}. {again}")
+        self._talk.say([f"Going on with the game in {self._file}. {again}"])
+        return True
+
+    def _set_up(self, data: Mapping[str, Any], given: Mapping[str, Any]) -> None:
+        """Whatever is missing is asked for."""
+        game, rival = self._game, usual_rival(self._game)
+        document = Document({"rivals": rival, "me": rival} | dict(data))
+        override(document, given)
+        for key in "players", "seat":
+            least, most = (1, self._table.players) if key == "seat" else (2, game.players[-1])
+            while not match(key, document.data):
+                with self._told_off():
+                    prompt = "players" if key == "players" else "your seat"
+                    typed = self._talk.ask(f"{prompt} ({least} to {most})")
+                    if typed.lower() == "quit":
+                        raise Left
+                    document.data[key] = values.whole(typed, least, most)
+            self._table: Table = read_table(document, ("seat",))
+        self._seat = under("seat", values.whole, document.data["seat"], 1, self._table.players) - 1
+        self._table.lineup(self._seat)
+        self._setup = document.data
+
+    @contextmanager
+    def _told_off(self) -> Iterator[None]:
+        try:
+            yield
+        except Invalid as error:
+            self._talk.say([f"{words.capital(str(error))} Nothing was entered."])
+
+    def _played(self, lines: list[str]) -> _State:
+        setting = setting_of(self._module.Followed, self._table.rules, self._table.players)
+        game = setting.game(setting, *keys_of(0, 0, 0), None)
+        vars(game).update(_entries=Entries(lines, tuple(game.colours)), _me=self._seat)
+        try:
+            game.run()
+        except Waiting as waiting:
+            return _State(game, waiting)
+        game._entries.check_is_empty()
+        return _State(game, None)
+
+    def run(self) -> None:
+        self._tell(self._state.game.lines[-8:])
+        while True:
+            waiting = self._state.waiting
+            typed = self._talk.ask(waiting.prompt if waiting else "undo or quit")
+            command, _, rest = typed.partition(" ")
+            name = {"?": "help", "hint": "more", "u": "undo"}.get(command.lower(), command.lower())
+            with self._told_off():
+                if name == "write":
+                    self._write(rest.strip())
+                elif name in ("help", "more", "look", "undo", "quit") and not rest:
+                    getattr(self, f"_{name}")()
+                elif typed:
+                    self._go_to([*self._lines, self._advised() + rest if name == "ok" else typed])
+
+    def _go_to(self, lines: list[str]) -> None:
+        told, state = self._state.game.lines, self._played(lines)
+        self._lines, self._state = lines, state
+        try:
+            write_atomically(self._file, _as_yaml(self._setup | {"entries": lines}))
+        except OSError as error:
+            self._talk.say([f"The game could not be saved in {self._file}: {error.strerror}."])
+        news = dropwhile(lambda pair: pair[0] == pair[1], zip_longest(told, state.game.lines))
+        self._tell([line for _, line in news if line is not None])
+
+    def _tell(self, news: list[str]) -> None:
+        game, waiting = self._state.game, self._state.waiting
+        self._talk.say(news)
+        self._advice = None
+        if not waiting:
+            winners = [seat for seat in game.seats if game.score[seat] == max(game.score)]
+            verdict = f"{seats_in_words(winners)} {'share the victory' if winners[1:] else 'wins'}"
+            self._talk.say(["", f"{verdict}. Final scores: {words.listing(game.score)}."])
+        elif waiting.position:
+            self._look()
+            question = read_question(self._position())
+            self._advice = found = advice_on(question, self._talk.runner, _SHARE_OF_PLAYOUTS)
+            self._talk.say([found.verdict, *found.remarks])
+        elif waiting.explanation:
+            self._talk.say([waiting.explanation])
+
+    def _position(self) -> dict[str, Any]:
+        waiting = self._state.waiting
+        if not waiting or not waiting.position:
+            raise invalid("that is for your own turn.")
+        return self._setup | {key: v for key, v in waiting.position.items() if v is not None}
+
+    def _advised(self) -> str:
+        waiting, found = self._state.waiting, self._advice
+        if not (entry := waiting and found and waiting.entry_for(found.moves.iloc[0])):
+            raise invalid("ok stands for your own move, and that is not the next entry.")
+        return f"{entry} "
+
+    def _help(self) -> None:
+        self._talk.say(
+            ["Type what happens, as much as you like on a line.", self._module.HELP + _COMMANDS]
+        )
+
+    def _more(self) -> None:
+        self._position()
+        assert self._advice
+        self._talk.say([self._advice.rows(), *self._advice.assumptions])
+
+    def _look(self) -> None:
+        game = self._state.game
+        table: list[Paragraph] = board.draw(game.View(game, self._seat), self._game.code)
+        self._talk.say(["", *table, ""])
+
+    def _undo(self) -> None:
+        if not self._lines:
+            raise invalid("nothing has been entered yet.")
+        self._talk.say([f"Taken back: {quote(self._lines[-1])}."])
+        self._go_to(self._lines[:-1])
+
+    def _quit(self) -> None:
+        raise Left
+
+    def _write(self, name: str) -> None:
+        text, game = _as_yaml(self._position()), self._game
+        usual = f"{game.name}_{game.round_name}_{self._state.game._rounds + 1}.yaml"
+        try:
+            with Path(name or usual).expanduser().open("xb") as file:
+                file.write(text)
+        except (OSError, ValueError, RuntimeError) as error:
+            reason = getattr(error, "strerror", None) or error
+            raise invalid(f"cannot write {name or usual}: {reason}.") from None
+        self._talk.say([f"Written. Try: simlab advise {name or usual}"])

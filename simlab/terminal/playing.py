@@ -1,0 +1,261 @@
+"""`simlab play`: a person against bots."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from simlab.advice.coach import Coach, Worths
+from simlab.engine import in_python, search
+from simlab.errors import GameError
+from simlab.inputs.names import nearest, normalise, quote
+from simlab.kit.limits import unwatched
+from simlab.report import words
+from simlab.telling import Teller, seats_in_words
+from simlab.terminal import board
+from simlab.terminal.conversation import Conversation, Left, Paragraph
+from simlab.terminal.seating import Seating
+
+_COMMANDS = {
+    "help": "shows this",
+    "hint": "plays each move out, and ranks them",
+    "look": "draws the table again",
+    "undo": "takes back your last move",
+    "quit": "leaves the game",
+}
+_WIDEST_MENU = 78
+_LEAST_COST, _MOST_HINTS, _MOST_REGRETS = 0.005, 6, 3
+
+
+class _Undone(BaseException):
+    """The game starts again, and goes through the answers that are left."""
+
+
+@dataclass
+class _Answer:
+    option: Any
+    is_typed: bool = False
+    cost: float = 0.0
+    regret: str = ""
+
+
+def play(seating: Seating, coaching: bool) -> None:
+    with Conversation() as talk, suppress(Left):
+        talk.runner.take_over()
+        talk.say(_opening(seating))
+        answers: list[_Answer] = []
+        while True:
+            sitting = _Sitting(talk, seating, answers, coaching)
+            try:
+                sitting.play()
+            except _Undone:
+                continue
+            except Left:
+                talk.say(["You leave the game unfinished."])
+            return talk.say(_regrets(answers) if sitting.coaching else [])
+
+
+def _opening(seating: Seating) -> list[str]:
+    match, game = seating.match, seating.match.game
+    rivals = [
+        f"seat {s + 1} plays {p.label}" for s, p in enumerate(match.lineup) if s != seating.seat
+    ]
+    summary = (game.code.__doc__ or "").strip().partition("\n")[0]
+    return [
+        f"{game.title}, seed {match.seed}",
+        *[summary] * bool(summary),
+        f"{', '.join([f'You are seat {seating.seat + 1}', *rivals])}.",
+        f"Type a move, or {words.listing(_COMMANDS, 'or')}.",
+    ]
+
+
+def _regrets(answers: list[_Answer]) -> list[str]:
+    worst = sorted((each for each in answers if each.cost), key=lambda each: -each.cost)
+    if not worst:
+        return ["", "Coach: none of your moves clearly cost anything."]
+    return ["", "Coach: these cost most.", *(f"  {each.regret}" for each in worst[:_MOST_REGRETS])]
+
+
+class _Sitting:
+    """One run of the rules, from the deal."""
+
+    def __init__(
+        self, talk: Conversation, seating: Seating, answers: list[_Answer], coaching: bool
+    ) -> None:
+        self.talk, self.match, self.seat = talk, seating.match, seating.seat
+        self.coach, self.coaching = Coach(talk.runner, self.match, self.seat), coaching
+        self.answers, self._asked, self._told = answers, 0, 0
+        self._has_moved = False
+        self.drawn: list[Paragraph] = []
+        self._bots = search.with_searchers(talk.runner, self.match, 0, 0)
+        game = self.match.game
+        self._teller = None if game.extras.board else Teller(self.seat, game.round_name)
+
+    def play(self) -> None:
+        match, game = self.match, self.match.game
+        own = game.extras.board
+        code = own().Watched if own else self._teller and self._teller.following(game.code)
+        played = in_python.new_game(match, 0, 0, self._answer, search.searchable(match, code))
+        ended = in_python.play_out(match, played)
+        self.talk.say([*self._news(played, is_over=True), "", *self._ending(ended)])
+
+    def _news(self, game: Any, is_over: bool = False) -> list[str]:
+        if self._teller:
+            return self._teller.news(game, is_over)
+        told, self._told = self._told, len(game.lines)
+        return game.lines[told:]
+
+    def _answer(self, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        is_mine, is_new = seat == self.seat, self._asked == len(self.answers)
+        news = self._news(game) if is_mine else []
+        if is_new and is_mine:
+            with unwatched():
+                # The table says more about a deal than a list of changes does.
+                self.talk.say(news if self._has_moved or not self._teller else [])
+                self.answers.append(_Turn(self, game, decision, legal).answer())
+        elif is_new:
+            self.answers.append(_Answer(self._bots(game, decision, seat, legal)))
+        option = self.answers[self._asked].option
+        self._asked += 1
+        if is_mine:
+            self._has_moved = True
+            self.coach.note(game, decision, option)
+        return bool(option) if game._setting.declared.decisions[decision].is_yes_or_no else option
+
+    def _ending(self, ended: in_python.Finished) -> list[Paragraph]:
+        game = ended.game
+        winners = [seat for seat in game.seats if ended.winners >> seat & 1]
+        if game.players == 1:
+            verdict = "The game is over."
+        elif self.seat in winners:
+            verdict = "You share the victory." if len(winners) > 1 else "You win."
+        else:
+            verdict = f"{seats_in_words(winners)} {'share the victory' if winners[1:] else 'wins'}."
+        names = ["you" if s == self.seat else p.label for s, p in enumerate(self.match.lineup)]
+        rows = [[f"Seat {s + 1}", names[s], f"{game.score[s]:d}"] for s in game.seats]
+        return [f"{verdict} Final scores:", rows]
+
+
+class _Turn:
+    """One decision of the person's."""
+
+    def __init__(self, sitting: _Sitting, game: Any, decision: str, legal: Sequence[bool]) -> None:
+        self._sitting, self._talk, self._game = sitting, sitting.talk, game
+        self._decision, self._legal = decision, legal
+        self._names: tuple[str, ...] = game._setting.declared.options[decision]
+        self._view, self._code = game.View(game, sitting.seat), sitting.match.game.code
+        self._own = board.own_board(self._code)[0]
+        self._are_numbers = any(name.lstrip("-").isdecimal() for name in self._names)
+
+    def answer(self) -> _Answer:
+        if sum(self._legal) == 1:
+            only = self._legal.index(True)
+            self._talk.say([f"  Your only move for {self._decision} is {self._names[only]}."])
+            return _Answer(only)
+        self._look(is_wanted=False)
+        while True:
+            typed = self._talk.ask(self._decision)
+            if isinstance(meant := self._read(typed), int):
+                return self._coached(meant)
+            if meant in _COMMANDS:
+                getattr(self, f"_{meant}")()
+            else:
+                self._talk.say([meant])
+
+    def _menu(self) -> str:
+        allowed = [(at + 1, name) for at, name in enumerate(self._names) if self._legal[at]]
+        return "  ".join(name if self._are_numbers else f"[{at}] {name}" for at, name in allowed)
+
+    def _read(self, typed: str) -> int | str:
+        """An option, a command, or what is wrong. A move wins over a command, unless after a /."""
+        text, names = normalise(typed), [normalise(name) for name in self._names]
+        found = [at for at, name in enumerate(names) if name == text or typed == self._names[at]]
+        if not found and text.isdecimal() and not self._are_numbers and len(text) < 4:
+            found = [int(text) - 1] if 1 <= int(text) <= len(names) else []
+        if not found and (text in _COMMANDS or text == "?"):
+            return "help" if text == "?" else text
+        if not found and text and not (self._are_numbers and text.isdecimal()):
+            start = re.compile("[^_]*_(?:.*_)?".join(map(re.escape, text.split("_")[:8])))
+            found = [at for at, name in enumerate(names) if start.match(name)]
+        allowed = [at for at in found if self._legal[at]]
+        if len(allowed) == 1:
+            return allowed[0]
+        commands = [name for name in _COMMANDS if text and name.startswith(text.lstrip("/"))]
+        if len(meant := [self._names[at] for at in allowed] or (not found) * commands) > 1:
+            return f"{quote(typed)} could be {words.listing(meant, 'or')}."
+        if found:
+            why = self._own and self._own.why_not(self._view, self._decision, found[0])
+            why = why or f"The rules do not allow {self._names[found[0]]} now."
+        elif commands:
+            return commands[0]
+        else:
+            near = nearest(typed, [*self._names, *_COMMANDS])
+            why = f"{quote(typed)} is no move.{f' Did you mean {near}?' * bool(near)}" * bool(typed)
+        return f"{why} Type help, or choose from  {self._menu()}".lstrip()
+
+    def _look(self, is_wanted: bool = True) -> None:
+        table = board.draw(self._view, self._code)
+        question = getattr(self._own, "QUESTIONS", {}).get(self._decision)
+        question = question or f"{words.capital(self._decision.replace('_', ' '))}?"
+        is_new, self._sitting.drawn = is_wanted or table != self._sitting.drawn, table
+        menu: list[Paragraph] = [f"{question}  {self._menu()}"]
+        if len(menu[0]) > _WIDEST_MENU and not self._are_numbers:
+            items = [*self._menu().split("  "), "", ""]
+            menu = [question, [items[at : at + 3] for at in range(0, len(items) - 2, 3)]]
+        self._talk.say([*["", *table, ""] * is_new, *menu])
+
+    def _help(self) -> None:
+        how = "its number" if self._are_numbers else "its name, the start of it, or its number"
+        self._talk.say([f"Type a move as {how}:  {self._menu()}", [*map(list, _COMMANDS.items())]])
+
+    def _quit(self) -> None:
+        raise Left
+
+    def _undo(self) -> None:
+        answers = self._sitting.answers
+        typed = [at for at, answer in enumerate(answers) if answer.is_typed]
+        if not typed:
+            return self._talk.say(["You have made no move yet."])
+        del answers[typed[-1] :]
+        self._talk.say(["Your last move is taken back."])
+        raise _Undone
+
+    @cached_property
+    def _worths(self) -> Worths | None:
+        try:
+            return self._sitting.coach.worths(self._game, self._decision, self._legal)
+        except GameError as error:
+            self._talk.say([f"There is no advice: {error}"])
+            self._sitting.coaching = False
+            return None
+
+    def _hint(self) -> None:
+        if not (worths := self._worths):
+            return
+        match = self._sitting.match
+        is_score = match.game.objective == "score"
+        rows = [["Move", "Score" if is_score else "Win share", ""]]
+        for option, mean in zip(worths.options, worths.samples.mean(axis=1), strict=True):
+            is_close = len(rows) > 1 and not worths.cost_of(option)
+            worth = words.number(round(mean, 2)) if is_score else words.percent(mean)
+            rows.append([self._names[option], worth, "too close to call" * is_close])
+        me = match.lineup[self._sitting.seat].label
+        self._talk.say([rows[: _MOST_HINTS + 1], f"  That is if you then play as {me}."])
+
+    def _coached(self, option: int) -> _Answer:
+        worths = self._worths if self._sitting.coaching else None
+        if not worths or (cost := worths.cost_of(option)) < _LEAST_COST:
+            return _Answer(option, is_typed=True)
+        game, sitting = self._sitting.match.game, self._sitting
+        amount = f"{words.number(round(cost, 2))} in score"
+        amount = amount if game.objective == "score" else f"{words.points(cost)} of win share"
+        chosen, best = self._names[option], self._names[worths.options[0]]
+        self._talk.say([f"  Coach: {chosen} costs {amount}; {best} is better."])
+        if self._game._setting.declared.round_is == "end_round":
+            when = f"{words.capital(game.round_name)} {self._game._rounds + 1}"
+        else:
+            when = f"Move {sum(answer.is_typed for answer in sitting.answers) + 1}"
+        regret = f"{when}, {self._decision}: {chosen} rather than {best} cost {amount}."
+        return _Answer(option, True, cost, regret)
