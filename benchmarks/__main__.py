@@ -1,18 +1,23 @@
-"""python -m benchmarks [peers] [targets]"""
+"""python -m benchmarks [peers] [gallery] [targets]"""
 
 import os
 import sys
 import tempfile
+import time
 from pathlib import Path
 
-from llvmlite.binding import get_host_cpu_name
+from benchmarks import gallery, peers, targets
+from simlab.compiler.native import processor
 
-from benchmarks import peers, targets
+PARTS = {"peers": peers.report, "gallery": gallery.report, "targets": targets.report}
 
-with tempfile.TemporaryDirectory() as folder:
-    scratch, wanted = Path(folder), sys.argv[1:] or ["peers", "targets"]
-    print(f"{get_host_cpu_name()}, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
-    if "peers" in wanted:
-        peers.report(scratch)
-    if "targets" in wanted:
-        targets.report(scratch)
+wanted, failures = sys.argv[1:] or list(PARTS), 0
+if not set(wanted) <= set(PARTS):
+    sys.exit(f"usage: {__doc__}")
+print(f"{processor()[0]}, {os.cpu_count()} cores, Python {sys.version.split()[0]}\n")
+for part in wanted:
+    start = time.perf_counter()
+    with tempfile.TemporaryDirectory() as folder:
+        failures += PARTS[part](Path(folder))
+    print(f"({part} took {time.perf_counter() - start:.0f} s)\n", flush=True)
+sys.exit(f"Rows that failed: {failures}" if failures else 0)

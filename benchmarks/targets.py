@@ -1,18 +1,30 @@
-"""What a sweep costs beyond the kernel: threads, plug-ins, cells, start-up and memory."""
+"""What a sweep costs beyond its games: threads, plug-ins, cells, start-up, edits and memory."""
 
 import json
 import os
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import simlab
-from benchmarks.measuring import medians, one_core, print_table, scenario, timed
+from benchmarks.measuring import (
+    SIMPLE,
+    SWEEP_SECONDS,
+    Row,
+    games_for,
+    medians,
+    one_core,
+    print_table,
+    scenario,
+    timed,
+)
 from simlab.games import miss_magix
 
-DUEL = Path(__file__).parents[1] / "scenarios" / "duel.yaml"
+SCENARIOS = Path(__file__).parents[1] / "scenarios"
 COMMAND = [str(Path(sys.executable).with_name("simlab"))]
+RANDOM = scenario("miss_magix", 3, "random")
 
 
 @miss_magix.strategy
@@ -20,114 +32,159 @@ def my_greedy(view: Any, colour: int) -> float:
     return view.display[colour]
 
 
+def _sweep(written: dict[str, Any], games: int, workers: int = 1) -> float:
+    return timed(simlab.sweep, written, games=games, workers=workers)
+
+
 def _speed_up(first: dict[str, Any], second: dict[str, Any], workers: int = 1) -> float:
-    """The first scenario's games per second over the second's, which runs on one thread."""
-    runs = {
-        "a": timed(simlab.sweep, first, workers=workers),
-        "b": timed(simlab.sweep, second, workers=1),
-    }
-    seconds = medians(runs, rounds=9)
-    games = [simlab.sweep(each).cells["games"].sum() for each in (first, second)]
-    return games[0] / seconds["a"] / (games[1] / seconds["b"])
+    """The first scenario's games a second over the second's, which runs on one thread."""
+    a, b = partial(_sweep, first, workers=workers), partial(_sweep, second)
+    games_a, games_b = (games_for(SWEEP_SECONDS * workers, run, 60) for run in (a, b))
+    costs = medians({"a": lambda: a(games_a) / games_a, "b": lambda: b(games_b) / games_b})
+    return costs["b"] / costs["a"]
 
 
-def _run(*command: object, **environment: str) -> None:
-    subprocess.run(
-        list(map(str, command)), check=True, capture_output=True, env=os.environ | environment
-    )
+def _threads() -> list[str]:
+    return [f"{_speed_up(RANDOM, RANDOM, workers=2):.2f}"]
 
 
-def _written(scratch: Path, games: int) -> list[object]:
-    """The arguments that run a scenario of so many games from the command line."""
-    path = scratch / f"{games}.yaml"
-    path.write_text(json.dumps(scenario("miss_magix", 2, games)))
-    return ["sweep", path, "--out", path.with_suffix(""), "--no-report", "--fresh"]
+@one_core()
+def _players(game: str, first: Any, second: Any) -> list[str]:
+    return [f"{_speed_up(scenario(game, 3, first), scenario(game, 3, second)):.3g}"]
 
 
-def _start_up(scratch: Path) -> float:
-    imports = timed(_run, sys.executable, "-c", "import numba, pandas, pyarrow.parquet")
-    seconds = medians(
-        {"sweep": timed(_run, *COMMAND, *_written(scratch, 1000)), "imports": imports}
-    )
-    return seconds["sweep"] / seconds["imports"]
+@one_core()
+def _many_cells() -> list[str]:
+    grid = {"rules.max_rounds": {"from": 201, "to": 210}, "seed": {"from": 1, "to": 100}}
+    cells = RANDOM | {"sweep": grid}
+    _sweep(cells, 60)
+    runs = {"many": partial(_sweep, cells, 10_000), "one": partial(_sweep, RANDOM, 10_000_000)}
+    seconds = medians(runs, rounds=3)
+    return [f"{seconds['one'] / seconds['many']:.2f}"]
+
+
+def _run(*command: object, **environment: str) -> float:
+    done = partial(subprocess.run, capture_output=True, text=True, env=os.environ | environment)
+
+    def run() -> None:
+        if (result := done(list(map(str, command)))).returncode:
+            raise RuntimeError(result.stderr[-300:])
+
+    return timed(run)
+
+
+def _command(path: Path, written: dict[str, Any]) -> list[object]:
+    """What runs this scenario from the command line, as far as its tables."""
+    path.write_text(json.dumps(written))
+    return [*COMMAND, "sweep", path, "--out", path.with_suffix(""), "--no-report", "--fresh"]
+
+
+def _start_up(scratch: Path) -> list[str]:
+    sweep = partial(_run, *_command(scratch / "tiny.yaml", RANDOM | {"games": 1000}))
+    imports = partial(_run, sys.executable, "-c", "import numba, pandas, pyarrow.parquet")
+    seconds = medians({"sweep": sweep, "imports": imports}, rounds=3)
+    return [f"{seconds['sweep'] / seconds['imports']:.2f}"]
 
 
 def _heavy_imports_of_help() -> list[str]:
     command = [sys.executable, "-X", "importtime", *COMMAND, "--help"]
     log = subprocess.run(command, check=True, capture_output=True, text=True).stderr
     imported = {line.split("|")[-1].strip() for line in log.splitlines()}
-    return sorted(imported & {"numba", "pandas", "matplotlib"})
+    return [", ".join(sorted(imported & {"numba", "pandas", "matplotlib"})) or "none"]
 
 
-def _peak_memory(arguments: list[object]) -> int:
+def _memory(scratch: Path) -> list[str]:
     # Through a small parent, because a child's peak starts at the size of whatever forked it.
     parent = (
         "import resource, subprocess, sys;"
         "subprocess.run(sys.argv[1:], check=True, capture_output=True);"
         "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)"
     )
-    return int(
-        subprocess.check_output([sys.executable, "-c", parent, *COMMAND, *map(str, arguments)])
-    )
+
+    def peak(games: int) -> int:
+        command = _command(scratch / f"{games}.yaml", RANDOM | {"games": games})
+        return int(subprocess.check_output([sys.executable, "-c", parent, *map(str, command)]))
+
+    small = peak(1_000_000)
+    return [f"{peak(100_000_000) / small:.2f}"]
 
 
-def _first_run(scratch: Path) -> list[list[str]]:
-    out, cache = scratch / "duel", str(scratch / "empty cache")
-    sweep = timed(
-        _run, *COMMAND, "sweep", DUEL, "--out", out, "--no-report", "--fresh", SIMLAB_CACHE=cache
-    )
-    cold = sweep()
-    seconds = medians({"warm": sweep, "report": timed(_run, *COMMAND, "report", out)}, rounds=3)
-    return [
-        ["`duel.yaml`, first run, compiling included", "under 20 s", f"{cold:.1f} s"],
-        ["`duel.yaml`, later runs", "", f"{seconds['warm']:.1f} s"],
-        ["Drawing its report", "", f"{seconds['report']:.1f} s"],
-    ]
+def _duel(scratch: Path) -> list[str]:
+    """The first call finds the cache empty."""
+    arguments = SCENARIOS / "duel.yaml", "--out", scratch / "duel", "--no-report", "--fresh"
+    return [f"{_run(*COMMAND, 'sweep', *arguments, SIMLAB_CACHE=str(scratch / 'cache')):.1f} s"]
 
 
-def _searching(game: str, rival: str) -> list[str]:
-    games, table = 120, {"hero": "rollout", "field": rival}
-    runs = {
-        str(players): timed(simlab.sweep, scenario(game, players, games, **table), workers=1)
-        for players in (2, 3, 4)
-    }
-    times = ", ".join(f"{1e3 * seconds / games:.0f}" for seconds in medians(runs, 3).values())
-    return [f"A game of `rollout` against `{rival}`, 2, 3 and 4 players", "50 ms", f"{times} ms"]
+def _drawing(scratch: Path) -> list[str]:
+    return [f"{_run(*COMMAND, 'report', scratch / 'duel'):.1f} s"]
+
+
+def _edit(scratch: Path) -> list[str]:
+    """One cell of Pig, whose die gains a face with each edit."""
+    game, source = scratch / "pig.py", (SCENARIOS / "games" / "pig.py").read_text()
+    if "roll(6)" not in source:
+        raise ValueError("pig.py no longer has the line that is edited")
+    written = scenario("pig", 2, "hold_at", plugins=[game.name], games=100_000)
+    command = _command(scratch / "edited.yaml", written)
+    sweep, faces = partial(_run, *command, SIMLAB_CACHE=str(scratch / "cache")), iter(range(6, 10))
+
+    def edited() -> float:
+        game.write_text(source.replace("roll(6)", f"roll({next(faces)})"))
+        return sweep()
+
+    edited()
+    after_edit, warm = medians({"edited": edited, "warm": sweep}, rounds=3).values()
+    return [f"{after_edit / warm:.2f} ({after_edit:.1f} s ÷ {warm:.1f} s)"]
 
 
 def _vogue(scratch: Path) -> list[str]:
-    arguments = "sweep", DUEL.with_name("vogue.yaml"), "--out", scratch / "vogue", "--fresh"
-    seconds = medians({"vogue": timed(_run, *COMMAND, *arguments)}, rounds=1)["vogue"]
-    return ["`vogue.yaml` and its report, later runs", "60 s", f"{seconds:.0f} s"]
+    command = *COMMAND, "sweep", SCENARIOS / "vogue.yaml", "--out", scratch / "vogue", "--fresh"
+    _run(*command, "--games", 60, "--no-report")
+    return [f"{_run(*command):.0f} s"]
 
 
-def report(scratch: Path) -> None:
-    big, simple = scenario("miss_magix", 3, 10_000_000), scenario("fashion", 3, 6_000_000)
-    grid = {"players": [3], "rules.max_rounds": {"from": 201, "to": 210}, "hero.mistakes": [0]}
-    cells = big | {"games": 10_000, "sweep": grid | {"seed": {"from": 1, "to": 100}}}
-    robust = simple | {"hero": "robust", "field": "robust", "games": 600_000}
-    with one_core():
-        restated = [big | {"hero": name, "field": name} for name in ("my_greedy", "greedy")]
-        plug_in, clever = _speed_up(*restated), _speed_up(robust, simple)
-        many_cells = _speed_up(cells, big)
-        searching = [_searching("fashion", "robust"), _searching("miss_magix", "by_shape")]
-    longer = big | {"games": 20_000_000}
-    threads, start_up = _speed_up(longer, longer, workers=2), _start_up(scratch)
-    small, large = (_peak_memory(_written(scratch, games)) for games in (2_000_000, 200_000_000))
-    rows = [
-        ["Two threads ÷ one", "at least 1.8", f"{threads:.2f}"],
-        ["A plug-in that restates `greedy` ÷ `greedy`", "at least 0.9", f"{plug_in:.2f}"],
-        ["Three `robust` players ÷ three simple ones", "at least 0.1", f"{clever:.3f}"],
-        ["1,000 cells of 10,000 games ÷ one of 10 million", "at least 0.5", f"{many_cells:.2f}"],
-        [
-            "Time of a tiny sweep ÷ importing numba, pandas, pyarrow",
-            "at most 2.5",
-            f"{start_up:.2f}",
-        ],
-        ["Heavy imports of `simlab --help`", "none", ", ".join(_heavy_imports_of_help()) or "none"],
-        ["Peak memory at 100× the games", "at most 1.15", f"{large / small:.2f}"],
-        *_first_run(scratch),
-        _vogue(scratch),
-        *searching,
+@one_core()
+def _searching(game: str, rival: str) -> list[str]:
+    times, games = [], 24
+    for players in 2, 3, 4:
+        written = scenario(game, players, rival, hero="rollout")
+        _sweep(written, games)
+        times.append(f"{1e3 * _sweep(written, games) / games:.0f}")
+    return [", ".join(times) + " ms"]
+
+
+def rows(scratch: Path) -> list[Row]:
+    """In this order, each finds compiled what it must not be charged for."""
+    searching = "A game of `rollout` against `{}`, 2, 3 and 4 players"
+    return [
+        (["Two threads ÷ one", "at least 1.8"], _threads),
+        (
+            ["A plug-in that restates `greedy` ÷ `greedy`", "at least 0.9"],
+            partial(_players, "miss_magix", "my_greedy", "greedy"),
+        ),
+        (
+            ["Three `robust` players ÷ three simple ones", "at least 0.1"],
+            partial(_players, "fashion", "robust", SIMPLE),
+        ),
+        (["1,000 cells of 10,000 games ÷ one of 10 million", "at least 0.5"], _many_cells),
+        (
+            ["Time of a tiny sweep ÷ importing numba, pandas, pyarrow", "at most 2.5"],
+            partial(_start_up, scratch),
+        ),
+        (["Heavy imports of `simlab --help`", "none"], _heavy_imports_of_help),
+        (["Peak memory at 100× the games", "at most 1.15"], partial(_memory, scratch)),
+        (["`duel.yaml`, first run, compiling included", "under 20 s"], partial(_duel, scratch)),
+        (["`duel.yaml`, later runs", ""], partial(_duel, scratch)),
+        (["Drawing its report", ""], partial(_drawing, scratch)),
+        (
+            ["Time from saving an edit of Pig to its tables ÷ a warm run", "at most 3"],
+            partial(_edit, scratch),
+        ),
+        (["`vogue.yaml` and its report, later runs", "60 s"], partial(_vogue, scratch)),
+        ([searching.format("robust"), "50 ms"], partial(_searching, "fashion", "robust")),
+        ([searching.format("by_shape"), "50 ms"], partial(_searching, "miss_magix", "by_shape")),
     ]
-    print_table(["What", "Target", "Measured"], rows)
+
+
+def report(scratch: Path) -> int:
+    return print_table(["What", "Target", "Measured"], rows(scratch))

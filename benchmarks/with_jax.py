@@ -1,4 +1,4 @@
-"""Both games under `jit` and `vmap`, with the same rules and players as scalar.c."""
+"""Both games under `jit` and `vmap`, with the same rules and players as in scalar/."""
 
 from collections.abc import Callable
 from functools import cache, partial
@@ -6,7 +6,7 @@ from functools import cache, partial
 import jax
 import jax.numpy as jnp
 
-BATCH = 8192
+BATCH = 2048
 
 
 def _first_seat(scores: jax.Array) -> jax.Array:
@@ -72,7 +72,7 @@ def _batch(game: str, players: int) -> Callable[[int], jax.Array]:
     )
 
 
-def first_seat(game: str, players: int, games: int) -> tuple[float, float]:
+def first_seat(game: str, players: int, games: int) -> dict[str, float]:
     means = [_batch(game, players)(seed) for seed in range(games // BATCH)]
     share, score = (sum(means) / len(means)).tolist()
-    return share, score
+    return {"win share": share, "score": score}
