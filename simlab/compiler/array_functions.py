@@ -12,16 +12,19 @@ from simlab.compiler import arrays, numbers, products, sequences, ufuncs
 from simlab.compiler.array_items import (
     as_array,
     attempt,
+    by_length,
     constant_array,
+    for_each_value,
     known,
+    masked,
     rearranged,
     spread,
     unsure,
 )
 from simlab.compiler.arrays import Array, Dtype, cast
 from simlab.compiler.lists import List
-from simlab.compiler.numbers import Value, compare, is_number, select
-from simlab.compiler.values import Builtin, Method, Refusal
+from simlab.compiler.numbers import Number, Value, compare, is_number, select
+from simlab.compiler.values import Builtin, Method, Refusal, bare
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -44,7 +47,8 @@ def call(
     """NotImplemented if it is none of numpy's functions that the compiler knows."""
     if function not in _FUNCTIONS:
         return NotImplemented
-    return Builtin(_FUNCTIONS[function], takes_scalars=True).call(c, list(args), keywords)
+    given = [by_length(c, arg) for arg in args]
+    return Builtin(_FUNCTIONS[function], takes_scalars=True).call(c, given, keywords)
 
 
 def attribute(c: "Evaluator", owner: Value, name: str) -> Value:
@@ -80,6 +84,8 @@ def _writes(*functions: Any) -> Callable[[_Write], _Write]:
 
 
 def _made(function: Any, c: "Evaluator", *args: Value, **keywords: Value) -> Value:
+    if args and isinstance(size := bare(args[0]), Number) and size.kind is int:
+        return for_each_value(c, size, lambda n: _made(function, c, n, *args[1:], **keywords))
     named = {name: known(c, value) for name, value in keywords.items()}
     return constant_array(attempt(c, function, *(known(c, arg) for arg in args), **named))
 
@@ -186,6 +192,12 @@ def _where(c: "Evaluator", condition: Value, x: Value, y: Value) -> Value:
     first, second = _of_grid(c, np.array(ways, object), dtype).grid(c).tolist()
     items = [select(c.b, c.truth(t), *pair) for t, *pair in zip(tests, first, second, strict=True)]
     return Array.of(items, shape, dtype)
+
+
+@_writes(np.flatnonzero)
+def _flatnonzero(c: "Evaluator", a: Value) -> Value:
+    mask = _astype(c, _rearrange(np.ravel, c, a), bool)
+    return masked(c, _made(np.arange, c, mask.shape[0]), mask)
 
 
 @_writes(np.clip)

@@ -1,14 +1,16 @@
 """Makes arrays of lists, and reads and writes their items and slices."""
 
+import operator
 from collections.abc import Callable
 from dataclasses import replace
+from functools import partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simlab.compiler import arithmetic, arrays, numbers, sequences
 from simlab.compiler.arrays import Array, Dtype, cast, viewed
-from simlab.compiler.lists import Computed
+from simlab.compiler.lists import Computed, List, pick_from
 from simlab.compiler.numbers import Number, Value, is_number, kind_of
 from simlab.compiler.tables import Table
 from simlab.compiler.values import Either, Refusal, Scalar, Slice, bare, constant, is_constant
@@ -16,7 +18,43 @@ from simlab.compiler.values import Either, Refusal, Scalar, Slice, bare, constan
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
+_MOST_LENGTHS = 16  # an array whose length varies is a different array, with its own code, for each
 _NOT_FIXED = "the shape of an array is not fixed; use np.where, or a list"
+
+
+def for_each_value(c: "Evaluator", number: Value, write: Callable[[int], Value]) -> Value:
+    """For what has to be a constant."""
+    low, high = numbers.span(number)
+    if high - low > _MOST_LENGTHS:
+        raise Refusal(_NOT_FIXED)
+
+    def from_here(value: int) -> Value:
+        is_it = value == high or numbers.compare(c.b, operator.eq, number, value)
+        return c.branch(is_it, lambda: write(value), lambda: from_here(value + 1), skips=True)
+
+    return from_here(low)
+
+
+def by_length(c: "Evaluator", value: Value) -> Value:
+    """In place of a list whose length varies, a tuple for each length."""
+    if isinstance(value, Either):
+        return c.apply(lambda plain: by_length(c, plain), value)
+    if arrays.is_numpy(value) or not sequences.is_sequence(value):
+        return value
+    source = sequences.indexed(c, value)
+    if not isinstance(length := source.length(c), Number):
+        return value
+    return for_each_value(c, length, lambda count: tuple(source.at(c, at) for at in range(count)))
+
+
+def masked(c: "Evaluator", array: Array, mask: Array) -> Value:
+    if mask.shape != array.shape:
+        raise Refusal(_NOT_FIXED)
+    kept = List.of([])
+    for is_kept, number in zip(mask.numbers(c), array.numbers(c), strict=True):
+        c.when(is_kept, partial(kept.append, c, number))
+    items = kept.contents(c).items
+    return for_each_value(c, kept.length(c), lambda n: Array.of(items[:n], (n,), array.dtype))
 
 
 def as_array(c: "Evaluator", value: Value, dtype: Dtype | None = None) -> Array:
@@ -147,6 +185,25 @@ def _picks(c: "Evaluator", parts: tuple[Value, ...]) -> Array | None:
     return None
 
 
+def _varying_end(parts: tuple[Value, ...]) -> Number | None:
+    ends = [bare(end) for part in parts if isinstance(part, Slice) for end in part[:2]]
+    return next((end for end in ends if isinstance(end, Number)), None)
+
+
+def _clipped(c: "Evaluator", end: Number, array: Array) -> Value:
+    """Ends that lie beyond the array all mean the same."""
+    size, end = max(array.shape, default=0), sequences.whole_number(c, end, "a slice's end")
+    return numbers.extreme(c.b, max, numbers.extreme(c.b, min, end, size), -size - 1)
+
+
+def _with(parts: tuple[Value, ...], end: Number, fixed: int) -> tuple[Value, ...]:
+    def changed(part: Slice) -> Slice:
+        start, stop = (fixed if bare(each) is end else each for each in part[:2])
+        return Slice(start, stop, part.step)
+
+    return tuple(changed(part) if isinstance(part, Slice) else part for part in parts)
+
+
 def item(c: "Evaluator", owner: Value, index: Value) -> Value:
     parts = _parts(index)
     if any(isinstance(part, Either) for part in parts):
@@ -156,13 +213,17 @@ def item(c: "Evaluator", owner: Value, index: Value) -> Value:
         found = found if isinstance(found, Table) else Scalar(found, owner.dtype)
         return item(c, found, parts[1:]) if parts[1:] else found
     array = viewed(c, owner)
+    if end := _varying_end(parts):
+        return for_each_value(
+            c, _clipped(c, end, array), lambda n: item(c, array, _with(parts, end, n))
+        )
     if _is_basic(parts):
         return _view(c, array, parts).unwrapped(c)
     if (picks := _picks(c, parts)) is None:
         fixed = tuple(known(c, part) for part in parts)
         return rearranged(c, array, lambda places: places[fixed]).unwrapped(c)
     if picks.dtype.kind == "b":
-        raise Refusal(_NOT_FIXED)
+        return masked(c, array, picks)
     found = [x for at in picks.numbers(c) for x in _view(c, array, (at,)).numbers(c)]
     return Array.of(found, picks.shape + array.shape[1:], array.dtype)
 
@@ -174,6 +235,11 @@ def set_item(c: "Evaluator", owner: Value, index: Value, value: Value) -> None:
     if isinstance(owner, Scalar):
         c.fail(TypeError, "changes a number")
     array = viewed(c, owner)
+    if end := _varying_end(parts):
+        for_each_value(
+            c, _clipped(c, end, array), lambda n: set_item(c, array, _with(parts, end, n), value)
+        )
+        return None
     # numpy wraps an array's numbers to fit, but objects to a single number that does not.
     given = as_array(c, bare(value), array.dtype)
 
@@ -192,12 +258,23 @@ def set_item(c: "Evaluator", owner: Value, index: Value, value: Value) -> None:
         rows = np.array(items_for(picks.shape + shape), object).reshape(len(positions), -1)
         for position, row in zip(positions, rows.tolist(), strict=True):
             _view(c, array, (position,)).fill(c, row)
-    elif given.shape or picks.shape != array.shape:
+    elif len(given.shape) > 1 or picks.shape != array.shape:
         raise Refusal(_NOT_FIXED)
     else:
-        ways = zip(picks.numbers(c), items_for(array.shape), array.numbers(c), strict=True)
-        array.fill(c, [numbers.select(c.b, *way) for way in ways])
+        _set_masked(c, array, picks, items_for(given.shape))
     return None
+
+
+def _set_masked(c: "Evaluator", array: Array, mask: Array, given: list[Value]) -> None:
+    items, count = array.numbers(c), 0
+    for at, is_set in enumerate(mask.numbers(c)):
+        if given:
+            new = pick_from(c, given, numbers.extreme(c.b, min, count, len(given) - 1))
+            items[at] = numbers.select(c.b, is_set, new, items[at])
+        count = c.operate(operator.add, count, is_set)
+    differs = len(given) != 1 and numbers.compare(c.b, operator.ne, count, len(given))
+    c.fail_if(differs, ValueError, "gives a mask the wrong number of values")
+    array.fill(c, items)
 
 
 def constant_array(found: Any) -> Value:

@@ -199,10 +199,15 @@ def operate(c: "Evaluator", operation: Any, x: Value, y: Value, in_place: bool) 
     if operation is operator.matmul:
         found = c.call(np.matmul, x, y)
     else:
-        found = apply(c, OF_OPERATOR[operation], x, y)
+        found = c.call(OF_OPERATOR[operation], x, y)
     if not in_place or is_number(x) or isinstance(x, Scalar):
         return found
-    target, found = as_array(c, x), as_array(c, found)
+    c.apply(partial(_update, c, as_array(c, x)), found)
+    return x
+
+
+def _update(c: "Evaluator", target: Array, value: Value) -> None:
+    found = as_array(c, value)
     if target.dtype.kind in "iu" and arrays.is_unsure(found.numbers(c)):
         raise Refusal("an array of ints is updated with a number that may not be whole")
     if not np.can_cast(found.dtype, target.dtype, "same_kind"):
@@ -210,4 +215,3 @@ def operate(c: "Evaluator", operation: Any, x: Value, y: Value, in_place: bool) 
     if found.shape != target.shape:
         c.fail(ValueError, "updates an array in place with one of another shape")
     target.fill(c, [cast(c, item, target.dtype, wraps=True) for item in found.numbers(c)])
-    return x

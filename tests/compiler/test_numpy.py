@@ -53,6 +53,13 @@ def masks_and_picks(a, b, c):
     return x, x[np.array([a, 1])], GRID[[a, 0]], x[[2, 0]]
 
 
+def slice_that_varies(a, b, c):
+    x = np.arange(4)
+    x[a:] += b
+    x[x > 2] *= c
+    return x
+
+
 def overlapping_update(a, b, c):
     x = np.array([a, b, c])
     x += x[::-1]
@@ -115,6 +122,10 @@ EXACT = [
     ),
     lambda a, b, c: ((GRID[a] > 2) & (GRID[a] < 9) | (GRID[0] == b), np.logical_not(GRID[a])),
     lambda a, b, c: (np.array([max(0, SMALL[0] * c), 1]) / 2, {1: 5, 0: 6}[GRID[a, 0] % 2]),
+    lambda a, b, c: (GRID[a][GRID[a] > b * 2], np.flatnonzero(GRID[a] % 2), SMALL[c < SMALL].sum()),
+    lambda a, b, c: (np.array([c, 2, 3][:a]) * 2, np.zeros(b), np.arange(a)[::-1], GRID[a, c:]),
+    lambda a, b, c: (np.mean(list(range(b))), np.max([c] * a), SMALL[c::-1], SMALL[:a] + SMALL[:a]),
+    slice_that_varies,
     views_share_their_numbers,
     changed_in_branches_and_loops,
     carried_round_a_loop,
@@ -159,8 +170,7 @@ def half_into_what_may_be_ints(a, b, c):
 @pytest.mark.parametrize(
     ("function", "reason"),
     [
-        (lambda a, b, c: GRID[a][GRID[a] > b].sum(), "shape of an array is not fixed"),
-        (lambda a, b, c: np.zeros(b), "shape of an array is not fixed"),
+        (lambda a, b, c: np.zeros(b * 9), "shape of an array is not fixed"),
         (lambda a, b, c: np.argsort(GRID[a]), "order of equals"),
         (lambda a, b, c: (SINGLES * a) @ SINGLES, "float32"),
         (lambda a, b, c: np.exp(SINGLES * a), "float32"),
