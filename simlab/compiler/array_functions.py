@@ -244,7 +244,9 @@ def _lines(c: "Evaluator", array: Array, axis: Value) -> tuple[list[Line], tuple
 def _result_of(c: "Evaluator", function: Any, array: Array, **keywords: Value) -> np.ndarray:
     """What numpy makes of such an array, for the shape and dtype."""
     named = {name: known(c, value) for name, value in keywords.items()}
-    return np.asarray(attempt(c, function, np.ones(array.shape, array.dtype), **named))
+    would_warn = array.shape == (0,) and function in (np.mean, np.var, np.std, np.median)
+    model = np.ones(1 if would_warn else array.shape, array.dtype)
+    return np.asarray(attempt(c, function, model, **named))
 
 
 def _reduction(function: Any) -> Callable[[_Write], _Write]:

@@ -88,9 +88,9 @@ class ListMethods(SequenceMethods):
     def __setitem__(self: Any, part: Any, values: Any) -> None:
         if part.step is not None:
             refuse("compiled code cannot assign to a slice with a step")
-        start = len(self[: part.start]) if part.start is not None else 0
-        stop = max(start, len(self[: part.stop]))
-        replace_all(self, [*self[:start], *values, *self[stop:]])
+        before = [] if part.start is None else self[: part.start]
+        after = [] if part.stop is None else self[max(len(before), len(self[: part.stop])) :]
+        replace_all(self, [*before, *values, *after])
 
     def extend(self: Any, values: Iterable[Any]) -> None:
         for value in list(values):

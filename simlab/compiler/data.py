@@ -85,9 +85,7 @@ class Data:
             type_ = "i64" if type(item) is int else "double" if type(item) is float else "ptr"
             reg = b.op(type_, f"load {type_}, {{0}}", _word(b, next(words)))
             if isinstance(item, np.ndarray):
-                return Table(
-                    reg, in_compiled_form(item).dtype, item.shape, _bounds(*range_of(item))
-                )
+                return Table(reg, item.dtype, item.shape, _bounds(*range_of(item)))
             return (
                 numbers.real(reg)
                 if type_ == "double"

@@ -217,7 +217,7 @@ class _Loop:
             elif growths > 1:  # a running total, most likely
                 guess = self._name(slot)
                 least, most = self.c.guesses.get(guess, (0, _FIRST_GUESS))
-                low = -_FIRST_GUESS if low < old.low and least == 0 else low
+                low = min(low, -_FIRST_GUESS) if low < old.low and least == 0 else low
                 low, high = numbers.roomy(min(low, least), max(high, most))
         size = whole_size(*given) if kind is float else None
         if size and isinstance(old, _Shape) and old.whole_size not in (None, size):
@@ -240,11 +240,19 @@ class _Loop:
 
     def _within_room(self, slot: Slot, shape: Value, value: Value) -> Value:
         room = _items_in(shape)
-        if not room or not isinstance(value, Items) or self._lengthenings.get(slot, 0) < 2:
+        if not room or self._lengthenings.get(slot, 0) < 2:
             return value
-        most = len(room.items)
-        length = self.c.assume(value.length, 0, most, f"the length of {self._name(slot)}")
-        return Items(value.items[:most], length, value.is_tuple)
+        most, guess = len(room.items), f"the length of {self._name(slot)}"
+
+        def cut(lanes: Flag, way: Value) -> Value:
+            if not isinstance(way, Items) or way.is_tuple != room.is_tuple:
+                return way
+            length = self.c.assume(numbers.select(self.b, lanes, way.length, 0), 0, most, guess)
+            return Items(way.items[:most], length, way.is_tuple)
+
+        if isinstance(value, Either):
+            return Either({form: (way[0], cut(*way)) for form, way in value.ways.items()})
+        return cut(True, value)
 
     def _end(self, onward: Variables, waiting: list[int], again: Flag) -> None:
         c, b = self.c, self.b

@@ -24,7 +24,16 @@ from simlab.compiler import (
 from simlab.compiler.lists import Computed, List
 from simlab.compiler.numbers import Number, Value, compare, is_number, kind_of, span
 from simlab.compiler.objects import Generator, Instance
-from simlab.compiler.values import Builtin, Indexed, Refusal, Scalar, Symbolic, bare, is_constant
+from simlab.compiler.values import (
+    Builtin,
+    Either,
+    Indexed,
+    Refusal,
+    Scalar,
+    Symbolic,
+    bare,
+    is_constant,
+)
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -55,6 +64,8 @@ def call(
     is_method = isinstance(getattr(function, "__self__", None), str | int | float)
     if (is_math or is_method or function in _FOLDED) and is_constant((*args, *keywords.values())):
         return c.fold(function, *args, may_fail=function is not getattr, **keywords)
+    if (is_method or function in (str, ord, chr)) and any(isinstance(x, Either) for x in args):
+        return c.apply(lambda *plain: c.call(function, *plain, **keywords), *args)
     if function in _IGNORE_ORDER and len(args) == 1 and "key" not in keywords:
         args = (c.call(primitives.unordered, args[0]),)
     if function in (any, all) and len(args) == 1 and not isinstance(args[0], Generator):

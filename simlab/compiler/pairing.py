@@ -46,9 +46,7 @@ class _Pairing:
         return uses
 
     def paired(self, x: Value, y: Value) -> Value:
-        if x is y or not isinstance(y, Symbolic | tuple) or isinstance(y, Either):
-            return y
-        if self._is_new_list(x) and self._is_new_list(y):
+        if x is not y and self._is_new_list(x) and self._is_new_list(y):
             uses = self._uses
             if uses[None] or uses[x] or uses[y] != 1 or x.is_tuple != y.is_tuple:
                 return y
@@ -56,7 +54,7 @@ class _Pairing:
             contents = self._first.get((x, None), x.start), self.second.pop((y, None), y.start)
             self.second[x, None] = self.paired(*contents)
             return x
-        if form_of(x) != form_of(y):
+        if x is y or isinstance(y, Either) or not parts_of(y) or form_of(x) != form_of(y):
             return y
         parts = list(parts_of(y))
         paired = [self.paired(*pair) for pair in zip(parts_of(x), parts, strict=False)]

@@ -103,7 +103,7 @@ class Table(Indexed):
 
     @property
     def _element(self) -> str:
-        size = self.dtype.itemsize
+        size = 8 if self.dtype.kind == "u" else self.dtype.itemsize  # see `in_compiled_form`
         return f"i{8 * size}" if self.dtype.kind != "f" else "float" if size == 4 else "double"
 
     def _load(self, b: Builder, type: str, position: Reg, fixed: int) -> Reg:
@@ -139,7 +139,7 @@ class Table(Indexed):
             return numbers.flag(
                 b, b.op(b.vector("i1") if varying else "i1", "icmp ne {0}, zeroinitializer", reg)
             )
-        if self.dtype.kind == "i":
+        if self.dtype.kind in "iu":
             return numbers.whole(b, reg, *self.bounds)
         type = numbers.type_of(b, float, varying)
         return numbers.real(reg if reg.type == type else b.op(type, f"fpext {{0}} to {type}", reg))

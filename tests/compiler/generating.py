@@ -62,7 +62,8 @@ class Writer:
         helper, result = self.block(1), self.whole(2)
         self.is_in_helper = False
         starts = [
-            self.pick("self.roll(6)", "self.roll(300) - 150", "2", "self.rules.size") for _ in "abc"
+            self.filled(1, "self.roll(6)", "self.roll(300) - 150", "2", "self.rules.size", "{E}")
+            for _ in "abc"
         ]
         run = "\n".join(self.statement(2) for _ in range(self.random.randint(2, 4)))
         notes = "\n".join(note for note in _NOTES if self.random.randrange(3) < 2)
@@ -261,6 +262,7 @@ class Writer:
         )
         self.counters.append(name)
         body = self.filled(depth - ("[:3]" in head), "{B}")
+        body += self.filled(1, "", "\n    {V} += {W}", "\n    {V} -= {W}", "\n    {F} -= {W}")
         self.counters.pop()
         ending = "\nelse:\n    " + self.simple() if self.random.randrange(6) == 5 else ""
         return f"{head}\n{body}{ending}"

@@ -67,6 +67,32 @@ def removes_one_while_looping(a, b, c):
             cards.remove(card)
             break
     del cards[:c]
+    cards[a:b] = [7, 8]
+    cards[c:] = [9]
+    return cards
+
+
+def total_that_starts_far_below_zero(a, b, c):
+    total = -70000
+    for turn in range(b * 3):
+        total -= turn + a
+    return total
+
+
+def queue_that_shifts_in_a_loop(a, b, c):
+    queue, turn = [0] * 20, 0
+    while turn < b * 5:
+        turn += 1
+        queue.insert(0, queue.pop() + turn * c)
+    return queue
+
+
+def list_that_is_replaced_in_some_turns(a, b, c):
+    cards = [c]
+    while b:
+        b -= 1
+        if (a + b) % 3:
+            cards = [*cards, b, a]
     return cards
 
 
@@ -141,6 +167,9 @@ AGREEING = [
     half_among_whole_numbers,
     lists_made_in_branches,
     removes_one_while_looping,
+    total_that_starts_far_below_zero,
+    queue_that_shifts_in_a_loop,
+    list_that_is_replaced_in_some_turns,
     handlers,
     kinds_of_error,
     closures_in_a_list,
