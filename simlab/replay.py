@@ -14,7 +14,7 @@ from simlab.learn.shelf import Shelf
 from simlab.plan import Cell, Fixture
 from simlab.report.words import axis_value, count, listing, settings
 from simlab.run.recording import locate, numbered
-from simlab.store.reading import Stored, read_results, runnable_plan
+from simlab.store.reading import StoredRun, read_results, runnable_plan
 from simlab.telling import Narrator, Teller, seats_in_words
 
 
@@ -52,7 +52,7 @@ def _play(match: Match, deal: int, rotation: int) -> tuple[Finished, list[str]]:
     return ended, story
 
 
-def _check_it_was_played(results: Stored, cell: Cell, game: int, deal: int) -> None:
+def _check_it_was_played(results: StoredRun, cell: Cell, game: int, deal: int) -> None:
     """Under `precision` all of a cell's line-ups stop after the same number of deals."""
     cells = results.tables["cells"]
     for row in cells[cells.cell == cell.index].itertuples():
@@ -65,7 +65,7 @@ def _check_it_was_played(results: Stored, cell: Cell, game: int, deal: int) -> N
             )
 
 
-def _check_against_record(results: Stored, cell: int, game: int, scores: list[int]) -> None:
+def _check_against_record(results: StoredRun, cell: int, game: int, scores: list[int]) -> None:
     games = results.tables.get("games")
     if games is None:
         return

@@ -96,7 +96,7 @@ class Matches(Sums):
         return share_interval(self.total(sums), self.total(squares), deals, most)
 
 
-class Pool(Sums):
+class PooledSums(Sums):
     """One tournament, whose roles are the strategies that have played."""
 
     def __init__(self, outcomes: Sequence[Outcome]) -> None:
@@ -163,4 +163,6 @@ def gather(outcomes: Iterable[Outcome]) -> Iterator[Sums]:
     yield from stack(plain)
     for played in tournaments.values():
         # A fixed order makes the floating-point sums repeatable.
-        yield Pool(sorted(played, key=lambda o: (o.fixture.role_names, o.fixture.match.roles)))
+        yield PooledSums(
+            sorted(played, key=lambda o: (o.fixture.role_names, o.fixture.match.roles))
+        )

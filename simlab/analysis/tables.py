@@ -12,7 +12,7 @@ from simlab.analysis.frames import Columns, join, labelled, numbered, rows, sett
 from simlab.analysis.intervals import mean_interval, rate_interval, ratio
 from simlab.analysis.precision import widest
 from simlab.analysis.recorded import games_table
-from simlab.analysis.sums import Pool, Sums, gather
+from simlab.analysis.sums import PooledSums, Sums, gather
 from simlab.engine.block import LANES, WHOLE_WIN
 from simlab.plan import Cell, Outcome, Plan
 
@@ -66,7 +66,7 @@ def _tabulate(plan: Plan, sums: Sums) -> Iterator[tuple[str, Columns]]:
         yield name, tabulate(sums)
     if sums.cells[0].balance:
         yield "balance", race_measures(sums)
-    if isinstance(sums, Pool):
+    if isinstance(sums, PooledSums):
         from simlab.analysis.tournament import tables as tournament  # its solver is slow to import
 
         yield from tournament.tabulate(sums)

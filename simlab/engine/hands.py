@@ -8,7 +8,7 @@ from typing import Any
 from simlab.engine.script import DRAW, Event
 from simlab.kit.declared import Declared
 
-Place = tuple[Any, ...]  # a field's name and indexes
+FieldAt = tuple[Any, ...]  # a field's name and indexes
 
 
 @dataclass(frozen=True)
@@ -35,8 +35,8 @@ class Hands:
         }
         self._seat, self._followed = seat, 0
         self._loose: list[int] = []  # draws that have reached no hidden list
-        self._arrived: dict[Place, list[tuple[int, int]]] = defaultdict(list)  # when, and the draw
-        self._left: dict[Place, list[tuple[int, int, tuple[int, ...]]]] = defaultdict(list)
+        self._arrived: dict[FieldAt, list[tuple[int, int]]] = defaultdict(list)  # when, which draw
+        self._left: dict[FieldAt, list[tuple[int, int, tuple[int, ...]]]] = defaultdict(list)
 
     def follow(self, events: Sequence[Event]) -> None:
         for now in range(self._followed, len(events) - 1):
@@ -48,7 +48,7 @@ class Hands:
                         self._note(events, now, place, before, after)
         self._followed = len(events) - 1
 
-    def _note(self, events: Sequence[Event], now: int, place: Place, old: Any, new: Any) -> None:
+    def _note(self, events: Sequence[Event], now: int, place: FieldAt, old: Any, new: Any) -> None:
         is_list = self._fields[place[0]].most is not None
         before, after = (Counter(x if is_list else dict(enumerate(x))) for x in (old, new))
         for kind, count in (before - after).items():
@@ -71,7 +71,7 @@ class Hands:
         """`shown` are the draws that were seen as they were made."""
         return [self._hand(place, events, shown) for place in self._arrived]
 
-    def _hand(self, place: Place, events: Sequence[Event], shown: Collection[int]) -> Hand:
+    def _hand(self, place: FieldAt, events: Sequence[Event], shown: Collection[int]) -> Hand:
         arrived = self._arrived[place]
         hand, gone = Hand([draw for _, draw in arrived if draw not in shown]), set[int]()
         owner = place[1] if self._fields[place[0]].per_seat and len(place) > 1 else None
@@ -105,7 +105,7 @@ class Hands:
         return hand
 
 
-def _changed(place: Place, old: Any, new: Any) -> Iterator[tuple[Place, Any, Any]]:
+def _changed(place: FieldAt, old: Any, new: Any) -> Iterator[tuple[FieldAt, Any, Any]]:
     """The innermost lists that differ."""
     if old == new or not isinstance(old, tuple):
         return

@@ -38,11 +38,11 @@ class Segment(NamedTuple):
 
 
 # The data of each chunk of a task, and the seconds that it took.
-Yield = list[tuple[Any, float]]
+Played = list[tuple[Any, float]]
 Work = Sequence[Chunk | Stint]
 
 
-def play_task(runner: Runner, work: Work) -> Yield:
+def play_task(runner: Runner, work: Work) -> Played:
     played = []
     for each in work:
         started = time.perf_counter()

@@ -13,7 +13,7 @@ from simlab.engine.match import Match
 from simlab.errors import InputError, SimlabError
 from simlab.notices import notify
 from simlab.run import remote
-from simlab.run.chunks import Work, Yield
+from simlab.run.chunks import Played, Work
 from simlab.run.preparing import Usher
 from simlab.run.progress import Meter
 
@@ -31,8 +31,8 @@ _TLS_SETTINGS = "Dask's settings distributed.comm.tls.ca-file, client.cert and c
 
 class _Task(NamedTuple):
     future: Any  # Dask's
-    download: Future[Yield]
-    parcel: bytes | None  # for one retry
+    download: Future[Played]
+    packed: bytes | None  # for one retry
 
     def drop(self) -> None:
         self.download.cancel()
@@ -49,9 +49,9 @@ class Cluster:
         if self._client.status != "running" or self._client.asynchronous:
             raise InputError("the Client must be an open, synchronous one")
         self._stamp = remote.stamp()
-        from simlab.run.parcels import Parcels  # needs the extra
+        from simlab.run.packing import Packer  # needs the extra
 
-        self._parcels = Parcels()
+        self._packer = Packer()
         self._tasks: dict[int, _Task] = {}
         self._ended: SimpleQueue[int] = SimpleQueue()
         self._threads, self._counted_at = 0, -float("inf")
@@ -136,19 +136,19 @@ class Cluster:
         self._heard_at = time.monotonic()
 
     def submit(self, number: int, chunks: Work) -> None:
-        self._send(number, self._parcels.pack(chunks), may_retry=True)
+        self._send(number, self._packer.pack(chunks), may_retry=True)
 
-    def _send(self, number: int, parcel: bytes, may_retry: bool) -> None:
+    def _send(self, number: int, packed: bytes, may_retry: bool) -> None:
         try:
-            future = self._client.submit(remote.play, tuple(self._stamp), parcel, pure=False)
+            future = self._client.submit(remote.play, tuple(self._stamp), packed, pure=False)
             loop = self._client.loop.asyncio_loop
             download = asyncio.run_coroutine_threadsafe(_download(future), loop)
         except Exception as error:
             raise self._failure(error) from error
-        self._tasks[number] = _Task(future, download, parcel if may_retry else None)
+        self._tasks[number] = _Task(future, download, packed if may_retry else None)
         download.add_done_callback(lambda _: self._ended.put(number))
 
-    def collect(self, timeout: float) -> tuple[int, Yield | BaseException] | None:
+    def collect(self, timeout: float) -> tuple[int, Played | BaseException] | None:
         self._count_threads()
         try:
             number = self._ended.get(timeout=timeout)
@@ -162,8 +162,8 @@ class Cluster:
             return number, task.download.result()
         except self._dask.KilledWorker as error:
             # Dask gives a task up when a few workers have died with it, which may be bad luck.
-            if task.parcel is not None:
-                self._send(number, task.parcel, may_retry=False)
+            if task.packed is not None:
+                self._send(number, task.packed, may_retry=False)
                 return None
             return number, SimlabError(f"workers keep dying on the same games: {error}")
         except SimlabError as error:
@@ -188,7 +188,7 @@ class Cluster:
                 self._client.close(timeout=0.5)
 
 
-async def _download(future: Any) -> Yield:
+async def _download(future: Any) -> Played:
     """On the client's own loop, so that it can take as long as the link needs."""
     return await future
 

@@ -7,7 +7,7 @@ from typing import Any, Protocol
 from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.plan import Plan
-from simlab.run.chunks import Work, Yield
+from simlab.run.chunks import Played, Work
 from simlab.run.progress import Meter
 from simlab.run.threads import Threads, available_cores
 
@@ -24,7 +24,7 @@ class Pool(Protocol):
 
     def submit(self, number: int, chunks: Work) -> None: ...
 
-    def collect(self, timeout: float) -> tuple[int, Yield | BaseException] | None:
+    def collect(self, timeout: float) -> tuple[int, Played | BaseException] | None:
         """A task that has ended, if one does in time."""
 
     def close(self) -> None: ...

@@ -12,7 +12,7 @@ from simlab.compiler.reach import engine_files
 from simlab.engine.runner import Runner
 from simlab.errors import SimlabError, StrategyError
 from simlab.kit import registry
-from simlab.run.chunks import Yield, play_task
+from simlab.run.chunks import Played, play_task
 
 _runners = threading.local()
 
@@ -48,11 +48,11 @@ def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
     )
 
 
-def play(expected: tuple[Any, ...], parcel: bytes) -> Yield:
+def play(expected: tuple[Any, ...], packed: bytes) -> Played:
     insist_on(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
     try:
         with registry.collecting():  # a game that arrives here is not for this process to name
-            texts, versions, chunks = pickle.loads(parcel)
+            texts, versions, chunks = pickle.loads(packed)
     except ImportError as error:
         raise StrategyError(f"a strategy needs a library that a worker lacks: {error}") from None
     for file, text in texts:

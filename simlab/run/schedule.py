@@ -4,7 +4,7 @@ import itertools
 import time
 from collections import deque
 
-from simlab.run.chunks import Chunk, Segment, Yield
+from simlab.run.chunks import Chunk, Played, Segment
 from simlab.run.jobs import Job
 from simlab.run.journal import Journal
 from simlab.run.pool import Pool
@@ -73,7 +73,7 @@ class Schedule:
                 self._waiting.append(job)
         return task
 
-    def _accept(self, number: int, result: Yield) -> None:
+    def _accept(self, number: int, result: Played) -> None:
         for (job, chunk), (data, seconds) in zip(self._in_flight.pop(number), result, strict=True):
             job.add(chunk, data, seconds)
             self._meter.done += (chunk.end - chunk.first) * job.games_per_deal

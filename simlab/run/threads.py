@@ -8,7 +8,7 @@ from threading import Thread
 
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
-from simlab.run.chunks import Work, Yield, play_task
+from simlab.run.chunks import Played, Work, play_task
 from simlab.run.preparing import Usher
 from simlab.run.progress import Meter
 
@@ -28,7 +28,7 @@ class Threads:
     def __init__(self, workers: int) -> None:
         self._workers = workers
         self._tasks: SimpleQueue[tuple[int, Work] | None] = SimpleQueue()
-        self._ended: SimpleQueue[tuple[int, Yield | BaseException]] = SimpleQueue()
+        self._ended: SimpleQueue[tuple[int, Played | BaseException]] = SimpleQueue()
         self._runners: list[Runner] = []
         self._threads: list[Thread] = []
         self._usher: Usher | None = None
@@ -62,7 +62,7 @@ class Threads:
             except BaseException as error:
                 self._ended.put((number, error))
 
-    def collect(self, timeout: float) -> tuple[int, Yield | BaseException] | None:
+    def collect(self, timeout: float) -> tuple[int, Played | BaseException] | None:
         try:
             return self._ended.get(timeout=timeout)
         except Empty:

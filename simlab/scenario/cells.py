@@ -8,7 +8,7 @@ from simlab.inputs.problems import Keys, Problem, Problems, invalid
 from simlab.kit.description import Description
 from simlab.learn.players import is_reply
 from simlab.plan import AxisValue, Cell, Seating
-from simlab.scenario.choices import Choice
+from simlab.scenario.choices import PlayerChoice
 from simlab.scenario.seating import MOST_POOL, fixtures_of
 from simlab.scenario.settings import Settings
 
@@ -48,7 +48,7 @@ def make_cell(
 ) -> Cell:
     settings, rules = sections["settings"], sections["rules"]
     if seating == "hero":
-        choices: dict[Keys, Choice] = {
+        choices: dict[Keys, PlayerChoice] = {
             (key,): sections[key] for key in ("hero", "field") if key in sections
         }
     else:
@@ -102,7 +102,7 @@ def _player_count(game: Description, seating: Seating, settings: Settings, entra
     return players
 
 
-def _check_entrants(seating: Seating, choices: dict[Keys, Choice], rules: Any) -> None:
+def _check_entrants(seating: Seating, choices: dict[Keys, PlayerChoice], rules: Any) -> None:
     problems, labelled = Problems(), {}
     for keys, choice in choices.items():
         problems += (Problem(keys + inner, message) for inner, message in choice.beyond(rules))
@@ -119,7 +119,7 @@ def _check_entrants(seating: Seating, choices: dict[Keys, Choice], rules: Any) -
     problems.check()
 
 
-def _check_reply(choices: dict[Keys, Choice]) -> None:
+def _check_reply(choices: dict[Keys, PlayerChoice]) -> None:
     for keys, choice in choices.items():
         if not any(map(is_reply, choice.player.parts)):
             continue
@@ -129,7 +129,7 @@ def _check_reply(choices: dict[Keys, Choice]) -> None:
             raise invalid("reply cannot be trained against a search, which is too slow.", *keys)
 
 
-def _check_seats(solver: Any, choices: dict[Keys, Choice], cell: Cell) -> None:
+def _check_seats(solver: Any, choices: dict[Keys, PlayerChoice], cell: Cell) -> None:
     """A strategy that plays a solution needs a game that can be solved."""
     for keys, choice in choices.items():
         try:

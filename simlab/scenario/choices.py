@@ -71,14 +71,14 @@ class PartChoice:
 
 
 @dataclass
-class Choice:
+class PlayerChoice:
     """A whole player as the scenario gave it. Axes read their values from here."""
 
     name: str | None  # of its preset, or of the search
     parts: dict[str, PartChoice]
     given: dict[str, Any]  # mistakes and budget
     own_label: str | None = None
-    base: "Choice | None" = None  # of a search
+    base: "PlayerChoice | None" = None  # of a search
     budget: int = 0
 
     def __post_init__(self) -> None:

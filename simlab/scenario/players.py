@@ -23,7 +23,7 @@ from simlab.kit import registry
 from simlab.kit.description import LEARNERS, SEARCH_BUDGET
 from simlab.kit.strategy import Parameter, Strategy
 from simlab.learn.players import PARAMETERS, Learner, is_reply
-from simlab.scenario.choices import SEARCH, Choice, PartChoice
+from simlab.scenario.choices import SEARCH, PartChoice, PlayerChoice
 from simlab.scenario.library import Library
 
 
@@ -34,7 +34,7 @@ def read_player(value: Any, library: Library, rules: Any) -> Player:
     return choice.player
 
 
-def read_choice(value: Any, library: Library) -> Choice:
+def read_choice(value: Any, library: Library) -> PlayerChoice:
     name, settings = _name_and_settings(value)
     parts = library.game.decisions
     if not parts:
@@ -47,7 +47,7 @@ def read_choice(value: Any, library: Library) -> Choice:
     if len(parts) > 1:
         return _read_parts(name, settings, library)
     part = _read_part(value, parts[0], library, others=[SEARCH])
-    return Choice(None, {parts[0]: part}, {})
+    return PlayerChoice(None, {parts[0]: part}, {})
 
 
 def _name_and_settings(value: Any) -> tuple[Any, dict[str, Any]]:
@@ -66,7 +66,7 @@ def _common(settings: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
     return label, {"mistakes": under("mistakes", values.real, settings["mistakes"], 0, 1)}
 
 
-def _read_search(settings: dict[str, Any], library: Library) -> Choice:
+def _read_search(settings: dict[str, Any], library: Library) -> PlayerChoice:
     game = library.game
     settings = known_keys(settings, ("budget", "base", "mistakes", "label"), "parameter of rollout")
     label, common = _common(settings)
@@ -85,10 +85,10 @@ def _read_search(settings: dict[str, Any], library: Library) -> Choice:
     if any(part.mistakes for part in base.player.parts):
         raise invalid("games are played out without mistakes. Put them beside `base`.", "base")
     budget = given.get("budget", SEARCH_BUDGET)
-    return Choice(SEARCH, {}, given | common, label, base, budget)
+    return PlayerChoice(SEARCH, {}, given | common, label, base, budget)
 
 
-def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Choice:
+def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> PlayerChoice:
     game, parts = library.game, library.game.decisions
     if isinstance(name, Strategy):
         raise invalid(f"{name.name} is only one part. Put it under `{name.decision.name}`.")
@@ -113,7 +113,7 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Choice
         if choice := problems.attempt(under, key, _read_part, *arguments):
             chosen[key] = choice
     problems.check()
-    return Choice(name, chosen, lesson | common, label)
+    return PlayerChoice(name, chosen, lesson | common, label)
 
 
 def _preset_name(name: Any, library: Library) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from simlab.inputs.names import quote
 from simlab.inputs.problems import Keys, Problems, invalid, under
 from simlab.plan import AxisValue
-from simlab.scenario.choices import Choice, below
+from simlab.scenario.choices import PlayerChoice, below
 from simlab.scenario.library import Library
 from simlab.scenario.players import read_choice
 from simlab.scenario.settings import Settings
@@ -35,7 +35,7 @@ class SectionReader:
         rules = self._library.game.rules.read({} if value is None else value)
         return self._rules.setdefault(tuple(rules.__dict__.values()), rules)
 
-    def _choice(self, value: Any) -> Choice:
+    def _choice(self, value: Any) -> PlayerChoice:
         choice = read_choice(value, self._fullest)
         parts = dict(zip(self._fullest.game.decisions, choice.player.parts, strict=True))
         for decision in self.game.decisions if self._fullest is not self._library else ():
@@ -46,7 +46,7 @@ class SectionReader:
         choice.player = self._players.setdefault((player.label, player.budget, code), player)
         return choice
 
-    def _list(self, value: Any) -> list[Choice]:
+    def _list(self, value: Any) -> list[PlayerChoice]:
         if not isinstance(value, list):
             raise invalid(f"expected a list of strategies in brackets, not {quote(value)}.")
         problems = Problems()
@@ -59,7 +59,7 @@ def value_at(section: Any, keys: Keys, without: Collection[Keys]) -> AxisValue:
     """A setting as the tables show it, or None. `without` are deeper axes, shown elsewhere."""
     if section is None or isinstance(section, str):
         return section
-    if isinstance(section, Choice):
+    if isinstance(section, PlayerChoice):
         return section.value_at(keys, without)
     if isinstance(section, Settings):
         return section.games_wanted if keys == ("games",) else getattr(section, keys[0])

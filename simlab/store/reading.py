@@ -22,14 +22,14 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-class Stored(NamedTuple):
+class StoredRun(NamedTuple):
     plan: Plan
     tables: dict[str, "pd.DataFrame"]
     manifest: Manifest
     partial: bool = False
 
 
-def read_results(path: Path, partial: bool = False) -> Stored:
+def read_results(path: Path, partial: bool = False) -> StoredRun:
     folder = Folder(path)
     begun = _begun(folder)
     if begun and (partial or _current_manifest(folder) is None):
@@ -146,10 +146,10 @@ def _decode_begun(folder: Folder, content: bytes) -> tuple[Plan, Manifest]:
     return plan_file.decode(plan, manifest), manifest
 
 
-def _complete_results(folder: Folder) -> Stored:
+def _complete_results(folder: Folder) -> StoredRun:
     manifest, files = _whole_set(folder)
     tables = {name: _table(files[table_file(name)]) for name in manifest["tables"]}
-    return Stored(plan_file.decode(files[PLAN], manifest), tables, manifest)
+    return StoredRun(plan_file.decode(files[PLAN], manifest), tables, manifest)
 
 
 def _table(content: bytes) -> "pd.DataFrame":
@@ -162,7 +162,7 @@ def _table(content: bytes) -> "pd.DataFrame":
     return pd.DataFrame(columns, copy=False)
 
 
-def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> Stored:
+def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> StoredRun:
     from simlab.analysis.tables import build_tables
 
     journal = SavedJournal(folder.journal)
@@ -176,7 +176,7 @@ def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> Stored:
         f"These results are partial: the run in {folder.path} has not finished, and has saved "
         f"{games:,} of {planned:,} games. Run the sweep again to go on."
     )
-    return Stored(plan, build_tables(plan, outcomes), manifest | {"games": games}, partial=True)
+    return StoredRun(plan, build_tables(plan, outcomes), manifest | {"games": games}, partial=True)
 
 
 def _outcomes_so_far(plan: Plan, journal: SavedJournal) -> list[Outcome]:

@@ -63,7 +63,7 @@ def test_the_solver_follows_the_expert_of_miss_magix():
     study = scenario("miss_magix", players=2, field="expert", exact=True, games=200_000)
     results = simlab.sweep(study | {"hero": "greedy"})
     (exact,), (played,) = results.exact.itertuples(), hero_of(results).itertuples()
-    assert played.win_share == pytest.approx(exact.hero_win_share, abs=0.0045)  # four standard errors
+    assert played.win_share == pytest.approx(exact.hero_win_share, abs=0.0045)  # 4 standard errors
     assert 0.5 <= exact.best_reply_share < 0.525
 
 

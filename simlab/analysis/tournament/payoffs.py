@@ -10,7 +10,7 @@ import numpy as np
 
 from simlab.analysis.comparisons import Shares
 from simlab.analysis.intervals import Estimate, rate_interval
-from simlab.analysis.sums import Pool
+from simlab.analysis.sums import PooledSums
 from simlab.engine.block import WHOLE_WIN
 
 # Strategies by their places in the pool, sorted.
@@ -83,7 +83,7 @@ class Payoffs:
         return matrices
 
 
-def payoffs_of(pool: Pool) -> Payoffs:
+def payoffs_of(pool: PooledSums) -> Payoffs:
     labels = [player.label for player in pool.cells[0].entrants]
     place = {label: index for index, label in enumerate(labels)}
     orders = defaultdict(list)  # the ways to seat one line-up, each with its wins, games and deals

@@ -7,7 +7,7 @@ import numpy as np
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.frames import Columns
 from simlab.analysis.intervals import ALPHA, Estimate
-from simlab.analysis.sums import Pool
+from simlab.analysis.sums import PooledSums
 from simlab.analysis.tournament.alpha_rank import alpha_rank
 from simlab.analysis.tournament.equilibrium import deviation_gain, equilibrium, reply_shares
 from simlab.analysis.tournament.payoffs import LineUp, Payoffs, payoffs_of
@@ -18,7 +18,7 @@ _FEWEST_LANES = 16  # resampling fewer gives intervals that are too narrow
 _MOST_LINE_UPS_RERANKED = 330  # alpha-rank takes time cubic in their number
 
 
-def tabulate(pool: Pool) -> Iterator[tuple[str, Columns]]:
+def tabulate(pool: PooledSums) -> Iterator[tuple[str, Columns]]:
     payoffs = payoffs_of(pool)
     by_strategy, gains = _solution(payoffs)
     yield "payoffs", _payoff_rows(payoffs)
@@ -53,7 +53,7 @@ def _opponent_names(payoffs: Payoffs) -> np.ndarray:
     return np.array(names, object)
 
 
-def _rankings(pool: Pool, payoffs: Payoffs, by_strategy: Columns) -> Columns:
+def _rankings(pool: PooledSums, payoffs: Payoffs, by_strategy: Columns) -> Columns:
     wins = pool.lanes("role_share")[0] / WHOLE_WIN
     shares = Shares.of(wins, pool.lanes("role_seats")[0], pool.lanes("role_deals")[0])
     played = [payoffs.labels.index(label) for label in pool.labels]
@@ -82,7 +82,7 @@ def _worst_cases(payoffs: Payoffs) -> Columns:
     return worst.columns("worst_share", "worst") | {"worst_opponents": opponents}
 
 
-def _summary(pool: Pool, payoffs: Payoffs) -> Columns:
+def _summary(pool: PooledSums, payoffs: Payoffs) -> Columns:
     # A fixture that stands for more seatings than its own rotations stands in for other orders.
     every_order = all(fixture.weight <= pool.players for fixture in pool.cells[0].fixtures)
     dominance, dominant = _dominance(payoffs)

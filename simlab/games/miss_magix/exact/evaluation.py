@@ -23,7 +23,7 @@ _SHARE = struct.Struct("<d")
 
 
 @dataclass(frozen=True)
-class Shares:
+class ExactShares:
     hero: float
     best_reply: float
 
@@ -47,13 +47,13 @@ def check_cell(cell: Cell) -> None:
             Rater(match, index, space, lambda detail: None).check()
 
 
-class Evaluator:
+class ShareSolver:
     """Remembers its answers by how the players choose, so that cells and seats share them."""
 
     def __init__(self) -> None:
         self._known: dict[str, float] = {}
 
-    def shares(self, match: Match, progress: Progress) -> Shares:
+    def shares(self, match: Match, progress: Progress) -> ExactShares:
         """Averaged over the seatings that the match plays."""
         solver = Solver(space_of(match.rules, match.players), progress)
         raters = [Rater(match, player, solver.space, progress) for player in range(match.players)]
@@ -62,7 +62,7 @@ class Evaluator:
             found.append(self._seated(solver, raters, rotation))
             if not any(rater.reads_seat for rater in raters):
                 break
-        return Shares(*np.mean(found, axis=0).tolist())
+        return ExactShares(*np.mean(found, axis=0).tolist())
 
     def _seated(self, solver: Solver, raters: list[Rater], rotation: int) -> tuple[float, float]:
         policies = [rater.policy(rotation, 0) for rater in raters]

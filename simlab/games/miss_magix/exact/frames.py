@@ -8,7 +8,7 @@ import pandas as pd
 from simlab.analysis.frames import with_cells
 from simlab.errors import InputError
 from simlab.games.miss_magix.equilibrium import Progress
-from simlab.games.miss_magix.exact.evaluation import Evaluator, check_cell
+from simlab.games.miss_magix.exact.evaluation import ShareSolver, check_cell
 from simlab.games.miss_magix.exact.habits import habits
 from simlab.games.miss_magix.exact.size import count_positions
 from simlab.plan import Cell, Plan
@@ -23,7 +23,7 @@ def build_tables(plan: Plan, progress: Progress) -> dict[str, pd.DataFrame]:
     for cell in cells:
         games.setdefault((cell.rules, cell.players), []).append(cell)
 
-    evaluator, perfect = Evaluator(), []
+    evaluator, perfect = ShareSolver(), []
     rows: list[dict[str, Any]] = []
     for (rules, players), alike in games.items():
         for cell in alike:
@@ -43,7 +43,7 @@ def _within(progress: Progress, place: str) -> Progress:
     return lambda detail: progress(f"{place}: {detail}")
 
 
-def _exact_row(cell: Cell, evaluator: Evaluator, progress: Progress) -> dict[str, Any]:
+def _exact_row(cell: Cell, evaluator: ShareSolver, progress: Progress) -> dict[str, Any]:
     match = cell.fixtures[0].match
     shares = evaluator.shares(match, progress)
     return {

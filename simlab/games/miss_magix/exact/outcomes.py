@@ -13,7 +13,7 @@ from simlab.games.miss_magix.options import COLOURS, Rules
 NOBODY = -1
 
 
-class Outcome(NamedTuple):
+class RoundResult(NamedTuple):
     choices: int  # as three digits in base 3, the hero's first; an empty seat chooses 0
     chance: float
     colours_won: int  # as bits
@@ -30,7 +30,7 @@ class _Claim(NamedTuple):
     hearts: int  # the players who rolled one, as bits
 
 
-def outcomes_of(rules: Rules, players: int, prizes: list[int]) -> Iterator[Outcome]:
+def outcomes_of(rules: Rules, players: int, prizes: list[int]) -> Iterator[RoundResult]:
     for choices in product(range(COLOURS), repeat=players):
         number = sum(colour * COLOURS ** (2 - player) for player, colour in enumerate(choices))
         claimants = [
@@ -43,7 +43,9 @@ def outcomes_of(rules: Rules, players: int, prizes: list[int]) -> Iterator[Outco
             yield _outcome(number, claims, prizes, players)
 
 
-def _outcome(choices: int, claims: tuple[_Claim, ...], prizes: list[int], players: int) -> Outcome:
+def _outcome(
+    choices: int, claims: tuple[_Claim, ...], prizes: list[int], players: int
+) -> RoundResult:
     chance, colours_won, gains, bans = 1.0, 0, [0] * players, 0
     for colour, claim in enumerate(claims):
         chance *= claim.chance
@@ -52,7 +54,7 @@ def _outcome(choices: int, claims: tuple[_Claim, ...], prizes: list[int], player
             colours_won |= 1 << colour
             gains[claim.winner] = prizes[colour]
     pair_gain = gains[0] + gains[1] if players == 3 else 0
-    return Outcome(choices, chance, colours_won, pair_gain, gains[0], bans)
+    return RoundResult(choices, chance, colours_won, pair_gain, gains[0], bans)
 
 
 @lru_cache(maxsize=256)

@@ -13,7 +13,7 @@ import numpy as np
 
 from simlab.engine.compiled import from_numba
 from simlab.games.miss_magix.equilibrium import ENTRY, Progress, solver_version
-from simlab.games.miss_magix.exact.outcomes import Outcome, outcomes_of
+from simlab.games.miss_magix.exact.outcomes import RoundResult, outcomes_of
 from simlab.games.miss_magix.exact.size import MOST_PLAYERS
 from simlab.games.miss_magix.exact.space import Space, prizes_of
 from simlab.games.miss_magix.exact.work import CHOICES, Chooser, Outcomes, Step, Work, flattened
@@ -58,7 +58,7 @@ def _outcomes(space: Space) -> tuple[np.ndarray, np.ndarray, Outcomes]:
     bounds = np.cumsum([0, *map(len, lists)])
     columns = [
         np.array([getattr(outcome, name) for outcomes in lists for outcome in outcomes])
-        for name in Outcome._fields
+        for name in RoundResult._fields
     ]
     return bounds[kind], bounds[kind + 1], Outcomes(*columns)
 

@@ -32,7 +32,7 @@ class Chooser(NamedTuple):
 
 
 class Outcomes(NamedTuple):
-    """See outcomes.Outcome."""
+    """See outcomes.RoundResult."""
 
     choices: Wholes
     chance: Floats

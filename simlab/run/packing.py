@@ -32,7 +32,7 @@ def _dumps(thing: Any) -> bytes:
     return file.getvalue()
 
 
-class Parcels:
+class Packer:
     """Users' own modules travel as code; libraries and simlab go by name."""
 
     def __init__(self) -> None:
