@@ -46,6 +46,8 @@ def span(values: Iterable[float], write: Callable[[float], str] = percent) -> st
 
 def rough(share: float) -> str:
     """A whole percentage, but never rounded to all or nothing."""
+    if 0 < share < 0.0005 or 0.9995 <= share < 1:
+        return "under 0.1%" if share < 0.5 else "over 99.9%"
     return percent(share, 1 if 0 < share < 0.01 or 0.99 < share < 1 else 0)
 
 
@@ -72,6 +74,10 @@ def count(amount: float, noun: str, plural: str = "") -> str:
         if amount >= size:
             return f"{number(amount / size)} {name} {plural or noun + 's'}"
     return f"{number(amount)} {noun if amount == 1 else plural or noun + 's'}"
+
+
+def every(amount: int, plural: str) -> str:
+    return f"both {plural}" if amount == 2 else f"all {amount:,} {plural}"
 
 
 def listing(items: Iterable[object], last: str = "and", most: int = 8) -> str:

@@ -76,16 +76,16 @@ def _many_choices(found: list[Contest]) -> str:
     if all(contest.undecided for contest in found):
         short = shortfall([contest.leader for contest in found], "Even the highest")
         return f"No strategy is clearly best at any of the {tables}.{short}"
-    top, times = tally.most_common(1)[0]
+    (top, times), every = tally.most_common(1)[0], words.every(len(found), "tables")
     short = shortfall([entry for contest in found for entry in contest.best if entry.name == top])
     if times < len(found):
         beaten = {e.name for c in found for e in set(c.entries) - set(c.unbeaten(len(found)))}
         claim = f"{{}} is among the best at {times:,} of {tables}."
         claim = "It depends: " * (beaten >= set(tally)) + claim
     elif all(len(contest.best) == 1 for contest in found):
-        claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at all {tables} tried."
+        claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at {every} tried."
     else:
-        claim = f"Play {{}}: at all {tables}, nothing tried does clearly better."
+        claim = f"Play {{}}: at {every}, nothing tried does clearly better."
     losing = {entry.name for contest in found for entry in contest.best if entry.falls_short}
     tied = [name for name, count in tally.items() if count == len(found) and not losing]
     return words.fitting(
@@ -112,7 +112,8 @@ def _no_choice(study: Study, lone: list[Entry]) -> str:
     elif first.scored:
         claim = f"scores {words.span((e.value for e in lone), words.number)} on average at {tables}"
     elif len(lone) in (more, less):
-        claim = f"wins {'more' if more else 'less'} than a fair share at all {tables} tried"
+        every = words.every(len(lone), "tables")
+        claim = f"wins {'more' if more else 'less'} than a fair share at {every} tried"
     elif not more and not less:
         claim = f"is not clearly above or below a fair share at any of {tables}"
     else:
