@@ -219,10 +219,10 @@ def _detach(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> None:
     copies: dict[tuple[Value, ...], Value] = {}
 
     def detached(value: Value) -> Value:
-        if isinstance(value, List) and (now := detached(value.contents(c))) is not value.contents(
-            c
-        ):
-            c.variables[value, None] = now
+        if isinstance(value, List):
+            contents = value.contents(c)
+            if (changed := detached(contents)) is not contents:
+                c.variables[value, None] = changed
         if not isinstance(value, Stored):
             parts = [detached(part) for part in parts_of(value)]
             return (

@@ -61,10 +61,9 @@ class Writer:
         self.is_in_helper = True
         helper, result = self.block(1), self.whole(2)
         self.is_in_helper = False
-        starts = [
-            self.filled(1, "self.roll(6)", "self.roll(300) - 150", "2", "self.rules.size", "{E}")
-            for _ in "abc"
-        ]
+        rolls = "self.roll(6)", "self.roll(300) - 150"
+        starts = [self.pick(*rolls), self.filled(1, *rolls, "{E} + self.roll(3)")]
+        starts.append(self.filled(1, *rolls, "2", "self.rules.size", "{E}"))
         run = "\n".join(self.statement(2) for _ in range(self.random.randint(2, 4)))
         notes = "\n".join(note for note in _NOTES if self.random.randrange(3) < 2)
         parts = {"helper": helper, "run": run, "notes": notes}
@@ -115,6 +114,7 @@ class Writer:
                 *"abc",
                 *self.counters * 2,
                 small,
+                "a",
                 "self.n",
                 "self.m",
                 "self.rules.size",
