@@ -417,6 +417,7 @@ def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: 
     base = _address(c, cells, [0 if varies(i) else i for i in index])
     places = as_reg(b, _flat(c, cells, [i if varies(i) else 0 for i in index]), int, True, 32)
     b.cost += 40
+    b.deeds += len(stored)
     mask = as_reg(b, c.mask, bool, True)
     return b.call(type, f"{name}.{element}", base, places, mask, *stored, pure=False)
 

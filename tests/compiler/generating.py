@@ -204,6 +204,9 @@ class Writer:
         kind = self.random.randrange(10)
         if depth > 0 and kind >= 8:
             return self.loop(depth)
+        if kind == 5:  # a short branch that all lanes take, or none
+            test = self.pick("self.rules.zero", "self.rules.size", "self.rules.size > 5")
+            return f"if {test}:\n    {self.filled(1, '{F} = {T}', '{F} = 1', '{V} = {W}')}"
         if depth > 0 and kind >= 6:
             return self.filled(
                 min(depth, 3),

@@ -44,6 +44,18 @@ with collecting():
                 if len(self.hand[1]) < 4:
                     self.hand[1].append(card)
 
+    class SwitchedOff(Hands):
+        class Rules:
+            marks: int = 0
+
+        marked = public([0] * 40)
+
+        def move(self):
+            place = self.roll(40) - 1
+            if self.rules.marks:
+                self.marked[place] = True
+            self.worth = sum(self.marked)
+
     class WithArrays(Hands):
         @worked_out
         def weights(self):
@@ -69,6 +81,6 @@ def counts_of(game, compiled):
 
 
 @pytest.mark.filterwarnings("ignore:overflow")
-@pytest.mark.parametrize("game", [PassedOn, TwoNames, Dealt, WithArrays])
+@pytest.mark.parametrize("game", [PassedOn, TwoNames, Dealt, SwitchedOff, WithArrays])
 def test_a_game_ends_as_it_does_in_python(game):
     assert_same_counts(counts_of(game, True), counts_of(game, False))
