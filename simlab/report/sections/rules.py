@@ -204,8 +204,9 @@ def _fairest(found: list[Comparison], figures: int) -> str:
     first, tables = found[0], f"{len(found)} tables"
     everywhere = set.intersection(*({case.rules for case in table.fairest} for table in found))
     common = [case for case in first.fairest if case.rules in everywhere]
+    every = words.every(len(found), "tables")
     if not common:
-        return f"No one set of rules is among the fairest at {words.every(len(found), 'tables')} tried."
+        return f"No one set of rules is among the fairest at {every} tried."
     if first.base in common:
         return "No change tried makes the seats clearly fairer than the base rules do."
     rules = common[0].rules
@@ -216,7 +217,7 @@ def _fairest(found: list[Comparison], figures: int) -> str:
         claim = f"makes the seats fairer{where}" if helped else "is among the fairest"
         claim += ", and no other change does clearly better."
     elif len(found) > 1:
-        claim = f"gives the fairest seats at {words.every(len(found), 'tables')} tried."
+        claim = f"gives the fairest seats at {every} tried."
     else:
         new, old = (100 * first.changes[case][_SEATS].value for case in (common[0], first.base))
         claim = f"is fairest: the best seat’s lead over the worst falls from {old:.1f} to {new:.1f}"
