@@ -180,7 +180,9 @@ _FUNCTIONS |= {ufunc: partial(_applied, ufunc) for ufunc in ufuncs.SCALAR}
 
 
 @_writes(np.where)
-def _where(c: "Evaluator", condition: Value, x: Value, y: Value) -> Value:
+def _where(c: "Evaluator", condition: Value, x: Value = None, y: Value = None) -> Value:
+    if x is None and y is None:
+        return _nonzero(c, condition)
     given = [as_array(c, each) for each in (condition, x, y)]
     shape = attempt(c, np.broadcast_shapes, *(each.shape for each in given))
     kinds = [
@@ -198,6 +200,22 @@ def _where(c: "Evaluator", condition: Value, x: Value, y: Value) -> Value:
 def _flatnonzero(c: "Evaluator", a: Value) -> Value:
     mask = _astype(c, _rearrange(np.ravel, c, a), bool)
     return masked(c, _made(np.arange, c, mask.shape[0]), mask)
+
+
+@_writes(np.nonzero)
+def _nonzero(c: "Evaluator", a: Value) -> Value:
+    if len(as_array(c, a).shape) != 1:
+        raise Refusal("compiled code has np.nonzero only for one axis")
+    return (_flatnonzero(c, a),)
+
+
+@_writes(np.unique)
+def _unique(c: "Evaluator", ar: Value) -> Value:
+    array = as_array(c, ar)
+    line = _sorted(c, array.numbers(c))[0]
+    are_new = [not at or _is_before(c, line[at - 1], x) for at, x in enumerate(line)]
+    shape = (len(line),)
+    return masked(c, Array.of(line, shape, array.dtype), Array.of(are_new, shape, np.dtype(bool)))
 
 
 @_writes(np.clip)

@@ -92,6 +92,7 @@ def absolute(c: "Evaluator", x: Value) -> Value:
 FUNCTIONS: dict[Any, Callable[..., Value]] = {
     math.sqrt: _sqrt,
     math.log: _log,
+    math.hypot: lambda c, x, y: arithmetic.from_libm(c, "hypot", number(c, x), number(c, y)),
     math.copysign: lambda c, x, y: on_float(c, "copysign", number(c, x), number(c, y)),
     **{getattr(math, name): functools.partial(_from_libm, name) for name in _FROM_LIBM},
 }

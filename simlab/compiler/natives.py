@@ -204,12 +204,12 @@ def _iterator(
 ) -> Generator:
     lists = tuple(each for source in sources for each in sequences.lists_behind(source))
     items = Computed(count, item, True, any(map(sequences.is_in_registers, sources)), lists)
-    return Generator(lambda visit, unrolled: sequences.each(c, items, visit, unrolled), items)
+    return Generator(partial(sequences.each, c, items), items, len(c.resized))
 
 
 @writes(iter)
 def _iter(c: "Evaluator", values: Value) -> Value:
-    return Generator(lambda visit, unrolled: sequences.each(c, values, visit, unrolled))
+    return Generator(partial(sequences.each, c, values))
 
 
 @writes(zip)

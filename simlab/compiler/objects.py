@@ -122,6 +122,7 @@ class Generator(Symbolic):
 
     write: Callable[[Callable[[Value], None], int], None]
     source: Indexed | None = None  # its items, if they can be read in any order, as a zip's can
+    resizings: int = 0  # how many the evaluator had seen when this was made
     is_used: bool = False
     born: int = field(default_factory=lambda: next(births))
     noun = "a generator"
@@ -129,4 +130,7 @@ class Generator(Symbolic):
     def use_up(self, c: "Evaluator") -> None:
         if self.is_used or self.born < c.loop_born:
             raise Refusal("an iterator is used more than once; make it a list")
+        lists = getattr(self.source, "sources", ())
+        if any(each.form() in c.resized[self.resizings :] for each in lists):
+            raise Refusal("a list grows or shrinks before an iterator over it is used")
         self.is_used = True

@@ -15,6 +15,7 @@ from simlab.compiler import (
     sequences,
     ufuncs,
 )
+from simlab.compiler.lists import Computed
 from simlab.compiler.numbers import Flag, Number, Value, is_number, kind_of
 from simlab.compiler.objects import Instance, member_of
 from simlab.compiler.values import Indexed, Refusal, bare, is_constant, lasting_change
@@ -140,7 +141,7 @@ def _may_be_large(x: Value) -> bool:
 
 def _kind_to_compare(c: "Evaluator", value: Value) -> str | None:
     """Values of different kinds are never equal."""
-    if isinstance(value, tuple | list | Indexed):
+    if isinstance(value, tuple | list | Indexed) and not isinstance(value, Computed):
         return "tuple" if sequences.indexed(c, value).is_tuple else "list"
     if is_number(value) or isinstance(value, str):
         return "number" if is_number(value) else "text"

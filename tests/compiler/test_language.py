@@ -174,6 +174,8 @@ AGREEING = [
     kinds_of_error,
     closures_in_a_list,
     dicts_and_sets,
+    lambda a, b, c: [late() for late in [lambda: n + a for n in range(3)]],  # noqa: B023
+    lambda a, b, c: math.hypot(3 * c, 4 * c),
     lambda a, b, c: (((20261222 + a) * 2654435761 + b) % 3, (3 ** (32 + b) + a) % 7, c >> 67 + a),
     lambda a, b, c: (c**b, (-1) ** (b * 51), 2**c, c**3, (a + 0.5) ** c, 10 ** (b * 9) * 0.5 > 9),
     lambda a, b, c: a**c,
@@ -210,6 +212,13 @@ def generator_used_in_each_turn(a, b, c):
         for _ in numbers:
             counts[turn] = 1
     return counts
+
+
+def grows_before_enumerate_is_used(a, b, c):
+    cards = [a, b]
+    pairs = enumerate(cards)
+    cards.append(c)
+    return list(pairs)
 
 
 def grows_under_enumerate(a, b, c):
@@ -258,6 +267,8 @@ def raises_again(a, b, c):
         zip_used_twice,
         generator_used_in_each_turn,
         grows_under_enumerate,
+        grows_before_enumerate_is_used,
+        lambda a, b, c: range(a) == (0, 1),
         last_digits_of_what_may_be_a_float,
         index_that_is_a_float_elsewhere,
         object_that_changes,

@@ -125,6 +125,7 @@ EXACT = [
     lambda a, b, c: (GRID[a][GRID[a] > b * 2], np.flatnonzero(GRID[a] % 2), SMALL[c < SMALL].sum()),
     lambda a, b, c: (np.array([c, 2, 3][:a]) * 2, np.zeros(b), np.arange(a)[::-1], GRID[a, c:]),
     lambda a, b, c: (np.mean(list(range(b))), np.max([c] * a), SMALL[c::-1], SMALL[:a] + SMALL[:a]),
+    lambda a, b, c: (np.unique([a, b, c]), np.where(np.array([a, b]) > 1), np.nonzero([a, c])),
     slice_that_varies,
     views_share_their_numbers,
     changed_in_branches_and_loops,
