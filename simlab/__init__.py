@@ -10,6 +10,7 @@ from simlab.notices import SimlabWarning
 if TYPE_CHECKING:
     from simlab.advice import advise
     from simlab.api import load, sweep
+    from simlab.environment import env as env  # not in __all__, as it needs an extra
     from simlab.results import Results
     from simlab.tuning import tune
 
@@ -29,7 +30,14 @@ __all__ = [
 ]
 
 # Imported on first use, so that `simlab --help` does not wait for pandas.
-_HOMES = {"sweep": "api", "load": "api", "Results": "results", "advise": "advice", "tune": "tuning"}
+_HOMES = {
+    "sweep": "api",
+    "load": "api",
+    "Results": "results",
+    "advise": "advice",
+    "tune": "tuning",
+    "env": "environment",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -50,6 +50,7 @@ class Cell:
     record: int = 0  # games to keep rows for
     exact: bool = False
     balance: bool = False
+    decisions: bool = False  # whether the recorded games' decisions are kept too
 
     @property
     def game(self) -> Description:
@@ -87,3 +88,12 @@ class Outcome:
     # WHOLE_WIN) and the game's own facts. They are the journal's own, so they must not change.
     games: tuple[np.ndarray, ...] = ()
     first_game: int = 0  # the cell's number for the fixture's game 0
+    decisions: tuple[np.ndarray, ...] = ()  # likewise, with a row for each decision
+
+
+def narrowed(values: np.ndarray) -> np.ndarray:
+    """Whole numbers in the smallest signed type that holds them."""
+    if values.dtype == bool:
+        return values
+    size = max(int(values.max(initial=0)), -1 - int(values.min(initial=0)))
+    return values.astype(np.min_scalar_type(-1 - size))

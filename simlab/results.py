@@ -35,6 +35,7 @@ _OTHER_FORMATS = {
 # What a scenario must say to get each optional table.
 _GATHERED_BY = {
     "games": "`record: 10000`",
+    "decisions": "`record: {games: 10000, decisions: true}`",
     "exact": "`exact: true`",
     "perfect_play": "`exact: true` and two players",
     "measures": "a game that declares a `measure`",

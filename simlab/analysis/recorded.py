@@ -1,6 +1,6 @@
-"""The `games` table. It can have millions of rows, so each column is made once, at full size."""
+"""The `games` and `decisions` tables. They are large, so each column is made once."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -8,7 +8,7 @@ import pandas as pd
 
 from simlab.analysis.frames import text_column, with_settings
 from simlab.engine.block import WHOLE_WIN
-from simlab.plan import Outcome
+from simlab.plan import Fixture, Outcome, narrowed
 
 _COMMON = ("game", "seat", "player", "score", "share")
 
@@ -59,3 +59,50 @@ def _text(pieces: list[tuple[list[str], np.ndarray]]) -> Any:
     places = np.concatenate([codes for _, codes in pieces], dtype=np.int64)
     places += np.repeat(starts[:-1], [len(codes) for _, codes in pieces])
     return text_column([word for words, _ in pieces for word in words]).take(places)
+
+
+def decisions_table(settings: pd.DataFrame, outcomes: Sequence[Outcome]) -> pd.DataFrame:
+    """It has many columns too, so each keeps the narrowest type that holds it."""
+    ordered = sorted(outcomes, key=lambda outcome: (outcome.cell.index, outcome.first_game))
+    owned = [(each, piece) for each in ordered for piece in each.decisions if len(piece)]
+    pieces = [piece for _, piece in owned]
+
+    def named(column: str, names_in: Callable[[Fixture], Sequence[str]]) -> pd.Categorical:
+        each = [names_in(outcome.fixture) for outcome, _ in owned]
+        words = list(dict.fromkeys(word for names in each for word in names))
+        codes = [
+            np.array([words.index(name) for name in names], np.int16)[piece[column]]
+            for names, piece in zip(each, pieces, strict=True)
+        ]
+        return pd.Categorical.from_codes(np.concatenate(codes), pd.Index(text_column(words)))
+
+    games = [piece["game"] + np.int64(outcome.first_game) for outcome, piece in owned]
+    columns = {
+        "game": narrowed(np.concatenate(games)),
+        "seat": _narrow_column(pieces, "seat"),
+        "role": named("player", lambda f: [f.role_names[role] for role in f.match.roles]),
+        "step": _narrow_column(pieces, "step"),
+        "decision": named("decision", lambda f: f.match.game.decisions),
+    }
+    for name in dict.fromkeys(name for piece in pieces for name in piece.dtype.names or ()):
+        if name not in (*columns, *_COMMON):
+            columns[name] = _narrow_column(pieces, name)
+    columns["score"] = _narrow_column(pieces, "score")
+    columns["win_share"] = (_narrow_column(pieces, "share") / WHOLE_WIN).astype(np.float32)
+    places = settings.index.get_indexer([outcome.cell.index for outcome, _ in owned])
+    texts = {name: "category" for name in settings if settings[name].dtype.kind == "O"}
+    whole = {
+        name: narrowed(each.to_numpy()) for name, each in settings.select_dtypes("int64").items()
+    }
+    front = settings.astype(texts).assign(**whole)
+    return with_settings(front, np.repeat(places, list(map(len, pieces))), columns)
+
+
+def _narrow_column(pieces: list[np.ndarray], name: str) -> Any:
+    """It is empty where a cell has fewer players, or another variant of the game."""
+    has = [name in (piece.dtype.names or ()) for piece in pieces]
+    values = narrowed(np.concatenate([p[name] for p, it in zip(pieces, has, strict=True) if it]))
+    if all(has):
+        return values
+    is_there = np.repeat(has, list(map(len, pieces)))
+    return pd.array(values).take(np.where(is_there, is_there.cumsum() - 1, -1), allow_fill=True)

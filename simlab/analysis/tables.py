@@ -11,7 +11,7 @@ from simlab.analysis.batches import CellBatches, measures, role_means, role_sums
 from simlab.analysis.frames import Columns, join, labelled, numbered, rows, settings_of
 from simlab.analysis.intervals import mean_interval, rate_interval, ratio
 from simlab.analysis.precision import widest
-from simlab.analysis.recorded import games_table
+from simlab.analysis.recorded import decisions_table, games_table
 from simlab.analysis.sums import PooledSums, Sums, gather
 from simlab.engine.block import LANES, WHOLE_WIN
 from simlab.plan import Cell, Outcome, Plan
@@ -30,6 +30,8 @@ def table_names(plan: Plan) -> list[str]:
         names += ["payoffs", "rankings", "tournaments"]
     if any(cell.record for cell in plan.cells):
         names.append("games")
+    if any(cell.decisions for cell in plan.cells):
+        names.append("decisions")
     return names
 
 
@@ -51,6 +53,8 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
         tables["measures"] = tables["measures"].dropna(subset="mean", ignore_index=True)
     if recorded := [outcome for outcome in played if outcome.games]:
         tables["games"] = games_table(settings, recorded)
+    if any(len(piece) for outcome in played for piece in outcome.decisions):
+        tables["decisions"] = decisions_table(settings, played)
     return tables
 
 

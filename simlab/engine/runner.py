@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
@@ -14,6 +14,7 @@ from simlab.engine.match import Match
 from simlab.engine.table import NotInLanes, Table, Workshop
 from simlab.kit import setting
 from simlab.kit.description import fault
+from simlab.kit.game import Answer
 
 # A game's own 32-bit counters cannot overflow within this many deals.
 MOST_DEALS_AT_ONCE = 4096 * LANES
@@ -21,6 +22,14 @@ _SUMS = slice(OFFSETS["deals"], OFFSETS["totals"])
 _DEAL_IN_HAND = slice(OFFSETS["deal"], OFFSETS["share"])
 
 Watcher = Callable[[Any], None]  # is shown the block's head whenever its games have ended
+
+
+class Tap(Protocol):
+    """Listens to the decisions. It is put in place again whenever games start again."""
+
+    def tap_lanes(self, table: Table, block: np.ndarray) -> None: ...
+
+    def tap_python(self, answer: Answer, deal: int) -> Answer: ...
 
 
 class Stopped(Exception):
@@ -78,21 +87,26 @@ class Runner:
             return None
 
     def play(
-        self, match: Match, first: int, end: int, watcher: Watcher | None = None
+        self,
+        match: Match,
+        first: int,
+        end: int,
+        watcher: Watcher | None = None,
+        tap: Tap | None = None,
     ) -> np.ndarray:
         """A watcher may see the same games twice, if the code has to be compiled again."""
         assert end - first <= MOST_DEALS_AT_ONCE
         counters = counters_of(match)
         while table := self.table(match, watcher is not None):
             try:
-                if self.play_in_lanes(table, first, end, watcher):
+                if self.play_in_lanes(table, first, end, watcher, tap=tap):
                     cells = table.game.layout.cells
                     return self._counts(
                         counters, [cells[name].within(self.block) for name, _ in counters.own]
                     )
             except NotInLanes as obstacle:
                 self.obstacles[_code_of(match)] = str(obstacle)
-        return self._play_in_python(match, first, end, watcher)
+        return self._play_in_python(match, first, end, watcher, tap)
 
     def play_in_lanes(
         self,
@@ -101,6 +115,7 @@ class Runner:
         end: int,
         watcher: Watcher | None = None,
         replays: bool = True,
+        tap: Tap | None = None,
     ) -> bool:
         """False if the table's code was too narrow, and has been replaced."""
         layout, program = table.game.layout, table.game.program
@@ -112,6 +127,8 @@ class Runner:
             if field.sight == "counter":
                 layout.cells[name].within(self.block)[...] = 0
         table.seat(self.head)
+        if tap:
+            tap.tap_lanes(table, self.block)
         play = compiled.ENTRY(program.address)
 
         def watched(block: int, data: int, lane: int) -> int:
@@ -125,7 +142,7 @@ class Runner:
         return not check
 
     def _play_in_python(
-        self, match: Match, first: int, end: int, watcher: Watcher | None
+        self, match: Match, first: int, end: int, watcher: Watcher | None, tap: Tap | None
     ) -> np.ndarray:
         counters, head = counters_of(match), self.head
         own = [np.zeros((*shape, LANES), np.int64) for _, shape in counters.own]
@@ -135,7 +152,7 @@ class Runner:
             for lane in np.flatnonzero(head["active"]).tolist():
                 if self.stopping:
                     raise Stopped
-                ended = self.play_one(match, int(head["number"]) * LANES + lane, rotation)
+                ended = self.play_one(match, int(head["number"]) * LANES + lane, rotation, tap=tap)
                 self.steps_in_python += ended.game._steps
                 head["winners"][lane], head["each_winner"][lane] = ended.winners, ended.each_winner
                 if max(map(abs, ended.amounts)) >= 2**63:
@@ -157,10 +174,12 @@ class Runner:
         return self._counts(counters, own)
 
     def play_one(
-        self, match: Match, deal: int, rotation: int, code: Any = None
+        self, match: Match, deal: int, rotation: int, code: Any = None, tap: Tap | None = None
     ) -> in_python.Finished:
         """As ordinary Python."""
         answer = search.with_searchers(self, match, deal, rotation)
+        if tap:
+            answer = tap.tap_python(answer, deal)
         if any(player.budget for player in match.lineup):
             code = search.searchable(match, code)
         return in_python.play_out(match, in_python.new_game(match, deal, rotation, answer, code))

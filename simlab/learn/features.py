@@ -71,6 +71,11 @@ def features_of(view: Any, offered: Any, fields: Any, items: int) -> list[Any]:
     return shared + [number for row in rows for number in row]
 
 
+def shown_numbers(view: Any, fields: tuple[Shown, ...]) -> list[Any]:
+    """The seat, the finished rounds, and each field: my own, and then my rivals'."""
+    return _features(view, None, fields, 1)[0]
+
+
 def shown_in(setting: Setting) -> tuple[Shown, ...]:
     return tuple(
         Shown(

@@ -10,6 +10,7 @@ import numpy as np
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.learn.training import Stint
+from simlab.run.overhearing import Eavesdropper
 from simlab.run.recording import Recorder
 
 
@@ -19,12 +20,14 @@ class Chunk(NamedTuple):
     first: int
     end: int
     records: bool = False  # whether it yields a row for each game and seat, rather than counts
+    decisions: bool = False  # whether those rows are for each decision instead
 
     def run(self, runner: Runner) -> np.ndarray:
         if not self.records:
             return runner.play(self.match, self.first, self.end)
-        recorder = Recorder(self.match)
-        runner.play(self.match, self.first, self.end, recorder.watch)
+        tap = Eavesdropper(self.match) if self.decisions else None
+        recorder = tap or Recorder(self.match)
+        runner.play(self.match, self.first, self.end, recorder.watch, tap)
         return recorder.rows()
 
 

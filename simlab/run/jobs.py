@@ -43,8 +43,7 @@ class Job:
         deals = min(seconds / self.seconds_per_deal, most)
         stop = min(end, (first // LANES + max(1, int(deals) // LANES)) * LANES)
         self.gaps[:1] = [(stop, end)] if stop < end else []
-        key, match, _, _, records = self.wanted
-        return Chunk(key, match, first, stop, records)
+        return self.wanted._replace(first=first, end=stop)
 
     def add(self, chunk: Chunk, data: np.ndarray, seconds: float) -> None:
         blocks = math.ceil((chunk.end - chunk.first) / LANES)

@@ -1,5 +1,6 @@
 """From a plan to its outcomes."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -7,7 +8,7 @@ import numpy as np
 
 from simlab.notices import notify
 from simlab.plan import Cell, Outcome, Plan
-from simlab.run import recording, stages
+from simlab.run import overhearing, recording, stages
 from simlab.run.chunks import Chunk, keys_of
 from simlab.run.journal import Journal
 from simlab.run.pool import Pool, open_pool
@@ -15,6 +16,7 @@ from simlab.run.progress import Listener, Meter
 from simlab.run.schedule import Schedule
 from simlab.run.teaching import trained
 
+_DEALS_TO_ESTIMATE = 16
 _NO_COUNTS = np.zeros((), np.int64)
 
 
@@ -41,6 +43,8 @@ def play(
 def play_on(pool: Pool, plan: Plan, journal: Journal, meter: Meter) -> list[Outcome]:
     schedule = Schedule(pool, journal, meter)
     courses = unfinished = _courses(plan)
+    if overheard := [course for course in courses if course.cell.decisions]:
+        _check_decisions_fit(Schedule(pool, Journal(), Meter(None)), overheard)
     while unfinished:
         meter.total = meter.done + sum(map(_games_left, unfinished))
         _advance(schedule, unfinished)
@@ -99,21 +103,42 @@ def _goes_on(course: _Course) -> bool:
     return True
 
 
-def _record(schedule: Schedule, courses: list[_Course]) -> None:
-    """Recorded games are played again, so adding `record` to a finished run costs only those."""
-    places, wanted = [], []
+def _to_record(courses: list[_Course]) -> Iterator[tuple[_Course, int, int, Chunk]]:
+    """Each fixture's place in its course, the number of its first game, and its deals."""
     for course in courses:
         starts = {id(fixture): start for fixture, start in recording.numbered(course.cell)}
         for index, (key, outcome) in enumerate(zip(course.keys, course.outcomes, strict=True)):
             start, match = starts.get(id(outcome.fixture)), outcome.fixture.match
             if start is not None and start < course.cell.record:
-                deals = min(outcome.deals, -(-(course.cell.record - start) // match.rotations))
-                places.append((course, index, start))
-                wanted.append(Chunk(f"{key} rows", match, 0, deals, records=True))
-    for (course, index, start), segments in zip(places, schedule.complete(wanted), strict=True):
+                played = outcome.deals or outcome.fixture.deals
+                deals = min(played, -(-(course.cell.record - start) // match.rotations))
+                yield course, index, start, Chunk(f"{key} rows", match, 0, deals, True)
+                if course.cell.decisions:
+                    yield course, index, start, Chunk(f"{key} moves", match, 0, deals, True, True)
+
+
+def _record(schedule: Schedule, courses: list[_Course]) -> None:
+    """Recorded games are played again, so adding `record` to a finished run costs only those."""
+    wanted = list(_to_record(courses))
+    played = schedule.complete([chunk for *_, chunk in wanted])
+    for (course, index, start, chunk), segments in zip(wanted, played, strict=True):
         end = course.cell.record - start
-        games = tuple(s.data[: np.searchsorted(s.data["game"], end)] for s in segments)
-        course.outcomes[index] = replace(course.outcomes[index], games=games, first_game=start)
+        rows = tuple(s.data[: np.searchsorted(s.data["game"], end)] for s in segments)
+        kept: dict[str, Any] = {"decisions" if chunk.decisions else "games": rows}
+        course.outcomes[index] = replace(course.outcomes[index], first_game=start, **kept)
+
+
+def _check_decisions_fit(schedule: Schedule, courses: list[_Course]) -> None:
+    """Only playing tells how many decisions a game has, so a few deals go first."""
+    wanted = [chunk for *_, chunk in _to_record(courses) if chunk.decisions]
+    samples = [chunk._replace(end=min(chunk.end, _DEALS_TO_ESTIMATE)) for chunk in wanted]
+    values = sum(
+        each.data.size * len(each.data.dtype) * chunk.end / sample.end
+        for chunk, sample, segments in zip(wanted, samples, schedule.complete(samples), strict=True)
+        for each in segments
+    )
+    if values > overhearing.MOST_VALUES:
+        raise overhearing.too_many(values)
 
 
 def _mention_shortfall(cells: list[int]) -> None:

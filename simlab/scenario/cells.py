@@ -70,8 +70,22 @@ def make_cell(
     fixtures = fixtures_of(game, rules, seating, entrants, players, settings, compiled)
     if "players" in values:
         values["players"] = players
-    options = settings.precision, settings.record, settings.exact, settings.balance
-    cell = Cell(index, grid, values, players, rules, seating, entrants, fixtures, *options)
+    record = settings.record
+    if record.decisions and not game.decisions:
+        raise invalid(f"{game.title} has no decisions.", "record", "decisions")
+    options = settings.precision, record.games, settings.exact, settings.balance
+    cell = Cell(
+        index,
+        grid,
+        values,
+        players,
+        rules,
+        seating,
+        entrants,
+        fixtures,
+        *options,
+        record.decisions and record.games > 0,
+    )
     if game.extras.exact:
         _check_seats(game.extras.exact(), choices, cell)
     if settings.exact:

@@ -6,6 +6,7 @@ from typing import Any
 
 from simlab.inputs.names import quote
 from simlab.inputs.problems import Keys, Problems, invalid, under
+from simlab.learn.players import is_learner
 from simlab.plan import AxisValue
 from simlab.scenario.choices import PlayerChoice, below
 from simlab.scenario.library import Library
@@ -39,10 +40,11 @@ class SectionReader:
         choice = read_choice(value, self._fullest)
         parts = dict(zip(self._fullest.game.decisions, choice.player.parts, strict=True))
         for decision in self.game.decisions if self._fullest is not self._library else ():
-            if not self._library.suits(parts[decision].runnable, decision):
+            part = parts[decision]
+            if not (is_learner(part) or self._library.suits(part.runnable, decision)):
                 raise invalid(f"{parts[decision].name} cannot play {self.game.title}.", decision)
         player = replace(choice.player, parts=tuple(parts[each] for each in self.game.decisions))
-        code = tuple((t.strategy, t.mistakes, *t.parameters.values()) for t in player.parts)
+        code = tuple((t.strategy, t.mistakes, *t.parameters.items()) for t in player.parts)
         choice.player = self._players.setdefault((player.label, player.budget, code), player)
         return choice
 
@@ -62,7 +64,8 @@ def value_at(section: Any, keys: Keys, without: Collection[Keys]) -> AxisValue:
     if isinstance(section, PlayerChoice):
         return section.value_at(keys, without)
     if isinstance(section, Settings):
-        return section.games_wanted if keys == ("games",) else getattr(section, keys[0])
+        derived = {"games": section.games_wanted, "record": section.record.games}
+        return derived.get(keys[0], getattr(section, keys[0]))
     if not isinstance(section, list):
         return _rule_at(section, keys, without)
     places = {str(place): choice for place, choice in enumerate(section, 1)}

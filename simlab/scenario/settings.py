@@ -4,13 +4,37 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from simlab.inputs.models import FLAG, Model, optional, real_number, whole_number
+from simlab.inputs import values
+from simlab.inputs.models import FLAG, Model, Reads, optional, real_number, whole_number
 
 MOST_GAMES = 10**12
 MOST_RECORDED_ROWS = 20_000_000
 DEFAULT_SEED = 1
 DEFAULT_GAMES = 100_000
 DEFAULT_CEILING = 100_000_000
+
+
+_RECORDED = whole_number(0, MOST_GAMES)
+
+
+class Record(Model):
+    games: Annotated[int, _RECORDED]
+    decisions: Annotated[bool, FLAG] = False
+
+
+def _read_record(value: Any) -> Record:
+    if isinstance(value, dict):
+        return Record.read(value)
+    return Record(games=values.whole(value, 0, MOST_GAMES))
+
+
+_IN_FULL = {
+    "type": "object",
+    "properties": {"games": _RECORDED.schema, "decisions": FLAG.schema},
+    "required": ["games"],
+    "additionalProperties": False,
+}
+_RECORD = Reads(_read_record, {"anyOf": [*_RECORDED.schema["anyOf"], _IN_FULL], "default": 0})
 
 
 class Settings(Model):
@@ -32,8 +56,10 @@ class Settings(Model):
         default=None,
         description="Stop a cell when the half-widths of its intervals are this small.",
     )
-    record: Annotated[int, whole_number(0, MOST_GAMES)] = Field(
-        default=0, description="Keep a row for each seat of this many games of each cell."
+    record: Annotated[Record, _RECORD] = Field(
+        default_factory=lambda: Record(games=0),
+        description="Keep a row for each seat of this many games of each cell. "
+        "{games: 1000, decisions: true} keeps one for each decision too.",
     )
     exact: Annotated[bool, FLAG] = Field(
         default=False, description="Add exact win shares, and the best reply's."

@@ -84,7 +84,7 @@ class Shadow:
         """Which player of the line-up has this seat in the rotation in hand."""
         return (seat - self._rotation) % self.match.players
 
-    def _play_one(self, match, deal, rotation):
+    def _play_one(self, match, deal, rotation, tap=None):
         self._rotation, lane, asked = rotation, deal % LANES, []
         by_strategy = in_python.by_strategies(match, rotation)
 

@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 
 GAMES = str(Path(__file__).with_name("games.py"))
+GALLERY = Path(__file__).parents[2] / "scenarios" / "games"
 
 
 def scenario(game, hero="expert", **more):

@@ -1,0 +1,168 @@
+"""`record` with `decisions`: a row for each decision, with what its player saw."""
+
+import ctypes
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from simlab.engine.block import LANES, WHOLE_WIN, head_of
+from simlab.engine.compiled import ENTRY
+from simlab.engine.in_python import setting_for
+from simlab.engine.match import Match
+from simlab.engine.table import Table
+from simlab.errors import InputError
+from simlab.kit.game import Answer
+from simlab.learn.features import Shown, shown_in
+from simlab.plan import narrowed
+
+MOST_VALUES = 500_000_000  # rows times columns, in a run
+_TAKEN = {"cell", "players", "game", "seat", "role", "player", "step", "decision", "choice"}
+_TAKEN |= {"round", "legal", "score", "share", "win_share"}
+Heard = dict[str, np.ndarray]  # the first axis is the decision
+
+
+def too_many(values: float) -> InputError:
+    return InputError(
+        f"record: the decisions table would hold about {values:,.0f} numbers, and the limit is "
+        f"{MOST_VALUES:,}. Record fewer games."
+    )
+
+
+class Eavesdropper:
+    """Listens to the games of one chunk."""
+
+    def __init__(self, match: Match) -> None:
+        self._match, self._setting = match, setting_for(match)
+        self._shown = shown_in(self._setting)
+        self._options = max(map(len, self._setting.declared.options.values()))
+        self._most = MOST_VALUES // sum(
+            int(np.prod(self._setting.shapes[f.name])) for f in self._shown
+        )
+        self._heard: list[Heard] = []
+        self._count = 0
+        self._blocks: dict[tuple[int, int], Heard] = {}
+        self._callbacks: list[Any] = []  # they must outlive the code that calls them
+
+    def _hear(self, heard: Heard) -> None:
+        self._count += len(heard["_lane"])
+        if self._count <= self._most:
+            self._heard.append(heard)
+
+    def tap_lanes(self, table: Table, block: np.ndarray) -> None:
+        """Steps in between the game's code and its strategies'."""
+        head, cells = head_of(block), table.game.layout.cells
+        names = ["_seat", "_choice", "_rounds", *(field.name for field in self._shown)]
+        arrays = {name: cells[name].within(block) for name in names}
+        arrays["_legal"] = head["legal"][: self._options]
+        lengths = {n: of.within(block) for n in names if (of := cells[n].lengths)}
+        self._heard, self._count = [], 0
+
+        def tapped(answer: Any, decision: int) -> Any:
+            def call(*args: int) -> int:
+                check: int = answer(*args)
+                lanes = np.flatnonzero(head["asked"] & head["active"])
+                heard = {name: np.moveaxis(a[..., lanes], -1, 0) for name, a in arrays.items()}
+                heard |= {name: heard[name] != 0 for name in heard if cells[name].kind is bool}
+                heard |= {
+                    f"_{n} length": np.moveaxis(a[..., lanes], -1, 0) for n, a in lengths.items()
+                }
+                self._hear(heard | {"_lane": lanes, "_decision": np.full(len(lanes), decision)})
+                return check
+
+            self._callbacks.append(ENTRY(call))
+            return ctypes.cast(self._callbacks[-1], ctypes.c_void_p).value
+
+        for place in np.ndindex(self._match.players, len(self._match.game.decisions)):
+            head["answer"][place] = tapped(ENTRY(int(head["answer"][place])), place[1])
+
+    def tap_python(self, answer: Answer, deal: int) -> Answer:
+        if self._callbacks:  # its code has turned out not to fit lanes
+            self._heard, self._count, self._callbacks = [], 0, []
+
+        def tapped(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+            choice = answer(game, decision, seat, legal)
+            heard = {
+                "_lane": deal % LANES,
+                "_seat": seat,
+                "_choice": choice,
+                "_rounds": game._rounds,
+            }
+            heard["_decision"] = self._match.game.decisions.index(decision)
+            heard["_legal"] = [*legal, *[False] * (self._options - len(legal))]
+            for field in self._shown:
+                heard[field.name] = value = getattr(game, field.name)
+                if field.grows:
+                    shape = self._setting.shapes[field.name]
+                    heard[field.name], heard[f"_{field.name} length"] = _padded(value, shape)
+            self._hear({name: np.array([value], np.int64) for name, value in heard.items()})
+            return choice
+
+        return tapped
+
+    def watch(self, head: Any) -> None:
+        if self._count > self._most:
+            raise too_many(self._count / self._most * MOST_VALUES)
+        heard, self._heard = self._heard, []
+        if heard:
+            joined = {name: np.concatenate([each[name] for each in heard]) for name in heard[0]}
+            order = np.argsort(joined["_lane"], kind="stable")
+            columns = self._columns(head, {name: array[order] for name, array in joined.items()})
+            self._blocks[int(head["number"]), int(head["rotation"])] = {
+                name: narrowed(values) for name, values in columns
+            }
+
+    def _columns(self, head: Any, heard: Heard) -> Iterator[tuple[str, np.ndarray]]:
+        match, rotation, lane, seat = (
+            self._match,
+            int(head["rotation"]),
+            heard["_lane"],
+            heard["_seat"],
+        )
+        won = head["winners"] >> np.arange(match.players)[:, None] & 1
+        counts = np.array([len(each) for each in self._setting.declared.options.values()])
+        yield "game", (int(head["number"]) * LANES + lane) * match.rotations + rotation
+        yield "seat", seat + 1
+        yield "player", (seat - rotation) % match.players
+        yield "step", np.arange(len(lane)) - np.searchsorted(lane, lane) + 1
+        yield "decision", heard["_decision"]
+        yield "choice", heard["_choice"]
+        yield "score", head["amounts"][2 + seat, lane]
+        yield "share", (won * WHOLE_WIN // won.sum(axis=0).clip(1))[seat, lane]
+        for option in range(self._options):
+            exists = option < counts[heard["_decision"]]
+            yield f"legal_{option}", (heard["_legal"][:, option] != 0) & exists
+        yield "round", heard["_rounds"].astype(np.int64) + 1
+        for left in range(match.players):
+            for field in self._shown:
+                if field.of_rivals or not left:
+                    yield from self._field(field, heard, left)
+
+    def _field(self, field: Shown, heard: Heard, left: int) -> Iterator[tuple[str, np.ndarray]]:
+        """Of the player who sits so many places to the left."""
+        rows, seats = np.arange(len(heard["_seat"])), (heard["_seat"] + left) % self._match.players
+        own = (rows, seats) if self._setting.declared.fields[field.name].per_seat else rows
+        name = "score_so_far" if field.name == "score" else field.name
+        name = f"rival_{left}_{name}" if left else f"view_{name}" if name in _TAKEN else name
+        arrays = {name: heard[field.name][own].astype(np.int64)}
+        if field.grows:
+            arrays[f"{name}_length"] = lengths = heard[f"_{field.name} length"][own]
+            arrays[name][np.arange(field.shape[-1]) >= lengths[..., None]] = -1
+        for stem, values in arrays.items():
+            for index in np.ndindex(values.shape[1:]):
+                yield "_".join([stem, *map(str, index)]), values[:, *index]
+
+    def rows(self) -> np.ndarray:
+        """By game within the match, then step."""
+        blocks = list(self._blocks.values()) or [{"game": np.zeros(0, np.int8)}]
+        columns = {name: np.concatenate([each[name] for each in blocks]) for name in blocks[0]}
+        rows = np.rec.fromarrays(list(columns.values()), names=list(columns)).view(np.ndarray)
+        return rows[np.argsort(columns["game"], kind="stable")]
+
+
+def _padded(value: Any, shape: tuple[int, ...]) -> tuple[Any, Any]:
+    """Lists that grow, at their full size, and their lengths."""
+    if len(shape) == 1:
+        return [*value, *[0] * (shape[0] - len(value))], len(value)
+    items, lengths = zip(*(_padded(item, shape[1:]) for item in value), strict=True)
+    return items, lengths
