@@ -214,7 +214,7 @@ def decide(block: Any, asking: Any, first_lane: int) -> int:
     for lane in range(LANES):
         if not head.asked[lane] or tickets[lane] < 0:
             continue
-        legal = last = 0
+        legal, last = np.int64(0), 0
         for option in range(brain.options[decision]):
             legal |= np.int64(head.legal[option, lane] != 0) << option
             last = option if head.legal[option, lane] else last

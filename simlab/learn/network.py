@@ -31,7 +31,7 @@ def untrained(setting: Setting, encoding: Encoding, seed: int) -> Network:
         return (uniform * math.sqrt(3 / max(inputs, 1))).astype(np.float32)
 
     rows = rows_of(setting, encoding)
-    network = {name: np.zeros((count, UNITS), np.float32) for name, count in rows.items()}
+    network: Network = {name: np.zeros((count, UNITS), np.float32) for name, count in rows.items()}
     network["inner"][:SECOND_BIAS] = at_random(SECOND_BIAS, 2 * UNITS)
     for name in "shared", "item":
         network[name] = at_random(rows[name], encoding.shared + encoding.per_item)

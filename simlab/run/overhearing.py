@@ -156,7 +156,9 @@ class Eavesdropper:
         """By game within the match, then step."""
         blocks = list(self._blocks.values()) or [{"game": np.zeros(0, np.int8)}]
         columns = {name: np.concatenate([each[name] for each in blocks]) for name in blocks[0]}
-        rows = np.rec.fromarrays(list(columns.values()), names=list(columns)).view(np.ndarray)
+        rows = np.empty(len(columns["game"]), [(name, of.dtype) for name, of in columns.items()])
+        for name, values in columns.items():
+            rows[name] = values
         return rows[np.argsort(columns["game"], kind="stable")]
 
 

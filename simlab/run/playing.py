@@ -133,7 +133,7 @@ def _check_decisions_fit(schedule: Schedule, courses: list[_Course]) -> None:
     wanted = [chunk for *_, chunk in _to_record(courses) if chunk.decisions]
     samples = [chunk._replace(end=min(chunk.end, _DEALS_TO_ESTIMATE)) for chunk in wanted]
     values = sum(
-        each.data.size * len(each.data.dtype) * chunk.end / sample.end
+        each.data.size * len(each.data.dtype.descr) * chunk.end / sample.end
         for chunk, sample, segments in zip(wanted, samples, schedule.complete(samples), strict=True)
         for each in segments
     )
