@@ -10,6 +10,7 @@ import numpy as np
 
 from simlab.engine import in_python, script
 from simlab.engine.match import Match, Player
+from simlab.engine.one_move import OneMove
 from simlab.engine.trials import UNSCRIPTED, Move, PositionTrials, Trials, number_of
 from simlab.engine.worlds import Worlds
 from simlab.kit.game import Answer
@@ -52,9 +53,14 @@ def searchable(match: Match, code: Any = None) -> Any:
 def with_searchers(runner: "Runner", match: Match, deal: int, rotation: int) -> Answer:
     """Everybody's answers in one game, whose class is `searchable`."""
     searchers: dict[int, Searcher] = {}
+    rivals = _compiled_rivals(runner, match)
 
     def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
-        player = match.lineup[match.player_at(seat, rotation)]
+        player = match.lineup[index := match.player_at(seat, rotation)]
+        if rivals and not player.budget:
+            move = rivals.of(index, game, decision, seat, legal)
+            if move is not None:
+                return move
         if not player.budget or sum(legal) == 1 or in_python.slips(player, game, decision, seat):
             return in_python.move_of(player, game, decision, seat, legal)
         question = seat, number_of(type(game), decision), game._times_asked[decision, seat]
@@ -67,6 +73,18 @@ def with_searchers(runner: "Runner", match: Match, deal: int, rotation: int) -> 
         return bool(option) if game._setting.declared.decisions[decision].is_yes_or_no else option
 
     return answer
+
+
+def _compiled_rivals(runner: "Runner", match: Match) -> OneMove | None:
+    """In Python, their moves would take longer than the search."""
+    if len({bool(player.budget) for player in match.lineup}) < 2:
+        return None
+    key = OneMove, match.game, match.rules, match.compiled, *(p.identity for p in match.lineup)
+    if key not in runner.trials:
+        lineup = tuple(replace(player, budget=0) for player in match.lineup)
+        table = runner.table(replace(match, lineup=lineup, follows_race=False))
+        runner.trials[key] = table and OneMove(table)
+    return runner.trials[key]
 
 
 class Searcher:

@@ -233,3 +233,30 @@ def test_its_moves_are_legal_also_after_a_mistake(code, deadline):
         in_python.new_game(match, deal, 0, answer, search.searchable(match)).run()
     assert len(asked) > 60
     assert all(asked)
+
+
+@pytest.mark.parametrize(
+    ("game", "rival", "rules"),
+    [
+        (FASHION, ("tactical", "outlook", "random"), {"months": 4}),
+        (MISS_MAGIX, ("learner",), {}),
+        (describe(secretive.Lists), ("random",), {}),
+    ],
+)
+def test_its_rivals_make_the_same_moves_compiled_as_in_python(game, rival, rules, monkeypatch):
+    searcher = replace(player(game, *["random"] * len(rival)), budget=8)
+    match = match_of(game, [searcher, player(game, *rival, mistakes=0.2)], rules)
+
+    def games(match):
+        ended = [RUNNER.play_one(match, deal, deal % 2).game for deal in range(10)]
+        return [{name: vars(each)[name] for name in each._setting.shapes} for each in ended]
+
+    as_python = games(replace(match, compiled=False))
+    move_of = in_python.move_of
+
+    def only_searchers(player, *question):
+        assert player.budget
+        return move_of(player, *question)
+
+    monkeypatch.setattr(in_python, "move_of", only_searchers)
+    assert games(match) == as_python
