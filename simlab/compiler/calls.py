@@ -48,7 +48,9 @@ def call(c: "Evaluator", function: Value, args: Arguments, keywords: Keywords) -
             if (found := known.call(c, function, args, keywords)) is not NotImplemented:
                 return found
     if plain := plain_function(function):
-        signature = inspect.signature(plain, follow_wrapped=False)
+        if plain not in c.signatures:
+            c.signatures[plain] = inspect.signature(plain, follow_wrapped=False)
+        signature = c.signatures[plain]
         return inline(c, source.tree_of(plain), plain, None, signature, list(args), keywords)
     if isinstance(function, type):
         return _construct(c, function, args, keywords)

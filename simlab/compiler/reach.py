@@ -25,6 +25,7 @@ _PLAIN = (type(None), bool, int, float, complex, str, bytes, range, np.generic)
 _SETTLED = sys.stdlib_module_names | {"numpy", "pydantic"}
 
 
+@cache
 def is_simlab_file(path: str) -> bool:
     return path.startswith(f"{_PACKAGE}{os.sep}")
 

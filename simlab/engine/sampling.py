@@ -22,7 +22,7 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
 
     def note(name: str, value: Any) -> None:
         if isinstance(value, list):
-            for item in value:
+            for item in value if value and isinstance(value[0], list) else set(value):
                 note(name, item)
         elif isinstance(value, int) and not isinstance(value, bool):
             ends = seen.setdefault(name, [0, 1])

@@ -53,8 +53,8 @@ def hoard(view: View, colour: int) -> float:
     """Keeps the colour with the best outlook back until it has locked, and is then loyal."""
     if view.locked:
         return loyal(view, colour)
-    is_best = view.free[colour] and outlook(view, colour) == _two_best_outlooks(view)[0]
-    return 0 if is_best else view.hand[colour]
+    outlooks = _free_outlooks(view)
+    return 0 if outlooks[colour] == max(outlooks) else view.hand[colour]
 
 
 @Fashion.play
@@ -66,13 +66,14 @@ def tactical(
     A card in the hand is worth `price` points to its colour, and `reserve` more if it is of the
     intended colour. While a rival has yet to lock, the best free colour counts as that rival's.
     """
-    best, second = _two_best_outlooks(view)
+    outlooks = _free_outlooks(view)
+    best, second = _two_best(outlooks)
     wanted = best if view.locked else second
     is_contested = view.rivals_locked < view.players - 1
     rating = 0.0
     for other, is_free in enumerate(view.free):
-        is_intended = is_free and not view.locked and outlook(view, other) == best
-        is_a_rivals = not is_free or (is_contested and outlook(view, other) == wanted)
+        is_intended = is_free and not view.locked and outlooks[other] == best
+        is_a_rivals = not is_free or (is_contested and outlooks[other] == wanted)
         stake = 1 if is_intended or other == view.colour else -spite if is_a_rivals else 0
         gain = expected_points(view, other, after=colour)
         if other == colour:
@@ -99,16 +100,19 @@ def margin(view: View, lead: float = 2, by: Month = 8) -> float:
 
     Once all rivals have locked, it waits until forced.
     """
-    best, second = _two_best_outlooks(view)
+    best, second = _two_best(_free_outlooks(view))
     is_contested = view.rivals_locked < view.players - 1
     # Outlooks are sums of decimals, so a lead of exactly `lead` may come out a hair short.
     return is_contested and (best - second >= lead - 1e-6 or view.month >= by)
 
 
-def _two_best_outlooks(view: View) -> tuple[float, float]:
-    """Of the free colours. No outlook is negative, so -1 stands for none."""
+def _free_outlooks(view: View) -> list[float]:
+    """No outlook is negative, so -1 stands for a colour that is taken."""
+    return [outlook(view, colour) if is_free else -1.0 for colour, is_free in enumerate(view.free)]
+
+
+def _two_best(outlooks: list[float]) -> tuple[float, float]:
     best = second = -1.0
-    for colour, is_free in enumerate(view.free):
-        prospects = outlook(view, colour) if is_free else -1.0
+    for prospects in outlooks:
         best, second = max(best, prospects), max(second, min(best, prospects))
     return best, second

@@ -1,5 +1,6 @@
 """Fashion's part of a report, checked against the tables and `Results.compare`."""
 
+import re
 from functools import cache
 
 import pytest
@@ -99,7 +100,8 @@ def test_headlines_come_from_sensible_play():
         results = played(BASE | {"sweep": some})
         silly = results.seats.query("cell == 0")["win_share"]
         assert silly.max() > 0.8
-        assert not [share for share in silly if f"{share:.1%}" in " ".join(results.findings)]
+        quoted = re.findall(r"[\d.]+%", " ".join(results.findings))
+        assert not {f"{share:.1%}" for share in silly} & set(quoted)
         assert (
             f"{silly.max():.1%}" in column(tables(sections_of(results)["seats"])[0], "Highest")[-1]
         )
