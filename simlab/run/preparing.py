@@ -27,6 +27,7 @@ class Usher:
 
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
+        self._mentioned: set[str] = set()
         self._news: SimpleQueue[tuple[Stage, str] | BaseException | list[str]] = SimpleQueue()
         self.runner = Runner(
             lambda what: self._news.put(("compiling", what)),
@@ -46,8 +47,14 @@ class Usher:
             if isinstance(news, BaseException):
                 raise news
             self._meter.tell(*news)
-        for note in news:
-            notify(note[0].upper() + note[1:])
+        self.mention(news)
+
+    def mention(self, notes: Sequence[str]) -> None:
+        """Each only once."""
+        for note in notes:
+            if note not in self._mentioned:
+                self._mentioned.add(note)
+                notify(note[0].upper() + note[1:])
 
     def _next(self) -> Any:
         while True:

@@ -63,6 +63,10 @@ class Threads:
                 self._ended.put((number, error))
 
     def collect(self, timeout: float) -> tuple[int, Played | BaseException] | None:
+        if self._usher:  # a rare game may turn out not to fit lanes
+            self._usher.mention(
+                [note for runner in self._runners for note in list(runner.obstacles.values())]
+            )
         try:
             return self._ended.get(timeout=timeout)
         except Empty:

@@ -128,6 +128,16 @@ def test_the_fault_reported_does_not_depend_on_the_workers(monkeypatch):
     assert len(messages) == 1
 
 
+def test_a_rare_game_that_does_not_fit_lanes_is_mentioned():
+    @miss_magix.strategy
+    def rarely_complex(view, colour):
+        return abs((-1.0 if view.score >= 12 else 1.0) ** 0.5) * view.display[colour]
+
+    with pytest.warns(simlab.SimlabWarning, match="rarely_complex.*runs as Python") as caught:
+        simlab.sweep(DUEL | {"hero": "rarely_complex", "games": 600}, workers=1)
+    assert len(caught) == 1
+
+
 @pytest.mark.parametrize("hero", ["greedy", "dawdler", {"name": "rollout", "budget": 1_000_000}])
 def test_an_interruption_stops_the_workers(hero):
     @miss_magix.strategy(compiled=False)
