@@ -13,4 +13,5 @@ seen: {yellow: 3, green: 6, red: 3, blue: 4, pink: 4}
 
 locked: {1: green}              # seat: colour
 
-rivals: robust                  # how they are assumed to play; try casual
+rivals: expert                  # how they are assumed to play; try casual, or {1: casual, 2: robust}
+me: expert                      # how you play on after this move

@@ -8,3 +8,6 @@ scores: [7, 8]                  # by seat
 taken: {orange: 5, pink: 6, turquoise: 4}   # the same cards, by colour
 
 banned: {}                      # seat: colour, such as {2: orange}
+
+rivals: expert                  # how they are assumed to play; try greedy or nash
+me: expert                      # how you play on after this move

@@ -4,6 +4,7 @@ import numpy as np
 
 from simlab.engine.match import Player
 from simlab.engine.trials import Trials
+from simlab.kit.description import EXPERT
 
 # Over all moves. Each takes a second or two.
 _COMPILED, _LEARNED, _IN_PYTHON = 1_200_000, 100_000, 4000
@@ -11,7 +12,7 @@ _STANDARD_ERRORS = 3.5  # wide, as the best of many moves is compared
 
 
 def is_learned(player: Player) -> bool:
-    return any(part.name == "expert" and not part.hides_built_in for part in player.parts)
+    return any(part.name == EXPERT and not part.hides_built_in for part in player.parts)
 
 
 def playouts_for(trials: Trials) -> int:

@@ -23,6 +23,7 @@ from simlab.files import write_atomically
 from simlab.inputs import values
 from simlab.inputs.names import match, quote
 from simlab.inputs.problems import Invalid, invalid, under
+from simlab.kit.description import EXPERT
 from simlab.kit.registry import Definitions
 from simlab.kit.setting import setting_of
 from simlab.report import words
@@ -31,7 +32,6 @@ from simlab.scenario.planning import read_game
 from simlab.telling import seats_in_words
 from simlab.terminal import board
 from simlab.terminal.conversation import Conversation, Left, Paragraph
-from simlab.terminal.seating import usual_rival
 
 _COMMANDS = [
     ["ok", "you made the move that was advised"],
@@ -105,8 +105,8 @@ class _Follower:
 
     def _set_up(self, data: Mapping[str, Any], given: Mapping[str, Any]) -> None:
         """Whatever is missing is asked for."""
-        game, rival = self._game, usual_rival(self._game)
-        document = Document({"rivals": rival, "me": rival} | dict(data))
+        game = self._game
+        document = Document({"rivals": EXPERT, "me": EXPERT} | dict(data))
         override(document, given)
         for key in "players", "seat":
             least, most = (1, self._table.players) if key == "seat" else (2, game.players[-1])

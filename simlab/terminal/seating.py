@@ -11,7 +11,7 @@ from simlab.engine.match import Match
 from simlab.inputs import values
 from simlab.inputs.names import quote
 from simlab.inputs.problems import Invalid, invalid, under
-from simlab.kit.description import Description
+from simlab.kit.description import EXPERT
 from simlab.report.words import count
 from simlab.scenario.axes import put_rule, split_path
 from simlab.scenario.document import Document, plain
@@ -20,10 +20,6 @@ from simlab.scenario.planning import read_game
 from simlab.scenario.players import read_player
 from simlab.scenario.plugins import load_plugins, plugin_paths
 from simlab.terminal.flags import rivals_in
-
-
-def usual_rival(game: Description) -> str:
-    return game.extras.search_base
 
 
 @dataclass(frozen=True)
@@ -70,12 +66,10 @@ def _read(
         problem = f"names {len(rivals)} strategies for {count(size - 1, 'rival')}"
         raise invalid(f"{problem}. Name one for each, or one for all.", "--against")
     library = Library(game, plugged_in)
-    named = [
-        under("--against", read_player, r, library, rules) for r in rivals or [usual_rival(game)]
-    ]
+    named = [under("--against", read_player, r, library, rules) for r in rivals or [EXPERT]]
     # A hint must not start a training that the rivals do not need.
     is_at_hand = game.is_built_in and rules == game.rules()
     lineup = named * (size - 1) if len(named) == 1 else list(named)
-    lineup.insert(mine, read_player(usual_rival(game), library, rules) if is_at_hand else named[0])
+    lineup.insert(mine, read_player(EXPERT, library, rules) if is_at_hand else named[0])
     number = under("--seed", values.whole, seed or secrets.randbelow(10**6), 0, 2**64 - 1)
     return Seating(Match(game, rules, tuple(lineup), (0,) * size, number), mine)

@@ -48,7 +48,8 @@ def test_the_example_ranks_every_card_with_waiting_or_each_free_colour():
     assert moves["win_share"].is_monotonic_decreasing
     assert (moves["ci_low"] <= moves["win_share"]).all()
     assert advice.verdict == f"Best: {moves['move'][0]}."
-    assert "rivals play as robust" in "\n".join(advice.lines())
+    assert "rivals play as expert" in "\n".join(advice.lines())
+    assert "`rows` and `lock_months` are made up" in "\n".join(advice.assumptions)
     assert [m["move"] for m in json.loads(advice.to_json())["moves"]] == list(moves["move"])
 
 

@@ -74,6 +74,13 @@ def test_it_leaves_cleanly_and_paints_only_where_that_is_wanted(key, code, varia
     assert terminal.exit_code() == code
 
 
+def test_the_rivals_and_the_hints_are_experts_unless_others_are_named():
+    screen = piped("play miss_magix --players 2 --seed 1", "hint", "1")
+    assert "seat 2 plays expert" in screen
+    assert "if you then play as expert" in screen
+    assert "Round 2" in screen
+
+
 def test_a_wrong_move_is_explained_and_asked_again():
     screen = piped(FASHION, "maybe", "", "7", "yes", "yelow", "ye", *"12345")
     assert '"maybe" is no move. Type help, or choose from [1] no [2] yes' in screen
