@@ -24,7 +24,7 @@ experts: .venv/.simlab
 reports: .venv/.simlab
 	for scenario in scenarios/*.yaml scenarios/games/*.yaml scenarios/house_rules/*.yaml; \
 	  do $(BIN)/simlab sweep $$scenario || exit 1; done
-	$(BIN)/python reports/findings.py
+	$(BIN)/python -m reports.findings
 
 clean:
 	rm -rf .venv build dist .mypy_cache .pytest_cache .ruff_cache

@@ -4,11 +4,10 @@
 # with a hero who makes more and more mistakes, to weigh skill against luck.
 game: fashion
 name: Is Fashion fair?
-games: 200,000            # for each cell, and again for each level of mistakes
+games: 12,000             # for each cell, and again for each level of mistakes
 balance: true
 
 # Balance depends on how people play, so there is one grid for each kind of table.
 sweep:
-  - {players: [2, 3, 4, 5], hero: [random], field: [random]}
-  - {players: [2, 3, 4, 5], hero: [casual], field: [casual]}    # all lock in month 6
-  - {players: [2, 3, 4, 5], hero: [robust], field: [robust]}
+  - {players: [2, 3, 4, 5], hero: expert, field: expert}
+  - {players: [2, 3, 4, 5], hero: casual, field: casual}

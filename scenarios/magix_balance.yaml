@@ -4,11 +4,10 @@
 # with a hero who makes more and more mistakes, to weigh skill against luck.
 game: miss_magix
 name: Is Miss Magix fair?
-games: 400,000            # for each cell, and again for each level of mistakes
+games: 20,000             # for each cell, and again for each level of mistakes
 balance: true
 
 # Balance depends on how people play, so there is one grid for each kind of table.
 sweep:
-  - {players: [2, 3, 4], hero: [random], field: [random]}
-  - {players: [2, 3, 4], hero: [greedy], field: [greedy]}
-  - {players: [2, 3, 4], hero: [by_shape], field: [by_shape]}
+  - {players: [2, 3, 4], hero: expert, field: expert}
+  - {players: [2, 3, 4], hero: proportional, field: proportional}

@@ -1,5 +1,7 @@
 """The script that writes reports/README.md."""
 
+from pathlib import Path
+
 import pytest
 
 import simlab
@@ -30,5 +32,5 @@ def test_a_missing_run_leaves_the_page_as_it_was(tmp_path):
 
 
 def test_it_quotes_only_shipped_scenarios():
-    quoted = {quote.scenario for quotes in QUESTIONS.values() for quote in quotes}
-    assert quoted <= {file.stem for file in DUEL.parent.glob("*.yaml")}
+    quoted = {Path(quote.scenario).name for quotes in QUESTIONS.values() for quote in quotes}
+    assert quoted <= {file.stem for file in DUEL.parent.rglob("*.yaml")}

@@ -1,6 +1,6 @@
 """Fashion: `@fashion.play`, `@fashion.pick` and `@fashion.lock` make the parts of a strategy."""
 
-from simlab.games.fashion import extras, strategies
+from simlab.games.fashion import crib, extras, strategies
 from simlab.games.fashion.expectations import expected_points
 from simlab.games.fashion.options import NO_COLOUR
 from simlab.games.fashion.rules import Fashion
@@ -21,6 +21,7 @@ __all__ = [
     "YELLOW",
     "Fashion",
     "View",
+    "crib",
     "expected_points",
     "lock",
     "pick",

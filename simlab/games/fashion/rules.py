@@ -40,6 +40,7 @@ class Fashion(Game):
 
     presets: ClassVar = {
         "casual": {"play": "loyal", "pick": "leader", "lock": "fixed"},
+        "crib": {"play": "crib", "pick": "crib", "lock": "crib"},
         "robust": {"play": "tactical", "pick": "outlook", "lock": "margin"},
         # From scenarios/tune_fashion.yaml.
         "tuned": {

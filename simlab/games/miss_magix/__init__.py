@@ -1,6 +1,6 @@
 """Miss Magix: decorate a function with `@miss_magix.strategy` to make it a strategy."""
 
-from simlab.games.miss_magix import extras, strategies
+from simlab.games.miss_magix import crib, extras, strategies
 from simlab.games.miss_magix.options import NO_COLOUR
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.games.miss_magix.view import View
@@ -18,6 +18,7 @@ __all__ = [
     "TURQUOISE",
     "MissMagix",
     "View",
+    "crib",
     "strategies",
     "strategy",
 ]

@@ -1,11 +1,13 @@
-"""The report's section on duels."""
+"""The report's sections on duels and on the crib card."""
 
 from collections.abc import Iterator
 
 import pandas as pd
 
+from simlab.games.miss_magix.crib import CARD
 from simlab.report import words
 from simlab.report.blocks import Chart, Place, Section, Table
+from simlab.report.sections import crib
 from simlab.report.study import Study
 
 _RISK = 0.001  # of saying that a sound run disagrees with the exact odds
@@ -18,6 +20,7 @@ _RULES = (
 
 
 def sections(study: Study) -> Iterator[Section]:
+    yield from crib.section(study, CARD)
     duels = study.tables["duels"]
     # Cells share their dice rolls, so pooling them would make the intervals too narrow.
     duels = duels.loc[duels.groupby(["die", "duellists"], sort=False)["duels"].idxmax()]

@@ -123,6 +123,7 @@ def test_a_searcher_is_described_from_its_recorded_games():
 def test_the_shipped_scenario_opens_with_the_month_against_the_strongest_rivals():
     results = played(DUEL.with_name("vogue.yaml"), games=600)
     opening = results._outline().opening
+    assert "expert" in opening.table.title and "crib" in sections_of(results)
     assert opening.key == "timing" and column(opening.table, "Players") == ["2", "3", "4", "5"]
     assert {"timing", "timing-2", "replies", "locks", "seats", "leaders"} <= {
         c.name for c in results._outline().charts

@@ -18,6 +18,7 @@ from simlab.games.fashion.sections.policies import (
 from simlab.report import words
 from simlab.report.blocks import Chart, Place, Section, Table
 from simlab.report.contests import METHOD, Contest, Entry, contests, entries, shortfall
+from simlab.report.sections.crib import follows_the_card
 from simlab.report.study import Study, grouped
 
 MOST_DRAWN = 4  # kinds of table that get a figure
@@ -45,7 +46,8 @@ def sections(study: Study) -> Iterator[Section]:
         return
     # Other strategies need the general section, which then has the last word.
     covered = {_situation(contest.leader) for contest in months + leads}
-    whole = all(_situation(e) in covered or e.case.alike for e in entries(study))
+    others = (e for e in entries(study) if not (e.case.alike or follows_the_card(e.player)))
+    whole = all(_situation(entry) in covered for entry in others)
     place = Place.QUESTION if whole else Place.DETAIL
     if whole:
         yield Section("shares")
@@ -198,6 +200,10 @@ def _months(
     tried = words.runs(_month(entry) for contest in first for entry in contest.entries)
     every = all(len(c.entries) >= forced_month(c.leader.case.cell) for c in first)
     answer = _advice(first, "fixed month", more * bool(beaten_at))
+    if every and beaten_at == len(first) and all(c.leader.falls_short for c in first):
+        claim = f"no month is the answer: even the best wins less than a fair share.{more}"
+        against = words.capital(first[0].leader.setting[1])
+        answer = words.fitting(f"{against}, {claim}", words.capital(claim))
     return Section(
         "timing",
         "In which month should I lock?",
