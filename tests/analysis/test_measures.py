@@ -1,37 +1,43 @@
-"""A game's own measures, with counters of a built-in game standing in for them."""
-
-from dataclasses import replace
+"""A game's own measures, which here repeat its length and its scores."""
 
 import pytest
 from scipy import stats
 
 import simlab
-from simlab.analysis.sums import Matches
-from simlab.analysis.tables import build_tables, table_names
-from simlab.run import play
-from simlab.scenario import read_plan
+from simlab.analysis.tables import table_names
 
-SCENARIO = {"game": "miss_magix", "players": 3, "field": "random", "games": 1920, "record": 1920}
-STAND_INS = {"measure turns": ("rounds", 1), "measure debt": ("role_score", -1000)}
+GAME = """
+from simlab.kit import Game, measure, yes_or_no
+
+
+class Debts(Game):
+    players = range(3, 4)
+    turns = measure()
+    debt = measure(per_seat=True)
+    dare = yes_or_no()
+
+    def run(self):
+        for _ in range(self.roll(6)):
+            for seat in self.seats:
+                self.score[seat] += self.roll(6) if self.dare(seat) else 2
+            self.turns += 1
+            self.end_round()
+        for seat in self.seats:
+            self.debt[seat] = -1000 * self.score[seat]
+
+
+@Debts.dare
+def always(view):
+    return True
+"""
+SCENARIO = {"game": "debts", "players": 3, "hero": "always", "games": 1920, "record": 1920}
 
 
 @pytest.fixture
-def results(monkeypatch):
-    plan, lanes = read_plan(SCENARIO | {"sweep": {"hero": ["greedy", "random"]}}), Matches.lanes
-
-    class Measured:
-        measures = {"turns": False, "debt": True}  # noqa: RUF012
-
-        def __getattr__(self, name):
-            return getattr(plan.game, name)
-
-    def with_measures(sums, counter):
-        name, scale = STAND_INS.get(counter, (counter, 1))
-        return scale * lanes(sums, name)
-
-    monkeypatch.setattr(Matches, "lanes", with_measures)
-    measured = replace(plan, game=Measured())
-    return simlab.Results(measured, build_tables(measured, play(plan, workers=1)), {})
+def results(tmp_path):
+    (tmp_path / "debts.py").write_text(GAME)
+    swept = {"plugins": [str(tmp_path / "debts.py")], "sweep": {"field": ["random", "always"]}}
+    return simlab.sweep(SCENARIO | swept, workers=1)
 
 
 def test_means_and_intervals_are_those_of_the_recorded_games(results):

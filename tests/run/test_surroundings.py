@@ -1,6 +1,7 @@
 """Places that simlab has to work in."""
 
 import json
+import linecache
 import multiprocessing
 import os
 import shutil
@@ -92,10 +93,12 @@ def test_a_forked_child_compiles_and_plays(tmp_path, monkeypatch):
     assert simlab.load(tmp_path / "out").seats.equals(truth.seats)
 
 
-def test_a_notebooks_strategy_has_no_file_and_can_be_redefined(tmp_path):
+def test_a_notebooks_strategy_has_no_file_and_can_be_redefined(tmp_path, monkeypatch):
     notebook = {"__name__": "__main__", "miss_magix": miss_magix}
     cell = "@miss_magix.strategy\ndef jotted(view, colour):\n    return SIGN * view.display[colour]"
-    exec(compile(cell, "<ipython-input-1>", "exec"), notebook)
+    name = "<ipython-input-1>"  # IPython keeps a cell's text in linecache
+    monkeypatch.setitem(linecache.cache, name, (len(cell), None, cell.splitlines(True), name))
+    exec(compile(cell, name, "exec"), notebook)
     shares = {}
     for sign in (1, -1):
         notebook["SIGN"] = sign
