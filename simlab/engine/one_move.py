@@ -60,5 +60,5 @@ class OneMove:
             return
         if not cells.low <= numbers.min() <= numbers.max() <= cells.high:
             raise _DoesNotFit
-        place = (*index, *map(slice, numbers.shape), 0)
+        place: Any = (*index, *map(slice, numbers.shape), 0)
         self._lanes[cells.name][place] = -numbers.astype(np.int8) if cells.kind is bool else numbers
