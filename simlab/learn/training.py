@@ -36,10 +36,11 @@ _BATCH, _MINIBATCH = 32_768, 2048  # decisions
 _GAMES_IN_A_BATCH, _LEAST_BATCHES = 1024, 400
 _MOST_KEPT = 64_000_000  # features in a batch
 _PRIME = 1_000_003  # steps of this size visit a batch's decisions in a scattered order
-_STEP_SIZE, _CLIP = 0.004, 0.2
+_STEP_SIZE, _TRACE, _CLIP = 0.004, 0.85, 0.2
 _SHORT_LESSON = 10_000  # steps; a longer one takes smaller ones
 _MEMORY = 0.999  # of the gradient's size
 _FIRST_ENTROPY = 0.05
+_LAST_ENTROPY = 0.035  # for a seat's whole game, as each decision's bonus costs a little strength
 _MARGIN, _MARGIN_UNTIL = 0.3, 0.3  # its weight at first, and the part of the lesson that has it
 
 
@@ -51,8 +52,6 @@ class Lesson:
     games: int | None = None  # or the default budget; with 0 the parent is ready as it is
     parent: Network | None = None  # to go on from
     name: str = ""
-    trace: float = 0.85  # how far it trusts what happened later, rather than its own estimates
-    entropy: float = 0.035  # the last bonus for a seat's whole game; it costs a little strength
 
 
 PUPIL = Part("pupil", "", {})
@@ -123,7 +122,7 @@ class Training:
         match, name = self._lesson.match, self._lesson.name
         self._runner.workshop.forget()  # or it would keep every stint's steps
         self.brain = Brain(self._setting, network, room)
-        self.brain.set(trace=self._lesson.trace, clip=_CLIP)
+        self.brain.set(trace=_TRACE, clip=_CLIP)
         own = [
             Part(name, "", {}, strategy=_Pupil(each, name, self.brain))
             for each in self._setting.declared.decisions.values()
@@ -158,7 +157,7 @@ class Training:
         rotations = self._match.rotations
         per_game = max(count / (deals * rotations), 0.1)
         pupils = sum(not all(p.strategy for p in each.parts) for each in lesson.match.lineup)
-        self._last_entropy = lesson.entropy / max(per_game / pupils, 1)
+        self._last_entropy = _LAST_ENTROPY / max(per_game / pupils, 1)
         one_pass = UNITS * (encoding.size + UNITS * (encoding.items + 8))
         work = one_pass * per_game * lesson.match.players / pupils
         default = _WORK / work if self.is_in_lanes else _DECISIONS_IN_PYTHON / per_game

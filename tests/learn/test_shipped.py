@@ -47,7 +47,7 @@ def test_every_player_count_ships_ready():
 def test_fashions_expert_beats_robust_and_moves_the_same_as_python():
     study = scenario("fashion", players=3, field="robust", games=6000, record=3)
     results = simlab.sweep(study)
-    assert hero_of(results).ci_low[0] > 0.48
+    assert hero_of(results).ci_low[0] > 0.55
     pd.testing.assert_frame_equal(simlab.sweep(study, games=3, compiled=False).games, results.games)
 
 
@@ -64,7 +64,7 @@ def test_the_solver_follows_the_expert_of_miss_magix():
     results = simlab.sweep(study | {"hero": "greedy"})
     (exact,), (played,) = results.exact.itertuples(), hero_of(results).itertuples()
     assert played.win_share == pytest.approx(exact.hero_win_share, abs=0.0045)  # 4 standard errors
-    assert 0.5 <= exact.best_reply_share < 0.525
+    assert 0.5 <= exact.best_reply_share < 0.516
 
 
 def test_other_rules_and_house_rules_go_on_from_the_shipped_player():
