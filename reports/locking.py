@@ -14,7 +14,7 @@ from simlab.report.blocks import Table
 from simlab.scenario.library import Library
 from simlab.scenario.players import read_player
 
-BATCHES, GAMES, FEWEST = 64, 10_000, 400  # games for each number of players; positions in a cell
+BATCHES, GAMES, FEWEST = 64, 6000, 400  # games for each number of players; positions in a cell
 # Each group's name, and the last number in it.
 MONTHS = {"Month 1": 1, "2 to 3": 3, "4 to 5": 5, "6 to 8": 8}
 LEADS = {"0 to 1": 1, "2": 2, "3": 3, "4 or more": np.inf}

@@ -122,3 +122,11 @@ def test_only_a_rule_that_dethrones_the_best_changes_how_to_play():
     assert "prize one" in opening.answer and "die" not in opening.answer
     ((change,),) = (table.rows for table in tables(opening))
     assert change["Not switching costs"] == f"{100 * (shares[3] - shares[2]):.1f} points"
+
+
+def test_experts_trained_for_doubled_points_play_the_same_game():
+    expert = {"name": "expert", "training": 1000, "seed": 1}
+    scenario = {"game": "fashion", "players": 2, "hero": expert, "field": expert, "games": 1000}
+    results = played(scenario | {"sweep": {"rules.points": ["2:1", "4:2", "8:4"]}})
+    assert results.seats.groupby("seat")["win_share"].nunique().eq(1).all()
+    assert "the same game" in sections_of(results)["rules"].answer
