@@ -17,7 +17,7 @@ class FinalDuel(MissMagix):
             self.crowned = [claim != NO_COLOUR for claim in claims]
 
     def standing(self, seat):
-        return self.crowned[seat]
+        return self.score[seat], self.crowned[seat]  # the cards tell who leads during the game
 
 
 class LongBan(MissMagix):
