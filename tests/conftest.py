@@ -1,4 +1,5 @@
 import os
+import signal
 from pathlib import Path
 
 from hypothesis import settings
@@ -7,6 +8,9 @@ import simlab.games  # noqa: F401 (registers the built-in games)
 
 # Compiled code is keyed by its sources, so one cache can serve every run of the tests.
 os.environ.setdefault("SIMLAB_CACHE", str(Path(__file__).parents[1] / ".pytest_cache" / "simlab"))
+
+# Commands under test would inherit an ignored Ctrl-C, which is usual in a background job.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,5 +1,6 @@
 """`simlab advise --follow`."""
 
+import signal
 from pathlib import Path
 
 import pytest
@@ -75,6 +76,8 @@ def test_it_follows_a_whole_game_although_the_terminal_is_closed(command, game):
     terminal = Terminal(command)
     for line in lines[:6]:
         terminal.type(line)
+    terminal.child.kill(signal.SIGKILL)
+    terminal.child.wait()
     terminal.child.close()
     terminal = Terminal(command)
     assert "Going on with the game" in terminal.last
