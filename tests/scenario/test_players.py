@@ -173,7 +173,7 @@ def test_strategies_of_a_notebook(monkeypatch):
         read_plan(table | {"hero": shy})
     with pytest.raises(ValueError, match="Decorate a function"):
         read_plan(table | {"hero": shy.py_func})
-    with pytest.raises(ValueError, match=r"needs a @fashion\.lock"):
+    with pytest.raises(ValueError, match=r"needs a @Fashion\.lock"):
         read_plan(table | {"game": "fashion", "hero": {"name": "robust", "lock": shy}})
 
 
