@@ -41,10 +41,11 @@ def for_expert(
     game: Description, rules: Any, players: int, given: dict[str, Any], compiled: bool = True
 ) -> Lesson:
     match = self_play(game, rules, players, given.get("seed", _DEFAULT_SEED), compiled)
-    if given:
-        return Lesson(match, given.get("training"), name=EXPERT)
-    is_ready = game.is_built_in and rules.model_dump() == game.rules().model_dump()
-    return Lesson(match, 0 if is_ready else None, _shipped_for(game, rules, players), EXPERT)
+    if "training" in given:
+        return Lesson(match, given["training"], name=EXPERT)
+    is_ready = not given and game.is_built_in and rules.model_dump() == game.rules().model_dump()
+    games = 0 if is_ready else given.get("practice")
+    return Lesson(match, games, _shipped_for(game, rules, players), EXPERT)
 
 
 def for_reply(

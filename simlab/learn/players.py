@@ -25,12 +25,14 @@ from simlab.learn.training import Lesson, Stint, how_far, is_finished
 from simlab.plan import Cell, Plan
 
 MOST_TRAINING = 10**10
+_GAMES = Parameter(int, None, Between(1, MOST_TRAINING), is_optional=True)
+_SEED = Parameter(int, None, Between(0, 2**53), is_optional=True)
 PARAMETERS = {  # without them, a player is the best that there is at hand
-    "training": Parameter(int, None, Between(1, MOST_TRAINING), is_optional=True),
-    "seed": Parameter(int, None, Between(0, 2**53), is_optional=True),
+    EXPERT: {"training": _GAMES, "practice": _GAMES, "seed": _SEED},
+    REPLY: {"training": _GAMES, "seed": _SEED},
 }
 _SUMMARIES = {
-    EXPERT: "Learned by self-play. With `training` or `seed` it is trained from nothing.",
+    EXPERT: "Learned by self-play. `training` starts anew; `practice` adds to the shipped one.",
     REPLY: "As the hero: trained against this field, to show how much can be won from it.",
 }
 _one_at_a_time = threading.RLock()
@@ -43,7 +45,7 @@ class Learner(Learned):
 
     def __init__(self, decision: Decision, name: str, network: Network | None = None) -> None:
         super().__init__(decision, name)
-        self.network, self.parameters = network, PARAMETERS
+        self.network, self.parameters = network, PARAMETERS[name]
 
     @property
     def summary(self) -> str:

@@ -6,7 +6,7 @@ from simlab.engine.match import Player
 from simlab.errors import InputError
 from simlab.inputs.problems import Keys, Problem, Problems, invalid
 from simlab.kit.description import Description
-from simlab.learn.players import is_reply
+from simlab.learn.players import is_learner, is_reply
 from simlab.plan import AxisValue, Cell, Seating
 from simlab.scenario.choices import PlayerChoice
 from simlab.scenario.seating import MOST_POOL, fixtures_of
@@ -57,7 +57,7 @@ def make_cell(
         }
     players = _player_count(game, seating, settings, len(choices))
     _check_entrants(seating, choices, rules)
-    _check_reply(choices)
+    _check_learners(choices)
     entrants = (
         tuple(choice.player for choice in choices.values()) or (Player("player", ()),) * players
     )
@@ -133,8 +133,15 @@ def _check_entrants(seating: Seating, choices: dict[Keys, PlayerChoice], rules: 
     problems.check()
 
 
-def _check_reply(choices: dict[Keys, PlayerChoice]) -> None:
+def _check_learners(choices: dict[Keys, PlayerChoice]) -> None:
     for keys, choice in choices.items():
+        learners = filter(is_learner, choice.player.parts)
+        if any({"training", "practice"} <= part.parameters.keys() for part in learners):
+            raise invalid(
+                "give `training` to start from nothing, or `practice` to go on from the shipped "
+                "expert, but not both.",
+                *keys,
+            )
         if not any(map(is_reply, choice.player.parts)):
             continue
         if keys != ("hero",) or ("field",) not in choices:

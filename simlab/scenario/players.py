@@ -95,7 +95,7 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Player
     if name is not None:
         name = under("name", _preset_name, name, library)
     preset = game.presets[name] if name else {}
-    shared = PARAMETERS if name in LEARNERS and name not in game.code.presets else {}
+    shared = PARAMETERS[name] if name in LEARNERS and name not in game.code.presets else {}
     _refuse_loose_parameters(settings, library, shared)
     settings = known_keys(settings, (*parts, *shared, "mistakes", "label", "name"))
     label, common = _common(settings)

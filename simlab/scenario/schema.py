@@ -7,7 +7,7 @@ from typing import Any
 from simlab.engine.match import MOST_BUDGET
 from simlab.inputs.models import FLAG, TEXT, TYPED_NUMBER, Model, real_number, whole_number
 from simlab.kit import registry
-from simlab.kit.description import Description
+from simlab.kit.description import EXPERT, Description
 from simlab.kit.strategy import Parameter
 from simlab.learn.players import PARAMETERS
 from simlab.scenario.axes import CELL_KEYS
@@ -113,7 +113,7 @@ def _strategies(game: Description) -> Schema:
     definitions = {f"{game.name}_{part}": _part(game, part, {}) for part in parts}
     name = {"enum": [*game.presets, SEARCH]}
     own = {part: _ref(f"{game.name}_{part}") for part in parts}
-    lesson = {key: _parameter(parameter) for key, parameter in PARAMETERS.items()}
+    lesson = {key: _parameter(parameter) for key, parameter in PARAMETERS[EXPERT].items()}
     whole = _object({"name": name} | own | search | lesson | _COMMON)
     return {game.name: {"anyOf": [name, whole]}} | definitions
 

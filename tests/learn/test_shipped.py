@@ -1,5 +1,7 @@
 """The built-in games' experts. They fail here if the rules or features change under them."""
 
+from collections import Counter
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -13,7 +15,7 @@ from simlab.learn import shipped
 from simlab.learn.lessons import for_expert
 from simlab.learn.training import Training
 from simlab.scenario import read_plan
-from tests.learn.support import hero_of, scenario
+from tests.learn.support import hero_of, scenario, stored
 
 with collecting():
 
@@ -31,9 +33,9 @@ with collecting():
             self.marks[self.roll(5) - 1] = 1
 
 
-def lesson_of(game, **more):
+def lesson_of(game, given=(), **more):
     cell = read_plan(scenario(game, players=3, field="expert", **more)).cells[0]
-    return for_expert(cell.game, cell.rules, 3, {})
+    return for_expert(cell.game, cell.rules, 3, dict(given))
 
 
 def test_every_player_count_ships_ready():
@@ -76,6 +78,24 @@ def test_other_rules_and_house_rules_go_on_from_the_shipped_player():
         known = len(parent[name])
         assert np.array_equal(start[name][:known], parent[name])
         assert len(start[name]) > known and not start[name][known:].any()
+
+
+def test_practice_goes_on_from_the_shipped_player_and_training_does_not():
+    parent = shipped.network_of(built_in_games["fashion"], 3)
+    for given, games in ({"seed": 2}, None), ({"practice": 500, "seed": 2}, 500):
+        assert lesson_of("fashion", given).parent is parent
+        assert lesson_of("fashion", given).games == games
+    assert lesson_of("fashion", {"training": 500, "seed": 2}).parent is None
+
+
+def test_practice_follows_its_seed_and_not_the_unit_of_points(tmp_path):
+    axes = {"hero.seed": [1, 2], "rules.points": [[2, 1], [4, 2], [8, 4]]}
+    study = scenario("fashion", {"name": "expert", "practice": 640}, players=3, field="random")
+    study |= {"games": 600, "sweep": axes}
+    heroes = hero_of(simlab.sweep(study, out=tmp_path, report=False))
+    assert heroes.groupby("hero_seed").win_share.nunique().tolist() == [1, 1]
+    assert heroes.ci_low.min() > 0.6
+    assert sorted(Counter(each["inner"] for each in stored(tmp_path).values()).values()) == [3, 3]
 
 
 def test_a_house_rule_that_would_falsify_the_features_starts_from_nothing():

@@ -147,6 +147,8 @@ def test_progress_is_told_and_check_says_what_is_left_to_train():
         ({"hero": "reply", "field": "rollout"}, "against a search"),
         ({"hero": {"name": "rollout", "base": "reply"}, "field": "rocky"}, "Use expert"),
         ({"hero": {"name": "expert", "training": 0}, "field": "rocky"}, "hero.training"),
+        ({"hero": BRIEFLY | {"practice": 5}, "field": "rocky"}, "but not both"),
+        ({"hero": {"name": "reply", "practice": 5}, "field": "rocky"}, "practice"),
         ({"hero": {"name": "expert", "trainig": 5}, "field": "rocky"}, "training"),
     ],
 )
