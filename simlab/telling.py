@@ -9,10 +9,11 @@ Seats count from 0 here, and from 1 in the words.
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from simlab.compiler.portable import frozen
-from simlab.kit.fields import StateList
+from simlab.kit.fields import Field, StateList
 from simlab.report.words import capital, listing
 
 _MOST_CHANGES = 12  # on a line
@@ -137,15 +138,22 @@ class Teller:
     def news(self, game: Any, is_over: bool = False) -> list[str]:
         """What has happened since the last call."""
         self._catch_up(game)
-        lines, self._lines, told = self._lines, [], []
-        for at, line in enumerate(lines):
-            if _has_rounds(game) and line.round != self._headed:
-                self._headed = line.round
-                is_aftermath = is_over and line.round == game._rounds
-                if is_aftermath and not any(later.event for later in lines[at:]):
-                    told += ["", "At the end"]
-                else:
-                    told += ["", f"{capital(self._round_name)} {line.round + 1}"]
+        pending, self._lines, told = self._lines, [], []
+        for number, group in groupby(pending, lambda line: line.round * _has_rounds(game)):
+            lines = list(group)
+            if _has_rounds(game) and number != self._headed:
+                self._headed = number
+                is_last = is_over and number == game._rounds and not any(x.event for x in lines)
+                told += [
+                    "",
+                    "At the end" if is_last else f"{capital(self._round_name)} {number + 1}",
+                ]
+            told += self._in_full(game, lines) if self._seat is None else self._briefly(game, lines)
+        return told
+
+    def _in_full(self, game: Any, lines: list[_Line]) -> list[str]:
+        told = []
+        for line in lines:
             changes = [self._in_words(game, change) for change in line.changes]
             if len(changes) > _MOST_CHANGES:
                 changes[_MOST_CHANGES - 1 :] = [f"{len(changes) - _MOST_CHANGES + 1} more changes"]
@@ -153,6 +161,53 @@ class Teller:
             now = f"Now {'; '.join(changes)}." if changes else ""
             told.append("  " + f"{event} {now}".strip())
         return told
+
+    def _briefly(self, game: Any, lines: list[_Line]) -> list[str]:
+        """A line for each run of changes to one number or list."""
+        told, run = [], list[_Change]()
+
+        def place_of(change: _Change) -> tuple[Any, ...]:
+            is_in_a_list = self._is_a_listed_flag(game, change)
+            return change.field, change.place[: len(change.place) - is_in_a_list]
+
+        def end_run() -> None:
+            told.extend([self._run_in_words(game, run)] if run else [])
+            run.clear()
+
+        for line in lines:
+            if line.event:
+                end_run()
+                told.append("  " + line.event.replace("{}", _word(line.outcome)))
+            latest = run and place_of(run[0])
+            for change in sorted(line.changes, key=lambda change: place_of(change) != latest):
+                if run and place_of(change) != place_of(run[0]):
+                    end_run()
+                run.append(change)
+        end_run()
+        return told
+
+    def _run_in_words(self, game: Any, run: list[_Change]) -> str:
+        first = run[0]
+        field, place = game._setting.declared.fields[first.field], self._place(game, first)
+        if self._is_a_listed_flag(game, first):
+            place.pop()
+            text = "; ".join(
+                ("gains " if is_on else "loses ")
+                + ", ".join(self._place(game, c)[-1] for c in same)
+                for is_on, same in groupby(run, lambda change: change.after)
+            )
+        elif isinstance(first.after, tuple):
+            states = [change.after for change in run]
+            full = [a for a, b in zip(states, [*states[1:], None], strict=True) if _is_full(a, b)]
+            text = " -> ".join(value_in_words(state, field) or "empty" for state in full)
+        else:
+            states = [first.before, *(change.after for change in run)]
+            text = " -> ".join(value_in_words(state, field) for state in states)
+        return f"  {capital(' '.join(place).replace('_', ' '))}: {text}"
+
+    def _is_a_listed_flag(self, game: Any, change: _Change) -> bool:
+        per_seat = game._setting.declared.fields[change.field].per_seat
+        return isinstance(change.after, bool) and len(change.place) > per_seat
 
     def _kinds_of(self, key: Any, count: int, names: tuple[str, ...] | None = None) -> _Kinds:
         if (key, count) not in self._kinds:
@@ -191,7 +246,8 @@ class Teller:
             answer = bool(answer)
         elif names != tuple(map(str, range(len(names)))):
             answer = _one_of(self._kinds_of(names, len(names), names), answer)
-        self._note(game, f"Seat {seat + 1} decides {decision}: {{}}.", answer, seat)
+        event = f"Seat {seat + 1} decides {decision}:" if self._seat is None else "You chose"
+        self._note(game, event + " {}.", answer, seat)
         return answer
 
     def _note(self, game: Any, event: str, outcome: Any, by: int | None = None) -> None:
@@ -224,18 +280,26 @@ class Teller:
             self._lines.append(_Line(game._rounds, "", None, changes))
         self._is_open = False
 
-    def _in_words(self, game: Any, change: _Change) -> str:
-        name, index, before, after = change
-        shape, per_seat = game._setting.shapes[name], game._setting.declared.fields[name].per_seat
-        place = f"seat {index[0] + 1}'s {name}" if per_seat else name
-        for axis, at in list(enumerate(index))[per_seat:]:
+    def _place(self, game: Any, change: _Change) -> list[str]:
+        """Its field, and then each index."""
+        name, index = change.field, change.place
+        shape, field = game._setting.shapes[name], game._setting.declared.fields[name]
+        place = [name]
+        if field.per_seat:
+            place = [f"your {name}" if index[0] == self._seat else f"seat {index[0] + 1}'s {name}"]
+        for axis, at in list(enumerate(index))[field.per_seat :]:
             kinds = self._kinds_of((name, len(shape) - axis - 1), shape[axis])
-            place += f"[{kinds.name(at) or at}]"
-        if isinstance(after, tuple):
-            return f"{place} is {', '.join(_words(after)) or 'empty'}"
-        if isinstance(after, bool | _OneOf) or isinstance(before, _OneOf):
-            return f"{place} is {_word(after)}"
-        return f"{place} is {after} ({after - before:+})"
+            is_named = isinstance(change.after, bool) and axis == len(shape) - 1 and field.names
+            place.append(value_in_words(at, field) if is_named else kinds.name(at) or str(at))
+        return place
+
+    def _in_words(self, game: Any, change: _Change) -> str:
+        field, before, after = game._setting.declared.fields[change.field], *change[2:]
+        name, *index = self._place(game, change)
+        place = name + "".join(f"[{at}]" for at in index)
+        text = f"{place} is {value_in_words(after, field) or 'empty'}"
+        is_a_count = not (field.names or isinstance(after, tuple | bool | _OneOf))
+        return f"{text} ({after - before:+})" if is_a_count and type(before) is not _OneOf else text
 
 
 def _list_that_joins(teller: Teller) -> type:
@@ -284,6 +348,15 @@ def _words(items: tuple[Any, ...]) -> list[str]:
     ]
 
 
-def value_in_words(value: Any) -> str:
+def _is_full(items: tuple[Any, ...], later: tuple[Any, ...] | None) -> bool:
+    """Whether a list has stopped growing."""
+    return later is None or later[: len(items)] != items
+
+
+def value_in_words(value: Any, field: Field) -> str:
     """A number, flag or list from a game that a `Teller` follows."""
-    return ", ".join(_words(value)) if isinstance(value, tuple) else _word(value)
+    items = value if isinstance(value, tuple) else (value,)
+    return ", ".join(
+        field.names[item] if not isinstance(item, bool) and 0 <= item < len(field.names) else word
+        for item, word in zip(items, _words(items), strict=True)
+    )

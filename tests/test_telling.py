@@ -51,6 +51,24 @@ with collecting():
             self.stop(0)
             self.many = [1] * 20
 
+    class Dealer(Game):
+        players = 2
+        top = public(0, names=["none", "ace"])
+        owns = public([False] * 3, per_seat=True, names=range(7, 10))
+        row = public([], most=3, names="abc")
+        stop = yes_or_no()
+
+        def run(self):
+            for card in range(3):
+                self.stop(1)
+                self.top = card
+            for card in range(3):
+                self.stop(1)
+                self.row.append(card)
+            self.stop(1)
+            self.row.clear()
+            self.owns[0] = [True, False, True]
+
 
 def told(code, seat=None, deal=0, answer=lambda game, decision, seat, legal: 1, teller=None):
     game, teller = describe(code), teller or Teller(seat)
@@ -94,10 +112,10 @@ def test_a_seat_hears_the_same_whatever_is_hidden_from_it():
 
         story, game = told(Market, 1, deal, answer)
         own = game.secret[1]
-        stories.add("\n".join(story).replace(f"secret is {own} (+{own})", "secret is its own"))
+        stories.add("\n".join(story).replace(f"secret: 0 -> {own}\n", "secret: its own\n"))
     (text,) = stories
-    assert "seat 2's secret is its own" in text and "Seat 2 decides haggle: yes" in text
-    assert not re.search("roll|draw|bag|sales|Seat 1 decides|seat 1's secret", text)
+    assert "Your secret: its own" in text and text.count("You chose") == 2
+    assert not re.search("roll|draw|bag|sales|eat 1's secret", text)
 
 
 def test_news_is_what_has_happened_since_the_last_time():
@@ -109,9 +127,18 @@ def test_news_is_what_has_happened_since_the_last_time():
         return 2
 
     rest, _ = told(Market, answer=answer, teller=teller)
-    assert heard[0][-1] == "  Now stall[plums] is 4 (+2)."
-    assert heard[1][0].startswith("  Seat 2 decides sell: {}. Now stall[{}] is -2 (-1);")
+    assert heard[0][-1] == "  Stall plums: 2 -> 4"
+    assert heard[1][:2] == ["  You chose {}.", "  Stall {}: -1 -> -2"]
     assert [*heard[0], *heard[1], *rest] == told(Market, 1, answer=lambda *_: 2)[0]
+
+
+def test_a_seat_hears_each_run_of_changes_on_a_line_and_by_the_declared_names():
+    assert told(Dealer, 0)[0] == [
+        "  Top: none -> ace -> 2",
+        "  Row: a, b, c -> empty",
+        "  Your owns: gains 7, 9",
+    ]
+    assert told(Dealer)[0][-1].endswith("owns[7] is yes; seat 1's owns[9] is yes; row is empty.")
 
 
 def test_a_game_without_rounds_has_no_headings_and_a_long_line_is_cut():

@@ -12,7 +12,7 @@ class KuhnPoker(Game):
     objective = "score"  # chips count, not how often one wins
 
     deck = hidden([1, 1, 1])
-    card = private(0)
+    card = private(0, names=["jack", "queen", "king"])
     stake = public(1, per_seat=True)
     showdowns = measure()
 

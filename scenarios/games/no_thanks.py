@@ -2,7 +2,8 @@
 
 from simlab.kit import Game, hidden, measure, private, public, yes_or_no
 
-LOWEST, CARDS = 3, 33  # the cards show 3 to 35
+LOWEST, CARDS = 3, 33
+FACES = range(LOWEST, LOWEST + CARDS)
 
 
 class NoThanks(Game):
@@ -14,9 +15,9 @@ class NoThanks(Game):
 
     players = range(3, 6)
     deck = hidden([1] * CARDS)
-    card = public(0)  # from 0, so it shows `card + LOWEST`
+    card = public(0, names=FACES)  # from 0, so it shows `card + LOWEST`
     pot = public(0)
-    owns = public([False] * CARDS, per_seat=True)
+    owns = public([False] * CARDS, per_seat=True, names=FACES)
     chips = private(lambda game: game.rules.chips)
     forced_takes = measure(per_seat=True)
     take = yes_or_no()

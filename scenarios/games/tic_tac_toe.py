@@ -10,7 +10,7 @@ class TicTacToe(Game):
     """Take turns to mark a square. Three in a line win."""
 
     players = 2
-    board = public([EMPTY] * 9)  # a mark is its player's seat, counted from 1 as in `view.seat`
+    board = public([EMPTY] * 9, names=".XO")  # a mark is its player's `view.seat`, 1 or 2
     square = choice(["a1", "b1", "c1", "a2", "b2", "c2", "a3", "b3", "c3"])
 
     def run(self):

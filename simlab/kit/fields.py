@@ -24,6 +24,7 @@ class Field:
     sight: Sight
     per_seat: bool = False
     most: int | None = None  # items, if it is a list that grows and shrinks
+    names: tuple[str, ...] = ()  # for people: of its values from 0, or of the places of its flags
 
     def __get__(self, game: Any, owner: type) -> Any:
         """A game in play has its own value, which Python finds first."""
@@ -33,14 +34,16 @@ class Field:
         raise ValueError(f"{BEFORE_PLAY} read {name if name[0] != '_' else 'the history'}")
 
 
-def public(start: Any, per_seat: bool = False, most: int | None = None) -> Any:
+def public(
+    start: Any, per_seat: bool = False, most: int | None = None, names: Iterable[Any] = ()
+) -> Any:
     """State that everybody sees."""
-    return Field(start, "public", per_seat, most)
+    return Field(start, "public", per_seat, most, tuple(map(str, names)))
 
 
-def private(start: Any, most: int | None = None) -> Any:
+def private(start: Any, most: int | None = None, names: Iterable[Any] = ()) -> Any:
     """One for each seat, which only that seat sees."""
-    return Field(start, "private", True, most)
+    return Field(start, "private", True, most, tuple(map(str, names)))
 
 
 def hidden(start: Any, per_seat: bool = False, most: int | None = None) -> Any:

@@ -6,6 +6,7 @@ from typing import Any
 
 from simlab.kit import registry
 from simlab.kit.declared import declared_by
+from simlab.kit.fields import Field
 from simlab.report.words import capital
 from simlab.telling import value_in_words
 from simlab.terminal.conversation import Paragraph
@@ -29,15 +30,15 @@ def draw(view: Any, code: type) -> list[Paragraph]:
             continue
         title, options = capital(name.replace("_", " ")), list(declared.options.values())
         if field.sight == "public" and field.per_seat:
-            cells = [_in_words(getattr(each, name), field.most, options) for each in seats]
+            cells = [_in_words(getattr(each, name), field, options) for each in seats]
             for row, cell in zip(table, [title, *cells], strict=True):
                 row.append(cell)
             continue
         title, value = f"Your {title.lower()}" if field.per_seat else title, getattr(view, name)
-        if grid := _grid(value, options) if field.most is None else None:
+        if grid := _grid(value, field, options) if field.most is None else None:
             shared += [f"  {title}:", grid]
         else:
-            shared.append(f"  {title}: {_in_words(value, field.most, options)}")
+            shared.append(f"  {title}: {_in_words(value, field, options)}")
     return [*(own.board(view) if own else []), *[table] * (len(table[0]) > 1), *shared]
 
 
@@ -47,32 +48,34 @@ def _names_for(value: tuple[Any, ...], options: list[tuple[str, ...]]) -> tuple[
     return fitting.pop() if len(fitting) == 1 else None
 
 
-def _in_words(value: Any, most: int | None, options: list[tuple[str, ...]]) -> str:
-    if not isinstance(value, tuple):
-        return value_in_words(value)
-    if value and isinstance(value[0], tuple):
-        return " | ".join(_in_words(each, most, options) for each in value)
-    names = None if most else _names_for(value, options)
-    if not most and all(isinstance(each, bool) for each in value):
-        return (
-            ", ".join(names[at] if names else str(at) for at, on in enumerate(value) if on) or "-"
-        )
+def _in_words(value: Any, field: Field, options: list[tuple[str, ...]]) -> str:
+    if isinstance(value, tuple) and value and isinstance(value[0], tuple):
+        return " | ".join(_in_words(each, field, options) for each in value)
+    if not isinstance(value, tuple) or field.most is not None:
+        return value_in_words(value, field) or "-"
+    names = None if field.names else _names_for(value, options)
+    if all(isinstance(each, bool) for each in value):
+        places = [at for at, is_on in enumerate(value) if is_on]
+        return ", ".join(names[at] if names else value_in_words(at, field) for at in places) or "-"
     if names:
         return ", ".join(f"{name} {n}" for name, n in zip(names, value, strict=True) if n) or "-"
-    return value_in_words(value) if value else "-"
+    return value_in_words(value, field)
 
 
-def _grid(value: Any, options: list[tuple[str, ...]]) -> list[list[str]] | None:
+def _grid(value: Any, field: Field, options: list[tuple[str, ...]]) -> list[list[str]] | None:
     """For lists of lists, and for squares that are named like a1."""
     if not isinstance(value, tuple):
         return None
     if isinstance(value[0], tuple):
-        return [[" ", *map(value_in_words, row)] for row in value]
+        return [[" ", *(value_in_words(item, field) for item in row)] for row in value]
     names = _names_for(value, options) or ()
     if not names or not all(re.fullmatch(r"[a-z]\d+", name) for name in names):
         return None
     files, ranks = (list(dict.fromkeys(n[part] for n in names)) for part in (0, slice(1, None)))
     if math.prod(map(len, (files, ranks))) != len(set(names)):
         return None
-    marks = {name: str(int(mark) or ".") for name, mark in zip(names, value, strict=True)}
+    marks = {
+        name: value_in_words(int(mark), field) if mark or field.names else "."
+        for name, mark in zip(names, value, strict=True)
+    }
     return [[" ", " ", *files], *([" ", r, *(marks[f + r] for f in files)] for r in ranks)]
