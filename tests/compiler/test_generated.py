@@ -1,26 +1,34 @@
 """Random programs end with the same fields compiled as in Python, lane by lane, or fail in both.
 
 For a long run: SIMLAB_PROGRAMS=2000 pytest tests/compiler/test_generated.py --hypothesis-seed=2
+With SIMLAB_SHORTEN=1, a program that fails is cut down before it is shown, which takes a minute.
 """
 
 import ast
 import itertools
 import os
+import re
+from dataclasses import replace
 
 import hypothesis
 from hypothesis import strategies as st
 
 from simlab.compiler import source
 from simlab.engine.block import LANES
-from simlab.engine.match import Match, Player
+from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.engine.table import NotInLanes, Table
 from simlab.errors import GameError
 from simlab.kit.description import describe
 from simlab.kit.registry import collecting
 from tests.compiler.generating import Writer
+from tests.engine.support import player
 
-FIELDS = "digest", "n", "m", "flag", "row", "wide", "grid", "hand", "hands", "score"
+# The same code plays all of these. Each has so many deals.
+RULES = [({}, 16), ({"size": 4}, LANES), ({"size": 0, "zero": 1}, 16), ({"size": 9, "zero": 1}, 16)]
+LEFT_TO_PYTHON = (
+    r"replaced|during a loop over it|under two names|past 2\*\*53|may not be (a )?whole"
+)
 PROGRAMS = os.environ.get("SIMLAB_PROGRAMS")
 _numbers = itertools.count()
 
@@ -38,20 +46,27 @@ class _Watching(ast.NodeTransformer):
         return node
 
 
-def match_of(tree, file, **names):
+def matches_of(tree, file, **names):
     with collecting():
         exec(compile(tree, file, "exec"), names := names | {"__name__": "generated"})
     game = describe(names["Generated"])
-    return Match(game, game.rules(), (Player("nobody", ()),) * 2, (0, 1), 1, rotate=False)
+    lineup = tuple(
+        player(game, *[each] * len(game.decisions)) for each in (names.get("bidder"), "random")
+    )
+    first = Match(game, game.rules(), lineup, (0, 1), 1, rotate=False)
+    return [(replace(first, rules=game.rules(**rules)), deals) for rules, deals in RULES]
+
+
+def fields_of(setting):
+    return [name for name in setting.shapes if name[0] != "_"] + ["_rolls", "_rounds"]
 
 
 def in_python(text):
-    """Each deal's fields, or None for a fault, and whether its numbers come near 64 bits."""
-    large = set()
+    """By rules and deal: the fields, or None for a fault, and whether it came near 64 bits."""
 
     def seen(value):
         if isinstance(value, int) and abs(value) >= 2**62:
-            large.add(deal)
+            large.append(value)
             if abs(value) > 2**400:
                 raise MemoryError
         return value
@@ -66,15 +81,25 @@ def in_python(text):
         def __rsub__(self, other):
             return seen(other - self.value)
 
-    tree = ast.fix_missing_locations(_Watching().visit(ast.parse(text)))
-    match, runner, ends = match_of(tree, "<watched>", seen=seen, Seen=Seen), Runner(), []
-    for deal in range(LANES):
+    def end_of(match, deal):
+        large.clear()
         try:
             game = runner.play_one(match, deal, 0).game
-            ends.append({name: getattr(game, name) for name in FIELDS})
         except GameError:
-            ends.append(None)
-    return ends, large
+            return None, bool(large)
+        return {name: getattr(game, name) for name in fields_of(game._setting)}, bool(large)
+
+    tree, runner, large = (
+        ast.fix_missing_locations(_Watching().visit(ast.parse(text))),
+        Runner(),
+        [],
+    )
+    matches = matches_of(tree, "<watched>", seen=seen, Seen=Seen)
+    return [[end_of(match, deal) for deal in range(deals)] for match, deals in matches]
+
+
+def is_plain(end):
+    return end[0] is not None and not end[1]
 
 
 def in_lanes(runner, match, deals):
@@ -82,41 +107,77 @@ def in_lanes(runner, match, deals):
         table := Table(match, runner.workshop), deals[0], deals[-1] + 1, replays=False
     ):
         pass
-    value_of = table.game.layout.value_of
-    return [{name: value_of(name, runner.block, deal) for name in FIELDS} for deal in deals]
+    layout = table.game.layout
+    names = fields_of(layout.setting)
+    return [{name: layout.value_of(name, runner.block, deal) for name in names} for deal in deals]
 
 
-def compare(text):
+def compare(text, expected):
     """Raises NotInLanes if the program is left to Python."""
     source.remember(file := f"<generated {next(_numbers)}>", text)
-    (ends, large), match, runner = in_python(text), match_of(text, file), Runner()
-    runner.take_over()
-    for is_plain, group in itertools.groupby(
-        range(LANES), lambda deal: ends[deal] is not None and deal not in large
-    ):
-        deals = list(group)
-        if is_plain:
-            assert in_lanes(runner, match, deals) == [ends[deal] for deal in deals], deals
-            continue
-        for deal in deals:
+    (runner := Runner()).take_over()
+    for (match, _), ends in zip(matches_of(text, file), expected, strict=True):
+        runs = itertools.groupby(range(len(ends)), lambda deal, ends=ends: is_plain(ends[deal]))
+        groups = [list(deals) for are_plain, deals in runs if are_plain]
+        # A game by itself skips every branch that it does not take.
+        for deals in groups + [[deal] for deal in range(len(ends))]:
             try:
-                assert in_lanes(runner, match, [deal]) == [ends[deal]], deal
+                found = in_lanes(runner, match, deals)
             except GameError as error:
+                fields, is_large = ends[deals[0]]
                 assert "does not compile" not in str(error)
-                assert ends[deal] is None or "64 bits" in str(error), deal
+                assert fields is None or (is_large and "64 bits" in str(error)), (
+                    match.rules,
+                    deals,
+                )
+            else:
+                assert found == [ends[deal][0] for deal in deals], (match.rules, deals)
+
+
+def is_lively(expected):
+    """Compiling is dear, so it is kept for games that mostly get to their end, in many ways."""
+    ends = [repr(end) for end in expected[1] if is_plain(end)]
+    return len(ends) > LANES / 2 and len(set(ends)) > 8
+
+
+def differs(text):
+    try:
+        compare(text, in_python(text))
+    except Exception as error:
+        return isinstance(error, AssertionError) and "does not compile" not in str(error)
+    return False
+
+
+def shortened(text):
+    """Without each statement that the fault does not need."""
+    lines = text.splitlines()
+    for node in sorted(ast.walk(ast.parse(text)), key=lambda node: getattr(node, "lineno", 0)):
+        start = lines[node.lineno - 1] if isinstance(node, ast.stmt) else ""
+        if start.strip() and len(start) - len(start.lstrip()) == node.col_offset >= 8:
+            fewer, count = list(lines), node.end_lineno - node.lineno
+            fewer[node.lineno - 1 : node.end_lineno] = [" " * node.col_offset + "pass"] + [
+                ""
+            ] * count
+            lines = fewer if differs("\n".join(fewer)) else lines
+    return "\n".join(filter(None, lines))
 
 
 @hypothesis.settings(
-    max_examples=int(PROGRAMS or 40),
+    max_examples=int(PROGRAMS or 25),
     derandomize=not PROGRAMS,
-    database=None,
-    deadline=None,
-    suppress_health_check=[hypothesis.HealthCheck.too_slow, hypothesis.HealthCheck.data_too_large],
+    phases=[hypothesis.Phase.generate],
+    report_multiple_bugs=False,
+    suppress_health_check=list(hypothesis.HealthCheck),
 )
-@hypothesis.given(st.randoms().map(lambda random: Writer(random).game()))
-def test_a_generated_game_means_the_same_compiled(text):
-    hypothesis.note(text)
+@hypothesis.given(st.randoms(use_true_random=True))  # its own choices favour trivial programs
+def test_a_generated_game_means_the_same_compiled(random):
+    text = Writer(random).game()
+    hypothesis.assume(is_lively(expected := in_python(text)))
     try:
-        compare(text)
-    except NotInLanes:
+        compare(text, expected)
+    except NotInLanes as obstacle:
+        assert re.search(LEFT_TO_PYTHON, str(obstacle)), text
         hypothesis.reject()
+    except AssertionError:
+        hypothesis.note(shortened(text) if os.environ.get("SIMLAB_SHORTEN") else text)
+        raise
