@@ -151,6 +151,14 @@ class Teller:
             told += self._in_full(game, lines) if self._seat is None else self._briefly(game, lines)
         return told
 
+    def skip_the_deal(self, game: Any) -> None:
+        """A card that is dealt does not replace the one that its field started with."""
+        self._catch_up(game)
+        fields = game._setting.declared.fields
+        dealt = {name for name, field in fields.items() if field.names or field.sight == "private"}
+        for line in self._lines:
+            line.changes[:] = [change for change in line.changes if change.field not in dealt]
+
     def _in_full(self, game: Any, lines: list[_Line]) -> list[str]:
         told = []
         for line in lines:
@@ -179,7 +187,9 @@ class Teller:
                 end_run()
                 told.append("  " + line.event.replace("{}", _word(line.outcome)))
             latest = run and place_of(run[0])
-            for change in sorted(line.changes, key=lambda change: place_of(change) != latest):
+            for change in sorted(
+                line.changes, key=lambda c: (place_of(c) != latest, c.field == "score")
+            ):
                 if run and place_of(change) != place_of(run[0]):
                     end_run()
                 run.append(change)

@@ -1,8 +1,10 @@
 """Ranks the moves in a position by playing each one out on the same sampled cards."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -10,14 +12,15 @@ import pandas as pd
 
 from simlab.advice.answer import Advice
 from simlab.advice.playouts import is_clear, is_learned, playouts_for
-from simlab.advice.question import Question, read_question
+from simlab.advice.question import Question, Table, read_question
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.intervals import rate_interval
 from simlab.engine import search
 from simlab.engine.block import LANES
-from simlab.engine.match import Match
+from simlab.engine.match import Match, Player
 from simlab.engine.runner import Runner
 from simlab.engine.trials import Move, PositionTrials
+from simlab.kit.description import EXPERT
 from simlab.report import words
 from simlab.run.progress import Listener, Meter
 from simlab.scenario.document import Source
@@ -26,6 +29,7 @@ from simlab.scenario.players import read_player
 
 _MOST_SAMPLES_BY_DEFAULT = 200_000
 _MOST_BLOCKS_AT_ONCE = 64
+_FEWEST_TO_SIFT, _SHARE_FOR_SIFTING, _ERRORS_WANTED = 3, 0.12, 6
 _LEAST_GAP = 0.01  # that other rivals must open, to be worth a remark
 
 
@@ -35,18 +39,25 @@ def advise(
     """Rank the moves in a position, given as a YAML file or a dict. `set` replaces its keys."""
     meter = Meter(progress)
     runner = Runner(partial(meter.tell, "compiling"), partial(meter.tell, "solving"))
-    return advice_on(read_question(position, with_keywords(set)), runner)
+    question = read_question(position, with_keywords(set))
+    trials = _trials(question.table, question.lineup, runner)
+    question.check_against([_read_by(trials, seat) for seat in range(question.table.players)])
+    return advice_on(question, runner)
 
 
-def advice_on(question: Question, runner: Runner, share_of_playouts: float = 1) -> Advice:
+def prepare(table: Table, seat: int, runner: Runner) -> None:
+    """Trains and compiles all that advice for this seat will need."""
+    lineup = table.lineup(seat)
+    if _trials(table, lineup, runner).table:
+        for other in _with_other_rivals(table, lineup, seat).values():
+            _trials(table, other, runner)
+
+
+def advice_on(question: Question, runner: Runner, effort: float = 1) -> Advice:
     table, position, moves = question.table, question.position, question.position.moves()
-    trials = _trials(question, runner)
-    question.check_against([_read_by(trials, seat) for seat in range(table.players)])
-    usual = min(playouts_for(trials) // len(moves), _MOST_SAMPLES_BY_DEFAULT) * share_of_playouts
-    blocks = -(-(table.samples or int(usual)) // LANES)
-    wins = _wins(question, trials, moves, blocks)
-
-    games = np.full(wins.shape, blocks)
+    trials = _trials(table, question.lineup, runner)
+    wins, blocks = _race(question, trials, effort)
+    games = np.broadcast_to(blocks[:, None], wins.shape)
     ranking = contest(Shares.of(wins, games, games), np.zeros(len(moves), np.int64))
     ranked = pd.DataFrame([table.words.describe_move(move) for move in moves]).assign(
         **rate_interval(wins, games, games).columns("win_share"),
@@ -57,20 +68,21 @@ def advice_on(question: Question, runner: Runner, share_of_playouts: float = 1) 
     best = moves[ranked.index[0]]
     if len(moves) > 1:
         remarks.append(table.words.reason(position, best, trials))
-        remarks += _against_others(question, runner, best, blocks) if trials.table else []
+        remarks += _against_others(question, runner, best, effort / 4) if trials.table else []
+    fewest, most = int(blocks.min()) * LANES, int(blocks.max()) * LANES
+    weak = f" (the weakest on {fewest:,} of them)" * (fewest < most)
     assumptions = [
         _assumed_players(question),
-        f"Each move was played out on the same {blocks * LANES:,} shuffles of the hidden cards, "
+        f"Each move was played out on the same {most:,} shuffles of the hidden cards{weak}, "
         "all orders being taken as equally likely.",
         *question.situation.guessed() * any(map(is_learned, question.lineup)),
         _assumed_rules(table.rules),
     ]
-    return Advice(ranked.reset_index(drop=True), remarks, assumptions, blocks * LANES)
+    return Advice(ranked.reset_index(drop=True), remarks, assumptions, most)
 
 
-def _trials(question: Question, runner: Runner) -> PositionTrials:
-    table = question.table
-    match = Match(table.game, table.rules, question.lineup, (0,) * table.players, 0)
+def _trials(table: Table, lineup: tuple[Player, ...], runner: Runner) -> PositionTrials:
+    match = Match(table.game, table.rules, lineup, (0,) * table.players, 0)
     trials = search.trials_for(runner, match)
     assert isinstance(trials, PositionTrials)
     return trials
@@ -85,9 +97,40 @@ def _read_by(trials: PositionTrials, seat: int) -> frozenset[str] | None:
     return frozenset("history" if name.startswith("_past_") else name for name in names)
 
 
-def _wins(question: Question, trials: PositionTrials, moves: list[Move], blocks: int) -> np.ndarray:
-    """By move, in 64 independent batches of `blocks` games."""
-    seeds, guesses = np.random.default_rng(question.table.seed).spawn(2)
+def _race(question: Question, trials: PositionTrials, effort: float) -> tuple[Any, np.ndarray]:
+    """By move: the wins in 64 independent batches, and the games in each batch.
+
+    A move gets as many games as it takes to tell it from the best. The trial that estimates this
+    is not counted, as its luck would bias the shares.
+    """
+    table, moves = question.table, question.position.moves()
+    seeds = np.random.default_rng(table.seed)
+    left = int(effort * playouts_for(trials) / LANES)
+    most = math.ceil((table.samples or _MOST_SAMPLES_BY_DEFAULT * effort) / LANES)
+    if table.samples or len(moves) <= _FEWEST_TO_SIFT or left / len(moves) >= most:
+        each = most if table.samples else min(left // len(moves) + 1, most)
+        return _wins(question, trials, moves, each, seeds), np.full(len(moves), each)
+    step = math.ceil(left * _SHARE_FOR_SIFTING / len(moves))
+    tried = _wins(question, trials, moves, step, seeds)
+    gaps = tried[tried.sum(axis=1).argmax()] - tried
+    errors = gaps.mean(axis=1) / (gaps.std(axis=1, ddof=1) / LANES**0.5 + 1e-9)
+    needed = step * (_ERRORS_WANTED / (errors + 1e-9)) ** 2
+    needed[np.argsort(errors, kind="stable")[:2]] = np.inf
+    wins, blocks, left = np.zeros_like(tried), np.zeros(len(moves), int), left - step * len(moves)
+    is_open = np.ones(len(moves), bool)
+    while step > 0:
+        wins[is_open] += _wins(question, trials, list(compress(moves, is_open)), step, seeds)
+        blocks[is_open] += step
+        left, done = left - step * is_open.sum(), blocks.max()
+        is_open = needed > done
+        step = min(2 * done, left // is_open.sum(), most - done)
+    return wins, blocks
+
+
+def _wins(
+    question: Question, trials: PositionTrials, moves: list[Move], blocks: int, seeds: Any
+) -> np.ndarray:
+    seeds, guesses = seeds.spawn(2)
     is_guessed = question.situation.guessed() and any(map(is_learned, question.lineup))
     wins, step = np.zeros((len(moves), LANES)), _MOST_BLOCKS_AT_ONCE
     for done in range(0, blocks, step):
@@ -101,20 +144,31 @@ def _wins(question: Question, trials: PositionTrials, moves: list[Move], blocks:
     return wins
 
 
-def _against_others(question: Question, runner: Runner, best: Move, blocks: int) -> list[str]:
-    """Whether another move is clearly better if the rivals play otherwise."""
-    table, mover, moves = question.table, question.position.mover, question.position.moves()
-    found, blocks = [], -(-blocks // 4)
-    for name in table.words.OTHER_RIVALS:
+def _with_other_rivals(
+    table: Table, lineup: tuple[Player, ...], mover: int
+) -> dict[str, tuple[Player, ...]]:
+    """An expert is among them where it needs no training."""
+    found = {}
+    for name in *table.words.OTHER_RIVALS, *[EXPERT] * (table.rules == table.game.rules()):
         rival = read_player(name, table.library.built_ins(), table.rules)
-        lineup = tuple(p if seat == mover else rival for seat, p in enumerate(question.lineup))
-        if lineup != question.lineup:
-            other = replace(question, lineup=lineup)
-            wins = _wins(other, _trials(other, runner), moves, blocks) / blocks
-            gaps = wins[better := wins.sum(axis=1).argmax()] - wins[moves.index(best)]
-            if gaps.mean() >= _LEAST_GAP and is_clear(gaps):
-                move = table.words.describe_move(moves[better])["move"]
-                found.append(f"against {name}, {move} is better by {words.points(gaps.mean())}")
+        found[name] = tuple(p if seat == mover else rival for seat, p in enumerate(lineup))
+    labels = [player.label for player in lineup]
+    return {name: other for name, other in found.items() if [p.label for p in other] != labels}
+
+
+def _against_others(question: Question, runner: Runner, best: Move, effort: float) -> list[str]:
+    """Whether another move is clearly better if the rivals play otherwise."""
+    table, position, moves = question.table, question.position, question.position.moves()
+    table = replace(table, samples=table.samples and math.ceil(table.samples / 4))
+    found = []
+    for name, lineup in _with_other_rivals(table, question.lineup, position.mover).items():
+        other = replace(question, table=table, lineup=lineup)
+        wins, blocks = _race(other, _trials(table, lineup, runner), effort)
+        shares = wins / blocks[:, None]
+        gaps = shares[better := shares.sum(axis=1).argmax()] - shares[moves.index(best)]
+        if gaps.mean() >= _LEAST_GAP and is_clear(gaps):
+            move = table.words.describe_move(moves[better])["move"]
+            found.append(f"against {name}, {move} is better by {words.points(gaps.mean())}")
     return [f"It depends on how the rivals play: {'; '.join(found)}."] * bool(found)
 
 

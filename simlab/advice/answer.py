@@ -8,7 +8,7 @@ import pandas as pd
 from simlab.report import words
 from simlab.report.words import columns
 
-_MOST_LINES = 12
+_MOST_LINES, _MOST_NAMED = 12, 2
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -27,6 +27,8 @@ class Advice:
             return f"Best: {best}."
         if len(others) == len(self.moves) - 1:
             return "These moves cannot be told apart."
+        if len(others) > _MOST_NAMED + 1:
+            others[_MOST_NAMED:] = [f"and {len(others) - _MOST_NAMED} more"]
         return f"Best: {best}. It cannot be told apart from: {'; '.join(others)}."
 
     def rows(self) -> list[list[str]]:
@@ -35,18 +37,18 @@ class Advice:
             [
                 move.move,
                 words.share(move.win_share, move.ci_low, move.ci_high),
-                ""
-                if not rank
-                else words.points(move.behind) + " (too close to call)" * move.contender,
+                ("too close to call" if move.contender else words.points(move.behind)) * bool(rank),
             ]
             for rank, move in enumerate(shown.itertuples())
         ]
 
     def lines(self) -> list[str]:
-        table = columns(self.rows())
-        if hidden := len(self.moves) + 1 - len(table):
-            table.append(f"  and {words.count(hidden, 'weaker move')}")
+        table = [*columns(self.rows()), *self.rest()]
         return [self.verdict, *self.remarks, "", *table, "", *self.assumptions]
+
+    def rest(self) -> list[str]:
+        hidden = len(self.moves) + 1 - len(self.rows())
+        return [f"  and {words.count(hidden, 'weaker move')}"] * bool(hidden)
 
     def to_json(self) -> str:
         moves = json.loads(self.moves.to_json(orient="records", double_precision=15))

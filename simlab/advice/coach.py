@@ -13,13 +13,14 @@ from simlab.engine.runner import Runner
 from simlab.engine.trials import UNSCRIPTED, PositionTrials, number_of
 from simlab.engine.worlds import Worlds
 
-_SHARE_OF_PLAYOUTS = 0.2
+_SHARE_OF_PLAYOUTS = 0.3
 
 
 @dataclass(frozen=True)
 class Worths:
     options: list[int]  # best first
-    samples: np.ndarray  # by option
+    samples: np.ndarray  # by option; they are independent
+    plans: dict[int, str]  # the best way to finish the turn, if an option leaves a choice
 
     def cost_of(self, option: int) -> float:
         """How far it is behind the best, or 0 if that may be noise."""
@@ -47,6 +48,7 @@ class Coach:
         asked = game._times_asked[decision, self._seat]
         seeds = np.random.default_rng([self._match.seed, number, asked])
         playouts = int(playouts_for(trials) * _SHARE_OF_PLAYOUTS)
+        plans = {}
         if isinstance(trials, PositionTrials):
             position = trials.position_of(game, self._seat)
             moves = [
@@ -58,16 +60,22 @@ class Coach:
                     for each, answer in enumerate(move)
                 )
             ]
-            if len(moves) > len(options):
+            if leaves_a_choice := len(moves) > len(options):
                 # An option is worth its best continuation, which other samples than its own choose.
                 playouts //= 2
                 tried = trials.try_moves(position, moves, playouts // len(moves) + 1, seeds)
                 moves = [moves[at] for at in np.argsort(-tried.sum(axis=1), kind="stable")]
             moves = [next(move for move in moves if move[number] == option) for option in options]
             samples = trials.try_moves(position, moves, playouts // len(moves), seeds)
+            if leaves_a_choice and (advice := self._match.game.extras.advice):
+                plans = {move[number]: advice().describe_move(move)["move"] for move in moves}
         else:
             self._worlds = self._worlds or Worlds(trials, self._seat)
             self._worlds.catch_up(game._events)
             samples = self._worlds.try_moves(options, playouts // 4 // len(options) + 2, seeds)
+            # Where few worlds fit they are used in turn, and a world's games share its luck.
+            distinct = min(self._worlds.found, samples.shape[1])
+            rounds = samples.shape[1] // distinct
+            samples = samples[:, : rounds * distinct].reshape(len(options), rounds, -1).mean(axis=1)
         order = np.argsort(-samples.sum(axis=1), kind="stable")
-        return Worths([options[at] for at in order], samples[order])
+        return Worths([options[at] for at in order], samples[order], plans)

@@ -7,7 +7,7 @@ from simlab.engine.trials import Trials
 from simlab.kit.description import EXPERT
 
 # Over all moves. Each takes a second or two.
-_COMPILED, _LEARNED, _IN_PYTHON = 1_200_000, 100_000, 4000
+_COMPILED, _LEARNED, _IN_PYTHON = 1_200_000, 180_000, 4000
 _STANDARD_ERRORS = 3.5  # wide, as the best of many moves is compared
 
 
@@ -18,7 +18,9 @@ def is_learned(player: Player) -> bool:
 def playouts_for(trials: Trials) -> int:
     if not trials.table:
         return _IN_PYTHON
-    return _LEARNED if any(map(is_learned, trials.match.lineup)) else _COMPILED
+    if any(map(is_learned, trials.match.lineup)):
+        return _LEARNED // len(trials.match.game.decisions)  # more kinds make a slower game
+    return _COMPILED
 
 
 def is_clear(gaps: np.ndarray) -> bool:

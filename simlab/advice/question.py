@@ -11,6 +11,7 @@ from simlab.advice import readers
 from simlab.advice.playouts import is_learned
 from simlab.engine.match import Player
 from simlab.engine.trials import Position
+from simlab.errors import InputError
 from simlab.inputs import values
 from simlab.inputs.names import known_keys, match
 from simlab.inputs.problems import Invalid, Problem, invalid, under
@@ -86,6 +87,8 @@ class Question:
 
 
 def read_question(source: Source, overrides: Mapping[str, Any] | None = None) -> Question:
+    if source in tuple(registry.built_in_games) and not Path(str(source)).exists():
+        raise InputError(f"{source} is a game. Give a position file, or add --follow.")
     document = read_document(source, "position")
     try:
         override(document, overrides or {})

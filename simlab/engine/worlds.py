@@ -56,6 +56,7 @@ class Worlds:
         self._piles: dict[tuple[int, ...], int] = {}
         self._secret_alone: set[int] = set()  # whatever the other events were
         self._by_strategies = True
+        self.found = 0  # worlds in the last sample, which repeats them if they are too few
 
     def catch_up(self, events: Sequence[Event]) -> None:
         """The last event is the decision in hand."""
@@ -258,7 +259,7 @@ class Worlds:
             fits = self._trials.play(given, ["_looked"])["_looked"] == len(self._looks)
             kept.append({name: column[..., fits] for name, column in given.items()})
             found, tries = found + int(fits.sum()), tries + games
-        order = np.arange(wanted) % found
+        self.found, order = found, np.arange(wanted) % found
         sample = {n: np.concatenate([k[n] for k in kept], axis=-1)[..., order] for n in kept[0]}
         return sample | {"_card_key": new_keys(seeds, wanted)["_card_key"]}
 

@@ -1,5 +1,6 @@
 """Asks a person a line at a time, in a terminal or through a pipe."""
 
+import re
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
@@ -12,7 +13,7 @@ from rich.text import Text
 from simlab.engine.runner import Runner
 from simlab.report.words import columns
 from simlab.run.progress import Listener, Meter, Progress
-from simlab.terminal.output import printable, wrap
+from simlab.terminal.output import printable, width, wrap
 from simlab.terminal.progress import showing_progress
 
 Paragraph = str | list[list[str]]  # a line, or a table
@@ -27,6 +28,23 @@ _PAINTS = {
     "turquoise": "dark_turquoise",
     "purple": "medium_purple",
 }
+
+
+def with_you(lines: Iterable[str], seat: int) -> list[str]:
+    """Marks the person's seat in a built-in game's story."""
+    lines = (line.replace(f"(seat {seat + 1})", "(you)") for line in lines)
+    return [re.sub(rf"\b[Ss]eat {seat + 1}\b", r"\g<0> (you)", line) for line in lines]
+
+
+def _fitted(rows: list[list[str]]) -> list[str]:
+    """The last column wraps within itself."""
+    indent = "  " * (max(map(len, columns(rows))) <= width())
+    starts = columns([[*row[:-1], "."] for row in rows], indent)
+    return [
+        line
+        for start, row in zip(starts, rows, strict=True)
+        for line in wrap(row[-1], start[:-1], " " * (len(start) - 1), least=12)
+    ]
 
 
 class Left(BaseException):
@@ -58,7 +76,7 @@ class Conversation(ExitStack):
                 indent = " " * (len(paragraph) - len(paragraph.lstrip()))
                 lines = wrap(paragraph.lstrip(), indent, indent + "  ")
             else:
-                lines = columns(paragraph)
+                lines = _fitted(paragraph)
             for line in lines:
                 text = Text(printable(line, sys.stdout))
                 for name, paint in _PAINTS.items():

@@ -4,16 +4,17 @@ The game is its setup and the lines that were typed. After each line it is playe
 """
 
 import io
+import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import dropwhile, zip_longest
 from pathlib import Path
 from typing import Any
 
 from ruamel.yaml import YAML
 
-from simlab.advice import advice_on
+from simlab.advice import advice_on, prepare
 from simlab.advice.answer import Advice
 from simlab.advice.entries import Entries, Waiting
 from simlab.advice.question import Table, override, read_question, read_table
@@ -31,17 +32,17 @@ from simlab.scenario.document import Document, read_document
 from simlab.scenario.planning import read_game
 from simlab.telling import seats_in_words
 from simlab.terminal import board
-from simlab.terminal.conversation import Conversation, Left, Paragraph
+from simlab.terminal.conversation import Conversation, Left, Paragraph, with_you
 
 _COMMANDS = [
-    ["ok", "you made the move that was advised"],
+    ["ok", "in place of your own move, if you made the one that was advised"],
     ["more", "shows the advice in full"],
     ["look", "draws the table"],
     ["undo", "takes back the last line"],
     ["write [FILE]", "writes a position file, on your turn"],
     ["quit", "leaves; the same command goes on from here"],
 ]
-_SHARE_OF_PLAYOUTS = 0.4
+_EFFORT = 0.3  # of that for a position file
 
 
 @dataclass(frozen=True)
@@ -78,12 +79,14 @@ class _Follower:
             Path(f"{self._game.name}.game.yaml"),
         )
         self._advice: Advice | None = None
+        self._advised_on: dict[str, Any] | None = None
         self._lines: list[str] = []
         if fresh or not self._file.exists() or not self._resume(given):
             self._lines = []
             self._set_up({"game": self._game.name}, given)
             talk.say([f"{self._game.title}. The game is kept in {self._file}. Type help for help."])
         self._state = self._played(self._lines)
+        prepare(self._table, self._seat, talk.runner)  # now, rather than while the others wait
 
     def _resume(self, given: Mapping[str, Any]) -> bool:
         again = "To start another game, add --fresh."
@@ -153,7 +156,7 @@ class _Follower:
                 elif name in ("help", "more", "look", "undo", "quit") and not rest:
                     getattr(self, f"_{name}")()
                 elif typed:
-                    self._go_to([*self._lines, self._advised() + rest if name == "ok" else typed])
+                    self._go_to([*self._lines, self._without_ok(typed)])
 
     def _go_to(self, lines: list[str]) -> None:
         told, state = self._state.game.lines, self._played(lines)
@@ -167,19 +170,22 @@ class _Follower:
 
     def _tell(self, news: list[str]) -> None:
         game, waiting = self._state.game, self._state.waiting
-        self._talk.say(news)
-        self._advice = None
+        self._talk.say(with_you(news, self._seat))
         if not waiting:
             winners = [seat for seat in game.seats if game.score[seat] == max(game.score)]
             verdict = f"{seats_in_words(winners)} {'share the victory' if winners[1:] else 'wins'}"
-            self._talk.say(["", f"{verdict}. Final scores: {words.listing(game.score)}."])
-        elif waiting.position:
+            ending = ["", f"{verdict}. Final scores: {words.listing(game.score)}."]
+            self._talk.say(with_you(ending, self._seat))
+        elif waiting.position and waiting.position != self._advised_on:
             self._look()
-            question = read_question(self._position())
-            self._advice = found = advice_on(question, self._talk.runner, _SHARE_OF_PLAYOUTS)
+            # The game itself knows more than a position file can say.
+            position = self._game.extras.position().position_of(game, self._seat)  # type: ignore[misc]
+            question = replace(read_question(self._position()), position=position)
+            self._advice = found = advice_on(question, self._talk.runner, _EFFORT)
             self._talk.say([found.verdict, *found.remarks])
         elif waiting.explanation:
             self._talk.say([waiting.explanation])
+        self._advised_on = waiting.position if waiting else None
 
     def _position(self) -> dict[str, Any]:
         waiting = self._state.waiting
@@ -187,11 +193,15 @@ class _Follower:
             raise invalid("that is for your own turn.")
         return self._setup | {key: v for key, v in waiting.position.items() if v is not None}
 
-    def _advised(self) -> str:
-        waiting, found = self._state.waiting, self._advice
-        if not (entry := waiting and found and waiting.entry_for(found.moves.iloc[0])):
-            raise invalid("ok stands for your own move, and that is not the next entry.")
-        return f"{entry} "
+    def _without_ok(self, typed: str) -> str:
+        before, *after = re.split(r"(?i)\bok\b", typed, maxsplit=1)
+        if not after:
+            return typed
+        waiting = self._played([*self._lines, *filter(None, [before])]).waiting
+        is_advised = waiting and waiting.position and waiting.position == self._advised_on
+        if is_advised and (entry := waiting.entry_for(self._advice.moves.iloc[0])):  # type: ignore[union-attr]
+            return before + entry + after[0]
+        raise invalid('"ok" stands for the move that was advised, and that is not the next entry.')
 
     def _help(self) -> None:
         self._talk.say(
@@ -201,7 +211,7 @@ class _Follower:
     def _more(self) -> None:
         self._position()
         assert self._advice
-        self._talk.say([self._advice.rows(), *self._advice.assumptions])
+        self._talk.say([self._advice.rows(), *self._advice.rest(), *self._advice.assumptions])
 
     def _look(self) -> None:
         game = self._state.game

@@ -54,11 +54,14 @@ def _discard(stream: TextIO) -> None:
         os.dup2(nowhere.fileno(), stream.fileno())
 
 
-def wrap(text: str, first: str = "", rest: str = "") -> list[str]:
-    width = min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+def width() -> int:
+    return min(shutil.get_terminal_size((_WIDEST, 0)).columns, _WIDEST)
+
+
+def wrap(text: str, first: str = "", rest: str = "", least: int = 30) -> list[str]:
     return textwrap.wrap(
         text,
-        max(width, len(rest) + 30),
+        max(width(), len(rest) + least),
         initial_indent=first,
         subsequent_indent=rest,
         break_long_words=False,

@@ -15,7 +15,8 @@ from simlab.kit.limits import unwatched
 from simlab.report import words
 from simlab.telling import Teller, seats_in_words
 from simlab.terminal import board
-from simlab.terminal.conversation import Conversation, Left, Paragraph
+from simlab.terminal.conversation import Conversation, Left, Paragraph, with_you
+from simlab.terminal.output import width
 from simlab.terminal.seating import Seating
 
 _COMMANDS = {
@@ -25,7 +26,6 @@ _COMMANDS = {
     "undo": "takes back your last move",
     "quit": "leaves the game",
 }
-_WIDEST_MENU = 78
 _LEAST_COST, _MOST_HINTS, _MOST_REGRETS = 0.005, 6, 3
 
 
@@ -59,14 +59,14 @@ def play(seating: Seating, coaching: bool) -> None:
 
 def _opening(seating: Seating) -> list[str]:
     match, game = seating.match, seating.match.game
-    rivals = [
-        f"seat {s + 1} plays {p.label}" for s, p in enumerate(match.lineup) if s != seating.seat
-    ]
+    labels = {s + 1: p.label for s, p in enumerate(match.lineup) if s != seating.seat}
+    rivals = words.listing(f"{label} in seat {seat}" for seat, label in labels.items())
+    rivals = rivals if len({*labels.values()}) > 1 else "".join({*labels.values()})
     summary = (game.code.__doc__ or "").strip().partition("\n")[0]
     return [
         f"{game.title}, seed {match.seed}",
         *[summary] * bool(summary),
-        f"{', '.join([f'You are seat {seating.seat + 1}', *rivals])}.",
+        f"You are seat {seating.seat + 1}{f', against {rivals}' * bool(labels)}.",
         f"Type a move, or {words.listing(_COMMANDS, 'or')}.",
     ]
 
@@ -87,7 +87,7 @@ class _Sitting:
         self.talk, self.match, self.seat = talk, seating.match, seating.seat
         self.coach, self.coaching = Coach(talk.runner, self.match, self.seat), coaching
         self.answers, self._asked, self._told = answers, 0, 0
-        self._has_moved = False
+        self._is_back = bool(answers)  # after an undo, whose news has been told
         self.drawn: list[Paragraph] = []
         self._bots = search.with_searchers(talk.runner, self.match, 0, 0)
         game = self.match.game
@@ -105,22 +105,23 @@ class _Sitting:
         if self._teller:
             return self._teller.news(game, is_over)
         told, self._told = self._told, len(game.lines)
-        return game.lines[told:]
+        return with_you(game.lines[told:], self.seat)
 
     def _answer(self, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
         is_mine, is_new = seat == self.seat, self._asked == len(self.answers)
+        if is_mine and self._teller and not self.drawn and not self._is_back:
+            self._teller.skip_the_deal(game)
         news = self._news(game) if is_mine else []
         if is_new and is_mine:
             with unwatched():
-                # The table says more about a deal than a list of changes does.
-                self.talk.say(news if self._has_moved or not self._teller else [])
+                self.talk.say([] if self._is_back else news)
+                self._is_back = False
                 self.answers.append(_Turn(self, game, decision, legal).answer())
         elif is_new:
             self.answers.append(_Answer(self._bots(game, decision, seat, legal)))
         option = self.answers[self._asked].option
         self._asked += 1
         if is_mine:
-            self._has_moved = True
             self.coach.note(game, decision, option)
         return bool(option) if game._setting.declared.decisions[decision].is_yes_or_no else option
 
@@ -151,9 +152,8 @@ class _Turn:
 
     def answer(self) -> _Answer:
         if sum(self._legal) == 1:
-            only = self._legal.index(True)
-            self._talk.say([f"  Your only move for {self._decision} is {self._names[only]}."])
-            return _Answer(only)
+            self._talk.say(["  You have only one move, which is made for you."])
+            return _Answer(self._legal.index(True))
         self._look(is_wanted=False)
         while True:
             typed = self._talk.ask(self._decision)
@@ -162,53 +162,65 @@ class _Turn:
             if meant in _COMMANDS:
                 getattr(self, f"_{meant}")()
             else:
-                self._talk.say([meant])
+                self._talk.say(self._menu(f"{meant} Type help, or choose from".lstrip()))
 
-    def _menu(self) -> str:
-        allowed = [(at + 1, name) for at, name in enumerate(self._names) if self._legal[at]]
-        return "  ".join(name if self._are_numbers else f"[{at}] {name}" for at, name in allowed)
+    def _menu(self, lead: str) -> list[Paragraph]:
+        """The legal moves, on the same line if they fit."""
+        items = [self._item(at) for at, is_legal in enumerate(self._legal) if is_legal]
+        if len(line := "  ".join([lead, *items])) <= width():
+            return [line]
+        across = max(width() // (max(map(len, items)) + 2), 1)
+        across = 3 if len(items) == 9 <= 3 * across else across  # as on a small board
+        items += [""] * (-len(items) % across)
+        return [lead, [items[at : at + across] for at in range(0, len(items), across)]]
+
+    def _item(self, option: int) -> str:
+        name = self._names[option]
+        return name if self._are_numbers else f"[{option + 1}] {name}"
 
     def _read(self, typed: str) -> int | str:
         """An option, a command, or what is wrong. A move wins over a command, unless after a /."""
         text, names = normalise(typed), [normalise(name) for name in self._names]
         found = [at for at, name in enumerate(names) if name == text or typed == self._names[at]]
-        if not found and text.isdecimal() and not self._are_numbers and len(text) < 4:
-            found = [int(text) - 1] if 1 <= int(text) <= len(names) else []
         if not found and (text in _COMMANDS or text == "?"):
             return "help" if text == "?" else text
-        if not found and text and not (self._are_numbers and text.isdecimal()):
+        if not found and (number := re.fullmatch(r"\[?([0-9]{1,3})]?", text)):
+            # 10 is the tenth move, and also the start of "10 of hearts".
+            found = [
+                at
+                for at, name in enumerate(names)
+                if (at + 1 == int(number[1]) and not self._are_numbers)
+                or name.startswith(f"{text}_")
+            ]
+        elif not found and text:
             start = re.compile("[^_]*_(?:.*_)?".join(map(re.escape, text.split("_")[:8])))
             found = [at for at, name in enumerate(names) if start.match(name)]
         allowed = [at for at in found if self._legal[at]]
         if len(allowed) == 1:
             return allowed[0]
         commands = [name for name in _COMMANDS if text and name.startswith(text.lstrip("/"))]
-        if len(meant := [self._names[at] for at in allowed] or (not found) * commands) > 1:
+        if len(meant := [self._item(at) for at in allowed] or (not found) * commands) > 1:
             return f"{quote(typed)} could be {words.listing(meant, 'or')}."
+        if len(found) > 1:
+            return f"The rules allow no move like {quote(typed)} now."
         if found:
             why = self._own and self._own.why_not(self._view, self._decision, found[0])
-            why = why or f"The rules do not allow {self._names[found[0]]} now."
-        elif commands:
+            return why or f"The rules do not allow {self._names[found[0]]} now."
+        if commands:
             return commands[0]
-        else:
-            near = nearest(typed, [*self._names, *_COMMANDS])
-            why = f"{quote(typed)} is no move.{f' Did you mean {near}?' * bool(near)}" * bool(typed)
-        return f"{why} Type help, or choose from  {self._menu()}".lstrip()
+        near = nearest(typed, [*self._names, *_COMMANDS])
+        return f"{quote(typed)} is no move.{f' Did you mean {near}?' * bool(near)}" * bool(typed)
 
     def _look(self, is_wanted: bool = True) -> None:
         table = board.draw(self._view, self._code)
         question = getattr(self._own, "QUESTIONS", {}).get(self._decision)
         question = question or f"{words.capital(self._decision.replace('_', ' '))}?"
         is_new, self._sitting.drawn = is_wanted or table != self._sitting.drawn, table
-        menu: list[Paragraph] = [f"{question}  {self._menu()}"]
-        if len(menu[0]) > _WIDEST_MENU and not self._are_numbers:
-            items = [*self._menu().split("  "), "", ""]
-            menu = [question, [items[at : at + 3] for at in range(0, len(items) - 2, 3)]]
-        self._talk.say([*["", *table, ""] * is_new, *menu])
+        self._talk.say([*["", *table, ""] * is_new, *self._menu(question)])
 
     def _help(self) -> None:
         how = "its number" if self._are_numbers else "its name, the start of it, or its number"
-        self._talk.say([f"Type a move as {how}:  {self._menu()}", [*map(list, _COMMANDS.items())]])
+        self._talk.say([*self._menu(f"Type a move as {how}:"), [*map(list, _COMMANDS.items())]])
 
     def _quit(self) -> None:
         raise Left
@@ -240,9 +252,16 @@ class _Turn:
         for option, mean in zip(worths.options, worths.samples.mean(axis=1), strict=True):
             is_close = len(rows) > 1 and not worths.cost_of(option)
             worth = words.number(round(mean, 2)) if is_score else words.percent(mean)
-            rows.append([self._names[option], worth, "too close to call" * is_close])
-        me = match.lineup[self._sitting.seat].label
-        self._talk.say([rows[: _MOST_HINTS + 1], f"  That is if you then play as {me}."])
+            notes = worths.plans.get(option), "too close to call" * is_close
+            rows.append([self._names[option], worth, "; ".join(filter(None, notes))])
+        rest = len(worths.options) - _MOST_HINTS
+        self._talk.say(
+            [
+                rows[: _MOST_HINTS + 1],
+                *[f"  and {words.count(rest, 'weaker move')}"] * (rest > 0),
+                f"  That is if you then play as {match.lineup[self._sitting.seat].label}.",
+            ]
+        )
 
     def _coached(self, option: int) -> _Answer:
         worths = self._worths if self._sitting.coaching else None
@@ -252,7 +271,8 @@ class _Turn:
         amount = f"{words.number(round(cost, 2))} in score"
         amount = amount if game.objective == "score" else f"{words.points(cost)} of win share"
         chosen, best = self._names[option], self._names[worths.options[0]]
-        self._talk.say([f"  Coach: {chosen} costs {amount}; {best} is better."])
+        better = worths.plans.get(worths.options[0], best)
+        self._talk.say([f"  Coach: that costs {amount}. Better: {better}."])
         if self._game._setting.declared.round_is == "end_round":
             when = f"{words.capital(game.round_name)} {self._game._rounds + 1}"
         else:

@@ -3,9 +3,12 @@ import random
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import simlab
+from simlab import advice as advising
+from simlab.advice import playouts
 from simlab.games import miss_magix
 from tests.engine.support import strategy_for
 
@@ -51,6 +54,29 @@ def test_the_example_ranks_every_card_with_waiting_or_each_free_colour():
     assert "rivals play as expert" in "\n".join(advice.lines())
     assert "`rows` and `lock_months` are made up" in "\n".join(advice.assumptions)
     assert [m["move"] for m in json.loads(advice.to_json())["moves"]] == list(moves["move"])
+
+
+def test_weak_moves_get_fewer_games_and_all_intervals_still_cover(monkeypatch):
+    position = FASHION | {"rivals": SIMPLE, "me": SIMPLE}
+    truth = shares(position | {"samples": 40_000})["win_share"]
+    monkeypatch.setattr(playouts, "_COMPILED", 30_000)
+    monkeypatch.setattr(advising, "_against_others", lambda *_: [])
+    del position["samples"]
+    errors = []
+    for seed in range(60):
+        found = shares(position | {"seed": seed}).loc[truth.index]
+        widths = found["ci_high"] - found["ci_low"]
+        errors.append((found["win_share"] - truth) / widths * 4)
+    assert widths.max() > 2 * widths[truth.idxmax()]
+    # In standard errors. The moves share their luck, so only the seeds count as independent.
+    assert np.abs(np.mean(errors, axis=0)).max() < 4.5 / 60**0.5 + 0.3  # and the truth's own error
+    assert np.mean(np.abs(errors) < 2) > 0.92
+
+
+def test_miss_magix_says_where_the_rivals_go():
+    (why,) = (r for r in simlab.advise(MAGIX | {"rivals": "random"}).remarks if "Why" in r)
+    alone, usual = map(int, re.findall(r"(\d+)%", why))
+    assert (alone, usual) == (pytest.approx(400 / 9, abs=5), pytest.approx(100 / 3, abs=4))
 
 
 def test_rows_and_their_totals_are_the_same_position():
@@ -158,6 +184,8 @@ def test_an_impossible_position_names_the_fact(position, fact):
 def test_a_file_given_to_the_wrong_command_is_sent_to_the_right_one():
     with pytest.raises(simlab.InputError, match="Give it to `simlab sweep`"):
         simlab.advise(POSITIONS.parent / "duel.yaml")
+    with pytest.raises(simlab.InputError, match="or add --follow"):
+        simlab.advise("fashion")
     for position in POSITIONS.iterdir():
         with pytest.raises(simlab.InputError, match="Give it to `simlab advise`"):
             simlab.sweep(position)

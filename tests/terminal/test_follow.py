@@ -127,7 +127,16 @@ def test_undo_and_ok_and_a_position_file():
     assert set(advice.moves["lock"].dropna()) == {"yellow", "green", "red", "pink"}
     assert " ".join(advice.verdict.split()) in screen
     assert "Cannot write now.yaml" in screen
-    assert f"Seat 2 plays {advice.moves['play'][0]}" in screen
+    assert f"Seat 2 (you) plays {advice.moves['play'][0]}" in screen
+
+
+def test_ok_stands_among_the_colours_and_rivals_may_read_the_earlier_rounds():
+    command = MAGIX.replace("seat 1", "seat 2").replace("against greedy", "against learner")
+    screen = piped(command, "oooo", "ok", "p ok", "pppp", "t", "ok")
+    assert screen.count("that is not the next entry") == 1
+    assert "Seat 1 chooses pink, seat 2 (you) orange." in screen
+    assert "Seat 1 chooses turquoise, seat 2 (you) pink." in screen
+    assert screen.count("Why: ") == 2
 
 
 def test_an_unfinished_game_is_not_lost_by_accident():

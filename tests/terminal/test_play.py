@@ -1,11 +1,15 @@
 """`simlab play`."""
 
 import re
+import shlex
 from pathlib import Path
 
 import pytest
+from click.testing import CliRunner
 
-from simlab.engine import in_python
+from simlab.advice import playouts
+from simlab.cli import main
+from simlab.engine import in_python, search, worlds
 from simlab.games.fashion.board import Watched
 from tests.terminal.keyboard import Terminal, piped
 
@@ -15,6 +19,10 @@ SECRETS = """
 from simlab.kit import Game, choice, hidden, private, public
 
 class Secrets(Game):
+    class Rules:
+        sure: int = 5
+        lucky: int = 0
+
     players = 2
     objective = "score"
     vault = hidden(0)
@@ -23,12 +31,13 @@ class Secrets(Game):
     bid = choice(["hint", "high stakes", "high hopes"])
 
     def run(self):
-        self.vault, self.own[0], self.own[1] = self.roll(1000), self.roll(1000), 7
+        self.vault, self.own[0], self.own[1] = self.roll(999), self.roll(999), 7
         for _ in range(2):
             for _ in range(self.roll(3)):
                 self.bid(0)
             self.last = self.bid(1)
-            self.score[1] += 5 * self.last
+            self.score[1] += self.rules.sure * self.last
+        self.score[1] += self.rules.lucky * (self.last == self.vault % 3)
 """
 LOWEST = """
 from simlab.games import fashion
@@ -37,6 +46,18 @@ from simlab.games import fashion
 def lowest(view, colour):
     return -colour
 """
+
+
+@pytest.fixture(autouse=True)
+def _quick_hints(monkeypatch):
+    monkeypatch.setattr(playouts, "_COMPILED", 30_000)
+    monkeypatch.setattr(playouts, "_LEARNED", 30_000)
+
+
+@pytest.fixture(scope="module")
+def secrets(tmp_path_factory):
+    (file := tmp_path_factory.mktemp("plugins") / "secrets_game.py").write_text(SECRETS)
+    return f"play secrets --plugins {file} --seat 2 --against random"
 
 
 def shipped(name, options=""):
@@ -76,7 +97,7 @@ def test_it_leaves_cleanly_and_paints_only_where_that_is_wanted(key, code, varia
 
 def test_the_rivals_and_the_hints_are_experts_unless_others_are_named():
     screen = piped("play miss_magix --players 2 --seed 1", "hint", "1")
-    assert "seat 2 plays expert" in screen
+    assert "You are seat 1, against expert." in screen
     assert "if you then play as expert" in screen
     assert "Round 2" in screen
 
@@ -86,18 +107,40 @@ def test_a_wrong_move_is_explained_and_asked_again():
     assert '"maybe" is no move. Type help, or choose from [1] no [2] yes' in screen
     assert '"7" is no move' in screen
     assert "Did you mean yellow?" in screen
-    assert "Seat 1 locks yellow" in screen
+    assert "Seat 1 (you) locks yellow" in screen
     assert re.search(r"You hold no \w+ card", piped(FASHION, "no", *"54321"))
     assert "do not allow b2 now" in piped(shipped("tic_tac_toe", "--against random"), "b2", "b2")
 
 
-def test_a_move_is_its_name_its_start_or_its_number(tmp_path):
-    (tmp_path / "secrets_game.py").write_text(SECRETS)
-    command = f"play secrets --plugins {tmp_path}/secrets_game.py --seat 2 --against random"
+def test_a_move_is_its_name_its_start_or_its_number(secrets):
+    command = secrets
     screen = piped(command, "high", "h s", "3")
-    assert '"high" could be high stakes or high hopes' in screen
+    assert '"high" could be [2] high stakes or [3] high hopes' in screen
     assert screen.endswith("Seat 2 you 15")
     assert piped(command, "HINT", "/help", "High_Hopes").endswith("Seat 2 you 10")
+
+
+def test_a_number_that_also_starts_a_name_is_not_guessed_at():
+    command = shipped("tricks", "--against thrifty --players 2 --set rules.hand=12")
+    screen = piped(command.replace("seed 1", "seed 3"), "9", "[9]")
+    assert re.search(r'"9" could be .*9 of \w+.* or ', screen)
+    assert "You chose jack of diamonds" in screen
+
+
+def test_the_gallery_shows_its_cards_by_their_faces():
+    assert re.search(
+        r"Your card: (jack|queen|king) Bet", piped(shipped("kuhn_poker", "--against honest"))
+    )
+    assert "Board b2: . -> X" in piped(shipped("tic_tac_toe", "--against random"), "b2")
+
+
+def test_a_narrow_terminal_breaks_no_table_and_no_move(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "40")
+    typed = "help\nhint\nyes\nzz\n1\n"
+    lines = CliRunner().invoke(main, shlex.split(FASHION), input=typed).stdout.splitlines()
+    assert max(map(len, lines)) <= 40
+    assert not any(line.endswith("]") for line in lines)
+    assert any(re.match(r" *yes +[\d.]+% +lock \w+", line) for line in lines)
 
 
 def test_undo_goes_back_to_the_same_game():
@@ -110,9 +153,8 @@ def test_undo_goes_back_to_the_same_game():
     assert piped(FASHION.replace("seed 1", "seed 2"), *moves)[20:] != straight[20:]
 
 
-def test_hints_and_the_coach_know_what_a_move_is_worth(tmp_path):
-    (tmp_path / "secrets_game.py").write_text(SECRETS)
-    command = f"play secrets --plugins {tmp_path}/secrets_game.py --seat 2 --against random --coach"
+def test_hints_and_the_coach_know_what_a_move_is_worth(secrets):
+    command = f"{secrets} --coach"
     screen = piped(command, "high hopes", "/hint", "undo", "2", "1")
     assert "Move Score high hopes 20 high stakes 15 hint 10" in screen
     assert screen.endswith(
@@ -122,9 +164,26 @@ def test_hints_and_the_coach_know_what_a_move_is_worth(tmp_path):
     assert "none of your moves" in piped(command, "3", "3")
 
 
-def test_no_secret_of_a_users_game_reaches_the_screen(tmp_path, monkeypatch):
-    (tmp_path / "secrets_game.py").write_text(SECRETS)
-    command = f"play secrets --plugins {tmp_path}/secrets_game.py --seat 2 --against random"
+def test_the_coach_does_not_mistake_the_luck_of_a_few_worlds_for_a_cost(secrets, monkeypatch):
+    monkeypatch.setattr(worlds, "_USUAL_TRIES", 64)
+    for seed, move in enumerate("123123"):
+        command = f"{secrets} --coach --seed {seed} --set rules.sure=0 --set rules.lucky=5"
+        assert "none of your moves" in piped(command, move, move)
+
+
+def test_no_choice_of_miss_magix_reaches_the_screen_before_it_is_shown(monkeypatch):
+    screens = set()
+    for colour in range(3):
+        monkeypatch.setattr(search, "with_searchers", lambda *_, colour=colour: lambda *_: colour)
+        command = "play miss_magix --seed 1 --players 2 --seat 2 --against greedy"
+        before, _, after = piped(command, "hint", "look", "1").partition("choose> 1")
+        assert f"Seat 1 chooses {('orange', 'pink', 'turquoise')[colour]}" in after
+        screens.add(before)
+    assert len(screens) == 1
+
+
+def test_no_secret_of_a_users_game_reaches_the_screen(secrets, monkeypatch):
+    command = secrets
     screens = set()
     for key in range(4):
         monkeypatch.setattr(in_python, "keys_of", lambda *_, key=key: [(key, 1, 2, 3)] * 2)

@@ -24,9 +24,9 @@ def board(view: Any) -> list[Any]:
         [name, str(points), f"{held} {'#' * held}", str(unseen), holders.get(seat, f"seat {seat}")]
         for name, points, held, unseen, seat in facts
     ]
-    row = "  ".join([*(names[card] for card in view.row), *"_" * (ROW - len(view.row))])
+    row = " ".join([*(names[card] for card in view.row), *"_" * (ROW - len(view.row))])
     return [
-        [["", "Points", "Your hand", "Unseen", "Locked by"], *rows],
+        [["", "Points", "Hand", "Unseen", "Locked"], *rows],
         f"  Month {view.month} of {view.months}:  {row}",
     ]
 

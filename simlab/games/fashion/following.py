@@ -11,7 +11,7 @@ from simlab.inputs.problems import invalid
 from simlab.report.words import count
 
 HELP = [
-    ["y g r", "cards as they reach the row, from the deck or a hand; ygr works too"],
+    ["y g r  or  ygr", "cards as they reach the row, from the deck or a hand"],
     ["lock r  or  +r", "a lock, before that player's card"],
 ]
 _LOCK = "lock", "l", "+", "!"
@@ -32,9 +32,7 @@ class Followed(Narrated):
 
     def deal(self) -> None:
         months = self.rules.months
-        example = (
-            "Name each card, as in yygrb…, or count yellow, green, red, blue and pink: 3 2 4 2 1."
-        )
+        example = "Type each card, as in yygrb, or how many of y g r b p, as in 3 2 4 2 1."
         hand = readers.pile(self._entries.line(Waiting("your hand", example)), COLOUR_NAMES)
         if sum(hand) != months:
             raise invalid(f"that is {count(sum(hand), 'card')}, and a hand has {months}.")

@@ -2,13 +2,14 @@
 
 from typing import Annotated, Any
 
+import numpy as np
 import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
 from simlab.engine.trials import Move, PositionTrials
 from simlab.errors import InputError
-from simlab.games.miss_magix import equilibrium, odds
+from simlab.games.miss_magix import equilibrium
 from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, MOST_ROUNDS, NO_COLOUR, Rules
 from simlab.games.miss_magix.position import Numbers, Position, Round
 from simlab.inputs.models import Model, optional, whole_number
@@ -118,13 +119,11 @@ def reason(position: Position, move: Move, trials: PositionTrials) -> str:
     (colour,), rules = move, trials.match.rules
     prize = min(position.display[colour], 1) if rules.prize_is_one else position.display[colour]
     rivals = [seat for seat in range(len(position.ban)) if seat != position.mover]
-    banned = [seat + 1 for seat in rivals if position.ban[seat] == colour]
     worth = f"Why: {COLOUR_NAMES[colour]} is worth {words.count(prize, 'card')}"
-    if len(banned) == len(rivals):
+    if all(position.ban[seat] == colour for seat in rivals):
         return f"{worth}, and no rival may go for it."
-    bans = [f"seat {seat} is banned from it" for seat in banned]
-    chance = words.rough(float(odds.chance_of_a_winner(rules.die, 2)) / 2)
-    duel = f"if one rival goes for it too, you win {chance} of the duels"
-    is_largest = position.display[colour] == max(position.display)
-    crowd = ["a larger pile may draw the rivals away"] * (not is_largest)
-    return "; ".join([worth, *bans, *crowd, duel]) + "."
+    theirs = trials.ends(position, move, 2048 if trials.table else 64, "first_choice")[rivals]
+    alone = words.rough((theirs != colour).all(axis=0).mean())
+    chances = np.bincount(theirs.ravel()) / theirs.size
+    usual = f"{COLOUR_NAMES[chances.argmax()]} {words.rough(chances.max())} of the time"
+    return f"{worth}, and you are alone on it in {alone} of games; a rival goes for {usual}."

@@ -5,7 +5,14 @@ from typing import Any
 from simlab.games.miss_magix.narration import Narrated
 
 QUESTIONS = {"choose": "Which colour do you go for?"}
-Watched = Narrated  # choices are told once they are shown, and nothing else is secret
+
+
+class Watched(Narrated):
+    """Choices are told once they are shown, and nothing else is secret. The rest is drawn."""
+
+    def _tell_display(self) -> None: ...
+
+    def _tell_scores(self) -> None: ...
 
 
 def board(view: Any) -> list[Any]:
@@ -20,8 +27,8 @@ def board(view: Any) -> list[Any]:
         ]
         for colour, name in enumerate(view._game.colours)
     ]
-    cards = ", ".join(f"{each}: {p.score}" for each, p in zip(who, seats, strict=True))
-    return [[["", "On display", "In the stack", "Banned"], *rows], f"  Cards taken by {cards}"]
+    cards = ", ".join(f"{each} {p.score}" for each, p in zip(who, seats, strict=True))
+    return [[["", "Display", "Stack", "Banned"], *rows], f"  Cards taken: {cards}"]
 
 
 def why_not(view: Any, decision: str, colour: int) -> str | None:

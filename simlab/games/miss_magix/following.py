@@ -5,20 +5,20 @@ from collections.abc import Sequence
 from typing import Any
 
 from simlab.advice.entries import Entries, Waiting
-from simlab.games.miss_magix.narration import Narrated
+from simlab.games.miss_magix.board import Watched
 from simlab.games.miss_magix.options import COLOUR_NAMES, NO_COLOUR
 from simlab.inputs.names import quote
 from simlab.inputs.problems import invalid
 from simlab.report.words import count, listing
 
 HELP = [
-    ["o p t", "cards as they are turned up, and then each seat's colour in order; opt works too"],
+    ["o p t  or  opt", "the cards turned up, and then each seat's colour"],
     ["2", "seat 2 won the duel; 0 if nobody did"],
     ["2 h1", "and seat 1 rolled a heart"],
 ]
 
 
-class Followed(Narrated):
+class Followed(Watched):
     _entries: Entries
     _me: int
 
@@ -31,8 +31,9 @@ class Followed(Narrated):
         return colour
 
     def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
-        seats = "seat" if seat + 1 == self.players else f"seats {seat + 1} to"
-        waiting = Waiting(f"colours of {seats} {self.players}", "", self._position())
+        left = ["you" if s == self._me else f"seat {s + 1}" for s in range(seat, self.players)]
+        prompt = f"{'colours' if left[1:] else 'colour'} of {listing(left)}"
+        waiting = Waiting(prompt, "", self._position())
         waiting.entry_for = lambda move: move["colour"] if seat == self._me else ""
         if not legal[colour := self._entries.colour(waiting)]:
             raise invalid(f"seat {seat + 1} is banned from {COLOUR_NAMES[colour]} this round.")
@@ -54,8 +55,9 @@ class Followed(Narrated):
 
     def _winners_of(self, colour: int, seats: list[int]) -> list[int]:
         numbers = [str(seat + 1) for seat in seats]
-        prompt = f"winner of {COLOUR_NAMES[colour]} ({listing([*numbers, '0 for nobody'], 'or')})"
-        word = self._entries.word(Waiting(prompt, "Add h2 if seat 2 rolled a heart, and so on."))
+        keys = f"{', '.join(numbers)} or 0 for nobody"
+        keys += f"; then h{numbers[-1]} if {numbers[-1]} rolled a heart" * bool(self.rules.die[2])
+        word = self._entries.word(Waiting(f"winner of {COLOUR_NAMES[colour]} ({keys})"))
         if word in ("0", "-", "nobody"):
             return []
         if word not in numbers:

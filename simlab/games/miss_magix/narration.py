@@ -44,6 +44,9 @@ class Narrated(Narrator, MissMagix):
 
     def top_up(self) -> None:
         super().top_up()
+        self._tell_display()
+
+    def _tell_display(self) -> None:
         stack = sum(self.stack)
         left = f"{count(stack, 'card')} left in the stack" if stack else "The stack is empty"
         self.say(f"On display: {_piles(self.display)}.", f"{left}.")
@@ -59,6 +62,9 @@ class Narrated(Narrator, MissMagix):
         self.say(capital(", ".join(choices)) + ".")
         for colour in sorted(set(self.colour)):
             self._settle(colour, [seat for seat in self.seats if self.colour[seat] == colour])
+        self._tell_scores()
+
+    def _tell_scores(self) -> None:
         scores = enumerate(self.score, 1)
         self.say("Cards so far: " + ", ".join(f"seat {s} has {n}" for s, n in scores) + ".")
 

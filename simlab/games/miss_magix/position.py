@@ -7,6 +7,7 @@ from typing import Any
 from simlab.engine.trials import FromPosition, Move
 from simlab.games.miss_magix.options import COLOURS, MOST_ROUNDS, NO_COLOUR, Rules
 from simlab.games.miss_magix.rules import MissMagix
+from simlab.kit import hidden
 
 Numbers = tuple[int, ...]
 _NOW, _STACK, _ROUNDS = range(3)
@@ -48,6 +49,7 @@ class Position:
 
 class Resumed(MissMagix, FromPosition):
     TABLE = _ROUNDS + _ROWS_IN_A_ROUND * MOST_ROUNDS, 4
+    first_choice = hidden(0, per_seat=True)  # in the round in hand
 
     def run(self) -> None:
         played = int(self._given[_NOW][1])
@@ -66,6 +68,11 @@ class Resumed(MissMagix, FromPosition):
             self.ban(seat, given[first + _BAN][seat])
             self.colour[seat] = given[first + _CHOICE][seat]
             self.score[seat] = given[first + _SCORE][seat]
+
+    def claim(self, seat: int) -> int:
+        if self._rounds == self._given[_NOW][1]:
+            self.first_choice[seat] = self.colour[seat]
+        return super().claim(seat)
 
     def is_over(self) -> bool:
         """The last card may have been turned up for the round in hand."""
