@@ -214,10 +214,12 @@ def _grid(axes: Axes, chart: Chart, rows: pd.DataFrame, room: float) -> None:
         size = min(6, 100 / max(values.shape))
         (dots,) = axes.plot(across[best], down[best], "wo", ms=size, mec=_INK, mew=size / 6)
         dots.set(label=_BEST, rasterized=best.sum() > 1000)
-    elif len(xs) <= 8 and len(ys) <= 12 and norm:
+    elif len(xs) <= 8 and len(ys) <= 12:
         for x, y, value in zip(across, down, rows["value"], strict=True):
-            ink = "white" if abs(norm(value) - 0.5) > 0.28 else _INK
-            axes.text(x, y, f"{100 * value:.0f}", ha="center", va="center", size=8, color=ink)
+            is_dark = np.mean(image.to_rgba(value)[:3]) < 0.5
+            text = f"{100 * value:.0f}" if chart.percent else words.number(round(value, 2))
+            ink = "white" if is_dark else _INK
+            axes.text(x, y, text, ha="center", va="center", size=8, color=ink)
     for axis, index, label in (axes.xaxis, xs, chart.x_label), (axes.yaxis, ys, chart.series_label):
         step = math.ceil(len(index) / (16 if named else 6 if len(index) > 12 else 12))
         texts = [_wrapped(words.axis_value(each), room * 0.3, most=1) for each in index[::step]]

@@ -12,9 +12,10 @@ INTENSITY = 10.0
 POPULATION = 50
 
 
-def alpha_rank(payoffs: np.ndarray, players: int) -> np.ndarray:
+def alpha_rank(payoffs: np.ndarray, players: int, scored: bool = False) -> np.ndarray:
     """Each strategy's mass. Payoffs are by strategy and line-up of opponents."""
-    if players == 2:  # one population, which a mutant takes over
+    # One population, which a mutant takes over by beating it. To outscore is not to score most.
+    if players == 2 and not scored:
         return _stationary(_fixation(payoffs.T - payoffs))
     # One population for each seat. Seats are alike, so it is enough to follow line-ups.
     seats, (before, after, old, new, opponents) = _switches(len(payoffs), players)

@@ -20,7 +20,8 @@ def reply_shares(payoffs: np.ndarray, players: int, mix: np.ndarray) -> np.ndarr
 
 
 def deviation_gain(payoffs: np.ndarray, players: int, mix: np.ndarray) -> float:
-    return max(float(reply_shares(payoffs, players, mix).max()) - 1 / players, 0.0)
+    replies = reply_shares(payoffs, players, mix)
+    return max(float(replies.max() - replies @ mix), 0.0)
 
 
 def equilibrium(payoffs: np.ndarray, players: int, near: np.ndarray | None = None) -> np.ndarray:
@@ -36,8 +37,9 @@ def equilibrium(payoffs: np.ndarray, players: int, near: np.ndarray | None = Non
     while True:
         tables = taking_part[_opponents(size, players)[0]].all(1)
         mix[taking_part] = _balance(payoffs[taking_part][:, tables], players, mix[taking_part])
-        outsiders = np.where(taking_part, 0, reply_shares(payoffs, players, mix))
-        if outsiders.max() < 1 / players + _NEGLIGIBLE:
+        replies = reply_shares(payoffs, players, mix)
+        outsiders = np.where(taking_part, -np.inf, replies)
+        if outsiders.max() < replies @ mix + _NEGLIGIBLE:
             return mix
         taking_part[outsiders.argmax()] = True
 
@@ -45,9 +47,9 @@ def equilibrium(payoffs: np.ndarray, players: int, near: np.ndarray | None = Non
 def _balance(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray:
     """The first equilibrium found, or failing that the mix with the least gain from deviating.
 
-    Shares add up to 1, so any mix wins 1/players against itself, and an equilibrium is a mix that
-    holds its best reply to that. With two players that is a linear program. With more there may be
-    local minima, so other starts are tried.
+    An equilibrium is a mix that holds its best reply to what it gets against itself. For the win
+    shares of two players that is a linear program. Otherwise there may be local minima, so other
+    starts are tried.
     """
     tried = []
     for mix in _candidates(payoffs, players, start):
@@ -67,11 +69,11 @@ def _candidates(payoffs: np.ndarray, players: int, start: np.ndarray) -> Iterato
 
 
 def _descend(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray:
-    """Lower a ceiling over all replies. The unknowns are the mix and then the ceiling."""
+    """Lower a ceiling over all replies to the mix's own payoff. The ceiling is the last unknown."""
     size = len(start)
     ceiling = np.eye(size + 1)[size]
     # Scaled so that the solver's tolerance means the same when all strategies are nearly equal.
-    edges = payoffs - 1 / players
+    edges = payoffs - payoffs.mean()
     edges = edges / max(np.abs(edges).max(), _NEGLIGIBLE)
     under_the_ceiling = {
         "type": "ineq",
@@ -79,8 +81,14 @@ def _descend(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray
         "jac": lambda x: np.column_stack([-_slopes(edges, players, x[:size]), np.ones(size)]),
     }
     whole = {"type": "eq", "fun": lambda x: x[:size].sum() - 1, "jac": lambda x: 1 - ceiling}
+
+    def excess(x: np.ndarray) -> tuple[float, np.ndarray]:
+        mix, replies = x[:size], reply_shares(edges, players, x[:size])
+        slopes = replies + mix @ _slopes(edges, players, mix)
+        return x[size] - mix @ replies, np.append(-slopes, 1)
+
     found = optimize.minimize(
-        lambda x: (x[size], ceiling),
+        excess,
         np.append(start, reply_shares(edges, players, start).max()),
         jac=True,
         method="SLSQP",

@@ -9,7 +9,7 @@ from math import comb
 import numpy as np
 
 from simlab.analysis.comparisons import Shares
-from simlab.analysis.intervals import Estimate, rate_interval
+from simlab.analysis.intervals import Estimate, critical_value, rate_interval, sum_of_squares
 from simlab.analysis.sums import PooledSums
 from simlab.engine.block import WHOLE_WIN
 
@@ -33,7 +33,9 @@ class Payoffs:
     labels: list[str]
     players: int
     entries: list[tuple[LineUp, int]]
+    scored: bool  # whether the game is played for its score, which is then the payoff
     wins: np.ndarray  # of all the strategy's players together
+    scores: np.ndarray  # likewise
     games: np.ndarray
     deals: np.ndarray
     games_played: np.ndarray  # by entry, not weighted
@@ -56,7 +58,7 @@ class Payoffs:
 
     @property
     def line_ups_played(self) -> int:
-        return len({line_up for line_up, _ in self.entries}) - len(self.labels)
+        return len({line_up for line_up, _ in self.entries if line_up[0] != line_up[-1]})
 
     @property
     def line_ups_possible(self) -> int:
@@ -64,13 +66,27 @@ class Payoffs:
 
     @property
     def complete(self) -> bool:
-        return self.line_ups_played == self.line_ups_possible
+        known = {line_up for line_up, _ in self.entries}
+        return len(known) == self.line_ups_possible + len(self.labels)
+
+    @property
+    def sums(self) -> np.ndarray:
+        return self.scores if self.scored else self.wins
 
     def shares(self) -> Shares:
-        return Shares.of(self.wins / self.copies[:, None], self.games, self.deals)
+        return Shares.of(self.sums / self.copies[:, None], self.games, self.deals)
 
     def estimate(self, comparisons: np.ndarray | int = 1) -> Estimate:
-        """Per player. Equal players at one table have equal shares, without any doubt."""
+        """The payoffs, per player."""
+        if not self.scored:
+            return self.win_shares(comparisons)
+        means = self.shares()
+        margin = critical_value(means.lanes, comparisons) * np.sqrt(sum_of_squares(means.errors))
+        margin = np.where(means.lanes > 1, margin, np.nan)
+        return Estimate(means.value, means.value - margin, means.value + margin)
+
+    def win_shares(self, comparisons: np.ndarray | int = 1) -> Estimate:
+        """Equal players at one table have equal shares, without any doubt."""
         found = rate_interval(self.wins, self.games, self.deals, comparisons).over(self.copies)
         return Estimate(*(np.where(self.mixed, each, 1 / self.players) for each in found))
 
@@ -78,7 +94,7 @@ class Payoffs:
         """For each weighting of the lanes, the payoffs by strategy and line-up of opponents."""
         tables = {table: i for i, table in enumerate(line_ups(len(self.labels), self.players - 1))}
         matrices = np.full((len(lane_weights), len(self.labels), len(tables)), np.nan)
-        shares = lane_weights @ self.wins.T / (lane_weights @ self.games.T * self.copies)
+        shares = lane_weights @ self.sums.T / (lane_weights @ self.games.T * self.copies)
         matrices[:, self.strategy, [tables[table] for table in self.opponents]] = shares
         return matrices
 
@@ -86,20 +102,24 @@ class Payoffs:
 def payoffs_of(pool: PooledSums) -> Payoffs:
     labels = [player.label for player in pool.cells[0].entrants]
     place = {label: index for index, label in enumerate(labels)}
-    orders = defaultdict(list)  # the ways to seat one line-up, each with its wins, games and deals
+    orders = defaultdict(list)  # the ways to seat one line-up, each with its sums
     for matches, scales in zip(pool.stacks, pool.scales, strict=True):
-        wins = matches.lanes("role_share") / WHOLE_WIN
+        wins, scores = matches.lanes("role_share") / WHOLE_WIN, matches.lanes("role_score")
         games, deals = matches.lanes("games"), matches.lanes("deals")
         for i, (names, scale) in enumerate(zip(matches.roles, scales, strict=True)):
             strategies = [place[name] for name in names]
             line_up = tuple(sorted(np.repeat(strategies, matches.copies).tolist()))
             for role, strategy in enumerate(strategies):
-                order = wins[i, role] * scale, games[i] * scale, deals[i], games[i]
-                orders[line_up, strategy].append(order)
+                weighted = (each * scale for each in (wins[i, role], scores[i, role], games[i]))
+                orders[line_up, strategy].append((*weighted, deals[i], games[i]))
 
-    every = pool.lanes("games")[0], pool.lanes("games")[0], pool.lanes("deals")[0]
-    for strategy in range(len(labels)):  # a table of equals need not be played to be known
-        orders.setdefault(((strategy,) * pool.players, strategy), [(*every, 0 * every[0])])
+    games, deals = pool.lanes("games")[0], pool.lanes("deals")[0]
+    scored = pool.cells[0].game.objective == "score"
+    for strategy in range(0 if scored else len(labels)):  # equals need not play to share the wins
+        known = games, 0 * games, games, deals, 0 * games
+        orders.setdefault(((strategy,) * pool.players, strategy), [known])
     entries = sorted(orders)
-    wins, games, deals, played = np.stack([np.sum(orders[entry], 0) for entry in entries], 1)
-    return Payoffs(labels, pool.players, entries, wins, games, deals, played.sum(-1).astype(int))
+    *sums, played = np.stack([np.sum(orders[entry], 0) for entry in entries], 1)
+    wins, scores, games, deals = sums
+    counted = played.sum(-1).astype(int)
+    return Payoffs(labels, pool.players, entries, scored, wins, scores, games, deals, counted)

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from simlab.analysis.batches import role_means
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.frames import Columns
 from simlab.analysis.intervals import ALPHA, Estimate
@@ -38,7 +39,8 @@ def _payoff_rows(payoffs: Payoffs) -> Columns:
             object,
         ),
         "games": payoffs.games_played,
-        **payoffs.estimate().columns("win_share"),
+        **payoffs.win_shares().columns("win_share"),
+        **(payoffs.estimate().columns("mean_score", "score") if payoffs.scored else {}),
     }
 
 
@@ -54,16 +56,20 @@ def _opponent_names(payoffs: Payoffs) -> np.ndarray:
 
 
 def _rankings(pool: PooledSums, payoffs: Payoffs, by_strategy: Columns) -> Columns:
-    wins = pool.lanes("role_share")[0] / WHOLE_WIN
-    shares = Shares.of(wins, pool.lanes("role_seats")[0], pool.lanes("role_deals")[0])
+    figures = pool.role_shares().columns("win_share")
+    sums, ranked_by = pool.lanes("role_share")[0] / WHOLE_WIN, "win_share"
+    if payoffs.scored:
+        figures |= role_means(pool, "role_score").columns("mean_score", "score")
+        sums, ranked_by = pool.lanes("role_score")[0], "mean_score"
+    shares = Shares.of(sums, pool.lanes("role_seats")[0], pool.lanes("role_deals")[0])
     played = [payoffs.labels.index(label) for label in pool.labels]
     columns = {
         "strategy": pool.strategies[0],
-        **{name: values[0] for name, values in pool.role_shares().columns("win_share").items()},
+        **{name: values[0] for name, values in figures.items()},
         "contender": contest(shares, np.zeros(len(played), int))["contender"],
         **{name: values[played] for name, values in by_strategy.items()},
     }
-    order = np.argsort(-columns["win_share"], kind="stable")
+    order = np.argsort(-columns[ranked_by], kind="stable")
     return {name: values[order] for name, values in columns.items()}
 
 
@@ -121,9 +127,11 @@ def _solution(payoffs: Payoffs) -> tuple[Columns, Columns]:
         found = equilibrium(measured, players)
         mixes = [equilibrium(each, players, found) for each in resampled]
         mix = _percentiles(found, mixes, alpha)
-        affordable = players == 2 or payoffs.line_ups_possible <= _MOST_LINE_UPS_RERANKED
-        ranks = [alpha_rank(each, players) for each in resampled if affordable]
-        mass = _percentiles(alpha_rank(measured, players), ranks, alpha)
+        scored, few = payoffs.scored, payoffs.line_ups_possible <= _MOST_LINE_UPS_RERANKED
+        affordable = few or (players == 2 and not scored)
+        unit = (np.ptp(measured) or 1) if scored else 1  # what counts as a whole win
+        ranks = [alpha_rank(each / unit, players, scored) for each in resampled if affordable]
+        mass = _percentiles(alpha_rank(measured / unit, players, scored), ranks, alpha)
         again = [reply_shares(each, players, found) for each in resampled]
         replies = _percentiles(reply_shares(measured, players, found), again, alpha)
         gain = deviation_gain(measured, players, found)
@@ -131,7 +139,8 @@ def _solution(payoffs: Payoffs) -> tuple[Columns, Columns]:
             # A resample is to the measured payoffs what those are to the truth. Its noise may
             # have moved the equilibrium, or have hidden a better reply.
             moved = [deviation_gain(measured, players, each) for each in mixes]
-            hidden = (2 * replies.value - np.array(again)).max(1) - 1 / players
+            mirrored = 2 * replies.value - np.array(again)
+            hidden = mirrored.max(1) - mirrored @ found
             gain_high = np.quantile(np.maximum(moved, hidden), 1 - alpha, method="weibull")
     by_strategy = {
         **mix.columns("equilibrium", "equilibrium"),

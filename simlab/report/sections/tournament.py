@@ -6,17 +6,18 @@ from operator import attrgetter
 import pandas as pd
 
 from simlab.report import words
-from simlab.report.blocks import CHART_COLUMNS, Chart, Section, Table
+from simlab.report.blocks import Chart, Section, Table
 from simlab.report.study import Study, grouped
 
 _METHOD = (
-    "A strategy’s worst case is its lowest win share at any table with some other strategy. If "
+    "A strategy’s worst case is its lowest result at any table with some other strategy. If "
     "every player draws a strategy from the stable mix, nobody gains by choosing another from this "
     "pool. The mix is an equilibrium of the measured results, and other deals may give another."
 )
-_FIGURES = {
-    "Wins": ("win_share", "ci_low", "ci_high"),
-    "Worst case": ("worst_share", "worst_low", "worst_high"),
+_WINS = {"Wins": ("win_share", "ci_low", "ci_high")}
+_SCORES = {"Mean score": ("mean_score", "score_low", "score_high")}
+_WORST = {"Worst case": ("worst_share", "worst_low", "worst_high")}
+_WEIGHTS = {
     "In the mix": ("equilibrium", "equilibrium_low", "equilibrium_high"),
     "Alpha-rank": ("alpha_rank", "alpha_low", "alpha_high"),
 }
@@ -26,10 +27,11 @@ def sections(study: Study) -> Iterator[Section]:
     cases = [case for case in study.cases if case.cell.seating == "tournament" and not case.alike]
     if not cases or "tournaments" not in study.tables:
         return
-    shared, labels = words.told_apart([case.parts for case in cases])
+    _, labels = words.told_apart([case.parts for case in cases])
     verdicts = study.rows("tournaments", cases)
     ranks = grouped(study.summary("rankings", cases, "strategy").itertuples(), lambda row: row.case)
-    rows, details = [], []
+    rows, details, scored = [], [], study.is_scored(cases[0])
+    own_figure, write = (_SCORES, words.mean) if scored else (_WINS, words.share)
     for number, own in verdicts.groupby("case"):
         mixed = sorted(ranks[number], key=lambda row: -row.equilibrium)
         mix = [f"{words.rough(r.equilibrium)} {r.strategy}" for r in mixed if r.equilibrium > 0.005]
@@ -37,19 +39,23 @@ def sections(study: Study) -> Iterator[Section]:
         rows.append(row | {"Stable mix": words.commas(*mix) or "needs every line-up"})
         details += [
             {"Table": labels[number], "Strategy": rank.strategy}
-            | {name: words.share(*attrgetter(*of)(rank)) for name, of in _FIGURES.items()}
+            | {name: write(*attrgetter(*of)(rank)) for name, of in (own_figure | _WORST).items()}
+            | {name: words.share(*attrgetter(*of)(rank)) for name, of in _WEIGHTS.items()}
             for rank in ranks[number]
         ]
     payoffs = study.summary("payoffs", cases, "strategy", "rival").dropna(subset="rival")
-    payoffs = payoffs.rename(columns={"strategy": "series", "rival": "x"} | CHART_COLUMNS)
+    drawn = dict(zip(*own_figure.values(), ("value", "low", "high"), strict=True))
+    payoffs = payoffs.rename(columns={"strategy": "series", "rival": "x"} | drawn)
+    payoffs = payoffs.drop(columns=["fair"] * scored)
     payoffs["panel"] = [labels[number] for number in payoffs["case"]]
-    chart = Chart("matchups", "Who beats whom", "grid", payoffs, "win share", "rivals", "you")
+    label = "mean score" if scored else "win share"
+    chart = Chart("matchups", "Who beats whom", "grid", payoffs, label, "rivals", "you", not scored)
     partial = "Not every line-up was played in every order, and the intervals leave that out."
     yield Section(
         "tournament",
         "Is one strategy best against everybody?",
         _answer(verdicts),
-        Table(shared, rows),
+        Table("Once everybody plays the stable mix, nobody gains by switching", rows),
         [chart, Table("Each strategy", details, folded=True)],
         [] if verdicts["every_order"].all() else [partial],
         [_METHOD],

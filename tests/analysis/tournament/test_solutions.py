@@ -54,6 +54,14 @@ def test_open_spiel_finds_no_gain_from_deviating(strategies, players, seed):
     )
 
 
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("strategies", "players"), [(6, 2), (4, 3)])
+def test_scores_need_not_add_up_to_a_constant(strategies, players, seed):
+    shape = strategies, len(line_ups(strategies, players - 1))
+    payoffs = np.random.default_rng(seed).normal(-50, 20, shape)
+    assert gain_by_open_spiel(payoffs, players, equilibrium(payoffs, players)) < 1e-6
+
+
 def test_lopsided_rock_paper_scissors():
     edges = np.array([[0, -1, 2], [1, 0, -3], [-2, 3, 0]])
     for scale in 0.1, 1e-5:
