@@ -24,6 +24,7 @@ experts: .venv/.simlab
 reports: .venv/.simlab
 	for scenario in scenarios/*.yaml scenarios/games/*.yaml scenarios/house_rules/*.yaml; \
 	  do $(BIN)/simlab sweep $$scenario || exit 1; done
+	$(BIN)/python -m reports.cards
 	$(BIN)/python -m reports.findings
 
 clean:

@@ -1,26 +1,26 @@
-"""The crib card, and the strategy that does exactly what it says."""
+"""The crib card, and the strategy that does exactly what it says. reports/cards.py derives it."""
 
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.games.miss_magix.view import View
 
+AHEAD = 2
 CARD = {
     "Count": "Count the cards of each pile that you may choose.",
     "3 or 4 players": "Add 1 to a pile for each rival who is banned from it.",
     "Choose": "Go for the highest count. Between equals, pick at random.",
-    "4 players": "If three piles show and your highest count is 2, go for a count of 1 instead "
-    "one time in three.",
+    f"{AHEAD} or more ahead": "With 3 or 4 players, prefer a count of 1 to a count of 2 or 3.",
 }
 
 
-@MissMagix.choose(mixed=True)
+@MissMagix.choose
 def crib(view: View, colour: int) -> float:
     """What the crib card says."""
-    counts = [_count(view, each) for each in range(len(view.display))]
-    count, best = counts[colour], max(counts)
-    three_piles = sum([pile > 0 for pile in view.display]) == 3
-    if view.players == 4 and three_piles and best == 2 and count == 1:
-        return 0.5 * counts.count(2) / counts.count(1)  # the ones get half of what the twos get
-    return count == best
+    return rating(view, colour, AHEAD)
+
+
+def rating(view: View, colour: int, ahead: float) -> float:
+    count = _count(view, colour)
+    return 3.5 if count == 1 and view.players > 2 and view.lead >= ahead else count
 
 
 def _count(view: View, colour: int) -> int:

@@ -22,7 +22,7 @@ def by_the_card(game, seat, decision):
     rivals = [colour for other, colour in enumerate(game.locked) if other != seat]
 
     def count(colour):
-        return game.points[colour] + hand.count(colour)
+        return game.points[colour] + hand.count(colour) + (game.row.count(colour) >= 2)
 
     mine = highest(free, count) if own is None else {own}
     theirs = set(rivals) - {None} or highest(free - mine, count)
@@ -30,8 +30,8 @@ def by_the_card(game, seat, decision):
         return "Whose", mine
     if decision == "lock":
         top = min(mine)
-        leads = all(count(top) - count(other) >= 3 for other in free - {top})
-        return "Lock", {(leads or game.month >= 5) and None in rivals}
+        leads = all(count(top) - count(other) >= 2 for other in free - {top})
+        return "Lock", {((leads and game.month >= 2) or game.month >= 6) and None in rivals}
 
     def gives(card):
         points = reference.score_row([*game.row, card], game.rules)
@@ -40,10 +40,9 @@ def by_the_card(game, seat, decision):
 
     held, others = set(hand), set(hand) - mine
     absent = others - set(game.row)
-    both_unlocked = own is None and None in rivals
     lines = {
         "Last in the row": highest(held, gives) if len(game.row) == 4 else set(),
-        "Otherwise": {c for c in held & mine if game.row.count(c) == 1 and not both_unlocked},
+        "Otherwise": {c for c in held & mine if game.row.count(c) == 1 and own is not None},
         "Or else": {colour for colour in others if game.row.count(colour) >= 2},
         "Failing that": absent & theirs or absent,
         "Still a choice": others or held,
@@ -67,9 +66,11 @@ def test_it_does_what_the_card_says(players):
 
 def test_the_card_is_short_and_has_the_numbers_that_were_read():
     assert len(CARD) <= 8
-    assert "by 3, or in month 5" in CARD["Lock"]
+    assert max(len(line) for line in CARD.values()) <= 80
+    assert "month 6, or from month 2 on a lead of 2" in CARD["Lock"]
 
 
-def test_it_wins_a_fair_share_against_robust():
-    share, error = hero_share(3, CRIB, ROBUST, 32_000)
-    assert share - 3 * error > 1 / 3
+@pytest.mark.parametrize("players", [2, 3])  # its margin is larger with more
+def test_it_wins_a_fair_share_against_robust(players):
+    share, error = hero_share(players, CRIB, ROBUST, 32_000)
+    assert share - 3 * error > 1 / players

@@ -1,6 +1,5 @@
 """`crib` against a slow reading of the card's lines."""
 
-from fractions import Fraction
 from itertools import combinations_with_replacement, product
 
 import pytest
@@ -11,8 +10,8 @@ from simlab.games.miss_magix.crib import crib
 from tests.games.miss_magix.test_strategies import copies
 
 
-def by_the_card(display, own_ban, rivals_bans):
-    """The chance of each colour, or nothing if there is no pile to choose."""
+def by_the_card(display, own_ban, rivals_bans, ahead):
+    """The colours to choose among, or none if there is no pile to choose."""
     players = 1 + len(rivals_bans)
     counts = {colour: cards for colour, cards in enumerate(display) if cards and colour != own_ban}
     for ban in rivals_bans:
@@ -20,9 +19,8 @@ def by_the_card(display, own_ban, rivals_bans):
             counts[ban] += 1
     best = [colour for colour in counts if counts[colour] == max(counts.values())]
     ones = [colour for colour in counts if counts[colour] == 1]
-    swerves = players == 4 and 0 not in display and counts[best[0]] == 2 and ones
-    away = Fraction(1, 3) if swerves else Fraction(0)
-    return {c: (1 - away) / len(best) for c in best} | {c: away / len(ones) for c in ones if away}
+    plays_safe = ahead >= 2 and players in (3, 4) and ones and counts[best[0]] in (2, 3)
+    return ones if plays_safe else best
 
 
 @pytest.mark.parametrize("players", [2, 3, 4])
@@ -30,11 +28,11 @@ def test_it_does_what_the_card_says_in_every_position(players):
     game = new_game(copies("crib", players), 0, 0, None)
     displays = [piles for piles in product(range(5), repeat=3) if 0 < sum(piles) <= 4]
     rivals = combinations_with_replacement([NO_COLOUR, 0, 1, 2], players - 1)
-    for display, own, others in product(displays, [NO_COLOUR, 0], rivals):
+    for display, own, others, ahead in product(displays, [NO_COLOUR, 0], rivals, [-2, 1, 2, 3]):
         game.display, bans = display, (own, *others)
+        game.score = [5 + ahead, 5, 0, 0][:players]
         for seat, ban in enumerate(bans):
             game.ban(seat, ban)
-        weights = {c: crib(game.View(game, 0), c) for c in range(3) if c != bans[0]}
-        chances = {c: weight / sum(weights.values()) for c, weight in weights.items() if weight}
-        if expected := by_the_card(display, bans[0], bans[1:]):
-            assert chances == pytest.approx({c: float(p) for c, p in expected.items()})
+        ratings = {c: crib(game.View(game, 0), c) for c in range(3) if c != own}
+        if expected := by_the_card(display, own, others, ahead):
+            assert [c for c in ratings if ratings[c] == max(ratings.values())] == expected
