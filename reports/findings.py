@@ -1,6 +1,6 @@
 """Writes README.md and figures/ in this folder from the stored runs. `make reports` runs it.
 
-Every sentence with a number, and every figure, is taken from a run's own report or from locking.py.
+Every sentence with a number, and every figure, is taken from a run's own report.
 """
 
 import re
@@ -10,12 +10,12 @@ import textwrap
 from dataclasses import dataclass
 from pathlib import Path
 
-import pandas as pd
 from matplotlib.figure import Figure
 
 import simlab
-from reports import locking
+from reports.markdown import paragraphs
 from simlab.errors import InputError, SimlabError
+from simlab.games.fashion.crib import CARD
 from simlab.report import words
 from simlab.report.blocks import Table
 from simlab.report.drawing import saved
@@ -31,30 +31,65 @@ class Quote:
     keys: tuple[str, ...]
     lead: str
     figure: str | None = None
-    more_tables: int = 0  # of each section, besides the one that backs its answer
-    on_top: bool = False  # its first answer also opens the page
+    tables: tuple[int, ...] = (0,)  # of each section's open ones; 0 backs its answer
+    on_top: str | None = None  # opens the page, with {} for its first answer
 
 
-WHEN_TO_LOCK = "When should I lock in Fashion?"
 QUESTIONS = {
     "What are the odds of a duel?": [
-        Quote("duel", ("duels",), "Three plausible dice", "duels", on_top=True),
+        Quote("duel", ("duels",), "Three plausible dice", "duels", on_top="{}"),
     ],
     "How should I play Miss Magix?": [
-        Quote("magix_crib", ("crib",), "The crib card", more_tables=1, on_top=True),
-        Quote("exact", ("exploitability", "perfect_play"), "Two players, solved exactly"),
+        Quote(
+            "magix_crib",
+            ("crib",),
+            "The crib card",
+            tables=(0, 1),
+            on_top="Go for the largest pile. With 3 or 4 players, take a single card when well "
+            "ahead. {}",
+        ),
+        Quote("exact", ("exploitability",), "Two players, solved exactly"),
     ],
     "How should I play Fashion?": [
-        Quote("vogue", ("crib",), "The crib card", more_tables=1, on_top=True),
+        Quote(
+            "vogue",
+            ("crib",),
+            "The crib card",
+            tables=(0, 1),
+            on_top="Back the colour with most points and cards in hand. Once locked, play it when "
+            "the row has exactly one. {}",
+        ),
     ],
-    WHEN_TO_LOCK: [
-        Quote("vogue", ("timing",), "Each month, tried on the same deals", "timing", 2, True),
+    "When should I lock in Fashion?": [
+        Quote(
+            "vogue",
+            ("timing",),
+            "Each month, tried on the same deals",
+            "timing",
+            (0, 2),
+            f"{{}} The card says: “{CARD['Lock']}”",
+        ),
+        Quote("vogue", ("waiting",), "Locking now against waiting", tables=(0, 1)),
     ],
     "Is Miss Magix fair?": [
-        Quote("magix_balance", ("seats", "balance"), "Among experts", on_top=True),
+        Quote("magix_balance", ("seats", "balance"), "Among experts", on_top="{}"),
     ],
     "Is Fashion fair?": [
-        Quote("fashion_balance", ("seats", "balance"), "Among experts", "seats", on_top=True),
+        Quote("fashion_balance", ("seats", "balance"), "Among experts", "seats", on_top="{}"),
+    ],
+    "Do house rules help?": [
+        Quote("house_rules/fashion_house_rules", ("rules",), "Fashion", tables=(1,)),
+        Quote("house_rules/miss_magix_experts", ("rules",), "Miss Magix", tables=(1,)),
+    ],
+    "Do the guessed rules matter?": [
+        Quote("fashion_assumptions", ("rules",), "Fashion"),
+        Quote("fashion_points", ("rules",), "Fashion, with its points doubled twice"),
+        Quote("magix_assumptions", ("rules",), "Miss Magix"),
+    ],
+    "Which rule of thumb is strongest?": [
+        Quote("fashion_tournament", ("shares",), "Fashion, all against all"),
+        Quote("magix_tournament", ("shares",), "Miss Magix, all against all"),
+        Quote("rollout", ("shares",), "Fashion, searching instead"),
     ],
 }
 METHOD = """\
@@ -62,8 +97,12 @@ METHOD = """\
 
 `make reports` plays every scenario and writes this page from the results, so do not edit it. Each
 run's full report is then `reports/<scenario>/report.html`, and prints its crib card on one page.
+[Where the crib cards come from](cards.md) has the experts' decisions behind each line.
+
 A win share counts a victory shared by k players as 1/k, so a fair share is 1/players. It holds
-against the opponents named: [Strategies](../docs/strategies.md) says how each of them plays."""
+against the opponents named: [Strategies](../docs/strategies.md) says how each of them plays. Small
+print under a figure is its 95% interval, or its change from the base rules.
+[Reports](../docs/reports.md) explains the other words."""
 BROWSER_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -73,72 +112,56 @@ BROWSER_FLAGS = [
 ]
 
 
-def write_findings(
-    folder: Path, questions: dict[str, list[Quote]], positions: pd.DataFrame | None = None
-) -> None:
-    """Nothing is written unless every run is there. `positions` are those of locking.py."""
-    answers, paragraphs, pictures = list[str](), list[str](), dict[str, bytes]()
+def write_findings(folder: Path, questions: dict[str, list[Quote]]) -> None:
+    """Nothing is written unless every run is there."""
+    answers, further, texts, pictures = list[str](), list[str](), list[str](), dict[str, bytes]()
 
     def picture(name: str, figure: Figure) -> str:
         pictures[f"figures/{name}.svg"] = saved(figure, "svg")
         return f"![{' '.join(figure.get_suptitle().split())}](figures/{name}.svg)"
 
     for question, quotes in questions.items():
-        paragraphs.append(f"## {question}")
+        anchor = re.sub(r"[^\w-]", "", question.lower().replace(" ", "-"))
+        link, assumed = f"[{question}](#{anchor})", dict[str, None]()
+        texts.append(f"## {question}")
+        further += [link] * (not any(quote.on_top for quote in quotes))
         for quote in quotes:
             name = Path(quote.scenario).name
             results = simlab.load(folder / name)
-            text = quoted(results, quote)
+            answer, text = quoted(results, quote)
             if quote.on_top:
-                anchor = re.sub(r"[^\w-]", "", question.lower().replace(" ", "-"))
-                answers.append(f"- **[{question}](#{anchor})**\n{textwrap.indent(text[1], '  ')}")
-            paragraphs += text
+                (summary,) = paragraphs(quote.on_top.format(answer))
+                answers.append(f"- **{link}**\n{textwrap.indent(summary, '  ')}")
+            texts += text
             if quote.figure:
-                paragraphs.append(picture(f"{name}-{quote.figure}", results.figures[quote.figure]))
-        if question == WHEN_TO_LOCK and positions is not None:
-            introduction, table, method = locking.told(positions)
-            paragraphs += ["**Locking now against waiting** ([locking.py](locking.py))"]
-            paragraphs += [filled(introduction), in_markdown(table), filled(method)]
+                texts.append(picture(f"{name}-{quote.figure}", results.figures[quote.figure]))
+            rules = assumed_rules(Study(results._plan, results.tables))
+            assumed[f"Assumed in {results._plan.game.title}: {rules}."] = None
+        texts.append(f"<sub>{'<br>'.join(assumed)}</sub>")
     (folder / "figures").mkdir(exist_ok=True)
     for name, svg in pictures.items():
         (folder / name).write_bytes(svg)
-    page = filter(None, ["# Findings", "\n".join(answers), *paragraphs, METHOD])
+    page = filter(None, ["# Findings", "\n".join(answers), " ·\n".join(further), *texts, METHOD])
     (folder / "README.md").write_text("\n\n".join(page) + "\n", encoding="utf-8")
 
 
-def quoted(results: simlab.Results, quote: Quote) -> list[str]:
-    """A heading, the first answer, and the rest."""
+def quoted(results: simlab.Results, quote: Quote) -> tuple[str, list[str]]:
+    """The first answer, and all the paragraphs."""
     if results.partial:
         raise InputError(f"the run of {quote.scenario} is partial")
-    study, file = Study(results._plan, results.tables), f"{quote.scenario}.yaml"
     sections = {section.key: section for section in results._outline().sections if section.answer}
-    games = words.count(sum(study.games.values()), "game")
-    paragraphs = [f"**{quote.lead}** ([{file}](../scenarios/{file}), {games})"]
+    file, games = f"{quote.scenario}.yaml", words.count(results.cells["games"].sum(), "game")
+    texts = [f"**{quote.lead}** ([{file}](../scenarios/{file}), {games})"]
     for key in quote.keys:
         if not (section := sections.get(key)):
             raise InputError(f"the report of {quote.scenario} has no answer under {key}")
-        paragraphs.append(filled(" ".join([section.answer, *section.warnings])))
-        more = [block for block in section.body if isinstance(block, Table) and not block.folded]
-        for table in filter(None, [section.table, *more[: quote.more_tables]]):
-            paragraphs += [filled(table.title), in_markdown(table)][not table.title :]
-    return [*paragraphs, f"<sub>Assumed rules ({assumed_rules(study)}).</sub>"]
-
-
-def in_markdown(table: Table) -> str:
-    rows = [
-        [escaped(row.get(h, "")).replace("\n", "<br>") for h in table.headings]
-        for row in table.rows
-    ]
-    lines = table.headings, ["---"] * len(table.headings), *rows
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
-def escaped(text: str) -> str:
-    return re.sub(r"([\\`*<\[|])", r"\\\1", text)
-
-
-def filled(text: str) -> str:
-    return textwrap.fill(escaped(text), 100, break_on_hyphens=False)
+        blocks = [section.table, *section.body]
+        tables = [block for block in blocks if isinstance(block, Table) and not block.folded]
+        said = " ".join([section.answer, *section.warnings])
+        reading = [block for block in blocks if isinstance(block, str)]
+        for block in said, *reading, *(t for n, t in enumerate(tables) if n in quote.tables):
+            texts += paragraphs(block)
+    return sections[quote.keys[0]].answer, texts
 
 
 def photograph(report: Path, target: Path) -> bool:
@@ -162,7 +185,7 @@ def photograph(report: Path, target: Path) -> bool:
 def main() -> None:
     folder = Path(__file__).parent
     try:
-        write_findings(folder, QUESTIONS, locking.among_experts())
+        write_findings(folder, QUESTIONS)
     except SimlabError as error:
         sys.exit(f"{error}\n`make reports` plays the scenarios first.")
     if not photograph(folder / "duel" / "report.html", folder / "figures" / "report.png"):

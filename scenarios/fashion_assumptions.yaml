@@ -1,22 +1,22 @@
 # Do the guesses in Fashion's rules change the game?
 #
 # The published rules leave out the colour split, how a row of one colour scores, and exactly when
-# the lock is forced. Here each guess is changed in turn, and judged by players who were trained
-# for it from two seeds. Training takes a few minutes.
+# the lock is forced. Here each guess is changed in turn, and judged by experts who have practised
+# it, from two seeds. This takes a few minutes.
 game: fashion
-name: Do Fashion’s assumed rules matter? With players trained on 40,000 games
+name: Do Fashion’s assumed rules matter?
 players: 4
-games: 12,000             # for each cell
+games: 20,000             # for each cell
+hero: &expert {name: expert, practice: 40k, label: expert}
+field: *expert
 
 sweep:
-  - hero: &first {name: expert, training: 40k, seed: 1}
-    field: *first
+  - hero.seed: 1
+    field.seed: 1
     rules: &guesses
       - {}                          # the defaults
       - {deck: [14, 13, 12, 11, 10]}
       - {deck: [14, 14, 14, 14, 14]}    # ten cards never appear
       - {one_colour_month: both}
       - {deadline: own_turn}
-  - hero: &second {name: expert, training: 40k, seed: 2}
-    field: *second
-    rules: *guesses
+  - {hero.seed: 2, field.seed: 2, rules: *guesses}

@@ -1,17 +1,18 @@
 # Do the guesses in Miss Magix's rules change the game?
 #
 # The published rules leave out the die, the colour split, the ending and whether players duel over
-# a colour that is not on display. Here each guess is changed in turn, and judged by players who were
-# trained for it from two seeds. Training takes a few minutes.
+# a colour that is not on display. Here each guess is changed in turn, and judged by experts who
+# have practised it, from two seeds. This takes a few minutes.
 game: miss_magix
-name: Do Miss Magix’s assumed rules matter? With players trained on 100,000 games
+name: Do Miss Magix’s assumed rules matter?
 players: 3
-games: 30,000             # for each cell, and again for each level of mistakes
-balance: true
+games: 30,000             # for each cell
+hero: &expert {name: expert, practice: 50k, label: expert}
+field: *expert
 
 sweep:
-  - hero: &first {name: expert, training: 100k, seed: 1}
-    field: *first
+  - hero.seed: 1
+    field.seed: 1
     rules: &guesses
       - {}                          # the defaults
       - {die: 2:2:2}                # stars, logos, hearts
@@ -21,6 +22,4 @@ sweep:
       - {ending: empty_display}
       - {empty_duels: true}
       - {prize: one}                # not a guess, but another reading of the rules
-  - hero: &second {name: expert, training: 100k, seed: 2}
-    field: *second
-    rules: *guesses
+  - {hero.seed: 2, field.seed: 2, rules: *guesses}

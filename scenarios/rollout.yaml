@@ -5,11 +5,11 @@
 # This takes a few minutes, and raising `games` afterwards plays only the extra ones.
 game: fashion
 name: What searching is worth
-games: 1200               # for each cell
+games: 600                # for each cell
 record: 150               # keeps, for this many games, the lead that each player locked on
 hero: rollout             # it plays the games out as `robust` would
 field: robust
 
 sweep:
   players: [2, 3, 4]
-  hero.budget: [16, 64, 256, 1024, 4096, 16384]    # 4096 is the default
+  hero.budget: [16, 64, 256, 1024, 4096]    # 4096 is the default

@@ -11,11 +11,22 @@ games: 60,000             # for each cell
 sweep:
   # Among experts, who are slower. The hero is one too, and only its timing changes.
   - players: &counts [2, 3, 4, 5]
-    games: 8,000
+    games: 10,000
     field: expert
     hero: {name: expert, lock: fixed}
     hero.lock.month: {from: 1, to: 12}        # 12 means waiting until forced
-  - {players: *counts, games: 8000, field: expert, hero: [expert, crib]}
+  - {players: *counts, games: 10000, field: expert, hero: crib}
+
+  # Locking now against waiting: each chance to lock is played out both ways.
+  - players: *counts
+    games: 10,000
+    hero: expert
+    field: expert
+    record: {games: 4000, reversals: true}
+  - players: *counts
+    hero: crib
+    field: robust
+    record: {games: 10000, reversals: true}
 
   # A casual table: all back the leading colour, and the rivals lock when the mood takes them.
   - players: *counts
@@ -31,5 +42,4 @@ sweep:
     hero.lock.month: {from: 1, to: 12}
     field.lock.month: {from: 1, to: 12}
 
-  # The crib card at the other tables.
-  - {players: *counts, hero: crib, field: [robust, casual]}
+  - {players: *counts, hero: crib, field: casual}

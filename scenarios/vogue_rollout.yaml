@@ -1,6 +1,6 @@
 # Does the advice on when to lock survive against rivals who search?
 #
-# vogue.yaml finds the best month against `robust` rivals. Here the same hero also meets `rollout`
+# The first grid finds the best month against `robust` rivals. Then the hero meets `rollout`
 # rivals, who play their moves out before choosing. They are slow, so they get fewer months and far
 # fewer games. This takes a few minutes. Raising their `games` afterwards plays only the extra ones.
 game: fashion
@@ -13,11 +13,11 @@ sweep:
     field: [robust]
     hero: &timed [{play: tactical, pick: outlook, lock: fixed}]
     hero.lock.month: {from: 1, to: 12}
-  - games: [1200]
-    field: &searchers [{label: searching, name: rollout, base: robust, budget: 2048}]
+  - games: [600]
+    field: &searchers [{label: searching, name: rollout, base: robust, budget: 1024}]
     hero: *timed
     hero.lock.month: [1, 3, 5, 8, 12]
 
   # The same hero locking on a lead, at both tables.
   - {games: [150000], field: [robust], hero: [robust]}
-  - {games: [1200], field: *searchers, hero: [robust]}
+  - {games: [600], field: *searchers, hero: [robust]}

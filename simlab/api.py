@@ -129,6 +129,7 @@ def _files_to_write(plan: Plan, report: bool) -> list[str]:
     tables = table_names(plan)
     if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
         tables += plan.game.extras.exact().table_names(plan)
+    tables += ["reversals"] * any(cell.reversals for cell in plan.cells)
     return [MANIFEST, PLAN, *map(table_file, tables), *[REPORT] * report]
 
 
@@ -136,6 +137,8 @@ def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.D
     tables = build_tables(plan, outcomes)
     if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
         tables |= plan.game.extras.exact().tables(plan, lambda what: meter.tell("solving", what))
+    if extra := next((cell.game.extras.reversals for cell in plan.cells if cell.reversals), None):
+        tables["reversals"] = extra().table(plan, meter)
     return tables
 
 

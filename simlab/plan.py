@@ -51,6 +51,7 @@ class Cell:
     exact: bool = False
     balance: bool = False
     decisions: bool = False  # whether the recorded games' decisions are kept too
+    reversals: bool = False  # whether they are played again with each lock decision reversed
 
     @property
     def game(self) -> Description:

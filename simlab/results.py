@@ -36,6 +36,7 @@ _OTHER_FORMATS = {
 _GATHERED_BY = {
     "games": "`record: 10000`",
     "decisions": "`record: {games: 10000, decisions: true}`",
+    "reversals": "`record: {games: 10000, reversals: true}`, in Fashion",
     "exact": "`exact: true`",
     "perfect_play": "`exact: true` and two players",
     "measures": "a game that declares a `measure`",

@@ -2,18 +2,19 @@
 #
 #   simlab sweep scenarios/house_rules/fashion_house_rules.yaml
 #
-# Each variant is judged by players who were trained for it, from two seeds, and is played on the
-# same deals. The training is short. Raise it for players that are nearer to the shipped experts.
+# Each variant is judged by experts who have practised it, from two seeds, and is played on the same
+# deals. This takes a few minutes. Raise `practice` for players who have adapted more fully.
 game: fashion
-name: House rules for Fashion, with players trained on 40,000 games
+name: House rules for Fashion
 plugins: [fashion.py]
 players: 4
-games: 12,000
+games: 16,000             # for each cell, and again for each level of mistakes
+balance: true
+hero: &expert {name: expert, practice: 80k, label: expert}
+field: *expert
 
 sweep:
   - game: &variants [fashion, earlier_lock, after_the_lock, early_bird, six_colours]
-    hero: &first {name: expert, training: 40k, seed: 1}
-    field: *first
-  - game: *variants
-    hero: &second {name: expert, training: 40k, seed: 2}
-    field: *second
+    hero.seed: 1
+    field.seed: 1
+  - {game: *variants, hero.seed: 2, field.seed: 2}

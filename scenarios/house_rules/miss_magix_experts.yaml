@@ -2,19 +2,22 @@
 #
 #   simlab sweep scenarios/house_rules/miss_magix_experts.yaml
 #
-# Each variant is judged by players who were trained for it, from two seeds, and is played on the
-# same deals. The training is short. Raise it for players that are nearer to the shipped experts.
+# Each variant is judged by experts who have practised it, from two seeds, and is played on the same
+# deals. This takes a few minutes. Raise `practice` for players who have adapted more fully.
 game: miss_magix
-name: House rules for Miss Magix, with players trained on 100,000 games
+name: House rules for Miss Magix, among experts
 plugins: [miss_magix.py]
-players: 3
-games: 18,000
+players: 4
+games: 20,000             # for each cell, and again for each level of mistakes
 balance: true
+hero: &expert {name: expert, practice: 80k, label: expert}
+field: *expert
 
 sweep:
   - game: &variants [miss_magix, final_duel, long_ban, four_colours]
-    hero: &first {name: expert, training: 100k, seed: 1}
-    field: *first
-  - game: *variants
-    hero: &second {name: expert, training: 100k, seed: 2}
-    field: *second
+    hero.seed: 1
+    field.seed: 1
+  - {game: *variants, hero.seed: 2, field.seed: 2}
+  # This one changes nothing until the fifth player sits down.
+  - {game: five_players, players: 5, hero.seed: 1, field.seed: 1}
+  - {game: five_players, players: 5, hero.seed: 2, field.seed: 2}

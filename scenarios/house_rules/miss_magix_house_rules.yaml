@@ -4,7 +4,7 @@
 #
 # The variants are played on the same deals, so their differences are measured closely.
 game: miss_magix
-name: House rules for Miss Magix
+name: House rules for Miss Magix, among rules of thumb
 plugins: [miss_magix.py]
 games: 120k
 field: proportional

@@ -44,6 +44,7 @@ class Extras:
     position: Callable[[], Any] | None = None  # lets games start from a position
     board: Callable[[], Any] | None = None  # for a player at the keyboard
     following: Callable[[], Any] | None = None
+    reversals: Callable[[], Any] | None = None
 
 
 @dataclass(frozen=True, eq=False)

@@ -31,6 +31,7 @@ class Table:
     title: str
     rows: Sequence[Mapping[str, str]]
     folded: bool = False
+    grid: bool = False  # its texts are so short that all its columns fit a phone
 
     @property
     def headings(self) -> list[str]:

@@ -1,5 +1,6 @@
 """Which of several strategies did best at one table, as far as the games show."""
 
+import math
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -69,8 +70,14 @@ class Entry:
         values = (trial.value for trial in self.trials)
         decimals = min(words.decimals_for(*self.bounds), 1)
         return words.span(
-            values, words.number if self.scored else lambda v: words.percent(v, decimals)
+            values, self._score if self.scored else lambda v: words.percent(v, decimals)
         )
+
+    def _score(self, value: float) -> str:
+        """Without digits far smaller than its interval."""
+        width = self.bounds[1] - self.bounds[0]
+        decimals = 1 - math.floor(math.log10(width)) if 0 < width < math.inf else 9
+        return words.number(round(value, max(decimals, 0)))
 
     @property
     def with_interval(self) -> str:

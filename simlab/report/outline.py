@@ -87,7 +87,14 @@ def _tidied(section: Section, names: Counter[str]) -> Section:
         body.insert(0, replace(table, title=f"All {len(table.rows):,} rows", folded=True))
         title = words.commas(table.title, f"the first {MOST_ROWS} of {len(table.rows):,} rows")
         table = Table(title, table.rows[:MOST_ROWS])
-    return replace(section, table=table, body=body)
+    body = [_titled(block) if isinstance(block, Table) else block for block in body]
+    return replace(section, table=table and _titled(table), body=body)
+
+
+def _titled(table: Table) -> Table:
+    """A title that starts with a user's name stays as typed."""
+    is_ours = table.title.startswith(("against ", "all ", "a pool ", "in a pool "))
+    return replace(table, title=words.capital(table.title)) if is_ours else table
 
 
 def _basis(study: Study) -> list[str]:

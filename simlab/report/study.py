@@ -147,7 +147,12 @@ class Study:
 
     @cached_property
     def swept_options(self) -> list[str]:
-        return [option for option, values in self.options.items() if len(values) > 1]
+        """Not those that differ only because a variant has defaults of its own."""
+        varied: set[str] = set()
+        distinct = {(self._variant(cell), id(cell.rules)): cell.rules for cell in self.cells}
+        for rules in distinct.values():
+            varied |= set(_departures(rules))
+        return [o for o, values in self.options.items() if len(values) > 1 and o in varied]
 
     @cached_property
     def base_rules(self) -> str:
@@ -211,9 +216,7 @@ class Study:
         """Of the first variant, the rules that are nearest to its defaults."""
 
         def departures(cell: Cell) -> int:
-            fields = type(cell.rules).model_fields
-            swept = (option for option in self.swept_options if option in fields)
-            return sum(getattr(cell.rules, option) != fields[option].default for option in swept)
+            return len(set(_departures(cell.rules)) & set(self.swept_options))
 
         first = self._variant(self.cells[0])
         return min((cell for cell in self.cells if self._variant(cell) == first), key=departures)
@@ -284,6 +287,12 @@ class Study:
             return marks
         numbers: dict[str, int] = {}
         return [f" #{numbers.setdefault(each, len(numbers) + 1)}" for each in identities]
+
+
+def _departures(rules: Any) -> list[str]:
+    """The options that are not at their defaults."""
+    fields = type(rules).model_fields
+    return [name for name, field in fields.items() if getattr(rules, name) != field.default]
 
 
 def _options_of(rules: Any) -> dict[str, str]:

@@ -85,7 +85,10 @@ def make_cell(
         fixtures,
         *options,
         record.decisions and record.games > 0,
+        record.reversals and record.games > 0,
     )
+    if cell.reversals:
+        _check_reversals(game, cell)
     if game.extras.exact:
         _check_seats(game.extras.exact(), choices, cell)
     if settings.exact:
@@ -148,6 +151,14 @@ def _check_learners(choices: dict[Keys, PlayerChoice]) -> None:
             raise invalid("reply is trained against a `field`, so it must be its `hero`.", *keys)
         if choices["field",].budget:
             raise invalid("reply cannot be trained against a search, which is too slow.", *keys)
+
+
+def _check_reversals(game: Description, cell: Cell) -> None:
+    keys = "record", "reversals"
+    if not game.extras.reversals:
+        raise invalid(f"is for the locks of Fashion itself, not for {game.title}.", *keys)
+    if any(player.budget for player in cell.entrants):
+        raise invalid("cannot be played by a search, which is too slow.", *keys)
 
 
 def _check_seats(solver: Any, choices: dict[Keys, PlayerChoice], cell: Cell) -> None:

@@ -211,12 +211,14 @@ def _expand(grids: list[Grid], compiled: bool) -> list[Cell]:
             if cell.record:
                 mains = (f for f in cell.fixtures if f.purpose == "main")
                 games = sum(fixture.deals * fixture.match.rotations for fixture in mains)
-                rows += min(cell.record, games) * cell.players
+                per_seat = 1 + (cell.rules.months - 1 if cell.reversals else 0)
+                rows += min(cell.record, games) * cell.players * per_seat
             if fixtures > MOST_FIXTURES:
                 raise invalid(f"plays more line-ups than the limit of {MOST_FIXTURES:,}.", "sweep")
     if rows > MOST_RECORDED_ROWS:
         limit = f"the limit is {MOST_RECORDED_ROWS:,}"
-        raise invalid(f"would keep {rows:,} rows, one for each game and seat; {limit}.", "record")
+        each = "game and seat" + ", and chance to lock" * any(cell.reversals for cell in cells)
+        raise invalid(f"would keep {rows:,} rows, one for each {each}; {limit}.", "record")
     return cells
 
 

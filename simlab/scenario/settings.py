@@ -20,6 +20,7 @@ _RECORDED = whole_number(0, MOST_GAMES)
 class Record(Model):
     games: Annotated[int, _RECORDED]
     decisions: Annotated[bool, FLAG] = False
+    reversals: Annotated[bool, FLAG] = False
 
 
 def _read_record(value: Any) -> Record:
@@ -30,7 +31,7 @@ def _read_record(value: Any) -> Record:
 
 _IN_FULL = {
     "type": "object",
-    "properties": {"games": _RECORDED.schema, "decisions": FLAG.schema},
+    "properties": {"games": _RECORDED.schema, "decisions": FLAG.schema, "reversals": FLAG.schema},
     "required": ["games"],
     "additionalProperties": False,
 }
@@ -59,7 +60,8 @@ class Settings(Model):
     record: Annotated[Record, _RECORD] = Field(
         default_factory=lambda: Record(games=0),
         description="Keep a row for each seat of this many games of each cell. "
-        "{games: 1000, decisions: true} keeps one for each decision too.",
+        "{games: 1000, decisions: true} keeps one for each decision too. In Fashion, "
+        "`reversals: true` plays each chance to lock out both ways.",
     )
     exact: Annotated[bool, FLAG] = Field(
         default=False, description="Add exact win shares, and the best reply's."

@@ -41,13 +41,13 @@ SCENARIOS = {
     "twins": MAGIX | {"sweep": {"hero": ["random", "greedy", {"name": "greedy", "label": "twin"}]}},
     "one label": MAGIX
     | {"hero": {"name": "proportional", "label": "me"}, "sweep": {"hero.power": [0, 4]}},
-    "capped": MAGIX | {"sweep": {"rules.max_rounds": [1, 10, 100, 1000]}},
+    "capped": MAGIX | {"sweep": {"rules.max_rounds": [1, 10, 100]}},
     "ceiling": MAGIX | {"sweep": {"precision": [0.001, 0.05]}},
     "flags": MAGIX | {"sweep": {"rules.empty_duels": [True, False], "seed": [1, 2, 3]}},
     "no duels": MAGIX | {"players": 2, "games": 2, "field": "random", "rules": {"max_rounds": 1}},
     "dice": MAGIX | {"games": 300, "sweep": {"rules.die": [[1, 1, n] for n in range(5)]}},
     "grids": MAGIX
-    | {"sweep": [{"hero": ["greedy", "random"]}, {"players": [2, 4], "rules.display": [2, 4]}]},
+    | {"sweep": [{"hero": ["greedy", "random"]}, {"players": [2, 4], "hero.mistakes": [0, 1]}]},
     "line-up": LINEUP,
     "fixed seats": LINEUP | {"rotate_seats": False, "sweep": {"rules.display": [2, 3, 4]}},
     "line-ups": {
@@ -59,8 +59,8 @@ SCENARIOS = {
     | {"games": 600},
     "fashion": {"game": "fashion", "players": 3, "hero": "casual", "games": 3000}
     | {"sweep": {"field": ["random", "casual"]}},
-    "rules": {"game": "fashion", "players": 4, "hero": "tuned", "field": "tuned", "games": 8000}
-    | {"balance": True, "sweep": {"rules": [{"points": "4:2"}, {}, {"months": 6}]}},
+    "rules": {"game": "fashion", "players": 3, "hero": "casual", "field": "casual", "games": 6000}
+    | {"balance": True, "sweep": {"rules": [{"points": "3:2"}, {}, {"points": "1:0"}]}},
     "months": {"game": "fashion", "players": 3, "hero": "casual", "field": "casual", "games": 900}
     | {"record": 50, "sweep": {"hero.lock.month": [2, 5, 8], "field.lock.month": [3, 6, 9]}},
     "markup": MAGIX

@@ -96,10 +96,11 @@ def test_grids_that_differ_in_their_rivals_are_all_listed_and_the_best_is_named(
 
 
 def test_a_table_of_equals_has_no_winner_even_from_the_best_seat():
-    scenario = {"game": "fashion", "players": 5, "hero": "casual", "field": "casual", "games": 4000}
+    player = {"name": "casual", "lock": {"name": "fixed", "month": 7}}  # seat 1 picks first
+    scenario = {"game": "fashion", "players": 3, "hero": player, "field": player, "games": 4000}
     results = played(scenario | {"rotate_seats": False})
     study = study_of(results)
-    assert heroes(results)["ci_low"].item() > 0.25
+    assert heroes(results)["ci_low"].item() > 1 / 3
     assert standings(study, entries(study)) == [0]
     assert "no strategy wins" in results.findings[0]
     assert not any("rotated" in text for text in results.findings)
@@ -155,8 +156,14 @@ def test_seats_are_called_unequal_only_when_they_are():
     fair, unfair = study_of(run("duel")), study_of(run("rules"))
     assert unequal_seats(fair, fair.cases).empty
     found = unequal_seats(unfair, unfair.cases)
-    assert len(found) and ((found["win_share"] - 0.25) * found["side"] > 0).all()
+    assert len(found) and ((found["win_share"] - 1 / 3) * found["side"] > 0).all()
     assert "seats" not in sections_of(run("fixed seats"))
+
+
+def test_of_the_heroes_at_a_table_only_the_best_speaks_for_its_seats_and_ties():
+    results = played(MAGIX | {"sweep": {"hero": ["random", "greedy", "any_pile"]}})
+    (ties,) = column(sections_of(results)["balance"].table, "Ties")
+    assert ties == f"{results.cells['tie_rate'][1]:.1%}"
 
 
 def test_balance_gives_comebacks_and_skill():

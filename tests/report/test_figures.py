@@ -7,6 +7,7 @@ from matplotlib.figure import Figure
 
 from simlab.cli import main
 from simlab.report.drawing import saved
+from simlab.report.figures import write_figures
 from tests.report.runs import MARKUP, SCENARIOS, heroes, played, run, texts_in
 
 
@@ -70,17 +71,21 @@ def test_names_are_drawn_as_typed():
     assert MARKUP.replace(" ", "") in drawn.replace(" ", "")
 
 
-@pytest.mark.parametrize(
-    ("kind", "start"), [("svg", b"<?xml"), ("png", b"\x89PNG"), ("pdf", b"%PDF")]
-)
-def test_the_command_writes_each_figure_and_spares_a_strangers_file(tmp_path, kind, start):
+@pytest.mark.parametrize(("kind", "start"), [("png", b"\x89PNG"), ("pdf", b"%PDF")])
+def test_a_figure_is_known_again_in_each_format(tmp_path, kind, start):
+    for _ in range(2):
+        write_figures({"one": run("no axes").figures["shares"]}, tmp_path, kind)
+    assert (tmp_path / f"one.{kind}").read_bytes().startswith(start)
+
+
+def test_the_command_writes_each_figure_and_spares_a_strangers_file(tmp_path):
     results = played(SCENARIOS["no axes"], out=tmp_path, report=False)
-    command = ["report", str(tmp_path), "--figures", kind]
+    command = ["report", str(tmp_path), "--figures", "svg"]
     for _ in range(2):
         assert CliRunner().invoke(main, command).exit_code == 0
     files = sorted((tmp_path / "figures").iterdir())
-    assert [file.name for file in files] == sorted(f"{name}.{kind}" for name in results.figures)
-    assert all(file.read_bytes().startswith(start) for file in files)
+    assert [file.name for file in files] == sorted(f"{name}.svg" for name in results.figures)
+    assert all(file.read_bytes().startswith(b"<?xml") for file in files)
     files[0].write_text("mine")
     refused = CliRunner().invoke(main, command)
     assert refused.exit_code == 2 and files[0].name in refused.stderr

@@ -1,11 +1,13 @@
 """Did my rule change help, and does it change how to play?"""
 
+import numpy as np
 import pytest
 
 import simlab
 from simlab.analysis.comparisons import Difference
 from simlab.report.sections.rules import Change, compare_rules
 from tests.report.runs import (
+    DUEL,
     FICKLE,
     MAGIX,
     SCENARIOS,
@@ -17,7 +19,7 @@ from tests.report.runs import (
     tables,
 )
 
-TUNED = SCENARIOS["rules"] | {"balance": False}
+CASUAL = SCENARIOS["rules"] | {"balance": False}
 HEADINGS = {
     "Seat advantage": "seat_advantage",
     "Ties": "tie_rate",
@@ -36,7 +38,7 @@ def test_each_set_of_rules_stands_beside_the_defaults_wherever_they_are_written(
     results = run("rules")
     found, section = comparison(results), results._outline().opening
     assert section.key == "rules"
-    assert column(section.table, "Rules") == ["base rules", "points 4:2", "months 6"]
+    assert column(section.table, "Rules") == ["points 2:1", "points 3:2", "points 1:0"]
     assert tables(section)[0].headings == ["Rules", *HEADINGS]
     for case in found.cases:
         for heading, measure in HEADINGS.items():
@@ -45,15 +47,27 @@ def test_each_set_of_rules_stands_beside_the_defaults_wherever_they_are_written(
 
 
 def test_the_fairest_rules_are_named():
-    sweep = {"rules.months": [12, 4], "players": [5]}
-    results = played(TUNED | {"hero": "casual", "field": "casual", "sweep": sweep})
-    gaps = results.seats.groupby("rules_months")["win_share"].agg(lambda s: s.max() - s.min())
+    # Without points every game is tied, which no seat can gain from.
+    results = played(SCENARIOS["rules"] | {"sweep": {"rules.points": ["2:1", "0:0", "3:2"]}})
     assert results.compare(0, 1, measure="seat_advantage").distinct
-    assert [case.rules for case in comparison(results).fairest] == [f"months {gaps.idxmin()}"]
-    marked = [
-        row["Rules"] for row in results._outline().opening.table.rows if "fairest" in row["Rules"]
-    ]
-    assert [name.split("\n")[0] for name in marked] == [f"months {gaps.idxmin()}"]
+    assert [case.rules for case in comparison(results).fairest] == ["points 0:0"]
+    opening = results._outline().opening
+    marked = [row["Rules"] for row in opening.table.rows if "fairest" in row["Rules"]]
+    assert marked == ["points 0:0\nfairest"]
+    assert f"{100 * np.ptp(results.seats.query('cell == 0')['win_share']):.1f}" in opening.answer
+
+
+def test_house_rules_go_by_their_names_and_the_largest_effect_is_told():
+    grids = [{"game": ["miss_magix", "final_duel", "four_colours"]}]
+    grids += [{"game": "five_players", "players": 5}]
+    scenario = {"plugins": [str(DUEL.parent / "house_rules" / "miss_magix.py")], "players": 4}
+    scenario |= {"field": "greedy", "games": 2000, "sweep": grids}
+    results = played(MAGIX | scenario)
+    opening = results._outline().opening
+    names = ["miss_magix\nbase", "final_duel", "four_colours", "five_players\n5 players"]
+    assert [row["Rules"] for row in opening.table.rows] == names
+    ties = results.cells["tie_rate"]
+    assert "final_duel" in opening.answer and f"{ties[0]:.1%} to 0.0%" in opening.answer
 
 
 def test_no_rules_are_called_fairer_in_a_game_without_seats():
@@ -64,7 +78,7 @@ def test_no_rules_are_called_fairer_in_a_game_without_seats():
 
 def test_scaled_points_are_the_same_game_to_players_without_constants():
     sweep = {"rules.points": ["2:1", "4:2", "8:4"]}
-    results = played(SCENARIOS["rules"] | {"hero": "casual", "field": "casual", "sweep": sweep})
+    results = played(SCENARIOS["rules"] | {"sweep": sweep})
     assert all(c.is_nil for row in comparison(results).changes.values() for c in row.values())
     assert "the same game" in results.findings[0]
 
@@ -75,7 +89,7 @@ def test_scaled_points_are_the_same_game_to_players_without_constants():
 )
 def test_players_who_cannot_judge_a_rule_get_a_warning(label, warning):
     player = {"name": "casual", "label": label}
-    results = played(TUNED | {"hero": player, "field": player, "games": 100})
+    results = played(CASUAL | {"hero": player, "field": player, "games": 100})
     warnings = sections_of(results)["rules"].warnings
     assert [warning in text for text in warnings] == [True] * bool(warning)
     assert set(warnings) <= set(results.findings)
@@ -124,9 +138,10 @@ def test_only_a_rule_that_dethrones_the_best_changes_how_to_play():
     assert change["Not switching costs"] == f"{100 * (shares[3] - shares[2]):.1f} points"
 
 
-def test_experts_trained_for_doubled_points_play_the_same_game():
-    expert = {"name": "expert", "training": 1000, "seed": 1}
-    scenario = {"game": "fashion", "players": 2, "hero": expert, "field": expert, "games": 1000}
-    results = played(scenario | {"sweep": {"rules.points": ["2:1", "4:2", "8:4"]}})
-    assert results.seats.groupby("seat")["win_share"].nunique().eq(1).all()
+def test_experts_who_practised_doubled_points_from_two_seeds_play_the_same_game():
+    expert = {"name": "expert", "practice": 500, "label": "expert"}
+    grids = [{"hero.seed": n, "field.seed": n, "rules.points": ["2:1", "4:2"]} for n in (1, 2)]
+    results = played(CASUAL | {"hero": expert, "field": expert, "games": 600, "sweep": grids})
+    assert results.seats.groupby(["seat", "hero_seed"])["win_share"].nunique().eq(1).all()
+    assert results.seats.groupby("seat")["win_share"].nunique().eq(2).all()
     assert "the same game" in sections_of(results)["rules"].answer

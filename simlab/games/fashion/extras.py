@@ -48,6 +48,12 @@ def _following() -> Any:
     return following
 
 
+def _reversals() -> Any:
+    from simlab.games.fashion import reversal
+
+    return reversal
+
+
 EXTRAS = Extras(
     "robust",
     counted.Counted,
@@ -59,4 +65,5 @@ EXTRAS = Extras(
     position=_position,
     board=_board,
     following=_following,
+    reversals=_reversals,
 )

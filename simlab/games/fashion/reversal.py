@@ -1,24 +1,32 @@
 """Plays the same position out twice: locking now, and waiting.
 
-Each game is played as its players would play it. Then, for each time that a player could have
-locked, it is played again on the same cards with that one decision reversed. The rivals keep their
+For each time that a player of a recorded game could have locked, the game is played again on the
+same cards with that one decision reversed. The rivals keep their
 real hands, which dealing the hidden cards afresh would not give them: a lock tells of its hand.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from simlab.analysis.frames import Columns, join, with_cells
 from simlab.engine.block import WHOLE_WIN
-from simlab.engine.match import Match, Player
+from simlab.engine.keys import keys_of
 from simlab.engine.runner import Runner
-from simlab.engine.trials import Trial, Trials, new_keys, table_of
+from simlab.engine.trials import Trial, Trials, table_of
 from simlab.games.fashion.options import NO_COLOUR
 from simlab.games.fashion.rules import Fashion
-from simlab.kit.description import describe
 from simlab.kit.fields import counter
+from simlab.plan import Fixture, Plan
+from simlab.run.progress import Meter
+from simlab.run.recording import numbered
+
+_AT_ONCE = 1024  # games; each has dozens of positions, and each of those all the counters below
+_WANTED = "_turns", "_leads", "_unlocked", "_shares", "lock_month"
 
 
 def _by_seat_and_month(game: Any) -> list[list[int]]:
@@ -29,9 +37,14 @@ class Reversed(Fashion, Trial):
     """Notes each position in which a player may lock, and reverses the decision in one of them."""
 
     _reversal = counter(lambda game: [0, 0])  # a seat and a month, or month 0
+    _turns = counter(_by_seat_and_month)  # from 1, or 0 if it was not asked
     _leads = counter(_by_seat_and_month)
     _unlocked = counter(_by_seat_and_month)
     _shares = counter(lambda game: [0] * game.players)
+
+    def deal(self) -> None:
+        self._turns = _by_seat_and_month(self)  # a counter keeps what the last game left in it
+        super().deal()
 
     def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> Any:
         answer = super()._ask(decision, seat, legal)
@@ -39,8 +52,10 @@ class Reversed(Fashion, Trial):
             return answer
         best = second = 0
         for colour, cards in enumerate(self.hand[seat]):
-            count = 0 if colour in self.colour else self.points[colour] + cards
+            count = self.points[colour] + cards + (self.row.count(colour) > 1)
+            count = 0 if colour in self.colour else count
             best, second = max(best, count), max(second, min(best, count))
+        self._turns[seat][self.month - 1] = (seat + 1 - self.month) % self.players + 1
         self._leads[seat][self.month - 1] = best - second
         self._unlocked[seat][self.month - 1] = list(self.colour).count(NO_COLOUR) - 1
         return answer != (seat == self._reversal[0] and self.month == self._reversal[1])
@@ -49,25 +64,55 @@ class Reversed(Fashion, Trial):
         self._shares = shares
 
 
-def positions(player: Player, players: int, games: int, last_month: int) -> pd.DataFrame:
-    """One row for each, with the mover's win share if it locks and if it waits."""
-    game = describe(Fashion)
-    match = Match(game, game.rules(), (player,) * players, (0,) * players, 0)
-    trials = Trials(Runner(), match, (Reversed,), {"_given": table_of(1, 1)})
-    keys = new_keys(np.random.default_rng(players), games)
-    wanted = ["_leads", "_unlocked", "_shares", "lock_month"]
-    real = trials.play(keys | {"_reversal": np.zeros((2, games), int)}, wanted)
-    months = np.arange(1, last_month + 1)[:, None]
-    seat, month, deal = np.nonzero(months <= real["lock_month"][:, None])
-    again = {name: column[:, deal] for name, column in keys.items()}
-    other = trials.play(again | {"_reversal": np.array([seat, month + 1])}, wanted)
-    pair = np.arange(len(deal))
-    lead, locked = real["_leads"][seat, month, deal], real["lock_month"][seat, deal] == month + 1
-    assert np.array_equal(lead, other["_leads"][seat, month, pair]), "the positions differ"
-    shares = np.array([real["_shares"][seat, deal], other["_shares"][seat, pair]]) / WHOLE_WIN
-    locking, waiting = np.where(locked, shares, shares[::-1])
-    unlocked = real["_unlocked"][seat, month, deal]
-    return pd.DataFrame(
-        {"players": players, "deal": deal, "seat": seat + 1, "month": month + 1, "lead": lead}
-        | {"unlocked": unlocked, "locked": locked, "locking": locking, "waiting": waiting}
-    )
+def table(plan: Plan, meter: Meter) -> pd.DataFrame:
+    """The `reversals` table."""
+    runner, parts = Runner(partial(meter.tell, "compiling")), []
+    for cell in (cell for cell in plan.cells if cell.reversals):
+        meter.tell("saving", f"the reversals of cell {cell.index}")
+        for fixture, first in numbered(cell):
+            games = min(cell.record - first, fixture.deals * fixture.match.rotations)
+            for rotation in range(min(fixture.match.rotations, games)):
+                for found in _positions(runner, fixture, rotation, games):
+                    numbers = np.full(len(found["game"]), cell.index)
+                    parts.append(found | {"cell": numbers, "game": first + found["game"]})
+    rows = join(parts)
+    order = np.lexsort([rows[name] for name in ("turn", "month", "game")])
+    return with_cells(plan, {name: column[order] for name, column in rows.items()})
+
+
+def _positions(runner: Runner, fixture: Fixture, rotation: int, games: int) -> Iterator[Columns]:
+    """Of those of a fixture's first games that have this rotation."""
+    match = fixture.match
+    seated = [match.player_at(seat, rotation) for seat in range(match.players)]
+    roles = np.array([fixture.role_names[match.roles[player]] for player in seated], object)
+    lineup = tuple(match.lineup[player] for player in seated)
+    fixed = replace(match, lineup=lineup, roles=(0,) * match.players, follows_race=False)
+    trials = Trials(runner, fixed, (Reversed,), {"_given": table_of(1, 1)})
+    every = np.arange(rotation, games, match.rotations)
+    for numbers in np.split(every, range(_AT_ONCE, len(every), _AT_ONCE)):
+        deals = (numbers // match.rotations).tolist()
+        pairs = np.array([keys_of(match.seed, deal, rotation) for deal in deals], np.uint16)
+        cards, dice = np.moveaxis(pairs.view(np.int16), 0, 2)
+        keys = {"_card_key": cards, "_dice_key": dice}
+        real = trials.play(keys | {"_reversal": np.zeros((2, len(deals)), int)}, _WANTED)
+        seat, month, game = asked = np.nonzero(real["_turns"])
+        again = {name: column[:, game] for name, column in keys.items()}
+        other = trials.play(again | {"_reversal": np.array([seat, month + 1])}, _WANTED)
+        pair = np.arange(len(game))
+        lead, locked = real["_leads"][asked], real["lock_month"][seat, game] == month + 1
+        assert np.array_equal(lead, other["_leads"][seat, month, pair]), "the positions differ"
+        shares = np.array([real["_shares"][seat, game], other["_shares"][seat, pair]]) / WHOLE_WIN
+        locking, waiting = np.where(locked, shares, shares[::-1])
+        yield {
+            "game": numbers[game],
+            "deal": numbers[game] // match.rotations,
+            "seat": seat + 1,
+            "role": roles[seat],
+            "month": month + 1,
+            "turn": real["_turns"][asked],
+            "lead": lead,
+            "unlocked": real["_unlocked"][asked],
+            "locked": locked,
+            "locking": locking,
+            "waiting": waiting,
+        }

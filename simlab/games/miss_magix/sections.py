@@ -25,7 +25,7 @@ def sections(study: Study) -> Iterator[Section]:
     # Cells share their dice rolls, so pooling them would make the intervals too narrow.
     duels = duels.loc[duels.groupby(["die", "duellists"], sort=False)["duels"].idxmax()]
     base = next(case for case in study.cases if case.rules == study.base_rules)
-    die = words.axis_value(base.cell.rules.die)
+    die = words.axis_value(faces := base.cell.rules.die)
     dice = list(dict.fromkeys([die, *duels["die"]]))
     duels = duels.assign(
         mine=duels["won_exact"] / duels["duellists"], nobody=1 - duels["won_exact"]
@@ -47,8 +47,8 @@ def sections(study: Study) -> Iterator[Section]:
     yield Section(
         "duels",
         "What are the odds of a duel?",
-        f"With die {die}, you win {mine} of your duels against one rival. Nobody wins "
-        f"{nobody} of them.",
+        f"With stars on {faces[0]} of {sum(faces)} faces, you win {mine} of duels against one "
+        f"rival, and {nobody} end with no winner.",
         Table(f"Exact odds with die {die} (stars, logos, hearts)", odds),
         [
             Chart(

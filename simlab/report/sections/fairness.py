@@ -1,5 +1,6 @@
 """What the game is like: its seats, ties, length, comebacks, skill and its own measures."""
 
+import math
 from collections.abc import Iterator
 
 import pandas as pd
@@ -7,6 +8,7 @@ import pandas as pd
 from simlab.analysis.intervals import ALPHA
 from simlab.report import words
 from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
+from simlab.report.contests import entries
 from simlab.report.study import Case, Sense, Study, by_sense, common_sense, grouped
 
 # Every report asks this, and one in twenty must not find a fair game unfair.
@@ -18,6 +20,7 @@ _BALANCE = {
     "decided_fraction": ("Decided after", words.share),
     "winning_margin": ("Winning margin", words.mean),
 }
+_BY_WINS = "Seats are compared by who ends on top, and not by their scores."
 _MEANINGS = (
     "Comebacks are wins by a player who was behind at half time. A game is decided after that part "
     "of its length from which the same player stays on top."
@@ -29,6 +32,12 @@ def _ranked(study: Study, cases: list[Case], sense: Sense) -> tuple[float, int, 
     ranks = by_sense(cases, sense)
     level, first = ranks[0]
     first = [case for case in first if case.rules == study.base_rules] or first
+    # Of the heroes that were tried at a table, the weaker ones say less about real play.
+    heroes = [e for e in entries(study) if e.rivals and not e.case.alike]
+    tried = grouped(sorted(heroes, key=lambda entry: -entry.value), lambda entry: entry.setting)
+    own = set(first)
+    weaker = {e.case for g in tried.values() for e in [e for e in g if e.case in own][1:]}
+    first = [case for case in first if case not in weaker]
     return level, len(first), list(dict.fromkeys([*first, *(c for _, g in ranks for c in g)]))
 
 
@@ -66,6 +75,7 @@ def seats(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         _seat_answer(study, cases[:judged], shares[shares["case"] < judged], level),
         _seat_table(cases[:judged], shares) if level >= 0 else None,
         body,
+        [_BY_WINS] * study.is_scored(cases[0]),
         notes=[
             f"The answer on seats rests on the tables with the most sensible play: {judged:,} of "
             f"{len(cases):,}. A seat counts as better or worse only if luck would give such a gap "
@@ -81,12 +91,12 @@ def _seat_answer(study: Study, cases: list[Case], shares: pd.DataFrame, level: f
     unequal = unequal_seats(study, cases)
     if unequal.empty:
         gap = words.points((shares["win_share"] - shares["fair"]).abs().max())
-        return f"These games show no clear seat advantage: each came within {gap} of a fair share."
+        return f"No seat is clearly better than another: each came within {gap} of a fair share."
     seat = unequal.loc[(unequal["win_share"] - unequal["fair"]).abs().idxmax()]
     case = cases[int(seat["case"])]
     own, fair = words.percent(seat["win_share"]), words.percent(seat["fair"])
     claim = f"seat {seat['seat']:.0f} wins {own}, where a fair share is {fair}."
-    tables = f"With {words.commas(*case.parts)}", "At one table"
+    tables = f"With {words.commas(*case.parts)}", f"With {case.parts[0]}"
     return words.fitting(*(f"Seats matter. {where}, {claim}" for where in tables))
 
 
@@ -106,7 +116,7 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     shared, labels = _labelled(cases)
     cells, rows = study.summary("cells", cases), [{"Table": label} for label in labels]
     rounds, rivals = f"{study.plan.game.round_name}s", any(case.players > 1 for case in cases)
-    varies = cells["rounds_low"].min() != cells["rounds_high"].max()
+    varies = not math.isclose(cells["rounds_low"].min(), cells["rounds_high"].max())
     for row, cell in zip(rows, cells.itertuples(), strict=True):
         if rivals:
             row["Ties"] = _stacked(words.share(cell.tie_rate, cell.tie_low, cell.tie_high))
@@ -118,7 +128,8 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         lengths = words.span(first["mean_rounds"].round(1), words.number)
         facts.append(f"A game lasts {lengths} {rounds} on average.")
     if rivals:
-        facts.append(f"{words.span(first['tie_rate'], words.rough)} of games are tied.")
+        ties = f"{words.span(first['tie_rate'], words.rough)} of games are tied."
+        facts.append(ties if first["tie_rate"].any() else "No game was tied.")
     if "balance" in study.tables:
         balance = study.summary("balance", cases, "measure")
         for each in balance[balance["measure"].isin(_BALANCE)].itertuples():

@@ -1,6 +1,6 @@
 """What a change of rules does: to the game, and to the best way of playing it."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
@@ -24,6 +24,14 @@ from simlab.report.study import (
 MOST_TABLES = 12
 _SEATS = "Seat advantage"
 _ARROWS = {1: "\u00a0▲", 0: "", -1: "\u00a0▼"}
+_NOUNS = {
+    "Ties": "tied games",
+    "Length": "a game’s length",
+    "Comebacks": "comebacks",
+    "Skill": "the edge of skill",
+    "Hero wins": "the hero’s wins",
+    "Mean score": "the mean score",
+}
 _TITLE = "Did my rule change help?"
 _METHOD = (
     "Each set of rules is played on the same deals as the base rules. Under its figure stands the "
@@ -45,6 +53,12 @@ class Change:
     @property
     def value(self) -> float:
         return fmean(pair.share_a for pair in self.pairs)
+
+    @property
+    def size(self) -> float:
+        """As a part of the larger figure."""
+        old = fmean(pair.share_b for pair in self.pairs)
+        return abs(self.value - old) / (max(abs(self.value), abs(old)) or 1)
 
     def sign(self, comparisons: int) -> int:
         """Which way it is shown to go with every seed, among so many comparisons."""
@@ -87,7 +101,11 @@ def _change(study: Study, case: Case, base: Case, measure: str) -> Change:
     # Trainings under different rules share nothing, so each is set against each.
     pairs = paired(case.cells, base.cells, seed_of)
     figures = ((study.batches.of(measure, cell.index) for cell in pair) for pair in pairs)
-    return Change([difference(a, b, measure) for a, b in figures])
+    found = [difference(a, b, measure) for a, b in figures]
+    # But where each seed gives the very same figure under both, training is all that differs.
+    seeds = ([study.training_seeds(cell) for cell in pair] for pair in pairs)
+    twins = Change([each for each, (a, b) in zip(found, seeds, strict=True) if a == b])
+    return twins if twins.pairs and twins.is_nil else Change(found)
 
 
 def _measures(study: Study, cases: list[Case]) -> dict[str, str]:
@@ -131,8 +149,14 @@ def compare_rules(study: Study, cases: list[Case], among: int = 1) -> Comparison
     return Comparison(cases, changes, [case for case in ranked if gaps[case].sign(pairs) <= 0])
 
 
+def _table_for(study: Study) -> Callable[[Case], Hashable]:
+    """A variant that seats more or fewer than the base game can is set beside its nearest."""
+    base = next(case for case in study.cases if case.rules == study.base_rules).cell.game.players
+    return lambda case: (min(max(case.players, base[0]), base[-1]), *case.parts[1:-1])
+
+
 def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
-    groups = grouped(study.cases, lambda case: case.parts[:-1]).values()
+    groups = grouped(study.cases, _table_for(study)).values()
     swept = {cases[0]: list({c.rules: c for c in cases}.values()) for cases in groups}
     swept = {first: cases for first, cases in swept.items() if len(cases) > 1}
     if not swept:
@@ -154,15 +178,21 @@ def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         f"Of the {len(swept):,} tables, the answer rests on the {judged} with the most sensible "
         f"play, and {len(found)} are shown. In Python, results.compare takes any two cells."
     )
-    body: list[str | Table] = [rest] if len(swept) > judged else []
+    body = [_in_full(each, figures) for each in found[:open_tables]]
+    others = [
+        {"Table": words.commas(*each.base.parts[:-1]), **row}
+        for each in found[open_tables:]
+        for row in _in_full(each, figures).rows
+    ]
+    body += [Table("The same for other tables", others, folded=True)] if others else []
     yield Section(
         "rules",
         _TITLE,
         _answer(found[:judged], figures),
         _overview(found[:judged], figures),
-        body + [_in_full(each, figures, n >= open_tables) for n, each in enumerate(found)],
+        body,
         _warnings(study, found[:judged]),
-        _METHOD,
+        [*_METHOD, *[rest] * (len(swept) > judged)],
         Place.QUESTION - 2 if asked else Place.DETAIL + 2,
     )
 
@@ -186,18 +216,39 @@ def _answer(found: list[Comparison], figures: int) -> str:
     rows = [table.changes[case] for table, case in changed]
     if all(change.is_nil for row in rows for change in row.values()):
         return "These rules all play as the same game: no figure differs."
-    moved = dict.fromkeys(name.lower() for r in rows for name, c in r.items() if c.sign(figures))
-    moved.pop(_SEATS.lower(), None)
-    effect = f"What changes: {words.listing(moved)}." if moved else "Nothing else clearly changes."
-    judged = [table for table in found if table.fairest]
+    judged, effect = [table for table in found if table.fairest], _largest_effect(found, figures)
     if not judged:
-        if not moved:
-            return "No change of rules has a clear effect."
-        return words.fitting(f"The rules matter. {effect}", "The rules change several figures.")
-    if all(len(table.fairest) == len(table.cases) for table in judged):
-        even = "No change of rules makes the seats clearly more or less fair."
-        return words.fitting(f"{even} {effect}", even)
+        return (
+            words.fitting(*effect[:1], "The rules matter.")
+            if effect
+            else "No change of rules has a clear effect."
+        )
+    if all(table.base in table.fairest for table in judged):
+        even = "No change makes the seats clearly fairer"
+        if effect:
+            return words.fitting(*(f"{even}. {each}" for each in effect), f"{even}.")
+        if all(len(table.fairest) == len(table.cases) for table in judged):
+            return f"{even} or less fair, and nothing else clearly changes."
+        return f"{even}, and some make them less fair."
     return _fairest(judged, figures)
+
+
+def _largest_effect(found: list[Comparison], figures: int) -> list[str]:
+    """In relation to its size, and not on seats. The second sentence holds no names."""
+    clear = [
+        (name, change, table, case)
+        for table in found
+        for case in table.cases[1:]
+        for name, change in table.changes[case].items()
+        if name != _SEATS and change.sign(figures)
+    ]
+    if not clear:
+        return []
+    name, change, table, case = max(clear, key=lambda each: each[1].size)
+    old = table.changes[table.base][name].figure
+    where = " at one table" * (len(found) > 1)
+    claim = f"takes {_NOUNS.get(name, name)} from {old} to {change.figure}{where}."
+    return [f"The largest effect: “{case.rules}” {claim}", "Other figures change."]
 
 
 def _fairest(found: list[Comparison], figures: int) -> str:
@@ -207,8 +258,6 @@ def _fairest(found: list[Comparison], figures: int) -> str:
     every = words.every(len(found), "tables")
     if not common:
         return f"No one set of rules is among the fairest at {every} tried."
-    if first.base in common:
-        return "No change tried makes the seats clearly fairer than the base rules do."
     rules = common[0].rules
     changes = [row[_SEATS] for t in found for case, row in t.changes.items() if case.rules == rules]
     helped = sum(change.sign(figures) < 0 for change in changes)
@@ -220,8 +269,8 @@ def _fairest(found: list[Comparison], figures: int) -> str:
         claim = f"gives the fairest seats at {every} tried."
     else:
         new, old = (100 * first.changes[case][_SEATS].value for case in (common[0], first.base))
-        claim = f"is fairest: the best seat’s lead over the worst falls from {old:.1f} to {new:.1f}"
-        claim += " points."
+        claim = f"is fairest: the best seat wins {new:.1f} more games in 100 than the worst, down "
+        claim += f"from {old:.1f}."
     return words.fitting(f"“{rules}” {claim}", f"One change {claim}")
 
 
@@ -229,19 +278,32 @@ def _name(table: Comparison, case: Case) -> str:
     tags = ["base"] * (case is table.base and case.rules != "base rules")
     if case in table.fairest and len(table.fairest) < len(table.cases):
         tags.append("fairest" if len(table.fairest) == 1 else "among the fairest")
+    tags += [case.parts[0]] * (case.players != table.base.players)
     return f"{case.rules}\n{words.commas(*tags)}".strip()
 
 
+def _varying(table: Comparison) -> list[str]:
+    """The headings, but last those whose figure is the same under all the rules."""
+    rows = [table.changes[case] for case in table.cases[1:]]
+    return sorted(rows[0], key=lambda name: all(row[name].is_nil for row in rows))
+
+
 def _overview(found: list[Comparison], figures: int) -> Table:
-    if len(found) == 1 or not all(table.fairest for table in found):
+    if len(found) == 1 or all(len(t.fairest) in (0, len(t.cases)) for t in found):
         table = found[0]
+        shown = _varying(table)[:3]
         rows = [
             {"Rules": _name(table, case)}
-            | {name: c.figure + _ARROWS[c.sign(figures)] for name, c in list(row.items())[:3]}
+            | {
+                name: c.figure + _ARROWS[c.sign(figures)]
+                for name, c in row.items()
+                if name in shown
+            }
             for case, row in table.changes.items()
         ]
-        key = ". Seat advantage: best seat less worst" * bool(table.fairest)
-        return Table(f"{words.commas(*table.base.parts[:-1])}{key}. ▲▼ clear changes.", rows)
+        key = " Seat advantage is the best seat’s wins less the worst’s." * (_SEATS in shown)
+        key += " ▲▼ mark clear changes." * any(c[-1] in "▲▼" for r in rows for c in r.values())
+        return Table(f"{words.commas(*table.base.parts[:-1])}.{key}", rows)
     shared, labels = words.told_apart([table.base.parts[:-1] for table in found])
     rows = [
         {
@@ -253,17 +315,18 @@ def _overview(found: list[Comparison], figures: int) -> Table:
             "Under base rules": table.changes[table.base][_SEATS].figure,
         }
         for label, table in zip(labels, found, strict=True)
+        if table.fairest
     ]
     return Table(shared, rows)
 
 
-def _in_full(table: Comparison, figures: int, folded: bool) -> Table:
+def _in_full(table: Comparison, figures: int) -> Table:
     rows = [
         {"Rules": _name(table, case)}
         | {name: c.figure if case is table.base else c.text(figures) for name, c in row.items()}
         for case, row in table.changes.items()
     ]
-    return Table(words.commas("Beside the base rules", *table.base.parts[:-1]), rows, folded)
+    return Table(words.commas("Beside the base rules", *table.base.parts[:-1]), rows)
 
 
 def best_choice(study: Study) -> Iterator[Section]:

@@ -80,8 +80,12 @@ def _many_choices(found: list[Contest]) -> str:
     short = shortfall([entry for contest in found for entry in contest.best if entry.name == top])
     if times < len(found):
         beaten = {e.name for c in found for e in set(c.entries) - set(c.unbeaten(len(found)))}
-        claim = f"{{}} is among the best at {times:,} of {tables}."
-        claim = "It depends: " * (beaten >= set(tally)) + claim
+        claim = f"{{}} is best, or too close to call, at {times:,} of {tables}."
+        if beaten >= set(tally):
+            if 2 * times <= len(found):
+                short = shortfall([contest.leader for contest in found], "Even the best")
+                return f"The best strategy depends on the table.{short}"
+            claim = f"Nothing is best everywhere. {claim}"
     elif all(len(contest.best) == 1 for contest in found):
         claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at {every} tried."
     else:
@@ -91,7 +95,8 @@ def _many_choices(found: list[Contest]) -> str:
     return words.fitting(
         claim.format(words.listing(tied, "or") or top) + short,
         claim.format(top) + short,
-        words.capital(claim.format("one strategy")) + short,
+        claim.split(". ")[-1].format(top) + short,
+        words.capital(claim.split(". ")[-1].format("one strategy")) + short,
     )
 
 

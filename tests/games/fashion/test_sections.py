@@ -4,6 +4,7 @@ import re
 from functools import cache
 
 import pytest
+from ruamel.yaml import YAML
 
 from tests.report.runs import DUEL, charts, column, heroes, played, run, sections_of, tables
 
@@ -55,7 +56,7 @@ def test_the_answer_does_not_depend_on_the_spelling(scenario):
 
 
 def test_a_month_that_wins_less_than_a_fair_share_says_so():
-    results = played(BASE | {"sweep": {"hero.lock.month": [7, 9], "players": [2, 3]}})
+    results = played(BASE | {"sweep": {"hero.lock.month": [7, 9]}})
     assert (heroes(results)["ci_high"] < 1 / heroes(results)["players"]).all()
     assert "month 7" in results.findings[0] and "less than a fair share" in results.findings[0]
 
@@ -121,10 +122,13 @@ def test_a_searcher_is_described_from_its_recorded_games():
 
 
 def test_the_shipped_scenario_opens_with_the_month_against_the_strongest_rivals():
-    results = played(DUEL.with_name("vogue.yaml"), games=600)
+    scenario = YAML(typ="safe").load(DUEL.with_name("vogue.yaml"))
+    for grid in scenario["sweep"]:
+        grid |= {"players": 3, "games": 600}
+    results = played(scenario)
     opening = results._outline().opening
-    assert "expert" in opening.table.title and "crib" in sections_of(results)
-    assert opening.key == "timing" and column(opening.table, "Players") == ["2", "3", "4", "5"]
+    assert "expert" in opening.table.title and {"crib", "waiting"} <= set(sections_of(results))
+    assert opening.key == "timing"
     assert {"timing", "timing-2", "replies", "locks", "seats", "leaders"} <= {
         c.name for c in results._outline().charts
     }

@@ -210,7 +210,9 @@ def _months(
         answer,
         _table(name + f"; months tried: {tried}" * (not every), first),
         list(_exhibits("timing", matchups, better)),
-        [more.strip()] if beaten_at and not answer.endswith(more) else [],
+        [more.strip().replace("better", "better than any fixed month")]
+        if beaten_at and not answer.endswith(more)
+        else [],
         notes=[_EXPERIMENT, METHOD, *[_LEAD] * bool(better)],
         place=place,
     )
