@@ -5,6 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
+import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.analysis.tables import build_tables
 from simlab.engine.runner import MOST_DEALS_AT_ONCE, Runner
 from simlab.plan import Outcome

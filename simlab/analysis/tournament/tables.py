@@ -121,8 +121,8 @@ def _solution(payoffs: Payoffs) -> tuple[Columns, Columns]:
     players, gain, gain_high = payoffs.players, np.nan, np.nan
     mix = replies = mass = _unknown(len(payoffs.labels))
     if payoffs.complete:
-        # With so few deals that lanes are empty, the plain percentiles cover only 90 to 94%.
-        alpha = ALPHA if payoffs.deals.all() else ALPHA / 2
+        # Plain percentiles cover 94% with 64 lanes, and as little as 90% if lanes are empty.
+        alpha = ALPHA * (0.8 if payoffs.deals.all() else 0.5)
         measured, *resampled = payoffs.matrices(_lane_weights(payoffs))
         found = equilibrium(measured, players)
         mixes = [equilibrium(each, players, found) for each in resampled]
