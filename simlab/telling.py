@@ -8,11 +8,14 @@ Seats count from 0 here, and from 1 in the words.
 """
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cached_property
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from simlab.compiler.portable import frozen
+from simlab.kit import registry
+from simlab.kit.declared import declared_by
 from simlab.kit.fields import Field, StateList
 from simlab.report.words import capital, listing
 
@@ -38,6 +41,26 @@ class Narrator:
 def seats_in_words(seats: Sequence[int]) -> str:
     """Seats 0 and 2 of the engine are "Seats 1 and 3"."""
     return f"{'Seats' if len(seats) > 1 else 'Seat'} {listing(seat + 1 for seat in seats)}"
+
+
+def own_board(code: type) -> tuple[Any, type | None]:
+    """The module `board` and the class of the built-in game that this is, or is a house rule of."""
+    for game in registry.built_in_games.values():
+        if issubclass(code, game.code) and game.extras.board:
+            mine, parents = declared_by(code).fields, declared_by(game.code).fields
+            # Its board would show what the house rule has made a secret.
+            if all(mine[name].sight == field.sight for name, field in parents.items()):
+                return game.extras.board(), game.code
+    return None, None
+
+
+def named_fields(code: Any) -> dict[str, Field]:
+    """A built-in game cannot declare its fields' names, as a house rule may change the colours."""
+    fields, (own, _) = dict(declared_by(code).fields), own_board(code)
+    for name in own.OF_COLOURS if own else ():
+        names = (*code.colours, *[""] * (own.NO_COLOUR - len(code.colours)), "none")
+        fields[name] = replace(fields[name], names=fields[name].names or names)
+    return fields
 
 
 class _Kinds:
@@ -99,11 +122,17 @@ class Teller:
         self._seen: dict[str, Any] = {}
         self._is_open = False  # whether changes still belong to the last line
         self._headed = -1
+        self._fields: dict[str, Field] = {}
+        self._colours: dict[str, tuple[str, ...]] = {}  # of the places in a house rule's lists
+        self._quiet: tuple[str, ...] = ()
         self._watched = _list_that_joins(self)
 
     def following(self, code: Any) -> Any:
         """The subclass to play. It plays the very same game."""
-        teller = self
+        teller, self._fields, (own, _) = self, named_fields(code), own_board(code)
+        if own:
+            self._colours = dict.fromkeys(own.BY_COLOUR, tuple(code.colours))
+            self._quiet = own.QUIET if self._seat is not None else ()
 
         # The name `end_round` must not occur in here: a game that uses it is one that has rounds.
         class Told(code):
@@ -154,7 +183,7 @@ class Teller:
     def skip_the_deal(self, game: Any) -> None:
         """A card that is dealt does not replace the one that its field started with."""
         self._catch_up(game)
-        fields = game._setting.declared.fields
+        fields = self._fields
         dealt = {name for name, field in fields.items() if field.names or field.sight == "private"}
         for line in self._lines:
             line.changes[:] = [change for change in line.changes if change.field not in dealt]
@@ -179,7 +208,8 @@ class Teller:
             return change.field, change.place[: len(change.place) - is_in_a_list]
 
         def end_run() -> None:
-            told.extend([self._run_in_words(game, run)] if run else [])
+            if any(change.after != () for change in run):
+                told.append(self._run_in_words(game, run))
             run.clear()
 
         for line in lines:
@@ -198,7 +228,7 @@ class Teller:
 
     def _run_in_words(self, game: Any, run: list[_Change]) -> str:
         first = run[0]
-        field, place = game._setting.declared.fields[first.field], self._place(game, first)
+        field, place = self._fields[first.field], self._place(game, first)
         if self._is_a_listed_flag(game, first):
             place.pop()
             text = "; ".join(
@@ -216,11 +246,13 @@ class Teller:
         return f"  {capital(' '.join(place).replace('_', ' '))}: {text}"
 
     def _is_a_listed_flag(self, game: Any, change: _Change) -> bool:
-        per_seat = game._setting.declared.fields[change.field].per_seat
+        per_seat = self._fields[change.field].per_seat
         return isinstance(change.after, bool) and len(change.place) > per_seat
 
     def _kinds_of(self, key: Any, count: int, names: tuple[str, ...] | None = None) -> _Kinds:
         if (key, count) not in self._kinds:
+            if key[1:] == (0,) and len(self._colours.get(key[0], ())) == count:
+                names = self._colours[key[0]]
             self._kinds[key, count] = _Kinds(count, names)
         return self._kinds[key, count]
 
@@ -267,8 +299,8 @@ class Teller:
 
     def _state_of(self, game: Any) -> dict[str, Any]:
         state = {}
-        for name, field in game._setting.declared.fields.items():
-            if name[0] == "_" or field.sight == "counter":
+        for name, field in self._fields.items():
+            if name[0] == "_" or field.sight == "counter" or name in self._quiet:
                 continue
             if self._seat is None or field.sight == "public":
                 state[name] = frozen(getattr(game, name))
@@ -281,7 +313,7 @@ class Teller:
         before, self._seen = self._seen, self._state_of(game)
         changes: list[_Change] = []
         for name, value in self._seen.items():
-            grows = game._setting.declared.fields[name].most is not None
+            grows = self._fields[name].most is not None
             depth = len(game._setting.shapes[name]) - grows
             changes += _changes(name, (), before[name], value, depth)
         if self._is_open:
@@ -293,7 +325,7 @@ class Teller:
     def _place(self, game: Any, change: _Change) -> list[str]:
         """Its field, and then each index."""
         name, index = change.field, change.place
-        shape, field = game._setting.shapes[name], game._setting.declared.fields[name]
+        shape, field = game._setting.shapes[name], self._fields[name]
         place = [name]
         if field.per_seat:
             place = [f"your {name}" if index[0] == self._seat else f"seat {index[0] + 1}'s {name}"]
@@ -304,7 +336,7 @@ class Teller:
         return place
 
     def _in_words(self, game: Any, change: _Change) -> str:
-        field, before, after = game._setting.declared.fields[change.field], *change[2:]
+        field, before, after = self._fields[change.field], *change[2:]
         name, *index = self._place(game, change)
         place = name + "".join(f"[{at}]" for at in index)
         text = f"{place} is {value_in_words(after, field) or 'empty'}"
@@ -367,6 +399,6 @@ def value_in_words(value: Any, field: Field) -> str:
     """A number, flag or list from a game that a `Teller` follows."""
     items = value if isinstance(value, tuple) else (value,)
     return ", ".join(
-        field.names[item] if not isinstance(item, bool) and 0 <= item < len(field.names) else word
+        (not isinstance(item, bool) and 0 <= item < len(field.names) and field.names[item]) or word
         for item, word in zip(items, _words(items), strict=True)
     )

@@ -23,7 +23,7 @@ class FinalDuel(MissMagix):
 class LongBan(MissMagix):
     """A heart bans its colour for two rounds."""
 
-    last_heart = public(NO_COLOUR, per_seat=True)
+    last_heart = public(NO_COLOUR, per_seat=True, names={NO_COLOUR: "none"})
 
     def ban(self, seat, colour):
         hearts = colour, self.last_heart[seat]

@@ -34,16 +34,22 @@ class Field:
         raise ValueError(f"{BEFORE_PLAY} read {name if name[0] != '_' else 'the history'}")
 
 
+def _listed(names: Iterable[Any]) -> tuple[str, ...]:
+    if isinstance(names, dict):
+        return tuple(str(names.get(value, "")) for value in range(max(names, default=-1) + 1))
+    return tuple(map(str, names))
+
+
 def public(
     start: Any, per_seat: bool = False, most: int | None = None, names: Iterable[Any] = ()
 ) -> Any:
     """State that everybody sees."""
-    return Field(start, "public", per_seat, most, tuple(map(str, names)))
+    return Field(start, "public", per_seat, most, _listed(names))
 
 
 def private(start: Any, most: int | None = None, names: Iterable[Any] = ()) -> Any:
     """One for each seat, which only that seat sees."""
-    return Field(start, "private", True, most, tuple(map(str, names)))
+    return Field(start, "private", True, most, _listed(names))
 
 
 def hidden(start: Any, per_seat: bool = False, most: int | None = None) -> Any:

@@ -4,28 +4,22 @@ import math
 import re
 from typing import Any
 
-from simlab.kit import registry
 from simlab.kit.declared import declared_by
 from simlab.kit.fields import Field
 from simlab.report.words import capital
-from simlab.telling import value_in_words
+from simlab.telling import named_fields, own_board, value_in_words
 from simlab.terminal.conversation import Paragraph
 
 
-def own_board(code: type) -> tuple[Any, set[str]]:
-    """A built-in game's module `board`, which its house rules use too, and the fields it draws."""
-    for game in registry.built_in_games.values():
-        if issubclass(code, game.code) and game.extras.board:
-            return game.extras.board(), set(declared_by(game.code).fields)
-    return None, set()
-
-
 def draw(view: Any, code: type) -> list[Paragraph]:
-    own, drawn = own_board(code)
+    own, parent = own_board(code)
     declared, shared = declared_by(code), list[Paragraph]()
+    drawn = set(declared_by(parent).fields if parent else ())
+    if own and code is not parent:
+        drawn -= set(own.ONLY_TOLD)
     seats = sorted([view, *view.rivals], key=lambda player: player.seat)
     table = [[""], *(["You" if each is view else f"Seat {each.seat}"] for each in seats)]
-    for name, field in declared.fields.items():
+    for name, field in named_fields(code).items():
         if name in drawn or field.sight not in ("public", "private"):
             continue
         title, options = capital(name.replace("_", " ")), list(declared.options.values())

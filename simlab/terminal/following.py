@@ -109,7 +109,7 @@ class _Follower:
     def _set_up(self, data: Mapping[str, Any], given: Mapping[str, Any]) -> None:
         """Whatever is missing is asked for."""
         game = self._game
-        document = Document({"rivals": EXPERT, "me": EXPERT} | dict(data))
+        document = Document({"game": game.name, "rivals": EXPERT, "me": EXPERT} | dict(data))
         override(document, given)
         for key in "players", "seat":
             least, most = (1, self._table.players) if key == "seat" else (2, game.players[-1])
@@ -123,7 +123,7 @@ class _Follower:
             self._table: Table = read_table(document, ("seat",))
         self._seat = under("seat", values.whole, document.data["seat"], 1, self._table.players) - 1
         self._table.lineup(self._seat)
-        self._setup = document.data
+        self._setup = document.data | {"players": self._table.players, "seat": self._seat + 1}
 
     @contextmanager
     def _told_off(self) -> Iterator[None]:

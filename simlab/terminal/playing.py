@@ -13,7 +13,7 @@ from simlab.errors import GameError
 from simlab.inputs.names import nearest, normalise, quote
 from simlab.kit.limits import unwatched
 from simlab.report import words
-from simlab.telling import Teller, seats_in_words
+from simlab.telling import Teller, own_board, seats_in_words
 from simlab.terminal import board
 from simlab.terminal.conversation import Conversation, Left, Paragraph, with_you
 from simlab.terminal.output import width
@@ -147,7 +147,7 @@ class _Turn:
         self._decision, self._legal = decision, legal
         self._names: tuple[str, ...] = game._setting.declared.options[decision]
         self._view, self._code = game.View(game, sitting.seat), sitting.match.game.code
-        self._own = board.own_board(self._code)[0]
+        self._own = own_board(self._code)[0]
         self._are_numbers = any(name.lstrip("-").isdecimal() for name in self._names)
 
     def answer(self) -> _Answer:

@@ -39,6 +39,24 @@ class Secrets(Game):
             self.score[1] += self.rules.sure * self.last
         self.score[1] += self.rules.lucky * (self.last == self.vault % 3)
 """
+SECRET_LOCK = """
+from simlab.games.fashion import NO_COLOUR, Fashion
+from simlab.kit import private
+
+class SecretLock(Fashion):
+    colour = private(NO_COLOUR)
+    presets = {
+        name: {"lock": {"name": "fixed", "month": 1}, "pick": name} for name in ("first", "last")
+    }
+
+@SecretLock.pick
+def first(view, colour):
+    return -colour
+
+@SecretLock.pick
+def last(view, colour):
+    return colour
+"""
 LOWEST = """
 from simlab.games import fashion
 
@@ -134,6 +152,14 @@ def test_the_gallery_shows_its_cards_by_their_faces():
     assert "Board b2: . -> X" in piped(shipped("tic_tac_toe", "--against random"), "b2")
 
 
+def test_a_house_rule_is_told_in_its_parents_colours():
+    plugins = f"--plugins {SCENARIOS}/house_rules/fashion.py --set rules.months=2"
+    screen = piped(f"play six_colours {plugins} --against casual --seed 1", "yes", "6", *"123456")
+    assert "Your colour: none -> orange" in screen
+    assert re.search(r"Row: [a-z]+, [a-z]+, .* Points [a-z]+: 0 -> 2", screen)
+    assert not re.search(r"Row: \d|Points \d|Seen before", screen)
+
+
 def test_a_narrow_terminal_breaks_no_table_and_no_move(monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     typed = "help\nhint\nyes\nzz\n1\n"
@@ -190,6 +216,14 @@ def test_no_secret_of_a_users_game_reaches_the_screen(secrets, monkeypatch):
         screens.add(piped(f"{command} --seed 1 --coach", "/hint", "2", "look", "/hint", "1"))
     assert len(screens) == 1
     assert "Your own: 7" in screens.pop()
+
+
+def test_what_a_house_rule_makes_secret_stays_so(tmp_path):
+    (tmp_path / "secret_lock.py").write_text(SECRET_LOCK)
+    command = f"play secret_lock --plugins {tmp_path}/secret_lock.py --players 2 --seat 2 --seed 1"
+    screens = {piped(f"{command} --against {rival}", "look") for rival in ("first", "last")}
+    assert len({screen.partition("quit.")[2] for screen in screens}) == 1
+    assert "Lock month" in screens.pop()
 
 
 def test_no_hidden_card_of_fashion_reaches_the_screen(tmp_path, monkeypatch):

@@ -193,7 +193,8 @@ def remarks(
     lock, wait = (
         moves.loc[side["win_share"].idxmax()] for side in (moves[locking], moves[~locking])
     )
-    shares = [words.percent(move["win_share"]) for move in (lock, wait)]
+    is_rough = max(move["ci_high"] - move["ci_low"] for move in (lock, wait)) > 0.04
+    shares = [(words.rough if is_rough else words.percent)(m["win_share"]) for m in (lock, wait)]
     figures = f"locking {lock['lock']} wins {shares[0]} at best, and waiting {shares[1]}"
     if lock["contender"] and wait["contender"]:
         return moves, [f"Locking now and waiting cannot be told apart: {figures}."]

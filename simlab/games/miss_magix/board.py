@@ -3,8 +3,12 @@
 from typing import Any
 
 from simlab.games.miss_magix.narration import Narrated
+from simlab.games.miss_magix.options import NO_COLOUR as NO_COLOUR
 
 QUESTIONS = {"choose": "Which colour do you go for?"}
+# For a house rule, whose story is told by its fields.
+OF_COLOURS, BY_COLOUR = ("banned", "colour"), ("stack", "display")
+QUIET, ONLY_TOLD = ("stack", "display"), ("colour",)
 
 
 class Watched(Narrated):
