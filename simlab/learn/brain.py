@@ -58,8 +58,6 @@ class Brain:
             "offsets": floats(width),
             "scales": floats(width),
             "scratch": floats(SCRATCH_LAYERS + 4 * encoding.items, LANES, UNITS),
-            "batch": floats(LANES, width),
-            "batch_steps": np.zeros(LANES, STEP),
         }
         for name in "offsets", "scales":
             by_item = np.tile(network[f"item {name}"], encoding.items)

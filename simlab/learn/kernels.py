@@ -30,7 +30,18 @@ from simlab.learn.memory import (
     UNITS,
     VALUE,
 )
-from simlab.learn.vectors import after, floats, if_above, load, retyped, spread, store, total
+from simlab.learn.vectors import (
+    after,
+    floats,
+    if_above,
+    larger,
+    load,
+    prefetch,
+    retyped,
+    spread,
+    store,
+    total,
+)
 
 _OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy"}
 _jit = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
@@ -96,10 +107,9 @@ def _rectify_and_pool(brain: Any, kind: int, pool: int, count: int) -> None:
     for r in range(count):
         mean = most = zero
         for item in range(brain.items):
-            row = load(items, item * LANES + r)
-            row = if_above(row, zero, row, zero)
+            row = larger(load(items, item * LANES + r), zero)
             store(items, item * LANES + r, row)
-            mean, most = mean + row, if_above(row, most, row, most)
+            mean, most = mean + row, larger(row, most)
         store(_layer(brain, pool), r, mean * share)
         store(_layer(brain, pool + 1), r, most)
 
@@ -132,7 +142,7 @@ def _forward(brain: Any, inputs: Any, steps: Any, count: int, needs_top: bool) -
         top, zero = _layer(brain, _TOP), spread(0)
         _from_pool(brain, top, _POOL_2, TOP, TOP_BIAS, count)
         for r in range(count):
-            store(top, r, if_above(load(top, r), zero, load(top, r), zero))
+            store(top, r, larger(load(top, r), zero))
             top[r * UNITS] = 1  # so that its weights are the outputs' biases
 
 
@@ -157,14 +167,25 @@ def _exp(x: float) -> float:
 
 
 @_jit
-def _weigh(brain: Any, step: Any, r: int) -> tuple[float, float]:
-    """Fills in the odds. Returns their sum, and that of the ratings weighted by them."""
+def _rate_all(brain: Any, steps: Any, count: int) -> None:
+    """The ratings and odds of all these steps' options, one after another."""
+    at = 0
+    for r in range(count):
+        for option in range(brain.options[steps[r].decision]):
+            brain.ratings[np.uint64(at)] = _rating(brain, steps[r].decision, r, option)
+            at += 1
+    for each in range(at):
+        brain.odds[each] = _exp(brain.ratings[each])
+
+
+@_jit
+def _weigh(brain: Any, step: Any, odds: Any, ratings: Any) -> tuple[float, float]:
+    """Returns the sum of the legal options' odds, and that of the ratings weighted by them."""
     whole = rated = 0.0
     for option in range(brain.options[step.decision]):
-        rating = _rating(brain, step.decision, r, option)
-        brain.odds[option] = odds = _exp(rating) * (step.legal >> option & 1)
-        whole += odds
-        rated += odds * rating
+        odds[option] *= step.legal >> option & 1
+        whole += odds[option]
+        rated += odds[option] * ratings[option]
     return whole, rated
 
 
@@ -174,13 +195,13 @@ def _value(brain: Any, r: int) -> float:
 
 
 @_jit
-def _pick(brain: Any, decision: int, whole: float, ticket: float) -> int:
+def _pick(brain: Any, decision: int, odds: Any, whole: float, ticket: float) -> int:
     """Just as `choosing.choose` would."""
     if brain.is_yes_or_no[decision]:
-        return 1 if ticket < brain.odds[1] / whole else 0
+        return 1 if ticket < odds[1] / whole else 0
     choice, passed = 0, 0.0
     for option in range(brain.options[decision] - 1):
-        passed += brain.odds[option]
+        passed += odds[option]
         choice += (ticket * whole >= passed) & (passed < whole)
     return choice
 
@@ -228,16 +249,19 @@ def decide(block: Any, asking: Any, first_lane: int) -> int:
     learns = brain.count + count <= brain.room
     _standardise(brain, inputs, count)
     _forward(brain, inputs, steps, count, learns or brain.by_place[decision] != 0)
+    _rate_all(brain, steps, count)
     for r in range(count):
-        step = steps[r]
-        whole, _ = _weigh(brain, step, r)
+        step, at = steps[r], r * brain.options[decision]
+        odds = brain.odds[at:]
+        whole, _ = _weigh(brain, step, odds, brain.ratings[at:])
         if question.gives_weights:
             for option in range(brain.options[decision]):
-                head.weights[option, step.lane] = brain.odds[option]
+                head.weights[option, step.lane] = odds[option]
             continue
-        head.choice[step.lane] = step.choice = _pick(brain, decision, whole, tickets[step.lane])
+        step.choice = _pick(brain, decision, odds, whole, tickets[step.lane])
+        head.choice[step.lane] = step.choice
         if learns:
-            step.chance, step.value = brain.odds[step.choice] / whole, _value(brain, r)
+            step.chance, step.value = odds[step.choice] / whole, _value(brain, r)
     brain.count += count * learns
     return 0
 
@@ -257,25 +281,31 @@ def reward(pointer: Any) -> int:
 
 
 @_jit
-def _back_from_outputs(brain: Any, steps: Any, count: int) -> None:
+def _back_from_outputs(brain: Any, steps: Any, count: int, next_inputs: Any) -> None:
     """The loss is PPO's clipped one, less the entropy bonus, plus the value's squared error."""
     zero, top, d_top = spread(0), _layer(brain, _TOP), _layer(brain, _D_SUM)
     _fill(_items(brain, _D_SECOND, 0), brain.items * LANES, zero)
+    _rate_all(brain, steps, count)
+    at = 0
     for r in range(count):
         step, decision = steps[r], steps[r].decision
+        odds, ratings = brain.odds[at:], brain.ratings[at:]
+        at += brain.options[decision]
+        for line in range(0, brain.width, 16):  # this loop leaves the memory idle
+            prefetch(after(next_inputs, r * brain.width + line))
         weights = _rows(brain.weights, brain.row[decision])
         gradient = _rows(brain.gradient, brain.row[decision])
-        whole, rated = _weigh(brain, step, r)
+        whole, rated = _weigh(brain, step, odds, ratings)
         each = 1 / whole
-        ratio = brain.odds[step.choice] * each / step.chance
+        ratio = odds[step.choice] * each / step.chance
         is_clipped = ratio > 1 + brain.clip if step.advantage > 0 else ratio < 1 - brain.clip
         pull = 0.0 if is_clipped else ratio * step.advantage * brain.advantage_scale
         error = spread(_value(brain, r) - step.target)
         _add(floats(brain.gradient), VALUE, error * load(top, r))
         back = error * load(floats(brain.weights), VALUE)
         for option in range(brain.options[decision]):
-            chance = brain.odds[option] * each
-            bonus = brain.entropy * chance * (_rating(brain, decision, r, option) - rated * each)
+            chance = odds[option] * each
+            bonus = brain.entropy * chance * (ratings[option] - rated * each)
             size = pull * (chance - (option == step.choice)) + bonus
             slope = spread(size if abs(size) > _NEGLIGIBLE else 0.0)
             if brain.by_item[decision]:
@@ -318,8 +348,8 @@ def _back_through_pool(
 
 
 @_jit
-def _backward(brain: Any, inputs: Any, steps: Any, count: int) -> None:
-    _back_from_outputs(brain, steps, count)
+def _backward(brain: Any, inputs: Any, steps: Any, count: int, next_inputs: Any) -> None:
+    _back_from_outputs(brain, steps, count, next_inputs)
     _back_through_pool(brain, _SECOND, _POOL_2, TOP, TOP_BIAS, count)
     gradient, width = _rows(brain.gradient, OWN), brain.width
     for item in range(brain.items):
@@ -342,23 +372,17 @@ def _backward(brain: Any, inputs: Any, steps: Any, count: int) -> None:
 
 
 def differentiate(pointer: Any) -> int:
-    """Adds the gradient of the loss of some steps."""
+    """Adds the gradient of the loss of some runs of steps. A run's are mostly of separate games."""
     brain = numba.carray(pointer, 1)[0]
-    kept = numba.carray(retyped(brain.steps), brain.count, STEP)
-    steps = numba.carray(retyped(brain.batch_steps), LANES, STEP)
-    inputs, pieces, end = floats(brain.batch), brain.width // UNITS, brain.first + brain.size
-    index = brain.first * brain.stride % brain.count
-    for first in range(brain.first, end, LANES):
-        count = min(LANES, end - first)
-        for r in range(count):
-            steps[r] = kept[index]
-            for piece in range(pieces):
-                store(
-                    inputs, r * pieces + piece, load(floats(brain.inputs), index * pieces + piece)
-                )
-            index += brain.stride - brain.count * (index + brain.stride >= brain.count)
+    runs = (brain.count + LANES - 1) // LANES
+    for run in range(brain.first, brain.first + brain.size):
+        first = run * brain.stride % runs * LANES
+        count = min(LANES, brain.count - first)
+        steps = numba.carray(retyped(brain.steps + first * _STEP_SIZE), LANES, STEP)
+        inputs = after(floats(brain.inputs), first * brain.width)
         _forward(brain, inputs, steps, count, True)
-        _backward(brain, inputs, steps, count)
+        after_it = (run + 1) * brain.stride % runs * LANES
+        _backward(brain, inputs, steps, count, after(floats(brain.inputs), after_it * brain.width))
     return 0
 
 

@@ -31,17 +31,17 @@ STEP = np.dtype(
 BRAIN = np.dtype(
     [
         *[(name, "i8") for name in ("weights", "offsets", "scales", "scratch", "inputs", "steps")],
-        *[(name, "i8") for name in ("transposed", "gradient", "batch", "batch_steps")],
+        *[(name, "i8") for name in ("transposed", "gradient")],
         *[(name, "i8") for name in ("shared", "per_item", "items", "width")],
         *[(name, "i8", MOST_DECISIONS) for name in ("row", "options", "by_item", "by_place")],
         ("is_yes_or_no", "i8", MOST_DECISIONS),
         ("limit", "f8"),  # of an input's size
-        ("odds", "f8", MOST_OPTIONS),
+        *[(name, "f8", LANES * MOST_OPTIONS) for name in ("ratings", "odds")],
         # The steps that are kept for learning, and how many of them have their rewards.
         *[(name, "i8") for name in ("room", "count", "rewarded")],
         ("rewards", "f4", (MOST_SEATS, LANES)),
         *[(name, "f8") for name in ("trace", "squares", "advantage_scale", "entropy", "clip")],
-        # The steps to learn from are (first + n) * stride % count.
+        # The runs of LANES steps to learn from are (first + n) * stride % runs.
         *[(name, "i8") for name in ("first", "size", "stride")],
     ]
 )

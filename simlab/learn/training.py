@@ -35,7 +35,7 @@ _FIRST_LOOK, _FIRST_LOOK_IN_PYTHON = 4 * LANES, 16  # deals
 _BATCH, _MINIBATCH = 32_768, 2048  # decisions
 _GAMES_IN_A_BATCH, _LEAST_BATCHES = 1024, 400
 _MOST_KEPT = 64_000_000  # features in a batch
-_PRIME = 1_000_003  # steps of this size visit a batch's decisions in a scattered order
+_PRIME = 1_000_003  # steps of this size visit a batch's runs of decisions in a scattered order
 _STEP_SIZE, _TRACE, _CLIP = 0.004, 0.85, 0.2
 _SHORT_LESSON = 10_000  # steps; a longer one takes smaller ones
 _MEMORY = 0.999  # of the gradient's size
@@ -262,11 +262,11 @@ class Training:
             step_size, first_entropy = step_size / 2, 2 * self._last_entropy
         entropy = self._last_entropy + (first_entropy - self._last_entropy) * left * left
         spread = math.sqrt(brain.state["squares"] / count)
-        brain.set(entropy=entropy, advantage_scale=1 / max(spread, 0.02), stride=_PRIME % count)
-        pieces = max(count // _MINIBATCH, 1)
+        brain.set(entropy=entropy, advantage_scale=1 / max(spread, 0.02), stride=_PRIME)
+        runs, pieces = -(-count // LANES), max(count // _MINIBATCH, 1)
         for piece in range(pieces):
-            first, end = count * piece // pieces, count * (piece + 1) // pieces
-            self._descend(gradient_of(brain, first, end) / np.float32(end - first), step_size)
+            gradient = gradient_of(brain, runs * piece // pieces, runs * (piece + 1) // pieces)
+            self._descend(gradient * np.float32(pieces / count), step_size)
 
     def _descend(self, gradient: np.ndarray, step_size: float) -> None:
         """Adam without momentum, which would make mixed strategies chase each other in circles."""
@@ -292,7 +292,7 @@ class Training:
 
 
 def gradient_of(brain: Brain, first: int, end: int) -> np.ndarray:
-    """Of the summed loss of these of its steps."""
+    """Of the summed loss of these runs of its steps."""
     brain.transposed[:] = brain.weights[: 5 * UNITS].reshape(5, UNITS, UNITS).transpose(0, 2, 1)
     brain.gradient[:] = 0
     brain.set(first=first, size=end - first)

@@ -8,6 +8,7 @@ from typing import Any
 
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from simlab.learn.memory import UNITS
@@ -81,6 +82,17 @@ def store(_: Any, pointer: Any, row: Any, value: Any) -> Any:
 
 
 @intrinsic
+def prefetch(_: Any, pointer: Any) -> Any:
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        kind = ir.FunctionType(ir.VoidType(), [args[0].type, _INDEX, _INDEX, _INDEX])
+        function = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
+        b.call(function, [args[0], _INDEX(0), _INDEX(2), _INDEX(1)])
+        return context.get_dummy_value()
+
+    return types.none(pointer), emit
+
+
+@intrinsic
 def spread(_: Any, number: Any) -> Any:
     def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
         return _picked(b, b.insert_element(_VECTOR(None), args[0], _INDEX(0)), [0] * UNITS)
@@ -94,6 +106,17 @@ def if_above(_: Any, x: Any, y: Any, then: Any, otherwise: Any) -> Any:
         return b.select(b.fcmp_ordered(">", *args[:2]), *args[2:])
 
     return ROW(ROW, ROW, ROW, ROW), emit
+
+
+@intrinsic
+def larger(_: Any, x: Any, not_negative: Any) -> Any:
+    """By their bits. From `if_above`, LLVM would make a masked store, which is slow on AMD."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        bits = [b.bitcast(row, ir.VectorType(_INDEX, UNITS)) for row in args]
+        return b.bitcast(b.select(b.icmp_signed(">", *bits), *bits), _VECTOR)
+
+    return ROW(ROW, ROW), emit
 
 
 @intrinsic

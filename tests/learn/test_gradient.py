@@ -5,9 +5,10 @@ import autograd.numpy as anp
 import numpy as np
 import pytest
 
+from simlab.engine.block import LANES
 from simlab.engine.runner import Runner
 from simlab.learn.lessons import for_expert
-from simlab.learn.memory import BY_ITEM, BY_PLACE, FIRST_BIAS, INNER_ROWS, UNITS
+from simlab.learn.memory import BY_ITEM, BY_PLACE, FIRST_BIAS, INNER_ROWS
 from simlab.learn.training import Training, gradient_of
 from simlab.scenario import read_plan
 from tests.learn.support import scenario
@@ -64,9 +65,10 @@ def test_chances_values_and_gradient_are_those_of_autograd(game):
     brain.weights += generator.normal(0, 0.1, brain.weights.shape).astype(np.float32)
     played_with = brain.weights.astype(float)
     next(training.batches())
-    count, stride = int(brain.state["count"]), int(brain.state["stride"])
-    rows = np.arange(3, 3 + 2 * UNITS + 11) * stride % count  # a whole batch and an odd one
-    assert len(set(rows)) == len(rows)
+    count = int(brain.state["count"])
+    brain.set(count=LANES + 11)  # a whole run and an odd one
+    rows = np.arange(LANES + 11)
+    assert len(rows) <= count
     for row, step in zip(rows, brain.steps[rows], strict=True):
         logs, chosen, value = outputs(played_with, brain, brain.inputs[row].astype(float), step)
         assert (step["chance"], step["value"]) == pytest.approx(
@@ -77,4 +79,4 @@ def test_chances_values_and_gradient_are_those_of_autograd(game):
     brain.set(entropy=ENTROPY, clip=CLIP, advantage_scale=SCALE)
     expected = autograd.grad(loss)(brain.weights.astype(float), brain, rows)
     assert np.abs(expected).max() > 1
-    np.testing.assert_allclose(gradient_of(brain, 3, 3 + len(rows)), expected, atol=2e-3)
+    np.testing.assert_allclose(gradient_of(brain, 0, 2), expected, atol=2e-3)
