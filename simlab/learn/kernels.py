@@ -48,6 +48,8 @@ _jit = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=Tr
 _DOUBLE = np.dtype("f8")
 _LARGEST_RATING = 80.0
 _NEGLIGIBLE = 1e-12  # far tinier floats are very slow
+# A step's gradient is about its advantage, times the chance of another choice and the value's part.
+_VALUE_SLOPE, _FULL_SLOPE, _LEAST_KEPT = 0.15, 0.5, 1 / 8
 
 # Layers of the scratch. A pool has two: the mean and the maximum.
 _SUM, _POOL_1, _POOL_2, _TOP, _D_SUM, _D_POOL = 0, 1, 3, 5, 6, 7
@@ -280,6 +282,26 @@ def reward(pointer: Any) -> int:
     return 0
 
 
+def thin_out(pointer: Any) -> int:
+    """Most steps teach little. It keeps a part of those, and weighs them up to stay unbiased."""
+    brain = numba.carray(pointer, 1)[0]
+    steps = numba.carray(retyped(brain.steps), brain.count, STEP)
+    inputs, pieces, kept, due = floats(brain.inputs), brain.width // UNITS, 0, 0.5
+    for index in range(brain.count):
+        step = steps[index]
+        slope = abs(step.advantage) * brain.advantage_scale * (1 - step.chance + _VALUE_SLOPE)
+        part = min(max(slope / _FULL_SLOPE, _LEAST_KEPT), 1.0)
+        due += part
+        if due >= 1:
+            step.weight = 1 / part
+            steps[kept] = step
+            for piece in range(pieces):
+                store(inputs, kept * pieces + piece, load(inputs, index * pieces + piece))
+            kept, due = kept + 1, due - 1
+    brain.count = kept
+    return 0
+
+
 @_jit
 def _back_from_outputs(brain: Any, steps: Any, count: int, next_inputs: Any) -> None:
     """The loss is PPO's clipped one, less the entropy bonus, plus the value's squared error."""
@@ -300,13 +322,13 @@ def _back_from_outputs(brain: Any, steps: Any, count: int, next_inputs: Any) -> 
         ratio = odds[step.choice] * each / step.chance
         is_clipped = ratio > 1 + brain.clip if step.advantage > 0 else ratio < 1 - brain.clip
         pull = 0.0 if is_clipped else ratio * step.advantage * brain.advantage_scale
-        error = spread(_value(brain, r) - step.target)
+        error = spread(step.weight * (_value(brain, r) - step.target))
         _add(floats(brain.gradient), VALUE, error * load(top, r))
         back = error * load(floats(brain.weights), VALUE)
         for option in range(brain.options[decision]):
             chance = odds[option] * each
             bonus = brain.entropy * chance * (ratings[option] - rated * each)
-            size = pull * (chance - (option == step.choice)) + bonus
+            size = step.weight * (pull * (chance - (option == step.choice)) + bonus)
             slope = spread(size if abs(size) > _NEGLIGIBLE else 0.0)
             if brain.by_item[decision]:
                 _add(gradient, BY_ITEM, slope * load(_items(brain, _SECOND, option), r))
@@ -390,11 +412,12 @@ _STEP_SIZE = STEP.itemsize
 
 
 def translated(name: str) -> tuple[str, str]:
-    """LLVM's text of one of the three functions, and its name in that."""
+    """LLVM's text of one of the functions, and its name in that."""
     head, question, brain = (types.CPointer(numba.from_dtype(of)) for of in (HEAD, QUESTION, BRAIN))
     function, signature = {
         "decide": (decide, types.int64(head, question, types.int64)),
         "reward": (reward, types.int64(brain)),
+        "thin_out": (thin_out, types.int64(brain)),
         "differentiate": (differentiate, types.int64(brain)),
     }[name]
     compiled = numba.cfunc(signature, **_OPTIONS)(function)

@@ -16,13 +16,14 @@ from simlab.learn.features import encoding_of
 from simlab.learn.network import Network
 from simlab.learn.training import PUPIL, Lesson, self_play
 
+TRAINING_CODE = "brain", "features", "kernels", "lessons", "network", "training", "vectors"
 _DEFAULT_SEED = 1
 
 
 @cache
 def version() -> str:
     """Changes with all that a learned player's moves depend on, besides the game and the engine."""
-    code = version_of("brain", "features", "kernels", "lessons", "network", "training", "vectors")
+    code = version_of(*TRAINING_CODE)
     paths = (shipped.path_of(game, n) for game in built_in_games.values() for n in game.players)
     weights = b"".join(path.read_bytes() for path in paths if path.exists())
     return hashlib.sha256(code.encode() + weights).hexdigest()[:32]

@@ -22,7 +22,7 @@ SCRATCH_LAYERS = 9
 STEP = np.dtype(
     [
         ("legal", "i8"),  # as bits
-        *[(name, "f4") for name in ("chance", "value", "advantage", "target")],
+        *[(name, "f4") for name in ("chance", "value", "advantage", "target", "weight")],
         *[(name, "i2") for name in ("decision", "seat", "lane", "choice")],
     ]
 )
