@@ -53,14 +53,15 @@ def loss(weights, brain, rows):
         ratio, advantage = anp.exp(logs[chosen]) / step["chance"], SCALE * float(step["advantage"])
         gain = anp.minimum(ratio * advantage, anp.clip(ratio, 1 - CLIP, 1 + CLIP) * advantage)
         entropy = -anp.sum(anp.exp(logs) * logs)
-        total = total - gain - ENTROPY * entropy + (value - float(step["target"])) ** 2 / 2
+        error = value - float(step["target"])
+        total = total + float(step["weight"]) * (error**2 / 2 - gain - ENTROPY * entropy)
     return total
 
 
 @pytest.mark.parametrize("game", ["doors", "miss_magix"])
 def test_chances_values_and_gradient_are_those_of_autograd(game):
     cell = read_plan(scenario(game, players=2, field="random")).cells[0]
-    training = Training(for_expert(cell.game, cell.rules, 2, {"training": 64}), Runner())
+    training = Training(for_expert(cell.game, cell.rules, 2, {"training": 128_000}), Runner())
     brain, generator = training.brain, np.random.default_rng(1)
     brain.weights += generator.normal(0, 0.1, brain.weights.shape).astype(np.float32)
     played_with = brain.weights.astype(float)
