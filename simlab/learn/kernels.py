@@ -275,7 +275,7 @@ def reward(pointer: Any) -> int:
     for index in range(brain.count - 1, brain.rewarded - 1, -1):
         step = steps[index]
         step.target = brain.rewards[step.seat, step.lane]
-        step.advantage = step.target - step.value
+        step.advantage, step.weight = step.target - step.value, 1
         brain.rewards[step.seat, step.lane] = step.value + brain.trace * step.advantage
         brain.squares += np.float64(step.advantage) * step.advantage
     brain.rewarded = brain.count

@@ -263,7 +263,8 @@ class Training:
         entropy = self._last_entropy + (first_entropy - self._last_entropy) * left * left
         spread = math.sqrt(brain.state["squares"] / count)
         brain.set(entropy=entropy, advantage_scale=1 / max(spread, 0.02), stride=_PRIME)
-        brain.run("thin_out")
+        if count >= _MINIBATCH:
+            brain.run("thin_out")
         runs, pieces = -(-int(brain.state["count"]) // LANES), max(count // _MINIBATCH, 1)
         for piece in range(pieces):
             gradient = gradient_of(brain, runs * piece // pieces, runs * (piece + 1) // pieces)
