@@ -89,7 +89,11 @@ class Strategy:
         ]
 
     def _holder_of_its_name(self) -> Any:
-        return self.py_func.__globals__.get(self.__name__)
+        """In its module, or in the function that defined it, if that is still running."""
+        code, frame = self.py_func.__code__, inspect.currentframe()
+        while frame and not any(each is code for each in frame.f_code.co_consts):
+            frame = frame.f_back
+        return (frame.f_locals if frame else self.py_func.__globals__).get(self.__name__)
 
     def refuse_if_wrapped(self) -> None:
         """A decorator above the strategy's own comes too late to be played."""

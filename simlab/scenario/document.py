@@ -129,7 +129,9 @@ def plain(value: Any) -> Any:
             return {str(key): copy(inner, depth + 1) for key, inner in item.items()}
         if isinstance(item, Iterable) and not isinstance(item, bytes | set | frozenset):
             return [copy(inner, depth + 1) for inner in item]
-        hint = " Decorate a function to make it a strategy." * callable(item)
+        hint = " Decorate a function to make it a strategy, above any other decorator." * callable(
+            item
+        )
         raise InputError(f"cannot use {quote(item)}, a {type(item).__name__}, as a value.{hint}")
 
     return copy(value, 0)

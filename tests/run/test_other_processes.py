@@ -183,6 +183,21 @@ def test_a_wrapper_is_applied_below_the_decorator_and_refused_above_it(tmp_path)
         simlab.sweep(scenario)
 
 
+def test_a_wrapper_above_the_decorator_is_refused_inside_a_function_too():
+    def wrapped(function):
+        return functools.wraps(function)(lambda view, colour: 0)
+
+    @wrapped
+    @miss_magix.strategy
+    def wrapped_late(view, colour):
+        return colour
+
+    with pytest.raises(simlab.StrategyError, match="has a decorator above"):
+        simlab.sweep(DUEL | {"hero": "wrapped_late"})
+    with pytest.raises(simlab.InputError, match="above any other decorator"):
+        simlab.sweep(DUEL | {"hero": wrapped_late})
+
+
 def test_a_wrapper_around_another_strategy_is_what_plays():
     @functools.wraps(miss_magix.strategies.greedy)
     def indifferent(view, colour):
