@@ -1,4 +1,3 @@
-import json
 import os
 import subprocess
 import sys
@@ -143,10 +142,10 @@ def test_init_never_overwrites():
 
 
 def test_advise_prints_words_or_json():
-    position = str(next((shipped_examples() / "positions").glob("fashion*.yaml")))
-    advice = simlab.advise(position)
-    assert run("advise", position).stdout.splitlines() == advice.lines()
-    assert json.loads(run("advise", position, "--json").stdout) == json.loads(advice.to_json())
+    position = str(shipped_examples() / "positions" / "miss_magix.yaml")
+    advice, flags = simlab.advise(position, set={"samples": 500}), ("--set", "samples=500")
+    assert run("advise", position, *flags).stdout.splitlines() == advice.lines()
+    assert run("advise", position, *flags, "--json").stdout.strip() == advice.to_json()
 
 
 @pytest.mark.parametrize(

@@ -57,9 +57,13 @@ def test_scenario_examples_are_valid(page, study):
 
 
 @pytest.mark.parametrize("page", [*PAGES, ROOT / "reports" / "README.md"], ids=lambda p: p.stem)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_headings(page):
+    for target, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", page.read_text()):
+        file = page.parent / (target or page.name)
+        assert file.exists()
+        if anchor:
+            headings = re.findall("^#+ (.*)", file.read_text().lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", h).replace(" ", "-") for h in headings]
 
 
 def test_the_readme_lists_every_page():

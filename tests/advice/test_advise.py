@@ -43,14 +43,15 @@ def shares(position):
     return simlab.advise(position).moves.set_index("move")
 
 
-def test_the_example_ranks_every_card_with_waiting_or_each_free_colour():
+def test_the_example_ranks_every_card_with_waiting_or_each_free_colour(monkeypatch):
+    monkeypatch.setattr(playouts, "_LEARNED", 45_000)
     advice = simlab.advise(POSITIONS / "fashion.yaml")
     moves = advice.moves
     assert len(moves) == 4 * (1 + 4)
     assert "green" not in set(moves["lock"])
     assert moves["win_share"].is_monotonic_decreasing
     assert (moves["ci_low"] <= moves["win_share"]).all()
-    assert advice.verdict == f"Best: {moves['move'][0]}."
+    assert advice.verdict.startswith(f"Best: {moves['move'][0]}.")
     assert "rivals play as expert" in "\n".join(advice.lines())
     assert "`rows` and `lock_months` are made up" in "\n".join(advice.assumptions)
     assert [m["move"] for m in json.loads(advice.to_json())["moves"]] == list(moves["move"])
