@@ -51,6 +51,7 @@ class Evaluator(Flow):
         self.places.append(("", 0))
         self.only_reads = False  # whether the cells that it reads stay as they are
         self.has_widened = False
+        self.finish: Callable[[Evaluator], None] = lambda c: None  # writes what follows the groups
         self.signatures: dict[Any, Any] = {}  # by function, as they are slow to find
         self.notes: dict[str, Any] = {}  # JSON values that are kept with the code
         self.looped_over: list[Indexed] = []

@@ -25,7 +25,7 @@ Variables = dict[Slot, Value]
 Place = tuple[str, int]
 _WORTH_SKIPPING = 60  # instructions
 _RESULT = Frame(frozenset(), None, None, ast.Pass()), "result"  # of a branch, while it is merged
-BLOCK, FIRST_LANE = Reg("ptr", "%block"), Reg("i64", "%first")
+BLOCK, FIRST_LANE, LANE_IN_PLAY = Reg("ptr", "%block"), Reg("i64", "%first"), Reg("i64", "%lane")
 
 
 class Dead(Exception):

@@ -5,8 +5,9 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
+RARELY = '!0 = !{!"branch_weights", i32 1, i32 100000}'
 _REGISTER_BITS = 256
-_BITS = {"i1": 8, "i8": 8, "i16": 16, "i32": 32, "i64": 64, "float": 32, "double": 64, "ptr": 64}
+_BITS = {"i1": 8, "float": 32, "double": 64, "ptr": 64}
 
 
 @dataclass(eq=False, slots=True)
@@ -51,7 +52,8 @@ def element_of(type: str) -> str:
 
 
 def bits_of(type: str) -> int:
-    return _BITS[element_of(type)]
+    element = element_of(type)
+    return _BITS.get(element) or int(element[1:])
 
 
 class Builder:
@@ -63,6 +65,7 @@ class Builder:
         self.deeds = 0  # counts what would matter even if nothing used its result
         self.has_floats = False
         self.declarations: dict[str, str] = {}
+        self.results: dict[str, tuple[Reg, bool]] = {}  # by line, with whether it may move
         self._guard: Guard | None = None
         self._known: dict[str, Reg] = {}
         self._count = 0
@@ -87,7 +90,9 @@ class Builder:
             return known
         reg = Reg(type, f"%{self._name()}", self._guard)
         first, _, last = text.replace("%own", f"{reg.name}.own").rpartition("\n")
-        self.block.lines.append(f"{first}\n{reg.name} = {last}")
+        line = f"{first}\n{reg.name} = {last}"
+        self.block.lines.append(line)
+        self.results[line] = reg, pure or "load" not in text
         self.cost += max(1, self.width * bits_of(type) // _REGISTER_BITS) if type[0] == "<" else 0
         if pure:
             self._known[text] = reg
@@ -198,13 +203,13 @@ class Builder:
         return undo
 
     def text(self, heading: str) -> str:
-        lines = [*self.declarations.values(), f"define {heading} nounwind {{"]
+        lines = [f"define {heading} nounwind {{"]
         for block in self.blocks:
             lines.append(f"{block.label}:")
             for reg, ways in block.phis:
                 lines.append(f"{reg.name} = phi {reg.type} [{'], ['.join(ways)}]")
             lines += [*block.lines, block.end]
-        return "\n".join([*lines, "}", '!0 = !{!"branch_weights", i32 1, i32 100000}'])
+        return "\n".join([*lines, "}"])
 
 
 def _is_at_hand(reg: Reg) -> bool:

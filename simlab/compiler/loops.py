@@ -222,7 +222,7 @@ class _Loop:
         size = whole_size(*given) if kind is float else None
         if size and isinstance(old, _Shape) and old.whole_size not in (None, size):
             size = max(size, numbers.MOST)
-        return _Shape(kind, Reg("", ""), varies(*given), low, high, size, None, growths, guess)
+        return _Shape(kind, Reg("", ""), varies(*given), low, high, size, growths=growths, guess=guess)
 
     def _with_room(self, slot: Slot, old: Value, shape: Value) -> Value:
         """A list that grows with every turn gets a guess at its greatest length."""

@@ -11,8 +11,8 @@ import numpy as np
 
 from simlab.compiler import numbers, sequences
 from simlab.compiler.arithmetic import calculate
-from simlab.compiler.flow import BLOCK, FIRST_LANE
-from simlab.compiler.ir import Reg, bits_of
+from simlab.compiler.flow import BLOCK, FIRST_LANE, LANE_IN_PLAY
+from simlab.compiler.ir import Reg, bits_of, element_of
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import (
     LANES,
@@ -292,6 +292,29 @@ def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value:
         )
 
 
+def alike(c: "Evaluator") -> set[str]:
+    """The single numbers that are known to be the same in all lanes that are in play."""
+    return {
+        cells.name
+        for (cells, index), value in c.variables.items()
+        if isinstance(cells, Cells) and not index and cells.kind is int and not varies(value)
+    }
+
+
+def take_as_alike(c: "Evaluator", cells: Cells) -> None:
+    b, type = c.b, f"i{cells.bits}"
+    at = b.op("ptr", f"getelementptr {type}, {{0}}, {{1}}", BLOCK, LANE_IN_PLAY)
+    at = b.op("ptr", f"getelementptr i8, {{0}}, i64 {cells.offset}", at)
+    found = numbers.whole(b, b.op(type, f"load {type}, {{0}}", at), numbers.LEAST, numbers.MOST)
+    c.variables[cells, ()] = numbers.within(b, found, cells.low, cells.high)
+
+
+def let_go(c: "Evaluator") -> None:
+    """Fetching a number again is quicker than keeping it through a call."""
+    for slot in [s for s, v in c.variables.items() if isinstance(s[0], Cells) and varies(v)]:
+        del c.variables[slot]
+
+
 def forget(c: "Evaluator", cells: Cells) -> None:
     """They may have been changed by other code."""
     for slot in [slot for slot in c.variables if slot[0] is cells]:
@@ -399,10 +422,11 @@ def _address(c: "Evaluator", cells: Cells, index: Sequence[Value]) -> Reg:
 def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: Reg) -> Reg:
     """Lanes often agree on the place all the same, which is looked for first."""
     b, type = c.b, _type(c, cells)
-    element, name = type.rpartition(" ")[2][:-1], "put" if stored else "get"
+    element = element_of(type)
+    name = f"{'put' if stored else 'get'}.{b.width}.{element}"
     blend = _BLENDED.format(n=b.width, type=type, bits=b.vector(f"i{cells.bits}"))
-    b.declarations[f"{name}.{element}"] = _SCATTERED.format(
-        name=f"{name}.{element}",
+    b.declarations[name] = _SCATTERED.format(
+        name=name,
         n=b.width,
         t=element,
         lanes=LANES,
@@ -413,13 +437,14 @@ def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: 
         source="%own" if stored else "%cell",
         target="%cell" if stored else "%own",
     )
-    b.declarations["cttz"] = f"declare i{b.width} @llvm.cttz.i{b.width}(i{b.width}, i1)"
+    bits = f"i{b.width}"
+    b.declarations[f"llvm.cttz.{bits}"] = f"declare {bits} @llvm.cttz.{bits}({bits}, i1)"
     base = _address(c, cells, [0 if varies(i) else i for i in index])
     places = as_reg(b, _flat(c, cells, [i if varies(i) else 0 for i in index]), int, True, 32)
     b.cost += 40
     b.deeds += len(stored)
     mask = as_reg(b, c.mask, bool, True)
-    return b.call(type, f"{name}.{element}", base, places, mask, *stored, pure=False)
+    return b.call(type, name, base, places, mask, *stored, pure=False)
 
 
 @dataclass(eq=False)

@@ -60,6 +60,8 @@ def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
             passes = builder.getModulePassManager()
         else:
             # Not the usual passes: they turn masks into bits, which only AVX-512 handles well.
+            passes.add_always_inliner_pass()
+            passes.add_global_dead_code_eliminate_pass()
             passes.add_aggressive_dce_pass()
             passes.add_simplify_cfg_pass()
         passes.run(module, builder)

@@ -14,6 +14,7 @@ from simlab.compiler.ir import Builder, Reg, bits_of, element_of, literal
 LANES = 64  # games in a block
 LEAST, MOST = -(2**63), 2**63 - 1
 EXACT_IN_A_FLOAT = 2**53
+_ZERO = "splat (double 0x0000000000000000)"
 _PREDICATES = {
     operator.eq: ("eq", "oeq"),
     operator.ne: ("ne", "une"),
@@ -35,6 +36,8 @@ class Number:
     high: int = 1
     whole_size: int | None = None  # of a float: how large an int Python may have in its place
     sum_of: tuple[Any, str, Any] | None = None  # how it came about, if by "add" or "sub"
+    choice_of: tuple[Any, Any, Any] | None = None  # or if by `select`
+    wide: Reg | None = None  # of a flag that comes from floats: the same with 64 bits in each lane
 
     def __post_init__(self) -> None:
         if self.kind is int and not self.varies and not self.low <= 0 <= self.high:
@@ -153,10 +156,21 @@ def real(reg: Reg, whole_size: int | None = None) -> Number:
     return Number(float, reg, reg.type[0] == "<", whole_size=whole_size)
 
 
-def flag(b: Builder, truth: Reg) -> Number:
+def flag(b: Builder, truth: Reg, is_of_floats: bool = False) -> Number:
     if truth.type == "i1":
         return Number(bool, truth, False)
-    return Number(bool, b.op(b.vector("i8"), f"sext {{0}} to {b.vector('i8')}", truth), True)
+    bytes, long = b.vector("i8"), b.vector("i64")
+    wide = b.op(long, f"sext {{0}} to {long}", truth) if is_of_floats else None
+    return Number(bool, b.op(bytes, f"sext {{0}} to {bytes}", truth), True, wide=wide)
+
+
+def _as_mask(b: Builder, x: Flag, bits: int) -> Reg:
+    """All ones or all zeros, in lanes of this width."""
+    if bits == 64 and getattr(x, "wide", None):
+        return x.wide  # type: ignore[no-any-return]
+    if isinstance(x, bool):
+        return literal(b.vector(f"i{bits}"), -x)
+    return resize(b, as_reg(b, x, bool, True), b.vector(f"i{bits}"))
 
 
 def _with_truth(b: Builder, type: str, template: str, mask: Reg, *operands: Reg) -> Reg:
@@ -174,9 +188,9 @@ def blend(b: Builder, mask: Flag, x: Reg, y: Reg) -> Reg:
     if x.type[0] != "<":
         return b.op(x.type, "select {0}, {1}, {2}", mask.reg, x, y)
     bits = bits_of(x.type)
-    wide = resize(b, as_reg(b, mask, bool, True), b.vector(f"i{bits}"))
-    if y.name == literal(wide.type, 0).name:
-        return b.op(x.type, "and {0}, {1:v}", x, wide)
+    wide = _as_mask(b, mask, bits)
+    if y.name in (literal(wide.type, 0).name, _ZERO):
+        return _seen_as(b, b.op(wide.type, "and {0}, {1:v}", _seen_as(b, x, wide.type), wide), x.type)
     if bits != 16:
         return _with_truth(b, x.type, "select BITS, {1}, {2}", wide, x, y)
     halves = f"<{2 * b.width} x i8>"  # x86 has no instruction that blends 16 bits by their sign
@@ -186,6 +200,14 @@ def blend(b: Builder, mask: Flag, x: Reg, y: Reg) -> Reg:
 
 def lane_bits(b: Builder, x: Flag) -> Reg:
     return _with_truth(b, f"i{b.width}", f"bitcast BITS to i{b.width}", as_reg(b, x, bool, True))
+
+
+def first_lane(b: Builder, x: Flag) -> Reg:
+    """The first in which the flag is set, or else the last."""
+    if not varies(x):
+        return literal("i64", 0)
+    lanes = b.op("i64", f"or {{0}}, {LEAST}", lane_bits(b, x))
+    return b.intrinsic("cttz", lanes, literal("i1", "true"))
 
 
 def any_beyond(b: Builder, reg: Reg, test: str, end: int) -> Reg:
@@ -216,7 +238,14 @@ def any_lane(b: Builder, x: Flag) -> Reg:
 def logic(b: Builder, instruction: str, x: Flag, y: Flag) -> Number:
     varying = varies(x, y)
     left, right = as_reg(b, x, bool, varying), as_reg(b, y, bool, varying)
-    return Number(bool, b.op(left.type, f"{instruction} {{0}}, {{1:v}}", left, right), varying)
+    template, widths = f"{instruction} {{0}}, {{1:v}}", [getattr(v, "wide", None) for v in (x, y)]
+    if not any(widths):
+        return Number(bool, b.op(left.type, template, left, right), varying)
+    # Both forms are written, as going from one to the other is dear. LLVM drops what is not used.
+    wide = b.op(b.vector("i64"), template, _as_mask(b, x, 64), _as_mask(b, y, 64))
+    if all(widths):
+        return Number(bool, _with_truth(b, left.type, f"sext BITS to {left.type}", wide), True, wide=wide)
+    return Number(bool, b.op(left.type, template, left, right), True, wide=wide)
 
 
 def both(b: Builder, x: Flag, y: Flag) -> Flag:
@@ -272,7 +301,7 @@ def compare(b: Builder, test: Any, x: Value, y: Value) -> Flag:
         left, right = sorted((left, right), key=lambda reg: reg.name)
     instruction = f"{'fcmp' if kind is float else 'icmp'} {_PREDICATES[test][kind is float]}"
     type = b.vector("i1") if varying else "i1"
-    return flag(b, b.op(type, f"{instruction} {{0}}, {{1:v}}", left, right))
+    return flag(b, b.op(type, f"{instruction} {{0}}, {{1:v}}", left, right), kind is float)
 
 
 def is_true(b: Builder, x: Value) -> Flag:
@@ -293,20 +322,31 @@ def select(b: Builder, test: Flag, x: Value, y: Value) -> Value:
         return either(b, negate(b, test), x) if y else both(b, test, x)
     if kind is bool and isinstance(x, bool):
         return either(b, test, y) if x else both(b, negate(b, test), y)
+    if test.varies and (inner := getattr(x, "choice_of", None)):  # as after one `if` in another
+        if is_same(inner[0], test):
+            return select(b, test, inner[1], y)
+        if is_same(inner[2], y):
+            return select(b, both(b, test, inner[0]), inner[1], y)
     varying = varies(test, x, y)
     left, right = (as_reg(b, v, kind, varying, bits_for(low, high)) for v in (x, y))
     reg = blend(b, test, left, right)
-    if kind is float:
-        return real(reg, whole_size(x, y))
-    return Number(kind, reg, varying, low, high)
+    found = real(reg, whole_size(x, y)) if kind is float else Number(kind, reg, varying, low, high)
+    found.choice_of = (test, x, y) if test.varies else None
+    return found
 
 
 def extreme(b: Builder, which: Any, x: Value, y: Value) -> Value:
     """`which` is min or max. Like them, it keeps the first of equals."""
     second = compare(b, operator.gt if which is max else operator.lt, y, x)
-    if isinstance(second, bool) or common_form(x, y)[0] is not int:
+    kind, low, high = common_form(x, y)
+    if isinstance(second, bool) or kind is bool or (kind is float and not second.varies):
         return select(b, second, y, x)
-    varying, bits = varies(x, y), bits_for(*common_form(x, y)[1:])
+    if kind is float:  # side by side, these two become one instruction
+        test = f"%own = fcmp {'ogt' if which is max else 'olt'} {{0}}, {{1:v}}"
+        regs = as_reg(b, y, float, True), as_reg(b, x, float, True)
+        template = f"{test}\nselect {b.vector('i1')} %own, {{0}}, {{1}}"
+        return real(b.op(regs[0].type, template, *regs), whole_size(x, y))
+    varying, bits = varies(x, y), bits_for(low, high)
     reg = b.intrinsic(f"s{which.__name__}", *(as_reg(b, v, int, varying, bits) for v in (x, y)))
     return whole(b, reg, *map(which, span(x), span(y)))
 

@@ -1,6 +1,7 @@
 """Compiles a function for the kinds of input that it is given, and keeps the code on disk.
 
-Each is `int64 run(block *, data *, int64 first_lane)`, and returns 0 or the number of a check.
+Each is `int64 run(block *, data *, int64 lane)`, and returns 0 or the number of a check.
+`lane` is one that is in play.
 """
 
 import hashlib
@@ -13,9 +14,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simlab import disk_cache
-from simlab.compiler import native
+from simlab.compiler import groups, native
 from simlab.compiler.data import Inputs, Packed, kind_of
 from simlab.compiler.flow import Check, Dead
+from simlab.compiler.ir import Builder
 from simlab.compiler.numbers import LANES, LEAST, MOST, roomy
 from simlab.compiler.reach import engine_version
 from simlab.compiler.values import Refusal
@@ -23,24 +25,7 @@ from simlab.compiler.values import Refusal
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
-_WIDTH_OF_FLOATS = 16  # more would not stay in registers, and would take long to compile
-_ENTRY = """
-define i64 @run(ptr %block, ptr %data, i64 %start) {{
-before:
-  br label %group
-group:
-  %first = phi i64 [%start, %before], [%next, %onward]
-  %check = call i64 @lanes(ptr %block, ptr %data, i64 %first)
-  %next = add i64 %first, {width}
-  %failed = icmp ne i64 %check, 0
-  br i1 %failed, label %done, label %onward
-onward:
-  %played = sub i64 %next, %start
-  %more = icmp slt i64 %played, {most}
-  br i1 %more, label %group, label %done
-done:
-  ret i64 %check
-}}"""
+import os; _WIDTH_OF_FLOATS = int(os.environ.get('W',8))  # more would not stay in registers, and would take long to compile
 _programs: dict[str, "Program"] = {}
 Guesses = dict[str, Any]
 
@@ -93,7 +78,7 @@ def _toolchain() -> str:
 
 
 def file_name(key: str) -> str:
-    return hashlib.sha256((key + _toolchain()).encode()).hexdigest()[:40] + ".code"
+    return hashlib.sha256((key + str(_WIDTH_OF_FLOATS) + _toolchain()).encode()).hexdigest()[:40] + ".code"
 
 
 def _linked(key: str, stored: bytes) -> Program:
@@ -103,29 +88,38 @@ def _linked(key: str, stored: bytes) -> Program:
     return Program(key, **facts, address=native.link(object_file))
 
 
-def _written(source: Source, inputs: Inputs, guesses: Guesses, width: int) -> "Evaluator":
+def _written(
+    source: Source, inputs: Inputs, guesses: Guesses, width: int
+) -> tuple["Evaluator", Builder]:
+    """Also gives the code that comes after the groups."""
     from simlab.compiler.evaluator import Evaluator
 
     while True:
-        c = Evaluator(width, guesses, inputs)
-        try:
-            source.write(c)
-            c.b.block.end = "ret i64 0"
-        except Dead:
-            pass
-        except RecursionError:
-            raise Refusal("its calls are nested too deeply") from None
+        c, after = Evaluator(width, guesses, inputs), Builder(LANES)
+        _write(c, source.write)
+        before, c.b, c.variables = c.b, after, {}
+        _write(c, c.finish)
+        c.b = before
         if not c.has_widened:
-            return c
+            return c, after
+
+
+def _write(c: "Evaluator", write: Callable[["Evaluator"], None]) -> None:
+    try:
+        write(c)
+        c.b.block.end = "ret i64 0"
+    except Dead:
+        pass
+    except RecursionError:
+        raise Refusal("its calls are nested too deeply") from None
 
 
 def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> Program:
     source.announce()
-    c = _written(source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else LANES)
+    c, after = _written(source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else LANES)
     if c.b.width < LANES and not c.b.has_floats:
-        c = _written(source, inputs, guesses, LANES)
-    text = c.b.text("internal i64 @lanes(ptr noalias %block, ptr noalias %data, i64 %first)")
-    object_file = native.assemble(text + _ENTRY.format(width=c.b.width, most=LANES), "run")
+        c, after = _written(source, inputs, guesses, LANES)
+    object_file = native.assemble(groups.module_of(c.b, after), "run")
     facts = {"inputs": c.data.places, "words": c.data.words, "guesses": guesses}
     facts |= {"checks": c.checks, "reads": sorted(c.reads), "notes": c.notes}
     stored = json.dumps(facts).encode() + b"\n" + object_file

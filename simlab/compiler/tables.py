@@ -18,7 +18,6 @@ from simlab.compiler.values import Indexed, Refusal
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
-_ROW = 8  # numbers that are fetched for a lane at once
 _POWERS = """
 define internal ptr @powers(ptr %kept, double %exponent, i64 %count) {
 start:
@@ -119,19 +118,17 @@ class Table(Indexed):
         bits = max(32, numbers.bits_for(*span(moving)))
         last = as_reg(b, moving.high, int, True, bits)
         positions = b.intrinsic("umin", as_reg(b, moving, int, True, bits), last)
-        start = fixed - fixed % _ROW
-        has_rows = len(self.shape) > 1 and moving.high + start + _ROW <= math.prod(self.shape)
-        if self._element != "float" or not has_rows:
+        start = fixed - fixed % 2
+        has_pairs = len(self.shape) > 1 and moving.high + start + 2 <= math.prod(self.shape)
+        if self._element != "double" or not has_pairs:
             return lane_by_lane(c, lambda at: self._load(b, self._element, at, fixed), positions)
-        # Neighbouring columns are usually wanted too, and the builder shares the work among them.
-        scalar, type = f"i{bits}", f"<{_ROW} x float>"
-        rows = [
+        # The neighbouring column is usually wanted too, and the builder shares the work.
+        scalar, type = f"i{bits}", "<2 x double>"
+        pairs = [
             self._load(b, type, b.op(scalar, f"extractelement {{0}}, i64 {lane}", positions), start)
             for lane in range(b.width)
         ]
-        return _joined(
-            b, [_column(b, rows[at : at + _ROW], fixed % _ROW) for at in range(0, b.width, _ROW)]
-        )
+        return _joined(b, [_column(b, pairs[at : at + 4], fixed % 2) for at in range(0, b.width, 4)])
 
     def _number(self, b: Builder, reg: Reg) -> Value:
         varying = reg.type[0] == "<"
@@ -147,21 +144,18 @@ class Table(Indexed):
 
 def _shuffled(b: Builder, x: Reg, y: Reg, order: Sequence[int]) -> Reg:
     picks = f"<{len(order)} x i32> <{', '.join(f'i32 {pick}' for pick in order)}>"
-    return b.op(f"<{len(order)} x float>", f"shufflevector {{0}}, {{1}}, {picks}", x, y)
+    type = f"<{len(order)} x double>"
+    return b.op(type, f"shufflevector {{0}}, {{1}}, {picks}", x, y)
 
 
-def _column(b: Builder, rows: list[Reg], column: int) -> Reg:
-    """One column of eight rows, by the steps of a transposition that processors do quickly."""
-    half, pair, odd = column // 4 * 4, column & 2, column % 2 * 2
-    halves = [*range(half, half + 4), *range(half + 8, half + 12)]
-    rows = [_shuffled(b, rows[at], rows[at + 4], halves) for at in range(4)]
-    woven = [pair + pick for pick in (0, 8, 1, 9, 4, 12, 5, 13)]
-    first, second = (_shuffled(b, rows[at], rows[at + 1], woven) for at in (0, 2))
-    return _shuffled(b, first, second, [odd + pick for pick in (0, 1, 8, 9, 4, 5, 12, 13)])
+def _column(b: Builder, pairs: list[Reg], column: int) -> Reg:
+    """One column of four pairs, by the steps that processors do quickly."""
+    first, second = (_shuffled(b, pairs[at], pairs[at + 2], range(4)) for at in (0, 1))
+    return _shuffled(b, first, second, [column + pick for pick in (0, 4, 2, 6)])
 
 
 def _joined(b: Builder, pieces: list[Reg]) -> Reg:
-    size = _ROW
+    size = 4
     while len(pieces) > 1:
         size *= 2
         pieces = [

@@ -31,6 +31,7 @@ HEAD = np.dtype(
         ("seat", "i1", LANES),
         ("legal", "i1", (MOST_OPTIONS, LANES)),
         ("choice", "i1", LANES),
+        ("best_rated", "i1", (MOST_OPTIONS, LANES)),
         ("weights", "f8", (MOST_OPTIONS, LANES)),
         # How they ended.
         ("winners", "i2", LANES),  # seats, as bits

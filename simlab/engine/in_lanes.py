@@ -1,20 +1,21 @@
 """A game and its strategies as the compiler sees them."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from numbers import Real
 from typing import Any
 
 from simlab.compiler import memory, numbers, sequences
 from simlab.compiler.evaluator import Evaluator
-from simlab.compiler.flow import BLOCK, FIRST_LANE, Target
+from simlab.compiler.flow import BLOCK, Target
 from simlab.compiler.ir import Reg
 from simlab.compiler.numbers import Value, as_reg, compare, span
 from simlab.compiler.objects import bound, member_of
 from simlab.compiler.values import ABSENT, Builtin, Method, Refusal, Symbolic, bare
 from simlab.engine import ending
-from simlab.engine.block import HEAD, IN_A_STRATEGY, OFFSETS, PIECE_BITS
+from simlab.engine.block import HEAD, IN_A_STRATEGY, LANES, OFFSETS, PIECE_BITS
 from simlab.engine.layout import Layout
 from simlab.kit import choosing
 from simlab.kit.decisions import Decision
@@ -146,8 +147,9 @@ class Games(Symbolic):
         is_by_chance = c.truth(_number(c, 1, "is_by_chance", decision))
         c.when(is_by_chance, lambda: self._count(c, "_times_asked", decision, seat))
         notes = c.notes.setdefault("decisions", {}).setdefault(
-            name, {"seat_varies": False, "limits": False}
+            name, {"seat_varies": False, "limits": False, "alike": sorted(memory.alike(c))}
         )
+        notes["alike"] = sorted(memory.alike(c).intersection(notes["alike"]))
         notes["seat_varies"] |= numbers.varies(seat)
         notes["limits"] |= any(flag is not True for flag in legal)
         self._hand_over(c, "_seat", seat)
@@ -169,6 +171,7 @@ class Games(Symbolic):
                     )
 
                 c.when(c.truth(group), ask)
+        memory.let_go(c)
         memory.forget(c, self.cells["_choice"])
         choice = memory.read(c, self.cells["_choice"])
         if declared.decisions[name].is_yes_or_no:
@@ -188,9 +191,8 @@ class Games(Symbolic):
         code, data = (
             _load(c, name, player, decision, type="ptr") for name in ("answer", "answer_data")
         )
-        check = b.op(
-            "i64", "call i64 {0:v}({1}, {2}, {3})", code, BLOCK, data, FIRST_LANE, pure=False
-        )
+        lane = numbers.first_lane(b, c.mask)
+        check = b.op("i64", "call i64 {0:v}({1}, {2}, {3})", code, BLOCK, data, lane, pure=False)
         with b.rarely(b.op("i1", "icmp ne {0}, 0", check)):
             for name, value in ("check", check), ("player", player), ("decision", decision):
                 _store(c, name, value)
@@ -235,8 +237,6 @@ def _checked(rating: Any, is_yes_or_no: bool, mixed: bool) -> Any:
     if is_yes_or_no or mixed:
         if not 0 <= rating <= (1 if is_yes_or_no else choosing.LARGEST_WEIGHT):  # type: ignore[operator]
             raise ValueError
-    elif rating != rating:
-        raise ValueError
     return rating
 
 
@@ -247,6 +247,7 @@ class Question:
     name: str
     seat_varies: bool = True
     limits: bool = True  # whether any option is ever illegal
+    alike: Sequence[str] = ()  # the fields that are always the same in all lanes that are asked
 
 
 class Mover:
@@ -256,8 +257,10 @@ class Mover:
         self._c, self._games, declared = c, Games(layout), layout.setting.declared
         self._cells, self._name = layout.cells, question.name
         self._index = list(declared.decisions).index(question.name)
-        self._is_yes_or_no = declared.decisions[question.name].is_yes_or_no
+        self.is_yes_or_no = declared.decisions[question.name].is_yes_or_no
         c.only_reads, c.mask = True, True
+        for name in question.alike:
+            memory.take_as_alike(c, self._cells[name])
         last = layout.setting.players - 1
         self._seat = (
             memory.read(c, self._cells["_seat"])
@@ -279,7 +282,7 @@ class Mover:
         def rate(c: Evaluator, *option: Value) -> Value:
             rating = c.call(strategy.py_func, self.view, *option, **arguments)
             return c.apply(
-                lambda plain: c.call(_checked, bare(plain), self._is_yes_or_no, strategy.mixed),
+                lambda plain: c.call(_checked, bare(plain), self.is_yes_or_no, strategy.mixed),
                 rating,
             )
 
@@ -294,7 +297,7 @@ class Mover:
     def move(self, strategy: Strategy, arguments: dict[str, Value], purpose: int) -> Value:
         rate, draw = self.rater(strategy, arguments), self.draw(purpose)
         return self._c.call(
-            choosing.choose, rate, self.legal, self._is_yes_or_no, strategy.mixed, draw
+            choosing.choose, rate, self.legal, self.is_yes_or_no, strategy.mixed, draw
         )
 
     def slips(self) -> Value:
@@ -307,6 +310,16 @@ class Mover:
 
     def choose(self, choice: Value) -> None:
         memory.write(self._c, self._cells["_choice"], (), choice)
+
+    def hand_on(self, name: str, by_option: Sequence[Value]) -> None:
+        for option, value in enumerate(by_option):
+            memory.write(self._c, self._cells[name], (option,), value)
+
+    def break_ties(self) -> None:
+        """It needs no floats, so it is done for all lanes at once."""
+        c, cells = self._c, self._cells["_best_rated"]
+        best = tuple(memory.read(c, cells, (option,)) for option in range(len(self.legal)))
+        self.if_asked(lambda: self.choose(c.call(choosing.pick, best, self.draw(choosing.MOVE))))
 
 
 def write_strategy(
@@ -321,16 +334,22 @@ def write_strategy(
 
     def answer() -> None:
         arguments = dict(zip(strategy.parameters, c.data.read(c.b, "arguments"), strict=True))
-        if gives_weights:
+
+        def weights() -> Value:
             rate = mover.rater(strategy, arguments)
-            weights = c.call(choosing.weights_of, rate, mover.legal, strategy.mixed)
-            for option, weight in enumerate(sequences.unpacked(c, weights)):
-                memory.write(c, layout.cells["_weights"], (option,), weight)
-            return
-        mover.choose(
-            c.branch(
-                mover.slips(), mover.blunder, lambda: mover.move(strategy, arguments, choosing.MOVE)
-            )
-        )
+            return sequences.unpacked(c, c.call(choosing.weights_of, rate, mover.legal, strategy.mixed))
+
+        def only(choice: Value) -> Value:
+            return tuple(c.compare(operator.eq, choice, each) for each in range(len(mover.legal)))
+
+        if gives_weights:
+            mover.hand_on("_weights", weights())
+        elif c.b.width == LANES or strategy.mixed or mover.is_yes_or_no:
+            move = partial(mover.move, strategy, arguments, choosing.MOVE)
+            mover.choose(c.branch(mover.slips(), mover.blunder, move))
+        else:
+            best = c.branch(mover.slips(), lambda: only(mover.blunder()), weights)
+            mover.hand_on("_best_rated", best)
+            c.finish = lambda c: Mover(c, layout, question).break_ties()
 
     mover.if_asked(answer)

@@ -27,7 +27,8 @@ def _in_the_head(setting: Setting) -> Iterator[Cells]:
     for name in "card_key", "dice_key":
         yield cells(name, (4,), int, -(2**15), 2**15 - 1)
     yield cells("seat", (), int, 0, setting.players - 1)
-    yield cells("legal", (MOST_OPTIONS,), bool)
+    for name in "legal", "best_rated":
+        yield cells(name, (MOST_OPTIONS,), bool)
     yield cells("choice", (), int, 0, MOST_OPTIONS - 1)
     yield cells("weights", (MOST_OPTIONS,), float)
     yield cells("winners", (), int, 0, 2**MOST_SEATS - 1)

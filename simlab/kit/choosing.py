@@ -1,5 +1,6 @@
 """Turns a strategy's ratings into a move. It runs both compiled and as Python."""
 
+import math
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -25,10 +26,11 @@ def weights_of(rate: Callable[[int], Any], legal: Sequence[bool], mixed: bool) -
             weight + (allowed and are_all_zero)
             for weight, allowed in zip(ratings, legal, strict=True)
         ]
-    worst = min(ratings)
-    best = max(
-        [rating if allowed else worst for rating, allowed in zip(ratings, legal, strict=True)]
-    )
+    worst = min(ratings) if are_small(ratings) else -math.inf
+    ratings = [rating if allowed else worst for rating, allowed in zip(ratings, legal, strict=True)]
+    if any([rating != rating for rating in ratings]):
+        raise ValueError
+    best = max(ratings)
     if not are_small(ratings):
         best *= 1 - TIE_TOLERANCE if best > 0 else 1 + TIE_TOLERANCE
     return [allowed and rating >= best for rating, allowed in zip(ratings, legal, strict=True)]

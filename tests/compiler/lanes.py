@@ -55,10 +55,12 @@ def in_python(function):
 
 def in_lanes(function, lanes=range(LANES)):
     def write(c):
-        c.mask = memory.read(c, _ACTIVE)
+        c.only_reads = True  # as a strategy's fields, so that work moves ahead of the groups
+        c.mask, *given = (memory.read(c, cells) for cells in [_ACTIVE, *_GIVEN])
+        c.only_reads = False
         found = memory.read(c, _FOUND)
         found.shorten(c, 0)
-        c.call(_flatten, c.call(function, *(memory.read(c, cells) for cells in _GIVEN)), found)
+        c.call(_flatten, c.call(function, *given), found)
 
     source = programs.Source(repr(reach(function, write)), write, splits_floats=True)
     block = allocate(_FOUND.offset + _FOUND.size)

@@ -33,11 +33,13 @@ class Counted(Fashion):
         self.ahead[month - 1] = on_top(list(self.points))
 
     def _tally(self, shares: list[int]) -> None:
-        for seat in self.seats:
-            role, month = self._role_at(seat), self.lock_month[seat] - 1
-            self.role_locks[role][month] += 1
-            self.role_lock_share[role][month] += shares[seat]
-            self.role_lock_score[role][month] += self.score[seat]
+        for month in range(self.rules.months):
+            for seat in self.seats:
+                if self.lock_month[seat] == month + 1:
+                    role = self._role_at(seat)
+                    self.role_locks[role][month] += 1
+                    self.role_lock_share[role][month] += shares[seat]
+                    self.role_lock_score[role][month] += self.score[seat]
         in_the_end = self.ahead[self.rules.months - 1]
         for month in range(self.rules.months):
             ahead = self.ahead[month]

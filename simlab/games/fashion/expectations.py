@@ -40,4 +40,4 @@ def table_for(game: Any) -> np.ndarray:
     means = [total / colours ** (ROW - length) for length, total in enumerate(by_length)]
     as_it_stands, after = np.concatenate(means[:-1]), np.concatenate(means[1:])
     table = np.hstack([as_it_stands, after.reshape(len(as_it_stands), -1)], dtype=np.float32)
-    return np.pad(table, [(0, 0), (0, -table.shape[1] % 8)])  # whole rows are fetched in eights
+    return table.astype(float)

@@ -72,7 +72,7 @@ def tactical(
     is_contested = view.rivals_locked < view.players - 1
     rating = 0.0
     for other, is_free in enumerate(view.free):
-        is_intended = is_free and not view.locked and outlooks[other] == best
+        is_intended = not view.locked and outlooks[other] == best
         is_a_rivals = not is_free or (is_contested and outlooks[other] == wanted)
         stake = 1 if is_intended or other == view.colour else -spite if is_a_rivals else 0
         gain = expected_points(view, other, after=colour)
