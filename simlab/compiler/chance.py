@@ -96,9 +96,10 @@ def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: V
             reg = b.intrinsic(which, reg, literal(reg.type, end))
         return numbers.resize(b, reg, b.vector("i8"))
 
+    found = narrowed(half.upper(high, limit))
     with b.skippable(may_carry, is_rare=True):
         total = half("add", rest, half.upper(low, limit))
         template = f"%own = icmp ult {{0}}, {{1:v}}\nzext {b.vector('i1')} %own to {total.type}"
         carry = narrowed(b.op(total.type, template, total, rest))
-    found = narrowed(half.upper(high, limit))
-    return numbers.whole(b, b.op(found.type, "add {0}, {1:v}", found, carry), 0, most - 1)
+        exact = b.op(found.type, "add {0}, {1:v}", found, carry, pure=False)
+    return numbers.whole(b, b.or_if_skipped(exact, found), 0, most - 1)

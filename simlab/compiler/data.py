@@ -16,7 +16,7 @@ from simlab.compiler.tables import Table, in_compiled_form, range_of
 from simlab.compiler.values import Refusal
 
 Inputs = Callable[[str], Any]
-_DATA = Reg("ptr", "%data")
+_DATA = Reg("ptr", "%data", is_fixed=True)
 _SIZES = (15, 63, 2**13 - 1, 2**31 - 1, numbers.MOST)
 
 

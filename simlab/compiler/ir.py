@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 RARELY = '!0 = !{!"branch_weights", i32 1, i32 100000}'
+_MAY_TRAP = re.compile(r"div |rem |call (?!.*@llvm\.)")
 _REGISTER_BITS = 256
 _BITS = {"i1": 8, "float": 32, "double": 64, "ptr": 64}
 
@@ -18,6 +19,7 @@ class Reg:
     name: str
     guard: "Guard | None" = None
     idle: str = "zeroinitializer"  # what it holds if the code that sets it was skipped
+    is_fixed: bool = False  # whether it is the same throughout the function
 
     def __format__(self, spec: str) -> str:
         return self.name if spec else f"{self.type} {self.name}"
@@ -44,7 +46,8 @@ class Guard:
 
 
 def literal(type: str, value: object) -> Reg:
-    return Reg(type, f"splat ({element_of(type)} {value})" if type[0] == "<" else str(value))
+    name = f"splat ({element_of(type)} {value})" if type[0] == "<" else str(value)
+    return Reg(type, name, is_fixed=True)
 
 
 def element_of(type: str) -> str:
@@ -88,10 +91,12 @@ class Builder:
         text = template.format(*map(self.reach, operands))
         if pure and (known := self._known.get(text)) and _is_at_hand(known):
             return known
-        reg = Reg(type, f"%{self._name()}", self._guard)
+        # What never changes is worked out at the start, and not in every turn of a loop.
+        is_fixed = pure and all(each.is_fixed for each in operands) and not _MAY_TRAP.search(text)
+        reg = Reg(type, f"%{self._name()}", None if is_fixed else self._guard, is_fixed=is_fixed)
         first, _, last = text.replace("%own", f"{reg.name}.own").rpartition("\n")
         line = f"{first}\n{reg.name} = {last}"
-        self.block.lines.append(line)
+        (self.blocks[0] if is_fixed else self.block).lines.append(line)
         self.results[line] = reg, pure or "load" not in text
         self.cost += max(1, self.width * bits_of(type) // _REGISTER_BITS) if type[0] == "<" else 0
         if pure:
@@ -135,6 +140,15 @@ class Builder:
                 reg = guard.escaped[reg]
             guard = guard.parent
         return reg
+
+    def or_if_skipped(self, reg: Reg, other: Reg) -> Reg:
+        """Straight after the code that sets `reg`. `other` was set before it."""
+        guard = reg.guard
+        if not (guard and guard.last and guard.after):
+            return reg
+        either = self.phi(guard.after, reg.type, other, guard.before)
+        guard.after.phis[-1][1].append(f"{reg.name}, %{guard.last.label}")
+        return either
 
     def new_block(self) -> Block:
         self.blocks.append(Block(self._name()))

@@ -263,7 +263,8 @@ class _Loop:
             c.places.append(self._place)
             c.stop_if(numbers.both(b, limit, True if varies(again) else again), ENDLESS)
             c.places.pop()
-        feeds = [(self._lanes, as_reg(b, c.mask, bool, True)), (self._count, count)]
+        feeds = {self._lanes: as_reg(b, c.mask, bool, True), self._count: count}
+        handed_on: dict[Number, Number] = {}  # to the numbers that the next turn starts with
 
         def hand_on(start: Value, value: Value) -> Value:
             if isinstance(start, Number) and start in self._guesses:
@@ -271,24 +272,25 @@ class _Loop:
                 if (guess := self._guesses[start]) and start.kind is int:
                     value = c.assume(value, start.low, start.high, guess)
                 bits = bits_for(start.low, start.high)
-                feeds.append((start.reg, as_reg(b, value, start.kind, start.varies, bits)))
+                feeds[start.reg] = as_reg(b, value, start.kind, start.varies, bits)
+                if start.varies and varies(value) and value.kind is start.kind and not guess:
+                    handed_on[value] = start
             return start
 
         for slot, start in self._starts.items():
             value = self._within_room(slot, start, self._value(onward, slot)) if onward else ABSENT
             merge(hand_on, start, value)
         for target, before in zip(c.targets, waiting, strict=True):
-            self._gather(target, before, feeds)
-        fed = {phi for phi, _ in feeds}
-        for phi, value in feeds + [(phi, phi) for phi, _ in self._head.phis if phi not in fed]:
-            b.feed(self._head, phi, value)
+            self._gather(target, before, feeds, handed_on)
+        for phi, _ in self._head.phis:
+            b.feed(self._head, phi, feeds.get(phi, phi))
         after = b.new_block()
         b.fork(numbers.any_lane(b, again), self._head, after)
         b.block = after
         if not self._is_in_step:
             raise Dead
 
-    def _gather(self, target: Target, before: int, feeds: list[tuple[Reg, Reg]]) -> None:
+    def _gather(self, target: Target, before: int, feeds: dict[Reg, Reg], handed_on: dict[Number, Number]) -> None:
         """Lanes leave in different turns, so their variables are collected from turn to turn."""
         b, groups = self.b, target.waiting[before:]
         if not groups:
@@ -298,18 +300,20 @@ class _Loop:
         def collected(value: Value, _: Any = None) -> Value:
             if not isinstance(value, Number):
                 return value
+            if start := handed_on.get(value):  # it need only stay as it is once its lane has left
+                kept = numbers.select(b, Number(bool, self._lanes, True), value, start)
+                feeds[start.reg] = as_reg(b, kept, start.kind, True, bits_for(start.low, start.high))
+                return kept
             type = numbers.type_of(b, value.kind, True, bits_for(value.low, value.high))
             so_far = self._phi(Reg(type, "zeroinitializer"))
             earlier = Number(value.kind, so_far, True, value.low, value.high, value.whole_size)
             total = numbers.select(b, lanes, value, earlier)
-            feeds.append(
-                (so_far, as_reg(b, total, value.kind, True, bits_for(value.low, value.high)))
-            )
+            feeds[so_far] = as_reg(b, total, value.kind, True, bits_for(value.low, value.high))
             return total
 
         gone = Number(bool, self._phi(literal(b.vector("i8"), 0)), True)
         all_gone = numbers.either(b, gone, lanes)
-        feeds.append((gone.reg, as_reg(b, all_gone, bool, True)))
+        feeds[gone.reg] = as_reg(b, all_gone, bool, True)
         variables = {}
         for slot, value in leaving.items():
             if value is self._entry.get(slot) and not (_is_memory(slot) and slot in self._shapes):

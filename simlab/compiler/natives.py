@@ -129,6 +129,14 @@ def _frozen(c: "Evaluator", value: Value) -> Value:
     return sequences.as_list(c, value, is_tuple=True) if isinstance(value, List) else value
 
 
+@writes(portable.never_negative)
+def _never_negative(c: "Evaluator", x: Value) -> Value:
+    found = numbers.within(c.b, x, 0, max(span(x)[1], 0))
+    if isinstance(found, Number):
+        found.sum_of = x.sum_of
+    return found
+
+
 @writes(portable.are_small)
 def _are_small(c: "Evaluator", values: Value) -> bool:
     items = sequences.unpacked(c, values)

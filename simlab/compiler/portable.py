@@ -54,6 +54,11 @@ def are_small(values: Any) -> bool:
     return False
 
 
+def never_negative(number: int) -> int:
+    """The same number. The caller vouches for it, which spares compiled code a check."""
+    return number
+
+
 def random_bits(key: Key, stream: int, count: int) -> int:
     """32 bits for the draw of this number in this stream: three rounds of a Feistel network."""
     left = (count + key[0]) & 0xFFFF

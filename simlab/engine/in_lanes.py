@@ -2,7 +2,7 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from numbers import Real
 from typing import Any
@@ -23,12 +23,14 @@ from simlab.kit.declared import built_in_for
 from simlab.kit.fields import Remembered, piles_in, worked_out
 from simlab.kit.strategy import Strategy
 
+_HEAD = replace(BLOCK, is_fixed=True)
+
 
 def _address(c: Evaluator, name: str, *index: Value) -> Reg:
     flat: Value = 0
     for size, position in zip(HEAD[name].shape, index, strict=True):
         flat = c.operate(operator.add, c.operate(operator.mul, flat, size), position)
-    start = c.b.op("ptr", f"getelementptr i8, {{0}}, i64 {OFFSETS[name]}", BLOCK)
+    start = c.b.op("ptr", f"getelementptr i8, {{0}}, i64 {OFFSETS[name]}", _HEAD)
     return c.b.op("ptr", "getelementptr i64, {0}, {1}", start, as_reg(c.b, flat, int, False))
 
 
@@ -113,7 +115,7 @@ class Games(Symbolic):
     def _count(self, c: Evaluator, name: str, *index: Value) -> Value:
         count = c.operate(operator.add, memory.read(c, self.cells[name], index), 1)
         memory.write(c, self.cells[name], index, count)
-        return numbers.within(c.b, count, 0, self.cells[name].high)
+        return memory.read(c, self.cells[name], index)
 
     def _next_draw(self, c: Evaluator, pile: Value) -> tuple[Value, Value]:
         if not isinstance(pile, memory.Stored):

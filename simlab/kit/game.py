@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from simlab.compiler import source
-from simlab.compiler.portable import Key, below, folded, frozen
+from simlab.compiler.portable import Key, below, folded, frozen, never_negative
 from simlab.compiler.reach import claim
 from simlab.kit import limits, registry, views
 from simlab.kit.choosing import weighted
@@ -69,8 +69,8 @@ class Game:
         if not 1 <= faces <= MOST_FACES:
             raise ValueError(f"a die has 1 to {MOST_FACES:,} faces, not {faces}")
         self._note_step("chance")
-        self._rolls = number = self._rolls + 1
-        return below(self._dice_key, 0, number, faces) + 1
+        self._rolls += 1
+        return below(self._dice_key, 0, self._rolls, faces) + 1
 
     def draw(self, counts: list[int]) -> int:
         """Take a card at random from these counts by kind, and return its kind."""
@@ -82,8 +82,8 @@ class Game:
             )
         self._note_step("chance")
         kind = self._drawn(counts, cards, total)
-        for each, left in enumerate(cards):  # in lanes, this is quicker than counts[kind] -= 1
-            counts[each] = max(left - (each == kind), 0)
+        for each in tuple(range(len(cards))):  # in lanes, this is quicker than counts[kind] -= 1
+            counts[each] = never_negative(counts[each] - (each == kind))
         return kind
 
     def end_round(self, **instead: Any) -> None:

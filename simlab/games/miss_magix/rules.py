@@ -68,7 +68,7 @@ class MissMagix(Game):
         """Those who share a claim roll until one or none has it. Returns who rolled a heart."""
         stars, logos, _ = self.rules.die
         hearts = [False for _ in self.seats]
-        while any(rolling := [c != NO_COLOUR and claims.count(c) > 1 for c in claims]):
+        while any(rolling := contested(claims)):
             for seat in self.seats:
                 if rolling[seat] and (face := self.roll(sum(self.rules.die))) > stars:
                     claims[seat] = NO_COLOUR
@@ -99,3 +99,8 @@ class MissMagix(Game):
     def perfect_play(self) -> Any:
         refuse_if_changed(self, "nash")
         return equilibrium.table_for(self.rules, self.players, solving.get())
+
+
+def contested(claims: list[int]) -> tuple[bool, ...]:
+    """By seat, whether a rival has the same claim."""
+    return tuple([claim != NO_COLOUR and claims.count(claim) > 1 for claim in claims])
