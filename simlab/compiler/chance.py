@@ -76,18 +76,21 @@ def fraction(c: Flow, key: tuple[Value, ...], stream: Value, count: Value) -> Va
 
 
 def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: Value) -> Value:
-    b, limit = c.b, numbers.within(c.b, limit, 1, 2**31 - 1)
-    most = span(limit)[1]
-    if most >= 2**15:
-        product = calculate(c, operator.mul, random_bits(c, key, stream, count), limit)
-        return calculate(c, operator.rshift, product, 32)
-    half = _Halves(c)
-    high, low = half.random(key, stream, count)
-    rest = half("mul", high, limit)
+    limit = numbers.within(c.b, limit, 1, 2**31 - 1)
+    if span(limit)[1] < 2**15:
+        return _digits(c, _Halves(c).random(key, stream, count), limit, 1)[0]
+    product = calculate(c, operator.mul, random_bits(c, key, stream, count), limit)
+    return calculate(c, operator.rshift, product, 32)
 
-    def may_carry() -> Reg | None:
-        """The low bits matter only where the rest is within `limit` of overflowing."""
-        return numbers.any_beyond(b, rest, "ugt", -most) if most < 2**7 else None
+
+def two_below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: Value) -> Value:
+    limit = numbers.within(c.b, limit, 1, portable.MOST_FOR_TWO)
+    return _digits(c, _Halves(c).random(key, stream, count), limit, 2)
+
+
+def _digits(c: Flow, halves: tuple[Reg, Reg], base: Value, places: int) -> tuple[Value, ...]:
+    """The first digits of the fraction that has these 32 bits after the point."""
+    b, half, most = c.b, _Halves(c), span(base)[1]
 
     def narrowed(reg: Reg) -> Reg:
         if most > 2**7:
@@ -96,10 +99,24 @@ def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: V
             reg = b.intrinsic(which, reg, literal(reg.type, end))
         return numbers.resize(b, reg, b.vector("i8"))
 
-    found = narrowed(half.upper(high, limit))
+    def may_carry() -> Reg | None:
+        """The low bits matter only where the rest is close to overflowing."""
+        size = most if numbers.varies(base) else base
+        reach = size if places == 1 else calculate(c, operator.mul, size, size)
+        start = calculate(c, operator.sub, 0, reach)
+        return numbers.any_beyond(b, rest, "ugt", start) if most < 2**7 else None
+
+    (rest, low), rough, exact = halves, [], []
+    for _ in range(places):
+        rough.append(narrowed(half.upper(rest, base)))
+        rest = half("mul", rest, base)
     with b.skippable(may_carry, is_rare=True):
-        total = half("add", rest, half.upper(low, limit))
-        template = f"%own = icmp ult {{0}}, {{1:v}}\nzext {b.vector('i1')} %own to {total.type}"
-        carry = narrowed(b.op(total.type, template, total, rest))
-        exact = b.op(found.type, "add {0}, {1:v}", found, carry, pure=False)
-    return numbers.whole(b, b.or_if_skipped(exact, found), 0, most - 1)
+        high = halves[0]
+        for _ in range(places):
+            total = half("add", half("mul", high, base), half.upper(low, base))
+            template = f"%own = icmp ult {{0}}, {{1:v}}\nzext {b.vector('i1')} %own to {total.type}"
+            carry = b.op(total.type, template, total, half("mul", high, base))
+            exact.append(narrowed(half("add", half.upper(high, base), carry)))
+            high, low = total, half("mul", low, base)
+    found = map(b.or_if_skipped, exact, rough)
+    return tuple(numbers.whole(b, digit, 0, most - 1) for digit in found)

@@ -56,7 +56,6 @@ class Evaluator(Flow):
         self.notes: dict[str, Any] = {}  # JSON values that are kept with the code
         self.looped_over: list[Indexed] = []
         self.resized: list[Hashable] = []  # the form of each list whose length has been changed
-        self.loop_born = -1  # what is older comes from outside the innermost real loop
         self.jumps: list[tuple[Target, Target]] = []  # for break and continue
         self.returns: dict[Frame, Target] = {}
         self.consumers: dict[Frame, Callable[[Value], None]] = {}

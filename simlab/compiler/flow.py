@@ -58,6 +58,7 @@ class Flow:
         self.places: list[Place] = []  # the line in hand of each function that is being called
         self.reads: set[str] = set()  # cells by name, and attributes as Class.name
         self.tested: Flag = True  # dear code is skipped unless one of these lanes is in play
+        self.loop_born = -1  # what is older comes from outside the innermost real loop
         self.effects = 0  # counts the steps that are too dear to take for no lane
 
     @property
@@ -75,13 +76,23 @@ class Flow:
 
         return (x if test else y) if isinstance(test, bool) else merge(pick, x, y)
 
-    def _choose_variables(self, test: Flag, x: Variables, y: Variables) -> Variables:
+    def _choose_variables(
+        self, in_all: Flag, x: Variables, y: Variables, in_play: Flag = None
+    ) -> Variables:
+        """With the test for the lanes `in_play`, those that have left a loop keep their values."""
         merged = {}
         for slot in x | y:
             left, right = x.get(slot, ABSENT), y.get(slot, ABSENT)
             if left is right:
                 merged[slot] = left
-            elif isinstance(slot[0], Frame):
+                continue
+            is_outer = (
+                in_play
+                and slot is not _RESULT
+                and getattr(slot[0], "born", self.loop_born) < self.loop_born
+            )
+            test = in_play if is_outer else in_all
+            if isinstance(slot[0], Frame):
                 merged[slot] = self.choose(test, x.get(slot, UNSET), y.get(slot, UNSET))
             elif slot[1] is None:
                 merged[slot] = self.choose(
@@ -128,7 +139,12 @@ class Flow:
         if len(ends) == 2:
             self.mask = either(b, self.mask, ends[1][0])
             first, second = ({**each, _RESULT: result} for _, each, result in ends)
-            self.variables = self._choose_variables(test, first, paired(first, second, since))
+            self.variables = self._choose_variables(
+                test,
+                first,
+                paired(first, second, since),
+                both(b, mask, test) if test.varies else None,
+            )
             value = self.variables.pop(_RESULT)
         if self._waiting() == waiting:
             self.mask = mask

@@ -222,7 +222,9 @@ class _Loop:
         size = whole_size(*given) if kind is float else None
         if size and isinstance(old, _Shape) and old.whole_size not in (None, size):
             size = max(size, numbers.MOST)
-        return _Shape(kind, Reg("", ""), varies(*given), low, high, size, growths=growths, guess=guess)
+        return _Shape(
+            kind, Reg("", ""), varies(*given), low, high, size, growths=growths, guess=guess
+        )
 
     def _with_room(self, slot: Slot, old: Value, shape: Value) -> Value:
         """A list that grows with every turn gets a guess at its greatest length."""
@@ -290,7 +292,9 @@ class _Loop:
         if not self._is_in_step:
             raise Dead
 
-    def _gather(self, target: Target, before: int, feeds: dict[Reg, Reg], handed_on: dict[Number, Number]) -> None:
+    def _gather(
+        self, target: Target, before: int, feeds: dict[Reg, Reg], handed_on: dict[Number, Number]
+    ) -> None:
         """Lanes leave in different turns, so their variables are collected from turn to turn."""
         b, groups = self.b, target.waiting[before:]
         if not groups:
@@ -302,7 +306,9 @@ class _Loop:
                 return value
             if start := handed_on.get(value):  # it need only stay as it is once its lane has left
                 kept = numbers.select(b, Number(bool, self._lanes, True), value, start)
-                feeds[start.reg] = as_reg(b, kept, start.kind, True, bits_for(start.low, start.high))
+                feeds[start.reg] = as_reg(
+                    b, kept, start.kind, True, bits_for(start.low, start.high)
+                )
                 return kept
             type = numbers.type_of(b, value.kind, True, bits_for(value.low, value.high))
             so_far = self._phi(Reg(type, "zeroinitializer"))

@@ -77,7 +77,9 @@ def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
 def link(object_file: bytes) -> int:
     """The address of its function."""
     with lock:
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine(), _is_close_together() or None)
+        engine = llvm.create_mcjit_compiler(
+            llvm.parse_assembly(""), _machine(), _is_close_together() or None
+        )
         engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
         engine.finalize_object()
         _engines.append(engine)

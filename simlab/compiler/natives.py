@@ -117,6 +117,9 @@ writes(operator.index)(lambda c, x: arithmetic.to_whole(c, sequences.whole_numbe
 writes(operator.itemgetter)(lambda c, index: Builtin(lambda c, owner: c.item(owner, index)))
 writes(operator.attrgetter)(lambda c, name: Builtin(lambda c, owner: c.attribute(owner, name)))
 writes(portable.below)(lambda c, key, *rest: chance.below(c, sequences.unpacked(c, key), *rest))
+writes(portable.two_below)(
+    lambda c, key, *rest: chance.two_below(c, sequences.unpacked(c, key), *rest)
+)
 writes(portable.fraction)(
     lambda c, key, *rest: chance.fraction(c, sequences.unpacked(c, key), *rest)
 )

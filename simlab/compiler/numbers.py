@@ -37,6 +37,7 @@ class Number:
     whole_size: int | None = None  # of a float: how large an int Python may have in its place
     sum_of: tuple[Any, str, Any] | None = None  # how it came about, if by "add" or "sub"
     choice_of: tuple[Any, Any, Any] | None = None  # or if by `select`
+    implies: frozenset[Reg] = frozenset()  # of a flag: others that are set wherever it is
     wide: Reg | None = None  # of a flag that comes from floats: the same with 64 bits in each lane
 
     def __post_init__(self) -> None:
@@ -190,7 +191,9 @@ def blend(b: Builder, mask: Flag, x: Reg, y: Reg) -> Reg:
     bits = bits_of(x.type)
     wide = _as_mask(b, mask, bits)
     if y.name in (literal(wide.type, 0).name, _ZERO):
-        return _seen_as(b, b.op(wide.type, "and {0}, {1:v}", _seen_as(b, x, wide.type), wide), x.type)
+        return _seen_as(
+            b, b.op(wide.type, "and {0}, {1:v}", _seen_as(b, x, wide.type), wide), x.type
+        )
     if bits != 16:
         return _with_truth(b, x.type, "select BITS, {1}, {2}", wide, x, y)
     halves = f"<{2 * b.width} x i8>"  # x86 has no instruction that blends 16 bits by their sign
@@ -210,12 +213,17 @@ def first_lane(b: Builder, x: Flag) -> Reg:
     return b.intrinsic("cttz", lanes, literal("i1", "true"))
 
 
-def any_beyond(b: Builder, reg: Reg, test: str, end: int) -> Reg:
+def any_beyond(b: Builder, reg: Reg, test: str, end: Value) -> Reg:
     """Whether any lane is "slt", "sgt" or "ugt" this number."""
     few = _folded(b, {"slt": "smin", "sgt": "smax", "ugt": "umax"}[test], reg)
     count = few.type[1:].split()[0]
     flags = f"%own = icmp {test} {{0}}, {{1:v}}\nbitcast <{count} x i1> %own to i{count}"
-    return b.op("i1", "icmp ne {0}, 0", b.op(f"i{count}", flags, few, literal(few.type, end)))
+    ends = (
+        _folded(b, "smax", as_reg(b, end, int, True, bits_of(reg.type)))
+        if isinstance(end, Number)
+        else literal(few.type, end)
+    )
+    return b.op("i1", "icmp ne {0}, 0", b.op(f"i{count}", flags, few, ends))
 
 
 def _folded(b: Builder, which: str, reg: Reg) -> Reg:
@@ -244,14 +252,22 @@ def logic(b: Builder, instruction: str, x: Flag, y: Flag) -> Number:
     # Both forms are written, as going from one to the other is dear. LLVM drops what is not used.
     wide = b.op(b.vector("i64"), template, _as_mask(b, x, 64), _as_mask(b, y, 64))
     if all(widths):
-        return Number(bool, _with_truth(b, left.type, f"sext BITS to {left.type}", wide), True, wide=wide)
+        return Number(
+            bool, _with_truth(b, left.type, f"sext BITS to {left.type}", wide), True, wide=wide
+        )
     return Number(bool, b.op(left.type, template, left, right), True, wide=wide)
 
 
 def both(b: Builder, x: Flag, y: Flag) -> Flag:
     if isinstance(x, bool):
         return x and y
-    return (y and x) if isinstance(y, bool) else x if x is y else logic(b, "and", x, y)
+    if isinstance(y, bool):
+        return y and x
+    if x is y or y.reg in x.implies or x.reg in y.implies:
+        return y if x.reg in y.implies else x
+    found = logic(b, "and", x, y)
+    found.implies = x.implies | y.implies | {x.reg, y.reg}
+    return found
 
 
 def either(b: Builder, x: Flag, y: Flag) -> Flag:

@@ -8,6 +8,7 @@ _F = TypeVar("_F", bound=Callable[..., Any])
 ROUNDS = 0x9E35, 0xD2B7, 0xA54F
 STREAM_STEP = 0x9E37
 LAP_STEP = 1021  # after each 65,536 draws, a stream goes on as the one so much further
+MOST_FOR_TWO = 127
 FOLDED: set[Any] = set()
 
 Key = tuple[int, int, int, int]  # 16 bits each
@@ -78,6 +79,11 @@ def _scrambled(half: int, round: int) -> int:
 def below(key: Key, stream: int, count: int, limit: int) -> int:
     """From 0 to `limit` - 1, for a limit from 1 to 2**31 - 1."""
     return random_bits(key, stream, count) * limit >> 32
+
+
+def two_below(key: Key, stream: int, count: int, limit: int) -> tuple[int, int]:
+    """For a limit from 1 to `MOST_FOR_TWO`."""
+    return divmod(below(key, stream, count, limit * limit), limit)
 
 
 def fraction(key: Key, stream: int, count: int) -> float:

@@ -25,7 +25,7 @@ from simlab.compiler.values import Refusal
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
-import os; _WIDTH_OF_FLOATS = int(os.environ.get('W',8))  # more would not stay in registers, and would take long to compile
+_WIDTH_OF_FLOATS = 8  # more would not stay in registers, and would take long to compile
 _programs: dict[str, "Program"] = {}
 Guesses = dict[str, Any]
 
@@ -78,7 +78,7 @@ def _toolchain() -> str:
 
 
 def file_name(key: str) -> str:
-    return hashlib.sha256((key + str(_WIDTH_OF_FLOATS) + _toolchain()).encode()).hexdigest()[:40] + ".code"
+    return hashlib.sha256((key + _toolchain()).encode()).hexdigest()[:40] + ".code"
 
 
 def _linked(key: str, stored: bytes) -> Program:
@@ -116,7 +116,9 @@ def _write(c: "Evaluator", write: Callable[["Evaluator"], None]) -> None:
 
 def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> Program:
     source.announce()
-    c, after = _written(source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else LANES)
+    c, after = _written(
+        source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else LANES
+    )
     if c.b.width < LANES and not c.b.has_floats:
         c, after = _written(source, inputs, guesses, LANES)
     object_file = native.assemble(groups.module_of(c.b, after), "run")

@@ -128,7 +128,9 @@ class Table(Indexed):
             self._load(b, type, b.op(scalar, f"extractelement {{0}}, i64 {lane}", positions), start)
             for lane in range(b.width)
         ]
-        return _joined(b, [_column(b, pairs[at : at + 4], fixed % 2) for at in range(0, b.width, 4)])
+        return _joined(
+            b, [_column(b, pairs[at : at + 4], fixed % 2) for at in range(0, b.width, 4)]
+        )
 
     def _number(self, b: Builder, reg: Reg) -> Value:
         varying = reg.type[0] == "<"

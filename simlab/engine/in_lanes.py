@@ -1,5 +1,6 @@
 """A game and its strategies as the compiler sees them."""
 
+import ast
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
@@ -13,7 +14,7 @@ from simlab.compiler.flow import BLOCK, Target
 from simlab.compiler.ir import Reg
 from simlab.compiler.numbers import Value, as_reg, compare, span
 from simlab.compiler.objects import bound, member_of
-from simlab.compiler.values import ABSENT, Builtin, Method, Refusal, Symbolic, bare
+from simlab.compiler.values import ABSENT, Builtin, Frame, Method, Refusal, Symbolic, bare
 from simlab.engine import ending
 from simlab.engine.block import HEAD, IN_A_STRATEGY, LANES, OFFSETS, PIECE_BITS
 from simlab.engine.layout import Layout
@@ -23,6 +24,7 @@ from simlab.kit.declared import built_in_for
 from simlab.kit.fields import Remembered, piles_in, worked_out
 from simlab.kit.strategy import Strategy
 
+_CAST = Frame(frozenset(), None, None, ast.Pass()), "cast"  # a variable that all methods share
 _HEAD = replace(BLOCK, is_fixed=True)
 
 
@@ -46,6 +48,11 @@ def _number(c: Evaluator, most: int, name: str, *index: Value) -> Value:
 def _store(c: Evaluator, name: str, value: Value) -> None:
     reg = value if isinstance(value, Reg) else as_reg(c.b, value, int, False)
     c.b.do("store {0}, {1}", reg, _address(c, name))
+
+
+def _swap_cast(c: Evaluator, *cast: Value) -> Value:
+    before, c.variables[_CAST] = c.variables.get(_CAST, (0, 0)), cast
+    return before
 
 
 @dataclass(eq=False)
@@ -74,6 +81,7 @@ class Games(Symbolic):
             "_answer": self._answer,
             "_next_draw": self._next_draw,
             "_remember": self._remember,
+            "_swap_cast": _swap_cast,
             "_count_step": lambda c: None,
             "_role_at": lambda c, seat: _number(
                 c, self.setting.players - 1, "roles", self._player_at(c, seat)
@@ -223,7 +231,7 @@ note_sizes: Any = Builtin(
 def write_game(c: Evaluator, layout: Layout) -> None:
     games, fields = Games(layout), layout.setting.declared.fields
     c.data.read(c.b, "shapes")
-    c.mask = True
+    c.mask, c.variables[_CAST] = True, (0, 0)
     for name, cells in layout.cells.items():
         if name in fields and fields[name].sight != "counter":
             memory.fill(c, cells, (), c.data.read(c.b, f"start.{name}"))
@@ -339,7 +347,9 @@ def write_strategy(
 
         def weights() -> Value:
             rate = mover.rater(strategy, arguments)
-            return sequences.unpacked(c, c.call(choosing.weights_of, rate, mover.legal, strategy.mixed))
+            return sequences.unpacked(
+                c, c.call(choosing.weights_of, rate, mover.legal, strategy.mixed)
+            )
 
         def only(choice: Value) -> Value:
             return tuple(c.compare(operator.eq, choice, each) for each in range(len(mover.legal)))

@@ -7,7 +7,15 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from simlab.compiler import source
-from simlab.compiler.portable import Key, below, folded, frozen, never_negative
+from simlab.compiler.portable import (
+    MOST_FOR_TWO,
+    Key,
+    below,
+    folded,
+    frozen,
+    never_negative,
+    two_below,
+)
 from simlab.compiler.reach import claim
 from simlab.kit import limits, registry, views
 from simlab.kit.choosing import weighted
@@ -65,12 +73,28 @@ class Game:
 
     def roll(self, faces: int) -> int:
         """From 1 to `faces`."""
-        faces = operator.index(faces)
-        if not 1 <= faces <= MOST_FACES:
-            raise ValueError(f"a die has 1 to {MOST_FACES:,} faces, not {faces}")
+        faces = _as_faces(faces)
         self._note_step("chance")
+        face, its_faces = self._swap_cast(0, 0)
+        if its_faces == faces:
+            return face
         self._rolls += 1
         return below(self._dice_key, 0, self._rolls, faces) + 1
+
+    def roll_dice(self, faces: int, rolling: Sequence[Any]) -> list[int]:
+        """A roll for each flag that is set, and 0 for the others. It is quicker than one by one."""
+        faces, flags = _as_faces(faces), tuple(rolling)
+        if faces > MOST_FOR_TWO:
+            return [self.roll(faces) if is_rolled else 0 for is_rolled in flags]
+        faces, pair, rolls = min(faces, MOST_FOR_TWO), (0, 0), []
+        self._rolls += (len(flags) + 1) // 2
+        for die, is_rolled in enumerate(flags):
+            if die % 2 == 0:
+                pair = two_below(self._dice_key, 0, self._rolls - die // 2, faces)
+            self._swap_cast(pair[die % 2] + 1, faces)  # a house rule's own `roll` still has its say
+            rolls.append(self.roll(faces) if is_rolled else 0)
+            self._swap_cast(0, 0)
+        return rolls
 
     def draw(self, counts: list[int]) -> int:
         """Take a card at random from these counts by kind, and return its kind."""
@@ -193,6 +217,11 @@ class Game:
             steps = f"{limits.MOST_STEPS:,} rolls, draws and decisions"
             raise limits.Endless(f"is still going after {steps}, which is the limit")
 
+    def _swap_cast(self, face: int, faces: int) -> tuple[int, int]:
+        """Keep a die that has been cast for the next roll, and return the one kept before."""
+        before, vars(self)["_cast"] = vars(self).get("_cast", (0, 0)), (face, faces)
+        return before
+
     def _next_draw(self, pile: list[int]) -> tuple[int, int]:
         """Each pile has its own stream, so its order does not depend on what else is drawn."""
         stream = pile.stream if isinstance(pile, StateList) else 0
@@ -210,6 +239,13 @@ class Game:
     def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
         self._times_asked[decision, seat] += 1
         return self._answerer(self, decision, seat, legal)
+
+
+def _as_faces(faces: int) -> int:
+    faces = operator.index(faces)
+    if not 1 <= faces <= MOST_FACES:
+        raise ValueError(f"a die has 1 to {MOST_FACES:,} faces, not {faces}")
+    return max(faces, 1)
 
 
 @folded

@@ -69,8 +69,8 @@ class MissMagix(Game):
         stars, logos, _ = self.rules.die
         hearts = [False for _ in self.seats]
         while any(rolling := contested(claims)):
-            for seat in self.seats:
-                if rolling[seat] and (face := self.roll(sum(self.rules.die))) > stars:
+            for seat, face in enumerate(self.roll_dice(sum(self.rules.die), rolling)):
+                if face > stars:
                     claims[seat] = NO_COLOUR
                     hearts[seat] = face > stars + logos
         return hearts
@@ -103,4 +103,7 @@ class MissMagix(Game):
 
 def contested(claims: list[int]) -> tuple[bool, ...]:
     """By seat, whether a rival has the same claim."""
-    return tuple([claim != NO_COLOUR and claims.count(claim) > 1 for claim in claims])
+    rivals = [claims[:seat] + claims[seat + 1 :] for seat in range(len(claims))]
+    return tuple(
+        [claim != NO_COLOUR and claim in rivals[seat] for seat, claim in enumerate(claims)]
+    )
