@@ -84,7 +84,7 @@ def _for_all_lanes(text: str, width: int) -> str:
 
 def _needed(b: Builder, given: set[str]) -> set[str]:
     """The registers that the function's effects and branches depend on."""
-    made_by, waiting = {}, []
+    made_by, waiting = dict[str, str](), list[str]()
     for block in b.blocks:
         made_by |= {reg.name: " ".join(ways) for reg, ways in block.phis}
         waiting.append(block.end)

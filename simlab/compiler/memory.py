@@ -43,6 +43,7 @@ _MOST_SELECTED = 14  # bytes for each lane; with more to choose from, each lane 
 _SCATTERED = """
 define internal {result} @{name}(ptr %base, <{n} x i32> %where, <{n} x i8> %mask{given}) noinline {{
   %places = alloca <{n} x i32>
+  %offsets = alloca <{n} x i32>
   %numbers = alloca <{n} x {t}>
   store <{n} x i32> %where, ptr %places
   store <{n} x {t}> {numbers}, ptr %numbers
@@ -60,17 +61,22 @@ look:
   %different = bitcast <{n} x i1> %differs to i{n}
   %strays = and i{n} %different, %lanes
   %together = icmp eq i{n} %strays, 0
-  br i1 %together, label %at_once, label %each
+  br i1 %together, label %at_once, label %apart
+apart:
+  %rows = mul <{n} x i32> %where, splat (i32 {lanes})
+  %cells = add <{n} x i32> %rows, <{each}>
+  store <{n} x i32> %cells, ptr %offsets
+  br label %each
 at_once:
   %row = getelementptr [{lanes} x {t}], ptr %base, i32 %common
   %old = load <{n} x {t}>, ptr %row, align 1
   {at_once}
 each:
-  %left = phi i{n} [%lanes, %look], [%rest, %each]
+  %left = phi i{n} [%lanes, %apart], [%rest, %each]
   %lane = call i{n} @llvm.cttz.i{n}(i{n} %left, i1 true)
-  %at = getelementptr i32, ptr %places, i{n} %lane
+  %at = getelementptr i32, ptr %offsets, i{n} %lane
   %place = load i32, ptr %at
-  %cell = getelementptr [{lanes} x {t}], ptr %base, i32 %place, i{n} %lane
+  %cell = getelementptr {t}, ptr %base, i32 %place
   %own = getelementptr {t}, ptr %numbers, i{n} %lane
   %number = load {t}, ptr {source}
   store {t} %number, ptr {target}
@@ -430,6 +436,7 @@ def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: 
         n=b.width,
         t=element,
         lanes=LANES,
+        each=", ".join(f"i32 {lane}" for lane in range(b.width)),
         result=type,
         given=f", {type} %given" * len(stored),
         numbers="%given" if stored else "zeroinitializer",

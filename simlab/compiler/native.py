@@ -1,7 +1,6 @@
 """Turns LLVM's text into machine code, and loads that. Loading needs no compiler, nor numba."""
 
 import os
-import sys
 import threading
 from functools import cache
 from typing import Any
@@ -39,15 +38,10 @@ def _machine() -> Any:
     llvm.initialize_native_asmprinter()
     name, features = processor()
     found = llvm.Target.from_triple(llvm.get_process_triple())
-    if _is_close_together():
-        return found.create_target_machine(name, features, 2, "pic", "small", jit=True)
     reloc = "static" if found.name.startswith("x86") else "default"
-    return found.create_target_machine(name, features, 2, reloc, "jitdefault", jit=True)
-
-
-def _is_close_together() -> bool:
-    """Whether code and constants are loaded side by side, which saves an instruction for each."""
-    return sys.platform == "linux" and llvm.get_process_triple().startswith("x86_64")
+    return found.create_target_machine(
+        name, features, opt=2, reloc=reloc, codemodel="jitdefault", jit=True
+    )
 
 
 def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
@@ -77,9 +71,7 @@ def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
 def link(object_file: bytes) -> int:
     """The address of its function."""
     with lock:
-        engine = llvm.create_mcjit_compiler(
-            llvm.parse_assembly(""), _machine(), _is_close_together() or None
-        )
+        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
         engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
         engine.finalize_object()
         _engines.append(engine)

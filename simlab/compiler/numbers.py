@@ -168,7 +168,7 @@ def flag(b: Builder, truth: Reg, is_of_floats: bool = False) -> Number:
 def _as_mask(b: Builder, x: Flag, bits: int) -> Reg:
     """All ones or all zeros, in lanes of this width."""
     if bits == 64 and getattr(x, "wide", None):
-        return x.wide  # type: ignore[no-any-return]
+        return x.wide
     if isinstance(x, bool):
         return literal(b.vector(f"i{bits}"), -x)
     return resize(b, as_reg(b, x, bool, True), b.vector(f"i{bits}"))

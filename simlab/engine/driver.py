@@ -13,13 +13,15 @@ from simlab.engine.block import HEAD, LANES, PIECE_BITS, PIECES, WHOLE_WIN
 
 _GAMMA, _FIRST, _SECOND = map(np.uint64, (keys.GAMMA, keys.FIRST, keys.SECOND))
 _BY_ROLE, _BY_SEAT, _SOLE, _TIED, _TIED_GAMES = range(5)  # in `deal`
+_LANE_STEPS = _GAMMA * np.arange(1, LANES + 1, dtype=np.uint64)
+_MOST_DEALS_IN_HAND = 256  # so that their counts of wins fit 16 bits
 _HALF_PIECE = 1 << (PIECE_BITS - 1)
 _OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy"}
 _jit = numba.njit(inline="always", **_OPTIONS)
 
 
 @intrinsic
-def call(_: Any, address: Any, block: Any, data: Any, first_lane: Any) -> Any:
+def call(_: Any, address: Any, block: Any, data: Any, lane: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         kind = ir.FunctionType(args[0].type, [arg.type for arg in args[1:]])
         return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
@@ -28,27 +30,46 @@ def call(_: Any, address: Any, block: Any, data: Any, first_lane: Any) -> Any:
 
 
 @_jit
-def _branch(state: Any, number: int) -> Any:
-    z = state + _GAMMA * np.uint64(number + 1)
+def _mixed(z: Any) -> Any:
     z = (z ^ (z >> np.uint64(30))) * _FIRST
     z = (z ^ (z >> np.uint64(27))) * _SECOND
     return z ^ (z >> np.uint64(31))
 
 
 @_jit
+def _step(state: Any, number: int) -> Any:
+    return state + _GAMMA * np.uint64(number + 1)
+
+
+@_jit
 def _make_keys(head: Any, key: Any, purpose: int) -> None:
     """Lanes that are not wanted repeat a game that is, so that the game needs no mask."""
-    state, first = _branch(_branch(head.seed, 0), purpose), head.number * LANES
+    state, first = _mixed(_step(_mixed(_step(head.seed, 0)), purpose)), head.number * LANES
+    start = _step(state, first - 1)
     for lane in range(LANES):
-        head.whole_key[lane] = _branch(state, first + lane)
+        head.whole_key[lane] = _mixed(start + _LANE_STEPS[lane])
     if first < head.first_deal or first + LANES > head.end_deal:
         for lane in range(LANES):
-            head.whole_key[lane] = _branch(
-                state, min(max(first + lane, head.first_deal), head.end_deal - 1)
-            )
-    for lane in range(LANES):
-        for quarter in range(4):
-            key[quarter, lane] = head.whole_key[lane] >> np.uint64(16 * quarter)
+            deal = min(max(first + lane, head.first_deal), head.end_deal - 1)
+            head.whole_key[lane] = _mixed(_step(state, deal))
+    _split(key.ctypes.data, head.whole_key.ctypes.data)
+
+
+@intrinsic
+def _split(_: Any, quarters: Any, words: Any) -> Any:
+    """Turns a word for each lane into four rows of 16 bits, the lowest first."""
+
+    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+        kind = ir.VectorType(ir.IntType(16), 4 * LANES)
+        target, source = (builder.inttoptr(arg, kind.as_pointer()) for arg in args)
+        found = builder.load(source, align=8)
+        for _ in range(2):  # evens before odds
+            order = [*range(0, 4 * LANES, 2), *range(1, 4 * LANES, 2)]
+            picks = ir.Constant(ir.VectorType(ir.IntType(32), 4 * LANES), order)
+            found = builder.shuffle_vector(found, found, picks)
+        builder.store(found, target, align=2)
+
+    return types.void(quarters, words), emit
 
 
 @_jit
@@ -124,8 +145,9 @@ def _play_chunk(block: Any) -> int:
     for number in range(head.first_deal // LANES, (head.end_deal + LANES - 1) // LANES):
         head.number = number
         first, end = head.first_deal - number * LANES, head.end_deal - number * LANES
+        low, high = np.int8(max(first, 0)), np.int8(min(end, LANES))
         for lane in range(LANES):
-            head.active[lane] = -((first <= lane) & (lane < end))
+            head.active[lane] = -1 if low <= np.int8(lane) < high else 0
         _make_keys(head, head.card_key, 0)
         for rotation in range(head.rotations):
             head.rotation = rotation
@@ -141,9 +163,10 @@ def _play_chunk(block: Any) -> int:
         _add_squares(head, _BY_SEAT, head.players, head.seat_squares)
         _close_deal(head, _BY_ROLE, head.role_count, head.role_share)
         _close_deal(head, _BY_SEAT, head.players, head.seat_share)
-        _close_deal(head, _SOLE, head.role_count, head.role_sole)
-        _close_deal(head, _TIED, head.role_count, head.role_tied)
-        _close_deal(head, _TIED_GAMES, 1, head.tied_games)
+        if number % _MOST_DEALS_IN_HAND == 0 or end <= LANES:
+            _close_deal(head, _SOLE, head.role_count, head.role_sole)
+            _close_deal(head, _TIED, head.role_count, head.role_tied)
+            _close_deal(head, _TIED_GAMES, 1, head.tied_games)
     return 0
 
 

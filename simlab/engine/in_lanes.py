@@ -147,6 +147,14 @@ class Games(Symbolic):
         behind = c.operate(operator.sub, players, _number(c, players - 1, "rotation"))
         return c.operate(operator.mod, c.operate(operator.add, seat, behind), players)
 
+    def _seats_of(self, c: Evaluator, player: int, decision: int) -> Value:
+        """As bits, those that this player's code answers for in this rotation."""
+        players, everyone = self.setting.players, 2**self.setting.players - 1
+        group = _number(c, everyone, "answers_for", player, decision)
+        moved = c.operate(operator.lshift, group, _number(c, players - 1, "rotation"))
+        round_the_table = c.operate(operator.or_, moved, c.operate(operator.rshift, moved, players))
+        return c.operate(operator.and_, round_the_table, everyone)
+
     def _answer(self, c: Evaluator, name: str, seat: Value, legal: tuple[Value, ...]) -> Value:
         b, declared = c.b, self.setting.declared
         decision, seat = (
@@ -165,14 +173,13 @@ class Games(Symbolic):
         self._hand_over(c, "_seat", seat)
         for option, flag in enumerate(legal):
             self._hand_over(c, "_legal", flag, option)
-        player = self._player_at(c, seat)
         if not numbers.varies(seat):
             _store(c, "mover", seat)
-            self._call(c, player, decision)
+            self._call(c, self._player_at(c, seat), decision)
         else:
-            bit = c.operate(operator.lshift, 1, player)
+            bit = c.operate(operator.lshift, 1, seat)
             for each in range(self.setting.players):
-                group = _number(c, 2**self.setting.players - 1, "answers_for", each, decision)
+                group = self._seats_of(c, each, decision)
 
                 def ask(group: Value = group, each: int = each) -> None:
                     c.when(
@@ -244,9 +251,9 @@ def write_game(c: Evaluator, layout: Layout) -> None:
 def _checked(rating: Any, is_yes_or_no: bool, mixed: bool) -> Any:
     if not isinstance(rating, Real):
         raise TypeError
-    if is_yes_or_no or mixed:
-        if not 0 <= rating <= (1 if is_yes_or_no else choosing.LARGEST_WEIGHT):  # type: ignore[operator]
-            raise ValueError
+    most = 1 if is_yes_or_no else choosing.LARGEST_WEIGHT
+    if (is_yes_or_no or mixed) and not 0 <= rating <= most:  # type: ignore[operator]
+        raise ValueError
     return rating
 
 
@@ -285,7 +292,12 @@ class Mover:
 
     def if_asked(self, answer: Callable[[], None]) -> None:
         c = self._c
-        c.branch(memory.read(c, self._cells["_asked"]), answer, lambda: None)
+        asked = memory.read(c, self._cells["_asked"])
+        if c.b.width < LANES:
+            c.branch(asked, answer, lambda: None)
+        else:  # a game never asks for nothing
+            c.mask = c.tested = asked
+            answer()
         c.notes["is_by_chance"] = "a random number" in c.reads
 
     def rater(self, strategy: Strategy, arguments: dict[str, Value]) -> Builtin:

@@ -28,8 +28,8 @@ def weights_of(rate: Callable[[int], Any], legal: Sequence[bool], mixed: bool) -
         ]
     worst = min(ratings) if are_small(ratings) else -math.inf
     ratings = [rating if allowed else worst for rating, allowed in zip(ratings, legal, strict=True)]
-    if any([rating != rating for rating in ratings]):
-        raise ValueError
+    if any(is_nan := [rating != rating for rating in ratings]):
+        raise ValueError(f"option {is_nan.index(True)} is rated NaN")
     best = max(ratings)
     if not are_small(ratings):
         best *= 1 - TIE_TOLERANCE if best > 0 else 1 + TIE_TOLERANCE
