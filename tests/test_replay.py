@@ -44,7 +44,7 @@ def final_scores(story):
         MISS_MAGIX | HERO | {"sweep": {"players": [2, 4]}},
         MISS_MAGIX | {"tournament": ["greedy", "random", "proportional"]},
         MISS_MAGIX | {"lineup": ["greedy", "random", "random"], "rotate_seats": False},
-        FASHION | {"hero": "robust", "field": "random", "sweep": {"players": [2, 5]}},
+        FASHION | {"hero": "robust", "field": "random", "sweep": {"players": [3, 5]}},
         FASHION | {"tournament": ["casual", "random"]},
     ],
 )

@@ -153,11 +153,13 @@ def _complete_results(folder: Folder) -> StoredRun:
 
 
 def _table(content: bytes) -> "pd.DataFrame":
-    """A column at a time, or a large table would be in memory twice."""
     import pandas as pd
     from pyarrow import parquet
 
     file = parquet.ParquetFile(io.BytesIO(content))
+    if file.metadata.num_rows < 100_000:
+        return file.read().to_pandas()
+    # A column at a time, or a large table would be in memory twice.
     columns = {name: file.read([name]).to_pandas()[name] for name in file.schema_arrow.names}
     return pd.DataFrame(columns, copy=False)
 

@@ -2,6 +2,7 @@ import math
 
 import pytest
 
+from simlab.analysis.tournament import tables as tournament_tables
 from tests.analysis import coverage
 from tests.analysis.playing import over_seeds
 
@@ -27,7 +28,8 @@ def test_intervals_cover_with_few_games(name, deals):
     assert coverage.MEASURES[name](deals, SEEDS) >= 0.95 - tolerance(SEEDS)
 
 
-def test_tournament_intervals_cover():
+def test_tournament_intervals_cover(monkeypatch):
+    monkeypatch.setattr(tournament_tables, "_FEWEST_LANES", 65)  # these two are not resampled
     seeds, pool = 250, ["greedy", "proportional", "random"]
     scenario = {"game": "miss_magix", "players": 2, "tournament": pool, "games": 4000}
     greedy = over_seeds(scenario, seeds)["rankings"].query("strategy == 'greedy'")

@@ -1,6 +1,7 @@
 import random
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -40,9 +41,14 @@ SCENARIOS = {
 }
 
 
+@cache
+def swept(name):
+    return simlab.sweep(SCENARIOS[name]).tables
+
+
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_tables_survive_parquet(name, tmp_path):
-    plan, tables = read_plan(SCENARIOS[name]), simlab.sweep(SCENARIOS[name]).tables
+    plan, tables = read_plan(SCENARIOS[name]), swept(name)
     assert sorted(tables) == sorted(table_names(plan))
     front = list(dict.fromkeys(["cell", "players", *plan.columns]))
     for table in tables.values():
@@ -58,7 +64,7 @@ def test_every_column_is_documented(name):
     manual = (Path(__file__).parents[2] / "docs" / "results.md").read_text()
     sections = {re.match(r"\w+", part)[0]: part for part in manual.split("### `")[1:]}
     front = {"cell", "players", *read_plan(SCENARIOS[name]).columns}
-    for title, table in simlab.sweep(SCENARIOS[name]).tables.items():
+    for title, table in swept(name).items():
         assert [c for c in table if c not in front and f"`{c}`" not in sections[title]] == []
 
 

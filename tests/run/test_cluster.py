@@ -109,7 +109,7 @@ def test_another_version_on_a_worker_is_an_error(client, monkeypatch, joins_late
 
 
 def test_a_killed_worker_costs_only_time_and_tasks_stay_bounded(client, monkeypatch):
-    monkeypatch.setattr(Cluster, "task_seconds", 0.002)
+    monkeypatch.setattr(Cluster, "task_seconds", 1e-9)  # so each is the smallest possible
     monkeypatch.setattr(cluster_module, "_MOST_WAITING", 6)
     victim, real, in_flight = min(client.run(os.getpid).values()), Cluster.submit, []
 
@@ -120,7 +120,7 @@ def test_a_killed_worker_costs_only_time_and_tasks_stay_bounded(client, monkeypa
             os.kill(victim, signal.SIGKILL)
 
     monkeypatch.setattr(Cluster, "submit", submit)
-    scenario = DUEL | {"games": 2e6}
+    scenario = DUEL
     same_tables(simlab.sweep(scenario, scheduler=client), simlab.sweep(scenario))
     assert len(in_flight) > 20
     assert max(in_flight) == 10

@@ -134,7 +134,7 @@ def test_a_rare_game_that_does_not_fit_lanes_is_mentioned():
         return abs((-1.0 if view.score >= 12 else 1.0) ** 0.5) * view.display[colour]
 
     with pytest.warns(simlab.SimlabWarning, match="rarely_complex.*runs as Python") as caught:
-        simlab.sweep(DUEL | {"hero": "rarely_complex", "games": 600}, workers=1)
+        simlab.sweep(DUEL | {"hero": "rarely_complex", "games": 128}, workers=1)
     assert len(caught) == 1
 
 

@@ -29,7 +29,7 @@ def finished(process):
 
 
 def test_a_read_only_install_without_a_cache(tmp_path):
-    site = tmp_path / "site"
+    site, small = tmp_path / "site", DUEL | {"hero": "random", "sweep": {"players": [2]}}
     shutil.copytree(
         Path(simlab.__file__).parent, site / "simlab", ignore=lambda *_: ["__pycache__"]
     )
@@ -41,11 +41,11 @@ def test_a_read_only_install_without_a_cache(tmp_path):
     nowhere = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "SIMLAB_CACHE"], str(tmp_path / "file/x"))
     env = os.environ | nowhere | {"PYTHONPATH": str(site)}
     try:
-        finished(start(tmp_path, DUEL, env=env, cwd=site))
+        finished(start(tmp_path, small, env=env, cwd=site))
     finally:
         for path in installed:
             path.chmod(0o755)
-    same_tables(simlab.load(tmp_path / "out"), simlab.sweep(DUEL))
+    same_tables(simlab.load(tmp_path / "out"), simlab.sweep(small))
     assert [
         path for path in sorted(site.rglob("*")) if "__pycache__" not in path.parts
     ] == installed

@@ -11,15 +11,15 @@ from tests.run.support import DUEL, store
 
 
 def test_recording_takes_little_more_memory_than_its_table(tmp_path):
-    scenario = {"game": "fashion", "players": 4, "hero": "casual", "field": "casual"}
-    store(scenario | {"games": 4, "record": 4}, tmp_path)
+    scenario = {"game": "fashion", "players": 3, "hero": "casual", "field": "casual"}
+    store(scenario | {"games": 3, "record": 3}, tmp_path)
     tracemalloc.start()
     try:
-        games = store(scenario | {"games": 100_000, "record": 100_000}, tmp_path).games
+        games = store(scenario | {"games": 120_000, "record": 120_000}, tmp_path).games
         _, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()
-    assert len(games) == 400_000
+    assert len(games) == 360_000
     assert peak < 1.6 * games.memory_usage(deep=True).sum()
 
 

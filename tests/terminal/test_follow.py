@@ -145,4 +145,5 @@ def test_an_unfinished_game_is_not_lost_by_accident():
     assert "cards from the deck" in piped("advise --follow fashion")
     Path("fashion.game.yaml").write_text("entries: {")
     assert "cannot go on from fashion.game.yaml" in piped(FOLLOW, code=2)
-    assert "your hand" in piped("advise --follow fashion --fresh --against casual", "9", "2", "1")
+    again = "advise --follow fashion --fresh --against casual --set me=casual --set rules.months=3"
+    assert "your hand" in piped(again, "9", "2", "1")

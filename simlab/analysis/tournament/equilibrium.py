@@ -10,7 +10,7 @@ from scipy import optimize
 from simlab.analysis.tournament.payoffs import line_ups
 
 _NEGLIGIBLE = 1e-9
-_RANDOM_STARTS = 100
+_RANDOM_STARTS, _NEWTON_STEPS = 100, 4
 
 
 def reply_shares(payoffs: np.ndarray, players: int, mix: np.ndarray) -> np.ndarray:
@@ -63,9 +63,22 @@ def _balance(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray
 def _candidates(payoffs: np.ndarray, players: int, start: np.ndarray) -> Iterator[np.ndarray]:
     yield start
     yield from np.eye(len(start))
+    yield _polish(payoffs, players, start)
     yield _descend(payoffs, players, start)
     for other in np.random.default_rng(0).dirichlet(np.full(len(start), 0.5), _RANDOM_STARTS):
         yield _descend(payoffs, players, other)
+
+
+def _polish(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray:
+    """Newton's method makes all replies equal. From a nearby equilibrium it is far quicker."""
+    mix = start
+    for _ in range(_NEWTON_STEPS):
+        replies, slopes = reply_shares(payoffs, players, mix), _slopes(payoffs, players, mix)
+        system = np.vstack([slopes[1:] - slopes[0], np.ones(len(mix))])
+        mix = mix - np.linalg.lstsq(system, np.append(replies[1:] - replies[0], 0))[0]
+        if mix.min() < 0:
+            return start
+    return mix / mix.sum()
 
 
 def _descend(payoffs: np.ndarray, players: int, start: np.ndarray) -> np.ndarray:
