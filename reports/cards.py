@@ -114,8 +114,8 @@ def last_cards(moves: pd.DataFrame) -> dict[str, float]:
     rules = {
         "any card": 0 * gain,
         "most points for your colour": np.einsum("dkc,dc->dk", after, at.own.astype(int)),
-        "gain most on your rivals": gain,
-        "the same, and a card spent costs its colour 1": gain - sides,
+        "your points less your rivals’": gain,
+        "the same, and a card played costs its colour 1": gain - sides,
         "the same, then what you hold most of (the card)": gain - sides + at.hand / NEVER,
     }
     return {name: agreement(at.moves[known], rating[known]) for name, rating in rules.items()}
@@ -194,7 +194,7 @@ def fashion_part() -> list[Table]:
         as_table("Last in the row, once you and a rival have locked.", last_cards(moves)),
         as_table(
             "The last four lines: how often an expert plays a colour that it holds, earlier in the "
-            "row. The card’s order follows these, roughly.",
+            "row. The card simplifies this, and keeps your own colour back more than they do.",
             cards_played(moves),
         ),
     ]

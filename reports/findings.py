@@ -158,7 +158,7 @@ def quoted(results: simlab.Results, quote: Quote) -> tuple[str, list[str]]:
         blocks = [section.table, *section.body]
         tables = [block for block in blocks if isinstance(block, Table) and not block.folded]
         said = " ".join([section.answer, *section.warnings])
-        reading = [block for block in blocks if isinstance(block, str)]
+        reading = [block for block in blocks if isinstance(block, str) and max(quote.tables)]
         for block in said, *reading, *(t for n, t in enumerate(tables) if n in quote.tables):
             texts += paragraphs(block)
     return sections[quote.keys[0]].answer, texts

@@ -10,7 +10,7 @@ sweep:
   - players: &counts [2, 3, 4, 5]
     field: &rivals
       - robust
-      - {play: tactical, pick: outlook, lock: random}
+      - {play: tactical, pick: outlook, lock: random, label: random lockers}
     hero: [{play: tactical, pick: outlook, lock: margin}]
     hero.lock.lead: [0, 0.5, 1, 1.5, 2, 3, 4, 6]    # 0 locks at once
     hero.lock.by: [4, 8]

@@ -7,10 +7,11 @@ from simlab.games.fashion.view import View
 
 LEAD, MONTH = 2, 6
 CARD = {
-    "Count": "A colour’s points, plus your cards of it, plus 1 for a pair in the row.",
-    "Whose": "Till you lock, yours is the top free count. Till a rival does, theirs is next.",
-    "Lock": f"In month {MONTH}, or from month 2 on a lead of {LEAD}. But wait if all rivals have.",
-    "Last in the row": "Gain most on your rivals. A card spent costs its colour 1 point.",
+    "Count": "Add up each free colour: its points, your cards of it, 1 for a pair in the row.",
+    "Whose": "Until you lock, the top count is yours. Until a rival locks, the next is theirs.",
+    "Lock": f"When yours leads by {LEAD} (not in month 1), or in month {MONTH}. All rivals locked? "
+    "Wait.",
+    "Last in the row": "Play for your points less your rivals’. A card played costs its colour 1.",
     "Otherwise": "Keep your colour, but once locked, play it if the row has exactly one.",
     "Or else": "Play another colour that has a pair in the row.",
     "Failing that": "Play another that is not in the row, a rival’s first.",

@@ -44,26 +44,16 @@ def sections(study: Study) -> Iterator[Section]:
     bars = duels.assign(
         x=duels["duellists"].map("{} duellists".format), panel="die " + duels["die"]
     )
+    bars = bars.assign(value=bars["mine"])
+    chart = Chart("duels", "Your chance of winning a duel", "bars", bars, "you win")
+    every = Table("Every die, exact beside simulated", list(map(_row, duels.itertuples())), True)
     yield Section(
         "duels",
         "What are the odds of a duel?",
         f"With stars on {faces[0]} of {sum(faces)} faces, you win {mine} of duels against one "
         f"rival, and {nobody} end with no winner.",
         Table(f"Exact odds with die {die} (stars, logos, hearts)", odds),
-        [
-            Chart(
-                "duels",
-                "Your chance of winning a duel",
-                "bars",
-                bars.assign(value=bars["mine"]),
-                "you win",
-            ),
-            Table(
-                "Every die, exact beside simulated",
-                list(map(_row, duels.itertuples())),
-                True,
-            ),
-        ],
+        [*[chart] * (len(bars) > 1), every],
         _disagreement(study, duels[duels["duels"] > 0]),
         [_RULES],
         Place.QUESTION if study.swept_options == ["die"] else Place.GAME,

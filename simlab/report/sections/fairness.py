@@ -41,6 +41,13 @@ def _ranked(study: Study, cases: list[Case], sense: Sense) -> tuple[float, int, 
     return level, len(first), list(dict.fromkeys([*first, *(c for _, g in ranks for c in g)]))
 
 
+def _scoped(study: Study, first: Case, answer: str) -> str:
+    """Where rules are swept, an answer says which it is about."""
+    if not first.rules or first.rules != study.base_rules or first.rules in answer:
+        return answer
+    return words.fitting(f"Under the base rules, {answer[0].lower()}{answer[1:]}", answer)
+
+
 def _labelled(cases: list[Case]) -> tuple[str, list[str]]:
     return words.told_apart([case.parts for case in cases])
 
@@ -68,11 +75,12 @@ def seats(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     body: list[Chart | Table] = [Chart("seats", title, "bars", rows, caption=some)]
     if len(cases) > judged or level < 0:
         body.append(_seat_table(cases, shares, "Seats at every table"))
+    answer = _seat_answer(study, cases[:judged], shares[shares["case"] < judged], level)
     asked = any(case.cell.balance for case in cases) or all(case.alike for case in cases)
     yield Section(
         "seats",
         "Are the seats fair?",
-        _seat_answer(study, cases[:judged], shares[shares["case"] < judged], level),
+        _scoped(study, cases[0], answer),
         _seat_table(cases[:judged], shares) if level >= 0 else None,
         body,
         [_BY_WINS] * study.is_scored(cases[0]),
@@ -146,7 +154,7 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     yield Section(
         "balance",
         "What are the games like?",
-        " ".join(facts) if level >= 0 else "",
+        _scoped(study, cases[0], " ".join(facts)) if level >= 0 else "",
         Table(shared, [row | {"Table": label} for row, label in zip(rows, labels, strict=False)]),
         [rest] if len(cases) > judged else [],
         notes=[_MEANINGS] if "balance" in study.tables else [],
@@ -174,6 +182,7 @@ def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     )
     title, x_label = "Win share of one player who makes mistakes", "moves made at random (%)"
     chart = Chart("skill", title, "lines", rows, x_label=x_label)
+    answer = _scoped(study, cases[0], answer)
     yield Section("skill", "Skill or luck?", answer, body=[chart], place=Place.GAME + 3)
 
 

@@ -33,13 +33,18 @@ _NOUNS = {
     "Mean score": "the mean score",
 }
 _TITLE = "Did my rule change help?"
+_READING = (
+    "Under each figure stands its change from the base rules, with the range that luck leaves open "
+    "in brackets."
+)
 _METHOD = (
-    "Each set of rules is played on the same deals as the base rules. Under its figure stands the "
-    "change from them, with a 95% interval; shares change by percentage points. An arrow marks a "
+    "Each set of rules is played on the same deals as the base rules. The ranges are 95% "
+    "intervals, and shares change by percentage points. An arrow marks a "
     "change that luck does not explain, allowing for the number of figures, and that every seed "
     "agrees on.",
     "Seat advantage is the best seat’s win share less the worst seat’s, and the fairest rules have "
-    "the least. Comebacks are wins by a player who was behind at half time. Skill is the win share "
+    "the least. Luck alone gives a little of it. "
+    "Comebacks are wins by a player who was behind at half time. Skill is the win share "
     "that a player loses by moving at random. Those two need “balance: true”.",
 )
 
@@ -178,7 +183,8 @@ def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         f"Of the {len(swept):,} tables, the answer rests on the {judged} with the most sensible "
         f"play, and {len(found)} are shown. In Python, results.compare takes any two cells."
     )
-    body = [_in_full(each, figures) for each in found[:open_tables]]
+    body: list[str | Table] = [_READING]
+    body += [_in_full(each, figures) for each in found[:open_tables]]
     others = [
         {"Table": words.commas(*each.base.parts[:-1]), **row}
         for each in found[open_tables:]
@@ -276,7 +282,8 @@ def _fairest(found: list[Comparison], figures: int) -> str:
 
 def _name(table: Comparison, case: Case) -> str:
     tags = ["base"] * (case is table.base and case.rules != "base rules")
-    if case in table.fairest and len(table.fairest) < len(table.cases):
+    # Where most of the rules are among the fairest, saying so of each tells nothing.
+    if case in table.fairest and 2 * len(table.fairest) <= len(table.cases):
         tags.append("fairest" if len(table.fairest) == 1 else "among the fairest")
     tags += [case.parts[0]] * (case.players != table.base.players)
     return f"{case.rules}\n{words.commas(*tags)}".strip()

@@ -202,6 +202,8 @@ def _charts(study: Study, choices: list[Contest], lone: list[Entry], key: str) -
             entry.point(x=entry.name, series=entry.name, panel=panel, best=entry in best)
             for panel, contest in zip(panels, left, strict=True)
             for entry in contest.entries
+            # Of those that a curve has shown, the highest is enough.
+            if entry not in drawn or entry is next(e for e in contest.entries if e in drawn)
         ]
         title = words.commas(blank.title, shared)
         yield replace(blank, title=title, rows=pd.DataFrame(rows), caption=caption)

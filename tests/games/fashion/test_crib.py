@@ -67,7 +67,7 @@ def test_it_does_what_the_card_says(players):
 def test_the_card_is_short_and_has_the_numbers_that_were_read():
     assert len(CARD) <= 8
     assert max(len(line) for line in CARD.values()) <= 80
-    assert "month 6, or from month 2 on a lead of 2" in CARD["Lock"]
+    assert "by 2 (not in month 1), or in month 6" in CARD["Lock"]
 
 
 @pytest.mark.parametrize("players", [2, 3])  # its margin is larger with more

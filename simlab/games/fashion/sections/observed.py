@@ -44,7 +44,7 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
     seated = [(c, n, p) for c in cases for n, p in enumerate(c.cell.entrants) if not fixed_month(p)]
     seated.sort(key=lambda seat: (is_rule_of_thumb(seat[2]), -seat[2].budget))
     choosers = grouped(seated, lambda seat: (seat[0].names[seat[1]], seat[0].players))
-    rows, points, medians = [], [], []
+    rows, points, medians, firsts = [], [], [], []
     for (name, _), ((case, entrant, player), *_) in list(choosers.items())[:_MOST_CHOOSERS]:
         roles, forced = {role_of(cell, entrant) for cell in case.cells}, forced_month(case.cell)
         locks = study.rows("locks", [case])
@@ -58,6 +58,10 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
             games = study.rows("games", [case])
             leads = games["lock_lead"][games["role"].isin(roles) & (games["lock_month"] < forced)]
             row["Typical lead"] = words.number(leads.dropna().median())
+            if case.alike and len(games):
+                first = games.groupby(["cell", "game"])["lock_month"].min().median()
+                row["Table’s first lock"] = words.number(first)
+                firsts.append((name, first))
         rows.append(row)
         points.append(rates.reset_index(name="value").assign(series=name, panel=case.parts[0]))
         medians += [] if is_rule_of_thumb(player) else [(name, month)]
@@ -65,10 +69,13 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
         return
     answer = ""
     for name, own in list(grouped(medians, lambda median: median[0]).items())[:1]:
-        claim = f"typically locks in month {words.span((month for _, month in own), str)}."
+        claim = f"has locked by month {words.span((m for _, m in own), str)} in half its games."
+        if early := [month for player, month in firsts if player == name]:
+            months = words.span(early, words.number)
+            claim += f" A table’s first lock typically comes in month {months}."
         answer = words.fitting(f"{name} {claim}", f"The strongest player {claim}")
     drawn = pd.concat(points).rename(columns={"month": "x"})
-    chart = Chart("locks", "When players locked", "lines", drawn, "part of locks", "month")
+    chart = Chart("locks", "When players locked", "lines", drawn, "share of locks", "month")
     body = _CAUTION, chart, Table("Median months and leads", rows, folded=True)
     place = (Place.DETAIL if answer else Place.GAME) + 5
     yield Section("locks", "When did players lock?", answer, None, body, (), [_LEAD], place)
@@ -84,7 +91,7 @@ def _colours(study: Study, cases: list[Case]) -> Iterator[Section]:
         )
         title = words.commas("The colours taken in the recorded games", *recorded[0].parts)
         colours = dict.fromkeys(rows["x"], "grey") | CARDS
-        chart = Chart("colours", title, "bars", rows, "part of locks", colours=colours)
+        chart = Chart("colours", title, "bars", rows, "share of locks", colours=colours)
         yield Section("colours", "Which colours were taken?", body=[chart], place=Place.GAME + 7)
 
 

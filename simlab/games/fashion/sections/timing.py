@@ -143,12 +143,17 @@ def _best_months(contest: Contest) -> str:
     months, forced = set(map(_month, contest.best)), forced_month(contest.leader.case.cell)
     if contest.undecided:
         return "too close to call"
-    return "when forced" if min(months) >= forced else words.runs(months, "or")
+    freely = [month for month in months if month < forced]
+    if len(freely) == len(months) or forced - 1 in months:
+        return words.runs(months, "or")
+    return f"{words.runs(freely, 'or')}, or when forced" if freely else "when forced"
 
 
 def _best_policy(contest: Contest) -> str:
     others = len(contest.best) - 1
-    return _policy(contest.leader) + f"\n{others} more too close to call" * bool(others)
+    return _policy(
+        contest.leader
+    ) + f"\nor {words.count(others, 'other')}: too close to call" * bool(others)
 
 
 def _table(name: str, found: list[Contest], folded: bool = False) -> Table:
@@ -249,8 +254,8 @@ def _replies(grids: list[list[Contest]], place: int) -> Section:
     before = sum(_rivals_month(c) - 1 in map(_month, c.best) and not c.undecided for c in every)
     claim = "The table gives your best month against each month of your rivals."
     if 2 * before > len(every):
-        tables_won = f"{before} of {len(every)} tables"
-        claim = f"Locking just before your rivals is among the best at {tables_won}."
+        cases = f"{before} of {len(every)} cases"
+        claim = f"Locking a month before rivals is best, or too close to call, in {cases}."
     title, labels = "Win share by your month and your rivals’", ("rivals’ month", "your month")
     chart = Chart("replies", title, "grid", pd.DataFrame(points), "win share", *labels)
     return Section(

@@ -23,7 +23,7 @@ _MONTH_ENDS = 1, 3, 5, 8
 _READING = (
     "Count each free colour: its points, plus your cards of it, plus 1 for a pair in the row. Your "
     "lead is the highest count less the next. A figure is how many more games in 100 you win by "
-    "locking now than by waiting. Where it is too close to call, no verdict is given."
+    "locking now than by waiting. “Close” is too close to call, and a blank was too rare to tell."
 )
 _METHOD = (
     "Each position of the recorded games was played out twice on the same cards: once locking the "
@@ -100,7 +100,7 @@ def _rows(figures: pd.DataFrame) -> list[dict[str, str]]:
 
 
 def _text(figure: Any) -> str:
-    verdict = {1: "LOCK", 0: "–", -1: "wait"}[figure.side]
+    verdict = {1: "LOCK", 0: "close", -1: "wait"}[figure.side]
     gain = "+" * (figure.value >= 0.0005) + words.points(figure.value).removesuffix(" points")
     return f"{verdict}\n{gain} ±{100 * figure.margin:.1f}"
 
@@ -109,7 +109,7 @@ def _answer(figures: pd.DataFrame, case: Case) -> str:
     locks = figures[figures["side"] > 0]
     if not figures["side"].any():
         return "These games are too few to show when locking beats waiting."
-    claim = "no lead in points and cards clearly makes locking now better than waiting."
+    claim = "no lead in points and cards alone makes locking now clearly better than waiting."
     if len(locks):
         # Each of these holds of every verdict to lock.
         lead, month = (locks[column].min().split() for column in ("lead", "month"))
@@ -119,4 +119,5 @@ def _answer(figures: pd.DataFrame, case: Case) -> str:
         claim = "the table shows where locking now beats waiting."
         if needs:
             claim = f"locking now clearly beats waiting only {words.commas(*needs)}."
-    return words.fitting(f"With {case.who}, {claim}", words.capital(claim))
+    who = f"Among {min(case.names, key=len)} players" if case.alike else f"For {case.who}"
+    return words.fitting(f"{who}, {claim}", words.capital(claim))
