@@ -1,5 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
+SCENARIOS ?= scenarios/*.yaml scenarios/games/*.yaml scenarios/house_rules/*.yaml
 
 .PHONY: demo test lint bench experts reports clean
 
@@ -22,8 +23,7 @@ experts: .venv/.simlab
 	$(BIN)/python -m benchmarks.train_experts
 
 reports: .venv/.simlab
-	for scenario in scenarios/*.yaml scenarios/games/*.yaml scenarios/house_rules/*.yaml; \
-	  do $(BIN)/simlab sweep $$scenario || exit 1; done
+	for scenario in $(SCENARIOS); do $(BIN)/simlab sweep $$scenario || exit 1; done
 	$(BIN)/python -m reports.cards
 	$(BIN)/python -m reports.findings
 

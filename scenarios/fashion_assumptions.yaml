@@ -7,7 +7,7 @@ game: fashion
 name: Do Fashion’s assumed rules matter?
 players: 4
 games: 20,000             # for each cell
-hero: &expert {name: expert, practice: 40k, label: expert}
+hero: &expert {name: expert, practice: 30k, label: expert}
 field: *expert
 
 sweep:

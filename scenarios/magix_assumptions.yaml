@@ -7,7 +7,7 @@ game: miss_magix
 name: Do Miss Magix’s assumed rules matter?
 players: 3
 games: 30,000             # for each cell
-hero: &expert {name: expert, practice: 50k, label: expert}
+hero: &expert {name: expert, practice: 40k, label: expert}
 field: *expert
 
 sweep:

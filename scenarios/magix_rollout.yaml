@@ -2,7 +2,7 @@
 #
 # The first grid solves the game against each field, which gives the most that any reply can win.
 # The others play `rollout` against the same fields. It pictures its rival as its `base` strategy,
-# which is right in one cell of each of its grids and wrong in the other. This takes a few minutes.
+# which is right in one cell of each of its grids and wrong in the other. This takes a minute or two.
 game: miss_magix
 name: Searching against the best reply
 players: 2
@@ -12,5 +12,5 @@ sweep:
     games: [200k]
     hero: [greedy]
     field: [greedy, proportional]
-  - {games: [4k], hero: [{name: rollout, base: greedy}], field: [greedy, proportional]}
-  - {games: [4k], hero: [{name: rollout, base: proportional}], field: [proportional, greedy]}
+  - {games: [2k], hero: [{name: rollout, base: greedy}], field: [greedy, proportional]}
+  - {games: [2k], hero: [{name: rollout, base: proportional}], field: [proportional, greedy]}

@@ -7,9 +7,9 @@ game: fashion
 name: What searching is worth
 games: 600                # for each cell
 record: 150               # keeps, for this many games, the lead that each player locked on
+players: 3
 hero: rollout             # it plays the games out as `robust` would
 field: robust
 
 sweep:
-  players: [2, 3, 4]
-  hero.budget: [16, 64, 256, 1024, 4096]    # 4096 is the default
+  hero.budget: [16, 256, 4096]    # 4096 is the default

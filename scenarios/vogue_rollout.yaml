@@ -16,7 +16,7 @@ sweep:
   - games: [600]
     field: &searchers [{label: searching, name: rollout, base: robust, budget: 1024}]
     hero: *timed
-    hero.lock.month: [1, 3, 5, 8, 12]
+    hero.lock.month: [1, 3, 8]
 
   # The same hero locking on a lead, at both tables.
   - {games: [150000], field: [robust], hero: [robust]}

@@ -10,7 +10,7 @@ plugins: [fashion.py]
 players: 4
 games: 16,000             # for each cell, and again for each level of mistakes
 balance: true
-hero: &expert {name: expert, practice: 80k, label: expert}
+hero: &expert {name: expert, practice: 60k, label: expert}
 field: *expert
 
 sweep:
