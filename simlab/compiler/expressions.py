@@ -172,7 +172,7 @@ def _generator(c: "Evaluator", node: _Comprehension) -> Generator:
     def write(visit: Callable[[Value], None], unrolled: int) -> None:
         caller = c.frame
         frame = Frame(frozenset(names), outer, outer.function, outer.node)
-        is_captured = any(isinstance(each, ast.Lambda) for each in ast.walk(node))
+        is_captured = source.has_lambda(node)
         forgotten = [] if is_captured else [(frame, name) for name in names]
 
         def clause(at: int, items: Value) -> None:

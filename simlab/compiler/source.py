@@ -138,6 +138,11 @@ def is_generator(node: Function) -> bool:
     return any(isinstance(each, ast.Yield | ast.YieldFrom) for each in _in_scope(_body(node)))
 
 
+@cache
+def has_lambda(node: ast.expr) -> bool:
+    return any(isinstance(each, ast.Lambda) for each in ast.walk(node))
+
+
 def _read_in(node: ast.AST, without: ast.AST | None = None) -> set[str]:
     if node is without:
         return set()

@@ -8,6 +8,7 @@ import inspect
 import itertools
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 import numpy as np
@@ -207,7 +208,7 @@ class Builtin(Symbolic):
 
     def call(self, c: "Evaluator", args: list[Value], keywords: dict[str, Value]) -> Value:
         try:
-            inspect.signature(self.write).bind(c, *args, **keywords)
+            _check_fit(self.write, len(args), tuple(keywords))
         except TypeError as error:
             raise Refusal(f"compiled code does not know this form of a call: {error}") from None
 
@@ -218,6 +219,11 @@ class Builtin(Symbolic):
 
         given = *args, *keywords.values()
         return write(*given) if self.takes_either else c.apply(write, *given)
+
+
+@lru_cache(maxsize=256)
+def _check_fit(write: Callable[..., Value], count: int, keywords: tuple[str, ...]) -> None:
+    inspect.signature(write).bind(*range(1 + count), **dict.fromkeys(keywords))
 
 
 @dataclass(eq=False)
