@@ -88,9 +88,10 @@ class Game:
             return [self.roll(faces) if is_rolled else 0 for is_rolled in flags]
         faces, pair, rolls = min(faces, MOST_FOR_TWO), (0, 0), []
         self._rolls += (len(flags) + 1) // 2
+        last = self._rolls
         for die, is_rolled in enumerate(flags):
             if die % 2 == 0:
-                pair = two_below(self._dice_key, 0, self._rolls - die // 2, faces)
+                pair = two_below(self._dice_key, 0, last - die // 2, faces)
             self._swap_cast(pair[die % 2] + 1, faces)  # a house rule's own `roll` still has its say
             rolls.append(self.roll(faces) if is_rolled else 0)
             self._swap_cast(0, 0)

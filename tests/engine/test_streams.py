@@ -13,11 +13,11 @@ from simlab.compiler.portable import below, fraction, random_bits
 from simlab.engine import keys
 from simlab.engine.block import LANES
 from simlab.engine.keys import keys_of
-from simlab.kit import Game, choosing, hidden, measure
+from simlab.kit import Game, choosing, hidden, measure, public
 from simlab.kit.declared import MOST_DECISIONS, MOST_SEATS
 from simlab.kit.description import describe
 from simlab.kit.registry import collecting
-from tests.engine.support import assert_same_counts, match_of, play, player
+from tests.engine.support import assert_same_counts, final_fields, match_of, play, player
 
 LAP = 2**16
 KEYS = tuple(np.random.default_rng(1).integers(0, LAP, (4, 200_000)))
@@ -146,3 +146,46 @@ def test_compiled_code_gets_the_same_numbers_past_65536_draws():
 
 def test_compiled_code_draws_from_each_pile_as_python_does():
     assert_same_counts(play(dice(2), LANES), play(replace(dice(2), compiled=False), LANES))
+
+
+with collecting():
+
+    class Handful(Game):
+        class Rules:
+            faces: int = 6
+
+        players = 1
+        dice = public([0] * 6)
+
+        def run(self):
+            self.dice[:5] = self.roll_dice(self.rules.faces, [1, 1, self.roll(2) == 1, 1, 1])
+            self.dice[5] = self.roll(self.rules.faces)
+            self.score[0] = sum([face * 7**die for die, face in enumerate(self.dice)])
+
+    class LoadedHandful(Handful):
+        def roll(self, faces):
+            return max(super().roll(faces), super().roll(faces))
+
+
+def handful(code, faces):
+    game = describe(code)
+    return match_of(game, [player(game)], {"faces": faces})
+
+
+@pytest.mark.parametrize(
+    ("code", "chances"), [(Handful, [1] * 6), (LoadedHandful, [1, 3, 5, 7, 9, 11])]
+)
+def test_dice_that_are_rolled_together_are_fair_and_independent(code, chances):
+    (dice,) = final_fields(handful(code, 6), 300 * LANES, "dice")
+    assert set(dice[2]) == set(range(7))
+    dice, chances = dice[:, dice[2] > 0] - 1, np.array(chances) / sum(chances)
+    for first, second in itertools.combinations(dice, 2):
+        expected = np.outer(chances, chances).ravel() * len(first)
+        assert stats.chisquare(np.bincount(6 * first + second), expected).pvalue > RARE
+
+
+@pytest.mark.parametrize("faces", [1, 6, 63, 127, 128])
+def test_compiled_code_rolls_dice_together_as_python_does(faces):
+    """With many faces, the low half of the bits often carries into the second die."""
+    match = handful(Handful, faces)
+    assert_same_counts(play(match, 8 * LANES), play(replace(match, compiled=False), 8 * LANES))

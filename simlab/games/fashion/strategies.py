@@ -100,10 +100,12 @@ def margin(view: View, lead: float = 2, by: Month = 8) -> float:
 
     Once all rivals have locked, it waits until forced.
     """
-    best, second = _two_best(_free_outlooks(view))
     is_contested = view.rivals_locked < view.players - 1
-    # Outlooks are sums of decimals, so a lead of exactly `lead` may come out a hair short.
-    return is_contested and (best - second >= lead - 1e-6 or view.month >= by)
+    if is_contested and view.month < by:
+        best, second = _two_best(_free_outlooks(view))
+        # Outlooks are sums of decimals, so a lead of exactly `lead` may come out a hair short.
+        return best - second >= lead - 1e-6
+    return is_contested
 
 
 def _free_outlooks(view: View) -> list[float]:

@@ -91,7 +91,7 @@ class MissMagix(Game):
     @worked_out
     def chances_against(self) -> tuple[float, ...]:
         """To win a colour against 0, 1, 2 and more rivals."""
-        refuse_if_changed(self, "rules.chance_against", "duel", "roll")
+        refuse_if_changed(self, "rules.chance_against", "duel", "roll", "roll_dice")
         sizes = range(1, max(self.players, 4) + 1)
         return tuple(float(odds.chance_of_a_winner(self.rules.die, n) / n) for n in sizes)
 
