@@ -1,10 +1,10 @@
-"""How strong and how fast the learned players are. In full it takes an hour or two."""
+"""How strong and how fast the learned players are. In full it takes some hours."""
 
 import argparse
 import sys
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -35,21 +35,20 @@ def _share(game: str, players: int, hero: Any, field: Any, games: int, **more: A
     return cells
 
 
-def _contests(pairs: list[tuple[str, int, Any, Any]], games: int, **more: Any) -> int:
+def _contests(pairs: Iterable[tuple[str, int, Any, Any]], games: int, **more: Any) -> int:
     header = ["Game", "Players", "Hero", "Field", "Win share, %"]
     header += ["Exactly", "Best reply"] * bool(more.get("exact"))
     return print_table(header, [(pair, partial(_share, *pair, games, **more)) for pair in pairs])
 
 
 def strength(given: argparse.Namespace) -> int:
-    trained = [
-        ([game, n], lambda g=game, n=n: [f"{shipped.network_of(built_in_games[g], n)['games']:,}"])
-        for game, n in TABLES
-    ]
-    usual = [(game, n, "expert", built_in_games[game].extras.search_base) for game, n in TABLES]
-    return print_table(["Game", "Players", "Games of training"], trained) + _contests(
-        usual, given.games
-    )
+    def games_of(game: str, players: int) -> list[str]:
+        return [f"{shipped.network_of(built_in_games[game], players)['games']:,}"]
+
+    trained = [(at, partial(games_of, *at)) for at in given.tables]
+    usual = [(g, n, "expert", built_in_games[g].extras.search_base) for g, n in given.tables]
+    failures = print_table(["Game", "Players", "Games of training"], trained)
+    return failures + _contests(usual, given.games)
 
 
 def challengers(given: argparse.Namespace) -> int:
@@ -58,23 +57,30 @@ def challengers(given: argparse.Namespace) -> int:
         every = described.presets or built_in_for(described.code, described.decisions[0])
         return [n for n in every if n not in ("expert", "reply", "nash" * (players > 2))]
 
-    return _contests([(*at, name, "expert") for at in TABLES for name in names(*at)], given.games)
+    pairs = [(*at, name, "expert") for at in given.tables for name in names(*at)]
+    return _contests(pairs, given.games)
+
+
+def rollouts(given: argparse.Namespace) -> int:
+    return _contests([(*at, "rollout", "expert") for at in given.tables], given.searched)
 
 
 def searches(given: argparse.Namespace) -> int:
-    heroes = "rollout", {"name": "rollout", "base": "expert"}
-    return _contests([(*at, hero, "expert") for hero in heroes for at in TABLES], given.searched)
+    hero = {"name": "rollout", "base": "expert"}
+    return _contests([(*at, hero, "expert") for at in given.tables], given.searched)
 
 
 def replies(given: argparse.Namespace) -> int:
     reply = {"name": "reply", "training": given.training}
-    pairs = [(*at, reply, "expert") for at in TABLES] + [("fashion", 3, reply, "robust")]
+    pairs = [(*at, reply, "expert") for at in given.tables]
+    pairs += [("fashion", 3, reply, "robust")] * (("fashion", 3) in given.tables)
     return _contests(pairs, given.games)
 
 
 def exact(given: argparse.Namespace) -> int:
     reply = {"name": "reply", "training": given.training}
-    pairs = [("miss_magix", 2, reply, field) for field in ("expert", "greedy")]
+    tables = [at for at in given.tables if at in (("miss_magix", 2), ("miss_magix", 3))]
+    pairs = [(*at, reply, field) for at in tables for field in ("expert", "greedy")]
     return _contests(pairs, given.games, exact=True)
 
 
@@ -97,16 +103,44 @@ def kuhn_exploitability(expert: Any, games: int) -> float:
     return exploitability(game, table)
 
 
+def pig_shares(goal: int = 100, limit: int = 20) -> tuple[float, float]:
+    """What perfect play and the best reply win against holding at `limit`, by value iteration."""
+    scores = np.arange(goal)
+
+    def turn(theirs: np.ndarray, holds: Any = None) -> tuple[np.ndarray, np.ndarray]:
+        """By my score and my rival's: my chance as my turn starts, and for each pot if I hold."""
+        chances, held = np.ones((goal + 7, goal, goal)), np.zeros((goal, goal, goal), bool)
+        for pot in reversed(range(goal)):
+            roll = (1 - theirs.T + chances[pot + 2 : pot + 7].sum(axis=0)) / 6
+            hold = 1 - theirs.T[np.minimum(scores + pot, goal - 1)]
+            held[pot] = pot > 0 and (hold > roll if holds is None else holds[pot])
+            chances[pot, : goal - pot] = np.where(held[pot], hold, roll)[: goal - pot]
+        return chances[0], held
+
+    def share(holds: Any) -> float:
+        mine = theirs = np.full((goal, goal), 0.5)
+        for _ in range(50):
+            mine, theirs = turn(theirs, holds)[0], turn(mine, scores >= limit)[0]
+        return (mine[0, 0] + 1 - theirs[0, 0]) / 2
+
+    chances = np.full((goal, goal), 0.5)
+    for _ in range(100):
+        chances, perfect = turn(chances)
+    return share(perfect), share(None)
+
+
 def gallery(given: argparse.Namespace) -> int:
-    pig = partial(
-        _share, "pig", 2, "expert", "hold_at", given.games, plugins=[str(GALLERY / "pig.py")]
-    )
+    def pig(hero: str) -> list[str]:
+        return _share("pig", 2, hero, "hold_at", given.games, plugins=[str(GALLERY / "pig.py")])
+
+    def exactly() -> list[str]:
+        return ["{:.2%} and {:.2%}".format(*pig_shares())]
+
     rows = [
-        (["Pig, win share against holding at 20"], pig),
-        (
-            ["Kuhn poker, exploitability"],
-            lambda: [f"{kuhn_exploitability('expert', 2_000_000):.4f}"],
-        ),
+        (["Pig, expert against holding at 20"], partial(pig, "expert")),
+        (["Pig, reply against holding at 20"], partial(pig, "reply")),
+        (["Pig, perfect play and the best reply, exactly"], exactly),
+        (["Kuhn poker, exploitability"], lambda: [f"{kuhn_exploitability('expert', 10**6):.4f}"]),
     ]
     return print_table(["With the default budget", "Result"], rows)
 
@@ -142,7 +176,8 @@ def speed(given: argparse.Namespace) -> int:
     return print_table(["Fashion, 3 players, one core", "Games a second"], rows)
 
 
-PARTS = {f.__name__: f for f in (strength, challengers, searches, replies, exact, gallery, speed)}
+_PARTS = strength, challengers, rollouts, searches, replies, exact, gallery, speed
+PARTS = {part.__name__: part for part in _PARTS}
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
@@ -150,7 +185,14 @@ if __name__ == "__main__":
     parser.add_argument("--games", type=int, default=400_000, help="for each win share")
     parser.add_argument("--searched", type=int, default=1000, help="games, where the hero searches")
     parser.add_argument("--training", type=int, default=2_000_000, help="games, for each reply")
+    parser.add_argument("--game", choices=list(built_in_games), help="only this one")
+    parser.add_argument("--players", type=int, nargs="+", help="only these counts")
     arguments = parser.parse_args()
+    arguments.tables = [
+        (game, players)
+        for game, players in TABLES
+        if arguments.game in (None, game) and players in (arguments.players or [players])
+    ]
     if unknown := set(arguments.parts) - set(PARTS):
         parser.error(f"unknown part: {', '.join(unknown)}")
     failures = sum(PARTS[part](arguments) for part in arguments.parts or PARTS)

@@ -3,6 +3,7 @@
 import sys
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,22 +18,36 @@ from simlab.learn.lessons import TRAINING_CODE
 from simlab.learn.network import Network, from_bytes, to_bytes
 from simlab.learn.training import Lesson, Training, self_play
 
-# For each game: the player counts that share a network, and its games with each of them.
-LESSONS = {
-    "fashion": [((2, 3, 4, 5), 2_500_000)],
-    "miss_magix": [((2,), 6_000_000), ((3,), 3_000_000), ((4,), 3_000_000)],
+
+class Recipe(NamedTuple):
+    counts: tuple[int, ...]  # of players, which share a network
+    games: int  # with each of them
+    tuning: tuple[float, ...] = ()  # see Lesson
+
+
+# Secret choices need mixed play, which a larger entropy bonus keeps alive. A short trace leaves
+# out most of the luck of later duels.
+_MIXING = 0.3, 0.02
+RECIPES = {
+    "fashion": [Recipe((2, 3, 4, 5), 2_500_000)],
+    "miss_magix": [
+        Recipe((2,), 6_000_000, _MIXING),
+        Recipe((3,), 4_000_000, _MIXING),
+        Recipe((4,), 4_000_000, _MIXING),
+    ],
 }
 CHECKPOINTS = Path("build/experts")
 
 
-def train(game: Description, counts: tuple[int, ...], games: int, checkpoint: Path) -> Network:
+def train(game: Description, recipe: Recipe, checkpoint: Path) -> Network:
     """The player counts take the weights over from each other, a batch at a time."""
+    counts, games, tuning = recipe
 
     def training(players: int, start: Network | None = None) -> Training:
         match = self_play(game, game.rules(), players, seed=players)
-        return Training(Lesson(match, games, start), runner)
+        return Training(Lesson(match, games, start, tuning=tuning), runner)
 
-    runner, key = Runner(), f"{games} {version_of(*TRAINING_CODE)}"
+    runner, key = Runner(), f"{recipe} {game.version} {version_of(*TRAINING_CODE)}"
     start = training(counts[len(counts) // 2]).network()  # so that all scale their inputs alike
     trainings = [training(players, start) for players in counts]
     state = trainings[0].progress() | {"deals": np.zeros(len(counts), int)}
@@ -48,15 +63,16 @@ def train(game: Description, counts: tuple[int, ...], games: int, checkpoint: Pa
             write_atomically(checkpoint, to_bytes(state, key))
             print(f"{game.name} {counts}: {deals.sum():,} games", flush=True)
     trainings[0].resume(state)
-    return trainings[0].network() | {"games": deals.sum()}
+    network = trainings[0].network() | {"games": deals.sum()}
+    return network | {"tuning": np.array(tuning)} if tuning else network
 
 
 if __name__ == "__main__":
     CHECKPOINTS.mkdir(parents=True, exist_ok=True)
-    for name in sys.argv[1:] or LESSONS:
+    for name in sys.argv[1:] or RECIPES:
         game = built_in_games[name]
-        for counts, games in LESSONS[name]:
-            network = train(game, counts, games, CHECKPOINTS / f"{name}_{counts[0]}.npz")
-            for players in counts:
+        for recipe in RECIPES[name]:
+            network = train(game, recipe, CHECKPOINTS / f"{name}_{recipe.counts[0]}.npz")
+            for players in recipe.counts:
                 content = to_bytes(network, shipped.key_of(game, players))
                 write_atomically(shipped.path_of(game, players), content)

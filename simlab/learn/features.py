@@ -8,7 +8,6 @@ from typing import Any, NamedTuple
 
 from simlab.engine.in_python import place_of
 from simlab.engine.keys import keys_of
-from simlab.errors import GameError
 from simlab.kit.declared import declared_by
 from simlab.kit.description import fault
 from simlab.kit.registry import built_in_games
@@ -112,8 +111,8 @@ def _encoding_of(setting: Setting) -> Encoding:
         try:
             found = _measured(view, game.features, added, max(len(game.features(view)[1]), 1))
         except Exception as error:
-            # A built-in game's features refuse a house rule that would make them wrong.
-            if not (isinstance(error, GameError) and owner.__module__.startswith("simlab.")):
+            # A built-in game's features cannot be worked out under some house rules.
+            if game is owner or not owner.__module__.startswith("simlab."):
                 problem = f"has features that raised {type(error).__name__}: {error}."
                 raise fault(game, problem, place_of(error)) from None
     if found is None:

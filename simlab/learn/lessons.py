@@ -46,7 +46,9 @@ def for_expert(
         return Lesson(match, given["training"], name=EXPERT)
     is_ready = not given and game.is_built_in and rules.model_dump() == game.rules().model_dump()
     games = 0 if is_ready else given.get("practice")
-    return Lesson(match, games, _shipped_for(game, rules, players), EXPERT)
+    parent = _shipped_for(game, rules, players)
+    tuning = parent["tuning"].tolist() if parent and "tuning" in parent else ()
+    return Lesson(match, games, parent, EXPERT, tuning)
 
 
 def for_reply(

@@ -29,7 +29,7 @@ from simlab.learn.network import Network, grown_from, untrained
 from simlab.learn.strategy import Learned
 
 # The default budget, in multiplications of one pass through the network: about a minute.
-_WORK, _MOST_GAMES, _DECISIONS_IN_PYTHON = 5e11, 4_000_000, 60_000
+_WORK, _MOST_GAMES, _DECISIONS_IN_PYTHON = 1e12, 4_000_000, 60_000
 SECONDS_IN_A_STINT = 3.0
 _FIRST_LOOK, _FIRST_LOOK_IN_PYTHON = 4 * LANES, 16  # deals
 _BATCH, _MINIBATCH = 32_768, 2048  # decisions
@@ -52,6 +52,8 @@ class Lesson:
     games: int | None = None  # or the default budget; with 0 the parent is ready as it is
     parent: Network | None = None  # to go on from
     name: str = ""
+    # The trace and the last entropy bonus, in place of those that suit most games.
+    tuning: Sequence[float] = ()
 
 
 PUPIL = Part("pupil", "", {})
@@ -113,6 +115,7 @@ class Training:
         self._setting = in_python.setting_for(lesson.match)
         self._seed = int.from_bytes(hashlib.sha256(b"%d" % lesson.match.seed).digest()[:7])
         self._has_explored = bool(lesson.parent and lesson.parent["games"])
+        self._trace, self._last_entropy = lesson.tuning or (_TRACE, 0.0)
         self._look_around()
         self._squares, self._forgotten = np.zeros_like(self.brain.weights), np.ones(())
         self._deal = 0
@@ -122,7 +125,7 @@ class Training:
         match, name = self._lesson.match, self._lesson.name
         self._runner.workshop.forget()  # or it would keep every stint's steps
         self.brain = Brain(self._setting, network, room)
-        self.brain.set(trace=_TRACE, clip=_CLIP)
+        self.brain.set(trace=self._trace, clip=_CLIP)
         own = [
             Part(name, "", {}, strategy=_Pupil(each, name, self.brain))
             for each in self._setting.declared.decisions.values()
@@ -157,7 +160,7 @@ class Training:
         rotations = self._match.rotations
         per_game = max(count / (deals * rotations), 0.1)
         pupils = sum(not all(p.strategy for p in each.parts) for each in lesson.match.lineup)
-        self._last_entropy = _LAST_ENTROPY / max(per_game / pupils, 1)
+        self._last_entropy = self._last_entropy or _LAST_ENTROPY / max(per_game / pupils, 1)
         one_pass = UNITS * (encoding.size + UNITS * (encoding.items + 8))
         work = one_pass * per_game * lesson.match.players / pupils
         default = _WORK / work if self.is_in_lanes else _DECISIONS_IN_PYTHON / per_game

@@ -81,3 +81,21 @@ def test_chances_values_and_gradient_are_those_of_autograd(game):
     expected = autograd.grad(loss)(brain.weights.astype(float), brain, rows)
     assert np.abs(expected).max() > 1
     np.testing.assert_allclose(gradient_of(brain, 0, 2), expected, atol=2e-3)
+
+
+def test_thinning_leaves_the_gradient_as_it_was_but_for_noise(monkeypatch):
+    cell = read_plan(scenario("doors", players=2, field="random")).cells[0]
+    training = Training(for_expert(cell.game, cell.rules, 2, {"training": 500_000}), Runner())
+    monkeypatch.setattr(training, "_improve", lambda left: None)
+    next(training.batches())
+    brain = training.brain
+    brain.set(entropy=ENTROPY, advantage_scale=0.5, stride=1)
+
+    def whole_gradient():
+        return gradient_of(brain, 0, -(-int(brain.state["count"]) // LANES)).copy()
+
+    count, before = int(brain.state["count"]), whole_gradient()
+    brain.run("thin_out")
+    assert brain.state["count"] < count / 2
+    # Without the weights, more than half of it would be missing.
+    assert np.linalg.norm(whole_gradient() - before) < 0.25 * np.linalg.norm(before)

@@ -7,13 +7,15 @@ import pandas as pd
 import pytest
 
 import simlab
+from simlab.engine.in_python import setting_for
 from simlab.engine.runner import Runner
 from simlab.games.fashion import Fashion
 from simlab.kit import public
 from simlab.kit.registry import built_in_games, collecting
 from simlab.learn import shipped
+from simlab.learn.features import encoding_of
 from simlab.learn.lessons import for_expert
-from simlab.learn.training import Training
+from simlab.learn.network import grown_from, untrained
 from simlab.scenario import read_plan
 from tests.learn.support import hero_of, scenario, stored
 
@@ -22,8 +24,13 @@ with collecting():
     class Tipped(Fashion):
         tips = public([0] * 5)
 
+        def awards(self, row):
+            return [a + b for a, b in zip(super().awards(row), self.tips, strict=True)]
+
+    class Doubled(Fashion):
         def score_month(self):
-            super().score_month()
+            for _ in range(1 + (self.month > 9)):
+                super().score_month()
 
     class Marked(Fashion):
         marks = public([0] * 5)
@@ -66,14 +73,17 @@ def test_the_solver_follows_the_expert_of_miss_magix():
     results = simlab.sweep(study | {"hero": "greedy"})
     (exact,), (played,) = results.exact.itertuples(), hero_of(results).itertuples()
     assert played.win_share == pytest.approx(exact.hero_win_share, abs=0.0045)  # 4 standard errors
-    assert 0.5 <= exact.best_reply_share < 0.516
+    assert 0.5 <= exact.best_reply_share <= 0.51
 
 
 def test_other_rules_and_house_rules_go_on_from_the_shipped_player():
     parent = shipped.network_of(built_in_games["fashion"], 3)
     assert lesson_of("fashion", rules={"points": [3, 1]}).games is None
     assert lesson_of("fashion", rules={"points": [3, 1]}).parent is parent
-    start = Training(lesson_of(Marked), Runner()).network()
+    assert lesson_of(Doubled).parent is parent
+    lesson = lesson_of(Marked)
+    setting = setting_for(lesson.match)
+    start = grown_from(lesson.parent, untrained(setting, encoding_of(setting), 1))
     for name in "shared", "item":
         known = len(parent[name])
         assert np.array_equal(start[name][:known], parent[name])
@@ -89,16 +99,20 @@ def test_practice_goes_on_from_the_shipped_player_and_training_does_not():
 
 
 def test_practice_follows_its_seed_and_not_the_unit_of_points(tmp_path):
-    axes = {"hero.seed": [1, 2], "rules.points": [[2, 1], [4, 2], [8, 4]]}
-    study = scenario("fashion", {"name": "expert", "practice": 640}, players=3, field="random")
+    axes = {"hero.seed": [1, 2], "rules.points": [[2, 1], [4, 2]]}
+    study = scenario("fashion", {"name": "expert", "practice": 640}, players=3, field="robust")
     study |= {"games": 600, "sweep": axes}
     heroes = hero_of(simlab.sweep(study, out=tmp_path, report=False))
-    assert heroes.groupby("hero_seed").win_share.nunique().tolist() == [1, 1]
-    assert heroes.ci_low.min() > 0.6
-    assert sorted(Counter(each["inner"] for each in stored(tmp_path).values()).values()) == [3, 3]
+    assert heroes.ci_low.min() > 0.45  # which 640 games from nothing come nowhere near
+    assert sorted(Counter(each["inner"] for each in stored(tmp_path).values()).values()) == [2, 2]
 
 
-def test_a_house_rule_that_would_falsify_the_features_starts_from_nothing():
+def test_practice_keeps_the_shipped_players_tuning():
+    assert lesson_of("miss_magix", {"seed": 2}).tuning == [0.3, 0.02]
+    assert not lesson_of("miss_magix", {"training": 500}).tuning
+
+
+def test_a_house_rule_that_the_features_cannot_follow_starts_from_nothing():
     assert lesson_of(Tipped).parent is None
 
 

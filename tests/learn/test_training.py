@@ -1,12 +1,10 @@
-import os
-import subprocess
-import sys
-
 import pandas as pd
 import pytest
 
 import simlab
 from simlab import InputError, SimlabWarning
+from simlab.compiler import native, programs
+from simlab.engine import compiled
 from simlab.learn import training
 from simlab.replay import narrate
 from simlab.scenario import read_plan
@@ -45,8 +43,8 @@ def test_a_reply_is_trained_as_python_against_a_field_that_runs_so():
 
 def test_moves_are_the_same_as_python_and_with_mistakes():
     clumsy = DOORS | {"field": BRIEFLY | {"mistakes": 0.3}, "games": 200, "record": 200}
-    compiled, in_python = (simlab.sweep(clumsy, compiled=way).games for way in (True, False))
-    pd.testing.assert_frame_equal(compiled, in_python)
+    in_lanes, in_python = (simlab.sweep(clumsy, compiled=way).games for way in (True, False))
+    pd.testing.assert_frame_equal(in_lanes, in_python)
 
 
 def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
@@ -75,18 +73,21 @@ def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
     assert hero_of(results).hero_seed.tolist() == [0, 2]
 
 
-def test_a_processor_without_wide_vectors_trains_and_plays_the_same(tmp_path):
+def test_a_processor_without_wide_vectors_trains_and_plays_the_same(
+    tmp_path, monkeypatch, cached_networks
+):
+    monkeypatch.setattr(training, "_MINIBATCH", 128)  # so that its small batches are thinned
     here = simlab.sweep(DOORS, out=tmp_path / "here", report=False)
-    # The weights must not come from the cache that both share.
-    script = (
-        "import simlab, simlab.learn.shelf as shelf; shelf.Shelf.find = lambda *_: None; "
-        f"simlab.sweep({DOORS!r}, out={str(tmp_path / 'old')!r}, report=False)"
-    )
-    subprocess.run(
-        [sys.executable, "-c", script], env=os.environ | {"SIMLAB_CPU": "generic"}, check=True
-    )
+    cached_networks.clear()
+    before = dict(compiled._addresses)
+    monkeypatch.setattr(native, "processor", lambda: ("generic", ""))
+    monkeypatch.setattr(programs, "_toolchain", programs._toolchain.__wrapped__)
+    monkeypatch.setattr(programs, "_programs", {})
+    monkeypatch.setattr(compiled, "_addresses", {"the driver": before.pop("the driver")})
+    old = simlab.sweep(DOORS, out=tmp_path / "old", report=False)
+    assert len(compiled._addresses.items() - before.items()) == 5  # all four kernels are new
     assert stored(tmp_path / "old") == stored(tmp_path / "here")
-    pd.testing.assert_frame_equal(simlab.load(tmp_path / "old").win_rates, here.win_rates)
+    pd.testing.assert_frame_equal(old.win_rates, here.win_rates)
 
 
 def test_a_cluster_trains_the_same_players(tmp_path, cached_networks):

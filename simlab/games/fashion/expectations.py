@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from simlab.games.fashion.options import ROW
-from simlab.kit.setting import refuse_if_changed
 
 
 def expected_points(view: Any, colour: int, after: int | None = None) -> float:
@@ -18,20 +17,22 @@ def expected_points(view: Any, colour: int, after: int | None = None) -> float:
 
     With `after`, a card of that colour is played first.
     """
+    return look_up(view._game.expected_awards, view, colour, after)
+
+
+def look_up(table: np.ndarray, view: Any, colour: int, after: int | None = None) -> float:
     colours, code = len(view.points), 0
     if not (0 <= colour < colours and (after is None or 0 <= after < colours)):
         raise IndexError("no such colour")
     for place, card in enumerate(view.row):
         if place < ROW - 1:
             code = code * colours + card + 1
-    table = view._game.expected_awards
     column = colour if after is None else (after + 1) * colours + colour
     return float(table[min(code, len(table) - 1)][column])  # min spares a check at every call
 
 
 def table_for(game: Any) -> np.ndarray:
     """By row code: each colour's points as the row stands, and then after each card."""
-    refuse_if_changed(game, "expected_points", "score_month")
     colours = len(game.colours)
     awards = np.array([game.awards(row) for row in itertools.product(range(colours), repeat=ROW)])
     by_length = [awards]

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from simlab.games.fashion.expectations import expected_points
+from simlab.games.fashion.expectations import look_up
 from simlab.games.fashion.options import ROW
 
 
@@ -10,7 +10,8 @@ def features(view: Any) -> tuple[list[float], list[list[float]]]:
     colours, rivals, players = range(len(view.points)), view.rivals, view.players
     unit = 3 / max(sum(view.rules.points), 1)  # so that points of 8:4 look like 2:1
     points = [each * unit for each in view.points]
-    expected = [expected_points(view, colour) * unit for colour in colours]
+    awards = view._game.usual_awards
+    expected = [look_up(awards, view, colour) * unit for colour in colours]
     ahead = [a + b for a, b in zip(points, expected, strict=True)]
     months_left, share = view.months - view.month, (players - 1) / 4
     hand, unseen, in_row = view.hand, view.unseen, view.in_row
@@ -37,7 +38,7 @@ def features(view: Any) -> tuple[list[float], list[list[float]]]:
         return sum([value * holds for value, holds in zip(values, held[colour], strict=True)])
 
     def of_colour(c: int) -> list[float]:
-        after = [expected_points(view, other, c) * unit for other in colours]
+        after = [look_up(awards, view, other, c) * unit for other in colours]
         gains = [a - b for a, b in zip(after, expected, strict=True)]
         return [
             hand[c],

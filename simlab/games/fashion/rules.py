@@ -9,6 +9,7 @@ from simlab.games.fashion import expectations, features, options, view
 from simlab.games.fashion.options import COLOUR_NAMES, MOST_MONTHS, NO_COLOUR, ROW
 from simlab.kit import Game, choice, hidden, history, private, public, worked_out, yes_or_no
 from simlab.kit.game import on_top
+from simlab.kit.setting import refuse_if_changed
 
 
 def _by_colour(game: Any) -> list[int]:
@@ -119,6 +120,12 @@ class Fashion(Game):
 
     @worked_out
     def expected_awards(self) -> np.ndarray:
+        refuse_if_changed(self, "expected_points", "score_month")
+        return expectations.table_for(self)
+
+    @worked_out
+    def usual_awards(self) -> np.ndarray:
+        """For `expert`, which learns for itself what they are worth under a house rule."""
         return expectations.table_for(self)
 
 

@@ -23,6 +23,9 @@ def features(view: Any) -> tuple[list[float], list[list[float]]]:
     leads = by_rank([view.score - rival.score for rival in rivals])
     shared = [stack, min(stack, 6), stack == 0, view.lead == 0, view.lead > 0, *leads]
     shared += [_near(lead, 4) for lead in leads]
+    # Near the end, the best mix changes sharply with each card of the stack and of the lead.
+    shared += [stack == cards for cards in range(1, 7)]
+    shared += [view.lead > lead for lead in (-5, -4, -3, -2, 1, 2, 3, 4)]
     return shared, [
         [
             cards,
@@ -35,6 +38,10 @@ def features(view: Any) -> tuple[list[float], list[list[float]]]:
             _near(view.lead + cards, 1),
             _near(view.lead - cards, 1),
             _near(view.lead + 2 * cards - sum(prize), 2),
+            cards == 1,
+            cards == 2,
+            stack <= cards,  # taking them brings on the last round
+            min(view.stack[colour], 1),
         ]
         for colour, cards in enumerate(prize)
     ]
