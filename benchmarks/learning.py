@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-import simlab
+import simlab.games
 from benchmarks.contest import in_c
 from benchmarks.measuring import medians, one_core, print_table, scenario
 from simlab.engine.runner import Runner
