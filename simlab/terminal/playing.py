@@ -9,9 +9,11 @@ from typing import Any
 
 from simlab.advice.coach import Coach, Worths
 from simlab.engine import in_python, search
+from simlab.engine.match import Match
 from simlab.errors import GameError
 from simlab.inputs.names import nearest, normalise, quote
 from simlab.kit.limits import unwatched
+from simlab.learn.players import Learner
 from simlab.report import words
 from simlab.telling import Teller, own_board, seats_in_words
 from simlab.terminal import board
@@ -45,6 +47,7 @@ def play(seating: Seating, coaching: bool) -> None:
     with Conversation() as talk, suppress(Left):
         talk.runner.take_over()
         talk.say(_opening(seating))
+        _train(seating.match)
         answers: list[_Answer] = []
         while True:
             sitting = _Sitting(talk, seating, answers, coaching)
@@ -55,6 +58,13 @@ def play(seating: Seating, coaching: bool) -> None:
             except Left:
                 talk.say(["You leave the game unfinished."])
             return talk.say(_regrets(answers) if sitting.coaching else [])
+
+
+def _train(match: Match) -> None:
+    """Now, rather than at a rival's first move."""
+    for part in (part for player in match.lineup for part in player.parts):
+        if isinstance(part.strategy, Learner):
+            part.strategy.brain_for(in_python.setting_for(match), part.parameters)
 
 
 def _opening(seating: Seating) -> list[str]:

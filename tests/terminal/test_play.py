@@ -11,6 +11,7 @@ from simlab.advice import playouts
 from simlab.cli import main
 from simlab.engine import in_python, search, worlds
 from simlab.games.fashion.board import Watched
+from simlab.learn import players
 from tests.terminal.keyboard import Terminal, piped
 
 SCENARIOS = Path(__file__).parents[2] / "scenarios"
@@ -118,6 +119,18 @@ def test_the_rivals_and_the_hints_are_experts_unless_others_are_named():
     assert "You are seat 1, against expert." in screen
     assert "if you then play as expert" in screen
     assert "Round 2" in screen
+
+
+def test_an_expert_is_trained_before_the_game_starts(monkeypatch):
+    trained = []
+
+    def teach(lessons, *_):
+        trained.append(lessons[0].match.game.name)
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(players, "teach_here", teach)
+    assert piped(shipped("tic_tac_toe"), code=130) == "Interrupted."
+    assert trained == ["tic_tac_toe"]
 
 
 def test_a_wrong_move_is_explained_and_asked_again():
@@ -250,6 +263,7 @@ def test_no_hidden_card_of_fashion_reaches_the_screen(tmp_path, monkeypatch):
         ("fashion --players 4 --against casual,robust", "names 2 strategies for 3 rivals"),
         ("fashion --set months=3", "takes rule options"),
         ("fashion --set rules.months=99", "rules.months"),
+        ("fashion --against reply", "reply needs a field"),
         ("fashion --plugins nowhere.py", "nowhere.py"),
     ],
 )
