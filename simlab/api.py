@@ -137,7 +137,7 @@ def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.D
     tables = build_tables(plan, outcomes)
     if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
         tables |= plan.game.extras.exact().tables(plan, lambda what: meter.tell("solving", what))
-    if extra := next((cell.game.extras.reversals for cell in plan.cells if cell.reversals), None):
+    if extra := next((cell.game.extras.reversal for cell in plan.cells if cell.reversals), None):
         tables["reversals"] = extra().table(plan, meter)
     return tables
 

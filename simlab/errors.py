@@ -1,5 +1,7 @@
 """The errors that simlab raises on purpose. Their messages are written for users."""
 
+Place = tuple[str, int]  # a file, and a line in it
+
 
 class SimlabError(Exception):
     """A run could not be finished."""

@@ -15,6 +15,7 @@ from simlab.advice.playouts import is_clear, is_learned, playouts_for
 from simlab.advice.question import Question, Table, read_question
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.intervals import rate_interval
+from simlab.compiler.data import LENT
 from simlab.engine import search
 from simlab.engine.block import LANES
 from simlab.engine.match import Match, Player
@@ -94,6 +95,8 @@ def _read_by(trials: PositionTrials, seat: int) -> frozenset[str] | None:
         return None
     programs = [code.program for code in trials.table.strategies[seat]]
     names = {name for program in programs for name in (*program.reads, *program.inputs)}
+    if LENT in names:
+        return None
     return frozenset("history" if name.startswith("_past_") else name for name in names)
 
 

@@ -60,13 +60,15 @@ def attribute(c: "Evaluator", owner: Value, name: str) -> Value:
     if name == "T":
         return rearranged(c, array, np.transpose)
     if name in _SHARED_METHODS.split():
-        write = _FUNCTIONS[getattr(np, name)]
-    elif name in _REARRANGERS.split() or name == "flatten":
-        write = partial(
+        return Method(getattr(np, name), owner)
+    if name in _REARRANGERS.split() or name == "flatten":
+        write: _Write = partial(
             _rearrange, lambda places, *args, **named: getattr(places, name)(*args, **named)
         )
     elif name in _METHODS:
         write = _METHODS[name]
+    elif array.shape and callable(method := getattr(np.ndarray, name, None)):
+        return Method(method, owner)
     else:
         raise Refusal(f"compiled code has no .{name} for an array")
     return Method(Builtin(write, takes_scalars=True), owner)

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
-from simlab.compiler import array_functions, natives, source
+from simlab.compiler import array_functions, callbacks, natives, source
 from simlab.compiler.flow import Target
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import Value
@@ -37,6 +37,16 @@ _CHANGING_METHODS = "add append appendleft clear discard extend pop remove setde
 def call(c: "Evaluator", function: Value, args: Arguments, keywords: Keywords) -> Value:
     if isinstance(function, Symbolic):
         return function.call(c, list(args), keywords)
+    if "calls" in c.guesses and (site := c.guesses["calls"].get(callbacks.site_of(c, function))):
+        return callbacks.call(c, site, function, args, keywords)
+    try:
+        return _in_lanes(c, function, args, keywords)
+    except Refusal as refusal:
+        callbacks.hand_over(c, function, refusal)
+        raise
+
+
+def _in_lanes(c: "Evaluator", function: Any, args: Arguments, keywords: Keywords) -> Value:
     if isinstance(function, functools.partial):
         return c.call(function.func, *function.args, *args, **function.keywords | keywords)
     if isinstance(function, MethodType) and plain_function(function.__func__):

@@ -56,6 +56,8 @@ class SequenceMethods:
         return (*self, *other) if is_tuple(self) else [*self, *other]
 
     def __mul__(self: Any, times: int) -> Any:
+        if len(self) * times > 256:
+            refuse("a list has more than 256 items")
         items = [item for _ in range(times) for item in self]
         return tuple(items) if is_tuple(self) else items
 

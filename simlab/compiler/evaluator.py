@@ -33,6 +33,7 @@ from simlab.compiler.values import (
     Refusal,
     Slice,
     Symbolic,
+    Undecidable,
     apart,
     constant,
     is_constant,
@@ -78,7 +79,7 @@ class Evaluator(Flow):
     def note_line(self, node: ast.stmt | ast.expr) -> None:
         self.places[-1] = self.places[-1][0], node.lineno
         if len(self.b.blocks) > _MOST_BLOCKS:
-            raise Refusal("it is too long once its calls and short loops are written out")
+            raise Undecidable("it is too long once its calls and short loops are written out")
 
     @contextmanager
     def inside(self, frame: Frame, node: Any = None) -> Iterator[None]:

@@ -15,14 +15,14 @@ from simlab.compiler import numbers
 from simlab.compiler.ir import Builder, Reg, bits_of, literal
 from simlab.compiler.numbers import Flag, Number, Value, both, compare, either, negate, span
 from simlab.compiler.pairing import paired
-from simlab.compiler.reach import is_library_file, is_simlab_file
+from simlab.compiler.reach import is_users_file
 from simlab.compiler.values import ABSENT, UNSET, Either, Frame, Refusal, births, merge
+from simlab.errors import Place
 
 # (frame, name) for a variable, (list, None) for a list's contents, (cells, index) for a number in
 # memory that is at hand.
 Slot = tuple[Any, Any]
 Variables = dict[Slot, Value]
-Place = tuple[str, int]
 _WORTH_SKIPPING = 60  # instructions
 _RESULT = Frame(frozenset(), None, None, ast.Pass()), "result"  # of a branch, while it is merged
 BLOCK, FIRST_LANE, LANE_IN_PLAY = Reg("ptr", "%block"), Reg("i64", "%first"), Reg("i64", "%lane")
@@ -64,7 +64,7 @@ class Flow:
     @property
     def place(self) -> Place:
         """The innermost line of the user's, or else of a game's."""
-        for is_wanted in (_is_users, lambda file: "games" in file):
+        for is_wanted in (is_users_file, lambda file: "games" in file):
             for place in reversed(self.places):
                 if place[0] and is_wanted(place[0]):
                     return place
@@ -281,7 +281,3 @@ class Flow:
         self.guesses[guess] = [low, high]
         self.stop_if(self.outside(x, low, high), "", guess, x)
         return numbers.within(self.b, x, low, high)
-
-
-def _is_users(file: str) -> bool:
-    return not is_simlab_file(file) and not is_library_file(file)

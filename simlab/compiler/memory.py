@@ -254,8 +254,10 @@ def _detach(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> None:
 def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
     if not numbers.is_number(value) or (kind_of(value) is float and cells.kind is not float):
         problem = f"{cells.name} holds whole numbers and flags, and is given something else"
+        if isinstance(value, Number) and value.whole_size is None:
+            raise Refusal(f"{problem}; use // or round()", is_mistake=True)
         if isinstance(value, Number):
-            raise Refusal(f"{problem}; use // or round()", is_mistake=value.whole_size is None)
+            raise Refusal(f"{cells.name} is given a float, or what comes of a power past 64 bits")
         c.fail(TypeError, problem)
     if cells.guess:
         low, high = span(value)

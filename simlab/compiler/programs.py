@@ -15,7 +15,7 @@ import numpy as np
 
 from simlab import disk_cache
 from simlab.compiler import groups, native
-from simlab.compiler.data import Inputs, Packed, kind_of
+from simlab.compiler.data import Callbacks, Inputs, Packed, kind_of
 from simlab.compiler.flow import Check, Dead
 from simlab.compiler.ir import Builder
 from simlab.compiler.numbers import LANES, LEAST, MOST, roomy
@@ -49,9 +49,10 @@ class Program:
     reads: list[str]
     notes: dict[str, Any]
     address: int = field(default=0, repr=False)
+    callbacks: Callbacks = field(default_factory=dict)
 
     def pack(self, inputs: Inputs) -> Packed:
-        return Packed(self.inputs, self.words, inputs)
+        return Packed(self.inputs, self.words, inputs, self.callbacks)
 
 
 def load(source: Source, inputs: Inputs) -> Program:
@@ -110,6 +111,9 @@ def _write(c: "Evaluator", write: Callable[["Evaluator"], None]) -> None:
         c.b.block.end = "ret i64 0"
     except Dead:
         pass
+    except Refusal:
+        if not c.has_widened:
+            raise
     except RecursionError:
         raise Refusal("its calls are nested too deeply") from None
 
@@ -124,6 +128,10 @@ def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> Prog
     object_file = native.assemble(groups.module_of(c.b, after), "run")
     facts = {"inputs": c.data.places, "words": c.data.words, "guesses": guesses}
     facts |= {"checks": c.checks, "reads": sorted(c.reads), "notes": c.notes}
+    if "calls" in guesses:  # of Python's functions, which only this process has
+        address = native.link(object_file)
+        _programs[key] = Program(key, **facts, address=address, callbacks=c.data.callbacks)  # type: ignore[arg-type]
+        return _programs[key]
     stored = json.dumps(facts).encode() + b"\n" + object_file
     disk_cache.write(file_name(key), stored)
     _programs[key] = _linked(key, stored)

@@ -72,6 +72,10 @@ def is_library_file(path: str) -> bool:
     return _installation(path) not in _own_installations and not is_simlab_file(path)
 
 
+def is_users_file(path: str) -> bool:
+    return not is_simlab_file(path) and _installation(path) in _own_installations
+
+
 def claim(function: FunctionType) -> None:
     """A package that defines a strategy is the user's code, even if it is installed."""
     if (installation := _installation(function.__code__.co_filename)) != "python":
@@ -140,7 +144,7 @@ def reach(*things: Any) -> Reach:
         [(code.co_filename, code.co_firstlineno, code.co_linetable) for code in walk.codes]
     )
     files = {code.co_filename for code in walk.codes}
-    own = sorted(file for file in files if not is_simlab_file(file) and not is_library_file(file))
+    own = sorted(file for file in files if is_users_file(file))
     return Reach(walk.digest.hexdigest()[:32], _hash_of(places), own)
 
 

@@ -78,12 +78,12 @@ def audit(runner: Runner, match: Match, again: bool = False) -> None:
 def _compare(runner: Runner, match: Match) -> None:
     # Compiled code goes first, as it notices a game that never ends.
     compiled, limit = runner.play(match, 0, _MOST_DEALS), runner.steps_in_python + _MOST_STEPS
-    for deal in range(_MOST_DEALS):
+    for deal in range(_MOST_DEALS if runner.table(match) else 0):  # it may have left lanes by now
         in_python = runner.play(replace(match, compiled=False), deal, deal + 1)
         if not np.array_equal(compiled[:, deal], in_python[:, deal]):
             problem = (
                 f"plays deal {deal} differently when compiled than as Python. It may turn on the "
-                "last digit of a float, or keep something between calls."
+                "last digit of a float, draw random numbers, or keep something between calls."
             )
             if match.game.is_built_in and (own := _own_strategies(match)):
                 raise own[0].fault(f"{problem}\n{PYTHON_INSTEAD}")

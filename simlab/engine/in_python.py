@@ -11,14 +11,15 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.reach import is_library_file, is_simlab_file
+from simlab.compiler import limits
+from simlab.compiler.reach import is_simlab_file, is_users_file
 from simlab.engine import ending
 from simlab.engine.keys import keys_of
 from simlab.engine.match import Match, Part, Player
-from simlab.errors import GameError, SimlabError, sentence
+from simlab.errors import GameError, Place, SimlabError, sentence
 from simlab.inputs.models import RuleOptions
 from simlab.inputs.names import nearest
-from simlab.kit import choosing, limits
+from simlab.kit import choosing
 from simlab.kit.declared import built_in_for
 from simlab.kit.description import fault, misdeclared
 from simlab.kit.game import Answer, Game
@@ -27,7 +28,6 @@ from simlab.kit.slips import Misdeclared
 from simlab.kit.strategy import Strategy
 
 _LONGEST_POSITION = 400
-Place = tuple[str, int]
 
 
 @dataclass(frozen=True)
@@ -103,7 +103,7 @@ def what_went_wrong(error: BaseException) -> str:
 def _variables_of(error: BaseException) -> str:
     """The numbers and lists of the user's innermost function."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
-    own = [frame for frame in frames if _is_users(frame.f_code.co_filename)]
+    own = [frame for frame in frames if is_users_file(frame.f_code.co_filename)]
     shown = [
         f"{name} = {value}"
         for name, value in (own[-1].f_locals if own else {}).items()
@@ -205,12 +205,8 @@ def _only_return(strategy: Strategy) -> Place | None:
 def place_of(error: BaseException) -> Place | None:
     """The innermost line of the user's."""
     frames = reversed(traceback.extract_tb(error.__traceback__))
-    own = (frame for frame in frames if _is_users(frame.filename))
+    own = (frame for frame in frames if is_users_file(frame.filename))
     return next(((frame.filename, frame.lineno or 0) for frame in own), None)
-
-
-def _is_users(file: str) -> bool:
-    return not is_library_file(file) and not is_simlab_file(file)
 
 
 def seen_by(view: Any) -> str:

@@ -78,13 +78,14 @@ class Layout:
         forms = [(c.name, c.shape, c.kind, c.low, c.high) for c in self.cells.values()]
         return hashlib.sha256(repr(forms).encode()).hexdigest()
 
-    def value_of(self, name: str, block: np.ndarray, lane: int) -> Any:
-        """A field of one game, as Python would have it."""
+    def value_of(self, name: str, block: np.ndarray, lane: int, most: int | None = None) -> Any:
+        """A field of one game, as Python would have it, or its first so many items."""
         cells = self.cells[name]
-        values: np.ndarray = cells.within(block)[..., lane].astype(cells.kind)
+        at: Any = (..., lane) if most is None else (slice(most), ..., lane)
+        values: np.ndarray = cells.within(block)[at].astype(cells.kind)
         if cells.lengths is None:
             return values.tolist()
-        return _cut(values.tolist(), cells.lengths.within(block)[..., lane].tolist())
+        return _cut(values.tolist(), cells.lengths.within(block)[at].tolist())
 
 
 def _cut(values: Any, lengths: Any) -> Any:

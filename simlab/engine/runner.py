@@ -53,7 +53,7 @@ class Runner:
         self.head = head_of(self.block)
         self.stopping = False
         self.steps_in_python = 0
-        self.obstacles: dict[Any, str] = {}  # why the code of some matches does not fit lanes
+        self.obstacles = self.workshop.notes  # and why some matches do not fit lanes at all
         self.trials: dict[Any, Any] = {}  # the searchers' compiled games
         self._failure: BaseException | None = None
 
@@ -83,8 +83,13 @@ class Runner:
         try:
             return Table(match, self.workshop, records, code)
         except NotInLanes as obstacle:
-            self.obstacles[_code_of(match)] = str(obstacle)
+            self._leave_lanes(match, obstacle)
             return None
+
+    def _leave_lanes(self, match: Match, obstacle: NotInLanes) -> None:
+        for owner in match.game.code, *(p.runnable for each in match.lineup for p in each.parts):
+            self.obstacles.pop(owner, None)
+        self.obstacles[_code_of(match)] = str(obstacle)
 
     def play(
         self,
@@ -105,7 +110,7 @@ class Runner:
                         counters, [cells[name].within(self.block) for name, _ in counters.own]
                     )
             except NotInLanes as obstacle:
-                self.obstacles[_code_of(match)] = str(obstacle)
+                self._leave_lanes(match, obstacle)
         return self._play_in_python(match, first, end, watcher, tap)
 
     def play_in_lanes(

@@ -7,10 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from simlab.compiler.limits import at_most
 from simlab.compiler.numbers import LEAST, MOST, roomy
 from simlab.engine.keys import keys_of
 from simlab.kit.fields import StateList
-from simlab.kit.limits import at_most
 from simlab.kit.setting import Setting
 
 _GAMES, _LINES = 12, 200_000

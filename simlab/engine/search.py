@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 
+from simlab.compiler.limits import unwatched
 from simlab.engine import in_python, script
 from simlab.engine.match import Match, Player
 from simlab.engine.one_move import OneMove
 from simlab.engine.trials import UNSCRIPTED, Move, PositionTrials, Trials, number_of
 from simlab.engine.worlds import Worlds
 from simlab.kit.game import Answer
-from simlab.kit.limits import unwatched
 
 if TYPE_CHECKING:
     from simlab.engine.runner import Runner

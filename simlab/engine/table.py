@@ -9,14 +9,14 @@ import numpy as np
 
 from simlab.compiler import loops, programs
 from simlab.compiler.flow import Check
+from simlab.compiler.limits import at_most
 from simlab.compiler.values import Refusal
 from simlab.engine import in_python
 from simlab.engine.block import IN_A_STRATEGY, LANES, head_of
-from simlab.engine.compiled import GameCode, StrategyCode, Tell
+from simlab.engine.compiled import Code, GameCode, StrategyCode, Tell
 from simlab.engine.match import Match, Part
 from simlab.errors import SimlabError, sentence
 from simlab.kit.description import fault
-from simlab.kit.limits import at_most
 
 PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."
 GAME_IN_PYTHON = (
@@ -64,6 +64,7 @@ class Workshop:
 
     def __init__(self, compiling: Tell) -> None:
         self._compiling = compiling
+        self.notes: dict[Any, str] = {}  # on each game or strategy that calls Python
         self._games: dict[Any, GameCode] = {}
         self._strategies: dict[Any, tuple[Part, StrategyCode]] = {}
 
@@ -82,19 +83,27 @@ class Workshop:
                 self._games[key] = GameCode(
                     setting, version, self._compiling, match.follows_race, records
                 )
+            self._note(match.game.code, self._games[key], partial(fault, match.game.code))
         return self._games[key]
+
+    def _note(self, owner: Any, code: Code, blame: Blame) -> None:
+        for name, (reason, place) in code.program.notes.get("in Python", {}).items():
+            problem = f"leaves {name}() to Python, which is slower: {sentence(reason)}"
+            self.notes[owner] = str(blame(problem, place))
 
     def strategy(
         self, game: GameCode, decision: str, part: Part, gives_weights: bool = False
     ) -> StrategyCode:
         key = game, decision, id(part), gives_weights
         if key not in self._strategies:
-            if len(self._strategies) > 4096:
+            # What Python has answered takes megabytes to remember.
+            if len(self._strategies) > (64 if self.notes else 4096):
                 self._strategies.clear()
             make = getattr(part.runnable, "own_code", StrategyCode)  # a network has its own
             with _blaming(part.runnable.fault, PYTHON_INSTEAD):
                 code = make(game, decision, part, self._compiling, gives_weights)
                 self._strategies[key] = part, code
+            self._note(part.runnable, code, part.runnable.fault)
         return self._strategies[key][1]
 
 

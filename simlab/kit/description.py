@@ -1,8 +1,9 @@
 """A game as the rest of simlab sees it. Stored results have all of this but the code."""
 
+import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from simlab.compiler.reach import Reach, engine_version, fingerprint, reach
@@ -30,21 +31,29 @@ _ROUND_NAMES = {"end_round": "round", "decision": "decision", "chance": "step"}
 class Extras:
     """What a built-in game has besides its rules. Its house rules get none of it.
 
-    Each function imports what it needs when called, as reports and solvers are slow to import.
+    Most are given by `imported`, as reports and solvers are slow to import.
     """
 
     search_base: str = "random"  # what `rollout` plays its games out with; house rules keep it
     counted: type[Game] | None = None  # the game with its own counters, and facts for `record`
     facts: Callable[["np.ndarray"], dict[str, "np.ndarray"]] = lambda facts: {}
     tables: Callable[[], Mapping[str, "Tabulator"]] = dict
-    sections: Callable[["Study"], Iterable["Section"]] = lambda study: ()
+    sections: Callable[[], Callable[["Study"], Iterable["Section"]]] = lambda: lambda study: ()
     narrated: Callable[[], type[Game]] | None = None
     advice: Callable[[], Any] | None = None
     exact: Callable[[], Any] | None = None
     position: Callable[[], Any] | None = None  # lets games start from a position
     board: Callable[[], Any] | None = None  # for a player at the keyboard
     following: Callable[[], Any] | None = None
-    reversals: Callable[[], Any] | None = None
+    reversal: Callable[[], Any] | None = None
+
+
+def imported(package: str, *modules: str) -> dict[str, Any]:
+    """For `Extras`: what every built-in game's package has, and these modules of its own."""
+    names = {"tables": "tables:TABLES", "sections": "sections:sections"}
+    names |= {"narrated": "narration:Narrated"}
+    names |= {name: name for name in ("advice", "position", "board", "following", *modules)}
+    return {key: partial(pkgutil.resolve_name, f"{package}.{name}") for key, name in names.items()}
 
 
 @dataclass(frozen=True, eq=False)

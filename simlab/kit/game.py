@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
-from simlab.compiler import source
+from simlab.compiler import limits, source
 from simlab.compiler.portable import (
     MOST_FOR_TWO,
     Key,
@@ -17,7 +17,7 @@ from simlab.compiler.portable import (
     two_below,
 )
 from simlab.compiler.reach import claim
-from simlab.kit import limits, registry, views
+from simlab.kit import registry, views
 from simlab.kit.choosing import weighted
 from simlab.kit.declared import declared_by
 from simlab.kit.fields import BEFORE_PLAY, MOST_ROUNDS, Shape, StateList, hidden, kept, public
@@ -163,6 +163,12 @@ class Game:
                 f"legal needs a flag for each of the {options} options of {decision}, "
                 f"and has {len(legal)}"
             )
+        for option in range(0 if legal is None else options):
+            if legal is not None and not 0 <= legal[option] <= 1:
+                raise ValueError(
+                    f"legal needs a flag for each option of {decision}, not {list(legal)}; "
+                    "write something like [count > 0 for count in hand]"
+                )
         flags = tuple([legal is None or bool(legal[option]) for option in range(options)])
         if not any(flags):
             raise ValueError(f"seat {seat + 1} has no legal option for {decision}")

@@ -5,10 +5,10 @@ from contextvars import ContextVar
 from functools import lru_cache
 from typing import Any
 
+from simlab.compiler.limits import unwatched
 from simlab.errors import GameError
 from simlab.kit.declared import MOST_SEATS, declared_by
 from simlab.kit.fields import Field, piles_in, shape_of
-from simlab.kit.limits import unwatched
 from simlab.kit.slips import Misdeclared
 
 _TRIES_OF_A_START = 16

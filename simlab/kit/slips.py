@@ -11,11 +11,9 @@ from typing import Any
 
 from simlab.compiler import source
 from simlab.compiler.reach import is_simlab_file
-from simlab.errors import GameError
+from simlab.errors import GameError, Place
 from simlab.kit.decisions import Decision
 from simlab.kit.fields import Field
-
-Place = tuple[str, int]
 
 
 class Misdeclared(GameError):
@@ -63,6 +61,7 @@ def check_for_slips(game: Any) -> None:
         if "__place__" in vars(kind) and not is_simlab_file(kind.__place__[0]):
             _check_spelling(kind)
             _check_calls(kind, game)
+            _check_legal(kind)
 
 
 def _check_spelling(kind: Any) -> None:
@@ -105,6 +104,19 @@ def _check_calls(kind: Any, game: Any) -> None:
             ):
                 problem = f"self.{name} is not called; write self.{name}(…)"
                 raise Misdeclared(problem, place=(file, used.lineno))
+
+
+def _check_legal(kind: Any) -> None:
+    """Of two options, `[0, 1]` would be taken for flags. Longer such lists are refused in play."""
+    file, line = kind.__place__
+    own = (node for node in _classes_in(_text_of(file)) if node.lineno == line)
+    for given in (inner for node in own for inner in ast.walk(node)):
+        if isinstance(given, ast.keyword) and ast.unparse(given) in (
+            "legal=[0, 1]",
+            "legal=(0, 1)",
+        ):
+            problem = "legal needs a flag for each option, not their numbers; write True or False"
+            raise Misdeclared(problem, place=(file, given.lineno))
 
 
 def _tested_or_dropped(node: ast.AST) -> Iterator[ast.expr]:

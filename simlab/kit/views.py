@@ -1,13 +1,20 @@
 """What strategies see. A view is written once, and runs both compiled and as Python."""
 
 import difflib
+import sys
+from functools import lru_cache
+from types import FrameType
 from typing import Any
 
 from simlab.compiler.portable import Series, folded, frozen
+from simlab.compiler.reach import is_users_file
 from simlab.kit.declared import declared_by
+
+_cached: Any = lru_cache(maxsize=1024)
 
 
 @folded
+@_cached
 def _is_per_seat(game: type, onlooker: Any, name: str) -> bool:
     """Raises unless this kind of onlooker may see the field."""
     declared = declared_by(game)
@@ -38,10 +45,29 @@ def _is_per_seat(game: type, onlooker: Any, name: str) -> bool:
 
 
 @folded
+@_cached
 def _is_derived(onlooker: type, name: str) -> bool:
-    return isinstance(getattr(onlooker, name, None), property)
+    return name != "_game" and isinstance(getattr(onlooker, name, None), property)
 
 
+def refuse_to_users(reader: FrameType) -> None:
+    if is_users_file(reader.f_code.co_filename):
+        raise PermissionError("_game is not for a player to see")
+
+
+def discreet(kind: Any) -> Any:
+    """Keeps the slot `_game` from users' code that runs as Python, as the compiler does."""
+    slot = kind._game
+
+    def game(onlooker: Any) -> Any:
+        refuse_to_users(sys._getframe(1))
+        return slot.__get__(onlooker)
+
+    kind._game = property(game, slot.__set__)
+    return kind
+
+
+@discreet
 class _Onlooker:
     __slots__ = ("_game", "_round", "_seat")
     _SIGHTS: tuple[str, ...] = ("public",)
@@ -123,6 +149,7 @@ class _WholeRound:
         return frozen(getattr(self._game, "_past_" + name)[self._round])
 
 
+@discreet
 class History(Series):
     __slots__ = ("_game", "_kind", "_seat")
 

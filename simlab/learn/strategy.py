@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from typing import Any
 
+from simlab.compiler import limits
 from simlab.compiler.reach import Reach
 from simlab.engine.compiled import GameCode, Tell
 from simlab.engine.match import Part
-from simlab.kit import limits
 from simlab.kit.decisions import Decision
 from simlab.kit.setting import Setting
 from simlab.kit.strategy import Strategy

@@ -48,7 +48,7 @@ def outline(study: Study, partial: bool = False) -> Outline:
         empty = Section("empty", answer="This run is partial: no game has been played yet.")
         return Outline([empty], [], [], [])
     by_key: dict[str, Section] = {}
-    for section in *study.plan.game.extras.sections(study), *_general_sections(study):
+    for section in *study.plan.game.extras.sections()(study), *_general_sections(study):
         by_key.setdefault(section.key, section)
     sections = sorted((s for s in by_key.values() if s.title), key=lambda section: section.place)
     opening = next(section for section in sections if section.answer)

@@ -155,7 +155,7 @@ def _check_learners(choices: dict[Keys, PlayerChoice]) -> None:
 
 def _check_reversals(game: Description, cell: Cell) -> None:
     keys = "record", "reversals"
-    if not game.extras.reversals:
+    if not game.extras.reversal:
         raise invalid(f"is for the locks of Fashion itself, not for {game.title}.", *keys)
     if any(player.budget for player in cell.entrants):
         raise invalid("cannot be played by a search, which is too slow.", *keys)

@@ -30,17 +30,16 @@ def check_code(plan: Plan, progress: Listener) -> list[str]:
     to_train: list[str] = []
     plan = taught(plan, lambda lessons: [_stand_in(each, runner, to_train) for each in lessons])
     matches = [fixture.match for cell in plan.cells for fixture in cell.fixtures]
+    for match in at_the_extremes(matches, anew=True):
+        audit(runner, match, again=True)
     for match in matches:
         if (key := ("game", match.game.name)) not in verdicts:
             verdicts[key] = _verdict(runner, match)
         for player in match.lineup:
             for decision, part in zip(match.game.decisions, player.parts, strict=True):
-                if (key := (decision, part.name)) not in verdicts and verdicts[
-                    "game", match.game.name
-                ] == _IN_LANES:
+                in_python = "runs as Python" in verdicts["game", match.game.name]
+                if (key := (decision, part.name)) not in verdicts and not in_python:
                     verdicts[key] = _verdict(runner, match, decision, part)
-    for match in at_the_extremes(matches, anew=True):
-        audit(runner, match, again=True)
     several = len(plan.game.decisions) > 1
     rows = [
         [what if several or what == "game" else "strategy", name, verdict]
@@ -77,7 +76,8 @@ def _verdict(runner: Runner, match: Match, decision: str = "", part: Part | None
             runner.workshop.strategy(game, decision, part)
     except NotInLanes as obstacle:
         return str(obstacle).split(" ", 2)[2]
-    return _IN_LANES
+    note = runner.workshop.notes.get(part.runnable if part else match.game.code)
+    return note.split(" ", 2)[2] if note else _IN_LANES
 
 
 def describe_plan(plan: Plan, code: list[str]) -> list[str]:

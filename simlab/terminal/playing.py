@@ -8,11 +8,11 @@ from functools import cached_property
 from typing import Any
 
 from simlab.advice.coach import Coach, Worths
+from simlab.compiler.limits import unwatched
 from simlab.engine import in_python, search
 from simlab.engine.match import Match
 from simlab.errors import GameError
 from simlab.inputs.names import nearest, normalise, quote
-from simlab.kit.limits import unwatched
 from simlab.learn.players import Learner
 from simlab.report import words
 from simlab.telling import Teller, own_board, seats_in_words

@@ -71,6 +71,7 @@ def in_lanes(function, lanes=range(LANES)):
         program = programs.load(source, {}.get)
         data = program.pack({}.get)
         if not (number := ENTRY(program.address)(block.ctypes.data, data.address, 0)):
+            in_lanes.notes = program.notes
             counts, found = _COUNT.within(block), _FOUND.within(block)
             return [found[: counts[lane], lane].tolist() for lane in lanes]
         if (check := program.checks[number - 1]).guess is None:
@@ -78,7 +79,7 @@ def in_lanes(function, lanes=range(LANES)):
         programs.widen(program, check, block, source, {}.get)
 
 
-def assert_agrees(function, digits=None):
+def assert_agrees(function, digits=None, calls_python=False):
     """Where Python raises, compiled code has to stop."""
     expected = in_python(function)
     good = [lane for lane, result in enumerate(expected) if isinstance(result, list)]
@@ -87,6 +88,7 @@ def assert_agrees(function, digits=None):
         np.testing.assert_allclose(
             found, expected[lane], tolerance, tolerance, err_msg=f"for {CASES[lane]}"
         )
+    assert not good or calls_python == ("in Python" in in_lanes.notes), in_lanes.notes
     for lane in set(range(LANES)) - set(good):
         try:
             found = in_lanes(function, [lane])

@@ -1,10 +1,11 @@
 """Compiled numpy gives numpy's numbers, dtypes and shapes, or is refused."""
 
+import re
+
 import numpy as np
 import pytest
 
-from simlab.compiler.values import Refusal
-from tests.compiler.lanes import Stop, assert_agrees, in_lanes, in_python, name_of
+from tests.compiler.lanes import CASES, Stop, assert_agrees, in_lanes, name_of
 
 RANDOM = np.random.default_rng(1)
 SMALL = np.array([0.5, 2.0, -3.0])
@@ -182,10 +183,9 @@ def half_into_what_may_be_ints(a, b, c):
     ],
 )
 def test_what_numpy_could_do_otherwise_is_left_to_python(function, reason):
-    assert all(isinstance(result, list) for result in in_python(function))
-    with pytest.raises(Refusal, match=reason) as caught:
-        in_lanes(function)
-    assert not caught.value.is_mistake and caught.value.place[0] == __file__
+    assert assert_agrees(function, calls_python=True) == len(CASES)
+    [(found, place)] = in_lanes.notes["in Python"].values()
+    assert re.search(reason, found) and place[0] == __file__
 
 
 def test_where_int64_would_wrap_the_code_stops():

@@ -6,7 +6,6 @@ from collections import namedtuple
 import numpy as np
 import pytest
 
-from simlab.engine.runner import Runner
 from simlab.errors import StrategyError
 from simlab.games import fashion, miss_magix
 from simlab.games.miss_magix.strategies import proportional
@@ -237,19 +236,6 @@ def test_a_number_past_64_bits_stops_the_run(function):
     problem = rf"(?s)strategy {function.__name__} .*line \d+.*64 bits.*compiled=False"
     with pytest.raises(StrategyError, match=problem):
         play(match_with(function), 64)
-
-
-def in_a_text(view, colour):
-    pile = view.display[colour]
-    return len(f"{pile * 4}")
-
-
-def test_what_does_not_fit_lanes_runs_as_python_with_a_note():
-    runner = Runner()
-    counts = runner.play(match_with(in_a_text), 0, 3)
-    assert np.array_equal(counts, Runner().play(match_with(in_a_text, compiled=False), 0, 3))
-    [note] = runner.obstacles.values()
-    assert f"line {in_a_text.__code__.co_firstlineno + 2}) runs as Python" in note
 
 
 def colour_as_text(view, colour):

@@ -15,9 +15,14 @@ def properties_of(thing):
     return {name: member for name, member in members.items() if isinstance(member, property)}
 
 
+def game_of(onlooker):
+    """Straight from the slot, as `_game` is refused to all but simlab's own code."""
+    return type(onlooker)._game.fset.__self__.__get__(onlooker)
+
+
 def fields_of(onlooker):
     """The name of all that a strategy can read from a view, or from a part of one."""
-    game = getattr(onlooker, "_game", None)
+    game = game_of(onlooker) if hasattr(type(onlooker), "_game") else None
     rules = game.rules if game else onlooker
     names = [*type(rules).model_fields, *properties_of(rules), *properties_of(onlooker)]
     names += game._setting.declared.fields if game else ()

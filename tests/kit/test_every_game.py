@@ -20,6 +20,7 @@ from simlab.kit.views import _Onlooker
 from simlab.scenario import read_plan
 from simlab.terminal.examples import shipped_examples
 from tests.engine.support import assert_same_counts, play, runner_of
+from tests.engine.views import game_of
 from tests.kit.shipped import (
     FASHIONS,
     MISS_MAGIXES,
@@ -102,7 +103,7 @@ def test_variants_with_the_same_deck_get_the_same_cards(family):
 def all_of(seen):
     """All that can be read from a view, as plain values."""
     if isinstance(seen, _Onlooker):
-        names = [*seen._game._setting.declared.fields, *dir(seen)]
+        names = [*game_of(seen)._setting.declared.fields, *dir(seen)]
         names = [name for name in names if name[0] != "_" and name != "rules"]
         return {name: all_of(getattr(seen, name)) for name in names if hasattr(seen, name)}
     return list(map(all_of, seen)) if isinstance(seen, tuple | Series) else seen

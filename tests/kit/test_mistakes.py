@@ -7,8 +7,8 @@ import warnings
 import pytest
 
 import simlab
+from simlab.compiler import limits
 from simlab.errors import SimlabError
-from simlab.kit import limits
 
 GAME = """\
 import random
@@ -75,6 +75,8 @@ IN_PLAY = {
     "a seat too high": ("self.go(self.roll(2))", "there is no seat 2"),
     "a seat below 0": ("self.go(-1)", "there is no seat -1"),
     "too few flags": ("self.go(0, legal=[1])", "a flag for each of the 2 options of go"),
+    "counts for flags": ("self.go(0, legal=[1, self.roll(2)])", "of go, not [1, 2]"),
+    "a large power": ("self.pot = 2 ** (60 + self.roll(6))", "does not fit 64 bits"),
     "a fraction": ("self.score[0] += 0.5", "score holds whole numbers and flags, not 0.5"),
     "a text": ("self.pot = 'red'", "pot holds whole numbers and flags, not 'red'"),
     "a fraction appended": ("self.pile.append(0.5)", "pile holds whole numbers"),
@@ -91,6 +93,7 @@ IN_THE_CODE = {
     "a misspelt field": ("self.pot = self.pott", "no field, decision or method called pott"),
     "a misspelt option": ("self.pot = self.rules.gaol", "no rule option (called )?gaol.* goal"),
     "a misspelt keyword": ("self.go(0, leagl=[True, True])", "keyword argument 'leagl'"),
+    "options for flags": ("self.go(0, legal=[0, 1])", "not their numbers"),
     "no seat": ("self.go()", "missing .*'seat'"),
     "a fixed list grows": (f"self.row.append(1){HERE}\nself.row.pop()", "most="),
     "not in the history": ("self.end_round(pot=1)", "pot, which the history does not keep"),
@@ -310,7 +313,7 @@ self.score[mover] = sum(self.go(mover) * suit for suit in self.Suit)"""
 
 def test_a_bug_in_the_compiler_costs_only_speed(tmp_path, monkeypatch):
     monkeypatch.setattr("simlab.engine.in_lanes.write_game", lambda *_: {}["oops"][0])
-    monkeypatch.setattr("simlab.engine.in_python._is_users", lambda file: False)
+    monkeypatch.setattr("simlab.engine.in_python.is_users_file", lambda file: False)
     with pytest.warns(simlab.SimlabWarning, match="runs as Python.* KeyError.* simlab's bug"):
         results = sweep(tmp_path, game("self.score[0] = 17"))
     assert results.win_rates["mean_score"].tolist() == [8.5, 8.5]

@@ -1,15 +1,16 @@
 """Fashion: `@fashion.play`, `@fashion.pick` and `@fashion.lock` make the parts of a strategy."""
 
-from simlab.games.fashion import crib, extras, strategies
+from simlab.games.fashion import counted, crib, strategies
 from simlab.games.fashion.expectations import expected_points
 from simlab.games.fashion.options import NO_COLOUR
 from simlab.games.fashion.rules import Fashion
 from simlab.games.fashion.view import View
-from simlab.kit.description import build_in
+from simlab.kit.description import Extras, build_in, imported
 
 COLOURS = YELLOW, GREEN, RED, BLUE, PINK = 0, 1, 2, 3, 4
 play, pick, lock = Fashion.play, Fashion.pick, Fashion.lock
-build_in(Fashion, round_name="month", extras=extras.EXTRAS)
+_extras = Extras("robust", counted.Counted, counted.facts, **imported(__name__, "reversal"))
+build_in(Fashion, round_name="month", extras=_extras)
 
 __all__ = [
     "BLUE",

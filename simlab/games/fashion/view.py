@@ -5,8 +5,10 @@ from typing import Any
 from simlab import kit
 from simlab.compiler.portable import Series
 from simlab.games.fashion.options import NO_COLOUR, ROW
+from simlab.kit.views import discreet
 
 
+@discreet
 class Cards(Series):
     """What one seat has played."""
 

@@ -1,14 +1,15 @@
 """Miss Magix: decorate a function with `@miss_magix.strategy` to make it a strategy."""
 
-from simlab.games.miss_magix import crib, extras, strategies
+from simlab.games.miss_magix import counted, crib, strategies
 from simlab.games.miss_magix.options import NO_COLOUR
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.games.miss_magix.view import View
-from simlab.kit.description import build_in
+from simlab.kit.description import Extras, build_in, imported
 
 COLOURS = ORANGE, PINK, TURQUOISE = 0, 1, 2
 strategy = MissMagix.choose
-build_in(MissMagix, extras=extras.EXTRAS)
+_extras = Extras("by_shape", counted.Counted, counted.facts, **imported(__name__, "exact"))
+build_in(MissMagix, extras=_extras)
 
 __all__ = [
     "COLOURS",

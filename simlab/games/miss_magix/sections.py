@@ -20,6 +20,14 @@ _RULES = (
 
 
 def sections(study: Study) -> Iterator[Section]:
+    yield from _of_play(study)
+    if "exact" in study.tables:
+        from simlab.games.miss_magix import exact  # it is slow to import
+
+        yield from exact.sections(study)
+
+
+def _of_play(study: Study) -> Iterator[Section]:
     yield from crib.section(study, CARD)
     duels = study.tables["duels"]
     # Cells share their dice rolls, so pooling them would make the intervals too narrow.

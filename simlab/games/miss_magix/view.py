@@ -3,8 +3,10 @@
 from typing import Any
 
 from simlab import kit
+from simlab.kit.views import discreet
 
 
+@discreet
 class Rules:
     """The rule options, and the odds that follow from them."""
 

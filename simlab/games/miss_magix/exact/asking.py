@@ -8,6 +8,8 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from simlab.compiler.data import LENT
+from simlab.compiler.limits import Endless, at_most
 from simlab.compiler.numbers import roomy
 from simlab.compiler.programs import failed_lanes
 from simlab.compiler.values import Refusal
@@ -24,7 +26,6 @@ from simlab.games.miss_magix.exact.space import Positions
 from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.kit import choosing, views
-from simlab.kit.limits import Endless, at_most
 from simlab.kit.setting import Setting, solving
 
 _LINES_TO_EXPLAIN = 20_000_000
@@ -101,8 +102,10 @@ class Asker:
         workshop = Workshop(lambda what: self._progress(f"compiling {what}"))
         self._code = None
         with contextlib.suppress(NotInLanes), self._solving():
-            self._code = workshop.strategy(self._game, "choose", self._part, gives_weights=True)
-            self.reads.update(self._code.program.reads)
+            code = workshop.strategy(self._game, "choose", self._part, gives_weights=True)
+            if LENT not in code.program.reads:
+                self._code = code
+                self.reads.update(code.program.reads)
 
     def _in_lanes(self, code: StrategyCode, question: Question) -> np.ndarray | None:
         """None if the code was too narrow, and has been replaced."""
