@@ -20,12 +20,12 @@ import numpy as np
 from simlab.compiler import arrays, limits, numbers, sequences
 from simlab.compiler.arrays import Array
 from simlab.compiler.data import LENT, Inputs
+from simlab.compiler.dependencies import is_simlab_file, plain_function
 from simlab.compiler.flow import BLOCK, FIRST_LANE, Dead
 from simlab.compiler.ir import Reg, literal
 from simlab.compiler.lists import Computed, List
 from simlab.compiler.numbers import Number, Value, as_reg, compare, is_number, kind_of, span
 from simlab.compiler.objects import Instance
-from simlab.compiler.reach import is_simlab_file, plain_function
 from simlab.compiler.values import (
     Indexed,
     Refusal,

@@ -9,12 +9,12 @@ from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
 from simlab.compiler import array_functions, callbacks, natives, source
+from simlab.compiler.dependencies import plain_function
 from simlab.compiler.flow import Target
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import Value
 from simlab.compiler.objects import Closure, Generator, Instance, member_of
 from simlab.compiler.portable import FOLDED
-from simlab.compiler.reach import plain_function
 from simlab.compiler.values import (
     Frame,
     Refusal,

@@ -16,10 +16,10 @@ import numpy as np
 from simlab import disk_cache
 from simlab.compiler import groups, native
 from simlab.compiler.data import Callbacks, Inputs, Packed, kind_of
+from simlab.compiler.dependencies import engine_version
 from simlab.compiler.flow import Check, Dead
 from simlab.compiler.ir import Builder
 from simlab.compiler.numbers import LANES, LEAST, MOST, roomy
-from simlab.compiler.reach import engine_version
 from simlab.compiler.values import Refusal
 
 if TYPE_CHECKING:

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from types import CodeType, FunctionType
 
-from simlab.compiler.reach import codes_in
+from simlab.compiler.dependencies import codes_in
 from simlab.compiler.values import Refusal
 
 Function = ast.FunctionDef | ast.Lambda

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from simlab import disk_cache
+from simlab.compiler.dependencies import is_simlab_file
 from simlab.compiler.programs import file_name
-from simlab.compiler.reach import is_simlab_file
 from simlab.engine.in_python import EndlessGame
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner

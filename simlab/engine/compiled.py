@@ -12,10 +12,10 @@ import numpy as np
 from simlab import disk_cache
 from simlab.compiler import native, programs
 from simlab.compiler.data import Fixed
+from simlab.compiler.dependencies import Dependencies
 from simlab.compiler.flow import Check
 from simlab.compiler.portable import frozen
 from simlab.compiler.programs import Program, Source
-from simlab.compiler.reach import Reach
 from simlab.engine.layout import Layout
 from simlab.engine.match import Part
 from simlab.engine.sampling import first_guesses
@@ -157,7 +157,7 @@ class StrategyCode(Code):
         if all(value == strategy.parameters[name].default for name, value in arguments.items()):
             values = Fixed(values)
         key = f"{game.version} {layout.signature} {decision} {how} {gives_weights} "
-        key += f"{part.version} {reach_of(strategy).places}"
+        key += f"{part.version} {cached_dependencies(strategy).places}"
         source = Source(key, write, splits_floats=True, announce=lambda: compiling(strategy.name))
         super().__init__(
             game.setting, source, {"arguments": values, "mistakes": part.mistakes or None}
@@ -165,6 +165,6 @@ class StrategyCode(Code):
 
 
 @lru_cache(maxsize=1024)
-def reach_of(strategy: Strategy) -> Reach:
+def cached_dependencies(strategy: Strategy) -> Dependencies:
     """For the places of its lines, which stay as they are once it is defined."""
-    return strategy.reach()
+    return strategy.dependencies()

@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler import limits
-from simlab.compiler.reach import is_simlab_file, is_users_file
+from simlab.compiler.dependencies import is_simlab_file, is_users_file
 from simlab.engine import ending
 from simlab.engine.keys import keys_of
 from simlab.engine.match import Match, Part, Player

@@ -12,10 +12,10 @@ import numpy as np
 
 from simlab.compiler import memory, sequences
 from simlab.compiler.data import Inputs
+from simlab.compiler.dependencies import is_simlab_file
 from simlab.compiler.evaluator import Evaluator
 from simlab.compiler.numbers import Value, compare, is_number, select
 from simlab.compiler.objects import Instance
-from simlab.compiler.reach import is_simlab_file
 from simlab.engine.layout import Layout
 from simlab.kit.views import View, refuse_to_users
 

@@ -78,7 +78,9 @@ class Workshop:
         if key not in self._games:
             if len(self._games) > 64:
                 self.forget()
-            version = f"{match.game.version} {match.game.reach.places} {setting.game.__qualname__}"
+            version = (
+                f"{match.game.version} {match.game.dependencies.places} {setting.game.__qualname__}"
+            )
             with _blaming(partial(fault, match.game.code)):
                 self._games[key] = GameCode(
                     setting, version, self._compiling, match.follows_race, records

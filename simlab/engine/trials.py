@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, Protocol
 
 import numpy as np
 
+from simlab.compiler.dependencies import fingerprint
 from simlab.compiler.portable import folded
-from simlab.compiler.reach import fingerprint
 from simlab.engine import compiled, in_python
 from simlab.engine.block import LANES, WHOLE_WIN, allocate, head_of
 from simlab.engine.match import Match

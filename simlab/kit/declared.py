@@ -8,8 +8,8 @@ from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
+from simlab.compiler.dependencies import names_in
 from simlab.compiler.portable import folded
-from simlab.compiler.reach import names_in
 from simlab.errors import GameError
 from simlab.kit.decisions import Decision, choice, yes_or_no
 from simlab.kit.fields import MOST_ROUNDS, Field, Remembered, hidden, measure, private, public

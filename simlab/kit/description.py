@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from simlab.compiler.reach import Reach, engine_version, fingerprint, reach
+from simlab.compiler.dependencies import Dependencies, dependencies_of, engine_version, fingerprint
 from simlab.errors import GameError, sentence
 from simlab.inputs.models import RuleOptions
 from simlab.kit import registry
@@ -90,13 +90,13 @@ class Description:
         return {"random": at_random} | own | learned | own
 
     @cached_property
-    def reach(self) -> Reach:
-        return reach(self.played)
+    def dependencies(self) -> Dependencies:
+        return dependencies_of(self.played)
 
     @cached_property
     def version(self) -> str:
         """Changes with all the code, other than strategies, that its games depend on."""
-        return self.stored_version or fingerprint(engine_version(), self.reach.fingerprint)
+        return self.stored_version or fingerprint(engine_version(), self.dependencies.fingerprint)
 
     @property
     def is_built_in(self) -> bool:

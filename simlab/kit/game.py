@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from simlab.compiler import limits, source
+from simlab.compiler.dependencies import claim
 from simlab.compiler.portable import (
     MOST_FOR_TWO,
     Key,
@@ -16,7 +17,6 @@ from simlab.compiler.portable import (
     never_negative,
     two_below,
 )
-from simlab.compiler.reach import claim
 from simlab.kit import registry, views
 from simlab.kit.choosing import weighted
 from simlab.kit.declared import declared_by

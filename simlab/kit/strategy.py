@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simlab.compiler import source
-from simlab.compiler.reach import Reach, claim, reach
+from simlab.compiler.dependencies import Dependencies, claim, dependencies_of
 from simlab.errors import StrategyError
 
 if TYPE_CHECKING:
@@ -83,7 +83,7 @@ class Strategy:
     @cached_property
     def _texts(self) -> list[str]:
         """The source that compiling it needs."""
-        files = self.reach().files
+        files = self.dependencies().files
         return [
             text for file in files for text in source.texts.get(file) or [source.remember(file)]
         ]
@@ -111,10 +111,10 @@ class Strategy:
     def summary(self) -> str:
         return " ".join((inspect.getdoc(self.py_func) or "").split("\n\n")[0].split())
 
-    def reach(self) -> Reach:
+    def dependencies(self) -> Dependencies:
         """Its fingerprint changes with the function, and the helpers and constants that it uses."""
         kinds = [(name, p.kind.__name__, p.may_be_whole) for name, p in self.parameters.items()]
-        return reach(self.py_func, self.mixed, kinds, self.decision.name)
+        return dependencies_of(self.py_func, self.mixed, kinds, self.decision.name)
 
     def arguments(self, values: dict[str, float]) -> dict[str, float]:
         """The parameters as Python would have them: whole where the default is."""

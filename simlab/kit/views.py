@@ -6,8 +6,8 @@ from functools import lru_cache
 from types import FrameType
 from typing import Any
 
+from simlab.compiler.dependencies import is_users_file
 from simlab.compiler.portable import Series, folded, frozen
-from simlab.compiler.reach import is_users_file
 from simlab.kit.declared import declared_by
 
 _cached: Any = lru_cache(maxsize=1024)

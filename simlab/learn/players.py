@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from simlab.compiler.reach import Reach
+from simlab.compiler.dependencies import Dependencies
 from simlab.engine.match import Part, Player
 from simlab.engine.runner import Runner
 from simlab.errors import InputError
@@ -51,8 +51,8 @@ class Learner(Learned):
     def summary(self) -> str:
         return _SUMMARIES[self.name]
 
-    def reach(self) -> Reach:
-        return Reach(lessons.version(), "", [])
+    def dependencies(self) -> Dependencies:
+        return Dependencies(lessons.version(), "", [])
 
     def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
         if self.network:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from simlab.compiler import limits
-from simlab.compiler.reach import Reach
+from simlab.compiler.dependencies import Dependencies
 from simlab.engine.compiled import GameCode, Tell
 from simlab.engine.match import Part
 from simlab.kit.decisions import Decision
@@ -46,5 +46,5 @@ class Learned(Strategy):
             brain = self.brain_for(game.setting, part.parameters)
             return LearnedCode(game, decision, part, compiling, gives_weights, brain)
 
-    def reach(self) -> Reach:
-        return Reach("", "", [])
+    def dependencies(self) -> Dependencies:
+        return Dependencies("", "", [])

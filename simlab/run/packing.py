@@ -10,8 +10,8 @@ from typing import Any
 import cloudpickle
 
 from simlab.compiler import source
-from simlab.compiler.reach import is_library, is_library_file
-from simlab.engine.compiled import reach_of
+from simlab.compiler.dependencies import is_library, is_library_file
+from simlab.engine.compiled import cached_dependencies
 from simlab.errors import SimlabError, StrategyError
 from simlab.run.chunks import Work
 
@@ -63,8 +63,8 @@ def _texts(chunks: Work) -> list[tuple[str, str]]:
     strategies = {
         part.strategy for match in matches for player in match.lineup for part in player.parts
     }
-    reached = [match.game.reach for match in matches] + [
-        reach_of(strategy) for strategy in strategies if strategy
+    reached = [match.game.dependencies for match in matches] + [
+        cached_dependencies(strategy) for strategy in strategies if strategy
     ]
     files = {file for each in reached for file in each.files}
     return [

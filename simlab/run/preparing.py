@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.reach import reach
+from simlab.compiler.dependencies import dependencies_of
 from simlab.engine.audit import at_the_extremes, audit
 from simlab.engine.match import Match, Part, Player
 from simlab.engine.runner import Runner, is_compiled
@@ -110,7 +110,7 @@ def _refuse_an_unrepeatable_game(runner: Runner, match: Match, repeats: bool) ->
         parts = (built_in_for(game.code, decision)["random"] for decision in game.decisions)
         anybody = Player("", tuple(Part(each.name, "", {}, strategy=each) for each in parts))
         repeats = _repeats(runner, replace(match, lineup=(anybody,) * match.players))
-    if not repeats or reach(game.played).fingerprint != game.reach.fingerprint:
+    if not repeats or dependencies_of(game.played).fingerprint != game.dependencies.fingerprint:
         with suppress(NotInLanes):
             runner.workshop.game(match)  # the compiler knows the line
     if not repeats:

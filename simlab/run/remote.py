@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from simlab import _version
 from simlab.compiler import source
-from simlab.compiler.reach import engine_files
+from simlab.compiler.dependencies import engine_files
 from simlab.engine.runner import Runner
 from simlab.errors import SimlabError, StrategyError
 from simlab.kit import registry

@@ -62,7 +62,7 @@ class Library:
     def version(self, strategy: Strategy) -> str:
         if strategy not in self._versions:
             strategy.refuse_if_wrapped()
-            self._versions[strategy] = strategy.reach().fingerprint
+            self._versions[strategy] = strategy.dependencies().fingerprint
         return self._versions[strategy]
 
     def spelling(self, key: str) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from simlab._version import __version__
-from simlab.compiler.reach import engine_version
+from simlab.compiler.dependencies import engine_version
 from simlab.errors import ResultsError
 from simlab.plan import Outcome, Plan
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from simlab.compiler.reach import engine_version
+from simlab.compiler.dependencies import engine_version
 from simlab.errors import InputError, ResultsError
 from simlab.notices import notify
 from simlab.plan import Outcome, Plan

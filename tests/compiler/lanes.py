@@ -6,7 +6,7 @@ import warnings
 import numpy as np
 
 from simlab.compiler import memory, programs
-from simlab.compiler.reach import reach
+from simlab.compiler.dependencies import dependencies_of
 from simlab.engine.block import LANES, allocate
 from simlab.engine.compiled import ENTRY
 
@@ -62,7 +62,7 @@ def in_lanes(function, lanes=range(LANES)):
         found.shorten(c, 0)
         c.call(_flatten, c.call(function, *given), found)
 
-    source = programs.Source(repr(reach(function, write)), write, splits_floats=True)
+    source = programs.Source(repr(dependencies_of(function, write)), write, splits_floats=True)
     block = allocate(_FOUND.offset + _FOUND.size)
     _ACTIVE.within(block)[list(lanes)] = -1
     for cells, values in zip(_GIVEN, zip(*CASES, strict=True), strict=True):

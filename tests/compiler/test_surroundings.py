@@ -38,7 +38,7 @@ from simlab.engine.runner import Runner
 from simlab.kit.description import describe
 
 game, runner = describe(Dice), Runner()
-lineup = (Player("low", (Part("low", low.reach().fingerprint, {}, strategy=low),)),) * 2
+lineup = (Player("low", (Part("low", low.dependencies().fingerprint, {}, strategy=low),)),) * 2
 fast, slow = (
     runner.play(Match(game, game.rules(), lineup, (0, 1), 1, compiled=compiled), 0, 64)
     for compiled in (True, False)

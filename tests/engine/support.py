@@ -26,7 +26,7 @@ def strategy_for(decision, function, **options):
 
 @cache
 def _version_of(strategy):
-    return strategy.reach().fingerprint
+    return strategy.dependencies().fingerprint
 
 
 def part(game, decision, strategy, mistakes=0.0):

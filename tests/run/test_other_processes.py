@@ -140,7 +140,7 @@ def test_a_strategy_can_be_copied_or_sent_by_value_as_joblib_sends_it(clone):
     with collecting():
         shy = miss_magix.strategy(name="shy")(lambda view, colour: -view.display[colour])
     twin = clone(shy)
-    assert twin.reach().fingerprint == shy.reach().fingerprint
+    assert twin.dependencies().fingerprint == shy.dependencies().fingerprint
     same_tables(simlab.sweep(DUEL | {"hero": twin}), simlab.sweep(DUEL | {"hero": shy}))
 
 

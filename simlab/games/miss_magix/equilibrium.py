@@ -17,7 +17,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simlab import disk_cache
-from simlab.compiler.reach import versioned
+from simlab.compiler.dependencies import versioned
 from simlab.errors import InputError
 from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import simlab
-from simlab.compiler.reach import reach
+from simlab.compiler.dependencies import dependencies_of
 from simlab.games import miss_magix
 from simlab.kit.declared import built_in_for
 from simlab.kit.registry import built_in_games, collecting
@@ -63,7 +63,7 @@ def test_a_module_imported_inside_a_strategy_counts_before_it_has_run(install):
     strategy, versions = strategy_for(miss_magix.strategy, late_importer, compiled=False), []
     for sign in 1, -1, 1:
         install(f"SIGN = {sign}")
-        versions.append(strategy.reach().fingerprint)
+        versions.append(strategy.dependencies().fingerprint)
     assert versions[0] == versions[2] != versions[1]
 
 
@@ -80,15 +80,17 @@ def test_changing_a_large_array_does_not_change_the_code_of_its_earlier_contents
 def versions_of_built_ins():
     found = []
     for game in built_in_games.values():
-        found.append(reach(game.played).fingerprint)
+        found.append(dependencies_of(game.played).fingerprint)
         for decision in game.decisions:
-            found += [s.reach().fingerprint for s in built_in_for(game.code, decision).values()]
+            found += [
+                s.dependencies().fingerprint for s in built_in_for(game.code, decision).values()
+            ]
     return found
 
 
 def test_built_in_games_and_strategies_have_the_same_versions_in_every_process():
     """Or nothing would be found in the cache, and no run could be resumed or replayed."""
-    script = "import tests.engine.test_reach as t; print(*t.versions_of_built_ins())"
+    script = "import tests.engine.test_dependencies as t; print(*t.versions_of_built_ins())"
     elsewhere = subprocess.check_output(
         [sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True
     )

@@ -131,13 +131,13 @@ def _imported(name: str) -> ModuleType | None:
         return None
 
 
-class Reach(NamedTuple):
+class Dependencies(NamedTuple):
     fingerprint: str  # of the code and constants, blind to comments and line numbers
     places: str  # a hash of where that code stands, which messages depend on
     files: list[str]  # the user's own
 
 
-def reach(*things: Any) -> Reach:
+def dependencies_of(*things: Any) -> Dependencies:
     walk = _Walk()
     walk.add(things, [])
     places = repr(
@@ -145,11 +145,11 @@ def reach(*things: Any) -> Reach:
     )
     files = {code.co_filename for code in walk.codes}
     own = sorted(file for file in files if is_users_file(file))
-    return Reach(walk.digest.hexdigest()[:32], _hash_of(places), own)
+    return Dependencies(walk.digest.hexdigest()[:32], _hash_of(places), own)
 
 
 def fingerprint(*things: Any) -> str:
-    return reach(*things).fingerprint
+    return dependencies_of(*things).fingerprint
 
 
 def versioned(version: str) -> Callable[[Any], Any]:
