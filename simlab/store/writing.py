@@ -101,7 +101,9 @@ class Store:
         """Returns what the manifest has to say about the files."""
         self.folder.refuse_to_overwrite([table_file(name) for name in tables])
         for name, table in tables.items():
-            self._stage(table_file(name), table.to_parquet(index=False, compression="zstd"))
+            # Small groups of rows take less memory to write.
+            content = table.to_parquet(index=False, compression="zstd", row_group_size=2**16)
+            self._stage(table_file(name), content)
         self._stage(PLAN, self._plan)
         digests = {name: self._staged[table_file(name)] for name in tables}
         return {"tables": digests, "plan": self._staged[PLAN]}

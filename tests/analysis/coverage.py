@@ -1,5 +1,6 @@
 """How often the intervals hold the truth. `python -m tests.analysis.coverage` prints the table."""
 
+import sys
 from functools import cache
 
 import numpy as np
@@ -126,7 +127,7 @@ MEASURES = {
 }
 
 if __name__ == "__main__":
-    sizes, seeds = (2, 5, 20, 100, 1000), 4000
+    sizes, seeds = (5, 20, 100, 1000), 2000
     found = {name: [] for name in MEASURES}
     for deals in sizes:
         for name, measure in MEASURES.items():
@@ -136,6 +137,6 @@ if __name__ == "__main__":
     print("|---" * (len(sizes) + 1) + "|")
     for name, rates in found.items():
         print(f"| {name} |", " | ".join(f"{100 * rate:.1f}" for rate in rates), "|")
-    for deals in 26, 100:
-        rates = tournament_coverage(deals, 1000).items()
-        print(f"Tournament, {deals} deals:", *(f"{name} {100 * rate:.1f}" for name, rate in rates))
+    if "tournament" in sys.argv:  # a few minutes
+        rates = tournament_coverage(100, 3000).items()
+        print("Tournament:", *(f"{name} {100 * rate:.1f}" for name, rate in rates))
