@@ -4,6 +4,7 @@ import os
 from dataclasses import replace
 from pathlib import Path
 
+import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.engine.compiled import silently
 from simlab.engine.in_python import Finished
 from simlab.engine.match import Match

@@ -62,7 +62,9 @@ def test_sweep_then_report_then_replay():
     rebuilt = run("report", "reports/study")
     assert rebuilt.stdout.splitlines()[:-1] == swept.stdout.splitlines()[:-1]
     assert Path(rebuilt.stdout.splitlines()[-1].removeprefix("Report: ")).is_file()
-    assert LABEL in run("replay", "reports/study", "--cell", "1", "--game", "5").stdout
+    # In a process of its own, which has not imported the games for some other reason.
+    replay = [*COMMAND, "replay", "reports/study", "--cell", "1", "--game", "5"]
+    assert LABEL.encode() in subprocess.check_output(replay)
     run("replay", "reports/study", "--cell", "2", code=2)
 
     assert "from an earlier run" in run("sweep", "study.yaml", "--no-report").stderr
