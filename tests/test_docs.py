@@ -77,7 +77,7 @@ def test_every_view_field_is_described(game):
     text = "".join(each for each in sections if each.startswith(("In every game", game.title)))
     match = match_of(game, [player(game, *["random"] * len(game.decisions))] * 2)
     played = runner_of(game).play_one(match, 0, 0).game
-    view = played.View(played, 0)
+    view, options = played.View(played, 0), (ROOT / "docs" / "rules.md").read_text()
     past = view.history[0]
     parts = {"view": view, "rival": view.rivals[0], "past": past, "move": past.me}
     for prefix, part in (parts | {"rules": view.rules}).items():
@@ -85,7 +85,9 @@ def test_every_view_field_is_described(game):
         for field in fields_of(part):
             meaning = f"{described[field].__doc__} |" if field in described else ""
             is_my_move = part is past and field in fields_of(past.me)
-            assert is_my_move or f"| `{prefix}.{field}` | {meaning}" in text
+            is_an_option = prefix == "rules" and field in game.rules.model_fields
+            assert f"| `{field}` |" in options or not is_an_option
+            assert is_my_move or is_an_option or f"| `{prefix}.{field}` | {meaning}" in text
 
 
 @pytest.mark.parametrize("game", built_in_games.values(), ids=built_in_games)
