@@ -15,13 +15,14 @@ from simlab.analysis.tournament.payoffs import LineUp, Payoffs, payoffs_of
 from simlab.engine.block import LANES, WHOLE_WIN
 
 _RESAMPLES = 200
+_TAILS = 0.8  # of the usual, with which the percentiles of 64 lanes cover only 94%
 _FEWEST_LANES = 16  # resampling fewer gives intervals that are too narrow
 _MOST_LINE_UPS_RERANKED = 330  # alpha-rank takes time cubic in their number
 
 
 def tabulate(pool: PooledSums) -> Iterator[tuple[str, Columns]]:
     payoffs = payoffs_of(pool)
-    by_strategy, gains = _solution(payoffs)
+    by_strategy, gains = _solution(payoffs, 1 if pool.cells[0].is_of_format_1 else _TAILS)
     yield "payoffs", _payoff_rows(payoffs)
     yield "rankings", _rankings(pool, payoffs, _worst_cases(payoffs) | by_strategy)
     yield "tournaments", _summary(pool, payoffs) | gains
@@ -116,13 +117,13 @@ def _dominance(payoffs: Payoffs) -> tuple[str, str | None]:
     return "none" if len(set(beaten)) == len(payoffs.labels) else "unclear", None
 
 
-def _solution(payoffs: Payoffs) -> tuple[Columns, Columns]:
+def _solution(payoffs: Payoffs, tails: float) -> tuple[Columns, Columns]:
     """The equilibrium and alpha-rank by strategy, and the gain from deviating."""
     players, gain, gain_high = payoffs.players, np.nan, np.nan
     mix = replies = mass = _unknown(len(payoffs.labels))
     if payoffs.complete:
-        # Plain percentiles cover 94% with 64 lanes, and as little as 90% if lanes are empty.
-        alpha = ALPHA * (0.8 if payoffs.deals.all() else 0.5)
+        # With so few deals that lanes are empty, plain percentiles cover as little as 90%.
+        alpha = ALPHA * (tails if payoffs.deals.all() else 0.5)
         measured, *resampled = payoffs.matrices(_lane_weights(payoffs))
         found = equilibrium(measured, players)
         mixes = [equilibrium(each, players, found) for each in resampled]
