@@ -128,6 +128,10 @@ class GameCode(Code):
         super().__init__(setting, source, given)
         self.layout = _layout_of(setting, self.program)
 
+    def how_it_asks(self, decision: str, by_a_solver: bool) -> dict[str, Any]:
+        """What a strategy's code may rely on. A solver sets up positions of its own."""
+        return {} if by_a_solver else self.program.notes.get("decisions", {}).get(decision, {})
+
 
 @lru_cache(maxsize=256)
 def _layout_of(setting: Setting, program: Program) -> Layout:
@@ -144,7 +148,7 @@ class StrategyCode(Code):
         gives_weights: bool = False,
     ) -> None:
         strategy, layout = part.runnable, game.layout
-        how = {} if gives_weights else game.program.notes.get("decisions", {}).get(decision, {})
+        how = game.how_it_asks(decision, gives_weights)
 
         def write(c: Any) -> None:
             from simlab.engine.in_lanes import Question, write_strategy

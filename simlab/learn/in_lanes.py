@@ -32,7 +32,7 @@ class LearnedCode:
         gives_weights: bool,
         brain: Brain,
     ) -> None:
-        how = {} if gives_weights else game.program.notes.get("decisions", {}).get(decision, {})
+        how = game.how_it_asks(decision, gives_weights)
 
         def write(c: "Evaluator") -> None:
             from simlab.engine import in_lanes
