@@ -67,6 +67,11 @@ class Hands:
                 del loose[start : start + size]
                 return
 
+    @property
+    def draws(self) -> set[int]:
+        """Those that have been followed into a hand."""
+        return {draw for arrived in self._arrived.values() for _, draw in arrived}
+
     def hands(self, events: Sequence[Event], shown: Collection[int]) -> list[Hand]:
         """`shown` are the draws that were seen as they were made."""
         return [self._hand(place, events, shown) for place in self._arrived]

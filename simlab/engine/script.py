@@ -18,7 +18,7 @@ from simlab.kit.declared import MOST_SEATS, declared_by
 from simlab.kit.fields import StateList, counter
 from simlab.kit.game import Game
 
-MOST_EVENTS, MOST_KINDS, MOST_OUTCOMES, MOST_STRAYS = 4096, 256, 64, 4
+MOST_EVENTS, MOST_KINDS, MOST_OUTCOMES, MOST_STRAYS, MOST_EDITS = 4096, 256, 64, 4, 6
 ROLL, DRAW, ROUND, DECISION = range(4)  # tags; a decision's also tells which it is, and whose
 STOP, ANY_MOVE, FIRST_MOVE = range(3)  # what to do once the script has run out
 _FREE, _UNFIT = -1, -2
@@ -135,7 +135,9 @@ class Scripted(Trial):
     _needed: Any
     # Given for each game.
     _world = counter([0] * 4)  # the key of all that the script leaves free
-    _edits = counter([[0] * 2] * 2)  # slots, from 1, with the outcomes to take there instead
+    _edits = counter(
+        [[0] * 2] * MOST_EDITS
+    )  # slots, from 1, with the outcomes to take there instead
     _move = counter(0)
     # These start at 0.
     _looked = counter(0)
@@ -234,16 +236,16 @@ class Scripted(Trial):
         self._past_events += 1
         if slot >= self._end or self._slots[slot][0] != tag:
             return _UNFIT
-        for edited, outcome in self._edits:
-            if edited == slot + 1:
-                return outcome
+        edit = sum([(outcome + 1) * (edited == slot + 1) for edited, outcome in self._edits])
+        if edit:
+            return edit - 1
         count = self._slots[slot][1]
         if count == 0:
             return _FREE
         return int(self._outcomes[slot][self._random(count) if count > 1 else 0])
 
     def _stray(self, wanted: int) -> None:
-        if wanted >= 0 and self._slot in (self._edits[0][0], self._edits[1][0]):
+        if wanted >= 0 and self._slot in [edited for edited, _ in self._edits]:
             self._quit()
         if wanted != _FREE:
             slot = self._slot if self._slot <= self._end else 0

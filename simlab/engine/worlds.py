@@ -1,14 +1,15 @@
 """Makes up games that one seat cannot tell from the real one, for any rules.
 
-Which events the seat knows is found by *probes*: the real game is played again with one or two
+Which events the seat knows is found by *probes*: the real game is played again with a few
 outcomes changed. If the seat's looks stay the same, those events are secret, and the script leaves
 them free. Games that then differ in a look are dropped, so the rest are a fair sample.
 """
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations
+from itertools import combinations, product
 from typing import Any
 
 import numpy as np
@@ -16,7 +17,7 @@ import numpy as np
 from simlab.engine import script
 from simlab.engine.block import LANES
 from simlab.engine.hands import Hand, Hands
-from simlab.engine.script import ANY_MOVE, DECISION, DRAW, FIRST_MOVE, ROLL, STOP, Event
+from simlab.engine.script import ANY_MOVE, DECISION, DRAW, FIRST_MOVE, MOST_EDITS, ROLL, STOP, Event
 from simlab.engine.trials import Columns, Trials, new_keys, repeated
 from simlab.kit.declared import declared_by
 from simlab.kit.description import fault
@@ -24,7 +25,7 @@ from simlab.kit.description import fault
 Edit = tuple[int, int]  # an event, and another outcome for it
 _FUTURES = 4  # on which a probe is played out
 _RETRIES = 64  # of a probe that changes what happens next, and so passes only by luck
-_MOST_PAIRS = 512  # of the events behind one look
+_MOST_PROBES = 512  # of one kind, for the events behind one look
 _FEWEST_WORLDS, _USUAL_TRIES, _MOST_TRIES = 8, 2**14, 2**21
 
 
@@ -139,7 +140,7 @@ class Worlds:
         future = np.arange(len(probes)) % _FUTURES
         given = self._start(len(probes), ANY_MOVE, seeds)
         given |= {name: keys[:, future] for name, keys in new_keys(seeds, _FUTURES).items()}
-        edits = np.array([[*probe, *[(-1, 0)] * (2 - len(probe))] for probe in probes])
+        edits = np.array([[*probe, *[(-1, 0)] * (MOST_EDITS - len(probe))] for probe in probes])
         given["_edits"] = (edits + np.array([1, 0])).transpose(1, 2, 0)
         wanted = "_looked", "_fate", "_stray_count", "_past_events", "_strays"
         looked, fates, counts, events, strays = self._trials.play(given, wanted).values()
@@ -179,10 +180,32 @@ class Worlds:
             if (look := self._look_before[number] + 1) in behind:
                 behind[look].add(number)
         # Two secret dice whose sum is shown can only be changed together.
-        pairs = [pair for group in behind.values() for pair in _pairs(group, edits, seeds)]
-        for probed in self._probe([p for p in pairs if not passing.issuperset(p)], 1, seeds):
-            if probed.passes and probed.matters:
-                secret |= self._changed_by(probed)
+        pairs = [p for group in behind.values() for p in _together(2, _of(group, edits), seeds)]
+        probes = [pair for pair in pairs if not passing.issuperset(pair)]
+        loose = set(edits) - self._hands.draws
+        failing = {n: [edit for edit in edits[n] if edit not in passing] for n in loose}
+        for group in behind.values():
+            probes += _together(3, _of(group & loose, failing), seeds)
+            probes += self._exchanges(group & loose, failing, secret & loose, seeds)
+        stops = {probed.edits[0]: probed.looked for probed in singles}
+        while probes:
+            found, probes = self._probe(probes, 1, seeds), []
+            for probed in found:
+                is_of_draws = all(events[n].tag == DRAW for n, _ in probed.edits[:2])
+                is_exchange = is_of_draws and probed.edits[1][0] in self._secret_alone & loose
+                if probed.passes and (probed.matters or is_exchange):
+                    secret |= self._changed_by(probed)
+            # What gets past the look that stopped its parts may lack only one more change.
+            for probed in found:
+                numbers = {number for number, _ in probed.edits}
+                is_further = probed.looked > min(stops.get(e, math.inf) for e in probed.edits)
+                is_plain = not (probed.passes or probed.strays)
+                if is_further and is_plain and numbers <= loose and not numbers <= secret:
+                    more = _of(behind.get(probed.looked, set()) & (loose - numbers), failing)
+                    probes += [(*probed.edits, edit) for edit in more]
+            if any(len(probe) > MOST_EDITS for probe in probes):
+                self._refuse(f"one secret is spread over more than {MOST_EDITS} rolls or draws")
+            probes = _some(probes, seeds)
         for number, others in edits.items():
             is_seen_at_once = self._seen[number] != self._seen[number + 1]
             if others and is_seen_at_once and furthest[number] <= self._look_before[number] + 1:
@@ -192,6 +215,24 @@ class Worlds:
             if number not in secret and not alike[number]:
                 self._known.add(number)
         return secret - self._known, alike
+
+    def _exchanges(
+        self,
+        group: set[int],
+        failing: dict[int, list[Edit]],
+        secret: set[int],
+        seeds: np.random.Generator,
+    ) -> list[tuple[Edit, ...]]:
+        """A card that has shown may as well have been a secret draw, and played from its place."""
+        events = self._events
+        draws = [number for number in sorted(group) if events[number].tag == DRAW]
+        decisions = _of({number for number in group if events[number].tag >= DECISION}, failing)
+        swaps = [
+            (edit, (other, events[edit[0]].outcome))
+            for edit, other in product(_of(set(draws), failing), sorted(secret - group))
+            if events[other].tag == DRAW and events[other].stream == events[edit[0]].stream
+        ]
+        return _some(swaps, seeds) + _some([(*s, d) for s in swaps for d in decisions], seeds)
 
     def _changed_by(self, probed: _Probed) -> set[int]:
         numbers = [number for number, _ in probed.edits]
@@ -236,7 +277,7 @@ class Worlds:
             **dict.fromkeys(("_looked", "_past_events", "_stray_count", "_seen"), zeros),
             **new_keys(seeds, games),
             "_world": seeds.integers(2**15, size=(4, games), dtype=np.int32),
-            "_edits": np.zeros((2, 2, games), np.int32),
+            "_edits": np.zeros((MOST_EDITS, 2, games), np.int32),
             "_move": zeros + move,
         }
 
@@ -267,15 +308,22 @@ class Worlds:
         raise fault(self._game, f"cannot be searched by rollout: {reason}.")
 
 
-def _pairs(
-    numbers: set[int], edits: dict[int, list[Edit]], seeds: np.random.Generator
-) -> list[tuple[Edit, Edit]]:
-    """Of edits to two of these events: all, or a sample."""
-    every = [edit for number in sorted(numbers) for edit in edits[number]]
-    if len(numbers) < 2:
+def _of(numbers: set[int], edits: dict[int, list[Edit]]) -> list[Edit]:
+    return [edit for number in sorted(numbers) for edit in edits[number]]
+
+
+def _some(probes: list[Any], seeds: np.random.Generator) -> list[tuple[Edit, ...]]:
+    if len(probes) <= _MOST_PROBES:
+        return probes
+    return [probes[at] for at in seeds.choice(len(probes), _MOST_PROBES, replace=False)]
+
+
+def _together(size: int, edits: list[Edit], seeds: np.random.Generator) -> list[tuple[Edit, ...]]:
+    """Edits to so many different events: all, or a sample."""
+    if len({number for number, _ in edits}) < size:
         return []
-    if len(every) ** 2 <= 4 * _MOST_PAIRS:
-        pairs: Any = combinations(every, 2)
-    else:
-        pairs = ((every[a], every[b]) for a, b in seeds.integers(len(every), size=(_MOST_PAIRS, 2)))
-    return [(first, second) for first, second in pairs if first[0] != second[0]]
+    chosen: Any = combinations(edits, size)
+    if math.comb(len(edits), size) > 2 * _MOST_PROBES:
+        picks = seeds.integers(len(edits), size=(_MOST_PROBES, size)).tolist()
+        chosen = (tuple(edits[at] for at in each) for each in picks)
+    return [each for each in chosen if len({number for number, _ in each}) == size]

@@ -34,6 +34,26 @@ with collecting():
         class Rules:
             rounds: int = 1
 
+    class Chain(Game):
+        """Secret dice. The sum of each two neighbours is shown, one by one or all at once."""
+
+        class Rules:
+            dice: int = 3
+            at_once: bool = False
+
+        players = 1
+        sums = public([], most=8)
+        guess = choice(6)
+
+        def run(self):
+            first = last = self.roll(6)
+            sums = []
+            for _ in range(self.rules.dice - 1):
+                sums.append(last + (last := self.roll(6)))
+                self.sums = [] if self.rules.at_once else sums
+            self.sums = sums
+            self.score[0] = int(self.guess(0) + 1 == first)
+
     class Pennies(Game):
         """Simultaneous choices, in which the searcher goes last."""
 
@@ -93,6 +113,33 @@ with collecting():
         def give(self, seat):
             legal = [place < len(self.hand[seat]) for place in range(3)]
             return self.hand[seat].pop(self.card(seat, legal=legal))
+
+    class Bundle(Counts):
+        """A hand is one number, with a digit for each kind."""
+
+        hand = private(0)
+
+        def take(self, seat, card):
+            self.hand[seat] += 1 << 2 * card
+
+        def give(self, seat):
+            card = self.card(seat, legal=[self.hand[seat] >> 2 * k & 3 > 0 for k in range(4)])
+            self.hand[seat] -= 1 << 2 * card
+            return card
+
+    class Slots(Counts):
+        """A hand has three places, and a decision names one."""
+
+        hand = private([-1] * 3)
+        card = choice(3)
+
+        def take(self, seat, card):
+            self.hand[seat][self.hand[seat].index(-1)] = card
+
+        def give(self, seat):
+            place = self.card(seat, legal=[card >= 0 for card in self.hand[seat]])
+            card, self.hand[seat][place] = self.hand[seat][place], -1
+            return card
 
     class FaceDown(Counts):
         """The first player throws a card away unseen, and then one trick is played."""

@@ -80,6 +80,7 @@ def assert_blind(code, players, seat, games, expected=None, **rules):
     if expected is not None:
         error = first.std(axis=1) / SAMPLES**0.5
         assert (abs(first.mean(axis=1) - expected) <= SIGMAS * error + 1e-9).all()
+    return first
 
 
 def test_it_knows_of_a_secret_roll_only_what_is_shown():
@@ -90,6 +91,19 @@ def test_it_knows_of_a_secret_roll_only_what_is_shown():
 def test_it_does_not_know_two_dice_by_their_sum():
     games = [([first, 5 - first], []) for first in (1, 2, 4)]
     assert_blind(secretive.Sum, 1, 0, games, [1 / 4] * 4 + [0, 0])
+
+
+@pytest.mark.parametrize("at_once", [False, True])
+def test_it_does_not_know_three_dice_by_the_sums_of_neighbours(at_once):
+    games = [([first, 5 - first, first + 1], []) for first in (1, 3, 4)]
+    found = assert_blind(secretive.Chain, 1, 0, games, at_once=at_once).mean(axis=1)
+    distinct = 2**14 * 4 / 6**3  # of the guesses, which the samples repeat
+    assert found == pytest.approx([1 / 4] * 4 + [0, 0], abs=SIGMAS * (3 / 16 / distinct) ** 0.5)
+
+
+def test_it_refuses_a_secret_that_is_spread_too_far():
+    with pytest.raises(simlab.SimlabError, match="spread over more than 6"):
+        worths(secretive.Chain, 1, 0, [3, 4] * 4, [], dice=8)
 
 
 def test_it_does_not_see_a_simultaneous_choice():
@@ -122,6 +136,13 @@ def test_it_does_not_see_from_where_in_a_hand_a_card_came():
     places = [2, 1], [0, 0], [2, 1], [0, 1]
     games = [([*h, 0, 2, 3], [a, 2, b]) for h, (a, b) in zip(_RIVALS_HANDS, places, strict=True)]
     assert_blind(secretive.Positions, 2, 1, games, _LAST_TRICKS)
+
+
+def test_it_does_not_know_what_is_left_in_a_hand_that_it_cannot_follow():
+    assert_blind(secretive.Bundle, 2, 1, [([*hand, 0, 2, 3], [1, 3, 1]) for hand in _RIVALS_HANDS])
+    places = [2, 1], [0, 1], [2, 1], [0, 2]
+    games = [([*h, 0, 2, 3], [a, 2, b]) for h, (a, b) in zip(_RIVALS_HANDS, places, strict=True)]
+    assert_blind(secretive.Slots, 2, 1, games)
 
 
 def test_it_does_not_see_a_card_that_is_thrown_away():
