@@ -158,9 +158,11 @@ def quoted(results: simlab.Results, quote: Quote) -> tuple[str, list[str]]:
         blocks = [section.table, *section.body]
         tables = [block for block in blocks if isinstance(block, Table) and not block.folded]
         said = " ".join([section.answer, *section.warnings])
-        reading = [block for block in blocks if isinstance(block, str) and max(quote.tables)]
-        for block in said, *reading, *(t for n, t in enumerate(tables) if n in quote.tables):
-            texts += paragraphs(block)
+        quoting = [table for number, table in enumerate(tables) if number in quote.tables]
+        # A section's own text explains the tables of its body.
+        explained = any(table is not section.table for table in quoting)
+        kept = [b for b in blocks if b in quoting or (explained and isinstance(b, str))]
+        texts += [text for block in (said, *kept) for text in paragraphs(block)]
     return sections[quote.keys[0]].answer, texts
 
 

@@ -5,7 +5,8 @@ import shutil
 
 import pytest
 
-from tests.report.runs import MARKUP, page_of, pictures, run
+from simlab.report.page import render
+from tests.report.runs import MARKUP, SCENARIOS, page_of, pictures, played, run
 
 FLAGS = [
     "--disable-background-networking",
@@ -72,6 +73,17 @@ def test_a_report_loads_cleanly_and_fits_the_screen(browser, tmp_path, name, wid
     if name == "markup":
         assert page.title() == run(name)._plan.name
         assert MARKUP in page.locator("#findings").inner_text()
+    page.close()
+
+
+def test_the_crib_card_prints_on_a_page_of_its_own(browser):
+    results = played(SCENARIOS["fashion"] | {"hero": "crib"})
+    page = browser.new_page(viewport={"width": 700, "height": 900})  # within A4's and letter's
+    page.emulate_media(media="print")
+    page.set_content(render(results._plan, results.tables, {}))
+    card, following = page.locator("#crib"), page.locator("#crib + section")
+    assert card.bounding_box()["y"] + card.bounding_box()["height"] < 900
+    assert following.evaluate("e => getComputedStyle(e).breakBefore") == "page"
     page.close()
 
 

@@ -80,7 +80,9 @@ def test_the_report_gives_the_heros_gains_and_verdicts():
     rows = rows.assign(locking=good * 0.5, waiting=0.25)
     changed = simlab.Results(results._plan, results.tables | {"reversals": rows}, {})
     section = sections_of(changed)["waiting"]
-    assert "from month 2, on a lead of 2 or more" in section.answer
+    assert "from month 2, if it is 2 or more" in section.answer
+    chosen = rows.query("locked and role == 'hero'")
+    assert f"{100 * (chosen['locking'] - 0.25).mean():+.1f} ±".replace("-", "−") in section.body[-1]
     for row in tables(section)[0].rows:
         later = "wait\n−25.0" if row["Your lead"] == "0 or 1" else "LOCK\n+25.0"
         assert row["Month 1"] in ("", "wait\n−25.0 ±0.0")

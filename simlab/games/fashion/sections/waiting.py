@@ -43,7 +43,8 @@ def section(study: Study) -> Iterator[Section]:
     cases = {study.case_of[cell]: cell for cell in rows["cell"].unique().tolist()}
     ranked = [case for _, group in by_sense(cases, sense) for case in group]
     kinds = list(grouped(ranked, lambda case: case.parts[1:]).values())
-    tables, answers = [], []
+    body: list[str | Table] = [_READING]
+    answers = []
     for kind in kinds[:_MOST_TABLES]:
         own = rows[rows["cell"].isin([cases[case] for case in kind])]
         if kind[0].cell.seating == "hero" and not kind[0].alike:
@@ -51,14 +52,15 @@ def section(study: Study) -> Iterator[Section]:
         figures = worth(own.assign(**_groups(own, kind[0].cell.rules.months)), _BY)
         players = words.runs((case.players for case in kind), "or")
         title = words.commas(*kind[0].parts[1:], f"{players} players", f"{len(own):,} positions")
-        tables.append(Table(title, _rows(figures), grid=True))
+        body += [Table(title, _rows(figures), grid=True)] * bool(len(figures))
+        body += _own_locks(own[own["locked"]])
         answers.append(_answer(figures, kind[0]))
     left_out = f"{len(kinds) - _MOST_TABLES} more kinds of table are in the run’s “reversals”."
     yield Section(
         "waiting",
         "Should I lock now, or wait?",
         answers[0],
-        body=[_READING, *(t for t in tables if t.rows), *[left_out] * (len(kinds) > _MOST_TABLES)],
+        body=body + [left_out] * (len(kinds) > _MOST_TABLES),
         notes=_METHOD,
         place=Place.QUESTION + 1,
     )
@@ -89,6 +91,16 @@ def worth(rows: pd.DataFrame, by: list[str]) -> pd.DataFrame:
     return pd.DataFrame(columns | {"side": np.sign(value) * is_clear}, sums.index).reset_index()
 
 
+def _own_locks(rows: pd.DataFrame) -> list[str]:
+    if len(rows) < FEWEST:
+        return []
+    (figure,) = worth(rows, ["locked"]).itertuples()
+    return [
+        f"The locks that these players chose, typically in month {rows['month'].median():g}, "
+        f"were worth {_gain(figure)}. A player can go by more than this table does."
+    ]
+
+
 def _rows(figures: pd.DataFrame) -> list[dict[str, str]]:
     blank = dict.fromkeys(figures["month"].cat.categories, "")
     return [
@@ -101,23 +113,27 @@ def _rows(figures: pd.DataFrame) -> list[dict[str, str]]:
 
 def _text(figure: Any) -> str:
     verdict = {1: "LOCK", 0: "close", -1: "wait"}[figure.side]
+    return f"{verdict}\n{_gain(figure)}"
+
+
+def _gain(figure: Any) -> str:
     gain = "+" * (figure.value >= 0.0005) + words.points(figure.value).removesuffix(" points")
-    return f"{verdict}\n{gain} ±{100 * figure.margin:.1f}"
+    return f"{gain} ±{100 * figure.margin:.1f}"
 
 
 def _answer(figures: pd.DataFrame, case: Case) -> str:
     locks = figures[figures["side"] > 0]
     if not figures["side"].any():
         return "These games are too few to show when locking beats waiting."
-    claim = "no lead in points and cards alone makes locking now clearly better than waiting."
+    claim = "no lead alone makes locking now clearly better than waiting."
     if len(locks):
         # Each of these holds of every verdict to lock.
         lead, month = (locks[column].min().split() for column in ("lead", "month"))
         needs = [f"from month {month[1]}"] * (month[1] != "1")
-        needs += [f"on a lead of {lead[0]} or more"] * (lead[0] != "0")
+        needs += [f"if it is {lead[0]} or more"] * (lead[0] != "0")
         needs += ["while a rival is unlocked"] * (locks["unlocked"].min() != "0")
         claim = "the table shows where locking now beats waiting."
         if needs:
-            claim = f"locking now clearly beats waiting only {words.commas(*needs)}."
+            claim = f"a lead alone clearly justifies locking only {words.commas(*needs)}."
     who = f"Among {min(case.names, key=len)} players" if case.alike else f"For {case.who}"
     return words.fitting(f"{who}, {claim}", words.capital(claim))
