@@ -37,7 +37,7 @@ def section(study: Study, card: Mapping[str, str]) -> Iterator[Section]:
     ]
     yield Section(
         "crib",
-        "The crib card",
+        f"The crib card for {study.plan.game.title}",
         _answer(verdicts),
         Table("", [{"When": cue, "Do this": line} for cue, line in card.items()]),
         [Table(words.commas("What the card wins", shared), rows)],

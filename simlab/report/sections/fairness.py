@@ -43,7 +43,7 @@ def _ranked(study: Study, cases: list[Case], sense: Sense) -> tuple[float, int, 
 
 def _scoped(study: Study, first: Case, answer: str) -> str:
     """Where rules are swept, an answer says which it is about."""
-    if not first.rules or first.rules != study.base_rules or first.rules in answer:
+    if not first.rules or first.rules != study.base_rules:
         return answer
     return words.fitting(f"Under the base rules, {answer[0].lower()}{answer[1:]}", answer)
 
@@ -104,7 +104,8 @@ def _seat_answer(study: Study, cases: list[Case], shares: pd.DataFrame, level: f
     case = cases[int(seat["case"])]
     own, fair = words.percent(seat["win_share"]), words.percent(seat["fair"])
     claim = f"seat {seat['seat']:.0f} wins {own}, where a fair share is {fair}."
-    tables = f"With {words.commas(*case.parts)}", f"With {case.parts[0]}"
+    parts = case.parts[:-1] if case.rules == study.base_rules else case.parts
+    tables = f"With {words.commas(*parts)}", f"With {case.parts[0]}"
     return words.fitting(*(f"Seats matter. {where}, {claim}" for where in tables))
 
 

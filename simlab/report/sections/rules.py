@@ -290,9 +290,9 @@ def _name(table: Comparison, case: Case) -> str:
 
 
 def _varying(table: Comparison) -> list[str]:
-    """The headings, but last those whose figure is the same under all the rules."""
+    """The headings of the figures that differ between the rules, or all if none does."""
     rows = [table.changes[case] for case in table.cases[1:]]
-    return sorted(rows[0], key=lambda name: all(row[name].is_nil for row in rows))
+    return [name for name in rows[0] if not all(row[name].is_nil for row in rows)] or [*rows[0]]
 
 
 def _overview(found: list[Comparison], figures: int) -> Table:
@@ -357,9 +357,11 @@ def best_choice(study: Study) -> Iterator[Section]:
     changing = [rules for rules, pairs in upsets.items() if pairs]
     answer = "No change of rules tried clearly changes the best way to play."
     if changing:
+        where = f"at {sum(map(len, upsets.values())):,} of {words.count(len(groups) // 2, 'table')}"
+        claim = f"The best way to play changes {where}, under"
         answer = words.fitting(
-            f"The best way to play changes under {words.listing(f'“{r}”' for r in changing)}.",
-            f"The best way to play changes under {len(changing):,} of {len(upsets):,} other rules.",
+            f"{claim} {words.listing(f'“{r}”' for r in changing)}.",
+            f"{claim} {len(changing):,} of {len(upsets):,} other rules.",
         )
     rows = [
         {"Rules": rules, "Best choice changes at": f"{len(pairs)} of {tried[rules]}"}
