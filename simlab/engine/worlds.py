@@ -188,6 +188,7 @@ class Worlds:
             probes += _together(3, _of(group & loose, failing), seeds)
             probes += self._exchanges(group & loose, failing, secret & loose, seeds)
         stops = {probed.edits[0]: probed.looked for probed in singles}
+        grown_from: dict[tuple[Edit, ...], int] = {}  # with the look that stopped each
         while probes:
             found, probes = self._probe(probes, 1, seeds), []
             for probed in found:
@@ -198,9 +199,11 @@ class Worlds:
             # What gets past the look that stopped its parts may lack only one more change.
             for probed in found:
                 numbers = {number for number, _ in probed.edits}
-                is_further = probed.looked > min(stops.get(e, math.inf) for e in probed.edits)
+                first_stop = min(stops.get(edit, math.inf) for edit in probed.edits)
+                is_further = probed.looked > grown_from.get(probed.edits[:-1], first_stop)
                 is_plain = not (probed.passes or probed.strays)
-                if is_further and is_plain and numbers <= loose and not numbers <= secret:
+                if is_further and is_plain and numbers <= loose and numbers - secret:
+                    grown_from[probed.edits] = probed.looked
                     more = _of(behind.get(probed.looked, set()) & (loose - numbers), failing)
                     probes += [(*probed.edits, edit) for edit in more]
             if any(len(probe) > MOST_EDITS for probe in probes):
