@@ -15,8 +15,9 @@ def tolerance(trials):
 
 @pytest.mark.parametrize("name", coverage.MEASURES)
 def test_intervals_cover_95_percent_of_the_time(name):
-    found = coverage.MEASURES[name](500, SEEDS)
-    trials = SEEDS // 8 if "candidates" in name else SEEDS
+    seeds = 3 * SEEDS
+    found = coverage.MEASURES[name](500, seeds)
+    trials = seeds // 8 if "candidates" in name else seeds
     # Bonferroni's correction errs on the safe side.
     corrected = "advantage" in name or "candidates" in name
     assert 0.95 - tolerance(trials) <= found <= (1 if corrected else 0.96 + tolerance(trials))
