@@ -2,6 +2,7 @@ import os
 import signal
 from pathlib import Path
 
+import pytest
 from hypothesis import settings
 
 import simlab.games  # noqa: F401 (registers the built-in games)
@@ -14,3 +15,10 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def no_bug_hides_behind_python(request, monkeypatch):
+    """For users, a bug in the compiler only costs speed. In a test it must show."""
+    if "a_bug_in_the_compiler" not in request.node.name:
+        monkeypatch.setattr("simlab.engine.table._BUGS", ())

@@ -128,9 +128,9 @@ class GameCode(Code):
         super().__init__(setting, source, given)
         self.layout = _layout_of(setting, self.program)
 
-    def how_it_asks(self, decision: str, by_a_solver: bool) -> dict[str, Any]:
-        """What a strategy's code may rely on. A solver sets up positions of its own."""
-        return {} if by_a_solver else self.program.notes.get("decisions", {}).get(decision, {})
+    def how_it_asks(self, decision: str) -> dict[str, Any]:
+        """What a strategy's code may rely on."""
+        return dict(self.program.notes.get("decisions", {}).get(decision, {}))
 
 
 @lru_cache(maxsize=256)
@@ -148,7 +148,7 @@ class StrategyCode(Code):
         gives_weights: bool = False,
     ) -> None:
         strategy, layout = part.runnable, game.layout
-        how = game.how_it_asks(decision, gives_weights)
+        how = game.how_it_asks(decision)
 
         def write(c: Any) -> None:
             from simlab.engine.in_lanes import Question, write_strategy

@@ -32,7 +32,7 @@ class LearnedCode:
         gives_weights: bool,
         brain: Brain,
     ) -> None:
-        how = game.how_it_asks(decision, gives_weights)
+        how = game.how_it_asks(decision)
 
         def write(c: "Evaluator") -> None:
             from simlab.engine import in_lanes

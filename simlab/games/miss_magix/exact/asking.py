@@ -184,6 +184,9 @@ class _AnyPosition:
         self.setting, self.layout = setting, Layout(setting, ranges)
         self.version = f"{version} {setting.players}"
 
+    def how_it_asks(self, decision: str) -> dict[str, Any]:
+        return {}
+
 
 def _in_blocks(values: np.ndarray, dtype: Any) -> np.ndarray:
     """By block, with the lane last, and flags as cells hold them. Spare lanes repeat a position."""
