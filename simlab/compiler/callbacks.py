@@ -42,9 +42,9 @@ if TYPE_CHECKING:
 _MOST_FORMS, _MOST_LESSONS, _MOST_NUMBERS = 12, 6, 256  # of one call's results
 _LONGEST_VARYING = 32  # list among its arguments
 _WORDS_REMEMBERED = 2**20
-_ANSWER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
+_ANSWER = ctypes.CFUNCTYPE(None, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 # An entry of the table is a key, the number of a form (or 0), and a result. `words` holds the same
-# for each lane, side by side. Python says whether its answer may be remembered.
+# for each lane, side by side.
 _RECALL = """
 define internal void @recall(
   ptr %table, i64 %entries, ptr %python, ptr %block, i64 %first,
@@ -101,10 +101,9 @@ looked:
 ask:
   store i64 0, ptr %at_form
   %own = add i64 %first, %lane
-  %said = call i64 %python(ptr %entry, ptr %block, i64 %own)
+  call void %python(ptr %entry, ptr %block, i64 %own)
   br label %known
 known:
-  %keeps = phi i64 [1, %looked], [%said, %ask]
   br label %copy
 copy:
   %r = phi i64 [%keys, %known], [%next_r, %copy]
@@ -116,10 +115,6 @@ copy:
   %copying = icmp slt i64 %next_r, %size
   br i1 %copying, label %copy, label %copied
 copied:
-  %given = load i64, ptr %at_form
-  %stays = icmp eq i64 %keeps, 1
-  %kept = select i1 %stays, i64 %given, i64 0
-  store i64 %kept, ptr %at_form
   br label %next
 done:
   ret void
@@ -142,8 +137,8 @@ class Site:
 class Lendable(Symbolic):
     """Something that Python can read where it lies."""
 
-    def key(self, c: "Evaluator", reads: set[str], view: Instance) -> list[Value] | None:
-        """Numbers that decide all that these reads give, unless that would take too many."""
+    def key(self, c: "Evaluator", reads: set[str], view: Instance) -> list[Value]:
+        """Numbers that decide all that these reads give. It refuses if they are too many."""
         raise NotImplementedError
 
     def noting(self, kind: type) -> type:
@@ -207,7 +202,7 @@ class _Call:
         self._constants: list[Any] = []
         self._numbers: list[Value] = []
         self._lent: Lendable | None = None
-        self._key: list[Value] | None = []  # for what is lent
+        self._key: list[Value] = []  # for what is lent
         self._form = self._taken_apart(c, given)
         self._numbers += self._key or [0]
         self._layout = "".join("qd"[kind_of(x) is float] for x in self._numbers)
@@ -234,8 +229,8 @@ class _Call:
             return tuple, type(value), *(self._taken_apart(c, constant(item)) for item in value)
         if isinstance(value, Lendable) and c.only_reads:
             c.reads.add(LENT)
-            key, self._lent = value.key(c, self._reads, view), value
-            self._key = None if key is None or self._key is None else self._key + _packed(c, key)
+            self._key += _packed(c, value.key(c, self._reads, view))
+            self._lent = value
             return (Lendable,)
         if isinstance(value, Instance) and "_game" in value.attributes:  # a view, or a part of one
             parts = [(name, self._taken_apart(c, x, value)) for name, x in value.attributes.items()]
@@ -312,7 +307,7 @@ class _Call:
         known = {form: number for number, form in enumerate(self._forms, 1)}
         is_users = bool(plain_function(self._function))
 
-        def answer(entry: int, block: int, lane: int) -> int:
+        def answer(entry: int, block: int, lane: int) -> None:
             reads, made, found = set[str](), list[Any](), list[Any]()
             words = iter(given.unpack(ctypes.string_at(entry, given.size)))
             args = self._in_python(self._form, words, lend and lend(block, lane, reads), made)
@@ -335,18 +330,17 @@ class _Call:
                 or (min(wholes), max(wholes)) != self._bounds
             ):
                 _learn(site, form, wholes, reads)
-                return 0
+                return
             layout = "".join("qd"[type(x) is float] for x in found)
             said = struct.pack(f"q{layout}", known[form], *found)
             ctypes.memmove(entry + given.size, said, len(said))
-            return self._key is not None
 
-        def guarded(*args: int) -> int:
+        def guarded(*args: int) -> None:
             try:
-                return 0 if site.obstacle else answer(*args)
+                if not site.obstacle:
+                    answer(*args)
             except BaseException as error:  # ctypes would print it and carry on
                 site.obstacle = error
-                return 0
 
         return _ANSWER(guarded)
 

@@ -1,7 +1,7 @@
 """Checks that users' games and strategies give the same games compiled as they do in Python."""
 
 import math
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -12,9 +12,10 @@ from simlab import disk_cache
 from simlab.compiler.dependencies import is_simlab_file
 from simlab.compiler.programs import file_name
 from simlab.engine.in_python import EndlessGame
-from simlab.engine.match import Match
+from simlab.engine.match import Match, Part, Player
 from simlab.engine.runner import Runner
 from simlab.engine.table import GAME_IN_PYTHON, PYTHON_INSTEAD
+from simlab.kit.declared import built_in_for
 from simlab.kit.description import fault
 from simlab.kit.strategy import Strategy
 
@@ -60,15 +61,30 @@ def at_the_extremes(matches: Iterable[Match], anew: bool = False) -> list[Match]
     return list({id(match): match for match in chosen.values()}.values())
 
 
+def at_random(match: Match, is_replaced: Callable[[Part], bool]) -> Match:
+    """With `random` in place of some parts."""
+
+    def seated(player: Player) -> Player:
+        spares = (built_in_for(match.game.code, each)["random"] for each in match.game.decisions)
+        parts = (
+            Part(spare.name, spare.name, {}, strategy=spare) if is_replaced(part) else part
+            for part, spare in zip(player.parts, spares, strict=True)
+        )
+        return replace(player, parts=tuple(parts))
+
+    return replace(match, lineup=tuple(map(seated, match.lineup)))
+
+
 def audit(runner: Runner, match: Match, again: bool = False) -> None:
     """A match that has passed is not played `again` unless that is asked for."""
-    if runner.table(match) is None:
+    compilable = at_random(match, lambda part: not part.runnable.compiled)
+    if runner.table(compilable) is None:
         return
-    lineup = [player.identity for player in match.lineup]
+    lineup = [player.identity for player in compilable.lineup]
     entry = file_name(f"audit {match.game.version} {match.rules!r} {lineup} {match.follows_race}")
     if again or disk_cache.read(entry) is None:
         with suppress(EndlessGame):  # too long for Python, so there is nothing to compare
-            _compare(runner, match)
+            _compare(runner, compilable)
         disk_cache.write(entry, b"")
     for name, value in _settings(match):
         least, most = _covered.get(name, (value, value))

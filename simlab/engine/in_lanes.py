@@ -122,7 +122,7 @@ class Games(Lendable):
             raise Refusal(f"{name} is not declared in the class, as in `{name} = public(0)`", True)
         memory.write(c, self.cells[name], (), value)
 
-    def key(self, c: Evaluator, reads: set[str], view: Any) -> list[Value] | None:
+    def key(self, c: Evaluator, reads: set[str], view: Any) -> list[Value]:
         return lending.key_of(c, self.layout, reads, view)
 
     def noting(self, kind: type) -> type:

@@ -15,7 +15,7 @@ from simlab.compiler import limits
 from simlab.compiler.dependencies import is_simlab_file, is_users_file
 from simlab.engine import ending
 from simlab.engine.keys import keys_of
-from simlab.engine.match import Match, Part, Player
+from simlab.engine.match import Match, Part
 from simlab.errors import GameError, Place, SimlabError, sentence
 from simlab.inputs.models import RuleOptions
 from simlab.inputs.names import nearest
@@ -26,6 +26,7 @@ from simlab.kit.game import Answer, Game
 from simlab.kit.setting import Setting, setting_of
 from simlab.kit.slips import Misdeclared
 from simlab.kit.strategy import Strategy
+from simlab.kit.views import for_one_decision
 
 _LONGEST_POSITION = 400
 
@@ -60,7 +61,9 @@ def new_game(match: Match, deal: int, rotation: int, answer: Answer, code: Any =
 
 def by_strategies(match: Match, rotation: int) -> Answer:
     def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
-        return move_of(match.lineup[match.player_at(seat, rotation)], game, decision, seat, legal)
+        player = match.lineup[match.player_at(seat, rotation)]
+        part = player.parts[match.game.decisions.index(decision)]
+        return move_by(part, game, decision, seat, legal)
 
     return answer
 
@@ -125,29 +128,18 @@ def draw_for(game: Any, decision: str, seat: int, purpose: int) -> choosing.Draw
     )
 
 
-def slips(player: Player, game: Any, decision: str, seat: int) -> bool:
-    mistakes = _part_of(player, game, decision).mistakes
-    return choosing.happens(mistakes, draw_for(game, decision, seat, choosing.SLIP))
+def slips(part: Part, game: Any, decision: str, seat: int) -> bool:
+    return choosing.happens(part.mistakes, draw_for(game, decision, seat, choosing.SLIP))
 
 
-def _part_of(player: Player, game: Any, decision: str) -> Part:
-    return player.parts[list(game._setting.declared.decisions).index(decision)]
-
-
-def move_of(player: Player, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
-    part = _part_of(player, game, decision)
-    strategy, arguments, purpose = (
-        part.runnable,
-        part.runnable.arguments(part.parameters),
-        choosing.MOVE,
-    )
-    if slips(player, game, decision, seat):
-        strategy, arguments, purpose = (
-            built_in_for(type(game), decision)["random"],
-            {},
-            choosing.BLUNDER,
-        )
-    view, names = game.View(game, seat), game._setting.declared.options[decision]
+def move_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    strategy, purpose = part.runnable, choosing.MOVE
+    arguments = strategy.arguments(part.parameters)
+    if part.mistakes and slips(part, game, decision, seat):
+        strategy = built_in_for(type(game), decision)["random"]
+        arguments, purpose = {}, choosing.BLUNDER
+    view = for_one_decision(game.View)(game, seat)
+    names = game._setting.declared.options[decision]
 
     def rate(*option: int) -> Any:
         return rating_of(strategy, arguments, view, option, names)

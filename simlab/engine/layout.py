@@ -87,6 +87,15 @@ class Layout:
             return values.tolist()
         return _cut(values.tolist(), cells.lengths.within(block)[at].tolist())
 
+    def values_of(self, name: str, block: np.ndarray, lanes: list[int]) -> list[Any]:
+        """The same for each of these games."""
+
+        def listed(cells: Cells) -> list[Any]:
+            return np.moveaxis(cells.within(block)[..., lanes], -1, 0).astype(cells.kind).tolist()
+
+        cells = self.cells[name]
+        return _cut(listed(cells), listed(cells.lengths)) if cells.lengths else listed(cells)
+
 
 def _cut(values: Any, lengths: Any) -> Any:
     return list(map(_cut, values, lengths)) if isinstance(lengths, list) else values[:lengths]

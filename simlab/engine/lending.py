@@ -16,13 +16,14 @@ from simlab.compiler.dependencies import is_simlab_file
 from simlab.compiler.evaluator import Evaluator
 from simlab.compiler.numbers import Value, compare, is_number, select
 from simlab.compiler.objects import Instance
+from simlab.compiler.values import Refusal
 from simlab.engine.layout import Layout
 from simlab.kit.views import View, refuse_to_users
 
 _LONGEST_KEY = 128  # numbers of one field
 
 
-def key_of(c: Evaluator, layout: Layout, reads: set[str], view: Instance) -> list[Value] | None:
+def key_of(c: Evaluator, layout: Layout, reads: set[str], view: Instance) -> list[Value]:
     """`reads` has the game's fields, and with a dot before them what is read from a `View`."""
     fields = {name for name in reads if name[0] != "."}
     c.reads.update(fields)
@@ -31,7 +32,7 @@ def key_of(c: Evaluator, layout: Layout, reads: set[str], view: Instance) -> lis
     for name in sorted(fields):
         cells = layout.cells[name]
         if name.startswith("_past_") or math.prod(cells.shape) > _LONGEST_KEY:
-            return None  # it is unlikely to come again
+            raise Refusal("the same question is unlikely to come again")
         values.append(memory.read(c, cells))
     return [number for value in values for number in _numbers_in(c, value)]
 

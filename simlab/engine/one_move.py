@@ -8,6 +8,7 @@ import numpy as np
 from simlab.compiler.memory import Cells
 from simlab.engine import compiled
 from simlab.engine.block import allocate, head_of
+from simlab.engine.lane_by_lane import PythonCode
 from simlab.engine.table import Table
 
 
@@ -33,6 +34,8 @@ class OneMove:
         declared, cells, lanes = game._setting.declared, self._layout.cells, self._lanes
         number = list(declared.decisions).index(decision)
         code = self._table.strategies[player][number]
+        if isinstance(code, PythonCode):
+            return None
         try:
             for name in code.program.reads:
                 if name in declared.fields or name.startswith("_past_"):

@@ -37,10 +37,13 @@ class Stopped(Exception):
 
 
 def is_compiled(match: Match) -> bool:
-    """Whether that is what was asked for. Its code may still not fit lanes."""
+    """Whether that is what was asked for, of all its parts. Its code may still not fit lanes."""
     strategies = (part.runnable for player in match.lineup for part in player.parts)
-    searches = any(player.budget for player in match.lineup)
-    return match.compiled and not searches and all(strategy.compiled for strategy in strategies)
+    return _may_use_lanes(match) and all(strategy.compiled for strategy in strategies)
+
+
+def _may_use_lanes(match: Match) -> bool:
+    return match.compiled and not any(player.budget for player in match.lineup)
 
 
 class Runner:
@@ -78,7 +81,7 @@ class Runner:
     def table(self, match: Match, records: bool = False, code: Any = None) -> Table | None:
         """Its compiled code, or None if it is played as Python."""
         self.take_over()
-        if not is_compiled(match) or (self.obstacles and _code_of(match) in self.obstacles):
+        if not _may_use_lanes(match) or (self.obstacles and _code_of(match) in self.obstacles):
             return None
         try:
             return Table(match, self.workshop, records, code)

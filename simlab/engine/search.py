@@ -61,8 +61,9 @@ def with_searchers(runner: "Runner", match: Match, deal: int, rotation: int) -> 
             move = rivals.of(index, game, decision, seat, legal)
             if move is not None:
                 return move
-        if not player.budget or sum(legal) == 1 or in_python.slips(player, game, decision, seat):
-            return in_python.move_of(player, game, decision, seat, legal)
+        part = player.parts[match.game.decisions.index(decision)]
+        if not player.budget or sum(legal) == 1 or in_python.slips(part, game, decision, seat):
+            return in_python.move_by(part, game, decision, seat, legal)
         question = seat, number_of(type(game), decision), game._times_asked[decision, seat]
         seeds = np.random.default_rng([match.seed, deal, rotation, *question])
         with unwatched():

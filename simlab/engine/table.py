@@ -1,21 +1,23 @@
 """A match that is ready to be played in lanes: its code, and a block that is set up for it."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from functools import partial
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
 from simlab.compiler import loops, programs
+from simlab.compiler.dependencies import is_simlab_file
 from simlab.compiler.flow import Check
 from simlab.compiler.limits import at_most
 from simlab.compiler.values import Refusal
 from simlab.engine import in_python
 from simlab.engine.block import IN_A_STRATEGY, LANES, head_of
 from simlab.engine.compiled import Code, GameCode, StrategyCode, Tell
+from simlab.engine.lane_by_lane import PythonCode
 from simlab.engine.match import Match, Part
-from simlab.errors import SimlabError, sentence
+from simlab.errors import Place, SimlabError, sentence
 from simlab.kit.description import fault
 
 PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."
@@ -25,11 +27,15 @@ GAME_IN_PYTHON = (
 _LINES_TO_EXPLAIN = 20_000_000
 _SLOWLY = "runs as Python, many times more slowly"
 _BUGS = AssertionError, AttributeError, LookupError, TypeError, ValueError
-Blame = Callable[[str, tuple[str, int] | None], SimlabError]
+Blame = Callable[[str, Place | None], SimlabError]
 
 
 class NotInLanes(Exception):
     """It can be played all the same, as Python. The message names the line that prevents it."""
+
+
+def _if_users(place: Place | None) -> Place | None:
+    return None if place and is_simlab_file(place[0]) else place
 
 
 @contextmanager
@@ -40,7 +46,7 @@ def _blaming(blame: Blame, hint: str = "") -> Iterator[None]:
     except Refusal as refusal:
         if not refusal.is_mistake:
             problem = f"{_SLOWLY}: {sentence(refusal)}"
-            raise NotInLanes(str(blame(problem, refusal.place))) from None
+            raise NotInLanes(str(blame(problem, _if_users(refusal.place)))) from None
         # Python would not help with these.
         is_wrong = isinstance(refusal.__context__, AttributeError) or "random numbers" in str(
             refusal
@@ -67,6 +73,7 @@ class Workshop:
         self.notes: dict[Any, str] = {}  # on each game or strategy that calls Python
         self._games: dict[Any, GameCode] = {}
         self._strategies: dict[Any, tuple[Part, StrategyCode]] = {}
+        self._refused: set[Any] = set()
 
     def forget(self) -> None:
         self._games.clear()
@@ -91,7 +98,21 @@ class Workshop:
     def _note(self, owner: Any, code: Code, blame: Blame) -> None:
         for name, (reason, place) in code.program.notes.get("in Python", {}).items():
             problem = f"leaves {name}() to Python, which is slower: {sentence(reason)}"
-            self.notes[owner] = str(blame(problem, place))
+            self.notes[owner] = str(blame(problem, _if_users(place)))
+
+    def strategy_or_python(self, game: GameCode, decision: str, part: Part) -> Any:
+        if part.runnable.compiled and (game.version, part.version) not in self._refused:
+            with self.or_else_python(game, part):
+                return self.strategy(game, decision, part)
+        return PythonCode(game, decision, part)
+
+    @contextmanager
+    def or_else_python(self, game: GameCode, part: Part) -> Iterator[None]:
+        try:
+            yield
+        except NotInLanes as obstacle:
+            self._refused.add((game.version, part.version))
+            self.notes[part.runnable] = str(obstacle)
 
     def strategy(
         self, game: GameCode, decision: str, part: Part, gives_weights: bool = False
@@ -117,14 +138,16 @@ class Table:
         self.game = workshop.game(match, records, code)
         self.strategies = [
             [
-                workshop.strategy(self.game, *each)
+                workshop.strategy_or_python(self.game, *each)
                 for each in zip(match.game.decisions, player.parts, strict=True)
             ]
             for player in match.lineup
         ]
 
-    def reads(self, player: int) -> set[str]:
-        return {name for code in self.strategies[player] for name in code.program.reads}
+    @property
+    def asks_python(self) -> bool:
+        """Whether any strategy is called for every game, and so is slow."""
+        return any(isinstance(code, PythonCode) for player in self.strategies for code in player)
 
     def seat(self, head: Any) -> None:
         head["play"], head["play_data"] = self.game.program.address, self.game.data.address
@@ -150,15 +173,18 @@ class Table:
         head, match = head_of(block), self.match
         code: Any = self.game
         blame: Blame = partial(fault, match.game.code)
-        hint = GAME_IN_PYTHON
+        hint, on_refusal = GAME_IN_PYTHON, cast(Any, nullcontext())
         if number == IN_A_STRATEGY:
             player, decision, number = (int(head[name]) for name in ("player", "decision", "check"))
             code, hint = self.strategies[player][decision], PYTHON_INSTEAD
-            blame = match.lineup[player].parts[decision].runnable.fault
+            if isinstance(code, PythonCode) and code.failure:
+                raise code.failure
+            part = match.lineup[player].parts[decision]
+            blame, on_refusal = part.runnable.fault, self._workshop.or_else_python(self.game, part)
         check: Check = code.program.checks[number - 1]
         if check.guess is None:
             self._explain(check, block, blame, hint, replays)
-        with _blaming(blame):
+        with on_refusal, _blaming(blame):
             code.widen(check, block)
         self._workshop.forget()
 

@@ -117,14 +117,11 @@ class Trials:
 
     def _seat(self, check: int = 0) -> None:
         self.table: Table | None
-        strategies = [part.runnable for player in self.match.lineup for part in player.parts]
         try:
             if check and self.table:
                 self.table.mend(check, self._block, replays=False)
-            self.table = None
-            if all(strategy.compiled for strategy in strategies):
-                self._runner.take_over()
-                self.table = Table(self.match, self._runner.workshop, code=self._code)
+            self._runner.take_over()
+            self.table = Table(self.match, self._runner.workshop, code=self._code)
         except NotInLanes as obstacle:
             self.table, self._runner.obstacles[self._code] = None, str(obstacle)
         if self.table:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from types import FrameType
 from typing import Any
 
-from simlab.compiler.dependencies import is_users_file
+from simlab.compiler.dependencies import is_simlab_file, is_users_file
 from simlab.compiler.portable import Series, folded, frozen
 from simlab.kit.declared import declared_by
 
@@ -190,3 +190,37 @@ class View(_Onlooker):
     def history(self) -> History:
         """The finished rounds, oldest first."""
         return History(self._game, self._seat, PastRound)
+
+
+class _Once:
+    """As `cached_property`, whose lock on Python 3.11 costs more than most of these do."""
+
+    def __init__(self, name: str, work_out: Any) -> None:
+        self._name, self._work_out = name, work_out
+
+    def __get__(self, view: Any, kind: type) -> Any:
+        return self if view is None else vars(view).setdefault(self._name, self._work_out(view))
+
+
+@lru_cache(maxsize=64)
+def for_one_decision(kind: Any) -> Any:
+    """As Python: the same view, but what it has worked out for one option serves for the next."""
+
+    def field(view: Any, name: str) -> Any:
+        value = kind.__getattr__(view, name)
+        return value if hasattr(kind, name) else vars(view).setdefault(name, value)
+
+    def refuse_changes(view: Any, name: str, value: Any) -> None:
+        if name not in _Onlooker.__slots__:
+            raise AttributeError(f"a view cannot be changed, so {name} cannot be set")
+        kind.__setattr__(view, name, value)
+
+    getters = {name: getattr(getattr(kind, name), "fget", None) for name in dir(kind)}
+    members = {  # a user's property might return a list, which the strategy could change
+        name: _Once(name, getter)
+        for name, getter in getters.items()
+        if getter and name[0] != "_" and is_simlab_file(getter.__code__.co_filename)
+    }
+    return type(
+        kind.__name__, (kind,), members | {"__getattr__": field, "__setattr__": refuse_changes}
+    )

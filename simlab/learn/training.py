@@ -176,7 +176,8 @@ class Training:
 
     def _fits_lanes(self) -> bool:
         try:
-            return self._runner.table(self._match, records=True) is not None
+            table = self._runner.table(self._match, records=True)
+            return table is not None and not table.asks_python
         except (GameError, StrategyError):
             if self._lesson.match.compiled:
                 raise

@@ -10,11 +10,10 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler.dependencies import dependencies_of
-from simlab.engine.audit import at_the_extremes, audit
-from simlab.engine.match import Match, Part, Player
+from simlab.engine.audit import at_random, at_the_extremes, audit
+from simlab.engine.match import Match
 from simlab.engine.runner import Runner, is_compiled
 from simlab.engine.table import NotInLanes
-from simlab.kit.declared import built_in_for
 from simlab.kit.description import fault
 from simlab.notices import notify
 from simlab.run.progress import Meter, Stage
@@ -107,9 +106,7 @@ def _refuse_an_unrepeatable_game(runner: Runner, match: Match, repeats: bool) ->
     """Unlike a strategy, a game may not do that even as Python."""
     game = match.game
     if not repeats:
-        parts = (built_in_for(game.code, decision)["random"] for decision in game.decisions)
-        anybody = Player("", tuple(Part(each.name, "", {}, strategy=each) for each in parts))
-        repeats = _repeats(runner, replace(match, lineup=(anybody,) * match.players))
+        repeats = _repeats(runner, at_random(match, lambda part: True))
     if not repeats or dependencies_of(game.played).fingerprint != game.dependencies.fingerprint:
         with suppress(NotInLanes):
             runner.workshop.game(match)  # the compiler knows the line

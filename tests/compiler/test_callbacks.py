@@ -15,8 +15,9 @@ from tests.compiler.released import without_source
 from tests.engine.support import FASHION, MISS_MAGIX, match_of, player, strategy_for
 
 # These are left to Python as a whole.
-WHOLE = "counts_history mean_of_history loops_over_a_set long_list"
-WHOLE += " with_a_heap with_a_queue with_texts"
+WHOLE = "loops_over_a_set long_list with_a_heap with_a_queue with_texts"
+# These are too, and read the history, so their answers are not worth remembering.
+EVERY_TIME = "counts_history mean_of_history typed_with_history"
 
 
 def match_with(function, **rules):
@@ -33,8 +34,11 @@ def test_what_the_first_release_compiled_plays_as_in_python(function):
     counts = runner.play(match, 0, 3)
     assert not runner.steps_in_python
     assert np.array_equal(counts, Runner().play(replace(match, compiled=False), 0, 3))
-    is_whole = f"leaves {function.__name__}()" in str(runner.obstacles)
-    assert is_whole == (function.__name__ in WHOLE.split() or function.__module__ == "typed")
+    name, notes = function.__name__, str(runner.obstacles)
+    assert ("runs as Python" in notes) == (name in EVERY_TIME.split())
+    if name not in EVERY_TIME.split():
+        is_whole = name in WHOLE.split() or function.__module__ == "typed"
+        assert (f"leaves {name}()" in notes) == is_whole
 
 
 def test_an_answer_is_remembered_by_what_the_strategy_reads():

@@ -273,11 +273,11 @@ def test_its_rivals_make_the_same_moves_compiled_as_in_python(game, rival, rules
         return [{name: vars(each)[name] for name in each._setting.shapes} for each in ended]
 
     as_python = games(replace(match, compiled=False))
-    move_of = in_python.move_of
+    move_by = in_python.move_by
 
-    def only_searchers(player, *question):
-        assert player.budget
-        return move_of(player, *question)
+    def only_searchers(part, *question):
+        assert any(part is own for own in searcher.parts)
+        return move_by(part, *question)
 
-    monkeypatch.setattr(in_python, "move_of", only_searchers)
+    monkeypatch.setattr(in_python, "move_by", only_searchers)
     assert games(match) == as_python

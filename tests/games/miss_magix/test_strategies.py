@@ -7,7 +7,7 @@ import pytest
 from scipy import stats
 
 from simlab.engine.block import WHOLE_WIN
-from simlab.engine.in_python import move_of, new_game
+from simlab.engine.in_python import move_by, new_game
 from simlab.games import miss_magix
 from simlab.games.miss_magix import NO_COLOUR, MissMagix
 from simlab.kit.description import describe
@@ -158,7 +158,7 @@ def choices_in(name, players, stage):
     for deal in range(64):
         game = new_game(match, deal, 0, None)
         stage(game)
-        found.add(move_of(match.lineup[0], game, "choose", 0, game.allowed(0)))
+        found.add(move_by(match.lineup[0].parts[0], game, "choose", 0, game.allowed(0)))
     return found
 
 
