@@ -48,7 +48,7 @@ class Advice:
 
     def rest(self) -> list[str]:
         hidden = len(self.moves) + 1 - len(self.rows())
-        return [f"  and {words.count(hidden, 'weaker move')}"] * bool(hidden)
+        return [f"  and {words.count(hidden, 'more move')}"] * bool(hidden)
 
     def to_json(self) -> str:
         moves = json.loads(self.moves.to_json(orient="records", double_precision=15))

@@ -8,11 +8,10 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simlab.compiler import arrays, numbers, products, sequences, ufuncs
+from simlab.compiler import arrays, numbers, products, sequences, ufuncs, varying_arrays
 from simlab.compiler.array_items import (
     as_array,
     attempt,
-    by_length,
     constant_array,
     for_each_value,
     known,
@@ -21,7 +20,7 @@ from simlab.compiler.array_items import (
     spread,
     unsure,
 )
-from simlab.compiler.arrays import Array, Dtype, cast
+from simlab.compiler.arrays import Array, Dtype, Varying, cast
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import Number, Value, compare, is_number, select
 from simlab.compiler.values import Builtin, Method, Refusal, bare
@@ -31,7 +30,7 @@ if TYPE_CHECKING:
 
 Line = list[Value]  # the numbers along one axis
 _Write = Callable[..., Value]
-_FUNCTIONS: dict[Any, _Write] = {np.matmul: products.product}
+_FUNCTIONS: dict[Any, _Write] = {np.matmul: products.product, np.bincount: varying_arrays.bincount}
 _MAKERS = np.zeros, np.ones, np.arange, np.linspace, np.eye, np.identity
 _REARRANGERS = "reshape ravel transpose swapaxes squeeze expand_dims flip roll repeat tile diagonal"
 _SCALAR_TYPES = [np.dtype(code).type for code in "?bhilqBHIfd"]
@@ -47,11 +46,20 @@ def call(
     """NotImplemented if it is none of numpy's functions that the compiler knows."""
     if function not in _FUNCTIONS:
         return NotImplemented
-    given = [by_length(c, arg) for arg in args]
-    return Builtin(_FUNCTIONS[function], takes_scalars=True).call(c, given, keywords)
+
+    def plainly(*given: Value) -> Value:
+        if any(isinstance(arg, Varying) for arg in given):
+            return varying_arrays.call(c, function, *given, **keywords)
+        return Builtin(_FUNCTIONS[function], takes_scalars=True).call(c, list(given), keywords)
+
+    return c.apply(plainly, *(varying_arrays.by_length(c, arg) for arg in args))
 
 
 def attribute(c: "Evaluator", owner: Value, name: str) -> Value:
+    if name in _SHARED_METHODS.split():
+        return Method(getattr(np, name), owner)
+    if isinstance(owner, Varying):
+        return varying_arrays.attribute(c, owner, name)
     array = arrays.viewed(c, owner)
     if name in ("shape", "size", "ndim"):
         return getattr(array.places, name)
@@ -59,8 +67,6 @@ def attribute(c: "Evaluator", owner: Value, name: str) -> Value:
         return array.dtype
     if name == "T":
         return rearranged(c, array, np.transpose)
-    if name in _SHARED_METHODS.split():
-        return Method(getattr(np, name), owner)
     if name in _REARRANGERS.split() or name == "flatten":
         write: _Write = partial(
             _rearrange, lambda places, *args, **named: getattr(places, name)(*args, **named)
@@ -87,7 +93,9 @@ def _writes(*functions: Any) -> Callable[[_Write], _Write]:
 
 def _made(function: Any, c: "Evaluator", *args: Value, **keywords: Value) -> Value:
     if args and isinstance(size := bare(args[0]), Number) and size.kind is int:
-        return for_each_value(c, size, lambda n: _made(function, c, n, *args[1:], **keywords))
+        is_line = function in (np.zeros, np.ones) or (function is np.arange and len(args) == 1)
+        make = varying_arrays.made if is_line else for_each_value
+        return make(c, size, lambda n: _made(function, c, n, *args[1:], **keywords))
     named = {name: known(c, value) for name, value in keywords.items()}
     return constant_array(attempt(c, function, *(known(c, arg) for arg in args), **named))
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simlab.compiler import arithmetic, arrays, numbers, sequences
-from simlab.compiler.arrays import Array, Dtype, cast, viewed
+from simlab.compiler.arrays import NOT_FIXED, Array, Dtype, Varying, cast, viewed
 from simlab.compiler.lists import Computed, List, pick_from
 from simlab.compiler.numbers import Number, Value, is_number, kind_of
 from simlab.compiler.tables import Table
@@ -18,15 +18,14 @@ from simlab.compiler.values import Either, Refusal, Scalar, Slice, bare, constan
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
-_MOST_LENGTHS = 16  # an array whose length varies is a different array, with its own code, for each
-_NOT_FIXED = "the shape of an array is not fixed; use np.where, or a list"
+MOST_LENGTHS = 16  # an array whose length varies is a different array, with its own code, for each
 
 
 def for_each_value(c: "Evaluator", number: Value, write: Callable[[int], Value]) -> Value:
     """For what has to be a constant."""
     low, high = numbers.span(number)
-    if high - low > _MOST_LENGTHS:
-        raise Refusal(_NOT_FIXED)
+    if high - low > MOST_LENGTHS:
+        raise Refusal(NOT_FIXED)
 
     def from_here(value: int) -> Value:
         is_it = value == high or numbers.compare(c.b, operator.eq, number, value)
@@ -35,21 +34,9 @@ def for_each_value(c: "Evaluator", number: Value, write: Callable[[int], Value])
     return from_here(low)
 
 
-def by_length(c: "Evaluator", value: Value) -> Value:
-    """In place of a list whose length varies, a tuple for each length."""
-    if isinstance(value, Either):
-        return c.apply(lambda plain: by_length(c, plain), value)
-    if arrays.is_numpy(value) or not sequences.is_sequence(value):
-        return value
-    source = sequences.indexed(c, value)
-    if not isinstance(length := source.length(c), Number):
-        return value
-    return for_each_value(c, length, lambda count: tuple(source.at(c, at) for at in range(count)))
-
-
 def masked(c: "Evaluator", array: Array, mask: Array) -> Value:
     if mask.shape != array.shape:
-        raise Refusal(_NOT_FIXED)
+        raise Refusal(NOT_FIXED)
     kept = List.of([])
     for is_kept, number in zip(mask.numbers(c), array.numbers(c), strict=True):
         c.when(is_kept, partial(kept.append, c, number))
@@ -77,7 +64,7 @@ def _flattened(c: "Evaluator", value: Value) -> tuple[tuple[int, ...], list[Valu
     if isinstance(value, Either):  # such as Python's 0 in some lanes and numpy's float in others
         ways = [_flattened(c, way) for _, way in value.ways.values()]
         if any(shape for shape, _, _ in ways):
-            raise Refusal(_NOT_FIXED)
+            raise Refusal(NOT_FIXED)
         number = c.apply(lambda plain: _flattened(c, plain)[1][0], value)
         return (), [number], {dtype for _, _, dtypes in ways for dtype in dtypes}
     if is_number(value):
@@ -88,7 +75,7 @@ def _flattened(c: "Evaluator", value: Value) -> tuple[tuple[int, ...], list[Valu
     if not sequences.is_sequence(value):
         raise Refusal("compiled code has arrays of numbers only")
     if isinstance(sequences.indexed(c, value).length(c), Number):
-        raise Refusal(_NOT_FIXED)
+        raise Refusal(NOT_FIXED)
     rows = [_flattened(c, row) for row in sequences.unpacked(c, value)]
     if len(shapes := {shape for shape, _, _ in rows}) > 1:
         raise Refusal("the rows of an array differ in length")
@@ -115,7 +102,7 @@ def known(c: "Evaluator", value: Value) -> Any:
     elif sequences.is_sequence(value) and is_constant(sequences.indexed(c, value).length(c)):
         kind = tuple if sequences.indexed(c, value).is_tuple else list
         return kind(known(c, item) for item in sequences.unpacked(c, value))
-    raise Refusal(_NOT_FIXED)
+    raise Refusal(NOT_FIXED)
 
 
 def attempt(c: "Evaluator", function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
@@ -212,6 +199,8 @@ def item(c: "Evaluator", owner: Value, index: Value) -> Value:
         found = owner.at(c, sequences.position_in(c, owner, parts[0]))
         found = found if isinstance(found, Table) else Scalar(found, owner.dtype)
         return item(c, found, parts[1:]) if parts[1:] else found
+    if isinstance(owner, Varying) and _is_position(index):
+        return owner.at(c, sequences.position_in(c, owner, index))
     array = viewed(c, owner)
     if end := _varying_end(parts):
         return for_each_value(
@@ -234,6 +223,8 @@ def set_item(c: "Evaluator", owner: Value, index: Value, value: Value) -> None:
         return c.apply(lambda plain, *at: set_item(c, owner, at, plain), value, *parts)
     if isinstance(owner, Scalar):
         c.fail(TypeError, "changes a number")
+    if isinstance(owner, Varying) and _is_position(index):
+        return owner.put(c, sequences.position_in(c, owner, index), value)
     array = viewed(c, owner)
     if end := _varying_end(parts):
         for_each_value(
@@ -259,7 +250,7 @@ def set_item(c: "Evaluator", owner: Value, index: Value, value: Value) -> None:
         for position, row in zip(positions, rows.tolist(), strict=True):
             _view(c, array, (position,)).fill(c, row)
     elif len(given.shape) > 1 or picks.shape != array.shape:
-        raise Refusal(_NOT_FIXED)
+        raise Refusal(NOT_FIXED)
     else:
         _set_masked(c, array, picks, items_for(given.shape))
     return None

@@ -13,13 +13,14 @@ from simlab.compiler import arithmetic, numbers
 from simlab.compiler.lists import List, pick_from
 from simlab.compiler.numbers import Number, Value, is_number, kind_of, span, whole_size, within
 from simlab.compiler.tables import Table
-from simlab.compiler.values import Indexed, Refusal, Scalar, bare, lasting_change
+from simlab.compiler.values import Indexed, Refusal, Scalar, bare, form_of, lasting_change
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
 MOST_NUMBERS = 1024  # in an array that is made in play
 _MOST_PICKED = 12  # items of a constant; a longer one becomes a table
+NOT_FIXED = "the shape of an array is not fixed; use np.where, or a list"
 Dtype = np.dtype[Any]
 
 
@@ -105,6 +106,38 @@ class Array(Indexed):
         return [c.operate(operator.add, self.offset, at) for at in self.places.ravel().tolist()]
 
 
+@dataclass(eq=False)
+class Varying(Indexed):
+    """An array of one axis. Each lane has the first `count` numbers, which are at least one."""
+
+    room: Value  # an Array, or the items of a list that numpy is being given
+    count: Value
+    noun = "an array"
+    is_tuple = False
+
+    @property
+    def dtype(self) -> Dtype:
+        return self.room.dtype
+
+    def form(self) -> Hashable:
+        return Varying, form_of(self.room)
+
+    def parts(self) -> Sequence[Value]:
+        return self.room, self.count
+
+    def made_of(self, parts: Sequence[Value]) -> Value:
+        return Varying(*parts)
+
+    def length(self, c: "Evaluator") -> Value:
+        return within(c.b, self.count, 1, self.room.shape[0])
+
+    def at(self, c: "Evaluator", position: Value) -> Value:
+        return self.room.at(c, position)
+
+    def put(self, c: "Evaluator", position: Value, value: Value) -> None:
+        self.room.put(c, position, value)
+
+
 def places_for(shape: tuple[int, ...]) -> np.ndarray:
     if (size := math.prod(shape)) > MOST_NUMBERS:
         raise Refusal(
@@ -124,7 +157,7 @@ def _read(c: "Evaluator", storage: Value, position: Value) -> Value:
 
 
 def is_numpy(value: Value) -> bool:
-    return isinstance(value, Array | Scalar | np.ndarray | Table)
+    return isinstance(value, Array | Varying | Scalar | np.ndarray | Table)
 
 
 def checked(dtype: Any) -> Dtype:
@@ -134,7 +167,9 @@ def checked(dtype: Any) -> Dtype:
     return found
 
 
-def viewed(c: "Evaluator", value: Array | Scalar | np.ndarray | Table) -> Array:
+def viewed(c: "Evaluator", value: Value) -> Array:
+    if isinstance(value, Varying):
+        raise Refusal(NOT_FIXED)
     if isinstance(value, Array):
         return value
     if isinstance(value, Scalar):

@@ -42,7 +42,7 @@ def truth(c: "Evaluator", value: Value) -> Flag:
 
 def unary(c: "Evaluator", operation: Any, x: Value) -> Value:
     if arrays.is_numpy(x):
-        return ufuncs.apply(c, ufuncs.OF_OPERATOR[operation], x)
+        return c.call(ufuncs.OF_OPERATOR[operation], x)
     if is_constant(x):
         return c.fold(operation, x, may_fail=True)
     if not is_number(x):
@@ -122,7 +122,7 @@ def compare(c: "Evaluator", test: Any, x: Value, y: Value) -> Value:
         if isinstance(owner, Instance) and _offers(owner, method):
             return _answer(c.invoke(owner, method, other))
     if (arrays.is_numpy(x) or arrays.is_numpy(y)) and x is not None and y is not None:
-        return ufuncs.apply(c, ufuncs.OF_OPERATOR[test], x, y)
+        return c.call(ufuncs.OF_OPERATOR[test], x, y)
     if is_constant(x) and is_constant(y):
         return c.fold(test, x, y, may_fail=True)
     kinds = [_kind_to_compare(c, each) for each in (x, y)]

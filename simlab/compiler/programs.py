@@ -36,7 +36,8 @@ class Source:
     write: Callable[["Evaluator"], None]
     first_guesses: Callable[[], Guesses] = dict
     splits_floats: bool = False  # whether it may be run on a few lanes at a time
-    announce: Callable[[], None] = lambda: None
+    name: str = ""
+    announce: Callable[[str], None] = lambda name: None
 
 
 @dataclass(eq=False)
@@ -70,7 +71,10 @@ def _stored_or_compiled(key: str, source: Source, inputs: Inputs) -> Program:
     with native.lock:
         if key not in _programs and (stored := disk_cache.read(file_name(key))):
             _programs[key] = _linked(key, stored)
-        return _programs.get(key) or _compile(key, source, inputs, source.first_guesses())
+        if key not in _programs:
+            source.announce(source.name)
+            _compile(key, source, inputs, source.first_guesses())
+        return _programs[key]
 
 
 @cache
@@ -118,8 +122,7 @@ def _write(c: "Evaluator", write: Callable[["Evaluator"], None]) -> None:
         raise Refusal("its calls are nested too deeply") from None
 
 
-def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> Program:
-    source.announce()
+def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> None:
     c, after = _written(
         source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else LANES
     )
@@ -131,11 +134,10 @@ def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> Prog
     if "calls" in guesses:  # of Python's functions, which only this process has
         address = native.link(object_file)
         _programs[key] = Program(key, **facts, address=address, callbacks=c.data.callbacks)  # type: ignore[arg-type]
-        return _programs[key]
+        return
     stored = json.dumps(facts).encode() + b"\n" + object_file
     disk_cache.write(file_name(key), stored)
     _programs[key] = _linked(key, stored)
-    return _programs[key]
 
 
 def failed_lanes(block: np.ndarray) -> list[int]:
@@ -159,4 +161,5 @@ def widen(
     high = min(int(seen.max()) * growth, MOST) if seen.max() > high else high
     with native.lock:
         if _programs[program.key] is program:
+            source.announce(f"{source.name}, for what came up in play")
             _compile(program.key, source, inputs, program.guesses | {check.guess: roomy(low, high)})

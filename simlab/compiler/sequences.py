@@ -31,6 +31,7 @@ if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
 _UNROLLED = 8  # so that a loop over the seats always is
+_WIDEST_UNROLLED = 32  # the code for a list that may end anywhere grows with the square of this
 
 
 def is_sequence(value: Value) -> bool:
@@ -195,8 +196,12 @@ def each(
 
     c.looped_over += read
     try:
-        most = loops.MOST_ITEMS if is_in_registers(source) else unrolled
-        count_up(c, source.length(c), turn, most, forgotten)
+        count = source.length(c)
+        if span(count)[1] - span(count)[0] > _WIDEST_UNROLLED:
+            unrolled = min(unrolled, _UNROLLED)
+        count_up(
+            c, count, turn, loops.MOST_ITEMS if is_in_registers(source) else unrolled, forgotten
+        )
     finally:
         del c.looped_over[len(c.looped_over) - len(read) :]
 

@@ -11,7 +11,7 @@ import numpy as np
 from simlab.compiler import arithmetic, arrays, mathematics, numbers, sequences
 from simlab.compiler.arithmetic import on_float
 from simlab.compiler.array_items import as_array, attempt, constant_array, known, spread, unsure
-from simlab.compiler.arrays import Array, Dtype, cast
+from simlab.compiler.arrays import Array, Dtype, Varying, cast
 from simlab.compiler.numbers import Number, Value, compare, is_number, kind_of, select
 from simlab.compiler.values import Refusal, Scalar
 
@@ -202,12 +202,15 @@ def operate(c: "Evaluator", operation: Any, x: Value, y: Value, in_place: bool) 
         found = c.call(OF_OPERATOR[operation], x, y)
     if not in_place or is_number(x) or isinstance(x, Scalar):
         return found
-    c.apply(partial(_update, c, as_array(c, x)), found)
+    c.apply(partial(_update, c, x), found)
     return x
 
 
-def _update(c: "Evaluator", target: Array, value: Value) -> None:
-    found = as_array(c, value)
+def _update(c: "Evaluator", x: Value, value: Value) -> None:
+    if isinstance(x, Varying) and isinstance(value, Varying):
+        c.refuse_if(x.room.shape != value.room.shape, arrays.NOT_FIXED)
+        x, value = x.room, value.room
+    target, found = as_array(c, x), as_array(c, value)
     if target.dtype.kind in "iu" and arrays.is_unsure(found.numbers(c)):
         raise Refusal("an array of ints is updated with a number that may not be whole")
     if not np.can_cast(found.dtype, target.dtype, "same_kind"):

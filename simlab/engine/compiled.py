@@ -118,7 +118,8 @@ class GameCode(Code):
             self.version,
             write,
             lambda: first_guesses(setting),
-            announce=lambda: compiling("the game"),
+            name=f"the game for {setting.players}" + ", to record it" * records,
+            announce=compiling,
         )
         given = {
             "shapes": Fixed(tuple(setting.shapes.values())),
@@ -162,7 +163,7 @@ class StrategyCode(Code):
             values = Fixed(values)
         key = f"{game.version} {layout.signature} {decision} {how} {gives_weights} "
         key += f"{part.version} {cached_dependencies(strategy).places}"
-        source = Source(key, write, splits_floats=True, announce=lambda: compiling(strategy.name))
+        source = Source(key, write, splits_floats=True, name=strategy.name, announce=compiling)
         super().__init__(
             game.setting, source, {"arguments": values, "mistakes": part.mistakes or None}
         )

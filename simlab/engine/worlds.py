@@ -292,7 +292,8 @@ class Worlds:
             if tries >= _MOST_TRIES:
                 self._refuse(
                     f"only {found} of {tries:,} guesses at what is hidden from seat "
-                    f"{self._seat + 1} fit what it has seen, and it will not look at the truth"
+                    f"{self._seat + 1} fit what it has seen, and it will not look at the truth. "
+                    "If a card is turned face up, put it into a public field"
                 )
             if self._by_strategies and tries >= _USUAL_TRIES:
                 self._by_strategies, kept, found, tries = False, [], 0, 0

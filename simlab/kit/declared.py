@@ -85,7 +85,10 @@ def _options(game: Any, decision: str) -> tuple[str, ...]:
         return getattr(game, decision).option_names(game)
     except Exception as error:
         raised = "" if isinstance(error, GameError) else f"raised {type(error).__name__}: "
-        raise Misdeclared(f"{decision} {raised}{error}", decision) from None
+        advice = ". Its options cannot depend on the rules: declare the most, and use legal=" * (
+            getattr(error, "name", "") == "rules"
+        )
+        raise Misdeclared(f"{decision} {raised}{error}{advice}", decision) from None
 
 
 def _players(game: Any) -> range:

@@ -44,7 +44,7 @@ class LearnedCode:
         given = {name: vars(self.data)[name].ctypes.data for name in ("features", "tickets")}
         key = f"{game.version} {game.layout.signature} {decision} {how} {gives_weights}"
         key += f" {version_of('features', 'in_lanes')} {brain.encoding[1:]}"
-        source = Source(key, write, splits_floats=True, announce=lambda: compiling(part.name))
+        source = Source(key, write, splits_floats=True, name=part.name, announce=compiling)
         self._look = Code(game.setting, source, given | {"mistakes": part.mistakes or None})
         self.data.look_through(self._look.program.address, self._look.data.address)
         self.program = replace(self._look.program, address=address_of("decide"))

@@ -72,11 +72,12 @@ def _opening(seating: Seating) -> list[str]:
     labels = {s + 1: p.label for s, p in enumerate(match.lineup) if s != seating.seat}
     rivals = words.listing(f"{label} in seat {seat}" for seat, label in labels.items())
     rivals = rivals if len({*labels.values()}) > 1 else "".join({*labels.values()})
+    company = f" of {match.players}, against {rivals}" * bool(labels)
     summary = (game.code.__doc__ or "").strip().partition("\n")[0]
     return [
         f"{game.title}, seed {match.seed}",
         *[summary] * bool(summary),
-        f"You are seat {seating.seat + 1}{f', against {rivals}' * bool(labels)}.",
+        f"You are seat {seating.seat + 1}{company}.",
         f"Type a move, or {words.listing(_COMMANDS, 'or')}.",
     ]
 
@@ -268,7 +269,7 @@ class _Turn:
         self._talk.say(
             [
                 rows[: _MOST_HINTS + 1],
-                *[f"  and {words.count(rest, 'weaker move')}"] * (rest > 0),
+                *[f"  and {words.count(rest, 'more move')}"] * (rest > 0),
                 f"  That is if you then play as {match.lineup[self._sitting.seat].label}.",
             ]
         )

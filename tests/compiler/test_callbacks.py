@@ -16,8 +16,8 @@ from tests.engine.support import FASHION, MISS_MAGIX, match_of, player, strategy
 
 # These are left to Python as a whole.
 WHOLE = "loops_over_a_set long_list with_a_heap with_a_queue with_texts"
-# These are too, and read the history, so their answers are not worth remembering.
-EVERY_TIME = "counts_history mean_of_history typed_with_history"
+# This is too, and reads the history, so its answers are not worth remembering.
+EVERY_TIME = "typed_with_history"
 
 
 def match_with(function, **rules):
@@ -127,8 +127,8 @@ def steps_to_one(n):
         catches_what_it_raises,
         lambda a, b, c: various(a),
         lambda a, b, c: steps_to_one(a + b + 1),
-        lambda a, b, c: np.bincount([a, b, 1][: a + 1]),
-        lambda a, b, c: np.bincount([a, c]),
+        lambda a, b, c: np.trim_zeros(np.array([a, b, 1][: a + 1])),
+        lambda a, b, c: np.tri(c),
         lambda a, b, c: same(a if b else 0.5) // 2,
         lambda a, b, c: same(np.int8(a * 40)) + np.int8(100),
         lambda a, b, c: np.array([a, b, c]).nonzero(),

@@ -172,7 +172,7 @@ def half_into_what_may_be_ints(a, b, c):
 @pytest.mark.parametrize(
     ("function", "reason"),
     [
-        (lambda a, b, c: np.zeros(b * 9), "shape of an array is not fixed"),
+        (lambda a, b, c: np.zeros(b * 9)[1:], "shape of an array is not fixed"),
         (lambda a, b, c: np.argsort(GRID[a]), "order of equals"),
         (lambda a, b, c: (SINGLES * a) @ SINGLES, "float32"),
         (lambda a, b, c: np.exp(SINGLES * a), "float32"),

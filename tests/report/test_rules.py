@@ -46,6 +46,17 @@ def test_each_set_of_rules_stands_beside_the_defaults_wherever_they_are_written(
             assert found.changes[case][heading].pairs == [expected]
 
 
+def test_one_change_is_not_credited_with_what_two_do_together():
+    sweep = {"rules.deck": ["8:8:8", "10:10:10"], "rules.prize": ["all", "one"]}
+    results = played(MAGIX | {"hero": "greedy", "field": "greedy", "sweep": sweep})
+    found, answer = comparison(results), sections_of(results)["rules"].answer
+    (both,) = found.compound
+    assert both.cell.index == 3
+    assert max(found.cases, key=lambda case: found.changes[case]["Length"].size) is both
+    assert both.rules not in answer
+    assert any(f"“{case.rules}”" in answer for case in found.cases[1:3])
+
+
 def test_the_fairest_rules_are_named():
     # Without points every game is tied, which no seat can gain from.
     results = played(SCENARIOS["rules"] | {"sweep": {"rules.points": ["2:1", "0:0", "3:2"]}})

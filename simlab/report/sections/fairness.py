@@ -98,7 +98,7 @@ def _seat_answer(study: Study, cases: list[Case], shares: pd.DataFrame, level: f
         return "Nobody would really play like this, so these games do not show if seats are fair."
     unequal = unequal_seats(study, cases)
     if unequal.empty:
-        gap = words.points((shares["win_share"] - shares["fair"]).abs().max())
+        gap = words.points(max((shares["win_share"] - shares["fair"]).abs().max(), 0.001))
         return f"No seat is clearly better than another: each came within {gap} of a fair share."
     seat = unequal.loc[(unequal["win_share"] - unequal["fair"]).abs().idxmax()]
     case = cases[int(seat["case"])]

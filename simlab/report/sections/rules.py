@@ -96,6 +96,7 @@ class Comparison:
     cases: list[Case]  # the base rules first
     changes: dict[Case, dict[str, Change]]  # from the base rules, by heading
     fairest: list[Case]  # the one with the least seat advantage, and those not shown to have more
+    compound: list[Case]  # those that change several things at once
 
     @property
     def base(self) -> Case:
@@ -146,12 +147,20 @@ def compare_rules(study: Study, cases: list[Case], among: int = 1) -> Comparison
         case: {name: _change(study, case, cases[0], measure) for name, measure in measures.items()}
         for case in cases
     }
+    compound = [case for case in cases if _things_changed(study, case, cases[0]) > 1]
     if _SEATS not in measures:
-        return Comparison(cases, changes, [])
+        return Comparison(cases, changes, [], compound)
     ranked = sorted(cases, key=lambda case: changes[case][_SEATS].value)
     pairs = among * len(cases) * (len(cases) - 1) // 2
     gaps = {case: _change(study, case, ranked[0], "seat_advantage") for case in ranked}
-    return Comparison(cases, changes, [case for case in ranked if gaps[case].sign(pairs) <= 0])
+    fairest = [case for case in ranked if gaps[case].sign(pairs) <= 0]
+    return Comparison(cases, changes, fairest, compound)
+
+
+def _things_changed(study: Study, case: Case, base: Case) -> int:
+    new, old = (dict(each.cell.rules) for each in (case, base))
+    options = sum(new.get(name) != old.get(name) for name in study.swept_options)
+    return options + (case.cell.game.name != base.cell.game.name)
 
 
 def _table_for(study: Study) -> Callable[[Case], Hashable]:
@@ -250,7 +259,8 @@ def _largest_effect(found: list[Comparison], figures: int) -> list[str]:
     ]
     if not clear:
         return []
-    name, change, table, case = max(clear, key=lambda each: each[1].size)
+    # A single change comes first, so that one rule is not credited with what another does.
+    name, change, table, case = max(clear, key=lambda e: (e[3] not in e[2].compound, e[1].size))
     old = table.changes[table.base][name].figure
     where = " at one table" * (len(found) > 1)
     claim = f"takes {_NOUNS.get(name, name)} from {old} to {change.figure}{where}."
