@@ -23,8 +23,9 @@ from simlab.compiler import (
 )
 from simlab.compiler.lists import Computed, List
 from simlab.compiler.numbers import Number, Value, compare, is_number, kind_of, span
-from simlab.compiler.objects import Generator, Instance
+from simlab.compiler.objects import Generator, Instance, member_of
 from simlab.compiler.values import (
+    ABSENT,
     Builtin,
     Either,
     Indexed,
@@ -110,7 +111,6 @@ writes(set)(lambda c, values=(): c.call(containers.Set, values))
 writes(frozenset)(lambda c, values=(): c.call(containers.FrozenSet, values))
 writes(dict)(lambda c, pairs=(): c.call(containers.Dict, pairs))
 writes(bool)(lambda c, value: c.truth(value))
-writes(getattr)(lambda c, owner, name: c.attribute(owner, name))
 writes(setattr)(lambda c, owner, name, value: c.set_attribute(owner, name, value))
 writes(int)(lambda c, x: arithmetic.to_whole(c, mathematics.number(c, x)))
 writes(float)(lambda c, x: arithmetic.to_float(c, mathematics.number(c, x)))
@@ -162,6 +162,31 @@ def _round(c: "Evaluator", number: Value, ndigits: Value = None) -> Value:
     if isinstance(number, Scalar) and ndigits is not None:
         return c.call(np.round, number, ndigits)
     return c.call(library.rounded, mathematics.number(c, number), bare(ndigits))
+
+
+@writes(getattr, takes_scalars=True)
+def _getattr(c: "Evaluator", owner: Value, name: str, default: Value = ABSENT) -> Value:
+    if default is ABSENT or _has(c, owner, name):
+        return c.attribute(owner, name)
+    return default
+
+
+@writes(hasattr)
+def _has(c: "Evaluator", owner: Value, name: str) -> bool:
+    """For a view, whose fields depend on the house rule."""
+    if not isinstance(owner, Instance) or "_game" not in owner.attributes:
+        raise Refusal("compiled code can ask only a view whether it has an attribute")
+    if member_of(owner.kind, name) is not ABSENT:
+        return True
+    variables = dict(c.variables)
+    try:
+        c.attribute(owner, name)
+    except Refusal as refusal:
+        if not isinstance(refusal.__context__, AttributeError):
+            raise
+        c.variables = variables
+        return False
+    return True
 
 
 @writes(len)

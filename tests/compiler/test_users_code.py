@@ -175,6 +175,15 @@ def follows(view, colour):
     )
 
 
+def test_a_view_can_be_asked_whether_it_has_a_field():
+    def flexible(view, colour):
+        known = [hasattr(view, name) for name in ("display", "lead", "bonus")]
+        piles = getattr(view, "display", (0, 0, 0))
+        return mix([*known, piles[colour], getattr(view.rivals[0], "bonus", colour)])
+
+    assert_plays_as_in_python(probed(flexible))
+
+
 def test_a_colour_can_be_looked_for_in_a_row():
     lineup = [player(FASHION, strategy_for(fashion.play, follows), "leader", "fixed")] * 3
     assert_same_counts(*(play(match_of(FASHION, lineup, compiled=c), 3) for c in (True, False)))

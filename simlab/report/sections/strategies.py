@@ -85,7 +85,7 @@ def _many_choices(found: list[Contest]) -> str:
             if 2 * times <= len(found):
                 short = shortfall([contest.leader for contest in found], "Even the best")
                 return f"The best strategy depends on the table.{short}"
-            claim = f"Nothing is best everywhere. {claim}"
+            claim = f"No strategy is best at every table. {claim}"
     elif all(len(contest.best) == 1 for contest in found):
         claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at {every} tried."
     else:

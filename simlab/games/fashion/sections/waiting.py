@@ -130,10 +130,10 @@ def _answer(figures: pd.DataFrame, case: Case) -> str:
         # Each of these holds of every verdict to lock.
         lead, month = (locks[column].min().split() for column in ("lead", "month"))
         needs = [f"from month {month[1]}"] * (month[1] != "1")
-        needs += [f"if it is {lead[0]} or more"] * (lead[0] != "0")
-        needs += ["while a rival is unlocked"] * (locks["unlocked"].min() != "0")
+        needs += [f"at {lead[0]} or more"] * (lead[0] != "0")
+        needs += ["with a rival unlocked"] * (locks["unlocked"].min() != "0")
         claim = "the table shows where locking now beats waiting."
         if needs:
-            claim = f"a lead alone clearly justifies locking only {words.commas(*needs)}."
+            claim = f"a lead alone is a clear reason to lock only {words.commas(*needs)}."
     who = f"Among {min(case.names, key=len)} players" if case.alike else f"For {case.who}"
     return words.fitting(f"{who}, {claim}", words.capital(claim))
