@@ -69,7 +69,8 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
         return
     answer = ""
     for name, own in list(grouped(medians, lambda median: median[0]).items())[:1]:
-        claim = f"has locked by month {words.span((m for _, m in own), words.number)} in half its games."
+        typical = words.span((month for _, month in own), words.number)
+        claim = f"has locked by month {typical} in half its games."
         if early := [month for player, month in firsts if player == name]:
             months = words.span(early, words.number)
             claim += f" A table’s first lock typically comes in month {months}."
