@@ -46,7 +46,7 @@ from simlab.learn.vectors import (
 _OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy"}
 _jit = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **_OPTIONS)
 _DOUBLE = np.dtype("f8")
-_LARGEST_RATING = 80.0
+_WIDEST_GAP = 80.0  # between two ratings
 _NEGLIGIBLE = 1e-12  # far tinier floats are very slow
 # A step's gradient is about its advantage, times the chance of another choice and the value's part.
 _VALUE_SLOPE, _FULL_SLOPE, _LEAST_KEPT = 0.15, 0.5, 1 / 8
@@ -155,7 +155,7 @@ def _rating(brain: Any, decision: int, r: int, option: int) -> float:
         rating += total(load(_items(brain, _SECOND, option), r) * load(weights, BY_ITEM))
     if brain.by_place[decision]:
         rating += total(load(_layer(brain, _TOP), r) * load(weights, BY_PLACE + option))
-    return min(rating, _LARGEST_RATING) if rating > -_LARGEST_RATING else -_LARGEST_RATING
+    return rating
 
 
 @_jit
@@ -170,11 +170,20 @@ def _exp(x: float) -> float:
 
 @_jit
 def _rate_all(brain: Any, steps: Any, count: int) -> None:
-    """The ratings and odds of all these steps' options, one after another."""
+    """The ratings and odds of all these steps' options, one after another.
+
+    Ratings count from the best legal one, as training lets them all drift together by any amount.
+    """
     at = 0
     for r in range(count):
-        for option in range(brain.options[steps[r].decision]):
-            brain.ratings[np.uint64(at)] = _rating(brain, steps[r].decision, r, option)
+        options, best = brain.options[steps[r].decision], -np.inf
+        for option in range(options):
+            rating = _rating(brain, steps[r].decision, r, option)
+            brain.ratings[np.uint64(at + option)] = rating
+            best = rating if (steps[r].legal >> option & 1) & (rating > best) else best
+        for _ in range(options):
+            gap = brain.ratings[np.uint64(at)] - best
+            brain.ratings[np.uint64(at)] = min(gap, 0.0) if gap > -_WIDEST_GAP else -_WIDEST_GAP
             at += 1
     for each in range(at):
         brain.odds[each] = _exp(brain.ratings[each])

@@ -64,6 +64,8 @@ def test_chances_values_and_gradient_are_those_of_autograd(game):
     training = Training(for_expert(cell.game, cell.rules, 2, {"training": 128_000}), Runner())
     brain, generator = training.brain, np.random.default_rng(1)
     brain.weights += generator.normal(0, 0.1, brain.weights.shape).astype(np.float32)
+    for row, options in zip(brain.state["row"], brain.state["options"], strict=True):
+        brain.weights[row + BY_PLACE :][:options, 0] += 100  # to all ratings, which changes nothing
     played_with = brain.weights.astype(float)
     next(training.batches())
     count = int(brain.state["count"])
