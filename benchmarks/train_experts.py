@@ -23,13 +23,19 @@ class Recipe(NamedTuple):
     counts: tuple[int, ...]  # of players, which share a network
     games: int  # with each of them
     tuning: tuple[float, ...] = ()  # see Lesson
+    seats: tuple[int, ...] = ()  # the counts that it ships for, if not all
 
 
 # Secret choices need mixed play, which a larger entropy bonus keeps alive. A short trace leaves
 # out most of the luck of later duels.
 _MIXING = 0.3, 0.02
 RECIPES = {
-    "fashion": [Recipe((2, 3, 4, 5), 2_500_000)],
+    "fashion": [
+        Recipe((2,), 10_000_000),  # two players exploit each other most, so they need their own
+        Recipe((3, 4, 5), 3_400_000, seats=(3, 4)),
+        # With five, one that has also played small tables wins 3 points more against `robust`.
+        Recipe((2, 3, 4, 5), 2_500_000, seats=(5,)),
+    ],
     "miss_magix": [
         Recipe((2,), 6_000_000, _MIXING),
         Recipe((3,), 4_000_000, _MIXING),
@@ -41,7 +47,7 @@ CHECKPOINTS = Path("build/experts")
 
 def train(game: Description, recipe: Recipe, checkpoint: Path) -> Network:
     """The player counts take the weights over from each other, a batch at a time."""
-    counts, games, tuning = recipe
+    counts, games, tuning, _ = recipe
 
     def training(players: int, start: Network | None = None) -> Training:
         match = self_play(game, game.rules(), players, seed=players)
@@ -72,7 +78,8 @@ if __name__ == "__main__":
     for name in sys.argv[1:] or RECIPES:
         game = built_in_games[name]
         for recipe in RECIPES[name]:
-            network = train(game, recipe, CHECKPOINTS / f"{name}_{recipe.counts[0]}.npz")
-            for players in recipe.counts:
+            seats = recipe.seats or recipe.counts
+            network = train(game, recipe, CHECKPOINTS / f"{name}_{seats[0]}.npz")
+            for players in seats:
                 content = to_bytes(network, shipped.key_of(game, players))
                 write_atomically(shipped.path_of(game, players), content)
