@@ -368,7 +368,7 @@ def best_choice(study: Study) -> Iterator[Section]:
     answer = "No change of rules tried clearly changes the best way to play."
     if changing:
         where = f"at {sum(map(len, upsets.values())):,} of {words.count(len(groups) // 2, 'table')}"
-        claim = f"The best way to play changes {where}, under"
+        claim = f"The best way to play changes{f' {where},' * (len(groups) > 2)} under"
         answer = words.fitting(
             f"{claim} {words.listing(f'“{r}”' for r in changing)}.",
             f"{claim} {len(changing):,} of {len(upsets):,} other rules.",
