@@ -86,7 +86,7 @@ def audit(runner: Runner, match: Match, again: bool = False) -> None:
         with suppress(EndlessGame):  # too long for Python, so there is nothing to compare
             _compare(runner, compilable)
         disk_cache.write(entry, b"")
-    for name, value in _settings(match):
+    for name, value in _settings(compilable):
         least, most = _covered.get(name, (value, value))
         _covered[name] = min(least, value), max(most, value)
 

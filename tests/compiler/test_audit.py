@@ -2,6 +2,7 @@
 
 import itertools
 import math
+import random
 import time
 
 import pytest
@@ -77,3 +78,14 @@ def test_a_sweep_is_audited(a_broken_compiler):
         simlab.sweep(scenario | {"sweep": {"hero.salt": [0, 50]}}, games=10, workers=1)
         with pytest.raises(simlab.SimlabError, match="differently when compiled"):
             simlab.sweep(scenario | {"sweep": {"hero.salt": [0, 100, 50]}}, games=10, workers=1)
+
+
+def test_a_python_strategy_that_cannot_be_repeated_is_mentioned_in_every_sweep():
+    def on_a_whim(view, side):
+        return random.random()
+
+    with collecting():
+        hero = Pick.side(on_a_whim, compiled=False)
+        for _ in range(2):
+            with pytest.warns(simlab.SimlabWarning, match="on_a_whim must use random numbers"):
+                simlab.sweep({"game": Pick, "players": 2, "hero": hero, "field": "random"}, games=9)
