@@ -129,6 +129,7 @@ def test_a_new_process_compiles_only_what_is_new_or_damaged(project):
         command = [sys.executable, "-c", RUN]
         return json.loads(subprocess.check_output(command, cwd=project, env=environment))
 
+    run()  # other tests write to the cache too, so its game may be laid out unlike the one here
     assert run() == {"score": 0, "compiled": False, "numba": False}
 
     before = set(cache.glob("*.code"))

@@ -8,11 +8,13 @@ MODULUS = 1_000_003
 
 
 def properties_of(thing):
-    kind = type(thing)
-    members = {
-        name: getattr(kind, name) for name in dir(kind) if not name.startswith(("_", "model_"))
+    """Also those that a subclass has wrapped, to keep their values."""
+    return {
+        name: member
+        for kind in reversed(type(thing).__mro__)
+        for name, member in vars(kind).items()
+        if isinstance(member, property) and not name.startswith(("_", "model_"))
     }
-    return {name: member for name, member in members.items() if isinstance(member, property)}
 
 
 def game_of(onlooker):

@@ -140,12 +140,12 @@ def test_a_rare_game_that_does_not_fit_lanes_is_mentioned():
 
 @pytest.mark.parametrize("hero", ["greedy", "dawdler", {"name": "rollout", "budget": 1_000_000}])
 def test_an_interruption_stops_the_workers(hero):
+    ticks = []
+
     @miss_magix.strategy(compiled=False)
     def dawdler(view, colour):
-        time.sleep(0.02)
+        time.sleep(0.02 if "playing" in ticks else 0)  # not in the checks before the run
         return 0
-
-    ticks = []
 
     def interrupt(progress):
         ticks.append(progress.stage)

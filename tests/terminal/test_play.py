@@ -116,7 +116,7 @@ def test_it_leaves_cleanly_and_paints_only_where_that_is_wanted(key, code, varia
 
 def test_the_rivals_and_the_hints_are_experts_unless_others_are_named():
     screen = piped("play miss_magix --players 2 --seed 1", "hint", "1")
-    assert "You are seat 1 of 3, against expert." in screen
+    assert "You are seat 1 of 2, against expert." in screen
     assert "if you then play as expert" in screen
     assert "Round 2" in screen
 

@@ -80,7 +80,7 @@ def test_the_report_gives_the_heros_gains_and_verdicts():
     rows = rows.assign(locking=good * 0.5, waiting=0.25)
     changed = simlab.Results(results._plan, results.tables | {"reversals": rows}, {})
     section = sections_of(changed)["waiting"]
-    assert "from month 2, if it is 2 or more" in section.answer
+    assert "lock only from month 2, at 2 or more" in section.answer
     chosen = rows.query("locked and role == 'hero'")
     assert f"{100 * (chosen['locking'] - 0.25).mean():+.1f} ±".replace("-", "−") in section.body[-1]
     for row in tables(section)[0].rows:
