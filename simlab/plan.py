@@ -52,7 +52,6 @@ class Cell:
     balance: bool = False
     decisions: bool = False  # whether the recorded games' decisions are kept too
     reversals: bool = False  # whether they are played again with each lock decision reversed
-    is_of_format_1: bool = False  # its intervals are worked out as they were then
 
     @property
     def game(self) -> Description:

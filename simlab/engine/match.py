@@ -52,6 +52,8 @@ class Match:
     rotate: bool = True
     follows_race: bool = False
     compiled: bool = True
+    worked_out: str = ""  # a hash of what the user's game works out before play
+    stored_format: int | None = None  # of the results that it was read from, if it was
 
     @property
     def players(self) -> int:

@@ -18,9 +18,7 @@ def plan(whole: dict[str, Any], engine: str) -> dict[str, Any]:
     for player in whole["players"]:
         player["parts"] = player.pop("tactics")
     for cell in whole["plan"]["cells"]:
-        cell["is_of_format_1"] = True
         for fixture in cell["fixtures"]:
-            del fixture["match"]["kernel"]
             fixture["match"]["game"] = 0
     games = [{"name": whole["plan"]["game"], "version": engine, "is_built_in": True}]
     rules = [{"game": 0, "options": options} for options in whole["rules"]]

@@ -10,23 +10,23 @@ from simlab.inputs.models import RuleOptions
 from simlab.kit import registry
 from simlab.kit.description import Description
 
-_PLAIN = (
-    "name",
-    "title",
-    "round_name",
-    "objective",
-    "decisions",
-    "measures",
-    "version",
-    "is_built_in",
-)
-
 
 def encode(game: Description) -> dict[str, Any]:
     defaults = game.rules().model_dump(mode="json")
     options = {name: [defaults[name], f.description] for name, f in game.rules.model_fields.items()}
-    facts = {"players": list(game.players), "options": options, "assumed": game.rules.ASSUMED}
-    return {name: getattr(game, name) for name in _PLAIN} | facts
+    return {
+        "name": game.name,
+        "title": game.title,
+        "round_name": game.round_name,
+        "objective": game.objective,
+        "decisions": game.decisions,
+        "measures": game.measures,
+        "version": game.version,
+        "is_built_in": game.is_built_in,
+        "players": list(game.players),
+        "options": options,
+        "assumed": game.rules.ASSUMED,
+    }
 
 
 def decode(entry: dict[str, Any]) -> Description:
@@ -42,11 +42,13 @@ def decode(entry: dict[str, Any]) -> Description:
     }
     rules = create_model("Rules", __base__=RuleOptions, **fields)
     rules.ASSUMED = tuple(entry["assumed"])
-    players = range(entry["players"][0], entry["players"][-1] + 1)
-    facts = {name: entry[name] for name in ("name", "title", "round_name", "objective", "measures")}
     return Description(
-        **facts,
-        players=players,
+        name=entry["name"],
+        title=entry["title"],
+        round_name=entry["round_name"],
+        objective=entry["objective"],
+        measures=entry["measures"],
+        players=range(entry["players"][0], entry["players"][-1] + 1),
         rules=rules,
         decisions=tuple(entry["decisions"]),
         stored_version=entry["version"],

@@ -16,7 +16,7 @@ from simlab.compiler.dependencies import engine_version
 from simlab.errors import ResultsError
 from simlab.plan import Outcome, Plan
 
-FORMAT = 2
+FORMAT = 3
 _LIBRARIES = ("numpy", "numba", "llvmlite", "pandas", "pyarrow", "scipy")
 
 Manifest = dict[str, Any]

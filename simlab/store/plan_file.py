@@ -1,115 +1,211 @@
-"""A plan as plain JSON. Its players have no code, so reading one runs nothing."""
+"""A plan as plain JSON. Its players have no code, so reading one runs nothing.
+
+Every key is spelt out here, so that renaming a field of the plan cannot change what is stored.
+Games, rules and players are listed once, and cells refer to them by number.
+"""
 
 import json
 from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from simlab.engine.match import Match, Part, Player
+from simlab.inputs.models import RuleOptions
+from simlab.kit.description import Description
 from simlab.plan import Axis, Cell, Fixture, Plan
 from simlab.store import format_1, game_entry
 
+Entry = dict[str, Any]
+
 
 class _Catalogue:
-    """Things that many cells share are written once, and referred to by number."""
+    """Gives each thing a number, and describes it once."""
 
-    def __init__(self, describe: Callable[[Any], Any]) -> None:
-        self.entries: list[Any] = []
+    def __init__(self, describe: Callable[..., Entry]) -> None:
+        self.entries: list[Entry] = []
         self._describe = describe
         self._numbers: dict[int, int] = {}
 
-    def __call__(self, thing: Any) -> int:
+    def number(self, thing: object, *context: object) -> int:
         if id(thing) not in self._numbers:
             self._numbers[id(thing)] = len(self.entries)
-            self.entries.append(self._describe(thing))
+            self.entries.append(self._describe(thing, *context))
         return self._numbers[id(thing)]
 
 
-def encode(plan: Plan) -> bytes:
-    games = _Catalogue(game_entry.encode)
-    game_of = {id(cell.rules): cell.game for cell in plan.cells}
-    rules = _Catalogue(
-        lambda model: {"game": games(game_of[id(model)]), "options": model.model_dump(mode="json")}
-    )
-    players = _Catalogue(_describe_player)
+class _Writer:
+    def __init__(self) -> None:
+        self.games = _Catalogue(game_entry.encode)
+        self.rules = _Catalogue(self._rules)
+        self.players = _Catalogue(self._player)
 
-    def describe_fixture(fixture: Fixture) -> dict[str, Any]:
-        match = fixture.match
-        shared = {"rules": rules(match.rules), "lineup": list(map(players, match.lineup))}
-        return vars(fixture) | {"match": vars(match) | shared | {"game": games(match.game)}}
-
-    cells = [
-        vars(cell)
-        | {
-            "rules": rules(cell.rules),
-            "entrants": list(map(players, cell.entrants)),
-            "fixtures": list(map(describe_fixture, cell.fixtures)),
+    def plan(self, plan: Plan) -> Entry:
+        return {
+            "name": plan.name,
+            "cells": list(map(self._cell, plan.cells)),
+            "game": self.games.number(plan.game),
+            "seed": plan.seed,
+            "grids": [[{"path": a.path, "values": a.values} for a in grid] for grid in plan.grids],
+            "document": plan.document,
+            "source": plan.source and str(plan.source),
+            "plugins": list(map(str, plan.plugins)),
         }
-        for cell in plan.cells
-    ]
-    described = vars(plan) | {
-        "game": games(plan.game),
-        "grids": [[vars(axis) for axis in grid] for grid in plan.grids],
-        "cells": cells,
-        "source": plan.source and str(plan.source),
-        "plugins": list(map(str, plan.plugins)),
-    }
+
+    def _cell(self, cell: Cell) -> Entry:
+        return {
+            "index": cell.index,
+            "grid": cell.grid,
+            "values": cell.values,
+            "players": cell.players,
+            "rules": self.rules.number(cell.rules, cell.game),
+            "seating": cell.seating,
+            "entrants": list(map(self.players.number, cell.entrants)),
+            "fixtures": list(map(self._fixture, cell.fixtures)),
+            "precision": cell.precision,
+            "record": cell.record,
+            "exact": cell.exact,
+            "balance": cell.balance,
+            "decisions": cell.decisions,
+            "reversals": cell.reversals,
+        }
+
+    def _fixture(self, fixture: Fixture) -> Entry:
+        return {
+            "match": self._match(fixture.match),
+            "deals": fixture.deals,
+            "role_names": fixture.role_names,
+            "purpose": fixture.purpose,
+            "weight": fixture.weight,
+        }
+
+    def _match(self, match: Match) -> Entry:
+        return {
+            "game": self.games.number(match.game),
+            "rules": self.rules.number(match.rules, match.game),
+            "lineup": list(map(self.players.number, match.lineup)),
+            "roles": match.roles,
+            "seed": match.seed,
+            "rotate": match.rotate,
+            "follows_race": match.follows_race,
+            "compiled": match.compiled,
+            "worked_out": match.worked_out,
+        }
+
+    def _rules(self, rules: RuleOptions, game: Description) -> Entry:
+        return {"game": self.games.number(game), "options": rules.model_dump(mode="json")}
+
+    @staticmethod
+    def _player(player: Player) -> Entry:
+        parts = [
+            {
+                "name": part.name,
+                "version": part.version,
+                "parameters": part.parameters,
+                "mistakes": part.mistakes,
+                "hides_built_in": part.hides_built_in,
+            }
+            for part in player.parts
+        ]
+        return {"label": player.label, "parts": parts, "budget": player.budget}
+
+
+def encode(plan: Plan) -> bytes:
+    writer = _Writer()
     whole = {
-        "plan": described,
-        "rules": rules.entries,
-        "players": players.entries,
-        "games": games.entries,
+        "plan": writer.plan(plan),
+        "rules": writer.rules.entries,
+        "players": writer.players.entries,
+        "games": writer.games.entries,
     }
     return json.dumps(whole, separators=(",", ":")).encode()
 
 
-def _describe_player(player: Player) -> dict[str, Any]:
-    parts = [vars(part) | {"strategy": None} for part in player.parts]
-    return {"label": player.label, "parts": parts, "budget": player.budget}
+@dataclass(frozen=True)
+class _Reader:
+    """Keys that are read with a default are missing in earlier formats."""
+
+    format: int
+    games: list[Description]
+    rules: list[RuleOptions]
+    players: list[Player]
+
+    def plan(self, entry: Entry) -> Plan:
+        return Plan(
+            name=entry["name"],
+            game=self.games[entry["game"]],
+            seed=entry["seed"],
+            grids=tuple(
+                tuple(Axis(path=axis["path"], values=tuple(axis["values"])) for axis in grid)
+                for grid in entry["grids"]
+            ),
+            cells=tuple(map(self._cell, entry["cells"])),
+            document=entry["document"],
+            source=entry["source"] and Path(entry["source"]),
+            plugins=tuple(map(Path, entry["plugins"])),
+        )
+
+    def _cell(self, entry: Entry) -> Cell:
+        return Cell(
+            index=entry["index"],
+            grid=entry["grid"],
+            values=entry["values"],
+            players=entry["players"],
+            rules=self.rules[entry["rules"]],
+            seating=entry["seating"],
+            entrants=tuple(self.players[number] for number in entry["entrants"]),
+            fixtures=tuple(map(self._fixture, entry["fixtures"])),
+            precision=entry["precision"],
+            record=entry["record"],
+            exact=entry["exact"],
+            balance=entry["balance"],
+            decisions=entry.get("decisions", False),
+            reversals=entry.get("reversals", False),
+        )
+
+    def _fixture(self, entry: Entry) -> Fixture:
+        return Fixture(
+            match=self._match(entry["match"]),
+            deals=entry["deals"],
+            role_names=tuple(entry["role_names"]),
+            purpose=entry["purpose"],
+            weight=entry["weight"],
+        )
+
+    def _match(self, entry: Entry) -> Match:
+        return Match(
+            game=self.games[entry["game"]],
+            rules=self.rules[entry["rules"]],
+            lineup=tuple(self.players[number] for number in entry["lineup"]),
+            roles=tuple(entry["roles"]),
+            seed=entry["seed"],
+            rotate=entry["rotate"],
+            follows_race=entry["follows_race"],
+            compiled=entry.get("compiled", True),
+            worked_out=entry.get("worked_out", ""),
+            stored_format=self.format,
+        )
+
+
+def _player_from(entry: Entry) -> Player:
+    parts = tuple(
+        Part(
+            name=part["name"],
+            version=part["version"],
+            parameters=part["parameters"],
+            mistakes=part["mistakes"],
+            hides_built_in=part.get("hides_built_in", False),
+        )
+        for part in entry["parts"]
+    )
+    return Player(label=entry["label"], parts=parts, budget=entry["budget"])
 
 
 def decode(content: bytes, manifest: Mapping[str, Any]) -> Plan:
     whole = json.loads(content)
     if manifest["format"] == 1:
         whole = format_1.plan(whole, manifest["engine"])
-    plan = whole["plan"]
     games = list(map(game_entry.decode, whole["games"]))
-    rules = [
-        game_entry.rules_from(games[entry["game"]], entry["options"]) for entry in whole["rules"]
-    ]
-    players = [
-        Player(**entry | {"parts": tuple(Part(**part) for part in entry["parts"])})
-        for entry in whole["players"]
-    ]
-
-    def fixture_of(entry: dict[str, Any]) -> Fixture:
-        match = entry["match"]
-        match |= {
-            "game": games[match["game"]],
-            "rules": rules[match["rules"]],
-            "lineup": tuple(players[number] for number in match["lineup"]),
-            "roles": tuple(match["roles"]),
-        }
-        entry |= {"match": Match(**match), "role_names": tuple(entry["role_names"])}
-        return Fixture(**entry)
-
-    def cell_of(entry: dict[str, Any]) -> Cell:
-        entry |= {
-            "rules": rules[entry["rules"]],
-            "entrants": tuple(players[number] for number in entry["entrants"]),
-            "fixtures": tuple(map(fixture_of, entry["fixtures"])),
-        }
-        return Cell(**entry)
-
-    def axis_of(entry: dict[str, Any]) -> Axis:
-        entry["values"] = tuple(entry["values"])
-        return Axis(**entry)
-
-    plan |= {
-        "game": games[plan["game"]],
-        "grids": tuple(tuple(map(axis_of, grid)) for grid in plan["grids"]),
-        "cells": tuple(map(cell_of, plan["cells"])),
-        "source": plan["source"] and Path(plan["source"]),
-        "plugins": tuple(map(Path, plan["plugins"])),
-    }
-    return Plan(**plan)
+    rules = [game_entry.rules_from(games[each["game"]], each["options"]) for each in whole["rules"]]
+    players = list(map(_player_from, whole["players"]))
+    return _Reader(manifest["format"], games, rules, players).plan(whole["plan"])
