@@ -8,13 +8,12 @@ from typing import NamedTuple
 import numpy as np
 
 import simlab.games  # noqa: F401 (registers the built-in games)
+from simlab.compiler.origins import version_of
 from simlab.engine.runner import Runner
 from simlab.files import write_atomically
 from simlab.kit.description import Description
 from simlab.kit.registry import built_in_games
 from simlab.learn import shipped
-from simlab.learn.brain import version_of
-from simlab.learn.lessons import TRAINING_CODE
 from simlab.learn.network import Network, from_bytes, to_bytes
 from simlab.learn.training import Lesson, Training, self_play
 
@@ -53,7 +52,7 @@ def train(game: Description, recipe: Recipe, checkpoint: Path) -> Network:
         match = self_play(game, game.rules(), players, seed=players)
         return Training(Lesson(match, games, start, tuning=tuning), runner)
 
-    runner, key = Runner(), f"{recipe} {game.version} {version_of(*TRAINING_CODE)}"
+    runner, key = Runner(), f"{recipe} {game.version} {version_of('learn')}"
     start = training(counts[len(counts) // 2]).network()  # so that all scale their inputs alike
     trainings = [training(players, start) for players in counts]
     state = trainings[0].progress() | {"deals": np.zeros(len(counts), int)}

@@ -104,6 +104,7 @@ def sweep_plan(
             outcomes = play_on(pool, plan, journal, meter)
         tables = _tables(plan, outcomes, meter)
         manifest["games"] = manifests.games_in(outcomes)
+        manifest["opened"] = list(map(list, journal.opened()))
         del outcomes  # recorded rows are in the tables now, and saving needs the room
         meter.tell("saving")
         manifest |= store.stage_tables(tables)

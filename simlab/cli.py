@@ -143,11 +143,15 @@ def sweep(
 
     Games that DIR already holds are not played again, so an interrupted sweep goes on.
     """
+    from simlab.store.folder import Folder
     from simlab.terminal.flags import overrides_of
     from simlab.terminal.progress import showing_progress
     from simlab.terminal.summary import summarise
 
-    out = out or Path("reports", scenario.stem)
+    if out is None:
+        out = Path("reports", scenario.stem)
+        if scenario.expanduser().is_file():  # or reading it says what is wrong
+            Folder(out).refuse_another_scenario(scenario)
     overrides = overrides_of(settings, games=games, seed=seed)
     with guarded("Run the same command to go on from here."), showing_progress() as progress:
         results = simlab.sweep(

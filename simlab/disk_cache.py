@@ -3,6 +3,7 @@
 import contextlib
 import hashlib
 import os
+import re
 import tempfile
 from pathlib import Path
 
@@ -10,7 +11,12 @@ import platformdirs
 
 from simlab.files import write_atomically
 
+MOST_BYTES = 2 * 10**9
 _DIGEST_SIZE = hashlib.sha256().digest_size
+_ENTRY = re.compile(r"[0-9a-f]{32,40}\.(code|network|nash|habits|share)")  # others are not ours
+_LEAST_BYTES = 4096  # that a file takes on disk
+_SLACK = 0.1  # of the size. The folder is looked through only after so much has been written
+_written: dict[Path, int] = {}  # by this process, since it last looked
 
 
 def folder() -> Path:
@@ -23,6 +29,8 @@ def read(name: str) -> bytes | None:
         stored = (folder() / name).read_bytes()
     except OSError:
         return None
+    with contextlib.suppress(OSError):
+        os.utime(folder() / name)  # marks it as used
     digest, content = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
     return content if hashlib.sha256(content).digest() == digest else None
 
@@ -44,3 +52,22 @@ def write(name: str, content: bytes) -> None:
     with contextlib.suppress(OSError):
         _make_folder()
         write_atomically(folder() / name, hashlib.sha256(content).digest() + content)
+        written = _written.get(folder(), MOST_BYTES) + max(len(content), _LEAST_BYTES)
+        if written > _SLACK * MOST_BYTES:
+            _drop_least_recently_used(keep=name)
+            written = 0
+        _written[folder()] = written
+
+
+def _drop_least_recently_used(keep: str) -> None:
+    entries = []
+    for path in folder().iterdir():
+        if _ENTRY.fullmatch(path.name):
+            with contextlib.suppress(OSError):  # another process may have dropped it
+                status = path.stat()
+                entries.append((status.st_mtime_ns, max(status.st_size, _LEAST_BYTES), path))
+    room = (1 - _SLACK) * MOST_BYTES
+    for _, size, path in sorted(entries, reverse=True):
+        room -= size
+        if room < 0 and path.name != keep:
+            path.unlink(missing_ok=True)

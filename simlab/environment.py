@@ -146,7 +146,7 @@ class Environment(AECEnv):
             share = (news.winners >> seat & 1) / news.winners.bit_count()
             is_scored = self._match.game.objective == "score"
             self.rewards[agent] = float(news.game.score[seat]) if is_scored else share
-            self.terminations[agent] = True
+            (self.truncations if news.game._is_capped else self.terminations)[agent] = True
         self.agent_selection = self.agents[0]
         self._accumulate_rewards()
 

@@ -57,6 +57,16 @@ class Cell:
     def game(self) -> Description:
         return self.fixtures[0].match.game
 
+    @property
+    def is_scored(self) -> bool:
+        """Whether its players are judged by their scores, and not by their wins."""
+        return self.players == 1 or self.game.objective == "score"
+
+    @property
+    def compares_scores(self) -> bool:
+        """Whether seats and skill go by the score too. Formats 1 and 2 went by wins."""
+        return self.is_scored and self.fixtures[0].match.stored_format not in (1, 2)
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -69,6 +79,10 @@ class Plan:
     document: dict[str, Any]
     source: Path | None = None  # the file, as the user named it
     plugins: tuple[Path, ...] = ()
+
+    @property
+    def matches(self) -> list[Match]:
+        return [fixture.match for cell in self.cells for fixture in cell.fixtures]
 
     @property
     def columns(self) -> list[str]:
@@ -90,6 +104,7 @@ class Outcome:
     games: tuple[np.ndarray, ...] = ()
     first_game: int = 0  # the cell's number for the fixture's game 0
     decisions: tuple[np.ndarray, ...] = ()  # likewise, with a row for each decision
+    by_chance: bool = True  # unless it is known that every deal is the same game
 
 
 def narrowed(values: np.ndarray) -> np.ndarray:

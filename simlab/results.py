@@ -121,7 +121,7 @@ class Results:
         if "batches" not in self.tables:
             raise ResultsError("this run was interrupted before it had played any cell")
         own = {name: t[t["cell"] == cell] for name, t in self.tables.items() if "batch" in t}
-        return Batches(own).of(measure, int(cell), role)
+        return Batches(own | {"cells": self.cells}).of(measure, int(cell), role)
 
     def _outline(self) -> "Outline":
         from simlab.report.outline import outline

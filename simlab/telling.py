@@ -17,7 +17,7 @@ from simlab.compiler.portable import frozen
 from simlab.kit import registry
 from simlab.kit.declared import declared_by
 from simlab.kit.fields import Field, StateList
-from simlab.report.words import capital, listing
+from simlab.report.words import capital, count, listing
 
 _MOST_CHANGES = 12  # on a line
 
@@ -41,6 +41,15 @@ class Narrator:
 def seats_in_words(seats: Sequence[int]) -> str:
     """Seats 0 and 2 of the engine are "Seats 1 and 3"."""
     return f"{'Seats' if len(seats) > 1 else 'Seat'} {listing(seat + 1 for seat in seats)}"
+
+
+def pile_in_words(counts: Sequence[int]) -> str:
+    """`[10, 20, 30]` could be taken for three cards."""
+    size = f"{count(sum(counts), 'card')} of {count(len(counts), 'kind')}"
+    if len(set(counts)) == 1:
+        return f"{size}, {counts[0]:,} of each"
+    each = (f"{cards:,} of kind {kind}" for kind, cards in enumerate(counts) if cards)
+    return f"{size}: {listing(each, most=6)}"
 
 
 def own_board(code: type) -> tuple[Any, type | None]:
@@ -122,6 +131,7 @@ class Teller:
         self._seen: dict[str, Any] = {}
         self._is_open = False  # whether changes still belong to the last line
         self._headed = -1
+        self._piles: set[int] = set()  # the streams of those that have been described
         self._fields: dict[str, Field] = {}
         self._colours: dict[str, tuple[str, ...]] = {}  # of the places in a house rule's lists
         self._quiet: tuple[str, ...] = ()
@@ -270,7 +280,12 @@ class Teller:
             self._note(game, "A draw gives {}.", kind)
             return kind
         card = _one_of(self._places_in(pile), kind)
-        self._note(game, f"A draw from {self._pile_in_words(game, pile)} gives {{}}.", card)
+        name = self._pile_in_words(game, pile)
+        if self._seat is None and pile.stream not in self._piles:
+            self._piles.add(pile.stream)
+            before = [cards + (each == kind) for each, cards in enumerate(pile)]
+            self._note(game, f"The pile {name} holds {{}}.", pile_in_words(before))
+        self._note(game, f"A draw from {name} gives {{}}.", card)
         if self._seat is None:
             self._seen[pile.name] = frozen(getattr(game, pile.name))  # that goes without saying
         return card

@@ -105,12 +105,13 @@ def _shares(row: dict[str, Any]) -> list[str]:
 
 def _scores(row: dict[str, Any]) -> list[str]:
     margin = (row["score_high"] - row["score_low"]) / 2
-    digits = min(max(1 - math.floor(math.log10(margin)), 0), 6) if margin > 0 else 2
+    digits = min(max(1 - math.floor(math.log10(margin)), 0), 6) if 0 < margin < math.inf else 2
     gain, low, high = (f"{row[name]:+,.{digits}f}" for name in ("gain", "gain_low", "gain_high"))
+    spread = "(never varied)" if math.isinf(margin) else f"± {margin:,.{digits}f}"
     return [
         f"{row['score_before']:,.{digits}f}",
-        f"{row['mean_score']:,.{digits}f} ± {margin:,.{digits}f}",
-        f"{gain} ({low} to {high})",
+        f"{row['mean_score']:,.{digits}f} {spread}",
+        f"{gain} (no interval)" if math.isinf(row["gain_high"]) else f"{gain} ({low} to {high})",
     ]
 
 
@@ -225,7 +226,7 @@ class _Search:
         plans = [self._plan_for(v, plan.seed, self._final_games) for v in (values, None)]
         tables = self._play(plans, "Measuring the winner")
         pairs = [(cell, cell + count) for cell in range(count)]
-        gains = differences(tables["batches"], pairs, together=True, scores=self._by_score)
+        gains = differences(tables, pairs, together=True, scores=self._by_score)
         names = ["cell", "players", *plan.columns, "games", "win_share", "ci_low", "ci_high"]
         names += ["mean_score", "score_low", "score_high"] * self._by_score
         win_rates = _heroes(tables)[:count][list(dict.fromkeys(names))].assign(

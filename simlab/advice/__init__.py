@@ -1,6 +1,7 @@
 """Ranks the moves in a position by playing each one out on the same sampled cards."""
 
 import math
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
@@ -15,13 +16,14 @@ from simlab.advice.playouts import is_clear, is_learned, playouts_for
 from simlab.advice.question import Question, Table, read_question
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.intervals import rate_interval
-from simlab.compiler.data import LENT
 from simlab.engine import search
 from simlab.engine.block import LANES
+from simlab.engine.lane_by_lane import PythonCode
 from simlab.engine.match import Match, Player
 from simlab.engine.runner import Runner
 from simlab.engine.trials import Move, PositionTrials
 from simlab.kit.description import EXPERT
+from simlab.learn.shipped import is_shipped
 from simlab.report import words
 from simlab.run.progress import Listener, Meter
 from simlab.scenario.document import Source
@@ -57,7 +59,7 @@ def prepare(table: Table, seat: int, runner: Runner) -> None:
 def advice_on(question: Question, runner: Runner, effort: float = 1) -> Advice:
     table, position, moves = question.table, question.position, question.position.moves()
     trials = _trials(table, question.lineup, runner)
-    wins, blocks = _race(question, trials, effort)
+    wins, blocks, seen = _race(question, trials, effort)
     games = np.broadcast_to(blocks[:, None], wins.shape)
     ranking = contest(Shares.of(wins, games, games), np.zeros(len(moves), np.int64))
     ranked = pd.DataFrame([table.words.describe_move(move) for move in moves]).assign(
@@ -68,7 +70,8 @@ def advice_on(question: Question, runner: Runner, effort: float = 1) -> Advice:
     ranked = ranked.sort_values("behind", kind="stable")
     best = moves[ranked.index[0]]
     if len(moves) > 1:
-        remarks.append(table.words.reason(position, best, trials))
+        figures = {moves[at]: seen.means(moves[at]) for at in ranked.index}
+        remarks.append(table.words.reason(position, table.rules, figures))
         remarks += _against_others(question, runner, best, effort / 4) if trials.table else []
     fewest, most = int(blocks.min()) * LANES, int(blocks.max()) * LANES
     weak = f" (the weakest on {fewest:,} of them)" * (fewest < most)
@@ -91,30 +94,48 @@ def _trials(table: Table, lineup: tuple[Player, ...], runner: Runner) -> Positio
 
 def _read_by(trials: PositionTrials, seat: int) -> frozenset[str] | None:
     """What a seat's strategies read, or None if they run as Python."""
-    if not trials.table:
+    codes = trials.table.strategies[seat] if trials.table else None
+    if codes is None or any(isinstance(code, PythonCode) for code in codes):
         return None
-    programs = [code.program for code in trials.table.strategies[seat]]
-    names = {name for program in programs for name in (*program.reads, *program.inputs)}
-    if LENT in names:
-        return None
+    names = {name for code in codes for name in (*code.program.reads, *code.program.inputs)}
     return frozenset("history" if name.startswith("_past_") else name for name in names)
 
 
-def _race(question: Question, trials: PositionTrials, effort: float) -> tuple[Any, np.ndarray]:
-    """By move: the wins in 64 independent batches, and the games in each batch.
+class _Seen:
+    """Sums, by move, of what the game's `observe` finds in the play-outs that are counted."""
+
+    def __init__(self) -> None:
+        self._sums: defaultdict[tuple[Move, str], Any] = defaultdict(int)
+        self._games: Counter[Move] = Counter()
+
+    def add(self, moves: list[Move], observed: dict[str, np.ndarray], samples: int) -> None:
+        self._games.update(dict.fromkeys(moves, samples))
+        for name, values in observed.items():
+            for move, total in zip(moves, np.moveaxis(values.sum(axis=-1), -1, 0), strict=True):
+                self._sums[move, name] = self._sums[move, name] + total
+
+    def means(self, move: Move) -> dict[str, Any]:
+        own = {name: total for (each, name), total in self._sums.items() if each == move}
+        return {name: total / self._games[move] for name, total in own.items()}
+
+
+def _race(
+    question: Question, trials: PositionTrials, effort: float
+) -> tuple[np.ndarray, np.ndarray, _Seen]:
+    """By move: the wins in 64 independent batches, the games in each batch, and what they showed.
 
     A move gets as many games as it takes to tell it from the best. The trial that estimates this
     is not counted, as its luck would bias the shares.
     """
     table, moves = question.table, question.position.moves()
-    seeds = np.random.default_rng(table.seed)
+    seeds, seen = np.random.default_rng(table.seed), _Seen()
     left = int(effort * playouts_for(trials) / LANES)
     most = math.ceil((table.samples or _MOST_SAMPLES_BY_DEFAULT * effort) / LANES)
     if table.samples or len(moves) <= _FEWEST_TO_SIFT or left / len(moves) >= most:
         each = most if table.samples else min(left // len(moves) + 1, most)
-        return _wins(question, trials, moves, each, seeds), np.full(len(moves), each)
+        return _wins(question, trials, moves, each, seeds, seen), np.full(len(moves), each), seen
     step = math.ceil(left * _SHARE_FOR_SIFTING / len(moves))
-    tried = _wins(question, trials, moves, step, seeds)
+    tried = _wins(question, trials, moves, step, seeds, _Seen())
     gaps = tried[tried.sum(axis=1).argmax()] - tried
     errors = gaps.mean(axis=1) / (gaps.std(axis=1, ddof=1) / LANES**0.5 + 1e-9)
     needed = step * (_ERRORS_WANTED / (errors + 1e-9)) ** 2
@@ -122,16 +143,21 @@ def _race(question: Question, trials: PositionTrials, effort: float) -> tuple[An
     wins, blocks, left = np.zeros_like(tried), np.zeros(len(moves), int), left - step * len(moves)
     is_open = np.ones(len(moves), bool)
     while step > 0:
-        wins[is_open] += _wins(question, trials, list(compress(moves, is_open)), step, seeds)
+        wins[is_open] += _wins(question, trials, list(compress(moves, is_open)), step, seeds, seen)
         blocks[is_open] += step
         left, done = left - step * is_open.sum(), blocks.max()
         is_open = needed > done
         step = min(2 * done, left // is_open.sum(), most - done)
-    return wins, blocks
+    return wins, blocks, seen
 
 
 def _wins(
-    question: Question, trials: PositionTrials, moves: list[Move], blocks: int, seeds: Any
+    question: Question,
+    trials: PositionTrials,
+    moves: list[Move],
+    blocks: int,
+    seeds: Any,
+    seen: _Seen,
 ) -> np.ndarray:
     seeds, guesses = seeds.spawn(2)
     is_guessed = question.situation.guessed() and any(map(is_learned, question.lineup))
@@ -142,7 +168,9 @@ def _wins(
         for batches in np.split(np.arange(LANES), LANES if is_guessed else 1):
             position = question.position
             position = question.situation.guess(position, guesses) if is_guessed else position
-            tried = trials.try_moves(position, moves, now * len(batches), seeds)
+            samples, game = now * len(batches), question.table.words
+            tried, ends = trials.watch_moves(position, moves, samples, seeds, game.WATCHED)
+            seen.add(moves, game.observe(position, ends), samples)
             wins[:, batches] += tried.reshape(len(moves), now, -1).sum(axis=1)
     return wins
 
@@ -152,7 +180,7 @@ def _with_other_rivals(
 ) -> dict[str, tuple[Player, ...]]:
     """An expert is among them where it needs no training."""
     found = {}
-    for name in *table.words.OTHER_RIVALS, *[EXPERT] * (table.rules == table.game.rules()):
+    for name in *table.words.OTHER_RIVALS, *[EXPERT] * is_shipped(table.game, table.rules):
         rival = read_player(name, table.library.built_ins(), table.rules)
         found[name] = tuple(p if seat == mover else rival for seat, p in enumerate(lineup))
     labels = [player.label for player in lineup]
@@ -166,7 +194,7 @@ def _against_others(question: Question, runner: Runner, best: Move, effort: floa
     found = []
     for name, lineup in _with_other_rivals(table, question.lineup, position.mover).items():
         other = replace(question, table=table, lineup=lineup)
-        wins, blocks = _race(other, _trials(table, lineup, runner), effort)
+        wins, blocks, _ = _race(other, _trials(table, lineup, runner), effort)
         shares = wins / blocks[:, None]
         gaps = shares[better := shares.sum(axis=1).argmax()] - shares[moves.index(best)]
         if gaps.mean() >= _LEAST_GAP and is_clear(gaps):

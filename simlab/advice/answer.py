@@ -25,8 +25,8 @@ class Advice:
             return f"Your only move: {best}."
         if not others:
             return f"Best: {best}."
-        if len(others) == len(self.moves) - 1:
-            return "These moves cannot be told apart."
+        if len(others) == len(self.moves) - 1 <= _MOST_NAMED + 1:
+            return f"These moves cannot be told apart: {'; '.join([best, *others])}."
         if len(others) > _MOST_NAMED + 1:
             others[_MOST_NAMED:] = [f"and {len(others) - _MOST_NAMED} more"]
         return f"Best: {best}. It cannot be told apart from: {'; '.join(others)}."

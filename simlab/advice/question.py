@@ -16,7 +16,8 @@ from simlab.inputs import values
 from simlab.inputs.names import known_keys, match
 from simlab.inputs.problems import Invalid, Problem, invalid, under
 from simlab.kit import registry
-from simlab.kit.description import Description
+from simlab.kit.description import EXPERT, Description
+from simlab.learn.shipped import is_shipped
 from simlab.report.words import count
 from simlab.scenario.axes import put, put_rule, split_path
 from simlab.scenario.document import Document, Source, plain, read_document
@@ -43,7 +44,8 @@ class Table:
     seed: int
 
     def player(self, value: Any) -> Player:
-        chosen = value or self.words.usual_strategy(self.rules, self.players)
+        chosen = value or (EXPERT if is_shipped(self.game, self.rules) else None)
+        chosen = chosen or self.words.usual_strategy(self.rules, self.players)
         found = read_player(chosen, self.library, self.rules)
         if found.budget:
             raise invalid("rollout is too slow to play games out with. Name its base.")
@@ -82,7 +84,7 @@ class Question:
         for player, fields in zip(self.lineup, reads, strict=True):
             for field, what in self.situation.untold(fields or frozenset()).items():
                 if (fields is None or field in fields) and not is_learned(player):
-                    verb = "reads" if fields else "has compiled=False, so it may read"
+                    verb = "reads" if fields else "runs as Python, so it may read"
                     raise self.document.error([Problem((), f"{player.label} {verb} {what}")])
 
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlab.analysis.comparisons import Shares
+from simlab.analysis.comparisons import Shares, widest_gap
 from simlab.analysis.frames import Columns, rows
-from simlab.analysis.intervals import Estimate, mean_interval, rate_interval
+from simlab.analysis.intervals import Estimate, rate_interval
 from simlab.analysis.sums import Sums, stack
 from simlab.engine.block import WHOLE_WIN
 from simlab.engine.match import Player
@@ -22,38 +22,44 @@ class _Level(NamedTuple):
     paired: Shares
 
 
+def happened(sums: Sums, counter: str) -> np.ndarray:
+    """By cell, whether any game counted it. Formats 1 and 2 did not count leads."""
+    return sums.total(counter) > 0 if sums.has(counter) else np.ones(len(sums.cells), bool)
+
+
 def race_measures(sums: Sums) -> Columns:
+    """Those that mean nothing in a cell are NaN, such as comebacks where nobody was behind."""
     games, deals, rounds = sums.lanes("games"), sums.lanes("deals"), sums.lanes("rounds")
     margin, changes, comebacks, decided = (
         sums.lanes(counter)
         for counter in ("margin", "lead_changes", "comeback_share", "decided_round")
     )
-    measures = {
-        "seat_advantage": _seat_advantage(sums),
-        "tie_rate": rate_interval(sums.lanes("tied_games"), games, deals),
-        "rounds": mean_interval(rounds, games),
-        "winning_margin": mean_interval(margin, games),
-        "lead_changes": mean_interval(changes, games),
-        "comeback_rate": rate_interval(comebacks / WHOLE_WIN, games, deals),
-        "decided_round": mean_interval(decided, games),
-        "decided_fraction": rate_interval(decided, rounds, deals),
+    early, at_half_time = happened(sums, "early_leads"), happened(sums, "half_time_leads")
+    has_rivals = sums.players > 1 or not sums.has("early_leads")
+    measures: dict[str, tuple[Estimate, np.ndarray | bool]] = {
+        "seat_advantage": (_seat_advantage(sums), has_rivals),
+        "tie_rate": (rate_interval(sums.lanes("tied_games"), games, deals), has_rivals),
+        "rounds": (sums.rounds(), True),
+        "winning_margin": (sums.means(margin, games), has_rivals),
+        "lead_changes": (sums.means(changes, games), early),
+        "comeback_rate": (rate_interval(comebacks / WHOLE_WIN, games, deals), at_half_time),
+        "decided_round": (sums.means(decided, games), early),
+        "decided_fraction": (rate_interval(decided, rounds, deals), early),
     }
-    value, low, high = np.stack(list(measures.values()), axis=-1)
+    figures = [np.where(applies, figure, np.nan) for figure, applies in measures.values()]
+    value, low, high = np.stack(figures, axis=-1)
     return _columns(sums.cells, list(measures), [np.nan], Estimate(value, low.clip(0), high))
 
 
 def _seat_advantage(sums: Sums) -> Estimate:
-    """The highest share minus the lowest is above 0 even by chance, so all pairs are bounded."""
-    wins = sums.lanes("seat_share") / WHOLE_WIN
-    games, deals = (np.broadcast_to(sums.lanes(n)[:, None], wins.shape) for n in ("games", "deals"))
-    seats = Shares.of(wins, games, deals)
     if sums.players == 1:
         return Estimate(*np.zeros((3, len(sums.cells))))
-    first, second = np.triu_indices(sums.players, 1)
-    gaps = seats[:, first].minus(seats[:, second], comparisons=len(first))
-    least = np.maximum(gaps["ci_low"], -gaps["ci_high"])
-    most = np.maximum(gaps["ci_high"], -gaps["ci_low"])
-    return Estimate(np.ptp(seats.value, axis=1), least.max(1), most.max(1))
+    is_scored = sums.has("seat_score 0")
+    totals = sums.seat_scores() if is_scored else sums.lanes("seat_share") / WHOLE_WIN
+    games, deals = (
+        np.broadcast_to(sums.lanes(n)[:, None], totals.shape) for n in ("games", "deals")
+    )
+    return widest_gap(Shares.of(totals, games, deals, is_scored, sums.by_chance[:, None]))
 
 
 def skill_measures(played: Sequence[Outcome]) -> Iterator[Columns]:
@@ -61,8 +67,14 @@ def skill_measures(played: Sequence[Outcome]) -> Iterator[Columns]:
     cells = {o.cell.index: o.cell for o in played if o.fixture.purpose == "skill"}
     levels: dict[int, dict[float | None, _Level]] = defaultdict(dict)
     for matches in stack(o for o in played if o.cell.index in cells):
-        shares, wins = np.array(matches.role_shares()), matches.lanes("role_share") / WHOLE_WIN
-        paired = Shares.of(wins, matches.lanes("role_seats"), matches.lanes("role_deals"))
+        seats, deals = matches.lanes("role_seats"), matches.lanes("role_deals")
+        wins, scores = matches.lanes("role_share") / WHOLE_WIN, matches.lanes("role_score")
+        if is_scored := matches.cells[0].compares_scores:
+            shares = np.array(matches.means(scores, seats))
+        else:
+            shares = np.array(matches.role_shares())
+        totals = scores if is_scored else wins
+        paired = Shares.of(totals, seats, deals, is_scored, matches.by_chance[:, None])
         for i, outcome in enumerate(matches.outcomes):
             mistakes = _mistakes_of(outcome.fixture.match.lineup[0])
             level = _Level(Estimate(*shares[:, i, 0]), paired[i, 0])

@@ -4,9 +4,10 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from simlab.analysis.balance import happened
 from simlab.analysis.comparisons import BATCHES, MEASURE
 from simlab.analysis.frames import Columns, numbered
-from simlab.analysis.intervals import Estimate, mean_interval
+from simlab.analysis.intervals import Estimate
 from simlab.analysis.sums import WHOLE_WIN, Matches, Sums
 from simlab.plan import Outcome, Plan
 
@@ -19,7 +20,7 @@ def _totals(sums: Sums, measure: str, per_seat: bool) -> np.ndarray:
 
 
 def role_means(sums: Sums, counter: str) -> Estimate:
-    return mean_interval(sums.lanes(counter), sums.lanes("role_seats"), least=-np.inf)
+    return sums.means(sums.lanes(counter), sums.lanes("role_seats"))
 
 
 def measures(plan: Plan, sums: Sums) -> Columns:
@@ -28,13 +29,11 @@ def measures(plan: Plan, sums: Sums) -> Columns:
     for name, per_seat in plan.game.measures.items():
         if per_seat:
             roles.append(sums.roles)
-            means.append(
-                mean_interval(_totals(sums, name, True), sums.lanes("role_seats"), least=-np.inf)
-            )
+            means.append(sums.means(_totals(sums, name, True), sums.lanes("role_seats")))
         else:
             roles.append(np.full((len(sums.cells), 1), None))
             totals, games = _totals(sums, name, False), sums.lanes("games")
-            means.append(mean_interval(totals[:, None], games[:, None], least=-np.inf))
+            means.append(sums.means(totals[:, None], games[:, None]))
         names += [name] * roles[-1].shape[1]
     return {
         "measure": np.array(names, object),
@@ -62,6 +61,7 @@ class CellBatches:
     def __init__(self, plan: Plan, played: Iterable[Outcome]) -> None:
         self._seats = max(cell.players for cell in plan.cells)
         self._balance = any(cell.balance for cell in plan.cells)
+        self._scored = any(cell.compares_scores for cell in plan.cells)
         self._own = [name for name, per_seat in plan.game.measures.items() if not per_seat]
         # A cell's last fixture is the one in which all the hero's moves are mistakes.
         self._random = {
@@ -79,14 +79,20 @@ class CellBatches:
         columns |= {MEASURE + name: _totals(sums, name, False) for name in self._own}
         for seat in range(self._seats):
             columns[f"seat_{seat + 1}"] = wins[:, seat] if seat < sums.players else missing
+        for seat in range(self._seats if self._scored else 0):
+            has_it = seat < sums.players
+            columns[f"seat_score_{seat + 1}"] = sums.seat_scores()[:, seat] if has_it else missing
         if not self._balance:
             return columns
-        comebacks, deals, games, won = (missing.copy() for _ in range(4))
+        comebacks, deals, games, won, scored = (missing.copy() for _ in range(5))
         if sums.cells[0].balance:
-            comebacks = sums.lanes("comeback_share") / WHOLE_WIN
+            can_come_back = happened(sums, "half_time_leads")[:, None]
+            comebacks = np.where(can_come_back, sums.lanes("comeback_share") / WHOLE_WIN, np.nan)
         for row, cell in enumerate(sums.cells):
             if random := self._random.get(cell.index):
                 deals[row], games[row] = random.lanes("deals")[0], random.lanes("games")[0]
                 won[row] = random.lanes("role_share")[0, 0] / WHOLE_WIN
+                scored[row] = random.lanes("role_score")[0, 0] if cell.is_scored else np.nan
         unskilled = {"random_deals": deals, "random_games": games, "random_wins": won}
+        unskilled |= {"random_score": scored} if self._scored else {}
         return columns | {"comebacks": comebacks} | unskilled

@@ -1,5 +1,6 @@
 """Paired comparisons, from the sums that a run keeps by batch."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -8,12 +9,19 @@ import numpy as np
 import pandas as pd
 from scipy import special
 
-from simlab.analysis.intervals import ALPHA, critical_value, linearise, sum_of_squares
+from simlab.analysis.intervals import (
+    ALPHA,
+    Estimate,
+    critical_value,
+    linearise,
+    never_varied,
+    sum_of_squares,
+)
 from simlab.errors import InputError, ResultsError
 
 BATCHES = 64
 MEASURE = "measure_"  # starts the column of a game's own measure
-RATES = "win_share", "tie_rate", "seat_advantage", "comeback_rate", "skill_edge"
+_BY_SCORE = {"seat_1": "seat_score_1", "random_wins": "random_score"}  # where that is the objective
 # The table and the column that each measure is read from.
 _SUMS = {
     "win_share": ("batches", "wins"),
@@ -37,6 +45,7 @@ class Difference:
     ci_high: float
     p_value: float
     measure: str = "win_share"
+    is_rate: bool = True  # or else it is a mean
 
     @property
     def distinct(self) -> bool:
@@ -44,12 +53,13 @@ class Difference:
 
     def __str__(self) -> str:
         verdict = "they differ" if self.distinct else "they cannot be told apart"
-        scale, form, unit = (100, ".2%", " points") if self.measure in RATES else (1, ",.2f", "")
+        scale, form, unit = (100, ".2%", " points") if self.is_rate else (1, ",.2f", "")
         gap, low, high = (scale * x for x in (self.difference, self.ci_low, self.ci_high))
-        return (
-            f"{self.share_a:{form}} against {self.share_b:{form}}: {gap:+.2f}{unit} "
-            f"(95% interval {low:+.2f} to {high:+.2f}); {verdict}"
-        )
+        figures = f"{self.share_a:{form}} against {self.share_b:{form}}: {gap:+.2f}{unit}"
+        if math.isinf(low) or math.isinf(high):
+            unknown = "A figure never varied, so a rare game could change this by any amount"
+            return f"{figures} in these games. {unknown}"
+        return f"{figures} (95% interval {low:+.2f} to {high:+.2f}); {verdict}"
 
 
 @dataclass(frozen=True)
@@ -60,28 +70,50 @@ class Shares:
     errors: np.ndarray
     deals: np.ndarray
     lanes: np.ndarray  # how many have deals
+    is_mean: np.ndarray  # of numbers without limits, unlike a share
+    by_chance: np.ndarray
 
     @classmethod
-    def of(cls, wins: np.ndarray, games: np.ndarray, deals: np.ndarray) -> "Shares":
-        value, errors = linearise(wins, games)
-        return cls(value, errors, deals.sum(-1), np.count_nonzero(deals, axis=-1))
+    def of(
+        cls,
+        sums: np.ndarray,
+        games: np.ndarray,
+        deals: np.ndarray,
+        is_mean: bool = False,
+        by_chance: np.ndarray | bool = True,
+    ) -> "Shares":
+        value, errors = linearise(sums, games)
+        kinds = (np.broadcast_to(flags, np.shape(value)) for flags in (is_mean, by_chance))
+        return cls(value, errors, deals.sum(-1), np.count_nonzero(deals, axis=-1), *kinds)
 
     def __getitem__(self, index: object) -> "Shares":
         return Shares(*(array[index] for array in vars(self).values()))
 
     def __sub__(self, other: "Shares") -> "Shares":
-        fewest = np.minimum(self.deals, other.deals), np.minimum(self.lanes, other.lanes)
-        return Shares(self.value - other.value, self.errors - other.errors, *fewest)
+        errors, is_unbounded = self.errors - other.errors, self.is_unbounded | other.is_unbounded
+        size = np.abs(self.value) + np.abs(other.value)
+        return Shares(
+            self.value - other.value,
+            np.where((is_unbounded | never_varied(errors, size))[..., None], 0, errors),
+            np.minimum(self.deals, other.deals),
+            np.minimum(self.lanes, other.lanes),
+            self.is_mean | other.is_mean,
+            self.by_chance | other.by_chance,
+        )
 
-    def minus(
-        self, other: "Shares", comparisons: np.ndarray | int = 1, most: float = 1
-    ) -> dict[str, np.ndarray]:
-        """The intervals hold together for so many comparisons, and end at `most` either way."""
-        gap, lanes = self.value - other.value, np.minimum(self.lanes, other.lanes)
+    @property
+    def is_unbounded(self) -> np.ndarray:
+        """A mean that never varied says nothing of how far a rare game could move it."""
+        return self.is_mean & self.by_chance & never_varied(self.errors, self.value)
+
+    def minus(self, other: "Shares", comparisons: np.ndarray | int = 1) -> dict[str, np.ndarray]:
+        """The intervals hold together for so many comparisons."""
+        both = self - other
+        gap, lanes, most = both.value, both.lanes, np.where(both.is_mean, np.inf, 1)
         # As if one more deal had gone each way: agreeing on a few deals is not being equal.
         unseen = 1 / self.deals**2 + 1 / other.deals**2
-        error = np.sqrt(sum_of_squares(self.errors - other.errors) + unseen)
-        error = np.where(lanes > 1, error, np.inf)
+        error = np.sqrt(sum_of_squares(both.errors) + unseen)
+        error = np.where((lanes > 1) & ~both.is_unbounded, error, np.inf)
         margin = critical_value(lanes, comparisons) * error
         p_value = 2 * special.stdtr(np.maximum(lanes - 1, 1), -np.abs(gap) / error)
         return {
@@ -90,6 +122,15 @@ class Shares:
             "ci_high": np.minimum(gap + margin, most),
             "p_value": np.minimum(p_value * np.maximum(comparisons, 1), 1),
         }
+
+
+def widest_gap(seats: Shares, risk: float = ALPHA) -> Estimate:
+    """The highest figure minus the lowest is above 0 even by chance, so all pairs are bounded."""
+    first, second = np.triu_indices(seats.value.shape[1], 1)
+    gaps = seats[:, first].minus(seats[:, second], round(len(first) * ALPHA / risk))
+    least = np.maximum(gaps["ci_low"], -gaps["ci_high"])
+    most = np.maximum(gaps["ci_high"], -gaps["ci_low"])
+    return Estimate(np.ptp(seats.value, axis=1), least.max(1), most.max(1))
 
 
 class Batches:
@@ -105,10 +146,6 @@ class Batches:
                     self.sources.setdefault(column.removeprefix(MEASURE), (table, column))
         self.shares = cache(self._shares)
         self._places = cache(self._read_places)
-
-    def has(self, measure: str) -> bool:
-        table, column = self.sources[measure]
-        return column in self._tables.get(table, ())
 
     def place(self, cell: int, role: str | None = None, table: str = "batches") -> int:
         """Without a role, the cell's first is taken: the hero, if there is one."""
@@ -133,22 +170,42 @@ class Batches:
         if table == "cell_batches" and role is not None:
             raise InputError(f"{measure} belongs to the whole table, so leave out the role")
         place = self.place(cell, role, table)
+        if (by_score := _BY_SCORE.get(column)) and self._has_figure(table, by_score, place):
+            column = by_score
         if measure == "seat_advantage":
             seats = range(1, self._tables[table]["players"].iat[place * BATCHES] + 1)
-            each = (vars(self.shares(table, f"seat_{seat}")[place]).values() for seat in seats)
+            columns = (f"{column.removesuffix('1')}{seat}" for seat in seats)
+            each = (vars(self.shares(table, name)[place]).values() for name in columns)
             return Shares(*map(np.array, zip(*each, strict=True)))
-        if not self.has(measure) or np.isnan(self.shares(table, column).value[place]):
+        if not self._has_figure(table, column, place):
             if column.startswith(MEASURE):
                 raise InputError(f"the game of cell {cell} has no measure {measure}")
-            needs = "`balance: true`" + " and a hero" * (measure == "skill_edge")
-            raise InputError(f"cell {cell} has no {measure}, which needs {needs}")
+            needs = "a hero" if measure == "skill_edge" else "somebody to be behind at half time"
+            raise InputError(
+                f"cell {cell} has no {measure}, which needs `balance: true` and {needs}"
+            )
         found = self.shares(table, column)[place]
-        return self.of("win_share", cell) - found if measure == "skill_edge" else found
+        if measure == "skill_edge":
+            return self.of("mean_score" if found.is_mean else "win_share", cell) - found
+        return found
+
+    def _has_figure(self, table: str, column: str, place: int) -> bool:
+        return column in self._tables[table] and not np.isnan(
+            self.shares(table, column).value[place]
+        )
 
     def _shares(self, table: str, column: str) -> Shares:
-        whose = "random_" * column.startswith("random_")
-        sums = (self._tables[table][name] for name in (column, f"{whose}games", f"{whose}deals"))
-        return Shares.of(*(each.to_numpy().reshape(-1, BATCHES) for each in sums))
+        rows, whose = self._tables[table], "random_" if column.startswith("random_") else ""
+        sums, games, deals = (
+            rows[name].to_numpy().reshape(-1, BATCHES)
+            for name in (column, f"{whose}games", f"{whose}deals")
+        )
+        is_mean = column == "rounds" or column.startswith(MEASURE) or "score" in column
+        cells = self._tables["cells"].set_index("cell").loc[rows["cell"].iloc[::BATCHES]]
+        by_chance = np.asarray(cells.get("by_chance", True)) | bool(whose)
+        if column == "rounds":  # a game may have a fixed length
+            by_chance = by_chance & (cells["rounds_low"] != cells["rounds_high"]).to_numpy()
+        return Shares.of(sums, games, deals, is_mean, by_chance)
 
     def _read_places(self, table: str) -> dict[int, dict[str, int]]:
         numbers = self._tables[table]["batch"].to_numpy()
@@ -164,11 +221,14 @@ class Batches:
 
 def difference(a: Shares, b: Shares, measure: str = "win_share") -> Difference:
     """Of two figures from `Batches.of`."""
+    if a.is_mean.any() != b.is_mean.any():
+        raise InputError(f"{measure} goes by the score in one cell, and by wins in the other")
     if measure == "seat_advantage":
         return _seat_difference(a, b)
-    gap = a.minus(b, most=1 if measure in RATES and measure != "skill_edge" else np.inf)
-    figures = {name: float(value) for name, value in gap.items()}
-    return Difference(float(a.value), float(b.value), **figures, measure=measure)
+    figures = {name: float(value) for name, value in a.minus(b).items()}
+    return Difference(
+        float(a.value), float(b.value), **figures, measure=measure, is_rate=not a.is_mean
+    )
 
 
 def _seat_difference(a: Shares, b: Shares) -> Difference:
@@ -191,6 +251,7 @@ def _seat_difference(a: Shares, b: Shares) -> Difference:
         ci_high=float(pairs["ci_high"].max(0).min()),
         p_value=float(min(above.max(1).min(), below.max(0).min())),
         measure="seat_advantage",
+        is_rate=not a.is_mean.any(),
     )
 
 
@@ -201,17 +262,17 @@ def _gaps_between_seats(seats: Shares) -> Shares:
 
 
 def differences(
-    batches: pd.DataFrame,
+    tables: Mapping[str, pd.DataFrame],
     pairs: Sequence[tuple[int, int]],
     role: str | None = None,
     together: bool = False,
     scores: bool = False,
 ) -> pd.DataFrame:
     """Win shares or mean scores, by pair of cells. `together` corrects for their number."""
-    cells, run = np.array(pairs, np.int64).reshape(-1, 2), Batches({"batches": batches})
+    cells, run = np.array(pairs, np.int64).reshape(-1, 2), Batches(tables)
     places = [[run.place(cell, role) for cell in side] for side in cells.T.tolist()]
     a, b = (run.shares("batches", "score" if scores else "wins")[side] for side in places)
-    gaps = a.minus(b, len(cells) if together else 1, np.inf if scores else 1)
+    gaps = a.minus(b, len(cells) if together else 1)
     sides = {"cell_a": cells[:, 0], "cell_b": cells[:, 1], "share_a": a.value, "share_b": b.value}
     distinct = (gaps["ci_low"] > 0) | (gaps["ci_high"] < 0)
     return pd.DataFrame(sides | gaps | {"distinct": distinct})

@@ -11,6 +11,7 @@ _Z = float(special.ndtri(1 - ALPHA / 2))
 _PRIOR_SPREAD = 0.5
 # Below this many effective successes, Wilson's bound comes too close to the estimate.
 _FEW = 3
+_ROUNDING = 2e-16  # each of 64 lanes has a 64th of the error, so this leaves room for a few steps
 
 
 class Estimate(NamedTuple):
@@ -71,12 +72,32 @@ def rate_interval(
     return _wilson(rate, spread, samples, z)
 
 
-def mean_interval(sums: np.ndarray, counts: np.ndarray, least: float = 0) -> Estimate:
-    """A mean of numbers that have no upper limit. One lane alone gives no interval."""
+def mean_interval(
+    sums: np.ndarray,
+    counts: np.ndarray,
+    by_chance: np.ndarray | bool = True,
+    least: float = -np.inf,
+) -> Estimate:
+    """A mean of numbers that have no upper limit. One lane alone gives no interval.
+
+    If chance was at work and the number never varied, nothing bounds what a rare game may give.
+    """
     mean, errors = linearise(sums, counts)
     used = np.count_nonzero(counts, axis=-1)
-    margin = np.where(used > 1, critical_value(used) * np.sqrt(sum_of_squares(errors)), np.nan)
+    margin = critical_value(used) * np.sqrt(sum_of_squares(errors))
+    margin = np.where(by_chance & never_varied(errors, mean), np.inf, margin)
+    margin = np.where(used > 1, margin, np.nan)
     return Estimate(mean, (mean - margin).clip(least), mean + margin)
+
+
+def never_varied(errors: np.ndarray, size: np.ndarray) -> np.ndarray:
+    """Whether the errors are no more than the rounding of numbers of this size."""
+    return np.sqrt(sum_of_squares(errors)) <= _ROUNDING * np.abs(size)
+
+
+def rarest_seen(deals: int) -> float:
+    """An outcome with a higher chance shows in so many deals in 19 runs of 20."""
+    return 1 - ALPHA ** (1 / deals)
 
 
 def _deals_with(trials: np.ndarray, deals: np.ndarray) -> np.ndarray:

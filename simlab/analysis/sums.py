@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from simlab.analysis.intervals import Estimate, rate_interval, share_interval
+from simlab.analysis.intervals import Estimate, mean_interval, rate_interval, share_interval
 from simlab.engine.block import WHOLE_WIN
 from simlab.engine.counts import counters_of
 from simlab.plan import Cell, Outcome
@@ -23,6 +23,10 @@ class Sums(ABC):
     players: int
     roles: np.ndarray  # names, by cell and role
     strategies: np.ndarray  # labels, likewise
+    by_chance: np.ndarray  # by cell
+
+    @abstractmethod
+    def has(self, counter: str) -> bool: ...
 
     @abstractmethod
     def lanes(self, counter: str) -> np.ndarray:
@@ -38,6 +42,22 @@ class Sums(ABC):
 
     @abstractmethod
     def seat_shares(self) -> Estimate: ...
+
+    def means(self, sums: np.ndarray, counts: np.ndarray, least: float = -np.inf) -> Estimate:
+        by_chance = self.by_chance.reshape(-1, *[1] * (sums.ndim - 2))
+        return mean_interval(sums, counts, by_chance, least)
+
+    def rounds(self) -> Estimate:
+        by_chance = self.by_chance & [not c.game.extras.has_fixed_length for c in self.cells]
+        return mean_interval(self.lanes("rounds"), self.lanes("games"), by_chance, least=0)
+
+    def seat_scores(self) -> np.ndarray:
+        """By cell, seat and lane. They are NaN unless the game is played for its score."""
+        if self.players == 1:
+            return self.lanes("role_score").sum(axis=1, keepdims=True)
+        if not self.has("seat_score 0"):
+            return np.stack([self.lanes("games") * np.nan] * self.players, axis=1)
+        return np.stack([self.lanes(f"seat_score {s}") for s in range(self.players)], axis=1)
 
 
 class Matches(Sums):
@@ -55,6 +75,10 @@ class Matches(Sums):
         self._first_players = [match.roles.index(role) for role in range(len(self.copies))]
         self._counters = counters_of(match)
         self._counts = np.array([outcome.counts for outcome in outcomes])
+        self.by_chance = np.array([outcome.by_chance for outcome in outcomes])
+
+    def has(self, counter: str) -> bool:
+        return counter in self._counters.places
 
     @cached_property
     def roles(self) -> np.ndarray:  # type: ignore[override]
@@ -106,6 +130,7 @@ class PooledSums(Sums):
         self.cells, self.players = [cell], cell.players
         self.roles = self.strategies = np.array([self.labels], object)
         self.stacks = list(stack(outcomes))
+        self.by_chance = np.array([any(outcome.by_chance for outcome in outcomes)])
 
         place = {label: index for index, label in enumerate(self.labels)}
         self._places = [np.vectorize(place.get)(matches.roles) for matches in self.stacks]
@@ -115,6 +140,9 @@ class PooledSums(Sums):
             np.array([o.fixture.weight / o.deals * per_weight for o in matches.outcomes])
             for matches in self.stacks
         ]
+
+    def has(self, counter: str) -> bool:
+        return self.stacks[0].has(counter)
 
     def lanes(self, counter: str) -> np.ndarray:
         scaled = zip(self.stacks, self.scales, strict=True)

@@ -9,7 +9,7 @@ import pandas as pd
 from simlab.analysis.balance import race_measures, skill_measures
 from simlab.analysis.batches import CellBatches, measures, role_means, role_sums
 from simlab.analysis.frames import Columns, join, labelled, numbered, rows, settings_of
-from simlab.analysis.intervals import mean_interval, rate_interval, ratio
+from simlab.analysis.intervals import rate_interval, ratio
 from simlab.analysis.precision import widest
 from simlab.analysis.recorded import decisions_table, games_table
 from simlab.analysis.sums import PooledSums, Sums, gather
@@ -40,8 +40,9 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
     played = [outcome for outcome in outcomes if outcome.deals]
     parts: dict[str, list[Columns]] = defaultdict(list, cells=[])
     cell_batches = CellBatches(plan, played)
+    has_scores = any(cell.compares_scores for cell in plan.cells)
     for sums in gather(played):
-        for name, columns in _tabulate(plan, sums):
+        for name, columns in _tabulate(plan, sums, has_scores):
             parts[name].append(rows(sums.cells, columns))
         parts["cell_batches"].append(rows(sums.cells, cell_batches(sums)))
     for skill in skill_measures(played):
@@ -51,6 +52,8 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
     tables = {name: labelled(settings, join(parts.pop(name))) for name in list(parts)}
     if "measures" in tables:  # a variant may lack another's
         tables["measures"] = tables["measures"].dropna(subset="mean", ignore_index=True)
+    if "balance" in tables:
+        tables["balance"] = tables["balance"].dropna(subset="value", ignore_index=True)
     if recorded := [outcome for outcome in played if outcome.games]:
         tables["games"] = games_table(settings, recorded)
     if any(len(piece) for outcome in played for piece in outcome.decisions):
@@ -58,11 +61,15 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
     return tables
 
 
-def _tabulate(plan: Plan, sums: Sums) -> Iterator[tuple[str, Columns]]:
+def _tabulate(plan: Plan, sums: Sums, has_scores: bool) -> Iterator[tuple[str, Columns]]:
     roles, seats = sums.role_shares(), sums.seat_shares()
+    by_score = {}
+    if has_scores:
+        scores = sums.means(sums.seat_scores(), sums.lanes("games")[:, None])
+        by_score = scores.columns("mean_score", "score")
     yield "cells", _cells(sums) | {"half_width": widest(roles, seats)}
     yield "win_rates", _role_names(sums) | roles.columns("win_share") | _role_rates(sums)
-    yield "seats", {"seat": numbered(sums.players)} | seats.columns("win_share")
+    yield "seats", {"seat": numbered(sums.players)} | seats.columns("win_share") | by_score
     yield "batches", _batches(plan, sums)
     if plan.game.measures:
         yield "measures", measures(plan, sums)
@@ -83,8 +90,9 @@ def _cells(sums: Sums) -> Columns:
         "games": sums.total("games"),
         "deals": sums.total("deals"),
         "capped_games": sums.total("capped"),
-        **mean_interval(sums.lanes("rounds"), games).columns("mean_rounds", "rounds"),
+        **sums.rounds().columns("mean_rounds", "rounds"),
         **ties.columns("tie_rate", "tie"),
+        "by_chance": sums.by_chance,
     }
 
 
@@ -93,6 +101,7 @@ def _all_cells(plan: Plan, started: list[Columns], played: Sequence[Outcome]) ->
     numbers = np.array([cell.index for cell in plan.cells])
     table = {"cell": numbers} | {name: np.zeros_like(numbers) for name in _CELL_COUNTS}
     table |= {name: np.full(len(numbers), np.nan) for name in (*_CELL_FIGURES, "half_width")}
+    table["by_chance"] = np.ones(len(numbers), bool)
     for part in started:
         places = np.searchsorted(numbers, part["cell"])
         for name, values in part.items():

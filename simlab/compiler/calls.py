@@ -8,11 +8,11 @@ from collections.abc import Callable
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
-from simlab.compiler import array_functions, callbacks, natives, source
-from simlab.compiler.dependencies import plain_function
+from simlab.compiler import array_functions, natives, source
+from simlab.compiler.dependencies import cached_function, plain_function
 from simlab.compiler.flow import Target
 from simlab.compiler.lists import List
-from simlab.compiler.numbers import Value
+from simlab.compiler.numbers import Value, is_number
 from simlab.compiler.objects import Closure, Generator, Instance, member_of
 from simlab.compiler.portable import FOLDED
 from simlab.compiler.values import (
@@ -20,6 +20,7 @@ from simlab.compiler.values import (
     Refusal,
     Symbolic,
     constant,
+    is_constant,
     lasting_change,
     parts_of,
     usable,
@@ -37,16 +38,6 @@ _CHANGING_METHODS = "add append appendleft clear discard extend pop remove setde
 def call(c: "Evaluator", function: Value, args: Arguments, keywords: Keywords) -> Value:
     if isinstance(function, Symbolic):
         return function.call(c, list(args), keywords)
-    if "calls" in c.guesses and (site := c.guesses["calls"].get(callbacks.site_of(c, function))):
-        return callbacks.call(c, site, function, args, keywords)
-    try:
-        return _in_lanes(c, function, args, keywords)
-    except Refusal as refusal:
-        callbacks.hand_over(c, function, refusal)
-        raise
-
-
-def _in_lanes(c: "Evaluator", function: Any, args: Arguments, keywords: Keywords) -> Value:
     if isinstance(function, functools.partial):
         return c.call(function.func, *function.args, *args, **function.keywords | keywords)
     if isinstance(function, MethodType) and plain_function(function.__func__):
@@ -62,16 +53,34 @@ def _in_lanes(c: "Evaluator", function: Any, args: Arguments, keywords: Keywords
             c.signatures[plain] = inspect.signature(plain, follow_wrapped=False)
         signature = c.signatures[plain]
         return inline(c, source.tree_of(plain), plain, None, signature, list(args), keywords)
+    if cached_function(function):
+        return _call_cached(c, function, args, keywords)
     if isinstance(function, type):
         return _construct(c, function, args, keywords)
     raise _refusal_of(function)
+
+
+def _call_cached(c: "Evaluator", function: Any, args: Arguments, keywords: Keywords) -> Value:
+    """A function under `functools.cache`, such as one that loads a file."""
+    if is_constant((*args, *keywords.values())):
+        c.has_cached_answers = True
+        return c.fold(function, *args, may_fail=True, **keywords)
+    problem = f"{function.__name__}() is cached, and its arguments are not constants"
+    try:
+        result = c.call(cached_function(function), *args, **keywords)
+    except Refusal:
+        raise Refusal(problem) from None
+    if not all(map(is_number, result if isinstance(result, tuple) else [result])):
+        raise Refusal(problem)  # all its callers would share one list, and could change it
+    return result
 
 
 def _refusal_of(function: Any) -> Refusal:
     name = getattr(function, "__name__", None) or type(function).__name__
     owner = getattr(function, "__self__", None)
     homes = f"{getattr(function, '__module__', '')} {type(owner).__module__}"
-    if {"random", "_random", "secrets"} & set(homes.replace(".", " ").split()):
+    is_from_scipy = name == "rvs"
+    if is_from_scipy or {"random", "_random", "secrets"} & set(homes.replace(".", " ").split()):
         return Refusal(
             "it draws random numbers of its own. A strategy returns weights instead, with "
             "mixed=True, and a game uses self.roll and self.draw",

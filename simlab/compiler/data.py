@@ -4,7 +4,6 @@ The code depends only on each input's *kind*, such as a whole number up to 15, s
 that kind need no compiling. Texts and flags are kinds of their own.
 """
 
-import ctypes
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any, NamedTuple
 
@@ -17,8 +16,6 @@ from simlab.compiler.tables import Table, in_compiled_form, range_of
 from simlab.compiler.values import Refusal
 
 Inputs = Callable[[str], Any]
-Callbacks = dict[int, Callable[[Inputs], Any]]  # by word: what makes a function of ctypes
-LENT = "a view, as Python"  # among the reads of code that may turn out to read more
 _DATA = Reg("ptr", "%data", is_fixed=True)
 _SIZES = (15, 63, 2**13 - 1, 2**31 - 1, numbers.MOST)
 
@@ -67,7 +64,6 @@ class Data:
         self._inputs = inputs
         self._scratch: dict[str, int] = {}
         self.places: dict[str, tuple[int, str]] = {}  # with each input's kind
-        self.callbacks: Callbacks = {}
         self.words = 0
 
     def read(self, b: Builder, name: str) -> Value:
@@ -104,11 +100,6 @@ class Data:
             self._scratch[name], self.words = self.words, self.words + words
         return _word(b, self._scratch[name])
 
-    def callback(self, b: Builder, name: str, make: Callable[[Inputs], Any]) -> Reg:
-        address = self.scratch(b, name, 1)
-        self.callbacks.setdefault(self._scratch[name], make)
-        return b.op("ptr", "load ptr, {0}", address)
-
 
 def _word(b: Builder, number: int) -> Reg:
     return b.op("ptr", f"getelementptr i64, {{0}}, i64 {number}", _DATA)
@@ -117,13 +108,7 @@ def _word(b: Builder, number: int) -> Reg:
 class Packed:
     """The array of words for some values of the inputs. A thread needs its own."""
 
-    def __init__(
-        self,
-        places: Mapping[str, tuple[int, str]],
-        words: int,
-        inputs: Inputs,
-        callbacks: Callbacks,
-    ) -> None:
+    def __init__(self, places: Mapping[str, tuple[int, str]], words: int, inputs: Inputs) -> None:
         self._words, self._tables = np.zeros(words + 1, np.int64), []
         for name, (first, _) in places.items():
             for word, value in enumerate(_leaves(inputs(name)), first):
@@ -131,7 +116,4 @@ class Packed:
                     self._tables.append(in_compiled_form(value))
                     value = self._tables[-1].ctypes.data
                 self._words.view(type(value))[word] = value
-        self._functions = {word: make(inputs) for word, make in callbacks.items()}
-        for word, function in self._functions.items():
-            self._words[word] = ctypes.cast(function, ctypes.c_void_p).value or 0
         self.address = self._words.ctypes.data

@@ -1,95 +1,41 @@
-"""Finds all that a function depends on, to compile it and to know when it has changed."""
+"""Finds all that a function depends on, to compile it and to know when it has changed.
+
+One rule decides what counts: whatever the code can reach counts whole. It reaches the globals that
+it names, its closure, its defaults and its imports. From an object it reaches all its contents and
+its class, and from a class or a module of the user's every member, whether or not it names them.
+"""
 
 import dis
+import functools
 import hashlib
-import importlib
-import inspect
 import os
 import pickle
-import re
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from contextvars import ContextVar
-from functools import cache, lru_cache
 from pathlib import Path
-from types import CodeType, FunctionType, ModuleType
+from types import (
+    CodeType,
+    FunctionType,
+    GetSetDescriptorType,
+    MappingProxyType,
+    MemberDescriptorType,
+    ModuleType,
+)
 from typing import Any, NamedTuple
 
 import numpy as np
 
-_PACKAGE = Path(__file__).parents[1]
-_ENGINE = "compiler", "kit", "engine"
-_own_installations: set[str | None] = {None}
-_PLAIN = (type(None), bool, int, float, complex, str, bytes, range, np.generic)
+from simlab.compiler.origins import is_library, is_users_file, version_of
+
+_PLAIN = {type(None), bool, int, float, complex, str, bytes, range}
 # What these do is meant to stay the same from one version to the next.
 _SETTLED = sys.stdlib_module_names | {"numpy", "pydantic"}
-
-
-@cache
-def is_simlab_file(path: str) -> bool:
-    return path.startswith(f"{_PACKAGE}{os.sep}")
-
-
-@cache
-def engine_files() -> tuple[tuple[str, str], ...]:
-    """The name and a hash of each, which changes with any edit but not with its line ends."""
-    paths = (path for folder in _ENGINE for path in (_PACKAGE / folder).glob("*.py"))
-    texts = {f"{path.parent.name}/{path.name}": path.read_text("utf-8") for path in paths}
-    return tuple((name, _hash_of(texts[name])[:12]) for name in sorted(texts))
-
-
-@cache
-def engine_version() -> str:
-    return _hash_of(repr(engine_files()))
-
-
-def _hash_of(text: str) -> str:
-    return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()[:32]
-
-
-@cache
-def _installed_in(folder: Path) -> set[str]:
-    """The files and folders here that an installer has recorded."""
-    records = (record.read_text("utf-8") for record in folder.glob("*.dist-info/RECORD"))
-    return {re.split("[/,]", line)[0] for record in records for line in record.splitlines()}
-
-
-@cache
-def _installation(path: str) -> str | None:
-    """The installed package that holds this file, "python" for Python's own, or None."""
-    real = Path(path).resolve()
-    for spelt in str(real), path:  # an installer may link a package into its place
-        if found := re.match(r".*[/\\](site|dist)-packages[/\\][^/\\]+", spelt):
-            return found[0]
-    if path.startswith("<frozen") or real.is_relative_to(Path(os.__file__).resolve().parent):
-        return "python"
-    searched = {Path(folder).resolve() for folder in sys.path}
-    inside = (top for top in [real, *real.parents] if top.parent in searched)
-    return next((str(top) for top in inside if top.name in _installed_in(top.parent)), None)
-
-
-def is_library_file(path: str) -> bool:
-    return _installation(path) not in _own_installations and not is_simlab_file(path)
-
-
-def is_users_file(path: str) -> bool:
-    return not is_simlab_file(path) and _installation(path) in _own_installations
-
-
-def claim(function: FunctionType) -> None:
-    """A package that defines a strategy is the user's code, even if it is installed."""
-    if (installation := _installation(function.__code__.co_filename)) != "python":
-        _own_installations.add(installation)
-
-
-def is_library(thing: Any) -> bool:
-    """Whether the compiler has to know this already, as it knows `math`, or can read its code."""
-    if isinstance(thing, FunctionType):
-        return is_library_file(thing.__code__.co_filename)
-    if not isinstance(thing, ModuleType):
-        return True
-    path = getattr(thing, "__file__", None)
-    return is_library_file(path) if path else thing.__name__ in sys.builtin_module_names
+# With these, code can reach a global or a module without naming it.
+_REFLECTION = {"globals", "eval", "exec", "__globals__", "f_globals"}
+_REFLECTION |= {"modules", "getmodule", "import_module", "__import__"}
+_CACHED = type(functools.cache(len))
 
 
 def plain_function(thing: Any) -> FunctionType | None:
@@ -100,6 +46,12 @@ def plain_function(thing: Any) -> FunctionType | None:
     return found if isinstance(found, FunctionType) and not is_library(found) else None
 
 
+def cached_function(thing: Any) -> FunctionType | None:
+    """The user's function under `functools.cache` or `lru_cache`."""
+    found = plain_function(thing.__wrapped__) if isinstance(thing, _CACHED) else None
+    return found if found and is_users_file(found.__code__.co_filename) else None
+
+
 def codes_in(code: CodeType) -> Iterator[CodeType]:
     yield code
     for constant in code.co_consts:
@@ -107,26 +59,35 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
             yield from codes_in(constant)
 
 
-def names_in(code: CodeType) -> list[str]:
+def names_in(code: CodeType) -> set[str]:
     """Global and attribute names alike."""
-    return sorted({name for inner in codes_in(code) for name in inner.co_names})
+    return {name for inner in codes_in(code) for name in inner.co_names}
 
 
-@lru_cache(maxsize=4096)
-def _operands(code: CodeType, operation: str) -> list[str]:
-    steps = (step for inner in codes_in(code) for step in dis.get_instructions(inner))
-    return sorted({step.argval for step in steps if step.opname == operation})
+class _Import(NamedTuple):
+    name: str
+    members: tuple[str, ...] | None
+    level: int  # the dots of a relative import
 
 
-def globals_of(function: FunctionType) -> dict[str, Any]:
-    names = _operands(function.__code__, "LOAD_GLOBAL")
-    return {name: function.__globals__[name] for name in names if name in function.__globals__}
+@functools.lru_cache(maxsize=4096)
+def _globals_and_imports(code: CodeType) -> tuple[list[str], list[_Import]]:
+    names, imports = set(), []
+    for inner in codes_in(code):
+        steps = [step for step in dis.get_instructions(inner) if step.opname != "EXTENDED_ARG"]
+        for at, step in enumerate(steps):
+            if step.opname in ("LOAD_GLOBAL", "LOAD_NAME"):
+                names.add(step.argval)
+            elif step.opname == "IMPORT_NAME":
+                imports.append(_Import(step.argval, steps[at - 1].argval, steps[at - 2].argval))
+    return sorted(names), imports
 
 
-def _imported(name: str) -> ModuleType | None:
+def _imported(statement: _Import, function: FunctionType) -> ModuleType | None:
     """A module that a function imports when it runs, which may not have happened yet."""
     try:
-        return importlib.import_module(name)
+        name, members, level = statement
+        return __import__(name, function.__globals__, None, members or (), level)
     except Exception:  # running the function will say what is wrong
         return None
 
@@ -135,145 +96,174 @@ class Dependencies(NamedTuple):
     fingerprint: str  # of the code and constants, blind to comments and line numbers
     places: str  # a hash of where that code stands, which messages depend on
     files: list[str]  # the user's own
+    caches: tuple[Any, ...] = ()  # the user's functions under `functools.cache`
 
 
 def dependencies_of(*things: Any) -> Dependencies:
     walk = _Walk()
-    walk.add(things, [])
-    places = repr(
-        [(code.co_filename, code.co_firstlineno, code.co_linetable) for code in walk.codes]
-    )
+    walk.add(things)
+    places = [(code.co_filename, code.co_firstlineno, code.co_linetable) for code in walk.codes]
     files = {code.co_filename for code in walk.codes}
-    own = sorted(file for file in files if is_users_file(file))
-    return Dependencies(walk.digest.hexdigest()[:32], _hash_of(places), own)
+    return Dependencies(
+        walk.digest.hexdigest()[:32],
+        hashlib.sha256(ascii(places).encode()).hexdigest()[:32],
+        sorted(filter(is_users_file, files)),
+        tuple(walk.caches),
+    )
 
 
 def fingerprint(*things: Any) -> str:
     return dependencies_of(*things).fingerprint
 
 
-def versioned(version: str) -> Callable[[Any], Any]:
-    """Marks a function whose code and caches are not looked into, as this says all about it."""
-
-    def mark(function: Any) -> Any:
-        function.__simlab_version__ = version
-        return function
-
-    return mark
-
-
 def _is_settled(thing: Any) -> bool:
     """Whether its name says all about it. The engine has a version of its own."""
-    if not isinstance(thing, type | FunctionType | ModuleType):
+    if not isinstance(thing, type | FunctionType | ModuleType) or hasattr(thing, "__wrapped__"):
         return False
     module = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or ""
     package, _, rest = module.partition(".")
     if package == "simlab":
-        return not rest.startswith("games") and not hasattr(thing, "__wrapped__")
-    return (
-        package in _SETTLED
-        and is_library(sys.modules.get(package))
-        and not hasattr(thing, "__wrapped__")
-    )
+        return not rest.startswith("games")
+    return package in _SETTLED and is_library(sys.modules.get(package))
+
+
+def _members(namespace: Mapping[str, Any]) -> dict[str, Any]:
+    """Of a class or a module, without what Python and pydantic keep there for themselves."""
+    members = {}
+    for name, member in list(namespace.items()):
+        if isinstance(member, staticmethod | classmethod):
+            member = type(member), member.__func__
+        elif name.startswith("__") and name.endswith("__") and not callable(member):
+            continue
+        is_slot = isinstance(member, MemberDescriptorType | GetSetDescriptorType)
+        if not is_slot and not name.startswith(("_abc", "__annotate", "__pydantic", "__loader")):
+            members[name] = member
+    return members
+
+
+def _text_of(file: str | Path | None) -> bytes:
+    with suppress(OSError):
+        if str(file).endswith(".py"):
+            return Path(str(file)).read_bytes()
+    return b""
 
 
 class _Walk:
     def __init__(self) -> None:
         self.digest = hashlib.sha256()
         self.codes: list[CodeType] = []
-        self._seen: dict[Any, tuple[int, Any]] = {}
+        self.caches: list[Any] = []
+        self._seen: dict[int, tuple[int, Any]] = {}  # it keeps them alive, so that ids stay theirs
 
     def _note(self, *facts: Any) -> None:
-        self.digest.update(repr(facts).encode(errors="backslashreplace"))
+        self.digest.update(ascii(facts).encode())
 
-    def add(self, thing: Any, names: list[str]) -> None:
-        """`names` are those that the referring code uses: a module counts by these alone."""
-        if isinstance(thing, _PLAIN):
+    def add(self, thing: Any) -> None:
+        if type(thing) in _PLAIN or isinstance(thing, np.generic):
             self._note(thing)
             return
-        key = (id(thing), *names) if isinstance(thing, ModuleType) else id(thing)
-        if key in self._seen and not isinstance(thing, tuple | frozenset):
-            self._note("again", self._seen[key][0])
+        if id(thing) in self._seen:
+            self._note("again", self._seen[id(thing)][0])
             return
-        if not isinstance(thing, tuple | frozenset):
-            self._seen[key] = len(self._seen), thing
+        if not isinstance(thing, tuple | frozenset):  # Python shares equal ones as it likes
+            self._seen[id(thing)] = len(self._seen), thing
         self._note(type(thing).__name__)
-        self._add_contents(thing, names)
+        self._add_contents(thing)
 
-    def _add_contents(self, thing: Any, names: list[str]) -> None:
-        if _is_settled(thing):
+    def _add_contents(self, thing: Any) -> None:
+        kind = type(thing)
+        if kind in (tuple, list):
+            self._note(len(thing))
+            for member in thing:
+                self.add(member)
+        elif kind in (dict, MappingProxyType):
+            self.add(tuple(thing.items()))
+        elif kind in (set, frozenset):
+            self._add_set(thing)
+        elif kind is np.ndarray and not thing.dtype.hasobject:
+            self._note(thing.dtype, thing.shape)
+            self.digest.update(thing.tobytes())
+        elif _is_settled(thing):
             self._note(getattr(thing, "__module__", None), thing.__name__)
-        elif isinstance(thing, FunctionType) and "__simlab_version__" in vars(thing):
-            self._note(thing.__name__, vars(thing)["__simlab_version__"])
         elif function := plain_function(thing):
             self._add_function(function)
+        elif isinstance(thing, FunctionType):  # a library's, which may wrap the user's
+            self._note(thing.__qualname__)
+            self.add((sys.modules.get(thing.__module__), getattr(thing, "__wrapped__", None)))
         elif isinstance(thing, CodeType):
             self.codes.append(thing)
             self._note(thing.co_code, thing.co_names, thing.co_varnames, thing.co_exceptiontable)
-            self.add(thing.co_consts, names)
-        elif isinstance(thing, ModuleType) and not is_library(thing):
-            self.add({name: vars(thing)[name] for name in names if name in vars(thing)}, names)
+            self._note(thing.co_argcount, thing.co_kwonlyargcount, thing.co_freevars)
+            self.add(thing.co_consts)
         elif isinstance(thing, ModuleType):
-            self._add_library(thing, names)
-        elif isinstance(thing, np.ndarray) and thing.dtype != object:
-            self._note(thing.dtype, thing.shape)
-            self.digest.update(thing.tobytes())
-        elif isinstance(thing, dict):
-            self.add(tuple(thing.items()), names)
-        elif isinstance(thing, set | frozenset):
-            self._note(sorted(fingerprint(member) for member in thing))
-        elif isinstance(thing, tuple | list):
-            self._note(len(thing), getattr(thing, "_fields", None))
-            for member in thing:
-                self.add(member, names)
+            self._add_module(thing)
+        elif isinstance(thing, type):
+            self._add_class(thing)
         elif isinstance(thing, ContextVar):
             self._note(thing.name)
         elif isinstance(thing, property):
-            self.add(thing.fget, names)
-        elif isinstance(thing, type):
-            self._add_class(thing)
+            self.add((thing.fget, thing.fset))
+        elif isinstance(thing, functools.cached_property):
+            self.add(thing.func)
         else:
-            self._add_object(thing, names)
+            self._add_object(thing)
+
+    def _add_set(self, members: set[Any] | frozenset[Any]) -> None:
+        """Their order changes from process to process, so it must not count."""
+        for member in sorted(members, key=repr):
+            self.add(member)
 
     def _add_function(self, function: FunctionType) -> None:
-        names = names_in(function.__code__)
-        closure = [cell.cell_contents for cell in function.__closure__ or ()]
-        imported = [_imported(name) for name in _operands(function.__code__, "IMPORT_NAME")]
-        defaults = function.__defaults__, function.__kwdefaults__, vars(function)
-        self.add((function.__code__, defaults, closure, globals_of(function), imported), names)
+        code, namespace = function.__code__, function.__globals__
+        names, imports = _globals_and_imports(code)
+        self.add((code, function.__defaults__, function.__kwdefaults__, vars(function)))
+        self.add([cell.cell_contents for cell in function.__closure__ or ()])
+        self.add({name: namespace[name] for name in names if name in namespace})
+        self.add([_imported(statement, function) for statement in imports])
+        if is_users_file(code.co_filename) and names_in(code) & _REFLECTION:
+            self.add(_members(namespace))
+            loaded = (getattr(module, "__file__", None) for module in list(sys.modules.values()))
+            own = {Path(file) for file in loaded if isinstance(file, str) and is_users_file(file)}
+            beside = set(Path(code.co_filename).parent.glob("*.py"))
+            self.add(sorted(map(_text_of, own | beside)))
 
-    def _add_library(self, module: ModuleType, names: list[str]) -> None:
-        """Its version, and of what is named only the constants and the outermost code."""
-        self._note(module.__name__, getattr(module, "__version__", None))
-        kinds = (*_PLAIN, tuple, list, np.ndarray, FunctionType)
-        named = {name: vars(module)[name] for name in names if name in vars(module)}
-        self.add({name: v for name, v in named.items() if isinstance(v, kinds)}, [])
+    def _add_module(self, module: ModuleType) -> None:
+        if module.__name__.startswith("simlab.games"):
+            self._note(module.__name__, version_of("games"))
+        elif is_library(module):  # its version stands for all but what a user may set or edit
+            version = vars(sys.modules.get(module.__name__.partition(".")[0], module))
+            public = {name: value for name, value in vars(module).items() if name[0] != "_"}
+            self._note(module.__name__, version.get("__version__"))
+            self.add({name: value for name, value in public.items() if type(value) in _PLAIN})
+            self.digest.update(_text_of(vars(module).get("__file__")))
+        else:
+            self.add(_members(vars(module)))
 
     def _add_class(self, kind: type) -> None:
         self._note(kind.__qualname__)
         module = sys.modules.get(kind.__module__)
-        if module is None or not is_library(module):
-            members = {
-                name: getattr(member, "__func__", member)
-                for name, member in vars(kind).items()
-                if (isinstance(member, FunctionType) or not name.startswith(("__", "_abc")))
-                and not inspect.ismemberdescriptor(member)
-                and not (name.startswith("model_") and hasattr(kind, "model_fields"))
-            }
-            self.add((members, kind.__bases__), [])
-
-    def _add_object(self, thing: Any, names: list[str]) -> None:
-        if isinstance(thing, FunctionType):
-            self._note(thing.__module__, thing.__qualname__)
-            self.add((thing.__code__, getattr(thing, "__wrapped__", None)), names)
+        if module and is_library(module):
+            self.add(module)
             return
+        members = _members(vars(kind))
+        if hasattr(kind, "model_fields"):
+            members = {name: m for name, m in members.items() if not name.startswith("model_")}
+        self.add((members, kind.__bases__, type(kind)))
+
+    def _add_object(self, thing: Any) -> None:
+        if cached_function(thing):
+            self.caches.append(thing)
         try:
-            # What pickle would save, so that users' own classes and functions count by their code.
-            self.add((type(thing), getattr(thing, "__wrapped__", None)), names)
+            self.add((type(thing), getattr(thing, "__wrapped__", None)))
             state = thing.__reduce_ex__(pickle.HIGHEST_PROTOCOL - 1)
             if not isinstance(state, str):
                 state = tuple(list(s) if isinstance(s, Iterator) else s for s in state)
-            self.add(state, names)
+            self.add(state)
+            module = sys.modules.get(type(thing).__module__)
+            if not type(thing).__module__.startswith("simlab.") and not (
+                module and is_library(module)
+            ):
+                self.add(object.__getstate__(thing))  # an enum's member pickles only its name
         except Exception:
             # Its state cannot be read, so nothing may be reused on the strength of it.
-            self._note(getattr(thing, "__name__", None) or os.urandom(16))
+            self._note(os.urandom(16))

@@ -33,7 +33,6 @@ from simlab.compiler.values import (
     Refusal,
     Slice,
     Symbolic,
-    Undecidable,
     apart,
     constant,
     is_constant,
@@ -52,6 +51,7 @@ class Evaluator(Flow):
         self.places.append(("", 0))
         self.only_reads = False  # whether the cells that it reads stay as they are
         self.has_widened = False
+        self.has_cached_answers = False  # of the user's functions, written in as constants
         self.finish: Callable[[Evaluator], None] = lambda c: None  # writes what follows the groups
         self.signatures: dict[Any, Any] = {}  # by function, as they are slow to find
         self.notes: dict[str, Any] = {}  # JSON values that are kept with the code
@@ -79,7 +79,7 @@ class Evaluator(Flow):
     def note_line(self, node: ast.stmt | ast.expr) -> None:
         self.places[-1] = self.places[-1][0], node.lineno
         if len(self.b.blocks) > _MOST_BLOCKS:
-            raise Undecidable("it is too long once its calls and short loops are written out")
+            raise Refusal("it is too long once its calls and short loops are written out")
 
     @contextmanager
     def inside(self, frame: Frame, node: Any = None) -> Iterator[None]:

@@ -12,9 +12,9 @@ from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
 
 from simlab.compiler import numbers
-from simlab.compiler.dependencies import is_users_file
 from simlab.compiler.ir import Builder, Reg, bits_of, literal
 from simlab.compiler.numbers import Flag, Number, Value, both, compare, either, negate, span
+from simlab.compiler.origins import is_users_file
 from simlab.compiler.pairing import paired
 from simlab.compiler.values import ABSENT, UNSET, Either, Frame, Refusal, births, merge
 from simlab.errors import Place

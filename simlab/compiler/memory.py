@@ -261,6 +261,8 @@ def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value:
         c.fail(TypeError, problem)
     if cells.guess:
         low, high = span(value)
+        if low > numbers.MOST or high < numbers.LEAST:
+            c.fail(OverflowError, f"gives {cells.name} a number that does not fit 64 bits")
         if (cells.kind is bool and kind_of(value) is int) or (
             low == high and not cells.low <= low <= cells.high
         ):

@@ -1,11 +1,16 @@
 """Turns LLVM's text into machine code, and loads that. Loading needs no compiler, nor numba."""
 
+import ctypes
+import itertools
 import os
+import struct
 import threading
 from functools import cache
 from typing import Any
 
 import llvmlite.binding as llvm
+
+from simlab.errors import SimlabError
 
 # LLVM is not thread-safe, and a lock that is held during a fork would stay held in the child.
 lock = threading.RLock()
@@ -15,7 +20,8 @@ if hasattr(os, "register_at_fork"):
         after_in_parent=lock.release,
         after_in_child=lock._at_fork_reinit,  # type: ignore[attr-defined]
     )
-_engines: list[Any] = []  # they own the code, which is never unloaded
+_libraries: list[Any] = []  # they own the code, which is never unloaded
+_numbers = itertools.count()
 
 
 @cache
@@ -68,11 +74,34 @@ def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
         return bytes(machine.emit_object(module))
 
 
+@cache
+def _linker() -> Any:
+    return llvm.create_lljit_compiler(_machine(), suppress_errors=True)
+
+
 def link(object_file: bytes) -> int:
-    """The address of its function."""
+    """The address of its function.
+
+    `exp` and the like come from the process's own libraries, as Python's do. LLVM's older linker
+    would take numba's versions once numba is imported, and jump to address 0 for a missing one.
+    """
     with lock:
-        engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), _machine())
-        engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
-        engine.finalize_object()
-        _engines.append(engine)
-        return int(engine.get_function_address("entry"))
+        library = llvm.JITLibraryBuilder().add_object_img(object_file).add_current_process()
+        try:
+            linked = library.export_symbol("entry").link(_linker(), f"code {next(_numbers)}")
+        except RuntimeError as error:
+            missing = ", ".join(_missing_symbols(object_file))
+            cause = f"this process has no function called {missing}" if missing else error
+            raise SimlabError(f"compiled code cannot be loaded: {cause}.") from None
+        _libraries.append(linked)
+        return int(linked["entry"])
+
+
+def _missing_symbols(object_file: bytes) -> list[str]:
+    """LLVM's error does not name them, so they are read from the file, if it is an ELF file."""
+    file = llvm.ObjectFileRef.from_data(object_file)
+    sections = {section.name(): section.data() for section in file.sections()}
+    symbols = struct.iter_unpack("=IxxH16x", sections.get(b".symtab", b""))
+    starts = [start for start, defined_in in symbols if start and not defined_in]
+    names = [sections[b".strtab"][start:].partition(b"\0")[0].decode() for start in starts]
+    return [name for name in names if not hasattr(ctypes.CDLL(None), name)]

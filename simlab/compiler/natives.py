@@ -32,7 +32,6 @@ from simlab.compiler.values import (
     Refusal,
     Scalar,
     Symbolic,
-    Undecidable,
     bare,
     is_constant,
 )
@@ -213,7 +212,7 @@ def _types_of(value: Value) -> tuple[type, ...]:
 @writes(type, takes_scalars=True)
 def _type(c: "Evaluator", value: Value) -> Value:
     if not isinstance(value, Symbolic) or not hasattr(value, "kind"):
-        raise Undecidable("compiled code has no type() of a number or a list")
+        raise Refusal("compiled code has no type() of a number or a list")
     return _types_of(value)[0]
 
 
@@ -223,7 +222,7 @@ def _isinstance(c: "Evaluator", value: Value, kinds: Any) -> bool:
     types += (bool,) * (isinstance(value, Number) and int in types)
     answers = {issubclass(each, kinds) for each in types}
     if len(answers) > 1:
-        raise Undecidable("compiled code cannot tell which kind of number this is")
+        raise Refusal("compiled code cannot tell which kind of number this is")
     return answers.pop()
 
 

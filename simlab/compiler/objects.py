@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
-from simlab.compiler.dependencies import is_simlab_file
 from simlab.compiler.numbers import Value
+from simlab.compiler.origins import is_simlab_file
 from simlab.compiler.values import (
     ABSENT,
     Frame,

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
 _F = TypeVar("_F", bound=Callable[..., Any])
-ROUNDS = 0x9E35, 0xD2B7, 0xA54F
+ROUNDS = 0x9E35, 0xD2B7, 0xA54F, 0xC6A5
 STREAM_STEP = 0x9E37
 LAP_STEP = 1021  # after each 65,536 draws, a stream goes on as the one so much further
 MOST_FOR_TWO = 127
@@ -61,14 +61,15 @@ def never_negative(number: int) -> int:
 
 
 def random_bits(key: Key, stream: int, count: int) -> int:
-    """32 bits for the draw of this number in this stream: three rounds of a Feistel network."""
+    """32 bits for the draw of this number in this stream: four rounds of a Feistel network."""
     left = (count + key[0]) & 0xFFFF
     # It enters both halves, or one stream would resemble another a fixed number of draws later.
     tweak = (stream + (count >> 16) * LAP_STEP) * STREAM_STEP & 0xFFFF
     right = key[1] ^ tweak ^ _scrambled(left + tweak, 0)
     left ^= _scrambled(right, 1)
     right ^= _scrambled(left + key[2], 2)
-    return ((right + key[3]) & 0xFFFF) << 16 | left
+    upper = (right + key[3]) & 0xFFFF
+    return upper << 16 | left ^ _scrambled(upper, 3)
 
 
 def _scrambled(half: int, round: int) -> int:

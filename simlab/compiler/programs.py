@@ -15,11 +15,11 @@ import numpy as np
 
 from simlab import disk_cache
 from simlab.compiler import groups, native
-from simlab.compiler.data import Callbacks, Inputs, Packed, kind_of
-from simlab.compiler.dependencies import engine_version
+from simlab.compiler.data import Inputs, Packed, kind_of
 from simlab.compiler.flow import Check, Dead
 from simlab.compiler.ir import Builder
 from simlab.compiler.numbers import LANES, LEAST, MOST, roomy
+from simlab.compiler.origins import engine_version
 from simlab.compiler.values import Refusal
 
 if TYPE_CHECKING:
@@ -50,10 +50,10 @@ class Program:
     reads: list[str]
     notes: dict[str, Any]
     address: int = field(default=0, repr=False)
-    callbacks: Callbacks = field(default_factory=dict)
+    has_cached_answers: bool = False  # which no key covers, so the code is not kept on disk
 
     def pack(self, inputs: Inputs) -> Packed:
-        return Packed(self.inputs, self.words, inputs, self.callbacks)
+        return Packed(self.inputs, self.words, inputs)
 
 
 def load(source: Source, inputs: Inputs) -> Program:
@@ -65,6 +65,12 @@ def load(source: Source, inputs: Inputs) -> Program:
         if all(kinds[name] == kind for name, (_, kind) in program.inputs.items()):
             return program
         key = hashlib.sha256(repr((key, kinds)).encode()).hexdigest()
+
+
+def forget_cached_answers() -> None:
+    with native.lock:
+        for key in [key for key, program in _programs.items() if program.has_cached_answers]:
+            del _programs[key]
 
 
 def _stored_or_compiled(key: str, source: Source, inputs: Inputs) -> Program:
@@ -131,9 +137,9 @@ def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> None
     object_file = native.assemble(groups.module_of(c.b, after), "run")
     facts = {"inputs": c.data.places, "words": c.data.words, "guesses": guesses}
     facts |= {"checks": c.checks, "reads": sorted(c.reads), "notes": c.notes}
-    if "calls" in guesses:  # of Python's functions, which only this process has
+    if c.has_cached_answers:
         address = native.link(object_file)
-        _programs[key] = Program(key, **facts, address=address, callbacks=c.data.callbacks)  # type: ignore[arg-type]
+        _programs[key] = Program(key, **facts, address=address, has_cached_answers=True)  # type: ignore[arg-type]
         return
     stored = json.dumps(facts).encode() + b"\n" + object_file
     disk_cache.write(file_name(key), stored)
@@ -160,6 +166,6 @@ def widen(
     low = max(int(seen.min()) * growth, LEAST) if seen.min() < low else low
     high = min(int(seen.max()) * growth, MOST) if seen.max() > high else high
     with native.lock:
-        if _programs[program.key] is program:
+        if _programs.get(program.key) is program:
             source.announce(f"{source.name}, for what came up in play")
             _compile(program.key, source, inputs, program.guesses | {check.guess: roomy(low, high)})

@@ -30,10 +30,6 @@ class Refusal(Exception):
         self.place: tuple[str, int] | None = None
 
 
-class Undecidable(Refusal):
-    """Leaving only a part of the strategy to Python would not help."""
-
-
 def lasting_change(what: str = "something") -> Refusal:
     problem = f"it changes {what} from outside the function, and nothing may be kept between calls"
     return Refusal(problem, is_mistake=True)

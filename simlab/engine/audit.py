@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simlab import disk_cache
-from simlab.compiler.dependencies import is_simlab_file
+from simlab.compiler.origins import is_simlab_file
 from simlab.compiler.programs import file_name
 from simlab.engine.in_python import EndlessGame
 from simlab.engine.match import Match, Part, Player

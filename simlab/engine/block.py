@@ -13,7 +13,7 @@ from simlab.kit.declared import MOST_DECISIONS, MOST_MEASURES, MOST_SEATS
 
 WHOLE_WIN = 840  # win shares are counted in these parts, which up to eight winners divide exactly
 MOST_FACTS = 4
-MOST_AMOUNTS = (1 + MOST_MEASURES) * MOST_SEATS + 8
+MOST_AMOUNTS = (2 + MOST_MEASURES) * MOST_SEATS + 8
 # A sum of large numbers is kept in pieces of so many bits, so that no number of games overflows it.
 PIECES, PIECE_BITS = 3, 21
 IN_A_STRATEGY = -1  # what a game's code returns when a strategy's has stopped

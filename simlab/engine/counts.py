@@ -23,19 +23,27 @@ class Amount(NamedTuple):
     may_be_large: bool = False
 
 
-def amounts_of(game: Description, follows_race: bool) -> tuple[Amount, ...]:
+RACE = (
+    Amount("margin", False, True),
+    *map(Amount, ("lead_changes", "comeback_share", "decided_round")),
+    Amount("early_leads"),  # games in which somebody was behind before the last round
+    Amount("half_time_leads"),  # and at half time
+)
+
+
+@lru_cache(maxsize=256)
+def amounts_of(
+    game: Description, players: int, follows_race: bool, stored_format: int | None = None
+) -> tuple[Amount, ...]:
     measures = [Amount(f"measure {name}", each, True) for name, each in game.measures.items()]
-    race = [
-        Amount("margin", False, True),
-        *map(Amount, ("lead_changes", "comeback_share", "decided_round")),
-    ]
-    return (
-        Amount("rounds"),
-        Amount("capped"),
-        Amount("role_score", True, True),
-        *measures,
-        *race * follows_race,
-    )
+    amounts = [Amount("rounds"), Amount("capped"), Amount("role_score", True, True), *measures]
+    if stored_format in (1, 2):
+        return (*amounts, *(RACE[:4] if follows_race else ()))
+    if follows_race:
+        amounts += RACE
+    if game.objective == "score" and players > 1:
+        amounts += [Amount(f"seat_score {seat}", False, True) for seat in range(players)]
+    return tuple(amounts)
 
 
 @dataclass(frozen=True, eq=False)
@@ -92,14 +100,13 @@ class Counters:
 
 
 def counters_of(match: Match) -> Counters:
-    return _counters_of(
-        match.game, match.rules, match.players, max(match.roles) + 1, match.follows_race
-    )
+    amounts = amounts_of(match.game, match.players, match.follows_race, match.stored_format)
+    return _counters_of(match.game, match.rules, match.players, max(match.roles) + 1, amounts)
 
 
 @lru_cache(maxsize=1024)
 def _counters_of(
-    game: Description, rules: Any, players: int, roles: int, follows_race: bool
+    game: Description, rules: Any, players: int, roles: int, amounts: tuple[Amount, ...]
 ) -> Counters:
     own: list[tuple[str, Shape]] = []
     counted: Any = game.extras.counted
@@ -111,7 +118,7 @@ def _counters_of(
             for name, shape in setting.shapes.items()
             if fields[name].sight == "counter"
         ]
-    return _shared(players, roles, amounts_of(game, follows_race), tuple(own))
+    return _shared(players, roles, amounts, tuple(own))
 
 
 _shared = cache(Counters)  # matches with the same counters can be stacked

@@ -31,6 +31,8 @@ def play_out(game: Any) -> tuple[int, int, list[int]]:
         amounts += getattr(game, name) if per_seat else [getattr(game, name)]
     if game._follows_race:
         amounts += [_margin(game, standings), *_race(game, winners, shares)]
+    if game.objective == "score" and game.players > 1:
+        amounts += game.score  # again, to be summed by seat rather than by role
     return winners, each, amounts
 
 
@@ -39,10 +41,11 @@ def _margin(game: Any, standings: list[Any]) -> int:
     return abs(game.score[order[0]] - game.score[order[min(1, game.players - 1)]])
 
 
-def _race(game: Any, winners: int, shares: list[int]) -> tuple[int, int, int]:
-    """Changes of the sole lead, the share of those behind at half time, and the deciding round."""
-    before = at_half_time = (1 << game.players) - 1
+def _race(game: Any, winners: int, shares: list[int]) -> tuple[int, int, int, bool, bool]:
+    """The amounts of `counts.RACE` that follow from who was on top after each round."""
+    before = at_half_time = everybody = (1 << game.players) - 1
     leader, changes, decided, half_time = 0, 0, 0, game.half_time()
+    has_early_lead = False
     for past in range(game._rounds):
         ahead = winners if past + 1 == game._rounds else game._on_top_after(past)
         if ahead & (ahead - 1) == 0:
@@ -50,6 +53,7 @@ def _race(game: Any, winners: int, shares: list[int]) -> tuple[int, int, int]:
             leader = ahead
         decided = past + 1 if ahead != before else decided
         at_half_time = ahead if past < half_time else at_half_time
+        has_early_lead = has_early_lead or before != everybody
         before = ahead
     comebacks = [0 if at_half_time & (1 << seat) else shares[seat] for seat in game.seats]
-    return changes, sum(comebacks), decided
+    return changes, sum(comebacks), decided, has_early_lead, at_half_time != everybody

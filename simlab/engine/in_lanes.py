@@ -9,21 +9,19 @@ from numbers import Real
 from typing import Any
 
 from simlab.compiler import memory, numbers, sequences
-from simlab.compiler.callbacks import Lendable
-from simlab.compiler.data import Inputs
 from simlab.compiler.evaluator import Evaluator
 from simlab.compiler.flow import BLOCK, Target
 from simlab.compiler.ir import Reg
 from simlab.compiler.numbers import Value, as_reg, compare, span
 from simlab.compiler.objects import bound, member_of
 from simlab.compiler.values import ABSENT, Builtin, Frame, Method, Refusal, Symbolic, bare
-from simlab.engine import ending, lending
+from simlab.engine import ending
 from simlab.engine.block import HEAD, IN_A_STRATEGY, LANES, OFFSETS, PIECE_BITS
 from simlab.engine.layout import Layout
 from simlab.kit import choosing
 from simlab.kit.decisions import Decision
 from simlab.kit.declared import built_in_for
-from simlab.kit.fields import Remembered, piles_in, worked_out
+from simlab.kit.fields import NO_SHUFFLE, Remembered, piles_in, worked_out
 from simlab.kit.strategy import Strategy
 
 _CAST = Frame(frozenset(), None, None, ast.Pass()), "cast"  # a variable that all methods share
@@ -73,7 +71,7 @@ class _Rules(Symbolic):
         return bound(c, member, self, self.kind)
 
 
-class Games(Lendable):
+class Games(Symbolic):
     """`self`, in a game's methods."""
 
     def __init__(self, layout: Layout) -> None:
@@ -104,8 +102,9 @@ class Games(Lendable):
             return c.data.read(c.b, "follows_race")
         member = member_of(self.kind, name)
         if member is ABSENT and name not in self._own:
+            hint = f"; {NO_SHUFFLE}" if "shuffle" in name else ""
             raise Refusal(
-                f"the game has no field, decision or method called {name}", is_mistake=True
+                f"the game has no field, decision or method called {name}{hint}", is_mistake=True
             )
         if name in self._own:
             return Builtin(self._own[name])
@@ -121,15 +120,6 @@ class Games(Lendable):
         if name not in self.cells or c.only_reads:
             raise Refusal(f"{name} is not declared in the class, as in `{name} = public(0)`", True)
         memory.write(c, self.cells[name], (), value)
-
-    def key(self, c: Evaluator, reads: set[str], view: Any) -> list[Value]:
-        return lending.key_of(c, self.layout, reads, view)
-
-    def noting(self, kind: type) -> type:
-        return lending.noting(kind)
-
-    def lender(self, inputs: Inputs) -> Callable[[int, int, set[str]], Any]:
-        return lending.lender_of(self.layout, inputs)
 
     def _count(self, c: Evaluator, name: str, *index: Value) -> Value:
         count = c.operate(operator.add, memory.read(c, self.cells[name], index), 1)

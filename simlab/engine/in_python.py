@@ -4,7 +4,7 @@ import dis
 import math
 import numbers
 import traceback
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler import limits
-from simlab.compiler.dependencies import is_simlab_file, is_users_file
+from simlab.compiler.origins import is_simlab_file, is_users_file
 from simlab.engine import ending
 from simlab.engine.keys import keys_of
 from simlab.engine.match import Match, Part
@@ -22,6 +22,7 @@ from simlab.inputs.names import nearest
 from simlab.kit import choosing
 from simlab.kit.declared import built_in_for
 from simlab.kit.description import fault, misdeclared
+from simlab.kit.fields import NO_SHUFFLE, StateList
 from simlab.kit.game import Answer, Game
 from simlab.kit.setting import Setting, setting_of
 from simlab.kit.slips import Misdeclared
@@ -95,6 +96,8 @@ def what_went_wrong(error: BaseException) -> str:
     if isinstance(error, limits.Endless):
         return str(error)
     owner = getattr(error, "obj", None) if isinstance(error, AttributeError) else None
+    if isinstance(owner, Game | StateList) and "shuffle" in (getattr(error, "name", None) or ""):
+        return f"has no {getattr(error, 'name', '')}; {NO_SHUFFLE}"
     if isinstance(owner, Game | RuleOptions) and (name := getattr(error, "name", None)):
         known = [*dir(type(owner)), *vars(owner)] if isinstance(owner, Game) else vars(owner)
         near = nearest(name, [each for each in known if each[0] != "_"])
@@ -138,16 +141,20 @@ def move_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[boo
     if part.mistakes and slips(part, game, decision, seat):
         strategy = built_in_for(type(game), decision)["random"]
         arguments, purpose = {}, choosing.BLUNDER
-    view = for_one_decision(game.View)(game, seat)
-    names = game._setting.declared.options[decision]
-
-    def rate(*option: int) -> Any:
-        return rating_of(strategy, arguments, view, option, names)
-
-    if hasattr(strategy, "rater"):  # a network, which rates all options at once
-        rate = strategy.rater(view, arguments)
+    rate = rater_of(strategy, arguments, game, decision, seat)
     draw = draw_for(game, decision, seat, purpose)
     return choosing.choose(rate, legal, strategy.decision.is_yes_or_no, strategy.mixed, draw)
+
+
+def rater_of(
+    strategy: Strategy, arguments: dict[str, Any], game: Any, decision: str, seat: int
+) -> Callable[..., float]:
+    """It takes an option, or nothing for a yes or no."""
+    view = for_one_decision(game.View)(game, seat)
+    if hasattr(strategy, "rater"):  # a network, which rates all options at once
+        return strategy.rater(view, arguments)
+    names = game._setting.declared.options[decision]
+    return lambda *option: rating_of(strategy, arguments, view, option, names)
 
 
 def rating_of(

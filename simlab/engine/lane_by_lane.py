@@ -10,7 +10,6 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler import limits
-from simlab.compiler.data import LENT
 from simlab.compiler.programs import Program
 from simlab.engine import in_python
 from simlab.engine.block import head_of
@@ -38,7 +37,7 @@ class PythonCode:
         self.failure: BaseException | None = None
         self._callback = ENTRY(self._guarded)
         address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
-        self.program = Program("", {}, 0, {}, [], [LENT, *game.layout.cells], {}, address)
+        self.program = Program("", {}, 0, {}, [], list(game.layout.cells), {}, address)
         self.data = SimpleNamespace(address=0)
 
     def _guarded(self, address: int, *_: int) -> int:

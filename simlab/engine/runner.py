@@ -90,8 +90,8 @@ class Runner:
             return None
 
     def _leave_lanes(self, match: Match, obstacle: NotInLanes) -> None:
-        for owner in match.game.code, *(p.runnable for each in match.lineup for p in each.parts):
-            self.obstacles.pop(owner, None)
+        for part in (part for player in match.lineup for part in player.parts):
+            self.obstacles.pop(part.runnable, None)
         self.obstacles[_code_of(match)] = str(obstacle)
 
     def play(

@@ -1,4 +1,4 @@
-"""First guesses at the range of each field, from a few games in Python. They only affect speed."""
+"""What a few games at random show: the piles, and the range of each field, which affects speed."""
 
 import random
 from collections.abc import Sequence
@@ -31,8 +31,7 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
     def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
         for name in setting.shapes:
             note(name, vars(game)[name])
-        option = generator.choice(np.flatnonzero(legal).tolist())
-        return bool(option) if setting.declared.decisions[decision].is_yes_or_no else option
+        return _any_legal(generator, setting, decision, legal)
 
     for name, start in setting.starts.items():
         note(name, np.array(start).tolist())
@@ -61,6 +60,30 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
             else guess
         )
     return guesses
+
+
+def piles_drawn_from(setting: Setting) -> dict[str, list[int]]:
+    """Each field that is drawn from, as it stands before the first draw that is seen."""
+    generator, found = random.Random(0), dict[str, list[int]]()
+
+    class _Watched(setting.game):  # type: ignore[name-defined]
+        def _next_draw(self, pile: list[int]) -> tuple[int, int]:
+            if isinstance(pile, StateList):
+                found.setdefault(pile.name, list(pile))
+            return super()._next_draw(pile)
+
+    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        return _any_legal(generator, setting, decision, legal)
+
+    with suppress(Exception), at_most(10 * _LINES):  # the run itself will report a fault
+        for deal in range(10 * _GAMES):
+            _Watched(setting, *keys_of(0, deal, 0), answer).run()
+    return found
+
+
+def _any_legal(generator: random.Random, setting: Setting, decision: str, legal: Any) -> Any:
+    option = generator.choice(np.flatnonzero(legal).tolist())
+    return bool(option) if setting.declared.decisions[decision].is_yes_or_no else option
 
 
 def _piles(value: Any) -> list[StateList]:

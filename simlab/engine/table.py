@@ -8,13 +8,13 @@ from typing import Any, NoReturn, cast
 import numpy as np
 
 from simlab.compiler import loops, programs
-from simlab.compiler.dependencies import is_simlab_file
 from simlab.compiler.flow import Check
 from simlab.compiler.limits import at_most
+from simlab.compiler.origins import is_simlab_file
 from simlab.compiler.values import Refusal
 from simlab.engine import in_python
 from simlab.engine.block import IN_A_STRATEGY, LANES, head_of
-from simlab.engine.compiled import Code, GameCode, StrategyCode, Tell
+from simlab.engine.compiled import GameCode, StrategyCode, Tell
 from simlab.engine.lane_by_lane import PythonCode
 from simlab.engine.match import Match, Part
 from simlab.errors import Place, SimlabError, sentence
@@ -70,7 +70,7 @@ class Workshop:
 
     def __init__(self, compiling: Tell) -> None:
         self._compiling = compiling
-        self.notes: dict[Any, str] = {}  # on each game or strategy that calls Python
+        self.notes: dict[Any, str] = {}  # on each strategy that runs as Python
         self._games: dict[Any, GameCode] = {}
         self._strategies: dict[Any, tuple[Part, StrategyCode]] = {}
         self._refused: set[Any] = set()
@@ -92,13 +92,7 @@ class Workshop:
                 self._games[key] = GameCode(
                     setting, version, self._compiling, match.follows_race, records
                 )
-            self._note(match.game.code, self._games[key], partial(fault, match.game.code))
         return self._games[key]
-
-    def _note(self, owner: Any, code: Code, blame: Blame) -> None:
-        for name, (reason, place) in code.program.notes.get("in Python", {}).items():
-            problem = f"leaves {name}() to Python, which is slower: {sentence(reason)}"
-            self.notes[owner] = str(blame(problem, _if_users(place)))
 
     def strategy_or_python(self, game: GameCode, decision: str, part: Part) -> Any:
         if part.runnable.compiled and (game.version, part.version) not in self._refused:
@@ -119,14 +113,12 @@ class Workshop:
     ) -> StrategyCode:
         key = game, decision, id(part), gives_weights
         if key not in self._strategies:
-            # What Python has answered takes megabytes to remember.
-            if len(self._strategies) > (64 if self.notes else 4096):
+            if len(self._strategies) > 4096:
                 self._strategies.clear()
             make = getattr(part.runnable, "own_code", StrategyCode)  # a network has its own
             with _blaming(part.runnable.fault, PYTHON_INSTEAD):
                 code = make(game, decision, part, self._compiling, gives_weights)
                 self._strategies[key] = part, code
-            self._note(part.runnable, code, part.runnable.fault)
         return self._strategies[key][1]
 
 

@@ -202,14 +202,24 @@ class PositionTrials(Trials):
         self, position: Position, moves: Sequence[Move], samples: int, seeds: np.random.Generator
     ) -> np.ndarray:
         """The worth of each move in each sample. All moves get the same samples."""
+        return self.worth(self._starts(position, moves, samples, seeds)).reshape(len(moves), -1)
+
+    def watch_moves(
+        self,
+        position: Position,
+        moves: Sequence[Move],
+        samples: int,
+        seeds: np.random.Generator,
+        fields: Sequence[str],
+    ) -> tuple[np.ndarray, Columns]:
+        """The same, and these fields as the games end, with the move and the sample as last axes."""
+        ends = self.play(self._starts(position, moves, samples, seeds), ["_share", *fields])
+        ends = {name: end.reshape(*end.shape[:-1], len(moves), -1) for name, end in ends.items()}
+        return ends.pop("_share") / WHOLE_WIN, ends
+
+    def _starts(
+        self, position: Position, moves: Sequence[Move], samples: int, seeds: np.random.Generator
+    ) -> Columns:
         self._load(position)
         forced = np.repeat(np.transpose(moves) + 1, samples, axis=1)
-        given = repeated(new_keys(seeds, samples), len(moves)) | {"_move": forced}
-        return self.worth(given).reshape(len(moves), samples)
-
-    def ends(self, position: Position, move: Move, games: int, field: str) -> np.ndarray:
-        """A field as each of some games ends after this move."""
-        self._load(position)
-        forced = np.repeat(np.transpose([move]) + 1, games, axis=1)
-        given = new_keys(np.random.default_rng(0), games) | {"_move": forced}
-        return self.play(given, [field])[field]
+        return repeated(new_keys(seeds, samples), len(moves)) | {"_move": forced}

@@ -6,7 +6,8 @@ from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
-from simlab.compiler.dependencies import Dependencies, dependencies_of, engine_version, fingerprint
+from simlab.compiler.dependencies import Dependencies, dependencies_of, fingerprint
+from simlab.compiler.origins import engine_version
 from simlab.errors import GameError, sentence
 from simlab.inputs.models import RuleOptions
 from simlab.kit import registry
@@ -37,6 +38,7 @@ class Extras:
     search_base: str = "random"  # what `rollout` plays its games out with; house rules keep it
     counted: type[Game] | None = None  # the game with its own counters, and facts for `record`
     facts: Callable[["np.ndarray"], dict[str, "np.ndarray"]] = lambda facts: {}
+    has_fixed_length: bool = False  # whether its rules alone say how many rounds it takes
     tables: Callable[[], Mapping[str, "Tabulator"]] = dict
     sections: Callable[[], Callable[["Study"], Iterable["Section"]]] = lambda: lambda study: ()
     narrated: Callable[[], type[Game]] | None = None

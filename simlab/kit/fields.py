@@ -15,6 +15,10 @@ Sight = Literal["public", "private", "hidden", "measure", "counter"]
 MOST_NUMBERS = 10_000  # in one field, for one seat
 MOST_ROUNDS = 10_000
 BEFORE_PLAY = "this is worked out before play, from the rules and players alone, so it cannot"
+NO_SHUFFLE = (
+    "nothing needs shuffling: self.draw(pile) takes a card at random, from a pile that is a list "
+    "of counts by kind. So [1, 1, 1] is three different cards, and [10, 20, 30] is sixty"
+)
 Shape = tuple[int | range, ...]  # a range holds the lengths of a list that grows and shrinks
 
 
@@ -85,10 +89,10 @@ class worked_out:
     """A number, tuple or array that depends on the rules and players alone. Python works it out."""
 
     def __init__(self, function: Callable[[Any], Any]) -> None:
-        self.function, self.__doc__ = function, function.__doc__
+        self.fget, self.__doc__ = function, function.__doc__
 
     def __get__(self, game: Any, owner: type) -> Any:
-        return self if game is None else game._setting.worked_out(self.function)
+        return self if game is None else game._setting.worked_out(self.fget)
 
 
 class StateList(list[Any]):

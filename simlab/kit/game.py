@@ -7,7 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any, ClassVar
 
 from simlab.compiler import limits, source
-from simlab.compiler.dependencies import claim
+from simlab.compiler.origins import claim
 from simlab.compiler.portable import (
     MOST_FOR_TWO,
     Key,

@@ -1,17 +1,23 @@
 """A game under one set of rules, for one number of players."""
 
+import inspect
+import time
 from collections.abc import Callable
+from contextlib import suppress
 from contextvars import ContextVar
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from types import FunctionType
 from typing import Any
 
+from simlab.compiler.dependencies import fingerprint
 from simlab.compiler.limits import unwatched
+from simlab.compiler.origins import is_simlab_file, is_users_file
 from simlab.errors import GameError
 from simlab.kit.declared import MOST_SEATS, declared_by
-from simlab.kit.fields import Field, piles_in, shape_of
+from simlab.kit.fields import Field, piles_in, shape_of, worked_out
 from simlab.kit.slips import Misdeclared
 
-_TRIES_OF_A_START = 16
+_MOST_REPEATS, _SECONDS_TO_REPEAT = 15, 0.2
 # Told what is being solved, by a `worked_out` value that takes long. It may raise, to stop that.
 solving: ContextVar[Callable[[str], None]] = ContextVar("solving", default=lambda what: None)
 
@@ -43,11 +49,23 @@ class Setting:
             raise Misdeclared(f"{problem}: {error}", name) from None
 
     def _called(self, name: str, function: Callable[[Any], Any]) -> Any:
-        """Every game gets this one start, so chance in it would be drawn once for all of them."""
-        start, *again = (function(self.without_state()) for _ in range(_TRIES_OF_A_START))
-        if any(repr(each) != repr(start) for each in again):
+        start = function(self.without_state())
+        if not self._is_repeatable(function, start):
             raise GameError(f"{name} starts with random numbers; roll or draw them in run")
         return start
+
+    def _is_repeatable(self, function: Callable[[Any], Any], value: Any) -> bool:
+        """Every game gets this one value, so chance in it would be drawn once for all of them."""
+        if is_simlab_file(getattr(getattr(function, "__code__", None), "co_filename", "")):
+            return True
+        first, deadline = repr(value), time.monotonic() + _SECONDS_TO_REPEAT
+        for _ in range(_MOST_REPEATS):
+            again = function(self.without_state())
+            if repr(again) != first and fingerprint(again) != fingerprint(value):
+                return False
+            if time.monotonic() > deadline:
+                break
+        return True
 
     def without_state(self) -> Any:
         """A game that knows its rules and players. Reading any of its fields raises."""
@@ -59,8 +77,32 @@ class Setting:
     def worked_out(self, function: Callable[[Any], Any]) -> Any:
         if function not in self._worked_out:
             with unwatched():
-                self._worked_out[function] = function(self.without_state())
+                value = function(self.without_state())
+                if not self._is_repeatable(function, value):
+                    code = function.__code__
+                    raise GameError(
+                        f"{code.co_name} ({code.co_filename}, line {code.co_firstlineno}) is "
+                        "worked out once for all games, but it draws random numbers. Use "
+                        "self.roll and self.draw in run, or give its generator a seed."
+                    )
+            self._worked_out[function] = value
         return self._worked_out[function]
+
+    @cached_property
+    def version(self) -> str:
+        """A hash of the values that the user's functions give before play, if there are any."""
+        fields = self.declared.fields
+        values = {name: self.starts[name] for name in fields if callable(fields[name].start)}
+        for owner, kind in (self.without_state(), worked_out), (self.rules, property):
+            for name in dir(type(owner)):
+                member = inspect.getattr_static(type(owner), name)
+                function = member.fget if isinstance(member, kind) else None
+                if isinstance(function, FunctionType) and is_users_file(
+                    function.__code__.co_filename
+                ):
+                    with suppress(Exception):  # under these rules, nothing may read it
+                        values[f"{kind.__name__} {name}"] = getattr(owner, name)
+        return fingerprint(values) if values else ""
 
 
 setting_of = lru_cache(maxsize=64)(Setting)

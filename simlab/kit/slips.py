@@ -10,7 +10,7 @@ from types import FunctionType
 from typing import Any
 
 from simlab.compiler import source
-from simlab.compiler.dependencies import is_simlab_file
+from simlab.compiler.origins import is_simlab_file
 from simlab.errors import GameError, Place
 from simlab.kit.decisions import Decision
 from simlab.kit.fields import Field

@@ -11,7 +11,8 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simlab.compiler import source
-from simlab.compiler.dependencies import Dependencies, claim, dependencies_of
+from simlab.compiler.dependencies import Dependencies, dependencies_of
+from simlab.compiler.origins import claim
 from simlab.errors import StrategyError
 
 if TYPE_CHECKING:

@@ -6,7 +6,7 @@ from functools import lru_cache
 from types import FrameType
 from typing import Any
 
-from simlab.compiler.dependencies import is_simlab_file, is_users_file
+from simlab.compiler.origins import is_simlab_file, is_users_file
 from simlab.compiler.portable import Series, folded, frozen
 from simlab.kit.declared import declared_by
 

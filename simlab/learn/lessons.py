@@ -6,27 +6,25 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
+from simlab.compiler.dependencies import fingerprint
+from simlab.compiler.origins import simlab_files, version_of
 from simlab.engine.match import Match, Part, Player
 from simlab.kit.description import EXPERT, REPLY, Description
 from simlab.kit.registry import built_in_games
 from simlab.kit.setting import setting_of
 from simlab.learn import shipped
-from simlab.learn.brain import version_of
 from simlab.learn.features import encoding_of
 from simlab.learn.network import Network
 from simlab.learn.training import PUPIL, Lesson, self_play
 
-TRAINING_CODE = "brain", "features", "kernels", "lessons", "network", "training", "vectors"
 _DEFAULT_SEED = 1
 
 
 @cache
 def version() -> str:
     """Changes with all that a learned player's moves depend on, besides the game and the engine."""
-    code = version_of(*TRAINING_CODE)
-    paths = (shipped.path_of(game, n) for game in built_in_games.values() for n in game.players)
-    weights = b"".join(path.read_bytes() for path in paths if path.exists())
-    return hashlib.sha256(code.encode() + weights).hexdigest()[:32]
+    weights = [entry for entry in simlab_files("games") if entry[0].endswith(".npz")]
+    return fingerprint(version_of("learn"), weights)
 
 
 def _shipped_for(game: Description, rules: Any, players: int) -> Network | None:
@@ -44,7 +42,7 @@ def for_expert(
     match = self_play(game, rules, players, given.get("seed", _DEFAULT_SEED), compiled)
     if "training" in given:
         return Lesson(match, given["training"], name=EXPERT)
-    is_ready = not given and game.is_built_in and rules.model_dump() == game.rules().model_dump()
+    is_ready = not given and shipped.is_shipped(game, rules)
     games = 0 if is_ready else given.get("practice")
     parent = _shipped_for(game, rules, players)
     tuning = parent["tuning"].tolist() if parent and "tuning" in parent else ()
@@ -75,7 +73,7 @@ def key_of(lesson: Lesson) -> str:
     def of_part(part: Part) -> Any:
         return part.version, part.strategy and (part.name, part.strategy.compiled)
 
-    return _digest(lesson, of_part, version(), lesson.match.game.version)
+    return _digest(lesson, of_part, version(), lesson.match.game.version, lesson.match.worked_out)
 
 
 def file_name_of(lesson: Lesson) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from simlab.compiler.dependencies import Dependencies
+from simlab.compiler.dependencies import Dependencies, fingerprint
 from simlab.engine.match import Part, Player
 from simlab.engine.runner import Runner
 from simlab.errors import InputError
@@ -52,7 +52,7 @@ class Learner(Learned):
         return _SUMMARIES[self.name]
 
     def dependencies(self) -> Dependencies:
-        return Dependencies(lessons.version(), "", [])
+        return Dependencies(fingerprint(self.name, lessons.version()), "", [])
 
     def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
         if self.network:

@@ -1,9 +1,14 @@
-"""Where weights are kept: with a run's results, and in the cache with unfinished trainings."""
+"""Where weights are kept. The cache may drop them, so a run's folder has all that it needs."""
 
+import json
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from simlab import disk_cache
+from simlab.engine import opened_files
+from simlab.engine.renewing import sources_of
 from simlab.errors import ResultsError
 from simlab.files import write_atomically
 from simlab.learn.lessons import file_name_of, key_of
@@ -12,43 +17,66 @@ from simlab.learn.training import Lesson, is_finished
 from simlab.notices import notify
 
 FOLDER = "networks"
+_UNFINISHED = ".simlab/training"
 
 
 class Shelf:
     def __init__(self, results: Path | None = None, only_reads: bool = False) -> None:
-        self._folder, self._only_reads = results and results / FOLDER, only_reads
+        self._results, self._only_reads = results, only_reads
 
     def find(self, lesson: Lesson) -> Network | None:
         """Its network, or else how far its training has come."""
-        if stored := self._with_the_results(lesson):
+        if stored := self._with_the_results(lesson, FOLDER):
             return stored
-        found, key = lesson.parent if lesson.games == 0 else None, key_of(lesson)
+        found = lesson.parent if lesson.games == 0 else None
         with suppress(ValueError):
-            found = found or from_bytes(disk_cache.read(f"{key}.network") or b"", key)
+            found = found or _unpacked(disk_cache.read(f"{key_of(lesson)}.network") or b"", lesson)
         if found:
             self._store(lesson, found)
-        return found
+        return found or self._with_the_results(lesson, _UNFINISHED)
 
-    def _with_the_results(self, lesson: Lesson) -> Network | None:
-        if self._folder is None or not (path := self._folder / file_name_of(lesson)).exists():
+    def _with_the_results(self, lesson: Lesson, folder: str) -> Network | None:
+        if not self._results:
+            return None
+        if not (path := self._results / folder / file_name_of(lesson)).exists():
             return None
         try:
-            return from_bytes(path.read_bytes(), key_of(lesson))
+            return _unpacked(path.read_bytes(), lesson)
         except (OSError, ValueError) as error:
             problem = "cannot be read" if isinstance(error, OSError) else error
             notify(f"{path} {problem}. That player is trained again, unless a copy is at hand.")
             return None
 
     def keep(self, lesson: Lesson, network: Network) -> None:
-        key = key_of(lesson)
-        disk_cache.write(f"{key}.network", to_bytes(network, key))
+        disk_cache.write(f"{key_of(lesson)}.network", _packed(network, lesson))
         self._store(lesson, network)
 
     def _store(self, lesson: Lesson, network: Network) -> None:
-        if self._folder is None or self._only_reads or not is_finished(network):
+        if not self._results or self._only_reads:
             return
+        name, unfinished = file_name_of(lesson), self._results / _UNFINISHED
+        folder = self._results / FOLDER if is_finished(network) else unfinished
         try:
-            self._folder.mkdir(exist_ok=True)
-            write_atomically(self._folder / file_name_of(lesson), to_bytes(network, key_of(lesson)))
+            folder.mkdir(parents=True, exist_ok=True)
+            write_atomically(folder / name, _packed(network, lesson))
+            if is_finished(network):
+                (unfinished / name).unlink(missing_ok=True)
         except OSError as error:
-            raise ResultsError(f"cannot write to {self._folder}: {error.strerror}") from None
+            raise ResultsError(f"cannot write to {folder}: {error.strerror}") from None
+
+
+def _packed(network: Network, lesson: Lesson) -> bytes:
+    """With the files that the user's code opened while it was trained."""
+    if opened := opened_files.opened_by(sources_of([lesson.match])):
+        network = network | {"opened": np.array(json.dumps(opened))}
+    return to_bytes(network, key_of(lesson))
+
+
+def _unpacked(content: bytes, lesson: Lesson) -> Network:
+    """Raises ValueError, which says why it cannot be used."""
+    network = from_bytes(content, key_of(lesson))
+    opened = json.loads(str(network.pop("opened", [])))
+    if changed := opened_files.changed(opened, sources_of([lesson.match])):
+        raise ValueError(f"is stale: {changed[0]} has changed or moved")
+    opened_files.remember(opened)
+    return network

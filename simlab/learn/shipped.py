@@ -5,8 +5,14 @@ from functools import cache
 from pathlib import Path
 
 from simlab.errors import SimlabError
+from simlab.inputs.models import RuleOptions
 from simlab.kit.description import Description
 from simlab.learn.network import Network, from_bytes
+
+
+def is_shipped(game: Description, rules: RuleOptions) -> bool:
+    """Whether there is an expert for these rules that needs no training."""
+    return game.is_built_in and rules.model_dump() == game.rules().model_dump()
 
 
 def path_of(game: Description, players: int) -> Path:

@@ -16,6 +16,7 @@ from simlab.compiler.portable import fraction
 from simlab.engine import in_python
 from simlab.engine.block import LANES
 from simlab.engine.match import Match, Part, Player
+from simlab.engine.renewing import worked_out_version
 from simlab.engine.runner import Runner, Stopped
 from simlab.errors import GameError, StrategyError
 from simlab.kit import choosing
@@ -63,7 +64,8 @@ def self_play(
     game: Description, rules: Any, players: int, seed: int, compiled: bool = True
 ) -> Match:
     lineup = (Player("pupil", (PUPIL,) * len(game.decisions)),) * players
-    return Match(game, rules, lineup, (0,) * players, seed, rotate=False, compiled=compiled)
+    match = Match(game, rules, lineup, (0,) * players, seed, rotate=False, compiled=compiled)
+    return replace(match, worked_out=worked_out_version(game, rules, players))
 
 
 class Stint(NamedTuple):
@@ -109,6 +111,28 @@ class _Pupil(Learned):
         return self._brain
 
 
+def _with_pupils(match: Match, own: Sequence[Part]) -> Match:
+    """`own` has a part for each decision, to stand wherever one is to be trained."""
+
+    def seated(player: Player) -> Player:
+        pairs = zip(player.parts, own, strict=True)
+        return replace(player, parts=tuple(part if part.strategy else o for part, o in pairs))
+
+    return replace(match, lineup=tuple(map(seated, match.lineup)))
+
+
+def _pupils_of(brain: Brain, name: str) -> list[Part]:
+    decisions = brain.setting.declared.decisions.values()
+    return [Part(name, name, {}, strategy=_Pupil(each, name, brain)) for each in decisions]
+
+
+def with_untrained_pupils(lesson: Lesson) -> Match:
+    """It needs the same code as the training does."""
+    setting = in_python.setting_for(lesson.match)
+    brain = Brain(setting, untrained(setting, encoding_of(setting), 0))
+    return _with_pupils(lesson.match, _pupils_of(brain, lesson.name))
+
+
 class Training:
     def __init__(self, lesson: Lesson, runner: Runner) -> None:
         self._lesson, self._runner = lesson, runner
@@ -126,19 +150,9 @@ class Training:
         self._runner.workshop.forget()  # or it would keep every stint's steps
         self.brain = Brain(self._setting, network, room)
         self.brain.set(trace=self._trace, clip=_CLIP)
-        own = [
-            Part(name, "", {}, strategy=_Pupil(each, name, self.brain))
-            for each in self._setting.declared.decisions.values()
-        ]
-        self._own, self._questions = own, {d: Question(self.brain, d) for d in match.game.decisions}
-        lineup = tuple(
-            replace(
-                player,
-                parts=tuple(p if p.strategy else o for p, o in zip(player.parts, own, strict=True)),
-            )
-            for player in match.lineup
-        )
-        self._match = replace(match, lineup=lineup, seed=self._seed, compiled=True)
+        self._own = _pupils_of(self.brain, name)
+        self._questions = {each: Question(self.brain, each) for each in match.game.decisions}
+        self._match = replace(_with_pupils(match, self._own), seed=self._seed, compiled=True)
 
     def _look_around(self) -> None:
         """A few games at random show the sizes of the features, of the scores and of a game."""

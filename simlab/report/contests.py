@@ -60,6 +60,11 @@ class Entry:
         return np.nan if self.scored else 1 / self.case.players
 
     @property
+    def never_varied(self) -> bool:
+        """Though chance was at work, so that its mean score has no interval."""
+        return self.bounds[1] == math.inf
+
+    @property
     def falls_short(self) -> bool:
         """Whether its whole interval is below a fair share."""
         return self.bounds[1] < self.fair and not self.case.alike
@@ -87,13 +92,13 @@ class Entry:
     def result(self) -> dict[str, str]:
         """As part of a table's row."""
         if self.scored:
-            return {"Mean score": self.figure}
+            return {"Mean score": self.figure + ("\nnever varied" if self.never_varied else "")}
         wins = self.figure + "\nless than fair" * self.falls_short
         return {"Wins": wins, "Fair share": words.percent(self.fair)}
 
     def point(self, **columns: Any) -> dict[str, Any]:
         """As a row of a chart."""
-        low, high = self.bounds
+        low, high = (np.nan, np.nan) if self.never_varied else self.bounds
         return {"value": self.value, "low": low, "high": high, "fair": self.fair} | columns
 
 
@@ -112,7 +117,8 @@ class Contest:
 
     @cached_property
     def best(self) -> list[Entry]:
-        return self.unbeaten()
+        """Of those with an interval, if the leader has one."""
+        return [e for e in self.unbeaten() if self.leader.never_varied or not e.never_varied]
 
     @property
     def names(self) -> str:
@@ -128,12 +134,12 @@ def entries(study: Study) -> list[Entry]:
     """Heroes, the swept players of line-ups, and otherwise all the players at a table."""
     rates, found = study.tables["win_rates"], {}
     keys = list(zip(rates["cell"].tolist(), rates["role"].tolist(), strict=True))
-    for scored in set(map(study.is_scored, study.cases)):
+    for scored in {case.is_scored for case in study.cases}:
         names = _SCORE if scored else _SHARE
         found[scored] = dict(zip(keys, rates[names].to_numpy().tolist(), strict=True))
     every = []
     for case in study.cases:
-        scored = study.is_scored(case)
+        scored = case.is_scored
         for entrant, name, rivals, setting in _contestants(study, case):
             trials = []
             for cell in case.cells:

@@ -70,6 +70,7 @@ def shown(chart: Chart) -> tuple[pd.DataFrame, str]:
     """The rows that fit into a figure, with all their columns; and what that leaves out."""
     rows = chart.rows.assign(**{k: v for k, v in _OPTIONAL.items() if k not in chart.rows})
     rows, kept = rows.dropna(subset="value"), []
+    rows.loc[np.isinf(rows["high"]), ["low", "high"]] = np.nan
     limits = {"bars": ("x", MOST_BARS), "lines": ("series", MOST_SERIES)}
     for noun in "panels", *limits.keys() & {chart.kind}:
         column, most = limits.get(noun, ("panel", MOST_PANELS))

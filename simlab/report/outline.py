@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 from simlab.report import words
 from simlab.report.blocks import MOST_ROWS, Chart, Section, Table
-from simlab.report.sections import fairness, rules, setup, strategies, tournament
+from simlab.report.sections import fairness, rules, seats, setup, strategies, tournament
 from simlab.report.study import Study
 
 _READING = (
@@ -64,7 +64,7 @@ def _general_sections(study: Study) -> Iterator[Section]:
     yield from tournament.sections(study)
     yield from rules.rule_change(study)
     yield from rules.best_choice(study)
-    yield from fairness.seats(study)
+    yield from seats.section(study)
     yield from fairness.character(study)
     yield from fairness.skill(study)
     yield from fairness.measures(study)

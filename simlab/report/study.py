@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from statistics import fmean
 from typing import Any, TypeVar
 
 import pandas as pd
@@ -16,6 +17,7 @@ from simlab.report import words
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
+_NEARLY_AS_EVEN = 0.05
 _TRAINED = {"expert", "reply"}
 _SEED = re.compile(r"\(seed=\d+\)|, seed=\d+|(?<=\()seed=\d+, ")
 
@@ -34,6 +36,11 @@ def is_trained(player: Player) -> bool:
 
 def is_rule_of_thumb(player: Player) -> bool:
     return not (player.budget or player.label.partition("(")[0] == "rollout" or is_trained(player))
+
+
+def _way_of_playing(player: Player) -> Hashable:
+    """In results of format 2, `reply` has the identity of `expert`."""
+    return player.identity, *(part.name == "reply" for part in player.parts)
 
 
 def role_of(cell: Cell, entrant: int) -> str:
@@ -64,6 +71,10 @@ class Case:
         return self.cell.players
 
     @property
+    def is_scored(self) -> bool:
+        return self.cell.is_scored
+
+    @property
     def rotated(self) -> bool:
         return self.cell.fixtures[0].match.rotate
 
@@ -72,7 +83,7 @@ class Case:
         """Whether it is a table of equals."""
         entrants = self.cell.entrants
         retrained = len(set(self.names)) == 1 and all(map(is_trained, entrants))
-        copies = all(len({player.identity for player in c.entrants}) <= 1 for c in self.cells)
+        copies = all(len(set(map(_way_of_playing, c.entrants))) <= 1 for c in self.cells)
         return self.players > 1 and (copies or retrained)
 
     @property
@@ -101,17 +112,6 @@ def common_sense(player: Player, cell: Cell) -> float:
 Sense = Callable[[Player, Cell], float]
 
 
-def by_sense(cases: Iterable[Case], sense: Sense) -> list[tuple[float, list[Case]]]:
-    """In groups, from the most sensible play to the least, with tables of equals first."""
-
-    def rank(case: Case) -> tuple[float, bool]:
-        each = [sense(player, case.cell) for player in case.cell.entrants] or [0]
-        return max(each) if max(each) < 0 else max(min(each), 0), case.alike
-
-    groups = grouped(cases, rank)
-    return [(key[0], groups[key]) for key in sorted(groups, reverse=True)]
-
-
 class Study:
     """Cells that have no games yet are left out."""
 
@@ -126,10 +126,6 @@ class Study:
     def decisions(self) -> list[str]:
         """Their names, in the order of a player's parts."""
         return max((list(cell.game.decisions) for cell in self.plan.cells), key=len)
-
-    def is_scored(self, case: Case) -> bool:
-        """Whether its players are judged by their scores, and not by their wins."""
-        return case.players == 1 or getattr(self.plan.game, "objective", "win") == "score"
 
     @cached_property
     def axes(self) -> list[str]:
@@ -202,6 +198,37 @@ class Study:
             ends = [column for column in numbers if column.endswith(end)]
             means[ends] = groups[ends].agg(how) if ends else means[ends]
         return means.reset_index()
+
+    @cached_property
+    def lopsidedness(self) -> dict[Case, float]:
+        """How far apart a table's players are: in win share, or in score over the widest gap."""
+        rates = self.tables["win_rates"].groupby("cell")[["win_share", "mean_score"]]
+        gaps = (rates.max() - rates.min()).to_dict()
+        widest = max(gaps["mean_score"].values()) or 1
+
+        def gap(cell: Cell) -> float:
+            by_score = gaps["mean_score"][cell.index] / widest
+            return by_score if cell.is_scored else gaps["win_share"][cell.index]
+
+        return {case: 0 if case.alike else fmean(map(gap, case.cells)) for case in self.cases}
+
+    def by_sense(self, cases: Iterable[Case], sense: Sense) -> list[tuple[float, list[Case]]]:
+        """In groups, from those that say most about the game to those that say least.
+
+        Even tables come before lopsided ones, at which skill hides all else. Then comes the most
+        sensible play, and then tables of equals.
+        """
+        levels = {}
+        for case in cases:
+            each = [sense(player, case.cell) for player in case.cell.entrants] or [0]
+            levels[case] = max(each) if max(each) < 0 else max(min(each), 0)
+        sensible = grouped((c for c in levels if levels[c] >= 0), lambda case: case.players)
+        even = set()
+        for own in sensible.values():
+            least = min(self.lopsidedness[case] for case in own)
+            even |= {case for case in own if self.lopsidedness[case] <= least + _NEARLY_AS_EVEN}
+        groups = grouped(levels, lambda case: (case in even, levels[case], case.alike))
+        return [(key[1], groups[key]) for key in sorted(groups, reverse=True)]
 
     def sides(self, rows: pd.DataFrame, value: str, level: Any, risk: float) -> pd.Series:
         """By row, 1 if its value is shown to be above the level, -1 if below, otherwise 0."""

@@ -23,6 +23,18 @@ def points(difference: float, decimals: int = 1) -> str:
     return _signed(f"{100 * difference:.{decimals}f}") + " points"
 
 
+def at_most(bound: float) -> str:
+    """An upper bound, rounded up to two digits."""
+    unit = 10.0 ** (math.floor(math.log10(bound)) - 1) if bound > 0 else 1
+    return number(math.ceil(bound / unit - 1e-9) * unit)
+
+
+def one_in(chance: float) -> str:
+    """1 in 33,000. It is rounded towards the more common."""
+    unit = 10.0 ** max(math.floor(-math.log10(chance)) - 1, 0)
+    return f"1 in {math.floor(1 / chance / unit) * unit:,.0f}"
+
+
 def decimals_for(low: float, high: float) -> int:
     """How many decimals of a percentage an interval supports."""
     width = high - low
@@ -61,7 +73,9 @@ def number(value: float) -> str:
 
 def mean(value: float, low: float, high: float) -> str:
     """A mean with its interval, in as many decimals as that supports: 12.3 (12.1 to 12.5)."""
-    if not 0 < high - low < math.inf:
+    if high == math.inf:
+        return f"{number(value)} (never varied)"
+    if not high > low:
         return number(value)
     decimals = min(max(1 - math.floor(math.log10(high - low)), 0), 2 if abs(value) >= 0.1 else 4)
     middle, first, last = (_signed(f"{each:,.{decimals}f}") for each in (value, low, high))

@@ -9,6 +9,7 @@ from contextlib import suppress
 from queue import Empty, SimpleQueue
 from typing import Any, NamedTuple
 
+from simlab.engine import opened_files
 from simlab.engine.match import Match
 from simlab.errors import InputError, SimlabError
 from simlab.notices import notify
@@ -52,6 +53,7 @@ class Cluster:
         from simlab.run.packing import Packer  # needs the extra
 
         self._packer = Packer()
+        self._usher: Usher | None = None
         self._tasks: dict[int, _Task] = {}
         self._ended: SimpleQueue[int] = SimpleQueue()
         self._threads, self._counted_at = 0, -float("inf")
@@ -131,7 +133,8 @@ class Cluster:
 
     def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
         """Workers compile for themselves: their processors may differ from this one."""
-        Usher(meter).prepare(matches, compiles_all=False)
+        self._usher = self._usher or Usher(meter)
+        self._usher.prepare(matches, compiles_all=False)
         self._count_threads()
         self._heard_at = time.monotonic()
 
@@ -190,7 +193,9 @@ class Cluster:
 
 async def _download(future: Any) -> Played:
     """On the client's own loop, so that it can take as long as the link needs."""
-    return await future
+    played, opened = await future
+    opened_files.remember(opened)
+    return played
 
 
 def _no_connection(address: str, error: BaseException, hung_up: type[Exception]) -> SimlabError:

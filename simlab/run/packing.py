@@ -10,8 +10,8 @@ from typing import Any
 import cloudpickle
 
 from simlab.compiler import source
-from simlab.compiler.dependencies import is_library, is_library_file
-from simlab.engine.compiled import cached_dependencies
+from simlab.compiler.origins import is_library, is_library_file
+from simlab.engine.renewing import sources_of
 from simlab.errors import SimlabError, StrategyError
 from simlab.run.chunks import Work
 
@@ -47,9 +47,7 @@ class Packer:
             try:
                 for module in added.values():
                     cloudpickle.register_pickle_by_value(module)
-                return _dumps(
-                    (_texts(chunks), [chunk.match.game.version for chunk in chunks], chunks)
-                )
+                return _dumps((_texts(chunks), chunks))
             except Exception as error:
                 raise _unsendable(chunks, error) from None
             finally:
@@ -59,14 +57,7 @@ class Packer:
 
 def _texts(chunks: Work) -> list[tuple[str, str]]:
     """Workers compile from the source, and do not have its files."""
-    matches = {id(chunk.match): chunk.match for chunk in chunks}.values()
-    strategies = {
-        part.strategy for match in matches for player in match.lineup for part in player.parts
-    }
-    reached = [match.game.dependencies for match in matches] + [
-        cached_dependencies(strategy) for strategy in strategies if strategy
-    ]
-    files = {file for each in reached for file in each.files}
+    files = sources_of(chunk.match for chunk in chunks)
     return [
         (file, text) for file in files for text in source.texts.get(file) or [source.remember(file)]
     ]

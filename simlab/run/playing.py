@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from simlab.engine.certainty import is_certain
 from simlab.notices import notify
 from simlab.plan import Cell, Outcome, Plan
 from simlab.run import overhearing, recording, stages
@@ -55,11 +56,20 @@ def play_on(pool: Pool, plan: Plan, journal: Journal, meter: Meter) -> list[Outc
         meter.tell("saving", "recorded games")
         _record(schedule, recorded)
     _mention_shortfall([course.cell.index for course in courses if course.falls_short])
-    return [outcome for course in courses for outcome in course.outcomes]
+    outcomes = (outcome for course in courses for outcome in course.outcomes)
+    return [replace(o, by_chance=False) if _is_certain(o) else o for o in outcomes]
+
+
+def _is_certain(outcome: Outcome) -> bool:
+    """Playing as Python is slow, so it is left for matches whose batches all came out alike."""
+    deals, counts = outcome.counts[0], outcome.counts
+    if not np.array_equal(counts * deals[0], counts[:, :1] * deals):
+        return False
+    return is_certain(outcome.fixture.match)
 
 
 def _courses(plan: Plan) -> list[_Course]:
-    keys = iter(keys_of([fixture.match for cell in plan.cells for fixture in cell.fixtures]))
+    keys = iter(keys_of(plan.matches))
     return [
         _Course(
             cell,

@@ -8,12 +8,17 @@ from typing import Any, NamedTuple
 
 from simlab import _version
 from simlab.compiler import source
-from simlab.compiler.dependencies import engine_files
+from simlab.compiler.origins import simlab_files
+from simlab.engine import opened_files
+from simlab.engine.match import Match
+from simlab.engine.opened_files import Opened
+from simlab.engine.renewing import dependencies_in, renew, renew_game, worked_out_version
 from simlab.engine.runner import Runner
 from simlab.errors import SimlabError, StrategyError
 from simlab.kit import registry
 from simlab.run.chunks import Played, play_task
 
+_WORKERS_RUN = "compiler", "engine", "games", "inputs", "kit", "learn", "run"  # simlab's folders
 _runners = threading.local()
 
 
@@ -22,7 +27,7 @@ class Stamp(NamedTuple):
 
     simlab: str
     python: str
-    engine: tuple[tuple[str, str], ...]
+    files: tuple[tuple[str, str], ...]
 
     def __str__(self) -> str:
         return f"simlab {self.simlab} on Python {self.python}"
@@ -30,11 +35,11 @@ class Stamp(NamedTuple):
 
 def stamp() -> Stamp:
     python = f"{sys.version_info.major}.{sys.version_info.minor}"
-    return Stamp(_version.__version__, python, engine_files())
+    return Stamp(_version.__version__, python, simlab_files(*_WORKERS_RUN))
 
 
 def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
-    edited = sorted({name for name, _ in dict(found.engine).items() ^ dict(wanted.engine).items()})
+    edited = sorted({name for name, _ in dict(found.files).items() ^ dict(wanted.files).items()})
     if found[:2] != wanted[:2]:
         difference = f"{found}, but this is {wanted}"
     elif edited:
@@ -48,21 +53,38 @@ def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
     )
 
 
-def play(expected: tuple[Any, ...], packed: bytes) -> Played:
+def play(expected: tuple[Any, ...], packed: bytes) -> tuple[Played, list[Opened]]:
+    """Also gives the files that the user's code has opened here."""
     insist_on(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
     try:
         with registry.collecting():  # a game that arrives here is not for this process to name
-            texts, versions, chunks = pickle.loads(packed)
+            texts, chunks = pickle.loads(packed)
     except ImportError as error:
         raise StrategyError(f"a strategy needs a library that a worker lacks: {error}") from None
     for file, text in texts:
         source.remember(file, text)
-    for chunk, version in zip(chunks, versions, strict=True):
-        if (game := chunk.match.game).is_built_in and game.version != version:
-            raise SimlabError(
-                f"worker on {socket.gethostname()} has other rules for {game.title}. "
-                "Install the same simlab everywhere."
-            )
+    matches, sources = [chunk.match for chunk in chunks], {file for file, _ in texts}
+    if opened_files.watch(sources) or not all(map(_works_out_the_same, matches)):
+        _renew(matches)
     if not hasattr(_runners, "own"):
         _runners.own = Runner()
-    return play_task(_runners.own, chunks)
+    return play_task(_runners.own, chunks), opened_files.opened_by(sources)
+
+
+def _works_out_the_same(match: Match) -> bool:
+    return match.worked_out == worked_out_version(match.game, match.rules, match.players)
+
+
+def _renew(matches: list[Match]) -> None:
+    """A worker outlives runs, and may remember data that has been edited since."""
+    vars(_runners).clear()
+    for dependencies in dependencies_in(matches):
+        renew(dependencies)
+    for match in matches:
+        renew_game(match.game)
+        if not _works_out_the_same(match):
+            raise SimlabError(
+                f"worker on {socket.gethostname()} gets other worked_out values or starts for "
+                f"{match.game.title}. Give it the same data files, or read them at the top of "
+                "the game's file, so that they travel with it."
+            )

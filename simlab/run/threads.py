@@ -38,7 +38,7 @@ class Threads:
         return _TASKS_PER_WORKER * self._workers
 
     def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
-        self._usher = Usher(meter)
+        self._usher = self._usher or Usher(meter)
         self._usher.prepare(matches)
 
     def submit(self, number: int, chunks: Work) -> None:

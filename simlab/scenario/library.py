@@ -3,6 +3,7 @@
 import copy
 from typing import Any
 
+from simlab.engine.renewing import renew, renew_game
 from simlab.inputs.names import match, normalise, one_of
 from simlab.inputs.problems import invalid
 from simlab.kit import registry
@@ -35,6 +36,7 @@ def find_game(name: Any, plugged_in: Definitions) -> Description:
 class Library:
     def __init__(self, game: Description, plugged_in: Definitions | None = None) -> None:
         self.game, self.plugged_in = game, plugged_in or Definitions()
+        renew_game(game)
         own = [*registry.defined.strategies, *self.plugged_in.strategies]
         self._by_decision = {
             decision: self.built_in(decision) | {s.name: s for s in own if self.suits(s, decision)}
@@ -62,7 +64,8 @@ class Library:
     def version(self, strategy: Strategy) -> str:
         if strategy not in self._versions:
             strategy.refuse_if_wrapped()
-            self._versions[strategy] = strategy.dependencies().fingerprint
+            renew(dependencies := strategy.dependencies())
+            self._versions[strategy] = dependencies.fingerprint
         return self._versions[strategy]
 
     def spelling(self, key: str) -> str:

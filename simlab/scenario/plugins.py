@@ -13,7 +13,8 @@ from types import CodeType, ModuleType
 from typing import Any
 
 from simlab.compiler import source
-from simlab.compiler.dependencies import fingerprint, is_library_file, is_simlab_file
+from simlab.compiler.dependencies import fingerprint
+from simlab.compiler.origins import is_library_file, is_simlab_file
 from simlab.errors import InputError, SimlabError
 from simlab.inputs.problems import Problem, Problems, invalid, under
 from simlab.kit.declared import name_of

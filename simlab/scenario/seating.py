@@ -11,6 +11,7 @@ from itertools import combinations_with_replacement, product
 from typing import Any
 
 from simlab.engine.match import Match, Player
+from simlab.engine.renewing import worked_out_version
 from simlab.kit.description import Description
 from simlab.plan import Fixture, Seating
 from simlab.scenario.settings import Settings
@@ -36,9 +37,10 @@ def fixtures_of(
     # Without decisions, all seatings are the same.
     rotate, seed = settings.rotate_seats and bool(game.decisions), settings.seed
     deals = -(-settings.games_wanted // (players if rotate else 1))
+    version = worked_out_version(game, rules, players)
 
     def match(lineup: tuple[Player, ...], roles: tuple[int, ...], seed: int = seed) -> Match:
-        return Match(game, rules, lineup, roles, seed, rotate, settings.balance, compiled)
+        return Match(game, rules, lineup, roles, seed, rotate, settings.balance, compiled, version)
 
     def by_label(lineup: tuple[Player, ...], deals: int, weight: float, seed: int) -> Fixture:
         labels = tuple(dict.fromkeys(player.label for player in lineup))

@@ -110,6 +110,21 @@ class Folder:
         path = self.path / MANIFEST
         return _manifest_if_whole(path.read_bytes(), path) if path.is_file() else None
 
+    def refuse_another_scenario(self, scenario: Path) -> None:
+        """For `reports/<stem>`, which two scenarios of one name would share without being asked."""
+        if not (last := self.last_run()):
+            return
+        # Earlier formats have only the path as it was typed, beside `reports`.
+        typed, relative = last["source"], last.get("source_from_here")
+        places = [self.path / relative] if relative else [self.path.parents[1] / (typed or "")]
+        places += [Path(typed)] if typed and Path(typed).is_absolute() else []
+        if scenario.expanduser().resolve() not in (place.resolve() for place in places):
+            raise ResultsError(
+                f"{self.path} holds the results of {typed or 'a script'}, which {scenario} would "
+                f"replace. Choose another folder with --out DIR, or replace them with --out "
+                f"{self.path}."
+            )
+
     def refuse_to_overwrite(self, names: list[str]) -> None:
         own = set(self.written()) | ({REPORT} if self.has_own_report() else set())
         for name in names:

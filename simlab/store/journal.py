@@ -3,9 +3,11 @@
 import contextlib
 import re
 import time
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
 
+from simlab.engine import opened_files
+from simlab.engine.opened_files import Opened
 from simlab.errors import SimlabError
 from simlab.files import write_atomically
 from simlab.notices import notify
@@ -24,8 +26,9 @@ _SPARE_BYTES = 512 << 20  # of work that this run has no use for; the oldest goe
 class SavedJournal(Journal):
     """Segments by key. They may overlap: any that fit together can be used."""
 
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, sources: Collection[str] = ()) -> None:
+        self._folder, self._sources = folder, sources  # the files of the user's code
+        self._opened: set[Opened] = set()  # by that code, in the games that were read
         self._segments: dict[str, dict[tuple[int, int], Segment]] = {}  # the oldest key first
         self._used: set[str] = set()
         self._unsaved: list[Segment] = []
@@ -45,15 +48,17 @@ class SavedJournal(Journal):
     def _read_file(self, path: Path) -> bool:
         """False if it has gone."""
         try:
-            segments = segment_file.decode(path.read_bytes())
+            content = segment_file.decode(path.read_bytes())
         except FileNotFoundError:
             return False
         except OSError:
-            segments = None
-        if segments is None:
+            content = None
+        if content is None:
             notify(f"{path} is damaged. The games that it held have to be played again.")
             self._untidy = True
-        for segment in segments or ():
+        segments, opened = content or ([], [])
+        self._opened.update(opened)
+        for segment in segments:
             self._segments[segment.key] = self._segments.pop(segment.key, {})  # now the newest
             self._hold(segment)
         return True
@@ -65,6 +70,19 @@ class SavedJournal(Journal):
     def erase(self) -> None:
         for path in self._listing():
             path.unlink()
+        self._segments.clear()
+        self._files.clear()
+
+    def drop_if_stale(self) -> None:
+        """Games are not used again once a file that they read has changed."""
+        if changed := opened_files.changed(self._opened, self._sources):
+            notify(f"{changed[0]} has changed or moved since the last run. All is played anew.")
+            self.erase()
+        else:
+            opened_files.remember(self._opened)
+
+    def opened(self) -> list[Opened]:
+        return opened_files.opened_by(self._sources)
 
     def within(self, key: str, first: int, end: int) -> list[Segment]:
         self._used.add(key)
@@ -148,7 +166,7 @@ class SavedJournal(Journal):
             number = int(self._files[-1].stem) + 1 if self._files else 0
             path = self._folder / f"{number:012}.segments"
             with writing_to(self._folder):
-                write_atomically(path, segment_file.encode(batch))
+                write_atomically(path, segment_file.encode(batch, self.opened()))
             self._files.append(path)
 
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import Any
 
 from simlab._version import __version__
-from simlab.compiler.dependencies import engine_version
+from simlab.compiler.origins import engine_version
 from simlab.errors import ResultsError
 from simlab.plan import Outcome, Plan
 
@@ -41,6 +41,7 @@ def describe(plan: Plan, folder: Path | None = None) -> Manifest:
         "seed": plan.seed,
         "scenario": plan.document,
         "source": plan.source and str(plan.source),
+        "source_from_here": plan.source and _relative(plan.source.expanduser(), folder),
         "plugins": [str(path.resolve()) for path in plan.plugins],
         "plugins_from_here": [_relative(path, folder) for path in plan.plugins],
         "versions": dict(_versions()),

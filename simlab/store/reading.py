@@ -7,7 +7,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
-from simlab.compiler.dependencies import engine_version
+from simlab.compiler.origins import engine_version
+from simlab.engine import opened_files
+from simlab.engine.renewing import sources_of
 from simlab.errors import InputError, ResultsError
 from simlab.notices import notify
 from simlab.plan import Outcome, Plan
@@ -68,19 +70,20 @@ def runnable_plan(path: Path | str) -> Plan:
         plan = read_plan(document, compiled=stored.cells[0].fixtures[0].match.compiled)
     except InputError as error:
         raise ResultsError(f"the scenario of {path} cannot be read again: {error}") from None
-    if _keys(plan) != _keys(stored):
+    if keys_of(plan.matches) != keys_of(stored.matches):
         now = manifests.describe(plan)["strategies"]
         changed = [name for name, was in manifest["strategies"].items() if now.get(name) != was]
-        what = f"strategy {', '.join(changed)}" if changed else "the game or the scenario"
+        what = f"strategy {', '.join(changed)}" if changed else "the game, its data or the scenario"
         raise ResultsError(
             f"{what} has changed since {path} was run, so the games would not be the same. "
             "Run the sweep again."
         )
+    if edited := opened_files.changed(manifest.get("opened", ()), sources_of(plan.matches)):
+        raise ResultsError(
+            f"{edited[0]} has changed or moved since {path} was run, so the games would not be "
+            "the same. Run the sweep again."
+        )
     return replace(plan, name=stored.name, source=stored.source)
-
-
-def _keys(plan: Plan) -> list[str]:
-    return keys_of([fixture.match for cell in plan.cells for fixture in cell.fixtures])
 
 
 def _read(path: Path) -> bytes | None:
@@ -183,7 +186,7 @@ def _partial_results(folder: Folder, plan: Plan, manifest: Manifest) -> StoredRu
 
 def _outcomes_so_far(plan: Plan, journal: SavedJournal) -> list[Outcome]:
     """Each fixture up to its first missing deal, for the cells that have begun all main ones."""
-    keys = iter(_keys(plan))
+    keys = iter(keys_of(plan.matches))
     outcomes: list[Outcome] = []
     for cell in plan.cells:
         own = []

@@ -8,23 +8,25 @@ from functools import cache
 import numpy as np
 import pyarrow as pa
 
+from simlab.engine.opened_files import Opened
 from simlab.run.chunks import Segment
 
 _SALT = b"simlab segments 1"  # another layout must fail the checksum
 _DIGEST_SIZE = hashlib.sha256().digest_size
 
 
-def encode(segments: list[Segment]) -> bytes:
+def encode(segments: list[Segment], opened: list[Opened]) -> bytes:
+    """`opened` are the files that the games may have read."""
     arrays = b"".join([segment.data.tobytes() for segment in segments])
     index = [
         (key, first, end, _spelt(data.dtype), data.shape) for key, first, end, data in segments
     ]
-    heading = json.dumps({"size": len(arrays), "segments": index}).encode()
+    heading = json.dumps({"size": len(arrays), "segments": index, "opened": opened}).encode()
     content = heading + b"\n" + pa.compress(arrays, "zstd", asbytes=True)
     return hashlib.sha256(_SALT + content).digest() + content
 
 
-def decode(stored: bytes) -> list[Segment] | None:
+def decode(stored: bytes) -> tuple[list[Segment], list[Opened]] | None:
     """None if the file is damaged."""
     digest, content = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
     if hashlib.sha256(_SALT + content).digest() != digest:
@@ -38,7 +40,7 @@ def decode(stored: bytes) -> list[Segment] | None:
         data = np.frombuffer(arrays, dtype, math.prod(shape), offset).reshape(shape)
         segments.append(Segment(key, first, end, data))
         offset += data.nbytes
-    return segments
+    return segments, [Opened(*each) for each in heading.get("opened", ())]
 
 
 @cache

@@ -8,6 +8,7 @@ from pathlib import Path
 import filelock
 import pandas as pd
 
+from simlab.engine.renewing import sources_of
 from simlab.errors import ResultsError
 from simlab.files import TEMPORARY_SUFFIX, sync_folder, write_atomically
 from simlab.notices import notify
@@ -81,7 +82,7 @@ class Store:
                 path.unlink()
 
     def begin(self, plan: Plan, manifest: Manifest, fresh: bool) -> SavedJournal:
-        journal = SavedJournal(self.folder.journal)
+        journal = SavedJournal(self.folder.journal, sources_of(plan.matches))
         self._plan = plan_file.encode(plan)
         sealed = manifests.encode(manifest | {"plan": checksum(self._plan)})
         if not fresh and (last := self._last_run) and last["engine"] != manifest["engine"]:
@@ -94,6 +95,7 @@ class Store:
                 journal.erase()
             else:
                 journal.read()
+                journal.drop_if_stale()
             write_atomically(self.folder.unfinished, self._plan + b"\n" + sealed)
         return journal
 

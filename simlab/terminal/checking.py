@@ -2,8 +2,10 @@
 
 import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.engine.audit import at_the_extremes, audit
+from simlab.engine.in_python import setting_for
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
+from simlab.engine.sampling import piles_drawn_from
 from simlab.engine.table import NotInLanes
 from simlab.kit.description import REPLY
 from simlab.learn.network import Network
@@ -15,6 +17,7 @@ from simlab.report.words import columns
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import SEATINGS
 from simlab.scenario.choices import as_typed
+from simlab.telling import pile_in_words
 
 _MOST_ROWS = 40
 _IN_LANES = "runs in lanes"
@@ -29,7 +32,7 @@ def check_code(plan: Plan, progress: Listener) -> list[str]:
     verdicts: dict[tuple[str, str], str] = {}
     to_train: list[str] = []
     plan = taught(plan, lambda lessons: [_stand_in(each, runner, to_train) for each in lessons])
-    matches = [fixture.match for cell in plan.cells for fixture in cell.fixtures]
+    matches = plan.matches
     for match in at_the_extremes(matches, anew=True):
         audit(runner, match, again=True)
     for match in matches:
@@ -47,7 +50,18 @@ def check_code(plan: Plan, progress: Listener) -> list[str]:
     ]
     more = len(to_train) - _MOST_ROWS
     to_train[_MOST_ROWS:] = [f"  and {more:,} more"] * (more > 0)
-    return [*columns(rows), "", *["To be trained first:", *to_train, ""] * bool(to_train)]
+    return [
+        *columns(rows),
+        "",
+        *_piles(matches[0]),
+        *["To be trained first:", *to_train, ""] * bool(to_train),
+    ]
+
+
+def _piles(match: Match) -> list[str]:
+    piles = {} if match.game.is_built_in else piles_drawn_from(setting_for(match))
+    lines = [f"The pile {name} holds {pile_in_words(cards)}." for name, cards in piles.items()]
+    return [*lines, ""] if lines else []
 
 
 def _stand_in(lesson: Lesson, runner: Runner, to_train: list[str]) -> Network:
@@ -76,8 +90,7 @@ def _verdict(runner: Runner, match: Match, decision: str = "", part: Part | None
             runner.workshop.strategy(game, decision, part)
     except NotInLanes as obstacle:
         return str(obstacle).split(" ", 2)[2]
-    note = runner.workshop.notes.get(part.runnable if part else match.game.code)
-    return note.split(" ", 2)[2] if note else _IN_LANES
+    return _IN_LANES
 
 
 def describe_plan(plan: Plan, code: list[str]) -> list[str]:

@@ -182,7 +182,9 @@ class _Follower:
             position = self._game.extras.position().position_of(game, self._seat)  # type: ignore[misc]
             question = replace(read_question(self._position()), position=position)
             self._advice = found = advice_on(question, self._talk.runner, _EFFORT)
-            self._talk.say([found.verdict, *found.remarks])
+            is_open = found.moves["contender"].sum() > 1
+            ok = [f'"ok" stands for: {found.moves["move"].iloc[0]}.'] if is_open else []
+            self._talk.say([found.verdict, *ok, *found.remarks])
         elif waiting.explanation:
             self._talk.say([waiting.explanation])
         self._advised_on = waiting.position if waiting else None

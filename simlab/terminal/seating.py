@@ -12,6 +12,7 @@ from simlab.inputs import values
 from simlab.inputs.names import quote
 from simlab.inputs.problems import Invalid, invalid, under
 from simlab.kit.description import EXPERT
+from simlab.learn.shipped import is_shipped
 from simlab.report.words import count
 from simlab.scenario.axes import put_rule, split_path
 from simlab.scenario.document import Document, plain
@@ -68,7 +69,7 @@ def _read(
     library = Library(game, plugged_in)
     named = [under("--against", read_player, r, library, rules) for r in rivals or [EXPERT]]
     # A hint must not start a training that the rivals do not need.
-    is_at_hand = game.is_built_in and rules == game.rules()
+    is_at_hand = is_shipped(game, rules)
     lineup = named * (size - 1) if len(named) == 1 else list(named)
     lineup.insert(mine, read_player(EXPERT, library, rules) if is_at_hand else named[0])
     number = under("--seed", values.whole, seed or secrets.randbelow(10**6), 0, 2**64 - 1)

@@ -76,7 +76,7 @@ def rounds(deals, seeds):
 
 def paired_difference(deals, seeds):
     pairs = [(seed, seeds + seed) for seed in range(seeds)]
-    gaps = differences(tables("two", deals, seeds)["batches"], pairs)
+    gaps = differences(tables("two", deals, seeds), pairs)
     return covered(gaps, GREEDY_AGAINST_RANDOM - GREEDY_AGAINST_PROPORTIONAL)
 
 

@@ -4,9 +4,11 @@ import itertools
 import warnings
 
 import numpy as np
+import pytest
 
 from simlab.compiler import memory, programs
 from simlab.compiler.dependencies import dependencies_of
+from simlab.compiler.values import Refusal
 from simlab.engine.block import LANES, allocate
 from simlab.engine.compiled import ENTRY
 
@@ -71,7 +73,6 @@ def in_lanes(function, lanes=range(LANES)):
         program = programs.load(source, {}.get)
         data = program.pack({}.get)
         if not (number := ENTRY(program.address)(block.ctypes.data, data.address, 0)):
-            in_lanes.notes = program.notes
             counts, found = _COUNT.within(block), _FOUND.within(block)
             return [found[: counts[lane], lane].tolist() for lane in lanes]
         if (check := program.checks[number - 1]).guess is None:
@@ -79,7 +80,7 @@ def in_lanes(function, lanes=range(LANES)):
         programs.widen(program, check, block, source, {}.get)
 
 
-def assert_agrees(function, digits=None, calls_python=False):
+def assert_agrees(function, digits=None):
     """Where Python raises, compiled code has to stop."""
     expected = in_python(function)
     good = [lane for lane, result in enumerate(expected) if isinstance(result, list)]
@@ -88,7 +89,6 @@ def assert_agrees(function, digits=None, calls_python=False):
         np.testing.assert_allclose(
             found, expected[lane], tolerance, tolerance, err_msg=f"for {CASES[lane]}"
         )
-    assert not good or calls_python == ("in Python" in in_lanes.notes), in_lanes.notes
     for lane in set(range(LANES)) - set(good):
         try:
             found = in_lanes(function, [lane])
@@ -96,6 +96,14 @@ def assert_agrees(function, digits=None, calls_python=False):
             continue
         raise AssertionError(f"{CASES[lane]} gives {found}, but Python has {expected[lane]!r}")
     return len(good)
+
+
+def refusal_of(function):
+    """The compiler must leave it to Python, and not call it a mistake."""
+    with pytest.raises(Refusal) as caught:
+        in_lanes(function)
+    assert not caught.value.is_mistake
+    return caught.value
 
 
 def name_of(function):

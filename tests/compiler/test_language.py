@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 from simlab.compiler.values import Refusal
-from tests.compiler.lanes import CASES, Stop, assert_agrees, in_lanes, name_of
+from tests.compiler.lanes import Stop, assert_agrees, in_lanes, name_of, refusal_of
 
 Card = namedtuple("Card", "suit rank")
 DECK = [Card(suit, rank) for suit in range(4) for rank in range(4)]
@@ -286,7 +286,7 @@ def raises_again(a, b, c):
     ids=name_of,
 )
 def test_what_lanes_would_get_wrong_is_left_to_python(function):
-    assert assert_agrees(function, calls_python=True) == len(CASES)
+    assert refusal_of(function).place[0] == __file__
 
 
 def counter():

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from tests.compiler.lanes import CASES, Stop, assert_agrees, in_lanes, name_of
+from tests.compiler.lanes import Stop, assert_agrees, in_lanes, name_of, refusal_of
 
 RANDOM = np.random.default_rng(1)
 SMALL = np.array([0.5, 2.0, -3.0])
@@ -183,9 +183,8 @@ def half_into_what_may_be_ints(a, b, c):
     ],
 )
 def test_what_numpy_could_do_otherwise_is_left_to_python(function, reason):
-    assert assert_agrees(function, calls_python=True) == len(CASES)
-    [(found, place)] = in_lanes.notes["in Python"].values()
-    assert re.search(reason, found) and place[0] == __file__
+    refusal = refusal_of(function)
+    assert re.search(reason, str(refusal)) and refusal.place[0] == __file__
 
 
 def test_where_int64_would_wrap_the_code_stops():

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from tests.compiler.lanes import assert_agrees, name_of
+from tests.compiler.lanes import assert_agrees, name_of, refusal_of
 
 
 def ints(a, b, c):
@@ -70,4 +70,4 @@ def test_it_stays_in_lanes(function):
 
 @pytest.mark.parametrize("function", LEFT_TO_PYTHON, ids=name_of)
 def test_the_rest_is_left_to_python(function):
-    assert assert_agrees(function, calls_python=True)
+    assert refusal_of(function).place[0] == __file__

@@ -9,7 +9,7 @@ import pytest
 import simlab
 from simlab.analysis.tables import build_tables
 from simlab.report.contests import contests, entries, standings
-from simlab.report.sections.fairness import unequal_seats
+from simlab.report.sections.seats import unequal_seats
 from simlab.report.study import grouped
 from simlab.run import play
 from simlab.scenario import read_plan

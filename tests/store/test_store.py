@@ -34,7 +34,7 @@ def test_a_folder_holds_plain_parquet_and_a_manifest(tmp_path):
         path = tmp_path / f"{name}.parquet"
         pd.testing.assert_frame_equal(pd.read_parquet(path), table)
         assert manifest["tables"][name] == hashlib.sha256(path.read_bytes()).hexdigest()
-    assert (manifest["format"], manifest["seed"], manifest["games"]) == (2, 3, 12000)
+    assert (manifest["format"], manifest["seed"], manifest["games"]) == (3, 3, 12000)
     assert manifest["versions"]["pandas"] == pd.__version__
     assert set(manifest["strategies"]) == {"greedy", "random"}
     same_tables(simlab.sweep(manifest["scenario"]), results)
@@ -171,7 +171,7 @@ def test_a_damaged_file_is_named_and_restored_without_playing(tmp_path, name, ha
 def test_a_newer_format_is_neither_read_nor_overwritten(tmp_path):
     store(DUEL, tmp_path)
     path = tmp_path / "manifest.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 3, "simlab": "9.0"}))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 4, "simlab": "9.0"}))
     before = contents(tmp_path)
     for attempt in (simlab.load, lambda out: store(DUEL, out, fresh=True)):
         with pytest.raises(simlab.ResultsError, match=r"format 3, from simlab 9\.0.*upgrade"):
@@ -195,7 +195,7 @@ def test_a_reader_sees_one_whole_set_while_runs_replace_it(tmp_path):
 
 def test_nor_is_a_newer_versions_unfinished_run(tmp_path):
     (tmp_path / ".simlab").mkdir()
-    (tmp_path / ".simlab" / "unfinished").write_text('{}\n{"format": 3, "simlab": "9.0"}')
+    (tmp_path / ".simlab" / "unfinished").write_text('{}\n{"format": 4, "simlab": "9.0"}')
     for attempt in (simlab.load, lambda out: store(DUEL, out)):
         with pytest.raises(simlab.ResultsError, match="format 3"):
             attempt(tmp_path)

@@ -39,6 +39,7 @@ class Payoffs:
     games: np.ndarray
     deals: np.ndarray
     games_played: np.ndarray  # by entry, not weighted
+    by_chance: bool = True
 
     @cached_property
     def strategy(self) -> np.ndarray:
@@ -74,7 +75,10 @@ class Payoffs:
         return self.scores if self.scored else self.wins
 
     def shares(self) -> Shares:
-        return Shares.of(self.sums / self.copies[:, None], self.games, self.deals)
+        # What equals take from each other in a zero-sum game is exactly nothing.
+        by_chance = self.by_chance & (self.mixed | self.sums.any(axis=-1))
+        sums = self.sums / self.copies[:, None]
+        return Shares.of(sums, self.games, self.deals, self.scored, by_chance)
 
     def estimate(self, comparisons: np.ndarray | int = 1) -> Estimate:
         """The payoffs, per player."""
@@ -82,7 +86,7 @@ class Payoffs:
             return self.win_shares(comparisons)
         means = self.shares()
         margin = critical_value(means.lanes, comparisons) * np.sqrt(sum_of_squares(means.errors))
-        margin = np.where(means.lanes > 1, margin, np.nan)
+        margin = np.where(means.lanes > 1, np.where(means.is_unbounded, np.inf, margin), np.nan)
         return Estimate(means.value, means.value - margin, means.value + margin)
 
     def win_shares(self, comparisons: np.ndarray | int = 1) -> Estimate:
@@ -122,4 +126,5 @@ def payoffs_of(pool: PooledSums) -> Payoffs:
     *sums, played = np.stack([np.sum(orders[entry], 0) for entry in entries], 1)
     wins, scores, games, deals = sums
     counted = played.sum(-1).astype(int)
-    return Payoffs(labels, pool.players, entries, scored, wins, scores, games, deals, counted)
+    figures = wins, scores, games, deals, counted
+    return Payoffs(labels, pool.players, entries, scored, *figures, bool(pool.by_chance[0]))

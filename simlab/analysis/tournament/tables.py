@@ -63,7 +63,8 @@ def _rankings(pool: PooledSums, payoffs: Payoffs, by_strategy: Columns) -> Colum
     if payoffs.scored:
         figures |= role_means(pool, "role_score").columns("mean_score", "score")
         sums, ranked_by = pool.lanes("role_score")[0], "mean_score"
-    shares = Shares.of(sums, pool.lanes("role_seats")[0], pool.lanes("role_deals")[0])
+    seats, deals = pool.lanes("role_seats")[0], pool.lanes("role_deals")[0]
+    shares = Shares.of(sums, seats, deals, payoffs.scored, payoffs.by_chance)
     played = [payoffs.labels.index(label) for label in pool.labels]
     columns = {
         "strategy": pool.strategies[0],
@@ -155,7 +156,8 @@ def _solution(payoffs: Payoffs, tails: float) -> tuple[Columns, Columns]:
 def _lane_weights(payoffs: Payoffs) -> np.ndarray:
     """First the lanes as they are, then resampled. Line-ups may share deals, and so a draw."""
     weights = np.ones((1, LANES))
-    if np.count_nonzero(payoffs.deals, axis=-1).min() < _FEWEST_LANES:
+    are_few = np.count_nonzero(payoffs.deals, axis=-1).min() < _FEWEST_LANES
+    if are_few or payoffs.shares().is_unbounded.any():
         return weights
     used = payoffs.deals.any(0)
     # Drawing one lane fewer than there are makes the resampled variance unbiased.

@@ -9,7 +9,13 @@ from simlab.kit.description import Extras, build_in, imported
 
 COLOURS = YELLOW, GREEN, RED, BLUE, PINK = 0, 1, 2, 3, 4
 play, pick, lock = Fashion.play, Fashion.pick, Fashion.lock
-_extras = Extras("robust", counted.Counted, counted.facts, **imported(__name__, "reversal"))
+_extras = Extras(
+    "robust",
+    counted.Counted,
+    counted.facts,
+    has_fixed_length=True,
+    **imported(__name__, "reversal"),
+)
 build_in(Fashion, round_name="month", extras=_extras)
 
 __all__ = [

@@ -1,6 +1,5 @@
 """A Fashion position as a player types it, and its moves in words."""
 
-import itertools
 from dataclasses import replace
 from typing import Annotated, Any
 
@@ -9,7 +8,7 @@ import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
-from simlab.engine.trials import UNSCRIPTED, Move, PositionTrials
+from simlab.engine.trials import UNSCRIPTED, Columns, Move
 from simlab.games.fashion import pasts
 from simlab.games.fashion.options import (
     COLOUR_NAMES,
@@ -26,6 +25,7 @@ from simlab.inputs.problems import invalid
 from simlab.report import words
 
 OTHER_RIVALS = "casual", "robust"
+WATCHED = "points_this_month", "colour"
 _MOST_POINTS = 2 * MOST_AWARD * MOST_MONTHS
 _Months = Annotated[dict[int, int] | None, reads(readers.by_seat, values.whole, 1, MOST_MONTHS)]
 _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
@@ -201,34 +201,46 @@ def remarks(
     return moves, [f"{'Lock now' if lock['contender'] else 'Do not lock yet'}: {figures}."]
 
 
-def reason(position: Position, move: Move, trials: PositionTrials) -> str:
-    card, rules, mover = move[0], position.rules, position.mover
+def observe(position: Position, ends: Columns) -> Columns:
+    """For each play-out, by colour: its points from this month, and whether a rival has it."""
+    rivals = np.delete(ends["colour"], position.mover, axis=0)
+    return {
+        "gains": ends["points_this_month"] - np.reshape(position.points, (-1, 1, 1)),
+        "taken": np.array([(rivals == colour).any(axis=0) for colour in range(COLOURS)]),
+    }
+
+
+def reason(position: Position, rules: Rules, seen: dict[Move, Columns]) -> str:
+    """`seen` has the means of `observe` for each move, the best move first."""
+    card, locked, _ = best = next(iter(seen))
     clauses = []
-    if card != UNSCRIPTED:
-        row = *position.row, card
-        rests = itertools.product(range(COLOURS), repeat=ROW - len(row))
-        gains = np.mean([pasts.awards(row + rest, rules) for rest in rests], axis=0)
-        mine = position.colour[mover] if move[1] == UNSCRIPTED else move[1]
-        named = dict.fromkeys(
-            [*np.argsort(-gains, kind="stable")[:2].tolist(), *{mine} - {NO_COLOUR}]
-        )
-        listed = words.listing(
-            f"{'your ' * (c == mine)}{COLOUR_NAMES[c]} {words.number(round(gains[c], 1))}"
-            for c in named
-            if gains[c] or c == mine
-        )
-        verb = "gives" if len(row) == ROW else "should give"
-        clauses.append(f"after {COLOUR_NAMES[card]}, this month {verb} {listed or 'nothing'}")
+    if card == UNSCRIPTED:
+        held = "your last card is" if position.hand[locked] else "you hold none of"
+        points = words.count(position.points[locked], "point")
+        clauses.append(f"{COLOUR_NAMES[locked]} has {points}, and {held} that colour")
     else:
-        held = "your last card is" if position.hand[move[1]] else "you hold none of"
-        points = words.count(position.points[move[1]], "point")
-        clauses.append(f"{COLOUR_NAMES[move[1]]} has {points}, and {held} that colour")
-    rivals = [s for s, held in enumerate(position.colour) if held == NO_COLOUR and s != mover]
-    if rivals:
-        games = 2048 if trials.table else 64
-        taken = np.bincount(trials.ends(position, move, games, "colour")[rivals].ravel())
-        share = words.rough(taken.max() / games)
-        clauses.append(
-            f"a rival goes on to lock {COLOUR_NAMES[taken.argmax()]} in {share} of games"
-        )
+        clauses.append(_this_month(position, best, seen[best]["gains"]))
+    if NO_COLOUR in np.delete(position.colour, position.mover):
+        waits, locks = ([move for move in seen if move[2] == answer] for answer in (0, 1))
+        if waits:
+            clauses.insert(0, f"if you wait, {_risk(locks[0][1], seen[waits[0]])}")
+        else:
+            free = [colour for colour in range(COLOURS) if colour not in position.colour]
+            clauses.append(_risk(max(free, key=seen[best]["taken"].__getitem__), seen[best]))
     return f"Why: {'; '.join(clauses)}."
+
+
+def _risk(colour: int, seen: Columns) -> str:
+    return f"a rival takes {COLOUR_NAMES[colour]} in {words.rough(seen['taken'][colour])} of games"
+
+
+def _this_month(position: Position, move: Move, gains: np.ndarray) -> str:
+    mine = position.colour[position.mover] if move[1] == UNSCRIPTED else move[1]
+    named = dict.fromkeys([*np.argsort(-gains, kind="stable")[:2].tolist(), *{mine} - {NO_COLOUR}])
+    listed = words.listing(
+        f"{'your ' if c == mine else ''}{COLOUR_NAMES[c]} {words.number(round(gains[c], 1))}"
+        for c in named
+        if gains[c] or c == mine
+    )
+    on_average = "" if len(position.row) == ROW - 1 else " on average"
+    return f"after {COLOUR_NAMES[move[0]]}, this month gives {listed or 'nothing'}{on_average}"

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from simlab.engine.trials import UNSCRIPTED, FromPosition, Move
 from simlab.games.fashion.options import COLOUR_NAMES, MOST_MONTHS, NO_COLOUR, ROW, Rules
 from simlab.games.fashion.rules import Fashion
+from simlab.kit import hidden
 
 Numbers = tuple[int, ...]
 COLOURS = len(COLOUR_NAMES)
@@ -67,6 +68,7 @@ class Resumed(Fashion, FromPosition):
     """The month in hand starts again, and passes over the cards that are in its row already."""
 
     TABLE = _HISTORY + 2 * MOST_MONTHS, ROW
+    points_this_month = hidden([0] * COLOURS)  # as they stand once it has been scored
 
     def run(self) -> None:
         given = self._given
@@ -87,6 +89,8 @@ class Resumed(Fashion, FromPosition):
                 self.hand[seat][super().draw(self.deck)] += 1
         for month in range(played + 1, self.rules.months + 1):
             self.play_month(month)
+            if month == played + 1:
+                self.points_this_month = self.points
         for seat in self.seats:
             self.score[seat] = self.final_score(seat)
 

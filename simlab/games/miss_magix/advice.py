@@ -7,7 +7,7 @@ import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
-from simlab.engine.trials import Move, PositionTrials
+from simlab.engine.trials import Columns, Move
 from simlab.errors import InputError
 from simlab.games.miss_magix import equilibrium
 from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, MOST_ROUNDS, NO_COLOUR, Rules
@@ -17,6 +17,7 @@ from simlab.inputs.problems import invalid
 from simlab.report import words
 
 OTHER_RIVALS = "greedy", "any_pile"
+WATCHED = ("first_choice",)
 _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
 _NONE = (0,) * COLOURS
 _UNTOLD = Round((), (), (), ())
@@ -115,15 +116,21 @@ def remarks(
     return moves.assign(equilibrium=moves["colour"].map(chances)), [remark]
 
 
-def reason(position: Position, move: Move, trials: PositionTrials) -> str:
-    (colour,), rules = move, trials.match.rules
+def observe(position: Position, ends: Columns) -> Columns:
+    """For each play-out, by colour: the part of the rivals who go for it, and whether none does."""
+    rivals = np.delete(ends["first_choice"], position.mover, axis=0)
+    chosen = np.array([(rivals == colour).mean(axis=0) for colour in range(COLOURS)])
+    return {"chosen": chosen, "left_alone": chosen == 0}
+
+
+def reason(position: Position, rules: Rules, seen: dict[Move, Columns]) -> str:
+    """`seen` has the means of `observe` for each move, the best move first."""
+    (colour,), best = next(iter(seen.items()))
     prize = min(position.display[colour], 1) if rules.prize_is_one else position.display[colour]
     rivals = [seat for seat in range(len(position.ban)) if seat != position.mover]
     worth = f"Why: {COLOUR_NAMES[colour]} is worth {words.count(prize, 'card')}"
     if all(position.ban[seat] == colour for seat in rivals):
         return f"{worth}, and no rival may go for it."
-    theirs = trials.ends(position, move, 2048 if trials.table else 64, "first_choice")[rivals]
-    alone = words.rough((theirs != colour).all(axis=0).mean())
-    chances = np.bincount(theirs.ravel()) / theirs.size
+    alone, chances = words.rough(best["left_alone"][colour]), best["chosen"]
     usual = f"{COLOUR_NAMES[chances.argmax()]} {words.rough(chances.max())} of the time"
     return f"{worth}, and you are alone on it in {alone} of games; a rival goes for {usual}."

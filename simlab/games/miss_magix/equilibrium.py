@@ -17,7 +17,6 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simlab import disk_cache
-from simlab.compiler.dependencies import versioned
 from simlab.errors import InputError
 from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 
@@ -116,7 +115,6 @@ def check(rules: Rules, players: int) -> None:
     check_size(rules, players, "nash")
 
 
-@versioned(solver_version())
 def table_for(rules: Rules, players: int, progress: Progress = _silently) -> np.ndarray:
     """From memory, from disk, or solved now. An exception from `progress` stops the solver."""
     check(rules, players)

@@ -8,11 +8,10 @@ from simlab.report.blocks import Place, Section, Table
 from simlab.report.contests import Entry, entries, standings
 from simlab.report.study import Study, grouped
 
-_VERDICTS = {1: "", 0: "\nabout fair", -1: "\nless than fair"}
+_VERDICTS = {1: "", 0: "\nnot clearly above or below fair", -1: "\nless than fair"}
 _METHOD = (
     "The strategy “crib” does exactly what the card says, and chooses at random where the card "
-    "leaves a choice. It was made for the default rules. “About fair” is not clearly above or "
-    "below a fair share."
+    "leaves a choice. It was made for the default rules."
 )
 
 

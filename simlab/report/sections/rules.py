@@ -1,11 +1,12 @@
 """What a change of rules does: to the game, and to the best way of playing it."""
 
+import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
 
-from simlab.analysis.comparisons import MEASURE, RATES, Difference, difference
-from simlab.analysis.intervals import ALPHA
+from simlab.analysis.comparisons import MEASURE, Difference, difference
+from simlab.analysis.intervals import ALPHA, rarest_seen
 from simlab.report import words
 from simlab.report.blocks import Place, Section, Table
 from simlab.report.contests import METHOD, Contest, contests, entries, paired
@@ -13,7 +14,6 @@ from simlab.report.study import (
     Case,
     Sense,
     Study,
-    by_sense,
     common_sense,
     grouped,
     is_rule_of_thumb,
@@ -43,7 +43,8 @@ _METHOD = (
     "change that luck does not explain, allowing for the number of figures, and that every seed "
     "agrees on.",
     "Seat advantage is the best seat’s win share less the worst seat’s, and the fairest rules have "
-    "the least. Luck alone gives a little of it. "
+    "the least. Luck alone gives a little of it. A game for score has mean scores in place of "
+    "win shares. "
     "Comebacks are wins by a player who was behind at half time. Skill is the win share "
     "that a player loses by moving at random. Those two need “balance: true”.",
 )
@@ -76,13 +77,18 @@ class Change:
         return all(pair.difference == 0 for pair in self.pairs)
 
     @property
+    def never_varied(self) -> bool:
+        """Then it has no interval, and can only be reported as seen."""
+        return all(math.isinf(pair.ci_high) for pair in self.pairs)
+
+    @property
     def figure(self) -> str:
-        return (words.percent if self.pairs[0].measure in RATES else words.number)(self.value)
+        return (words.percent if self.pairs[0].is_rate else words.number)(self.value)
 
     def text(self, comparisons: int) -> str:
         if self.is_nil:
-            return f"{self.figure}\nthe same"
-        scale = 100 if self.pairs[0].measure in RATES else 1
+            return f"{self.figure}\nthe same in these games"
+        scale = 100 if self.pairs[0].is_rate else 1
         gap = scale * fmean(pair.difference for pair in self.pairs)
         bounds = min(p.ci_low for p in self.pairs), max(p.ci_high for p in self.pairs)
         change = "+" * (gap > 0) + words.mean(gap, *(scale * bound for bound in bounds))
@@ -122,14 +128,15 @@ def _measures(study: Study, cases: list[Case]) -> dict[str, str]:
     # An interruption may have come before the games that measure skill.
     sums = study.rows("cell_batches", cases) if balance else None
     skill = sums is not None and sums["random_games"].notna().all()
+    by_objective = all(cell.compares_scores == first.is_scored for cell in cells)
     wanted = {
-        _SEATS: ("seat_advantage", rivals and (first.rotated or first.alike)),
+        _SEATS: ("seat_advantage", rivals and (first.rotated or first.alike) and by_objective),
         "Ties": ("tie_rate", rivals),
         "Length": ("mean_rounds", study.played["mean_rounds"].any()),
-        "Comebacks": ("comeback_rate", balance),
-        "Skill": ("skill_edge", skill and hero),
-        "Hero wins": ("win_share", hero and rivals and not first.alike),
-        "Mean score": ("mean_score", study.is_scored(first)),
+        "Comebacks": ("comeback_rate", sums is not None and sums["comebacks"].notna().all()),
+        "Skill": ("skill_edge", skill and hero and by_objective),
+        "Hero wins": ("win_share", hero and not first.is_scored and not first.alike),
+        "Mean score": ("mean_score", first.is_scored and not first.alike),
     }
     own = {  # those that every variant has
         name: MEASURE + name
@@ -179,7 +186,7 @@ def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         again = "These results were stored without the sums that this needs. Run the sweep again."
         yield Section("rules", _TITLE, body=[again], place=Place.GAME)
         return
-    ranks = by_sense(swept, sense)
+    ranks = study.by_sense(swept, sense)
     firsts = [first for _, group in ranks for first in group][:MOST_TABLES]
     judged = min(len(ranks[0][1]), MOST_TABLES)
     found = [compare_rules(study, swept[first], judged) for first in firsts]
@@ -203,7 +210,7 @@ def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     yield Section(
         "rules",
         _TITLE,
-        _answer(found[:judged], figures),
+        _answer(found[:judged], figures, min(study.deals.values())),
         _overview(found[:judged], figures),
         body,
         _warnings(study, found[:judged]),
@@ -226,26 +233,44 @@ def _warnings(study: Study, found: list[Comparison]) -> list[str]:
     return []
 
 
-def _answer(found: list[Comparison], figures: int) -> str:
+def _answer(found: list[Comparison], figures: int, deals: int) -> str:
     changed = [(t, case) for t in found for case in t.cases[1:]]
     rows = [table.changes[case] for table, case in changed]
     if all(change.is_nil for row in rows for change in row.values()):
-        return "These rules all play as the same game: no figure differs."
+        rare = words.one_in(rarest_seen(deals))
+        return f"These rules played as the same game: no figure differs. Up to {rare} deals might."
     judged, effect = [table for table in found if table.fairest], _largest_effect(found, figures)
     if not judged:
         return (
             words.fitting(*effect[:1], "The rules matter.")
             if effect
-            else "No change of rules has a clear effect."
+            else f"No change of rules has a clear effect. {_ruled_out(found)}".strip()
         )
     if all(table.base in table.fairest for table in judged):
         even = "No change makes the seats clearly fairer"
         if effect:
             return words.fitting(*(f"{even}. {each}" for each in effect), f"{even}.")
         if all(len(table.fairest) == len(table.cases) for table in judged):
-            return f"{even} or less fair, and nothing else clearly changes."
+            return f"No figure clearly changes. {_ruled_out(found)}".strip()
         return f"{even}, and some make them less fair."
     return _fairest(judged, figures)
+
+
+def _ruled_out(found: list[Comparison]) -> str:
+    """How large a change could hide in the noise, of the figure that the answer is about."""
+    name = next(iter(found[0].changes[found[0].base]))
+    pairs = [
+        p
+        for t in found
+        for case in t.cases[1:]
+        if name in t.changes[case]
+        for p in t.changes[case][name].pairs
+    ]
+    reach = max(max(pair.ci_high, -pair.ci_low) for pair in pairs)
+    if math.isinf(reach):
+        return ""
+    size = f"{words.at_most(100 * reach)} points" if pairs[0].is_rate else words.at_most(reach)
+    return f"These games rule out moving {_NOUNS.get(name, name.lower())} by over {size}."
 
 
 def _largest_effect(found: list[Comparison], figures: int) -> list[str]:
@@ -255,7 +280,7 @@ def _largest_effect(found: list[Comparison], figures: int) -> list[str]:
         for table in found
         for case in table.cases[1:]
         for name, change in table.changes[case].items()
-        if name != _SEATS and change.sign(figures)
+        if name != _SEATS and (change.sign(figures) or (change.never_varied and not change.is_nil))
     ]
     if not clear:
         return []
@@ -263,6 +288,9 @@ def _largest_effect(found: list[Comparison], figures: int) -> list[str]:
     name, change, table, case = max(clear, key=lambda e: (e[3] not in e[2].compound, e[1].size))
     old = table.changes[table.base][name].figure
     where = " at one table" * (len(found) > 1)
+    if change.never_varied:
+        seen = f"took {_NOUNS.get(name, name)} from {old} to {change.figure}{where}."
+        return [f"In these games, “{case.rules}” {seen}", "Other figures change."]
     claim = f"takes {_NOUNS.get(name, name)} from {old} to {change.figure}{where}."
     return [f"The largest effect: “{case.rules}” {claim}", "Other figures change."]
 
@@ -284,9 +312,11 @@ def _fairest(found: list[Comparison], figures: int) -> str:
     elif len(found) > 1:
         claim = f"gives the fairest seats at {every} tried."
     else:
-        new, old = (100 * first.changes[case][_SEATS].value for case in (common[0], first.base))
-        claim = f"is fairest: the best seat wins {new:.1f} more games in 100 than the worst, down "
-        claim += f"from {old:.1f}."
+        new, old = (first.changes[case][_SEATS] for case in (common[0], first.base))
+        gap, before = f"wins {100 * new.value:.1f} more games in 100", f"{100 * old.value:.1f}"
+        if first.base.is_scored:
+            gap, before = f"scores {new.figure} more", old.figure
+        claim = f"is fairest: the best seat {gap} than the worst, down from {before}."
     return words.fitting(f"“{rules}” {claim}", f"One change {claim}")
 
 
@@ -308,7 +338,7 @@ def _varying(table: Comparison) -> list[str]:
 def _overview(found: list[Comparison], figures: int) -> Table:
     if len(found) == 1 or all(len(t.fairest) in (0, len(t.cases)) for t in found):
         table = found[0]
-        shown = _varying(table)[:3]
+        shown, goal = _varying(table)[:3], "score" if table.base.is_scored else "wins"
         rows = [
             {"Rules": _name(table, case)}
             | {
@@ -318,7 +348,7 @@ def _overview(found: list[Comparison], figures: int) -> Table:
             }
             for case, row in table.changes.items()
         ]
-        key = " Seat advantage is the best seat’s wins less the worst’s." * (_SEATS in shown)
+        key = f" Seat advantage is the best seat’s {goal} less the worst’s." * (_SEATS in shown)
         key += " ▲▼ mark clear changes." * any(c[-1] in "▲▼" for r in rows for c in r.values())
         return Table(f"{words.commas(*table.base.parts[:-1])}.{key}", rows)
     shared, labels = words.told_apart([table.base.parts[:-1] for table in found])

@@ -64,7 +64,7 @@ def _cells(study: Study) -> Table:
         row = {"Cell": str(each.cell), "Table": words.commas(*case.parts, seeds)}
         row |= {} if case.cell.seating == "hero" else {"Player": each.strategy}
         row["Games"] = f"{each.games:,}"
-        if study.is_scored(case):
+        if case.is_scored:
             row["Mean score"] = words.mean(each.mean_score, each.score_low, each.score_high)
         else:
             row["Wins"] = words.share(each.win_share, each.ci_low, each.ci_high)

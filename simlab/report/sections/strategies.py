@@ -1,5 +1,6 @@
 """Which strategy wins most, or scores most."""
 
+import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
@@ -9,6 +10,7 @@ from typing import Any
 
 import pandas as pd
 
+from simlab.analysis.intervals import rarest_seen
 from simlab.plan import Axis, Cell
 from simlab.report import words
 from simlab.report.blocks import MOST_PANELS, MOST_ROWS, MOST_SERIES, Chart, Place, Section, Table
@@ -28,7 +30,7 @@ def _section(study: Study, some: list[Entry], key: str) -> Section:
     found = contests(study, grouped(some, lambda entry: entry.setting).values())
     choices = [contest for contest in found if len(contest.entries) > 1]
     lone = [contest.leader for contest in found if len(contest.entries) == 1]
-    if not choices and all(entry.case.alike and not entry.scored for entry in lone):
+    if not choices and all(entry.case.alike for entry in lone):
         return _equals(some, key)
     if choices:
         answer = _one_choice(choices[0]) if len(choices) == 1 else _many_choices(choices)
@@ -36,14 +38,42 @@ def _section(study: Study, some: list[Entry], key: str) -> Section:
         more += [_results(lone, "Tables with only one strategy to try")] if lone else []
     else:
         answer, table, more = _no_choice(study, lone), _results(lone, ""), []
+    warnings: list[str] = []
+    if steady := [entry for entry in some if entry.never_varied and not entry.case.alike]:
+        answer, warnings = _despite(study, steady, choices, answer)
     title = "Who scores most?" if some[0].scored else "Who wins most?"
     body: list[Chart | Table] = [*_charts(study, choices, lone, key), *more]
-    return Section(key, title, answer, table, body, notes=[METHOD], place=Place.STRATEGIES)
+    return Section(key, title, answer, table, body, warnings, [METHOD], Place.STRATEGIES)
+
+
+def _despite(
+    study: Study, steady: list[Entry], choices: list[Contest], answer: str
+) -> tuple[str, list[str]]:
+    """The answer and its warning, where some scores never varied though chance was at work."""
+    entry = max(steady, key=lambda each: each.value)
+    trial = next(trial for trial in entry.trials if trial.high == math.inf)
+    score, deals = words.number(trial.value), study.deals[trial.cell]
+    games = words.count(deals, "game" if entry.case.players == 1 else "deal")
+    seen = f"{'scored' if entry.case.players == 1 else 'averaged'} {score} in each of {games}"
+    missed = f"an outcome as rare as {words.one_in(rarest_seen(deals))}"
+    moves = "A missed outcome could move that mean by any amount, so it has no interval."
+    have_verdicts = choices and all(
+        not c.leader.never_varied and sum(not e.never_varied for e in c.entries) > 1
+        for c in choices
+    )
+    if have_verdicts:
+        verdict = words.fitting(
+            f"Among scores that varied: {answer}", "The table ranks the scores that varied."
+        )
+        return verdict, [f"{entry.name} {seen}, which can miss {missed}. {moves}"]
+    names = entry.name or "A player", "one strategy"
+    answers = (f"No verdict: {name} {seen}, which can miss {missed}." for name in names)
+    return words.fitting(*answers), [moves]
 
 
 def _equals(some: list[Entry], key: str) -> Section:
     # Several such tables, or their balance, are played for what the other sections show.
-    if len(some) > 1 or some[0].case.cell.balance:
+    if len(some) > 1 or some[0].case.cell.balance or some[0].scored:
         return Section(key)
     ending = "so no strategy wins: on average each player gets a fair share."
     answers = (f"Everybody plays {how}, {ending}" for how in (some[0].name, "alike"))
@@ -139,6 +169,9 @@ def _labels(some: Sequence[Entry]) -> tuple[str, list[str]]:
 
 def _ranking(contest: Contest) -> Table:
     verdicts = dict.fromkeys(contest.best, "too close to call" if contest.best[1:] else "best")
+    if contest.leader.never_varied:
+        verdicts = dict.fromkeys(contest.entries, "no verdict")
+    verdicts |= {entry: "never varied" for entry in contest.entries if entry.never_varied}
     heading = "Mean score" if contest.leader.scored else "Wins"
     rows = [
         {"Strategy": entry.name, heading: entry.figure, "Verdict": verdicts.get(entry, "behind")}
@@ -150,8 +183,9 @@ def _ranking(contest: Contest) -> Table:
 def _winners(found: list[Contest]) -> list[Table]:
     shared, labels = words.told_apart([contest.leader.setting for contest in found])
     rows = [
-        {"Table": label, "Best": contest.names} | contest.leader.result
-        for label, contest in zip(labels, found, strict=True)
+        {"Table": label, "Best": "no verdict" if c.leader.never_varied else c.names}
+        | c.leader.result
+        for label, c in zip(labels, found, strict=True)
     ]
     if len(rows) <= MOST_ROWS:
         return [Table(shared, rows)]

@@ -30,7 +30,7 @@ def sections(study: Study) -> Iterator[Section]:
     _, labels = words.told_apart([case.parts for case in cases])
     verdicts = study.rows("tournaments", cases)
     ranks = grouped(study.summary("rankings", cases, "strategy").itertuples(), lambda row: row.case)
-    rows, details, scored = [], [], study.is_scored(cases[0])
+    rows, details, scored = [], [], cases[0].is_scored
     own_figure, write = (_SCORES, words.mean) if scored else (_WINS, words.share)
     for number, own in verdicts.groupby("case"):
         mixed = sorted(ranks[number], key=lambda row: -row.equilibrium)

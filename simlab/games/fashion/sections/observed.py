@@ -9,7 +9,7 @@ import pandas as pd
 from simlab.games.fashion.sections.policies import fixed_month, forced_month, sense
 from simlab.report import words
 from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
-from simlab.report.study import Case, Study, by_sense, grouped, is_rule_of_thumb, role_of
+from simlab.report.study import Case, Study, grouped, is_rule_of_thumb, role_of
 
 CARDS = {
     "yellow": "#f2c500",
@@ -32,7 +32,7 @@ _LEAD = (
 
 
 def sections(study: Study) -> Iterator[Section]:
-    ranks = by_sense(study.cases, sense)
+    ranks = study.by_sense(study.cases, sense)
     cases = [case for _, group in ranks for case in group]
     yield from _locks(study, cases)
     yield from _colours(study, cases)

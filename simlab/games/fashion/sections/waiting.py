@@ -11,7 +11,7 @@ from simlab.analysis.intervals import critical_value, linearise, sum_of_squares
 from simlab.games.fashion.sections.policies import sense
 from simlab.report import words
 from simlab.report.blocks import Place, Section, Table
-from simlab.report.study import Case, Study, by_sense, grouped
+from simlab.report.study import Case, Study, grouped
 
 FEWEST = 400  # positions behind a figure
 _MOST_TABLES = 4
@@ -41,7 +41,7 @@ def section(study: Study) -> Iterator[Section]:
     rows = study.tables["reversals"]
     # Cells of one case may differ in whether they were reversed.
     cases = {study.case_of[cell]: cell for cell in rows["cell"].unique().tolist()}
-    ranked = [case for _, group in by_sense(cases, sense) for case in group]
+    ranked = [case for _, group in study.by_sense(cases, sense) for case in group]
     kinds = list(grouped(ranked, lambda case: case.parts[1:]).values())
     body: list[str | Table] = [_READING]
     answers = []

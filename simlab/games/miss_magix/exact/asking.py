@@ -8,7 +8,6 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from simlab.compiler.data import LENT
 from simlab.compiler.limits import Endless, at_most
 from simlab.compiler.numbers import roomy
 from simlab.compiler.programs import failed_lanes
@@ -102,10 +101,8 @@ class Asker:
         workshop = Workshop(lambda what: self._progress(f"compiling {what}"))
         self._code = None
         with contextlib.suppress(NotInLanes), self._solving():
-            code = workshop.strategy(self._game, "choose", self._part, gives_weights=True)
-            if LENT not in code.program.reads:
-                self._code = code
-                self.reads.update(code.program.reads)
+            self._code = workshop.strategy(self._game, "choose", self._part, gives_weights=True)
+            self.reads.update(self._code.program.reads)
 
     def _in_lanes(self, code: StrategyCode, question: Question) -> np.ndarray | None:
         """None if the code was too narrow, and has been replaced."""

@@ -1,0 +1,52 @@
+"""Finds out whether chance has any part in a match, as it has none between two minimax players."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from simlab.engine import in_python
+from simlab.engine.match import Match
+from simlab.kit import choosing
+
+
+class _ChanceAtWork(BaseException):
+    """The rules cannot catch it."""
+
+
+class _UnusableKey(tuple[int, ...]):
+    def __getitem__(self, index: Any) -> Any:
+        raise _ChanceAtWork
+
+
+def is_certain(match: Match) -> bool:
+    """If one deal gets to its end without a random number, every deal is that same game."""
+    if any(player.budget for player in match.lineup):
+        return False
+    try:
+        for rotation in range(match.rotations):
+            game = in_python.new_game(match, 0, rotation, partial(_only_move, match, rotation))
+            vars(game).update(_card_key=_UnusableKey(), _dice_key=_UnusableKey())
+            in_python.play_out(match, game)
+    except (_ChanceAtWork, in_python.EndlessGame):
+        return False
+    return True
+
+
+def _only_move(
+    match: Match, rotation: int, game: Any, decision: str, seat: int, legal: Sequence[bool]
+) -> int:
+    part = match.lineup[match.player_at(seat, rotation)].parts[match.game.decisions.index(decision)]
+    strategy = part.runnable
+    weights: Sequence[float] = legal
+    if sum(legal) > 1 and not part.mistakes:
+        rate = in_python.rater_of(
+            strategy, strategy.arguments(part.parameters), game, decision, seat
+        )
+        if strategy.decision.is_yes_or_no:
+            weights = 1 - (chance := rate()), chance
+        else:
+            weights = choosing.weights_of(rate, legal, strategy.mixed)
+    move, *others = (option for option, weight in enumerate(weights) if weight > 0)
+    if others:
+        raise _ChanceAtWork
+    return bool(move) if strategy.decision.is_yes_or_no else move

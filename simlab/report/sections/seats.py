@@ -1,0 +1,141 @@
+"""Whether the seats are fair, by what the game is played for: wins, or the score."""
+
+import math
+from collections.abc import Iterator
+
+import pandas as pd
+
+from simlab.analysis.comparisons import widest_gap
+from simlab.analysis.intervals import rarest_seen
+from simlab.report import words
+from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
+from simlab.report.sections.choosing import labelled, ranked, scoped
+from simlab.report.study import Case, Sense, Study, common_sense, grouped
+
+# Every report asks this, and one in twenty must not find a fair game unfair.
+_RISK = 0.001
+_MOST_DRAWN = 6
+_TOO_ROUGH = 0.05  # a seat that may be further than this from a fair share has not been judged
+_TITLE = "Are the seats fair?"
+_BY_SCORE = {"mean_score": "value", "score_low": "low", "score_high": "high"}
+
+
+def unequal_seats(study: Study, cases: list[Case]) -> pd.DataFrame:
+    """The seats that are shown, with every seed, to win more or less than a fair share."""
+    rows = study.rows("seats", cases)
+    rows["side"] = study.sides(rows, "win_share", rows["fair"], _RISK)
+    seats = rows.groupby(["case", "seat"])[["side", "win_share", "fair"]].mean()
+    return seats[seats["side"].abs() == 1].reset_index()
+
+
+def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
+    # Where seats are not rotated, a seat's share is that of whoever sits in it.
+    cases = [case for case in study.cases if case.players > 1 and (case.rotated or case.alike)]
+    if not cases:
+        return
+    is_scored = cases[0].is_scored
+    if is_scored and not cases[0].cell.compares_scores:
+        again = "These results were stored without the seats’ scores. Run the sweep again."
+        yield Section("seats", _TITLE, again, place=Place.GAME + 4)
+        return
+    level, judged, cases = ranked(study, [c for c in cases if c.is_scored == is_scored], sense)
+    figures = study.summary("seats", cases, "seat")
+    figures = figures.rename(columns=_BY_SCORE if is_scored else CHART_COLUMNS)
+    body: list[Chart | Table] = [_chart(cases, judged, figures)]
+    if len(cases) > judged or level < 0:
+        body.append(_table(cases, figures, "Seats at every table"))
+    answer = "Nobody would really play like this, so these games do not show if seats are fair."
+    if level >= 0:
+        judge = _by_score if is_scored else _by_wins
+        answer = judge(study, cases[:judged], figures[figures["case"] < judged])
+    asked = any(case.cell.balance for case in cases) or all(case.alike for case in cases)
+    yield Section(
+        "seats",
+        _TITLE,
+        scoped(study, cases[0], answer),
+        _table(cases[:judged], figures) if level >= 0 else None,
+        body,
+        notes=[
+            "The answer on seats rests on the most even tables with the most sensible play. A "
+            "seat counts as better or worse only if luck would give such a gap in one run of a "
+            "thousand."
+        ],
+        place=Place.STRATEGIES + 1 if asked else Place.GAME + 1,
+    )
+
+
+def _seats_matter(study: Study, case: Case, claim: str) -> str:
+    parts = case.parts[:-1] if case.rules == study.base_rules else case.parts
+    tables = f"With {words.commas(*parts)}", f"With {case.parts[0]}"
+    return words.fitting(*(f"Seats matter. {where}, {claim}." for where in tables))
+
+
+def _by_wins(study: Study, cases: list[Case], shares: pd.DataFrame) -> str:
+    unequal = unequal_seats(study, cases)
+    if unequal.empty:
+        reach = shares[["low", "high"]].sub(shares["fair"], axis=0).abs().max(axis=None)
+        gap = f"{words.at_most(100 * reach)} points from a fair share"
+        if reach > _TOO_ROUGH:
+            return f"These games are too few to judge the seats: one could be up to {gap}."
+        return f"No seat is clearly better: these games rule out one being over {gap}."
+    seat = unequal.loc[(unequal["win_share"] - unequal["fair"]).abs().idxmax()]
+    own, fair = words.percent(seat["win_share"]), words.percent(seat["fair"])
+    claim = f"seat {seat['seat']:.0f} wins {own}, where a fair share is {fair}"
+    return _seats_matter(study, cases[int(seat["case"])], claim)
+
+
+def _by_score(study: Study, cases: list[Case], scores: pd.DataFrame) -> str:
+    cells = [cell.index for case in cases for cell in case.cells]
+    seats = {cell: study.batches.of("seat_advantage", cell)[None] for cell in cells}
+    clear = []
+    for number, own in scores.groupby("case"):
+        best, worst = (
+            int(own["seat"][at]) for at in (own["value"].idxmax(), own["value"].idxmin())
+        )
+        # These two seats were picked after looking, and must differ with every seed.
+        pairs = cases[number].players * (cases[number].players - 1) // 2
+        tests = (seats[cell.index] for cell in cases[number].cells)
+        doubts = (each[0, best - 1].minus(each[0, worst - 1], pairs * len(cases)) for each in tests)
+        if all(each["difference"] > 0 and each["p_value"] < _RISK for each in doubts):
+            clear.append((own["value"].max() - own["value"].min(), number, best, worst))
+    if clear:
+        gap, number, best, worst = max(clear)
+        claim = f"seat {best} scores {words.number(gap)} more a game than seat {worst}"
+        return _seats_matter(study, cases[number], claim)
+    reach = max(float(widest_gap(each).high[0]) for each in seats.values())
+    if math.isinf(reach):
+        rare = words.one_in(rarest_seen(min(study.deals[cell] for cell in cells)))
+        missed = f"these games can miss an outcome as rare as {rare}"
+        return f"No verdict on seats: a score never varied, and {missed}."
+    gap = words.at_most(reach)
+    return (
+        f"No seat is clearly better: these games rule out one scoring over {gap} more than another."
+    )
+
+
+def _chart(cases: list[Case], judged: int, figures: pd.DataFrame) -> Chart:
+    shared, labels = labelled(cases[: min(judged, _MOST_DRAWN)])
+    rows = figures[figures["case"] < len(labels)]
+    rows = rows.assign(
+        x=rows["seat"].map("seat {}".format), panel=[labels[n] for n in rows["case"]]
+    )
+    is_scored = cases[0].is_scored
+    label, rows = ("mean score", rows.drop(columns="fair")) if is_scored else ("win share", rows)
+    title = words.commas(f"{words.capital(label)} by seat", shared)
+    caption = "The other tables are listed below." if len(labels) < len(cases) > judged else ""
+    return Chart("seats", title, "bars", rows, label, percent=not is_scored, caption=caption)
+
+
+def _table(cases: list[Case], figures: pd.DataFrame, folded_as: str = "") -> Table:
+    shared, labels = labelled(cases)
+    by_case, rows = grouped(figures.itertuples(), lambda seat: seat.case), []
+    write = words.number if cases[0].is_scored else words.percent
+    for number, label in enumerate(labels):
+        own = sorted(by_case[number], key=lambda seat: seat.value)
+        most, least = (f"{write(s.value)}\nseat {s.seat}" for s in (own[-1], own[0]))
+        if cases[0].is_scored:
+            rows.append({"Table": label, "Highest mean score": most, "Lowest": least})
+        else:
+            fair = words.percent(own[0].fair)
+            rows.append({"Table": label, "Highest": most, "Lowest": least, "Fair share": fair})
+    return Table(words.commas(folded_as, shared), rows, bool(folded_as))
