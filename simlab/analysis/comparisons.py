@@ -200,12 +200,13 @@ class Batches:
             rows[name].to_numpy().reshape(-1, BATCHES)
             for name in (column, f"{whose}games", f"{whose}deals")
         )
-        is_mean = column == "rounds" or column.startswith(MEASURE) or "score" in column
+        if not (column == "rounds" or column.startswith(MEASURE) or "score" in column):
+            return Shares.of(sums, games, deals)
         cells = self._tables["cells"].set_index("cell").loc[rows["cell"].iloc[::BATCHES]]
         by_chance = np.asarray(cells.get("by_chance", True)) | bool(whose)
         if column == "rounds":  # a game may have a fixed length
             by_chance = by_chance & (cells["rounds_low"] != cells["rounds_high"]).to_numpy()
-        return Shares.of(sums, games, deals, is_mean, by_chance)
+        return Shares.of(sums, games, deals, True, by_chance)
 
     def _read_places(self, table: str) -> dict[int, dict[str, int]]:
         numbers = self._tables[table]["batch"].to_numpy()

@@ -2,11 +2,11 @@
 
 import sys
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from types import FrameType
 from typing import Any
 
-from simlab.compiler.origins import is_simlab_file
+from simlab.compiler.origins import is_simlab_frame
 
 MOST_STEPS = 200_000  # rolls, draws and decisions in a game
 MOST_LINES = 1_000_000  # from one of those to the next
@@ -23,7 +23,7 @@ class _Watch:
         self.per_step = per_step
 
     def __call__(self, frame: FrameType, event: str, _: Any) -> Any:
-        return None if is_simlab_file(frame.f_code.co_filename) else self._count
+        return None if is_simlab_frame(frame) else self._count
 
     def _count(self, frame: FrameType, event: str, _: Any) -> Any:
         self.left -= 1
@@ -36,14 +36,21 @@ class _Watch:
         return self._count
 
 
+def _trace_with(tracer: Any) -> None:
+    """Under an audit hook, Python 3.11 refuses this while another thread is doing the same."""
+    while True:
+        with suppress(RuntimeError):
+            return sys.settrace(tracer)
+
+
 @contextmanager
 def _traced_by(watch: _Watch | None) -> Iterator[None]:
     before = sys.gettrace()
-    sys.settrace(watch)
+    _trace_with(watch)
     try:
         yield
     finally:
-        sys.settrace(before)
+        _trace_with(before)
 
 
 def at_most(lines: int) -> AbstractContextManager[None]:

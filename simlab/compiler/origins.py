@@ -6,7 +6,7 @@ import re
 import sys
 from functools import cache
 from pathlib import Path
-from types import FunctionType, ModuleType
+from types import FrameType, FunctionType, ModuleType
 from typing import Any
 
 _PACKAGE = Path(__file__).parents[1]
@@ -16,6 +16,11 @@ _own_installations: set[str | None] = {None}
 @cache
 def is_simlab_file(path: str) -> bool:
     return path.startswith(f"{_PACKAGE}{os.sep}")
+
+
+def is_simlab_frame(frame: FrameType) -> bool:
+    """By its globals, as reading its code calls every audit hook."""
+    return is_simlab_file(str(frame.f_globals.get("__file__")))
 
 
 @cache

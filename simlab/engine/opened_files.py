@@ -45,8 +45,10 @@ def _reader_on(frame: FrameType | None) -> str | None:
 
 
 def _listen(event: str, details: tuple[Any, ...]) -> None:
-    is_read = event == "open" and not details[2] & os.O_WRONLY
-    if (is_read or event == "sqlite3.connect") and not isinstance(details[0], int):
+    if event != "open" and event != "sqlite3.connect":  # Python calls this very often
+        return
+    is_read = event != "open" or not details[2] & os.O_WRONLY
+    if is_read and not isinstance(details[0], int):
         reader, path = _reader_on(sys._getframe().f_back), os.fsdecode(details[0])
         if reader and (reader, path) not in _opened and not is_library_file(path):
             _opened[reader, path] = _content_of(path)

@@ -212,7 +212,7 @@ class PositionTrials(Trials):
         seeds: np.random.Generator,
         fields: Sequence[str],
     ) -> tuple[np.ndarray, Columns]:
-        """The same, and these fields as the games end, with the move and the sample as last axes."""
+        """The same, and these fields as the games end. Their last axes are move and sample."""
         ends = self.play(self._starts(position, moves, samples, seeds), ["_share", *fields])
         ends = {name: end.reshape(*end.shape[:-1], len(moves), -1) for name, end in ends.items()}
         return ends.pop("_share") / WHOLE_WIN, ends

@@ -6,7 +6,7 @@ from functools import lru_cache
 from types import FrameType
 from typing import Any
 
-from simlab.compiler.origins import is_simlab_file, is_users_file
+from simlab.compiler.origins import is_simlab_file, is_simlab_frame, is_users_file
 from simlab.compiler.portable import Series, folded, frozen
 from simlab.kit.declared import declared_by
 
@@ -51,7 +51,7 @@ def _is_derived(onlooker: type, name: str) -> bool:
 
 
 def refuse_to_users(reader: FrameType) -> None:
-    if is_users_file(reader.f_code.co_filename):
+    if not is_simlab_frame(reader) and is_users_file(reader.f_code.co_filename):
         raise PermissionError("_game is not for a player to see")
 
 

@@ -9,7 +9,7 @@ import pytest
 import simlab
 from simlab import advice as advising
 from simlab.advice import playouts
-from simlab.games import miss_magix
+from simlab.games import fashion, miss_magix
 from tests.engine.support import strategy_for
 
 POSITIONS = Path(__file__).parents[2] / "scenarios" / "positions"
@@ -22,6 +22,8 @@ FASHION = {
     "row": "blue red green",
     "rows": ["red red blue green pink", ["blue", "yellow", "blue", "yellow", "pink"]],
     "locked": {2: "green"},
+    "rivals": "robust",
+    "me": "robust",
     "samples": 2000,
 }
 TOTALS = {
@@ -35,6 +37,8 @@ MAGIX = {
     "display": "orange orange pink turquoise",
     "scores": [2, 1, 0],
     "taken": {"pink": 3},
+    "rivals": "by_shape",
+    "me": "by_shape",
     "samples": 2000,
 }
 
@@ -139,6 +143,7 @@ def test_equal_moves_are_said_to_be_equal():
     advice = simlab.advise(MAGIX | {"display": [2, 2, 0], "scores": None, "taken": None})
     assert set(advice.moves["colour"][advice.moves["contender"]]) == {"orange", "pink"}
     assert "cannot be told apart" in advice.verdict
+    assert "orange" in advice.verdict and "pink" in advice.verdict
 
 
 def test_a_forced_lock_offers_only_colours():
@@ -275,3 +280,30 @@ def test_it_says_what_the_last_card_of_a_month_gives():
     assert advice.remarks[0].startswith(
         f"Why: after {card}, this month gives your red 2 and {card} 1; a rival goes on to lock"
     )
+
+
+def test_the_reason_comes_from_the_play_outs_against_these_rivals():
+    def plays(colour):
+        return SIMPLE | {"play": strategy_for(fashion.play, lambda view, card: card == colour)}
+
+    # One rival plays after me, and nearly always holds the colour that it likes.
+    position = FASHION | {"hand": {"pink": 5, "yellow": 5}, "row": "blue green red", "me": SIMPLE}
+    for colour, name in (1, "green"), (3, "blue"):
+        why = simlab.advise(position | {"rivals": plays(colour)}).remarks[1]
+        assert float(re.search(rf"gives (?:your )?{name} ([\d.]+)", why)[1]) > 1.7
+
+
+def test_a_lock_is_explained_by_what_waiting_risks():
+    at_once = SIMPLE | {"lock": {"name": "fixed", "month": 1}}
+    position = FASHION | {"rows": ["rrrbp", "rrrby"], "hand": "rrrrrggyyp", "row": "byg"}
+    advice = simlab.advise(position | {"rivals": at_once, "me": SIMPLE})
+    assert advice.moves["lock"][0] == "red"
+    assert "if you wait, a rival takes red in 100% of games" in advice.remarks[1]
+
+
+@pytest.mark.parametrize("position", [FASHION, MAGIX], ids=["fashion", "miss_magix"])
+def test_everybody_is_an_expert_unless_one_would_have_to_be_trained(position):
+    few = position | {"samples": 64, "rivals": None, "me": None}
+    assert simlab.advise(few).assumptions[0].count("expert") == 2
+    other = {"points": [3, 1]} if position is FASHION else {"die": [2, 2, 2]}
+    assert "expert" not in simlab.advise(few | {"rules": other}).assumptions[0]

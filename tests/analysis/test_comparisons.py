@@ -63,7 +63,7 @@ def test_coverage_between_cells_of_different_sizes(offset):
         {"field": ["proportional"], "games": [700], "seed": list(range(offset, offset + seeds))},
     ]
     batches = tables_of(DUEL | {"sweep": grids})["batches"]
-    gaps = differences(batches, [(cell, cell + seeds) for cell in range(seeds)])
+    gaps = differences({"batches": batches}, [(cell, cell + seeds) for cell in range(seeds)])
     truth = coverage.GREEDY_AGAINST_RANDOM - coverage.GREEDY_AGAINST_PROPORTIONAL
     assert coverage.covered(gaps, truth) == pytest.approx(0.95, abs=3 * (0.0475 / seeds) ** 0.5)
 
@@ -79,7 +79,10 @@ def test_roles_and_player_counts_can_be_compared():
 
 def test_pairs_taken_together_have_wider_intervals():
     batches, pairs = batches_of(*(coins(0.5, seed) for seed in range(4))), [(0, 1), (2, 3)]
-    alone, together = differences(batches, pairs), differences(batches, pairs, together=True)
+    alone, together = (
+        differences({"batches": batches}, pairs),
+        differences({"batches": batches}, pairs, together=True),
+    )
     widths = [(each["ci_high"] - each["ci_low"]).to_numpy() for each in (together, alone)]
     assert widths[0] / widths[1] == pytest.approx(stats.t.isf(0.0125, 63) / stats.t.isf(0.025, 63))
 
@@ -93,7 +96,7 @@ def test_a_contest_names_all_that_cannot_be_told_apart():
 
 
 def test_no_pairs_give_no_rows():
-    assert differences(batches_of(coins(0.5)), []).empty
+    assert differences({"batches": batches_of(coins(0.5))}, []).empty
 
 
 @pytest.mark.parametrize(

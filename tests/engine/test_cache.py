@@ -1,5 +1,6 @@
 """Compiled code is kept on disk, and an edit always takes effect."""
 
+import ctypes
 import json
 import os
 import shutil
@@ -10,6 +11,7 @@ import pytest
 
 import simlab
 from simlab import disk_cache
+from simlab.compiler import native
 
 STRATEGY = """
 import numpy as np
@@ -162,3 +164,33 @@ def test_a_cache_that_cannot_be_written_costs_only_time(project, monkeypatch):
     monkeypatch.setenv("SIMLAB_CACHE", str(project / "taste.py" / "below a file"))
     edit(project / "taste.py", "return 0 * 1", "return 3 - 2")
     assert score_here(project) == 1
+
+
+def test_the_cache_drops_what_was_used_longest_ago_and_only_its_own(tmp_path, monkeypatch):
+    monkeypatch.setenv("SIMLAB_CACHE", str(tmp_path))
+    monkeypatch.setattr(disk_cache, "MOST_BYTES", 100_000)
+    (tmp_path / "notes.txt").write_bytes(bytes(200_000))
+    names = [f"{number:040x}.code" for number in range(30)]
+    for number, name in enumerate(names):
+        disk_cache.write(name, bytes(10_000))
+        os.utime(tmp_path / name, (number, number))
+        assert disk_cache.read(names[0]) is not None
+        assert sum(path.stat().st_size for path in tmp_path.glob("*.code")) <= 100_000
+    kept = {path.name for path in tmp_path.iterdir()}
+    assert kept == {"notes.txt", names[0], *names[-7:]}
+
+
+def test_a_missing_symbol_is_named():
+    text = "declare void @absent()\ndefine void @run() {\ncall void @absent()\nret void\n}"
+    with pytest.raises(simlab.SimlabError, match="absent"):
+        native.link(native.assemble(text, "run"))
+
+
+@pytest.mark.parametrize("name", ["exp", "log", "pow", "atan2", "round", "trunc"])
+def test_maths_comes_from_pythons_library_also_once_numba_has_run(name):
+    import numba
+
+    assert numba.njit(lambda x: x**0.5)(4.0) == 2
+    text = f"declare void @{name}()\ndefine ptr @run() {{\nret ptr @{name}\n}}"
+    linked = ctypes.CFUNCTYPE(ctypes.c_void_p)(native.link(native.assemble(text, "run")))()
+    assert linked == ctypes.cast(getattr(ctypes.CDLL(None), name), ctypes.c_void_p).value

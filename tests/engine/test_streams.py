@@ -189,3 +189,14 @@ def test_compiled_code_rolls_dice_together_as_python_does(faces):
     """With many faces, the low half of the bits often carries into the second die."""
     match = handful(Handful, faces)
     assert_same_counts(play(match, 8 * LANES), play(replace(match, compiled=False), 8 * LANES))
+
+
+@pytest.mark.parametrize("shift", [0, 8, 13])
+def test_the_low_bits_of_two_draws_in_a_row_are_independent(shift):
+    """With 13 it is `roll(524288) % 8`, which three rounds repeat 0.12538 of the time."""
+    generator, steps = np.random.default_rng(2), 0
+    for _ in range(8):
+        key = tuple(generator.integers(0, LAP, (4, 500_000)))
+        first, second = (random_bits(key, 0, count) >> shift for count in (1, 2))
+        steps += np.bincount((first - second) & 255, minlength=256)
+    assert stats.chisquare(steps).pvalue > RARE

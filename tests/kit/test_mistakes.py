@@ -9,6 +9,9 @@ import pytest
 import simlab
 from simlab.compiler import limits
 from simlab.errors import SimlabError
+from simlab.replay import narrate
+from simlab.scenario import read_plan
+from simlab.terminal.checking import check_code
 
 GAME = """\
 import random
@@ -77,6 +80,9 @@ IN_PLAY = {
     "too few flags": ("self.go(0, legal=[1])", "a flag for each of the 2 options of go"),
     "counts for flags": ("self.go(0, legal=[1, self.roll(2)])", "of go, not [1, 2]"),
     "a large power": ("self.pot = 2 ** (60 + self.roll(6))", "does not fit 64 bits"),
+    "a large constant": ("self.score[0] = 10**20", "does not fit 64 bits"),
+    "a large debt": ("self.pot = -(10**20)", "does not fit 64 bits"),
+    "a large list": ("self.row = [0, 10**20, 0]", "does not fit 64 bits"),
     "a fraction": ("self.score[0] += 0.5", "score holds whole numbers and flags, not 0.5"),
     "a text": ("self.pot = 'red'", "pot holds whole numbers and flags, not 'red'"),
     "a fraction appended": ("self.pile.append(0.5)", "pile holds whole numbers"),
@@ -90,6 +96,8 @@ IN_PLAY = {
 IN_THE_CODE = {
     "a quotient": ("self.pot = self.roll(6) / 2", "use // or round"),
     "an undeclared field": ("self.bank = 1", r"as in `bank = public\(0\)`"),
+    "a shuffle": ("self.shuffle(self.deck)", r"self\.draw\(pile\) takes a card at random"),
+    "a pile's shuffle": ("self.deck.shuffle()", r"self\.draw\(pile\) takes a card at random"),
     "a misspelt field": ("self.pot = self.pott", "no field, decision or method called pott"),
     "a misspelt option": ("self.pot = self.rules.gaol", "no rule option (called )?gaol.* goal"),
     "a misspelt keyword": ("self.go(0, leagl=[True, True])", "keyword argument 'leagl'"),
@@ -317,3 +325,13 @@ def test_a_bug_in_the_compiler_costs_only_speed(tmp_path, monkeypatch):
     with pytest.warns(simlab.SimlabWarning, match="runs as Python.* KeyError.* simlab's bug"):
         results = sweep(tmp_path, game("self.score[0] = 17"))
     assert results.win_rates["mean_score"].tolist() == [8.5, 8.5]
+
+
+def test_check_and_replays_say_what_a_pile_holds(tmp_path):
+    text = game("self.pot = self.draw(self.deck)").replace("[1, 1]", "[10, 20, 30]")
+    (tmp_path / "mine.py").write_text(text)
+    scenario = {"game": "mine", "plugins": [str(tmp_path / "mine.py")], "games": 64}
+    scenario |= {"hero": "mine", "field": "mine"}
+    simlab.sweep(scenario, out=tmp_path / "out", report=False)
+    for lines in check_code(read_plan(scenario), print), narrate(tmp_path / "out", 0, 0):
+        assert sum("deck holds 60 cards of 3 kinds" in line for line in lines) == 1

@@ -66,3 +66,15 @@ def test_a_game_that_is_given_up_leaves_no_thread():
     for thread in started:
         thread.join(10)
     assert started and not any(thread.is_alive() for thread in started)
+
+
+@pytest.mark.parametrize(("most", "is_cut_short"), [(1, True), (200, False)])
+def test_a_game_that_is_cut_short_is_truncated(most, is_cut_short):
+    env, ends = simlab.env("miss_magix", players=2, rules={"max_rounds": most}), []
+    env.reset(seed=1)
+    generator = np.random.default_rng(0)
+    for _ in env.agent_iter():
+        seen, _, *end, _ = env.last()
+        ends += [end] if any(end) else []
+        env.step(None if any(end) else generator.choice(np.flatnonzero(seen["action_mask"])))
+    assert ends == [[not is_cut_short, is_cut_short]] * 2

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pandas as pd
 import pytest
 
@@ -9,7 +11,7 @@ from simlab.learn import training
 from simlab.replay import narrate
 from simlab.scenario import read_plan
 from simlab.terminal.checking import check_code
-from tests.learn.support import hero_of, scenario, stored
+from tests.learn.support import GAMES, hero_of, scenario, stored
 
 BRIEFLY = {"name": "expert", "training": 3000}
 DOORS = scenario("doors", BRIEFLY, players=2, field="random")
@@ -157,3 +159,36 @@ def test_a_learner_in_the_wrong_place_is_refused(seats, message):
     document = {key: value for key, value in scenario("hands").items() if key != "hero"}
     with pytest.raises(InputError, match=message):
         read_plan(document | seats)
+
+
+def test_a_folder_keeps_an_unfinished_training_that_the_cache_has_dropped(
+    tmp_path, monkeypatch, cached_networks
+):
+    monkeypatch.setattr(training, "SECONDS_IN_A_STINT", 0)
+    stints, run = [], training.Stint.run
+
+    def counted(stint, runner):
+        stints.append(stint)
+        if len(stints) == 4:
+            raise KeyboardInterrupt
+        return run(stint, runner)
+
+    monkeypatch.setattr(training.Stint, "run", counted)
+    with pytest.raises(KeyboardInterrupt):
+        simlab.sweep(DOORS, out=tmp_path, report=False)
+    cached_networks.clear()
+    simlab.sweep(DOORS, out=tmp_path, report=False)
+    assert sum(stint.progress is None for stint in stints) == 1
+    assert not list((tmp_path / ".simlab").rglob("*.npz"))
+
+
+def test_a_sweep_says_that_it_runs_as_python_before_it_trains(tmp_path, monkeypatch):
+    text = Path(GAMES).read_text().replace("self.roll(2) - 1\n", "len(str(self.roll(10))) - 1\n")
+    (tmp_path / "games.py").write_text(text)
+
+    def interrupted(stint, runner):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(training.Stint, "run", interrupted)
+    with pytest.warns(SimlabWarning, match="runs as Python"), pytest.raises(KeyboardInterrupt):
+        simlab.sweep(DOORS | {"plugins": [str(tmp_path / "games.py")]})

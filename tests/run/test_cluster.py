@@ -13,8 +13,9 @@ import simlab
 from simlab.games import miss_magix
 from simlab.run import cluster as cluster_module
 from simlab.run.cluster import Cluster
+from tests.run.edits import IN_A_FILE, edit, mean, project
 from tests.run.own_games import VARIANTS, in_a_notebook, with_own_games
-from tests.run.support import DUEL, games_played, same_tables, wait_for, with_plugin
+from tests.run.support import DUEL, games_played, same_tables, store, wait_for, with_plugin
 
 LOOPBACK = {
     "host": "127.0.0.1",
@@ -193,3 +194,11 @@ def test_so_does_a_game_of_a_notebook(client, monkeypatch):
         scenario = in_a_notebook(monkeypatch, faces)
         same_tables(simlab.sweep(scenario, scheduler=client), simlab.sweep(scenario))
     assert not python_on_workers(client)
+
+
+@pytest.mark.filterwarnings("ignore::simlab.SimlabWarning")
+def test_workers_follow_an_edit_to_the_data(client, tmp_path):
+    scenario = project(tmp_path, *IN_A_FILE["worked out"])
+    before = mean(store(scenario, tmp_path / "out", scheduler=client))
+    edit(tmp_path / "prizes.csv", "1", "5")
+    assert mean(store(scenario, tmp_path / "out", scheduler=client)) == pytest.approx(before + 4)

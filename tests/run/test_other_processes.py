@@ -56,9 +56,23 @@ def test_line_ends_and_numpys_version_leave_saved_games_valid_but_an_edit_does_n
     assert not set(eval(keys_in_a_process(scenarios, [tmp_path]))) & set(eval(before))
 
 
+@pytest.mark.parametrize(
+    "file", ["learn/training.py", "games/fashion/strategies.py", "games/fashion/expert_3.npz"]
+)
+def test_a_worker_with_an_older_learner_or_strategy_is_refused(tmp_path, file):
+    twin = shutil.copytree(PACKAGE, tmp_path / "simlab", ignore=shutil.ignore_patterns("*.pyc"))
+    with (twin / file).open("ab") as edited:
+        edited.write(b"OLDER = 1\n")
+    script = "from simlab.run.remote import stamp; print(tuple(stamp()))"
+    environment = os.environ | {"PYTHONPATH": str(tmp_path)}
+    theirs = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
+    with pytest.raises(simlab.SimlabError, match=f"differs in {file}\\. "):
+        remote.insist_on(remote.stamp(), remote.Stamp(*eval(theirs)), "A")
+
+
 def test_a_refused_worker_is_told_what_differs():
     here = remote.stamp()
-    edited = here._replace(engine=tuple((dict(here.engine) | {"kit/game.py": "0"}).items()))
+    edited = here._replace(files=tuple((dict(here.files) | {"kit/game.py": "0"}).items()))
     with pytest.raises(simlab.SimlabError, match=r"which differs in kit/game\.py\. Install"):
         remote.insist_on(here, edited, "A")
     with pytest.raises(simlab.SimlabError, match=r"on Python 3\.99, but this is"):

@@ -1,5 +1,6 @@
 """`simlab advise --follow`."""
 
+import re
 import signal
 from pathlib import Path
 
@@ -147,3 +148,11 @@ def test_an_unfinished_game_is_not_lost_by_accident():
     assert "cannot go on from fashion.game.yaml" in piped(FOLLOW, code=2)
     again = "advise --follow fashion --fresh --against casual --set me=casual --set rules.months=3"
     assert "your hand" in piped(again, "9", "2", "1")
+
+
+def test_equal_moves_are_named_with_the_one_that_ok_plays():
+    said = piped("advise --follow miss_magix --players 3 --seat 1 --set samples=64", "oopt")
+    assert re.search("cannot be told apart: (go for \\w+[;.] ?){3}", said)
+    played = re.search('"ok" stands for: go for (\\w+)', said)[1]
+    piped("advise --follow miss_magix", "ok")
+    assert read_document(Path("miss_magix.game.yaml"), "game").data["entries"][-1] == played
