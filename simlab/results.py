@@ -183,7 +183,9 @@ class Results:
         return f"{problem}; {hint} has {', '.join(self.tables)}"
 
 
-def _arrived(plan: bytes, *rest: Any) -> Results:
+def _arrived(plan: bytes, tables: Any, manifest: dict[str, Any], partial: bool) -> Results:
     import simlab.games  # noqa: F401 (registers the built-in games)
 
-    return Results(plan_file.decode(plan, {"format": FORMAT}), *rest)
+    # The plan has today's layout, which format 1 had not, but its tables are those of their format.
+    stored = {"format": max(manifest.get("format", FORMAT), 2)}
+    return Results(plan_file.decode(plan, stored), tables, manifest, partial)

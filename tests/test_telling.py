@@ -87,6 +87,7 @@ def test_everything_is_told_with_the_names_that_play_shows_to_apply():
         f"  A roll of 1 to 1000 gives {first}. Now seat 1's secret is {first} (+{first}).",
         f"  A roll of 1 to 1000 gives {second}. Now seat 2's secret is {second} (+{second}); "
         "is_open is yes.",
+        "  The pile bag holds 4 cards of 3 kinds: 4 of kind 1.",
         "  A draw from bag gives plums. Now stall[plums] is 2 (+2).",
         "  Seat 1 decides sell: plums. Now stall[plums] is 1 (-1); unrelated[1] is 1 (+1); "
         "sold is plums; sales is 1 (+1).",

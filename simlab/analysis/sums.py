@@ -43,12 +43,18 @@ class Sums(ABC):
     @abstractmethod
     def seat_shares(self) -> Estimate: ...
 
+    @property
+    def _may_hide_outcomes(self) -> np.ndarray:
+        """An unfinished run of an earlier format keeps the intervals that it had."""
+        return self.by_chance & (self.cells[0].fixtures[0].match.stored_format not in (1, 2))
+
     def means(self, sums: np.ndarray, counts: np.ndarray, least: float = -np.inf) -> Estimate:
-        by_chance = self.by_chance.reshape(-1, *[1] * (sums.ndim - 2))
+        by_chance = self._may_hide_outcomes.reshape(-1, *[1] * (sums.ndim - 2))
         return mean_interval(sums, counts, by_chance, least)
 
     def rounds(self) -> Estimate:
-        by_chance = self.by_chance & [not c.game.extras.has_fixed_length for c in self.cells]
+        is_fixed = np.array([cell.game.extras.has_fixed_length for cell in self.cells])
+        by_chance = self._may_hide_outcomes & ~is_fixed
         return mean_interval(self.lanes("rounds"), self.lanes("games"), by_chance, least=0)
 
     def seat_scores(self) -> np.ndarray:

@@ -22,6 +22,8 @@ if hasattr(os, "register_at_fork"):
     )
 _libraries: list[Any] = []  # they own the code, which is never unloaded
 _numbers = itertools.count()
+# Unoptimised code from numba names what frees an array, though ours allocate none.
+_NEVER_CALLED, _ABORT = "NRT_MemInfo_call_dtor", ctypes.CFUNCTYPE(None)(os.abort)
 
 
 @cache
@@ -87,6 +89,7 @@ def link(object_file: bytes) -> int:
     """
     with lock:
         library = llvm.JITLibraryBuilder().add_object_img(object_file).add_current_process()
+        library.import_symbol(_NEVER_CALLED, ctypes.cast(_ABORT, ctypes.c_void_p).value)
         try:
             linked = library.export_symbol("entry").link(_linker(), f"code {next(_numbers)}")
         except RuntimeError as error:
@@ -104,4 +107,6 @@ def _missing_symbols(object_file: bytes) -> list[str]:
     symbols = struct.iter_unpack("=IxxH16x", sections.get(b".symtab", b""))
     starts = [start for start, defined_in in symbols if start and not defined_in]
     names = [sections[b".strtab"][start:].partition(b"\0")[0].decode() for start in starts]
-    return [name for name in names if not hasattr(ctypes.CDLL(None), name)]
+    return [
+        name for name in names if name != _NEVER_CALLED and not hasattr(ctypes.CDLL(None), name)
+    ]

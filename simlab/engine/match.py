@@ -53,7 +53,8 @@ class Match:
     follows_race: bool = False
     compiled: bool = True
     worked_out: str = ""  # a hash of what the user's game works out before play
-    stored_format: int | None = None  # of the results that it was read from, if it was
+    # Of the results that it was read from, if it was.
+    stored_format: int | None = field(default=None, compare=False)
 
     @property
     def players(self) -> int:

@@ -73,7 +73,7 @@ def runnable_plan(path: Path | str) -> Plan:
     if keys_of(plan.matches) != keys_of(stored.matches):
         now = manifests.describe(plan)["strategies"]
         changed = [name for name, was in manifest["strategies"].items() if now.get(name) != was]
-        what = f"strategy {', '.join(changed)}" if changed else "the game, its data or the scenario"
+        what = f"strategy {', '.join(changed)}" if changed else "the game or the scenario"
         raise ResultsError(
             f"{what} has changed since {path} was run, so the games would not be the same. "
             "Run the sweep again."

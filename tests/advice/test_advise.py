@@ -278,7 +278,7 @@ def test_it_says_what_the_last_card_of_a_month_gives():
     advice = simlab.advise(position | {"hand": {"pink": 5, "yellow": 5}})
     card = advice.moves["play"][0]
     assert advice.remarks[0].startswith(
-        f"Why: after {card}, this month gives your red 2 and {card} 1; a rival goes on to lock"
+        f"Why: after {card}, this month gives your red 2 and {card} 1; a rival takes"
     )
 
 
@@ -295,7 +295,7 @@ def test_the_reason_comes_from_the_play_outs_against_these_rivals():
 
 def test_a_lock_is_explained_by_what_waiting_risks():
     at_once = SIMPLE | {"lock": {"name": "fixed", "month": 1}}
-    position = FASHION | {"rows": ["rrrbp", "rrrby"], "hand": "rrrrrggyyp", "row": "byg"}
+    position = FASHION | {"rows": ["ggbrr", "ppyrr"], "hand": "rrrrrrrrgy", "row": "byg"}
     advice = simlab.advise(position | {"rivals": at_once, "me": SIMPLE})
     assert advice.moves["lock"][0] == "red"
     assert "if you wait, a rival takes red in 100% of games" in advice.remarks[1]

@@ -130,3 +130,5 @@ class Shadow:
         self.add("lead_changes", lane, amount=changes)
         self.add("decided_round", lane, amount=settled)
         self.add("comeback_share", lane, amount=comeback)
+        self.add("early_leads", lane, amount=any(top != tops[0] for top in tops[:-1]))
+        self.add("half_time_leads", lane, amount=tops[half_time] != tops[0])

@@ -160,10 +160,12 @@ def test_seats_are_called_unequal_only_when_they_are():
     assert "seats" not in sections_of(run("fixed seats"))
 
 
-def test_of_the_heroes_at_a_table_only_the_best_speaks_for_its_seats_and_ties():
+def test_of_the_heroes_at_a_table_only_the_most_even_speaks_for_its_seats_and_ties():
     results = played(MAGIX | {"sweep": {"hero": ["random", "greedy", "any_pile"]}})
     (ties,) = column(sections_of(results)["balance"].table, "Ties")
-    assert ties == f"{results.cells['tie_rate'][1]:.1%}"
+    most_even = (heroes(results)["win_share"] - 1 / results.cells["players"][0]).abs().argmin()
+    assert most_even != heroes(results)["win_share"].argmax()
+    assert ties == f"{results.cells['tie_rate'][most_even]:.1%}"
 
 
 def test_balance_gives_comebacks_and_skill():
@@ -205,12 +207,13 @@ def test_a_game_played_for_score_is_ranked_by_score():
         "win_rates": rates,
         "batches": results.batches.assign(score=-1000 * results.batches["score"]),
     }
-    game = type(
-        "ForScore",
-        (),
-        {"objective": "score", "__getattr__": lambda _, n: getattr(results._plan.game, n)},
-    )()
-    scored = simlab.Results(replace(results._plan, game=game), results.tables | changed, {})
+    game = replace(results._plan.game, objective="score")
+    cells = [
+        replace(c, fixtures=[replace(f, match=replace(f.match, game=game)) for f in c.fixtures])
+        for c in results._plan.cells
+    ]
+    plan = replace(results._plan, game=game, cells=cells)
+    scored = simlab.Results(plan, results.tables | changed, {})
     assert best(scored) == [{"random"}]
     assert f"−{-heroes(scored)['mean_score'].max():,.0f}" in scored.findings[0]
     assert "scores" in scored.figures and "shares" not in scored.figures

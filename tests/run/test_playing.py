@@ -133,7 +133,7 @@ def test_a_rare_game_that_does_not_fit_lanes_is_mentioned():
     def rarely_complex(view, colour):
         return abs((-1.0 if view.score >= 12 else 1.0) ** 0.5) * view.display[colour]
 
-    with pytest.warns(simlab.SimlabWarning, match="rarely_complex.*to Python") as caught:
+    with pytest.warns(simlab.SimlabWarning, match="rarely_complex.*runs as Python") as caught:
         simlab.sweep(DUEL | {"hero": "rarely_complex", "games": 128}, workers=1)
     assert len(caught) == 1
 

@@ -10,6 +10,7 @@ import pytest
 
 import simlab
 from simlab.kit.description import Description
+from simlab.run.chunks import keys_of
 from simlab.scenario import read_plan
 from simlab.store import manifest as manifests
 from simlab.store import plan_file
@@ -52,7 +53,7 @@ def test_a_stored_plan_is_the_plan(scenario):
     plan = read_plan(scenario)
     stored = plan_file.decode(plan_file.encode(plan), manifests.describe(plan))
     assert comparable(stored) == comparable(plan)
-    assert simlab.store.reading._keys(stored) == simlab.store.reading._keys(plan)
+    assert keys_of(stored.matches) == keys_of(plan.matches)
 
 
 def test_loading_and_reporting_run_no_plugin_and_unpickle_nothing(tmp_path, monkeypatch):
@@ -174,7 +175,7 @@ def test_a_newer_format_is_neither_read_nor_overwritten(tmp_path):
     path.write_text(json.dumps(json.loads(path.read_text()) | {"format": 4, "simlab": "9.0"}))
     before = contents(tmp_path)
     for attempt in (simlab.load, lambda out: store(DUEL, out, fresh=True)):
-        with pytest.raises(simlab.ResultsError, match=r"format 3, from simlab 9\.0.*upgrade"):
+        with pytest.raises(simlab.ResultsError, match=r"format 4, from simlab 9\.0.*upgrade"):
             attempt(tmp_path)
     assert contents(tmp_path) == before
 
@@ -197,7 +198,7 @@ def test_nor_is_a_newer_versions_unfinished_run(tmp_path):
     (tmp_path / ".simlab").mkdir()
     (tmp_path / ".simlab" / "unfinished").write_text('{}\n{"format": 4, "simlab": "9.0"}')
     for attempt in (simlab.load, lambda out: store(DUEL, out)):
-        with pytest.raises(simlab.ResultsError, match="format 3"):
+        with pytest.raises(simlab.ResultsError, match="format 4"):
             attempt(tmp_path)
 
 

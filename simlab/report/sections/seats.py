@@ -34,7 +34,7 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     if not cases:
         return
     is_scored = cases[0].is_scored
-    if is_scored and not cases[0].cell.compares_scores:
+    if is_scored and "mean_score" not in study.tables["seats"]:
         again = "These results were stored without the seats’ scores. Run the sweep again."
         yield Section("seats", _TITLE, again, place=Place.GAME + 4)
         return

@@ -39,6 +39,19 @@ def sections(study: Study) -> Iterator[Section]:
     yield _leaders(study, ranks[0][1][:_MOST_TABLES])
 
 
+def _recorded(study: Study, case: Case, *columns: str) -> pd.DataFrame:
+    """A case's rows of `games`, which may be millions, so they are not copied."""
+    games = study.tables["games"]
+    cells = games["cell"].to_numpy()
+    spans = (np.searchsorted(cells, [cell.index, cell.index + 1]) for cell in case.cells)
+    first, *others = (games.iloc[start:end][list(columns)] for start, end in spans)
+    return pd.concat([first, *others]) if others else first
+
+
+def _median(values: np.ndarray) -> float:
+    return float(np.median(values, overwrite_input=True)) if len(values) else np.nan
+
+
 def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
     """For each strategy that chooses its month, at one table with each number of players."""
     seated = [(c, n, p) for c in cases for n, p in enumerate(c.cell.entrants) if not fixed_month(p)]
@@ -55,11 +68,12 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
         row = {"Player": f"{name}\n{words.commas(*case.parts)}", "Typical month": str(month)}
         row["Forced"] = words.rough(round(rates[rates.index >= forced].sum(), 6))
         if "games" in study.tables:
-            games = study.rows("games", [case])
-            leads = games["lock_lead"][games["role"].isin(roles) & (games["lock_month"] < forced)]
-            row["Typical lead"] = words.number(leads.dropna().median())
+            games = _recorded(study, case, "role", "lock_month", "lock_lead")
+            months, leads = (games[name].to_numpy() for name in ("lock_month", "lock_lead"))
+            own = games["role"].isin(roles).to_numpy() & (months < forced) & ~np.isnan(leads)
+            row["Typical lead"] = words.number(_median(leads[own]))
             if case.alike and len(games):
-                first = games.groupby(["cell", "game"])["lock_month"].min().median()
+                first = _median(months.reshape(-1, case.players).min(axis=1))
                 row["Table’s first lock"] = words.number(first)
                 firsts.append((name, first))
         rows.append(row)
@@ -85,7 +99,7 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
 def _colours(study: Study, cases: list[Case]) -> Iterator[Section]:
     recorded = [case for case in cases if case.cell.record][:1]
     if recorded and "games" in study.tables:
-        taken = study.rows("games", recorded)["colour"].value_counts(normalize=True)
+        taken = _recorded(study, recorded[0], "colour")["colour"].value_counts(normalize=True)
         rows = pd.DataFrame(
             {"x": c, "series": c, "value": taken.get(c, 0.0)}
             for c in dict.fromkeys([*CARDS, *taken.index])
