@@ -41,7 +41,6 @@ class _Halves:
         return self("xor", self.upper(x, factor), self("mul", x, factor))
 
     def random(self, key: tuple[Value, ...], stream: Value, count: Value) -> tuple[Reg, Reg]:
-        """The upper half, and the lower half before its last round, which `lower` gives it."""
         self.c.effects += 1
         self.c.reads.add("a random number")
         laps = calculate(self.c, operator.rshift, count, 16) if span(count)[1] >> 16 else 0
@@ -55,18 +54,15 @@ class _Halves:
         last = self("add", left, key[2])
         return self("add", self("xor", right, self.scrambled(last, 2)), key[3]), left
 
-    def lower(self, high: Reg, unfinished: Reg) -> Reg:
-        return self("xor", unfinished, self.scrambled(high, 3))
 
-    def both(self, key: tuple[Value, ...], stream: Value, count: Value) -> tuple[Reg, Reg]:
-        high, unfinished = self.random(key, stream, count)
-        return high, self.lower(high, unfinished)
-
-
-def random_bits(c: Flow, key: tuple[Value, ...], stream: Value, count: Value) -> Value:
-    b, long = c.b, c.b.vector("i32")
+def _bits_for(c: Flow, halves: tuple[Reg, Reg], limit: Value) -> Value:
+    b, long, half = c.b, c.b.vector("i32"), _Halves(c)
+    is_large = numbers.compare(b, operator.ge, limit, portable.LARGE_LIMIT)
+    all_or_none = numbers.select(b, is_large, -1, 0)
+    fourth = half("and", half.scrambled(halves[0], 3), all_or_none)
     high, low = (
-        numbers.resize(b, half, long, "zext") for half in _Halves(c).both(key, stream, count)
+        numbers.resize(b, each, long, "zext")
+        for each in (halves[0], half("xor", halves[1], fourth))
     )
     joined = b.op(long, "or {0}, {1:v}", b.op(long, "shl {0}, {1:v}", high, literal(long, 16)), low)
     return numbers.whole(b, numbers.resize(b, joined, b.vector("i64"), "zext"), 0, 2**32 - 1)
@@ -75,7 +71,7 @@ def random_bits(c: Flow, key: tuple[Value, ...], stream: Value, count: Value) ->
 def fraction(c: Flow, key: tuple[Value, ...], stream: Value, count: Value) -> Value:
     """Few processors turn 64-bit numbers into floats in lanes, so the halves go separately."""
     b, type = c.b, c.b.vector("double")
-    halves = _Halves(c).both(key, stream, count)
+    halves = _Halves(c).random(key, stream, count)
     high, low = (numbers.real(b.op(type, f"uitofp {{0}} to {type}", half)) for half in halves)
     scaled = (
         calculate(c, operator.mul, half, 2.0**-bits) for half, bits in ((high, 16), (low, 32))
@@ -85,9 +81,10 @@ def fraction(c: Flow, key: tuple[Value, ...], stream: Value, count: Value) -> Va
 
 def below(c: Flow, key: tuple[Value, ...], stream: Value, count: Value, limit: Value) -> Value:
     limit = numbers.within(c.b, limit, 1, 2**31 - 1)
-    if span(limit)[1] < 2**15:
-        return _digits(c, _Halves(c).random(key, stream, count), limit, 1)[0]
-    product = calculate(c, operator.mul, random_bits(c, key, stream, count), limit)
+    halves = _Halves(c).random(key, stream, count)
+    if span(limit)[1] < portable.LARGE_LIMIT:
+        return _digits(c, halves, limit, 1)[0]
+    product = calculate(c, operator.mul, _bits_for(c, halves, limit), limit)
     return calculate(c, operator.rshift, product, 32)
 
 
@@ -114,12 +111,12 @@ def _digits(c: Flow, halves: tuple[Reg, Reg], base: Value, places: int) -> tuple
         start = calculate(c, operator.sub, 0, reach)
         return numbers.any_beyond(b, rest, "ugt", start) if most < 2**7 else None
 
-    rest, rough, exact = halves[0], [], []
+    (rest, low), rough, exact = halves, [], []
     for _ in range(places):
         rough.append(narrowed(half.upper(rest, base)))
         rest = half("mul", rest, base)
     with b.skippable(may_carry, is_rare=True):
-        high, low = halves[0], half.lower(*halves)
+        high = halves[0]
         for _ in range(places):
             total = half("add", half("mul", high, base), half.upper(low, base))
             template = f"%own = icmp ult {{0}}, {{1:v}}\nzext {b.vector('i1')} %own to {total.type}"

@@ -9,6 +9,7 @@ ROUNDS = 0x9E35, 0xD2B7, 0xA54F, 0xC6A5
 STREAM_STEP = 0x9E37
 LAP_STEP = 1021  # after each 65,536 draws, a stream goes on as the one so much further
 MOST_FOR_TWO = 127
+LARGE_LIMIT = 2**15  # from here, the lower half of the bits has more to decide than a carry
 FOLDED: set[Any] = set()
 
 Key = tuple[int, int, int, int]  # 16 bits each
@@ -61,15 +62,19 @@ def never_negative(number: int) -> int:
 
 
 def random_bits(key: Key, stream: int, count: int) -> int:
-    """32 bits for the draw of this number in this stream: four rounds of a Feistel network."""
+    """32 bits for the draw of this number in this stream: three rounds of a Feistel network."""
     left = (count + key[0]) & 0xFFFF
     # It enters both halves, or one stream would resemble another a fixed number of draws later.
     tweak = (stream + (count >> 16) * LAP_STEP) * STREAM_STEP & 0xFFFF
     right = key[1] ^ tweak ^ _scrambled(left + tweak, 0)
     left ^= _scrambled(right, 1)
     right ^= _scrambled(left + key[2], 2)
-    upper = (right + key[3]) & 0xFFFF
-    return upper << 16 | left ^ _scrambled(upper, 3)
+    return ((right + key[3]) & 0xFFFF) << 16 | left
+
+
+def with_fourth_round(bits: int) -> int:
+    """After three, the lower halves of two draws in a row are weakly related."""
+    return bits ^ _scrambled(bits >> 16, 3)
 
 
 def _scrambled(half: int, round: int) -> int:
@@ -79,7 +84,8 @@ def _scrambled(half: int, round: int) -> int:
 
 def below(key: Key, stream: int, count: int, limit: int) -> int:
     """From 0 to `limit` - 1, for a limit from 1 to 2**31 - 1."""
-    return random_bits(key, stream, count) * limit >> 32
+    bits = random_bits(key, stream, count)
+    return (with_fourth_round(bits) if limit >= LARGE_LIMIT else bits) * limit >> 32
 
 
 def two_below(key: Key, stream: int, count: int, limit: int) -> tuple[int, int]:

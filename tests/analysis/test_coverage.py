@@ -16,16 +16,14 @@ def tolerance(trials):
 @pytest.mark.parametrize("name", coverage.MEASURES)
 def test_intervals_cover_95_percent_of_the_time(name):
     seeds = 3 * SEEDS
-    # A deal's rate of hearts varies so little that the spread which every interval is credited
-    # with beforehand still shows at 500 deals, where it covers 96.9%.
-    found = coverage.MEASURES[name](2000 if name == "Hearts" else 500, seeds)
+    found = coverage.MEASURES[name](500, seeds)
     trials = seeds // 8 if "candidates" in name else seeds
     # Bonferroni's correction errs on the safe side.
     corrected = "advantage" in name or "candidates" in name
     assert 0.95 - tolerance(trials) <= found <= (1 if corrected else 0.96 + tolerance(trials))
 
 
-@pytest.mark.parametrize("deals", [5, 20, 500])
+@pytest.mark.parametrize("deals", [5, 20])
 @pytest.mark.parametrize("name", coverage.MEASURES)
 def test_intervals_cover_with_few_games(name, deals):
     assert coverage.MEASURES[name](deals, SEEDS) >= 0.95 - tolerance(SEEDS)

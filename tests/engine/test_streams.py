@@ -73,7 +73,7 @@ def test_the_draws_of_one_long_game_are_uniform_and_independent(deal):
     assert_independent(bits, random_bits(key, 1, counts))
 
 
-@pytest.mark.parametrize("limit", [1, 3, 20, 120, 2**15, 999_983])
+@pytest.mark.parametrize("limit", [1, 3, 20, 120, 2**15 - 1])
 def test_below_is_the_floor_of_a_fraction_times_the_limit(limit):
     np.testing.assert_array_equal(below(KEYS, 2, 5, limit), np.floor(fraction(KEYS, 2, 5) * limit))
 
@@ -139,6 +139,7 @@ def test_compiled_code_gets_the_same_numbers_past_65536_draws():
     for lane in range(LANES):
         key = keys_of(2**63 + 5, first + lane, 0)[1]
         bits = random_bits(key, 0, np.arange(1, 3 * rolls + 1)).reshape(-1, 3)
+        bits[:, 2] = portable.with_fourth_round(bits[:, 2])
         expected = ((bits * [100, 30_000, 1_000_000] >> 32) + 1).sum(axis=0)
         found = [counts[f"measure {name}"][lane] for name in ("small", "medium", "large")]
         assert found == expected.tolist()
@@ -191,12 +192,26 @@ def test_compiled_code_rolls_dice_together_as_python_does(faces):
     assert_same_counts(play(match, 8 * LANES), play(replace(match, compiled=False), 8 * LANES))
 
 
-@pytest.mark.parametrize("shift", [0, 8, 13])
-def test_the_low_bits_of_two_draws_in_a_row_are_independent(shift):
-    """With 13 it is `roll(524288) % 8`, which three rounds repeat 0.12538 of the time."""
+@pytest.mark.parametrize("faces", [524_288, 1_000_000, 65_537, 32_767, 20_011])
+def test_the_last_digits_of_two_large_rolls_in_a_row_are_independent(faces):
+    """With three rounds alone, `roll(524288) % 8` repeats 0.12538 of the time."""
     generator, steps = np.random.default_rng(2), 0
     for _ in range(8):
         key = tuple(generator.integers(0, LAP, (4, 500_000)))
-        first, second = (random_bits(key, 0, count) >> shift for count in (1, 2))
-        steps += np.bincount((first - second) & 255, minlength=256)
+        first, second = (below(key, 0, count, faces) for count in (1, 2))
+        steps += np.bincount((first - second) % 256, minlength=256)
     assert stats.chisquare(steps).pvalue > RARE
+
+
+with collecting():
+
+    class AnyDie(Game):
+        players = 1
+
+        def run(self):
+            self.score[0] = self.roll(32_760 + self.roll(16))
+
+
+def test_compiled_code_rolls_as_python_does_on_both_sides_of_the_fourth_round():
+    match = match_of(game := describe(AnyDie), [player(game)])
+    assert_same_counts(play(match, 8 * LANES), play(replace(match, compiled=False), 8 * LANES))
