@@ -192,15 +192,15 @@ def test_compiled_code_rolls_dice_together_as_python_does(faces):
     assert_same_counts(play(match, 8 * LANES), play(replace(match, compiled=False), 8 * LANES))
 
 
-@pytest.mark.parametrize("faces", [524_288, 1_000_000, 65_537, 32_767, 20_011])
-def test_the_last_digits_of_two_large_rolls_in_a_row_are_independent(faces):
-    """With three rounds alone, `roll(524288) % 8` repeats 0.12538 of the time."""
-    generator, steps = np.random.default_rng(2), 0
-    for _ in range(8):
-        key = tuple(generator.integers(0, LAP, (4, 500_000)))
-        first, second = (below(key, 0, count, faces) for count in (1, 2))
-        steps += np.bincount((first - second) % 256, minlength=256)
-    assert stats.chisquare(steps).pvalue > RARE
+def test_the_low_bits_of_two_large_rolls_in_a_row_are_independent():
+    key = tuple(np.random.default_rng(2).integers(0, LAP, (4, 2_000_000)))
+
+    def evenness(first, second):
+        return stats.chisquare(np.bincount((first ^ second) % LAP, minlength=LAP)).pvalue
+
+    assert evenness(*(below(key, 0, count, 2**30) for count in (1, 2))) > RARE
+    # The control: with three rounds alone, the same rolls are seen to be related.
+    assert evenness(*(random_bits(key, 0, count) >> 2 for count in (1, 2))) < RARE
 
 
 with collecting():
