@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from simlab.advice import advise
     from simlab.api import load, sweep
     from simlab.environment import env as env  # not in __all__, as it needs an extra
+    from simlab.explaining.explanation import explain
     from simlab.results import Results
     from simlab.tuning import tune
 
@@ -24,6 +25,7 @@ __all__ = [
     "StrategyError",
     "__version__",
     "advise",
+    "explain",
     "load",
     "sweep",
     "tune",
@@ -35,6 +37,7 @@ _HOMES = {
     "load": "api",
     "Results": "results",
     "advise": "advice",
+    "explain": "explaining.explanation",
     "tune": "tuning",
     "env": "environment",
 }

@@ -352,7 +352,7 @@ def write_strategy(
     strategy: Strategy,
     gives_weights: bool = False,
 ) -> None:
-    """It answers in the head's `choice`, or gives its `weights` for the exact solver."""
+    """It answers in the head's `choice`, or gives the `weights` of its options."""
     mover = Mover(c, layout, question)
 
     def answer() -> None:
@@ -367,7 +367,10 @@ def write_strategy(
         def only(choice: Value) -> Value:
             return tuple(c.compare(operator.eq, choice, each) for each in range(len(mover.legal)))
 
-        if gives_weights:
+        if gives_weights and mover.is_yes_or_no:
+            yes = c.call(mover.rater(strategy, arguments))
+            mover.hand_on("_weights", (c.operate(operator.sub, 1, yes), yes))
+        elif gives_weights:
             mover.hand_on("_weights", weights())
         elif c.b.width == LANES or strategy.mixed or mover.is_yes_or_no:
             move = partial(mover.move, strategy, arguments, choosing.MOVE)

@@ -48,13 +48,15 @@ class Extras:
     board: Callable[[], Any] | None = None  # for a player at the keyboard
     following: Callable[[], Any] | None = None
     reversal: Callable[[], Any] | None = None
+    terms: Callable[[], Any] | None = None  # that a card may speak of; house rules get them too
 
 
 def imported(package: str, *modules: str) -> dict[str, Any]:
     """For `Extras`: what every built-in game's package has, and these modules of its own."""
     names = {"tables": "tables:TABLES", "sections": "sections:sections"}
     names |= {"narrated": "narration:Narrated"}
-    names |= {name: name for name in ("advice", "position", "board", "following", *modules)}
+    own = "advice", "position", "board", "following", "terms"
+    names |= {name: name for name in (*own, *modules)}
     return {key: partial(pkgutil.resolve_name, f"{package}.{name}") for key, name in names.items()}
 
 

@@ -62,7 +62,7 @@ def _write(c: "Evaluator", mover: "Mover", encoding: Encoding, gives_weights: bo
     if len(features) != encoding.size:
         raise Refusal("the number of features must always be the same", is_mistake=True)
     for row, feature in enumerate(features):
-        _store(c, "features", row, feature, "float")
+        store_in_lanes(c, "features", row, feature, "float")
     if not gives_weights:
 
         def blunder() -> float:
@@ -72,10 +72,10 @@ def _write(c: "Evaluator", mover: "Mover", encoding: Encoding, gives_weights: bo
         def ticket() -> Any:
             return c.call(lambda draw: fraction(*draw), mover.draw(choosing.MOVE))
 
-        _store(c, "tickets", 0, c.branch(mover.slips(), blunder, ticket), "double")
+        store_in_lanes(c, "tickets", 0, c.branch(mover.slips(), blunder, ticket), "double")
 
 
-def _store(c: "Evaluator", name: str, row: int, value: Value, kind: str) -> None:
+def store_in_lanes(c: "Evaluator", name: str, row: int, value: Value, kind: str) -> None:
     b, number = c.b, as_reg(c.b, value, float, True)
     if kind != "double":
         number = b.op(b.vector(kind), f"fptrunc {{0}} to {b.vector(kind)}", number)

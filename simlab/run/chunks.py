@@ -3,15 +3,21 @@
 import hashlib
 import time
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
-from simlab.learn.training import Stint
 from simlab.run.overhearing import Eavesdropper
 from simlab.run.recording import Recorder
+
+
+class Task(Protocol):
+    @property
+    def match(self) -> Match: ...
+
+    def run(self, runner: Runner) -> Any: ...
 
 
 class Chunk(NamedTuple):
@@ -42,7 +48,7 @@ class Segment(NamedTuple):
 
 # The data of each chunk of a task, and the seconds that it took.
 Played = list[tuple[Any, float]]
-Work = Sequence[Chunk | Stint]
+Work = Sequence[Task]
 
 
 def play_task(runner: Runner, work: Work) -> Played:

@@ -1,0 +1,113 @@
+"""`simlab.explain`."""
+
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+
+import simlab.games  # noqa: F401 (registers the built-in games)
+from simlab.errors import InputError
+from simlab.explaining.deriving import Derivation
+from simlab.explaining.measuring import measured
+from simlab.explaining.plug_in import source_of
+from simlab.explaining.showing import Sheet, sheet_of
+from simlab.explaining.trying import Arena
+from simlab.explaining.wording import example_of, texts_of
+from simlab.inputs.names import one_of
+from simlab.kit.declared import declared_by
+from simlab.plan import Plan
+from simlab.run.pool import open_pool
+from simlab.run.progress import Listener, Meter, Progress
+from simlab.run.teaching import trained
+from simlab.scenario import read_plan
+from simlab.scenario.overrides import with_keywords
+
+MOST_LINES, MOST_CELLS = 12, 24
+
+
+@dataclass(frozen=True, repr=False, eq=False)
+class Explanation:
+    """A card. Every figure comes from deals that its search never played."""
+
+    card: dict[str, list[str]]  # by decision, its lines
+    source: str  # a plug-in that does what they say
+    win_rates: pd.DataFrame  # for each cell, a row for the card and one for the hero
+    worth: pd.DataFrame  # for each cell and line, what the card loses without it
+    _sheet: Sheet
+
+    def __repr__(self) -> str:
+        return "\n".join(self._sheet.lines())
+
+
+def explain(
+    scenario: str | os.PathLike[str] | Mapping[str, Any],
+    decision: str | None = None,
+    lines: int = 4,
+    *,
+    games: int | float | str | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    progress: Listener | None = None,
+) -> Explanation:
+    """Explain the scenario's hero against its field, in at most `lines` lines for each decision.
+
+    With `decision`, the hero goes on making the others itself. The keywords are those of `sweep`.
+    """
+    if isinstance(lines, bool) or lines not in range(1, MOST_LINES + 1):
+        raise InputError(f"lines must be a whole number from 1 to {MOST_LINES}, not {lines!r}.")
+    plan = _checked(read_plan(scenario, with_keywords(set, games=games, seed=seed)))
+    decisions, first = _decisions(plan, decision), plan.cells[0].fixtures[0]
+    with open_pool(plan, workers, None) as pool:
+        plan = trained(plan, pool, Meter(progress))
+        pool.prepare(plan.matches, Meter(progress))
+        arena, size = Arena(plan, pool, progress), first.deals * first.match.rotations
+        arena.total = size * len(plan.cells) * (2 + len(decisions) * int(lines))
+        derivation = Derivation(arena, decisions, int(lines), size)
+        derivation.run()
+        card = derivation.card
+        texts = texts_of(card)
+        source = source_of(plan.game, card, texts)
+
+        def listen(now: Progress) -> None:
+            if progress and now.stage == "playing":
+                done, total = arena.done + now.done, arena.done + now.total
+                progress(Progress("playing", "Measuring the card", done, total))
+
+        win_rates, worth = measured(plan, card, source, pool, Meter(listen))
+    options = declared_by(plan.game.code).options
+    examples = {
+        name: example_of(rule, derivation.seen[name], name, options[name])
+        for name, rule in card.items()
+    }
+    sheet = sheet_of(plan, card, examples, derivation.exact, win_rates, worth)
+    return Explanation(texts, source, win_rates, worth, sheet)
+
+
+def _checked(plan: Plan) -> Plan:
+    """With only the games that a card is measured by."""
+    if any(cell.seating != "hero" for cell in plan.cells):
+        raise InputError("explain needs a scenario with a `hero` and a `field`.")
+    heroes = {cell.entrants[0].identity: cell.entrants[0] for cell in plan.cells}
+    if len(heroes) > 1 or len({cell.game.code for cell in plan.cells}) > 1:
+        raise InputError(
+            "explain needs one hero and one game, and this scenario sweeps several. Sweep only "
+            "players, fields or rules, or choose one, as in --set hero=expert."
+        )
+    if any(hero.budget for hero in heroes.values()):
+        raise InputError("rollout is too slow to explain. Explain `expert`, which is stronger.")
+    if len(plan.cells) > MOST_CELLS:
+        raise InputError(f"explain takes at most {MOST_CELLS} cells, not {len(plan.cells):,}.")
+    cells = (replace(cell, fixtures=cell.fixtures[:1]) for cell in plan.cells)
+    return replace(plan, cells=tuple(cells))
+
+
+def _decisions(plan: Plan, decision: str | None) -> list[str]:
+    if not plan.game.decisions:
+        raise InputError(f"{plan.game.name} has no decisions to explain.")
+    try:
+        return [*plan.game.decisions] if decision is None else [one_of(decision, plan.game.decisions, "decision")]
+    except ValueError as error:
+        raise InputError(str(error)) from None

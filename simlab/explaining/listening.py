@@ -1,0 +1,183 @@
+"""Plays games, and notes the terms of each position and what the explained player would do."""
+
+import ctypes
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simlab.compiler.dependencies import Dependencies, fingerprint
+from simlab.compiler.flow import Check
+from simlab.compiler.programs import Source
+from simlab.engine import in_python
+from simlab.engine.block import HEAD, LANES, head_of
+from simlab.engine.compiled import ENTRY, Code, GameCode, StrategyCode, Tell
+from simlab.engine.match import Match, Part
+from simlab.engine.runner import Runner
+from simlab.explaining.plug_in import reader_of
+from simlab.explaining.positions import Positions
+from simlab.explaining.terms import Term
+from simlab.kit import choosing
+from simlab.kit.declared import declared_by
+from simlab.kit.strategy import Strategy
+from simlab.learn.brain import version_of
+from simlab.learn.in_lanes import store_in_lanes
+from simlab.learn.strategy import Learned
+
+Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # terms, legal options, and their weights
+
+
+class Hearing(NamedTuple):
+    """The hero's positions, in as many of the match's deals as it takes to find enough."""
+
+    match: Match
+    decision: str
+    terms: Sequence[Term]
+    teacher: Part
+    wanted: int
+    most_deals: int
+
+    def run(self, runner: Runner) -> Positions:
+        match, hero = self.match, self.match.lineup[0]
+        at = match.game.decisions.index(self.decision)
+        listener = _Listener(self, hero.parts[at])
+        part = Part(hero.parts[at].name, listener.version, {}, strategy=listener)
+        hero = replace(hero, parts=(*hero.parts[:at], part, *hero.parts[at + 1 :]))
+        match, heard = replace(match, lineup=(hero, *match.lineup[1:])), list[Rows]()
+        for first in range(0, self.most_deals, LANES):
+            runner.play(match, first, min(first + LANES, self.most_deals), tap=listener)
+            heard += listener.rows
+            # A few games are never enough, however many positions they have.
+            if sum(len(rows[0]) for rows in heard) >= self.wanted and first >= 4 * LANES:
+                break
+        return self._positions(heard, listener.options)
+
+    def _positions(self, heard: list[Rows], options: int) -> Positions:
+        widths = [options if term.by_option else 1 for term in self.terms]
+        nothing = np.zeros((0, sum(widths))), np.zeros((0, options), bool), np.zeros((0, options))
+        values, legal, weights = map(np.concatenate, zip(nothing, *heard, strict=True))
+        kept = np.random.default_rng(0).permutation(np.flatnonzero(legal.sum(1) > 1))[: self.wanted]
+        values, legal, weights = values[kept], legal[kept], (weights * legal)[kept]
+        weights = np.where(weights.any(1, keepdims=True), weights, legal)
+        columns = np.split(values, np.cumsum(widths)[:-1], axis=1)
+        return Positions(
+            dict(zip(self.terms, map(np.ascontiguousarray, columns), strict=True)),
+            legal,
+            weights / weights.sum(1, keepdims=True),
+            np.full(len(kept), self.match.players),
+            self.teacher.runnable.decision.is_yes_or_no,
+            isinstance(self.teacher.strategy, Learned),
+        )
+
+
+class _Listener(Strategy):
+    """It moves as `mover` does. It is also the runner's tap, to know when games start again."""
+
+    def __init__(self, hearing: Hearing, mover: Part) -> None:
+        played = mover.runnable
+        function = (lambda view: 0) if played.decision.is_yes_or_no else (lambda view, option: 0)
+        compiled = played.compiled and hearing.teacher.runnable.compiled
+        super().__init__(function, played.decision, played.mixed, compiled, played.name)
+        self.options = len(declared_by(hearing.match.game.code).options[hearing.decision])
+        self.size = sum(self.options if term.by_option else 1 for term in hearing.terms)
+        self.read, self.teacher, self.mover = reader_of(hearing.terms, self.options), hearing.teacher, mover
+        self.version = fingerprint(self.read, self.teacher.version, mover.version)
+        self.rows: list[Rows] = []
+        self._deals: list[int] = []
+
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self.version, "", [])
+
+    def tap_lanes(self, table: Any, block: np.ndarray) -> None:
+        self.rows, self._deals = [], []
+
+    def tap_python(self, answer: Any, deal: int) -> Any:
+        if self._deals[-1:] != [deal // LANES]:
+            self.rows, self._deals = [], [deal // LANES]
+        return answer
+
+    def own_code(self, game: GameCode, decision: str, part: Part, compiling: Tell, *_: Any) -> Any:
+        return _ListeningCode(self, game, decision, compiling)
+
+    def rater(self, view: Any, parameters: Any) -> Callable[..., float]:
+        """As Python. Only legal options are rated, so the row is filled in as they are."""
+        asked = view._game, self.decision.name, view._seat
+        teach, move = (
+            in_python.rater_of(part.runnable, part.runnable.arguments(part.parameters), *asked)
+            for part in (self.teacher, self.mover)
+        )
+        legal, weights = np.zeros((1, self.options), bool), np.zeros((1, self.options))
+        self.rows.append((np.array([self.read(view)], float), legal, weights))
+        ratings: dict[int, float] = {}
+
+        def rate(*option: int) -> float:
+            if option:
+                ratings[option[0]], legal[0, option] = teach(*option), True
+                mixed = self.teacher.runnable.mixed
+                weights[0] = choosing.weights_of(ratings.get, legal[0].tolist(), mixed)
+            else:
+                legal[0], weights[0] = True, (1 - (yes := teach()), yes)
+            return move(*option)
+
+        return rate
+
+
+class _ListeningCode:
+    """It stands in for a `StrategyCode`, and runs three: the terms, the teacher and the mover."""
+
+    def __init__(self, listener: _Listener, game: GameCode, decision: str, compiling: Tell) -> None:
+        def code_of(part: Part, gives_weights: bool) -> Any:
+            make = getattr(part.runnable, "own_code", StrategyCode)
+            return make(game, decision, part, compiling, gives_weights)
+
+        self._listener, self._values = listener, np.zeros((listener.size, LANES))
+        self._codes = [
+            self._terms_code(game, decision, compiling),
+            code_of(listener.teacher, True),
+            code_of(listener.mover, False),
+        ]
+        self._callback = ENTRY(self._answer)
+        self.program = replace(
+            self._codes[-1].program,
+            checks=[check for code in self._codes for check in code.program.checks],
+            reads=[name for code in self._codes for name in code.program.reads],
+            address=ctypes.cast(self._callback, ctypes.c_void_p).value,
+        )
+        self.data = SimpleNamespace(address=0)
+
+    def _terms_code(self, game: GameCode, decision: str, compiling: Tell) -> Code:
+        how, read = game.how_it_asks(decision), self._listener.read
+
+        def write(c: Any) -> None:
+            from simlab.compiler import sequences
+            from simlab.engine import in_lanes
+
+            def store() -> None:
+                for row, value in enumerate(sequences.unpacked(c, c.call(read, mover.view))):
+                    store_in_lanes(c, "values", row, value, "double")
+
+            mover = in_lanes.Mover(c, game.layout, in_lanes.Question(decision, **how))
+            mover.if_asked(store)
+
+        key = f"terms {game.version} {game.layout.signature} {decision} {how} "
+        key += f"{fingerprint(read)} {version_of('in_lanes')}"
+        source = Source(key, write, splits_floats=True, name="the card’s terms", announce=compiling)
+        return Code(game.setting, source, {"values": self._values.ctypes.data})
+
+    def _answer(self, address: int, _: int, lane: int) -> int:
+        earlier = 0
+        for code in self._codes:
+            if check := ENTRY(code.program.address)(address, code.data.address, lane):
+                return earlier + check
+            earlier += len(code.program.checks)
+        head = head_of(np.ctypeslib.as_array((ctypes.c_uint8 * HEAD.itemsize).from_address(address)))
+        lanes, options = (head["asked"] != 0) & (head["active"] != 0), self._listener.options
+        legal, weights = (head[name][:options].T[lanes] for name in ("legal", "weights"))
+        self._listener.rows.append((self._values.T[lanes], legal != 0, weights))
+        return 0
+
+    def widen(self, check: Check, block: np.ndarray) -> None:
+        owns = (code for code in self._codes if any(c is check for c in code.program.checks))
+        next(owns).widen(check, block)

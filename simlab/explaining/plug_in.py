@@ -1,0 +1,181 @@
+"""Writes a card as Python."""
+
+import hashlib
+import linecache
+import textwrap
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from simlab.compiler import source
+from simlab.engine.match import Part
+from simlab.explaining.rules import ALWAYS, NEVER, Card, Chances, Count, Line, Lottery, Rule
+from simlab.explaining.terms import Condition, Term
+from simlab.kit.decisions import Decision
+from simlab.kit.description import Description
+from simlab.kit.registry import built_in_games, collecting
+from simlab.kit.strategy import Strategy
+
+NAME = "explained"
+_IMPORT = "from simlab.kit import View"
+
+
+def source_of(game: Description, card: Card, texts: Mapping[str, Sequence[str]]) -> str:
+    """A plug-in that needs no other file."""
+    decisions: list[Decision] = [getattr(game.code, name) for name in card]
+    parents = (each for each in built_in_games.values() if issubclass(game.code, each.code))
+    built_in = {each.code.__name__: each.name for each in parents}
+    imports, stubs = [], []
+    for owner in dict.fromkeys(decision.game_name for decision in decisions):
+        own = [decision for decision in decisions if decision.game_name == owner]
+        if owner in built_in:
+            imports.append(f"from simlab.games.{built_in[owner]} import {owner}")
+        else:
+            stubs.append(_stub(owner, own, game))
+    makers = {_maker(d) for d in decisions if d.game_name not in built_in}
+    imports.append(", ".join([_IMPORT, *sorted(makers)]))
+    heading = f'"""A card, as strategies called {NAME}. `simlab explain` wrote it."""'
+    blocks = ["\n".join([heading, "", *imports]), *stubs]
+    blocks += helpers_of(term for rule in card.values() for ln in rule.lines for term in ln.terms)
+    for decision, rule in zip(decisions, card.values(), strict=True):
+        mixed = ", mixed=True" * isinstance(rule, Lottery)
+        comments = (part for text in texts[decision.name] for part in _comment(text))
+        body = ['"""What the card says."""', *comments, *_body(rule)]
+        head = f'@{decision}(name="{NAME}"{mixed})\n'
+        head += f"def {NAME}_{decision.name}({_parameters(decision)}) -> float:"
+        blocks.append("\n    ".join([head, *body]))
+    return "\n\n\n".join(blocks) + "\n"
+
+
+def parts_in(text: str) -> dict[str, Part]:
+    """By decision, the strategies of a plug-in."""
+    with collecting() as defined:
+        run(text)
+    return {each.decision.name: _part(each) for each in defined.strategies}
+
+
+def trial_part(decision: Decision, rule: Rule, players: int) -> Part:
+    """It plays as the plug-in does. A count's numbers are data, so others need no compiling."""
+    numbers: list[float] = []
+
+    def number(value: float) -> str:
+        numbers.append(float(value))
+        return f"numbers[{len(numbers) - 1}]"
+
+    if isinstance(rule, Count):
+        body = ["count = 0.0", *(text for line in rule.lines for text in _adding(line, number))]
+        body.append(f"return count >= {number(rule.bars[players])}" if rule.bars else "return count")
+    else:
+        body = list(_body(rule))
+    function = "\n    ".join([f"def {NAME}({_parameters(decision)}, numbers):", *body])
+    helpers = helpers_of(term for line in rule.lines for term in line.terms)
+    part = _trial_part("\n\n".join([_IMPORT, *helpers, function]), decision, isinstance(rule, Lottery))
+    given: Any = {"numbers": (*numbers, 0.0)}
+    return Part(part.name, part.version, given, strategy=part.strategy)
+
+
+@lru_cache(maxsize=256)
+def _trial_part(text: str, decision: Decision, mixed: bool) -> Part:
+    return _part(Strategy(run(text)[NAME], decision, mixed, True, NAME))
+
+
+def _part(strategy: Strategy) -> Part:
+    return Part(NAME, strategy.dependencies().fingerprint, {}, strategy=strategy)
+
+
+def reader_of(terms: Sequence[Term], options: int) -> Any:
+    """A function that gives the terms of a view in order, with one number for each option."""
+    body = ["found = []"]
+    for term in terms:
+        each = f" for option in range({options})" * term.by_option
+        body.append(f"found += [{term.code}{each}]")
+    function = "\n    ".join(["def terms(view):", *body, "return found"])
+    return run("\n\n".join([_IMPORT, *helpers_of(terms), function]))["terms"]
+
+
+def run(text: str) -> dict[str, Any]:
+    """So that the compiler and tracebacks can find its text."""
+    file = f"<card {hashlib.sha256(text.encode()).hexdigest()[:16]}>"
+    linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
+    source.remember(file)
+    names: dict[str, Any] = {"__name__": "simlab_card"}
+    exec(compile(text, file, "exec", dont_inherit=True), names)
+    return names
+
+
+def expression_of(count: Count) -> str:
+    """For a count without conditions."""
+    return " + ".join(f"{_literal(ln.weight)} * {ln.terms[0].code}" for ln in count.summands)
+
+
+def helpers_of(terms: Iterable[Term]) -> list[str]:
+    return list(dict.fromkeys(text for term in terms for text in term.helpers))
+
+
+def _maker(decision: Decision) -> str:
+    return "yes_or_no" if decision.is_yes_or_no else "choice"
+
+
+def _stub(owner: str, decisions: Sequence[Decision], game: Description) -> str:
+    lines = [f"class {owner}:", '"""Stands for the game, whose decisions are matched by name."""\n']
+    for each in decisions:
+        options = "" if each.is_yes_or_no else len(each.option_names(game.code))
+        lines.append(f"{each.name} = {_maker(each)}({options})")
+    return "\n    ".join(lines)
+
+
+def _parameters(decision: Decision) -> str:
+    return "view: View" + ", option: int" * (not decision.is_yes_or_no)
+
+
+def _comment(text: str) -> list[str]:
+    """A game's own names may hold any letters, and must not become code."""
+    plain = "".join(letter if letter.isprintable() else " " for letter in text)
+    return textwrap.wrap(plain, 96, initial_indent="# ", subsequent_indent="#   ")
+
+
+def _literal(value: float) -> str:
+    return str(int(value)) if value == int(value) else repr(float(value))
+
+
+def _test(conditions: Sequence[Condition], number: Any = _literal) -> str:
+    def clause(each: Condition) -> str:
+        if each.term.flag:
+            return "not " * (not each.value) + each.term.code
+        return f"{each.term.code} {each.relation} {number(each.value)}"
+
+    return " and ".join(map(clause, conditions))
+
+
+def _adding(line: Line, number: Any = _literal) -> Iterator[str]:
+    amount = number(line.weight) + (f" * {line.term.code}" if line.term else "")
+    if line.conditions:
+        yield f"if {_test(line.conditions, number)}:"
+    yield "    " * bool(line.conditions) + f"count += {amount.removeprefix('1 * ')}"
+
+
+def _body(rule: Rule) -> Iterator[str]:
+    if isinstance(rule, Lottery):
+        yield f"return max({rule.lines[0].terms[0].code}, 0)"
+    elif isinstance(rule, Chances):
+        for line in rule.lines:
+            yield from (f"if {_test(line.conditions)}:", f"    return {_literal(line.weight)}")
+        yield f"return {_literal(rule.otherwise)}"
+    else:
+        for weight, answer in (NEVER, False), (ALWAYS, True):
+            for line in (line for line in rule.lines if line.weight == weight):
+                yield from (f"if {_test(line.conditions)}:", f"    return {answer}")
+        yield "count = 0.0"
+        for line in [*rule.summands, *rule.cases]:
+            yield from () if line.is_decisive else _adding(line)
+        yield f"return count >= {_bar(rule.bars)}" if rule.bars else "return count"
+
+
+def _bar(bars: Mapping[int, float]) -> str:
+    """A player count that was not tried gets the bar of the nearest that was."""
+    if len(set(bars.values())) == 1:
+        return _literal(max(bars.values()))
+    first, last = min(bars), max(bars)
+    nearest = (min(bars, key=lambda n: abs(n - players)) for players in range(first, last + 1))
+    listed = ", ".join(_literal(bars[players]) for players in nearest)
+    return f"({listed})[min(max(view.players, {first}), {last}) - {first}]"

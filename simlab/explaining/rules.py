@@ -1,0 +1,122 @@
+"""The three forms that a card can give one decision. Each can say what it does in positions."""
+
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from simlab.explaining.positions import Positions
+from simlab.explaining.terms import Condition, Term
+
+ALWAYS, NEVER = 2.0**30, -(2.0**36)  # weights that outweigh all others; NEVER wins
+
+
+@dataclass(frozen=True)
+class Line:
+    """Where its conditions hold, it is worth its weight, or that many times its term."""
+
+    weight: float
+    term: Term | None = None
+    conditions: tuple[Condition, ...] = ()
+
+    @property
+    def terms(self) -> list[Term]:
+        return [*filter(None, [self.term]), *(condition.term for condition in self.conditions)]
+
+    @property
+    def is_decisive(self) -> bool:
+        return self.weight in (ALWAYS, NEVER)
+
+    def amounts(self, positions: Positions) -> np.ndarray:
+        """Before they are multiplied by its weight."""
+        amounts = positions.values[self.term] if self.term else np.ones((len(positions), 1))
+        for condition in self.conditions:
+            amounts = amounts * condition.holds(positions.values[condition.term])
+        return amounts
+
+
+@dataclass(frozen=True)
+class Count:
+    """Adds up its lines. It takes the option with the highest count, or says yes from a bar."""
+
+    lines: tuple[Line, ...] = ()
+    bars: dict[int, float] = field(default_factory=dict)  # by player count; a choice has none
+
+    @property
+    def summands(self) -> list[Line]:
+        """Those without conditions, which share the card's first line."""
+        return [line for line in self.lines if not line.conditions]
+
+    @property
+    def cases(self) -> list[Line]:
+        """The others, as the card orders them."""
+        cases = [line for line in self.lines if line.conditions]
+        return sorted(cases, key=lambda line: (line.weight == NEVER, line.weight == ALWAYS))
+
+    def with_line(self, index: int, line: Line) -> "Count":
+        return replace(self, lines=(*self.lines[:index], line, *self.lines[index + 1 :]))
+
+    def counts(self, positions: Positions) -> np.ndarray:
+        start = np.zeros((len(positions), 1))
+        return sum((line.weight * line.amounts(positions) for line in self.lines), start)
+
+    def chances(self, positions: Positions) -> np.ndarray:
+        return self.chances_at(self.counts(positions), positions)
+
+    def chances_at(self, counts: np.ndarray, positions: Positions) -> np.ndarray:
+        if self.bars:
+            bars = np.array([self.bars.get(players, 0) for players in range(max(self.bars) + 1)])
+            return _no_or_yes(counts[:, 0] >= bars[positions.players])
+        counts = counts + positions.barred
+        return _shares(counts == counts.max(1, keepdims=True))
+
+
+@dataclass(frozen=True)
+class Chances:
+    """For a yes or no. The first line that applies gives the chance of a yes, as its weight."""
+
+    lines: tuple[Line, ...]
+    otherwise: float
+
+    def chances(self, positions: Positions) -> np.ndarray:
+        yes = np.full(len(positions), self.otherwise)
+        for line in reversed(self.lines):
+            yes[line.amounts(positions)[:, 0] > 0] = line.weight
+        return _no_or_yes(yes)
+
+
+@dataclass(frozen=True)
+class Lottery:
+    """For a choice. Each option has as many tickets as the term of its one line says."""
+
+    lines: tuple[Line]
+
+    def chances(self, positions: Positions) -> np.ndarray:
+        tickets = np.maximum(self.lines[0].amounts(positions), 0) * positions.legal
+        return _shares(np.where(tickets.any(1, keepdims=True), tickets, positions.legal))
+
+
+Rule = Count | Chances | Lottery
+Card = dict[str, Rule]  # by decision
+
+
+def plainest(rule: Rule) -> Rule:
+    """A count that hangs on one condition needs no counting."""
+    if not isinstance(rule, Count) or len(set(rule.bars.values())) != 1 or len(rule.lines) > 1:
+        return rule
+    bar = max(rule.bars.values())
+    if any(line.term for line in rule.lines):
+        return rule
+    changing = (line for line in rule.lines if (line.weight >= bar) != (bar <= 0))
+    return Chances(tuple(replace(line, weight=float(bar > 0)) for line in changing), float(bar <= 0))
+
+
+def reproduces(rule: Rule, positions: Positions) -> bool:
+    return np.allclose(rule.chances(positions), positions.chances, atol=1e-6)
+
+
+def _no_or_yes(yes: np.ndarray) -> np.ndarray:
+    return np.column_stack([1.0 - yes, yes])
+
+
+def _shares(tickets: np.ndarray) -> np.ndarray:
+    return tickets / tickets.sum(1, keepdims=True)

@@ -1,0 +1,81 @@
+"""The facts that a card may speak of, each as code and in words."""
+
+import inspect
+import math
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from types import FunctionType
+from typing import Any, Literal
+
+import numpy as np
+
+from simlab.compiler.dependencies import names_in
+
+Relation = Literal[">=", "<=", "=="]
+_FRACTIONS = dict(zip((n / 8 for n in range(1, 8)), "⅛¼⅜½⅝¾⅞", strict=True))
+
+
+@dataclass(frozen=True)
+class Term:
+    code: str  # an expression in `view`, and in `option` if it is about one
+    noun: str = ""  # "its points". Without one, it cannot be added up.
+    test: str = ""  # "it has {} in the row", where "<noun> is {}" would read badly
+    flag: tuple[str, ...] = ()  # for a no and a yes: "you have not locked", "you have locked"
+    names: tuple[str, ...] = ()  # of its values, from 0
+    ends: tuple[str, str] = "less", "more"
+    notes: tuple[str, ...] = ()  # explain its words, where the card first uses them
+    helpers: tuple[str, ...] = ()  # the text of each function that its code needs
+    by_option: bool = False
+
+    @property
+    def is_a_number(self) -> bool:
+        return bool(self.noun) and not self.flag and not self.names
+
+    def stated(self, value: float, end: str = "") -> str:
+        """A clause, such as "the pot is 20 or more"."""
+        if self.flag:
+            return self.flag[bool(value)]
+        is_named = 0 <= value < len(self.names) and self.names[int(value)]
+        amount = (is_named or numeral(value)) + f" or {end}" * bool(end)
+        return self.test.replace("{}", amount) if self.test else f"{self.noun} is {amount}"
+
+
+@dataclass(frozen=True)
+class Condition:
+    term: Term
+    relation: Relation
+    value: float
+
+    def holds(self, values: np.ndarray) -> np.ndarray:
+        compare = {">=": np.greater_equal, "<=": np.less_equal, "==": np.equal}[self.relation]
+        return compare(values, self.value)
+
+    def __str__(self) -> str:
+        ends = dict(zip(("<=", ">="), self.term.ends, strict=True))
+        return self.term.stated(self.value, ends.get(self.relation, ""))
+
+
+def numeral(value: float) -> str:
+    """3, −½ or 2¼."""
+    part, whole = math.modf(abs(value))
+    if part in _FRACTIONS:
+        text = f"{whole:,.0f}" * (whole > 0) + _FRACTIONS[part]
+    else:
+        text = f"{abs(value):,.10g}"
+    return f"−{text}" if value < 0 else text
+
+
+def term_of(function: Callable[..., Any], **words: Any) -> Term:
+    """From a function of a view, or of a view and an option."""
+    by_option = function.__code__.co_argcount == 2
+    code = f"{function.__name__}(view{', option' * by_option})"
+    helpers = tuple(dict.fromkeys(_texts_of(function)))
+    return Term(code, helpers=helpers, by_option=by_option, **words)
+
+
+def _texts_of(function: Callable[..., Any]) -> Iterator[str]:
+    for name in sorted(names_in(function.__code__)):
+        called = function.__globals__.get(name)
+        if isinstance(called, FunctionType) and called is not function:
+            yield from _texts_of(called)
+    yield inspect.getsource(function).rstrip()

@@ -1,0 +1,190 @@
+"""Plays cards against the field, all on the same deals, and improves them by what wins."""
+
+import hashlib
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property, partial
+from typing import Any
+
+import numpy as np
+
+from simlab.engine.block import LANES, WHOLE_WIN
+from simlab.engine.counts import counters_of
+from simlab.engine.match import Match, Part
+from simlab.engine.runner import Runner
+from simlab.explaining import rounding
+from simlab.explaining.plug_in import trial_part
+from simlab.explaining.positions import Positions
+from simlab.explaining.rules import Card, Count, Rule
+from simlab.plan import Plan
+from simlab.run.chunks import Chunk, Task
+from simlab.run.pool import Pool
+from simlab.run.progress import Listener, Progress
+
+_DEALS_IN_A_TASK = 64 * LANES
+_HEATS = 4  # of a race; each has twice the deals of the last, for half the cards
+_SURE_OF_A_CHANGE, _SURE_OF_A_LINE = 1.5, 2.0  # in standard errors
+_MOST_CHANGES = 4  # in a round
+Change = Callable[[Count], Count]
+
+
+def seated(match: Match, parts: dict[str, Part]) -> Match:
+    """With these parts in place of the hero's own."""
+    hero, decisions = match.lineup[0], match.game.decisions
+    own = tuple(parts.get(name, part) for name, part in zip(decisions, hero.parts, strict=True))
+    return replace(match, lineup=(replace(hero, parts=own), *match.lineup[1:]))
+
+
+class Arena:
+    def __init__(self, plan: Plan, pool: Pool, progress: Listener | None) -> None:
+        self._plan, self._pool, self._progress = plan, pool, progress
+        self.matches = [replace(c.fixtures[0].match, follows_race=False) for c in plan.cells]
+        self.done = self.total = 0  # games
+        self._activity = ""
+        self._sums: dict[Any, np.ndarray] = {}
+
+    @cached_property
+    def asks_python(self) -> bool:
+        """Whether any of the scenario's code could not be compiled."""
+        tables = map(Runner().table, self.matches)
+        return any(table is None or table.asks_python for table in tables)
+
+    def begin(self, activity: str) -> None:
+        """Each activity has deals of its own. The scenario's seed is kept for the final figures."""
+        digest = hashlib.sha256(f"explain {self._plan.seed} {activity}".encode()).digest()
+        self.matches = [replace(match, seed=int.from_bytes(digest[:7])) for match in self.matches]
+        self._activity, self._sums = activity, {}
+        self.tell()
+
+    def tell(self) -> None:
+        if self._progress:
+            total = max(self.total, self.done + 1)
+            self._progress(Progress("playing", self._activity, self.done, total))
+
+    def playing(self, card: Card) -> list[Match]:
+        """For each cell."""
+        return [seated(match, trial_parts(card, match)) for match in self.matches]
+
+    def run(self, tasks: Sequence[Task]) -> list[Any]:
+        for number, task in enumerate(tasks):
+            self._pool.submit(number, [task])
+        results: dict[int, Any] = {}
+        while len(results) < len(tasks):
+            if ended := self._pool.collect(timeout=0.1):
+                number, result = ended
+                if isinstance(result, BaseException):
+                    raise result
+                results[number], task = result[0][0], tasks[number]
+                if isinstance(task, Chunk):
+                    self.done += (task.end - task.first) * task.match.rotations
+            self.tell()
+        return [results[number] for number in range(len(tasks))]
+
+    def results(self, cards: Sequence[Card], ends: Sequence[int]) -> np.ndarray:
+        """By card and lane: fair shares won, or the score, in the mean over the cells.
+
+        Each cell plays `ends[-1]` games in stretches that end at `ends`. None is played twice.
+        """
+        wanted: dict[Any, Chunk] = {}
+        keys: list[list[list[Any]]] = []
+        for card in cards:
+            keys.append([])
+            for cell, match in enumerate(self.playing(card)):
+                chunks = [Chunk("", match, *span) for span in _spans(ends, match.rotations)]
+                keys[-1].append([(cell, match.lineup[0].identity, each.first) for each in chunks])
+                wanted |= dict(zip(keys[-1][-1], chunks, strict=True))
+        due = {key: chunk for key, chunk in wanted.items() if key not in self._sums}
+        for (key, chunk), counts in zip(due.items(), self.run(list(due.values())), strict=True):
+            self._sums[key] = self._sums_of(chunk.match, counts)
+        sums = np.array([[sum(self._sums[key] for key in cell) for cell in card] for card in keys])
+        return (sums[:, :, 0] / sums[:, :, 1]).mean(1)
+
+    def _sums_of(self, match: Match, counts: np.ndarray) -> np.ndarray:
+        pick = partial(counters_of(match).pick, counts[None])
+        if any(cell.is_scored for cell in self._plan.cells):
+            gained = pick("role_score")[0, 0]
+        else:
+            gained = pick("role_share")[0, 0] * match.players / WHOLE_WIN
+        return np.array([gained, pick("deals")[0] * match.rotations])
+
+    def race(self, cards: Sequence[Card], games: int) -> tuple[list[int], list[int]]:
+        """The first card is the one to beat. Gives the last left, best first, and their stretches."""
+        first = games / len(self.matches) / (len(cards) * (_HEATS + 1) / 2 + 2**_HEATS)
+        ends = [max(round(first), 1) * 2**heat for heat in range(_HEATS)]
+        left = list(range(1, len(cards)))
+        for heat in range(1, _HEATS + 1):
+            results = self.results([cards[number] for number in [0, *left]], ends[:heat])
+            # Hope counts: a change that alters many games may gain much.
+            hopes = [sum(_gain(each, results[0])) for each in results[1:]]
+            kept = max(math.ceil(len(left) / 2), 2) if heat < _HEATS else None
+            left = [left[at] for at in np.argsort(np.negative(hopes), kind="stable")[:kept]]
+        return left, ends
+
+    def best_of(self, card: Card, decision: str, rules: Sequence[Rule], games: int) -> Rule:
+        self.begin(f"Trying rules for {decision}")
+        ends = [max(games // len(rules) // len(self.matches), 1)]
+        return rules[np.argmax(self.results([card | {decision: r} for r in rules], ends).mean(1))]
+
+    def tuned(self, card: Card, decision: str, count: Count, seen: Positions, games: int) -> Count:
+        """After one round of trying each number a step higher and a step lower."""
+        changes = list(_changes(count, seen))
+        if not changes:
+            return count
+        cards = [card | {decision: each} for each in [count, *(f(count) for _, f in changes)]]
+        (best, ends), settled = self.race(cards, games), set()
+        for place, change in (changes[number - 1] for number in best[:_MOST_CHANGES]):
+            if place not in settled:
+                pair = [card | {decision: each} for each in (change(count), count)]
+                gain, error = _gain(*self.results(pair, ends))
+                if gain > _SURE_OF_A_CHANGE * error:
+                    count = change(count)
+                    settled.add(place)
+        return count
+
+    def pruned(self, card: Card, decision: str, count: Count, seen: Positions, games: int) -> Count:
+        """Without the lines and summands that are not shown to win anything."""
+        self.begin(f"Weighing the lines for {decision}")
+        ends = [max(games // (len(count.lines) + 1) // len(self.matches), 1)]
+        while due := [at for at, line in enumerate(count.lines) if line.weight]:
+            fewer = [rounding.changed(count, at, replace(count.lines[at], weight=0), seen) for at in due]
+            whole, *rest = self.results([card | {decision: c} for c in (count, *fewer)], ends)
+            doubts = [gain - _SURE_OF_A_LINE * error for gain, error in map(partial(_gain, whole), rest)]
+            if min(doubts) > 0:
+                break
+            count = fewer[int(np.argmin(doubts))]
+        return replace(count, lines=tuple(line for line in count.lines if line.weight))
+
+
+def trial_parts(card: Card, match: Match) -> dict[str, Part]:
+    game = match.game.code
+    return {name: trial_part(getattr(game, name), rule, match.players) for name, rule in card.items()}
+
+
+def _spans(ends: Sequence[int], rotations: int) -> Iterator[tuple[int, int]]:
+    """Of deals, in whole blocks, so that every lane has as many."""
+    marks = [0, *(math.ceil(games / rotations / LANES) * LANES for games in ends)]
+    for start, end in zip(marks, marks[1:], strict=False):
+        for first in range(start, end, _DEALS_IN_A_TASK):
+            yield first, min(first + _DEALS_IN_A_TASK, end)
+
+
+def _gain(lanes: np.ndarray, others: np.ndarray) -> tuple[float, float]:
+    """With its standard error. No two lanes share a deal, so they are independent."""
+    gains = lanes - others
+    return gains.mean(), gains.std(ddof=1) / math.sqrt(len(gains))
+
+
+def _changes(count: Count, seen: Positions) -> Iterator[tuple[Any, Change]]:
+    """Each with the place that it changes."""
+    step = rounding.step_of(count, seen) if count.bars else 0
+
+    def moved(now: Count, players: int, by: float) -> Count:
+        return replace(now, bars=now.bars | {players: now.bars[players] + by})
+
+    for players in count.bars:
+        for steps in (-2, -1, 1, 2):
+            yield ("bar", players), partial(moved, players=players, by=steps * step)
+    for index, line in enumerate(count.lines):
+        for other in rounding.other_lines(line, seen):
+            yield index, partial(rounding.changed, index=index, line=other, positions=seen)
