@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import cast
 
 from simlab.engine.match import Match
 from simlab.errors import InputError
@@ -10,16 +11,19 @@ from simlab.explaining.best_option import about_the_best
 from simlab.explaining.discovery import Vocabulary
 from simlab.explaining.fitting import fitted
 from simlab.explaining.listening import Hearing
-from simlab.explaining.positions import Positions, joined
+from simlab.explaining.positions import Heard
+from simlab.explaining.reading import Reader
+from simlab.explaining.refining import refined, variations
 from simlab.explaining.rules import Card, Count, Rule, plainest, reproduces
 from simlab.explaining.terms import Term
 from simlab.explaining.trying import Arena
+from simlab.kit.declared import declared_by
 from simlab.learn.players import is_learner
 
 _POSITIONS = 24_000  # in each round of listening, over all cells
-_FITS, _ROUNDS_OF_TUNING = 3, 3
+_FITS, _FRESH_STARTS, _ROUNDS_OF_TUNING = 3, 2, 3
 # The games that each step plays for all decisions together, as multiples of the scenario's `games`.
-_TO_CHOOSE, _TO_TUNE, _TO_PRUNE = 3, 8, 8
+_TO_CHOOSE, _TO_MEASURE, _TO_TUNE, _TO_PRUNE = 6, 6, 5, 6
 _WITHOUT_NETWORKS = 10  # times as many, as those games are so much faster
 
 
@@ -28,19 +32,21 @@ class Derivation:
         self._arena, self._decisions, self._lines, self._games = arena, decisions, lines, games
         self._game = arena.matches[0].game
         self.card: Card = {}
-        self.seen: dict[str, Positions] = {}
+        self.seen: dict[str, Heard] = {}
         self.exact: set[str] = set()  # the decisions whose rule is the hero's own
 
     def run(self) -> None:
         arena, count = self._arena, len(self._decisions)
-        arena.total += count * self._effort(_TO_CHOOSE + _ROUNDS_OF_TUNING * _TO_TUNE + _TO_PRUNE)
+        in_a_round = _TO_MEASURE + _TO_CHOOSE // 2 + _TO_TUNE
+        arena.total += count * self._effort(_TO_CHOOSE + _ROUNDS_OF_TUNING * in_a_round + _TO_PRUNE)
         arena.begin("Looking at the game")
         vocabulary = Vocabulary(arena.matches)
         terms = {name: vocabulary.terms_for(name) for name in self._game.decisions}
         for choice in () if vocabulary.is_offered else self._game.decisions:
             self._add_the_best_of(choice, terms)
         for decision in self._decisions:
-            self._fit(decision, terms[decision])
+            self._use(decision, terms[decision])
+            self._fit(decision)
         if not self.card:
             names = " or ".join(self._decisions)
             raise InputError(f"the hero never had to decide {names}, so there is nothing to explain.")
@@ -64,12 +70,17 @@ class Derivation:
     def _add_the_best_of(self, choice: str, terms: dict[str, list[Term]]) -> None:
         others = [name for name in self._decisions if getattr(self._game.code, name).is_yes_or_no]
         if others and not getattr(self._game.code, choice).is_yes_or_no:
-            seen = self._listen(choice, terms[choice], {}, f"Looking at {choice}")
+            self._use(choice, terms[choice])
+            seen = self._listen(choice, {}, f"Looking at {choice}")
             if len(seen) and isinstance(count := fitted(seen, 1), Count):
                 for decision in others:
                     terms[decision] += about_the_best(choice, count, seen)
 
-    def _listen(self, decision: str, terms: list[Term], card: Card, activity: str) -> Positions:
+    def _use(self, decision: str, terms: list[Term]) -> None:
+        options = declared_by(self._game.code).options[decision]
+        self._arena.readers[decision] = Reader(terms, len(options))
+
+    def _listen(self, decision: str, card: Card, activity: str) -> Heard:
         """In games that the hero plays by this card."""
         arena, at = self._arena, self._game.decisions.index(decision)
         arena.begin(activity)
@@ -78,37 +89,56 @@ class Derivation:
             Hearing(
                 match,
                 decision,
-                terms,
+                arena.readers[decision],
                 replace(own.lineup[0].parts[at], mistakes=0.0),
                 wanted,
                 math.ceil(self._games / match.rotations),
             )
             for match, own in zip(arena.playing(card), arena.matches, strict=True)
         ]
-        return joined(arena.run(hearings))
+        first, *others = arena.run(hearings)
+        return first.joined(others)
 
-    def _fit(self, decision: str, terms: list[Term]) -> None:
+    def _fit(self, decision: str) -> None:
         """A rule leads into positions that the hero avoids, so it is fitted again in its own games."""
         rules: list[Rule] = []
-        heard: list[Positions] = []
-        for number in range(1, _FITS + 1):
-            card = self.card | {decision: rules[-1]} if rules else self.card
-            heard.append(self._listen(decision, terms, card, f"Fitting {decision}, round {number}"))
-            if not len(seen := joined(heard)):
+        heard: list[Heard] = []
+        for number in range(_FITS):
+            card = self.card | {decision: rules[0]} if rules else self.card
+            heard.append(self._listen(decision, card, f"Fitting {decision}, round {number + 1}"))
+            if not len(seen := heard[0].joined(heard[1:])):
                 return
             self.seen[decision] = seen
-            if rules and reproduces(rules[-1], seen):
-                self.card[decision] = rules[-1]
+            if rules and reproduces(rules[0], seen):
+                self.card[decision] = rules[0]
                 self.exact.add(decision)
                 return
-            rules.append(fitted(seen, self._lines, rules[-1] if rules else None))
-        if isinstance(rules[-1], Count):
-            rules = [self._arena.best_of(self.card, decision, rules, self._effort(_TO_CHOOSE))]
-        self.card[decision] = rules[-1]
+            rule = fitted(seen, self._lines, rules[0] if rules else None)
+            if not isinstance(rule, Count) or reproduces(rule, seen):
+                rules = [rule]
+                continue
+            seeds = range(1 + number * _FRESH_STARTS, 1 + (number + 1) * _FRESH_STARTS)
+            rules += [rule, *(fitted(seen, self._lines, None, seed) for seed in seeds)]
+            rules.sort(key=lambda rule: seen.cost_of(rule.chances(seen)))
+        if len(rules) > 1:
+            rules.append(refined(cast(Count, rules[0]), seen, self._lines))
+        self._arena.begin(f"Trying rules for {decision}")
+        self.card[decision] = self._arena.best_of(self.card, decision, rules, self._effort(_TO_CHOOSE))
+
+    def _with_new_lines(self, decision: str, count: Count) -> Count:
+        """The hero's odds are only a guide to what a move costs, so here the cost is measured."""
+        arena = self._arena
+        if arena.asks_python:  # it would take hours to measure anything
+            return count
+        measured = arena.deviations(self.card | {decision: count}, decision, self._effort(_TO_MEASURE))
+        others = variations(count, measured, self.seen[decision], self._lines)
+        best = arena.best_of(self.card, decision, [count, *others], self._effort(_TO_CHOOSE) // 2)
+        return cast(Count, best)
 
     def _tuned(self, decision: str, count: Count) -> Count:
         arena, seen = self._arena, self.seen[decision]
         for number in range(1, _ROUNDS_OF_TUNING + 1):
             arena.begin(f"Tuning {decision}, round {number}")
+            count = self._with_new_lines(decision, count)
             count = arena.tuned(self.card, decision, count, seen, self._effort(_TO_TUNE))
         return arena.pruned(self.card, decision, count, seen, self._effort(_TO_PRUNE))

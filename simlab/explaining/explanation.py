@@ -12,6 +12,7 @@ from simlab.errors import InputError
 from simlab.explaining.deriving import Derivation
 from simlab.explaining.measuring import measured
 from simlab.explaining.plug_in import source_of
+from simlab.explaining.rules import MOST_LINES
 from simlab.explaining.showing import Sheet, sheet_of
 from simlab.explaining.trying import Arena
 from simlab.explaining.wording import example_of, texts_of
@@ -24,7 +25,7 @@ from simlab.run.teaching import trained
 from simlab.scenario import read_plan
 from simlab.scenario.overrides import with_keywords
 
-MOST_LINES, MOST_CELLS = 12, 24
+MOST_CELLS = 24
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -76,7 +77,7 @@ def explain(
                 done, total = arena.done + now.done, arena.done + now.total
                 progress(Progress("playing", "Measuring the card", done, total))
 
-        win_rates, worth = measured(plan, card, source, pool, Meter(listen))
+        win_rates, worth = measured(plan, card, source, arena, pool, Meter(listen))
     options = declared_by(plan.game.code).options
     examples = {
         name: example_of(rule, derivation.seen[name], name, options[name])

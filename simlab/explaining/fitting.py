@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from simlab.explaining.positions import Positions
+from simlab.explaining.positions import Heard
 from simlab.explaining.rounding import rounded
 from simlab.explaining.rules import Chances, Count, Line, Lottery, Rule, reproduces
 from simlab.explaining.searching import Search, conditions_in
@@ -16,10 +16,12 @@ _MOST_ROWS, _BEAM, _MOST_PAIRED = 2000, 30, 24
 _RARE = 1 / 100, 1 / 50, 1 / 20, 1 / 10, 1 / 8, 1 / 6
 _CHANCES = np.array([0, *_RARE, 1 / 5, 1 / 4, 1 / 3, 2 / 5, 1 / 2])
 _CHANCES = np.append(_CHANCES, 1 - _CHANCES[-2::-1])
+_LEFT_OUT = 0.15  # of the terms, so that searches do not all stop at the same lines
 _LEAST_GAIN = 1e-4  # of a line, in the mean squared error of the chances
 
 
-def fitted(positions: Positions, lines: int, earlier: Rule | None = None) -> Rule:
+def fitted(positions: Heard, lines: int, earlier: Rule | None = None, seed: int = 0) -> Rule:
+    """A count starts from the earlier one. With a seed, it leaves out some terms at random."""
     mixes = not positions.is_learned and (positions.chances.max(1) < 1).any()
     if positions.is_yes_or_no:
         table = np.hstack(list(positions.values.values()))
@@ -36,11 +38,15 @@ def fitted(positions: Positions, lines: int, earlier: Rule | None = None) -> Rul
             if reproduces(rule, positions):
                 return rule
     start = earlier.lines if isinstance(earlier, Count) else ()
-    found = Search(positions).lines(lines, [replace(line, weight=1) for line in start])
+    if seed:
+        kept = np.random.default_rng(seed).random(len(positions.values)) > _LEFT_OUT
+        values = itertools.compress(positions.values.items(), kept)
+        positions = replace(positions, values=dict(values) or positions.values)
+    found = Search(positions, seed).lines(lines, [replace(line, weight=1) for line in start])
     return rounded(found, positions)
 
 
-def _listed(positions: Positions, shares: np.ndarray, most: int) -> Chances:
+def _listed(positions: Heard, shares: np.ndarray, most: int) -> Chances:
     """The list that comes nearest to the player's chances, by a beam search."""
     yes = positions.chances[:, 1]
     singles = [Line(1, None, (condition,)) for condition in conditions_in(positions)]
@@ -80,5 +86,5 @@ def _listed(positions: Positions, shares: np.ndarray, most: int) -> Chances:
     return best
 
 
-def _where(line: Line, positions: Positions) -> np.ndarray:
+def _where(line: Line, positions: Heard) -> np.ndarray:
     return line.amounts(positions)[:, 0] > 0

@@ -1,7 +1,7 @@
 """Plays games, and notes the terms of each position and what the explained player would do."""
 
 import ctypes
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -10,22 +10,18 @@ import numpy as np
 
 from simlab.compiler.dependencies import Dependencies, fingerprint
 from simlab.compiler.flow import Check
-from simlab.compiler.programs import Source
 from simlab.engine import in_python
 from simlab.engine.block import HEAD, LANES, head_of
-from simlab.engine.compiled import ENTRY, Code, GameCode, StrategyCode, Tell
+from simlab.engine.compiled import ENTRY, GameCode, StrategyCode, Tell
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
-from simlab.explaining.plug_in import reader_of
-from simlab.explaining.positions import Positions
-from simlab.explaining.terms import Term
+from simlab.explaining.positions import Heard
+from simlab.explaining.reading import Reader
 from simlab.kit import choosing
-from simlab.kit.declared import declared_by
 from simlab.kit.strategy import Strategy
-from simlab.learn.brain import version_of
-from simlab.learn.in_lanes import store_in_lanes
 from simlab.learn.strategy import Learned
 
+_MOST_COST = 12.0  # beyond odds of 160,000 to 1, a network's figure says little
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # terms, legal options, and their weights
 
 
@@ -34,12 +30,12 @@ class Hearing(NamedTuple):
 
     match: Match
     decision: str
-    terms: Sequence[Term]
+    reader: Reader
     teacher: Part
     wanted: int
     most_deals: int
 
-    def run(self, runner: Runner) -> Positions:
+    def run(self, runner: Runner) -> Heard:
         match, hero = self.match, self.match.lineup[0]
         at = match.game.decisions.index(self.decision)
         listener = _Listener(self, hero.parts[at])
@@ -52,22 +48,24 @@ class Hearing(NamedTuple):
             # A few games are never enough, however many positions they have.
             if sum(len(rows[0]) for rows in heard) >= self.wanted and first >= 4 * LANES:
                 break
-        return self._positions(heard, listener.options)
+        return self._positions(heard)
 
-    def _positions(self, heard: list[Rows], options: int) -> Positions:
-        widths = [options if term.by_option else 1 for term in self.terms]
-        nothing = np.zeros((0, sum(widths))), np.zeros((0, options), bool), np.zeros((0, options))
+    def _positions(self, heard: list[Rows]) -> Heard:
+        reader, options = self.reader, self.reader.options
+        nothing = np.zeros((0, reader.size)), np.zeros((0, options), bool), np.zeros((0, options))
         values, legal, weights = map(np.concatenate, zip(nothing, *heard, strict=True))
         kept = np.random.default_rng(0).permutation(np.flatnonzero(legal.sum(1) > 1))[: self.wanted]
         values, legal, weights = values[kept], legal[kept], (weights * legal)[kept]
         weights = np.where(weights.any(1, keepdims=True), weights, legal)
-        columns = np.split(values, np.cumsum(widths)[:-1], axis=1)
-        return Positions(
-            dict(zip(self.terms, map(np.ascontiguousarray, columns), strict=True)),
+        # A network's odds grow with what an option gains, so their logarithm prices a mistake.
+        costs = -np.log(np.maximum(weights / weights.max(1, keepdims=True), np.exp(-_MOST_COST)))
+        return Heard(
+            reader.by_term(values),
             legal,
-            weights / weights.sum(1, keepdims=True),
+            costs * legal,
             np.full(len(kept), self.match.players),
             self.teacher.runnable.decision.is_yes_or_no,
+            weights / weights.sum(1, keepdims=True),
             isinstance(self.teacher.strategy, Learned),
         )
 
@@ -80,10 +78,8 @@ class _Listener(Strategy):
         function = (lambda view: 0) if played.decision.is_yes_or_no else (lambda view, option: 0)
         compiled = played.compiled and hearing.teacher.runnable.compiled
         super().__init__(function, played.decision, played.mixed, compiled, played.name)
-        self.options = len(declared_by(hearing.match.game.code).options[hearing.decision])
-        self.size = sum(self.options if term.by_option else 1 for term in hearing.terms)
-        self.read, self.teacher, self.mover = reader_of(hearing.terms, self.options), hearing.teacher, mover
-        self.version = fingerprint(self.read, self.teacher.version, mover.version)
+        self.reader, self.teacher, self.mover = hearing.reader, hearing.teacher, mover
+        self.version = fingerprint(self.reader.version, self.teacher.version, mover.version)
         self.rows: list[Rows] = []
         self._deals: list[int] = []
 
@@ -108,8 +104,9 @@ class _Listener(Strategy):
             in_python.rater_of(part.runnable, part.runnable.arguments(part.parameters), *asked)
             for part in (self.teacher, self.mover)
         )
-        legal, weights = np.zeros((1, self.options), bool), np.zeros((1, self.options))
-        self.rows.append((np.array([self.read(view)], float), legal, weights))
+        weights = np.zeros((1, self.reader.options))
+        legal = np.zeros(weights.shape, bool)
+        self.rows.append((np.array([self.reader.read(view)], float), legal, weights))
         ratings: dict[int, float] = {}
 
         def rate(*option: int) -> float:
@@ -132,9 +129,9 @@ class _ListeningCode:
             make = getattr(part.runnable, "own_code", StrategyCode)
             return make(game, decision, part, compiling, gives_weights)
 
-        self._listener, self._values = listener, np.zeros((listener.size, LANES))
+        self._listener, self._values = listener, listener.reader.values
         self._codes = [
-            self._terms_code(game, decision, compiling),
+            listener.reader.code(game, decision, compiling),
             code_of(listener.teacher, True),
             code_of(listener.mover, False),
         ]
@@ -147,25 +144,6 @@ class _ListeningCode:
         )
         self.data = SimpleNamespace(address=0)
 
-    def _terms_code(self, game: GameCode, decision: str, compiling: Tell) -> Code:
-        how, read = game.how_it_asks(decision), self._listener.read
-
-        def write(c: Any) -> None:
-            from simlab.compiler import sequences
-            from simlab.engine import in_lanes
-
-            def store() -> None:
-                for row, value in enumerate(sequences.unpacked(c, c.call(read, mover.view))):
-                    store_in_lanes(c, "values", row, value, "double")
-
-            mover = in_lanes.Mover(c, game.layout, in_lanes.Question(decision, **how))
-            mover.if_asked(store)
-
-        key = f"terms {game.version} {game.layout.signature} {decision} {how} "
-        key += f"{fingerprint(read)} {version_of('in_lanes')}"
-        source = Source(key, write, splits_floats=True, name="the card’s terms", announce=compiling)
-        return Code(game.setting, source, {"values": self._values.ctypes.data})
-
     def _answer(self, address: int, _: int, lane: int) -> int:
         earlier = 0
         for code in self._codes:
@@ -173,7 +151,7 @@ class _ListeningCode:
                 return earlier + check
             earlier += len(code.program.checks)
         head = head_of(np.ctypeslib.as_array((ctypes.c_uint8 * HEAD.itemsize).from_address(address)))
-        lanes, options = (head["asked"] != 0) & (head["active"] != 0), self._listener.options
+        lanes, options = (head["asked"] != 0) & (head["active"] != 0), self._listener.reader.options
         legal, weights = (head[name][:options].T[lanes] for name in ("legal", "weights"))
         self._listener.rows.append((self._values.T[lanes], legal != 0, weights))
         return 0

@@ -8,9 +8,9 @@ import pandas as pd
 from simlab.analysis.comparisons import differences
 from simlab.analysis.tables import build_tables
 from simlab.engine.match import Match, Part
-from simlab.explaining.plug_in import NAME, parts_in, trial_part
+from simlab.explaining.plug_in import NAME, parts_in
 from simlab.explaining.rules import Card, Chances, Count, Rule
-from simlab.explaining.trying import seated
+from simlab.explaining.trying import Arena, seated
 from simlab.kit.declared import built_in_for
 from simlab.plan import Cell, Plan
 from simlab.run.journal import Journal
@@ -22,7 +22,7 @@ _FIGURES = "games", "win_share", "ci_low", "ci_high", "mean_score", "score_low",
 
 
 def measured(
-    plan: Plan, card: Card, source: str, pool: Pool, meter: Meter
+    plan: Plan, card: Card, source: str, arena: Arena, pool: Pool, meter: Meter
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
     """The `win_rates` and the `worth` of an explanation. It plays the plug-in's own text."""
     parts, count = parts_in(source), len(plan.cells)
@@ -35,7 +35,8 @@ def measured(
     cells += [_playing(cell, {}, cell.entrants[0].label) for cell in plan.cells]
     for decision, _, rest in lines:
         for cell in plan.cells:
-            other = _part_for(rest, decision, cell.fixtures[0].match)
+            match = cell.fixtures[0].match
+            other = arena.part_for(decision, rest, match) if rest else _at_random(decision, match)
             cells.append(_playing(cell, parts | {decision: other}, NAME))
     every = replace(plan, cells=tuple(replace(cell, index=n) for n, cell in enumerate(cells)))
     tables = build_tables(every, play_on(pool, every, Journal(), meter))
@@ -65,9 +66,7 @@ def _without_each_line(rule: Rule) -> Iterator[Rule | None]:
             yield rule.with_line(rule.lines.index(gone), replace(gone, weight=0))
 
 
-def _part_for(rule: Rule | None, decision: str, match: Match) -> Part:
-    if rule:
-        return trial_part(getattr(match.game.code, decision), rule, match.players)
+def _at_random(decision: str, match: Match) -> Part:
     random = built_in_for(match.game.code, decision)["random"]
     return Part(random.name, random.dependencies().fingerprint, {}, strategy=random)
 

@@ -2,6 +2,7 @@
 
 import hashlib
 import linecache
+import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -17,6 +18,7 @@ from simlab.kit.registry import built_in_games, collecting
 from simlab.kit.strategy import Strategy
 
 NAME = "explained"
+_CALL, _NOW = re.compile(r"(\w+)\(view\)"), r"\1_now"  # a helper's answer serves for all terms
 _IMPORT = "from simlab.kit import View"
 
 
@@ -47,36 +49,12 @@ def source_of(game: Description, card: Card, texts: Mapping[str, Sequence[str]])
     return "\n\n\n".join(blocks) + "\n"
 
 
+@lru_cache(maxsize=64)
 def parts_in(text: str) -> dict[str, Part]:
     """By decision, the strategies of a plug-in."""
     with collecting() as defined:
         run(text)
     return {each.decision.name: _part(each) for each in defined.strategies}
-
-
-def trial_part(decision: Decision, rule: Rule, players: int) -> Part:
-    """It plays as the plug-in does. A count's numbers are data, so others need no compiling."""
-    numbers: list[float] = []
-
-    def number(value: float) -> str:
-        numbers.append(float(value))
-        return f"numbers[{len(numbers) - 1}]"
-
-    if isinstance(rule, Count):
-        body = ["count = 0.0", *(text for line in rule.lines for text in _adding(line, number))]
-        body.append(f"return count >= {number(rule.bars[players])}" if rule.bars else "return count")
-    else:
-        body = list(_body(rule))
-    function = "\n    ".join([f"def {NAME}({_parameters(decision)}, numbers):", *body])
-    helpers = helpers_of(term for line in rule.lines for term in line.terms)
-    part = _trial_part("\n\n".join([_IMPORT, *helpers, function]), decision, isinstance(rule, Lottery))
-    given: Any = {"numbers": (*numbers, 0.0)}
-    return Part(part.name, part.version, given, strategy=part.strategy)
-
-
-@lru_cache(maxsize=256)
-def _trial_part(text: str, decision: Decision, mixed: bool) -> Part:
-    return _part(Strategy(run(text)[NAME], decision, mixed, True, NAME))
 
 
 def _part(strategy: Strategy) -> Part:
@@ -85,10 +63,11 @@ def _part(strategy: Strategy) -> Part:
 
 def reader_of(terms: Sequence[Term], options: int) -> Any:
     """A function that gives the terms of a view in order, with one number for each option."""
-    body = ["found = []"]
+    calls = dict.fromkeys(name for term in terms for name in _CALL.findall(term.code))
+    body = [*(f"{name}_now = {name}(view)" for name in calls), "found = []"]
     for term in terms:
         each = f" for option in range({options})" * term.by_option
-        body.append(f"found += [{term.code}{each}]")
+        body.append(f"found += [{_CALL.sub(_NOW, term.code)}{each}]")
     function = "\n    ".join(["def terms(view):", *body, "return found"])
     return run("\n\n".join([_IMPORT, *helpers_of(terms), function]))["terms"]
 
@@ -138,19 +117,19 @@ def _literal(value: float) -> str:
     return str(int(value)) if value == int(value) else repr(float(value))
 
 
-def _test(conditions: Sequence[Condition], number: Any = _literal) -> str:
+def _test(conditions: Sequence[Condition]) -> str:
     def clause(each: Condition) -> str:
         if each.term.flag:
             return "not " * (not each.value) + each.term.code
-        return f"{each.term.code} {each.relation} {number(each.value)}"
+        return f"{each.term.code} {each.relation} {_literal(each.value)}"
 
     return " and ".join(map(clause, conditions))
 
 
-def _adding(line: Line, number: Any = _literal) -> Iterator[str]:
-    amount = number(line.weight) + (f" * {line.term.code}" if line.term else "")
+def _adding(line: Line) -> Iterator[str]:
+    amount = _literal(line.weight) + (f" * {line.term.code}" if line.term else "")
     if line.conditions:
-        yield f"if {_test(line.conditions, number)}:"
+        yield f"if {_test(line.conditions)}:"
     yield "    " * bool(line.conditions) + f"count += {amount.removeprefix('1 * ')}"
 
 

@@ -3,12 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
 from simlab.explaining.terms import Term
-
-_MOST_COST = 6.0  # beyond odds of 400 to 1, a network's figure says little
 
 
 @dataclass(frozen=True, eq=False)
@@ -17,42 +16,54 @@ class Positions:
 
     values: dict[Term, np.ndarray]
     legal: np.ndarray
-    chances: np.ndarray  # that the explained player takes each option
+    costs: np.ndarray
     players: np.ndarray
     is_yes_or_no: bool
-    is_learned: bool
+
+    def __post_init__(self) -> None:
+        # numpy is slow across short rows, unless each column lies in one piece.
+        vars(self).update({name: np.asfortranarray(each) for name, each in self._arrays.items()})
+        self.values.update({term: np.asfortranarray(each) for term, each in self.values.items()})
+
+    @property
+    def _arrays(self) -> dict[str, Any]:
+        names = (name for name in self.__dataclass_fields__)
+        return {name: each for name in names if isinstance(each := vars(self)[name], np.ndarray)}
 
     def __len__(self) -> int:
         return len(self.legal)
 
-    def __getitem__(self, rows: np.ndarray) -> "Positions":
-        return replace(
-            self,
-            values={term: values[rows] for term, values in self.values.items()},
-            **{name: getattr(self, name)[rows] for name in ("legal", "chances", "players")},
-        )
+    def __getitem__(self, rows: np.ndarray) -> Self:
+        values = {term: each[rows] for term, each in self.values.items()}
+        return replace(self, values=values, **{n: each[rows] for n, each in self._arrays.items()})
 
-    @cached_property
-    def costs(self) -> np.ndarray:
-        """A network's odds grow with what an option gains, so their logarithm prices a mistake."""
-        share = self.chances / self.chances.max(1, keepdims=True)
-        costs = -np.log(np.maximum(share, np.exp(-_MOST_COST))) / _MOST_COST
-        return (costs * self.legal).astype(np.float32)
+    def joined(self, others: Sequence[Self]) -> Self:
+        parts = [self, *others]
+        values = {term: np.concatenate([p.values[term] for p in parts]) for term in self.values}
+        arrays: Any = {n: np.concatenate([vars(p)[n] for p in parts]) for n in self._arrays}
+        return replace(self, values=values, **arrays)
+
+    def merged(self) -> Self:
+        """Equal positions as one, which bears all their costs."""
+        table = np.column_stack([*self.values.values(), self.legal])
+        hashes = table @ np.random.default_rng(0).random(table.shape[1])
+        _, rows, groups = np.unique(hashes.round(9), return_index=True, return_inverse=True)
+        costs = np.column_stack([np.bincount(groups, each) for each in self.costs.T])
+        return replace(self[rows], costs=costs)
 
     @cached_property
     def barred(self) -> np.ndarray:
-        """To add to ratings, so that no illegal option comes top."""
-        return np.where(self.legal, 0, -np.inf)
+        """To add to counts, so that no illegal option comes top."""
+        return np.asfortranarray(np.where(self.legal, 0, -np.inf))
 
     def cost_of(self, chances: np.ndarray) -> float:
         """The mean cost of playing with these chances."""
         return float(np.einsum("ij,ij->", chances, self.costs) / len(self))
 
 
-def joined(parts: Sequence[Positions]) -> Positions:
-    def join(name: str) -> np.ndarray:
-        return np.concatenate([getattr(part, name) for part in parts])
+@dataclass(frozen=True, eq=False)
+class Heard(Positions):
+    """With what the explained player does in them."""
 
-    values = {t: np.concatenate([part.values[t] for part in parts]) for t in parts[0].values}
-    names = "legal", "chances", "players"
-    return replace(parts[0], values=values, **{name: join(name) for name in names})
+    chances: np.ndarray  # of each option
+    is_learned: bool

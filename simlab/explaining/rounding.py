@@ -14,20 +14,20 @@ from simlab.explaining.searching import levels_of
 # Floats hold these exactly, so the plug-in and a person's arithmetic agree on every tie.
 _SMALL = [2.0**-n for n in range(10, 0, -1)] + [1, 1.5, 2, 3, 4, 5, 6, 8]
 _SIZES = _SMALL + [n * 10**power for power in range(6) for n in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)]
-_PRICE_OF_A_FRACTION = 0.004  # of the cost, for each halving in a weight
+_PRICE_OF_A_FRACTION = 0.003  # as a share of the cost of mistakes
 _PRICE_OF_A_WORD = 0.002
 
 
 def rounded(lines: Sequence[Line], positions: Positions) -> Count:
     """Only the ratios of the weights matter, so each in turn is tried as the 1."""
-    units = [abs(line.weight) / size for line in lines for size in (1, 2) if line.weight] or [1]
+    units = [abs(line.weight) / size for line in lines for size in (1, 2, 4) if line.weight] or [1]
     tries = []
     for unit in units:
-        scaled = tuple(replace(line, weight=_nearest(line.weight / unit)) for line in lines)
-        tries.append(_with_bars(Count(scaled), positions))
-    tries.sort(key=lambda count: _burden(count, positions))
-    polished = [_polished(count, positions) for count in tries[:2]]
-    return min(polished, key=lambda count: _burden(count, positions))
+        scaled = tuple(replace(line, weight=nearest(line.weight / unit)) for line in lines)
+        tries.append(with_bars(Count(scaled), positions))
+    tries.sort(key=lambda count: burden(count, positions))
+    finalists = [polished(count, positions) for count in tries[:2]]
+    return min(finalists, key=lambda count: burden(count, positions))
 
 
 def other_lines(line: Line, positions: Positions) -> Iterator[Line]:
@@ -54,7 +54,7 @@ def other_lines(line: Line, positions: Positions) -> Iterator[Line]:
 def changed(count: Count, index: int, line: Line, positions: Positions) -> Count:
     """With another line in place of one. The bars move as far as the best bars do."""
     new = count.with_line(index, line)
-    before, after = (_with_bars(each, positions).bars for each in (count, new))
+    before, after = (with_bars(each, positions).bars for each in (count, new))
     return replace(new, bars={n: bar + after[n] - before[n] for n, bar in count.bars.items()})
 
 
@@ -63,30 +63,35 @@ def step_of(count: Count, positions: Positions) -> float:
     return _step(_finite(count.counts(positions)))
 
 
-def _nearest(weight: float) -> float:
+def nearest(weight: float) -> float:
     size = min(_SIZES, key=lambda size: abs(math.log(size / max(abs(weight), 1e-9))))
     return math.copysign(size, weight)
 
 
-def _burden(count: Count, positions: Positions) -> float:
+def burden(count: Count, positions: Positions) -> float:
     """The cost of its mistakes, and a little for being hard to follow."""
     lines = [line for line in count.lines if not line.is_decisive]
-    awkward = sum(abs(math.log2(abs(line.weight))) + line.weight % 1 / 4 for line in lines)
-    words = sum(len(line.terms) for line in count.lines)
+    awkward = sum(_effort_of(abs(line.weight)) for line in lines)
+    words = sum(line.length for line in count.lines)
     effort = _PRICE_OF_A_FRACTION * awkward + _PRICE_OF_A_WORD * words
     return (positions.cost_of(count.chances(positions)) + 1e-9) * (1 + effort)
 
 
-def _polished(count: Count, positions: Positions) -> Count:
-    burden, is_better = _burden(count, positions), True
+def _effort_of(size: float) -> float:
+    """Fractions are harder than whole numbers."""
+    return math.log2(size) / 2 + 2 * (size % 1) if size >= 1 else math.log2(size) ** 2 / 2
+
+
+def polished(count: Count, positions: Positions) -> Count:
+    least, is_better = burden(count, positions), True
     while is_better:
         is_better = False
         for index in reversed(range(len(count.lines))):
             for lines in _in_place_of(count.lines[index], positions):
                 every = (*count.lines[:index], *lines, *count.lines[index + 1 :])
-                other = _with_bars(Count(every), positions)
-                if (less := _burden(other, positions)) < burden * (1 - 1e-6):
-                    count, burden, is_better = other, less, True
+                other = with_bars(Count(every), positions)
+                if (less := burden(other, positions)) < least * (1 - 1e-6):
+                    count, least, is_better = other, less, True
                     break
     return count
 
@@ -109,12 +114,12 @@ def _step(counts: np.ndarray) -> float:
     """A power of two: as coarse as the counts are, or else small beside their spread."""
     spread = counts.std() if len(counts) else 0
     step = 1.0
-    while step > spread / 8 and (counts % step).any() and step > 2**-12:
+    while step > spread / 4 and (counts % step).any() and step > 2**-12:
         step /= 2
     return step * 2 ** max(math.floor(math.log2(spread / 64 + 1e-9)), 0)
 
 
-def _with_bars(count: Count, positions: Positions) -> Count:
+def with_bars(count: Count, positions: Positions) -> Count:
     """For each player count, the bar at which mistakes cost least."""
     if not positions.is_yes_or_no:
         return count

@@ -4,9 +4,10 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from simlab.explaining.positions import Positions
+from simlab.explaining.positions import Heard, Positions
 from simlab.explaining.terms import Condition, Term
 
+MOST_LINES, MOST_SUMMANDS, MOST_CONDITIONS = 12, 3, 3  # the last two in one line
 ALWAYS, NEVER = 2.0**30, -(2.0**36)  # weights that outweigh all others; NEVER wins
 
 
@@ -21,6 +22,11 @@ class Line:
     @property
     def terms(self) -> list[Term]:
         return [*filter(None, [self.term]), *(condition.term for condition in self.conditions)]
+
+    @property
+    def length(self) -> int:
+        """Its terms. One that is added only under conditions is as hard to follow as two."""
+        return len(self.terms) + bool(self.term and self.conditions)
 
     @property
     def is_decisive(self) -> bool:
@@ -110,7 +116,7 @@ def plainest(rule: Rule) -> Rule:
     return Chances(tuple(replace(line, weight=float(bar > 0)) for line in changing), float(bar <= 0))
 
 
-def reproduces(rule: Rule, positions: Positions) -> bool:
+def reproduces(rule: Rule, positions: Heard) -> bool:
     return np.allclose(rule.chances(positions), positions.chances, atol=1e-6)
 
 

@@ -10,15 +10,15 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, optimize, special
 
-from simlab.explaining.positions import Positions
-from simlab.explaining.rules import Line
+from simlab.explaining.positions import Heard, Positions
+from simlab.explaining.rules import MOST_CONDITIONS, MOST_SUMMANDS, Line
 from simlab.explaining.terms import Condition
 
-MOST_SUMMANDS, MOST_CONDITIONS = 3, 3
 _MOST_PAIRS = 30_000
 _MOST_LEVELS = 12  # of a term, at which conditions may cut it
 _MOST_TESTS = 800
 _BEAM, _FINALISTS = 8, 8
+_SPARE_LINES = 2  # are found too, as a late line may make an early one needless
 _PRICE_OF_A_WORD = 0.9  # a line with one more term must gain a tenth more
 _LEAST_GAIN = 0.005  # of the loss
 _RIDGE = 1e-5
@@ -51,9 +51,9 @@ def conditions_in(positions: Positions) -> Iterator[Condition]:
 
 
 class Search:
-    def __init__(self, positions: Positions) -> None:
+    def __init__(self, positions: Heard, seed: int) -> None:
         rows, worse = np.nonzero(positions.costs > 1e-6)
-        costs, generator = positions.costs[rows, worse], np.random.default_rng(0)
+        costs, generator = positions.costs[rows, worse], np.random.default_rng(seed)
         # Cheap pairs are thinned out, and those that stay weigh more.
         floor = costs.sum() / _MOST_PAIRS if len(costs) > _MOST_PAIRS else 0
         kept = generator.random(len(costs)) * floor < costs
@@ -80,14 +80,19 @@ class Search:
         """At most so many lines of text. Each line is searched for again, given the others."""
         if not len(self._weights):
             return []
-        lines = self._filled(list(start), most)
+        lines = list(start) or self._filled([], 1, 2)  # plain terms first, as they read best
+        lines = self._filled(lines, most + _SPARE_LINES)
+        while len(cases := [line for line in lines if line.conditions]) >= most:
+            lines = min(([each for each in lines if each != gone] for gone in cases), key=self._loss)
         for line in list(lines):
             others = [each for each in lines if each != line]
-            again = self._filled(others, most, 1, line)
-            lines = again if len(again) > len(others) else others
+            lines = self._filled(others, most, 1, line)
         lines = self._filled(lines, most)
         weights = self._fit(lines)[1]
         return [replace(line, weight=w) for line, w in zip(lines, weights.tolist(), strict=False)]
+
+    def _loss(self, lines: Sequence[Line]) -> float:
+        return self._fit(lines)[0]
 
     def _filled(
         self, lines: list[Line], most: int, more: int = 99, rival: Line | None = None
@@ -171,19 +176,19 @@ class Search:
         plain = [Line(1, term) for term in self._numbers]
         columns = np.array([self._difference(line) for line in plain]).reshape(-1, len(errors))
         alone = dict(zip(plain, gain(columns @ probes, columns**2 @ spread), strict=True))
-        finalists = _top(alone, _FINALISTS // 2) if summands else []
+        finalists = top(alone, _FINALISTS // 2) if summands else []
         found: dict[Line, float] = {}
-        beam = [Line(1), *_top(alone, _BEAM), *(line for line in plain if line.terms[0].by_option)]
+        beam = [Line(1), *top(alone, _BEAM), *(line for line in plain if line.terms[0].by_option)]
         for _ in range(MOST_CONDITIONS if cases and self._tests else 0):
             level: dict[Line, float] = {}
             for parent in dict.fromkeys(beam):
                 gains = gain(*self._sums(parent, probes, spread))
                 for index in np.argsort(-gains, kind="stable")[:_BEAM]:
-                    if child := _narrowed(parent, self._tests[index]):
+                    if child := narrowed(parent, self._tests[index]):
                         level[child] = gains[index] * _price(child)
             found |= level
-            beam = _top(level, _BEAM)
-        return finalists + _top(found, _FINALISTS)
+            beam = top(level, _BEAM)
+        return finalists + top(found, _FINALISTS)
 
     def _sums(self, parent: Line, probes: np.ndarray, spread: np.ndarray) -> tuple[np.ndarray, ...]:
         """For the parent under each further test: its products with the probes, and its square."""
@@ -202,19 +207,19 @@ class Search:
 
 
 def _price(line: Line) -> float:
-    return _PRICE_OF_A_WORD ** len(line.terms)
+    return _PRICE_OF_A_WORD**line.length
 
 
-def _narrowed(line: Line, test: Condition) -> Line | None:
+def narrowed(line: Line, test: Condition) -> Line | None:
     """In a fixed order, with the facts about the table before those about the option."""
     same = [each for each in line.conditions if each.term == test.term]
-    if any({each.relation, test.relation} != {">=", "<="} for each in same) or len(same) > 1:
+    if any({each.relation, test.relation} != {">=", "<="} for each in same) or len(same) > 1 or len(line.conditions) == MOST_CONDITIONS:
         return None
     conditions = sorted([*line.conditions, test], key=lambda c: (c.term.by_option, str(c)))
     return replace(line, conditions=tuple(conditions))
 
 
-def _top(gains: dict[Line, float], count: int) -> list[Line]:
+def top(gains: dict[Line, float], count: int) -> list[Line]:
     """Lines that gain exactly the same are one line in other words, so the first serves."""
     distinct: dict[str, Line] = {}
     for line in sorted(gains, key=lambda line: -float(f"{gains[line]:.4e}")):

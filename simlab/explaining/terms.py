@@ -4,7 +4,7 @@ import inspect
 import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from types import FunctionType
+from types import FunctionType, ModuleType
 from typing import Any, Literal
 
 import numpy as np
@@ -65,12 +65,13 @@ def numeral(value: float) -> str:
     return f"−{text}" if value < 0 else text
 
 
-def term_of(function: Callable[..., Any], **words: Any) -> Term:
-    """From a function of a view, or of a view and an option."""
-    by_option = function.__code__.co_argcount == 2
-    code = f"{function.__name__}(view{', option' * by_option})"
-    helpers = tuple(dict.fromkeys(_texts_of(function)))
-    return Term(code, helpers=helpers, by_option=by_option, **words)
+def term_in(module: ModuleType, code: str, *words: str, **more: Any) -> Term:
+    """Its code may call the module's functions, each of which takes just a view."""
+    names = compile(code, "", "eval").co_names
+    functions = (vars(module).get(name) for name in names)
+    texts = (text for each in functions if inspect.isfunction(each) for text in _texts_of(each))
+    helpers = tuple(dict.fromkeys(texts))
+    return Term(code, *words, helpers=helpers, by_option="option" in names, **more)
 
 
 def _texts_of(function: Callable[..., Any]) -> Iterator[str]:

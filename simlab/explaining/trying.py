@@ -14,15 +14,18 @@ from simlab.engine.counts import counters_of
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
 from simlab.explaining import rounding
-from simlab.explaining.plug_in import trial_part
+from simlab.explaining.deviating import Deviations
+from simlab.explaining.plug_in import parts_in, source_of
 from simlab.explaining.positions import Positions
+from simlab.explaining.reading import Reader
 from simlab.explaining.rules import Card, Count, Rule
+from simlab.explaining.trial import trial_part
 from simlab.plan import Plan
 from simlab.run.chunks import Chunk, Task
 from simlab.run.pool import Pool
 from simlab.run.progress import Listener, Progress
 
-_DEALS_IN_A_TASK = 64 * LANES
+_DEALS_IN_A_TASK, _TASKS_AT_ONCE = 64 * LANES, 16
 _HEATS = 4  # of a race; each has twice the deals of the last, for half the cards
 _SURE_OF_A_CHANGE, _SURE_OF_A_LINE = 1.5, 2.0  # in standard errors
 _MOST_CHANGES = 4  # in a round
@@ -40,6 +43,8 @@ class Arena:
     def __init__(self, plan: Plan, pool: Pool, progress: Listener | None) -> None:
         self._plan, self._pool, self._progress = plan, pool, progress
         self.matches = [replace(c.fixtures[0].match, follows_race=False) for c in plan.cells]
+        self.readers: dict[str, Reader] = {}  # by decision
+        self._is_scored = any(cell.is_scored for cell in plan.cells)
         self.done = self.total = 0  # games
         self._activity = ""
         self._sums: dict[Any, np.ndarray] = {}
@@ -64,7 +69,16 @@ class Arena:
 
     def playing(self, card: Card) -> list[Match]:
         """For each cell."""
-        return [seated(match, trial_parts(card, match)) for match in self.matches]
+        return [
+            seated(match, {name: self.part_for(name, rule, match) for name, rule in card.items()})
+            for match in self.matches
+        ]
+
+    def part_for(self, decision: str, rule: Rule, match: Match) -> Part:
+        if isinstance(rule, Count):
+            declared = getattr(match.game.code, decision)
+            return trial_part(declared, self.readers[decision], rule, match.players)
+        return parts_in(source_of(match.game, {decision: rule}, {decision: []}))[decision]
 
     def run(self, tasks: Sequence[Task]) -> list[Any]:
         for number, task in enumerate(tasks):
@@ -102,11 +116,25 @@ class Arena:
 
     def _sums_of(self, match: Match, counts: np.ndarray) -> np.ndarray:
         pick = partial(counters_of(match).pick, counts[None])
-        if any(cell.is_scored for cell in self._plan.cells):
+        if self._is_scored:
             gained = pick("role_score")[0, 0]
         else:
             gained = pick("role_share")[0, 0] * match.players / WHOLE_WIN
         return np.array([gained, pick("deals")[0] * match.rotations])
+
+    def deviations(self, card: Card, decision: str, games: int) -> Positions:
+        """On deals that no race plays, as a race would else confirm their luck."""
+        reader, ends = self.readers[decision], [max(games // 2 // len(self.matches), 1)]
+        tasks = [
+            Deviations(replace(match, seed=match.seed + 1), *span, decision, reader, self._is_scored)
+            for match in self.playing(card)
+            for span in _spans(ends, match.rotations)
+        ]
+        found = self.run(tasks[:1])[0]
+        for start in range(1, len(tasks), _TASKS_AT_ONCE):
+            found = found.joined(self.run(tasks[start : start + _TASKS_AT_ONCE])).merged()
+        self.done += games
+        return found
 
     def race(self, cards: Sequence[Card], games: int) -> tuple[list[int], list[int]]:
         """The first card is the one to beat. Gives the last left, best first, and their stretches."""
@@ -122,9 +150,13 @@ class Arena:
         return left, ends
 
     def best_of(self, card: Card, decision: str, rules: Sequence[Rule], games: int) -> Rule:
-        self.begin(f"Trying rules for {decision}")
-        ends = [max(games // len(rules) // len(self.matches), 1)]
-        return rules[np.argmax(self.results([card | {decision: r} for r in rules], ends).mean(1))]
+        cards = [card | {decision: rule} for rule in rules]
+        if len(cards) == 1:
+            return rules[0]
+        left, ends = self.race(cards, games)
+        finalists = [0, *left]
+        results = self.results([cards[number] for number in finalists], ends)
+        return rules[finalists[np.argmax(results.mean(1))]]
 
     def tuned(self, card: Card, decision: str, count: Count, seen: Positions, games: int) -> Count:
         """After one round of trying each number a step higher and a step lower."""
@@ -154,11 +186,6 @@ class Arena:
                 break
             count = fewer[int(np.argmin(doubts))]
         return replace(count, lines=tuple(line for line in count.lines if line.weight))
-
-
-def trial_parts(card: Card, match: Match) -> dict[str, Part]:
-    game = match.game.code
-    return {name: trial_part(getattr(game, name), rule, match.players) for name, rule in card.items()}
 
 
 def _spans(ends: Sequence[int], rotations: int) -> Iterator[tuple[int, int]]:

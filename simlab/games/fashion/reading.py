@@ -3,106 +3,46 @@
 from simlab.games.fashion.view import View
 
 
-def looks(view: View, colour: int) -> float:
-    """How good a colour looks to everybody."""
-    return view.points[colour] - view.seen_before[colour] / 2
+def looks(view: View) -> list[float]:
+    """How good each colour looks to everybody."""
+    return [points - seen / 2 for points, seen in zip(view.points, view.seen_before, strict=True)]
 
 
-def prospects(view: View, colour: int) -> float:
-    return looks(view, colour) + view.hand[colour]
-
-
-def best_free(view: View) -> int:
-    """Of equals, the one that looks best, and then the first."""
+def own(view: View) -> int:
+    """The colour that I have locked, or else would. Of equals, the best looks, and then the first."""
     counts = [
-        2 * prospects(view, colour) * 1000 + looks(view, colour) if is_free else -1e9
-        for colour, is_free in enumerate(view.free)
+        (2 * (points + held) - seen) * 32 - held if is_free else -9999
+        for points, held, seen, is_free in zip(view.points, view.hand, view.seen_before, view.free, strict=True)
     ]
-    return counts.index(max(counts))
+    return view.colour if view.locked else counts.index(max(counts))
 
 
-def own_colour(view: View) -> int:
-    return view.colour if view.locked else best_free(view)
-
-
-def is_own(view: View, colour: int) -> bool:
-    return colour == own_colour(view)
-
-
-def is_taken(view: View, colour: int) -> bool:
-    return not view.free[colour] and colour != view.colour
-
-
-def is_theirs(view: View, colour: int) -> bool:
+def theirs(view: View) -> list[bool]:
     """Until a rival locks, the other colour that looks best counts as theirs."""
-    if view.rivals_locked > 0:
-        return is_taken(view, colour)
-    own = own_colour(view)
-    others = [-1e9 if other == own else looks(view, other) for other in range(len(view.free))]
-    return others[colour] == max(others)
+    mine = own(view)
+    counts = [-9999 if c == mine else 2 * view.points[c] - seen for c, seen in enumerate(view.seen_before)]
+    best, is_open = max(counts), view.rivals_locked == 0
+    return [count == best if is_open else not view.free[c] and c != mine for c, count in enumerate(counts)]
 
 
-def points_after(view: View, card: int) -> list[int]:
-    """What each colour would gain if the row ended with this card."""
-    ranks = [0] * len(view.points)
+def gives(view: View) -> list[tuple[int, int]]:
+    """By card: the points of my colour and of my rivals' if the row ended with it.
+
+    Unless I play last, single cards get nothing. The card costs its own colour 1.
+    """
+    in_row, mine, rivals, found = view.in_row, own(view), theirs(view), []
+    ranks_now = [0] * len(in_row)
     for place, colour in enumerate(view.row):
-        ranks[colour] = 8 * view.in_row[colour] + place + 1
-    ranks[card] = 8 * (view.in_row[card] + 1) + 7
-    first = max(ranks)
-    second = max([rank if rank < first else 1 for rank in ranks])
+        ranks_now[colour] = 8 * in_row[colour] + place + 1
+    least = 8 if view.turn == view.players else 16
     most, next_most = view.rules.points
-    return [most * (rank == first) + next_most * (rank == second) for rank in ranks]
-
-
-def own_gain(view: View, card: int) -> int:
-    return points_after(view, card)[own_colour(view)]
-
-
-def their_gain(view: View, card: int) -> int:
-    gains = points_after(view, card)
-    return max([gain * is_theirs(view, colour) for colour, gain in enumerate(gains)])
-
-
-def net_gain(view: View, card: int) -> int:
-    return own_gain(view, card) - their_gain(view, card)
-
-
-def own_looks(view: View) -> float:
-    return looks(view, own_colour(view))
-
-
-def own_cards(view: View) -> int:
-    return view.hand[own_colour(view)]
-
-
-def own_in_row(view: View) -> int:
-    return view.in_row[own_colour(view)]
-
-
-def rival_pair(view: View) -> bool:
-    own = own_colour(view)
-    return any([cards > 1 and colour != own for colour, cards in enumerate(view.in_row)])
-
-
-def own_margin(view: View) -> float:
-    own = own_colour(view)
-    others = [
-        prospects(view, colour) if is_free and colour != own else -99.0
-        for colour, is_free in enumerate(view.free)
-    ]
-    return min(prospects(view, own) - max(others), 20)
-
-
-def looks_margin(view: View) -> float:
-    own = own_colour(view)
-    others = [
-        looks(view, colour) if is_free and colour != own else -99.0
-        for colour, is_free in enumerate(view.free)
-    ]
-    return min(looks(view, own) - max(others), 20)
-
-
-def row_suits(view: View) -> bool:
-    if view.turn == view.players:
-        return own_in_row(view) > 0
-    return own_in_row(view) == 0 and max(view.in_row) < 2
+    for card in range(len(in_row)):
+        ranks = [8 * in_row[c] + 15 if c == card else rank for c, rank in enumerate(ranks_now)]
+        first = max([*ranks, least])
+        second = max([rank if least <= rank < first else least for rank in ranks])
+        points = [
+            (most if rank == first else next_most * (rank == second)) - (colour == card)
+            for colour, rank in enumerate(ranks)
+        ]
+        found.append((points[mine], sum([a * b for a, b in zip(points, rivals, strict=True)])))
+    return found

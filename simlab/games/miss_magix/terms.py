@@ -1,34 +1,50 @@
 """What a card for Miss Magix may speak of."""
 
+from functools import partial
+
 from simlab.explaining.terms import Term
 
-_LEAD = "Your lead is your cards less those of the best rival."
+_LEAD = ("Your lead is your score less the best rival’s.",)
+_FEWER = "fewer", "more"
+_of_a_pile = partial(Term, by_option=True)
 
 TERMS = [
-    Term("view.lead", "your lead", notes=(_LEAD,)),
-    Term("sum(view.stack)", "the cards in the stack", "the stack has {}", ends=("fewer", "more")),
-    Term("max(view.display)", "the largest pile"),
-    Term("any(view.banned)", flag=("you are not banned", "you are banned")),
-    Term("view.display[option]", "its cards", "it has {}", ends=("fewer", "more"), by_option=True),
+    Term("view.lead", "your lead", notes=_LEAD),
     Term(
-        "(view.display[option] == max(view.display))",
-        flag=("it is not a largest pile", "it is a largest pile"),
-        by_option=True,
+        "(view.score - min([rival.score for rival in view.rivals]))",
+        "your score less the lowest rival’s",
+        "you are ahead of some rival by {}",
     ),
     Term(
+        "all([rival.score > view.score for rival in view.rivals])",
+        flag=("you are not alone in last place", "you are alone in last place"),
+    ),
+    Term(
+        "sum([rival.score > view.score for rival in view.rivals])",
+        test="the rivals ahead of you number {}",
+        ends=_FEWER,
+    ),
+    Term(
+        "sum([rival.score < view.score for rival in view.rivals])",
+        test="the rivals behind you number {}",
+        ends=_FEWER,
+    ),
+    Term("sum(view.stack)", "the cards in the stack", "the stack has {}", ends=_FEWER),
+    _of_a_pile("view.display[option]", "its cards", "the pile has {}", ends=_FEWER),
+    _of_a_pile(
+        "view.stack[option]",
+        "its colour’s cards still in the stack",
+        "the stack has {} of its colour",
+        ends=_FEWER,
+    ),
+    _of_a_pile(
+        "(view.display[option] == max(view.display))",
+        flag=("another pile is larger", "no pile is larger"),
+    ),
+    _of_a_pile(
         "(view.players - 1 - view.rivals_allowed[option])",
         "the rivals banned from it",
-        by_option=True,
-    ),
-    Term(
-        "(view.rivals_allowed[option] == 0)",
-        flag=("a rival may choose it", "no rival may choose it"),
-        by_option=True,
-    ),
-    Term(
-        "(view.lead + view.display[option])",
-        "your lead with its cards",
-        notes=(_LEAD,),
-        by_option=True,
+        "the rivals banned from it number {}",
+        ends=_FEWER,
     ),
 ]

@@ -1,0 +1,97 @@
+"""Measures what other moves would gain: each game is played twice, once with one move changed."""
+
+import ctypes
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simlab.engine.block import LANES, WHOLE_WIN, head_of
+from simlab.engine.compiled import ENTRY
+from simlab.engine.match import Match
+from simlab.engine.runner import Runner
+from simlab.engine.table import Table
+from simlab.explaining.positions import Positions
+from simlab.explaining.reading import Reader
+
+_FIRST_SCORE = 2  # among a game's amounts, after its rounds and whether it was capped
+
+
+class Deviations(NamedTuple):
+    """The hero makes this decision by a trial count, in lanes. The deals are whole blocks."""
+
+    match: Match
+    first: int
+    end: int
+    decision: str
+    reader: Reader
+    is_scored: bool
+
+    def run(self, runner: Runner) -> Positions:
+        """Only those where the change mattered. Their costs are noisy, but right on average."""
+        usual = self._played(runner, None)
+        changed = self._played(runner, np.array(usual.turns))
+        values, legal, other, games = map(np.concatenate, zip(*changed.rows, strict=True))
+        lost = np.ravel(np.subtract(usual.results, changed.results))[games]
+        # The changed move stands for all of that game's moves, and for all the other options.
+        costs = np.zeros(legal.shape)
+        costs[np.arange(len(lost)), other] = lost * np.ravel(usual.turns)[games] * (legal.sum(1) - 1)
+        is_yes_or_no = getattr(self.match.game.code, self.decision).is_yes_or_no
+        players = np.full(len(lost), self.match.players)
+        found = Positions(self.reader.by_term(values), legal, costs, players, is_yes_or_no)
+        return found[lost != 0]
+
+    def _played(self, runner: Runner, turns: np.ndarray | None) -> "_Meddler":
+        while True:
+            meddler, table = _Meddler(self, turns), runner.table(self.match)
+            assert table, "it runs as Python"
+            if runner.play_in_lanes(table, self.first, self.end, meddler.watch, tap=meddler):
+                return meddler
+
+
+class _Meddler:
+    """It counts the hero's turns in each game. Given those of an earlier run, it changes one."""
+
+    def __init__(self, task: Deviations, earlier: np.ndarray | None) -> None:
+        self._task, self._generator = task, np.random.default_rng([task.match.seed, task.first])
+        self._targets = None if earlier is None else self._generator.integers(earlier.clip(1))
+        self._turn, self._callback = np.zeros(LANES, int), ENTRY(self._answer)
+        self.turns: list[np.ndarray] = []  # for each block and rotation, by lane
+        self.results: list[np.ndarray] = []
+        nothing, reader = np.zeros(0, int), task.reader
+        self.rows = [(np.zeros((0, reader.size)), np.zeros((0, reader.options), bool), nothing, nothing)]
+
+    def tap_lanes(self, table: Table, block: np.ndarray) -> None:
+        self._head = head = head_of(block)
+        place = 0, self._task.match.game.decisions.index(self._task.decision)
+        self._usual = ENTRY(int(head["answer"][place]))
+        self._asked, self._legal = head["asked"], head["legal"][: self._task.reader.options]
+        head["answer"][place] = ctypes.cast(self._callback, ctypes.c_void_p).value
+
+    def tap_python(self, answer: Any, deal: int) -> Any:
+        return answer
+
+    def _answer(self, *arguments: int) -> int:
+        if check := self._usual(*arguments):
+            return check
+        has_a_say = (self._asked != 0) & (np.count_nonzero(self._legal, axis=0) > 1)
+        if self._targets is not None:
+            lanes = np.flatnonzero(has_a_say & (self._turn == self._targets[len(self.turns)]))
+            legal, choices = self._legal.T[lanes] != 0, self._head["choice"]
+            tickets = legal * (1 + self._generator.random(legal.shape))
+            tickets[np.arange(len(lanes)), choices[lanes]] = 0
+            choices[lanes] = other = tickets.argmax(1)
+            values = self._task.reader.values.T[lanes]
+            self.rows.append((values, legal, other, len(self.turns) * LANES + lanes))
+        self._turn += has_a_say
+        return 0
+
+    def watch(self, head: Any) -> None:
+        seat = int(head["rotation"])
+        if self._task.is_scored:
+            result = head["amounts"][_FIRST_SCORE + seat].astype(float)
+        else:
+            result = (head["winners"] >> seat & 1) * head["each_winner"] / WHOLE_WIN
+            result *= self._task.match.players
+        self.results.append(result)
+        self.turns.append(self._turn)
+        self._turn = np.zeros(LANES, int)

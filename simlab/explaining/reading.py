@@ -1,0 +1,80 @@
+"""Reads a view's terms in lanes: each number gets a row of memory, with a column for each lane."""
+
+import threading
+from collections.abc import Callable, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from simlab.compiler.dependencies import fingerprint
+from simlab.compiler.programs import Source
+from simlab.engine.block import LANES
+from simlab.engine.compiled import Code, GameCode, Tell
+from simlab.explaining.plug_in import reader_of
+from simlab.explaining.terms import Term
+from simlab.learn.brain import version_of
+from simlab.learn.in_lanes import store_in_lanes
+
+ONE = Term("1")
+_VERSION = fingerprint([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))])
+
+
+class Reader:
+    def __init__(self, terms: Sequence[Term], options: int) -> None:
+        terms = [ONE, *terms]
+        self.terms, self.options, self.read = terms, options, reader_of(terms, options)
+        *starts, self.size = np.cumsum([0, *(options if t.by_option else 1 for t in terms)]).tolist()
+        self.rows = dict(zip(terms, starts, strict=True))  # the first of each
+        self.version = fingerprint(self.read, _VERSION, version_of("in_lanes"))
+        self._own = threading.local()
+
+    @property
+    def values(self) -> np.ndarray:
+        """This thread's."""
+        return vars(self._own).setdefault("values", np.zeros((self.size, LANES)))
+
+    def by_term(self, table: np.ndarray) -> dict[Term, np.ndarray]:
+        """From a table with a row for each position."""
+        return dict(zip(self.terms, np.split(table, list(self.rows.values())[1:], 1), strict=True))
+
+    def code(
+        self,
+        game: GameCode,
+        decision: str,
+        compiling: Tell,
+        then: Callable[[Any, Any], None] | None = None,
+        **given: Any,
+    ) -> Code:
+        """`then` writes what follows, given the evaluator and the mover."""
+        how = game.how_it_asks(decision)
+
+        def write(c: Any) -> None:
+            from simlab.compiler import sequences
+            from simlab.engine import in_lanes
+
+            def answer() -> None:
+                for row, value in enumerate(sequences.unpacked(c, c.call(self.read, mover.view))):
+                    store_in_lanes(c, "values", row, value, "double")
+                if then:
+                    then(c, mover)
+
+            mover = in_lanes.Mover(c, game.layout, in_lanes.Question(decision, **how))
+            mover.if_asked(answer)
+
+        key = f"{game.version} {game.layout.signature} {decision} {how} {self.version} {bool(then)}"
+        source = Source(key, write, splits_floats=True, name="the card’s terms", announce=compiling)
+        return Code(game.setting, source, given | {"values": self.values.ctypes.data})
+
+
+def load(c: Any, row: Any) -> Any:
+    """The row, which all lanes agree on."""
+    from simlab.compiler.flow import FIRST_LANE
+    from simlab.compiler.numbers import as_reg, real
+
+    b = c.b
+    start = b.op("ptr", "inttoptr {0} to ptr", as_reg(b, c.data.read(b, "values"), int, False))
+    step = f"getelementptr [{LANES} x double], {{0}}, {{1}}, {{2}}"
+    place = b.op("ptr", step, start, as_reg(b, row, int, False), FIRST_LANE)
+    vector = b.vector("double")
+    return real(b.op(vector, f"load {vector}, {{0}}, align 8", place, pure=False))

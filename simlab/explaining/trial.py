@@ -1,0 +1,93 @@
+"""A count as a strategy whose lines are data, so that any count plays without being compiled."""
+
+import math
+from collections.abc import Callable
+from functools import lru_cache, partial
+from typing import Any
+
+import numpy as np
+
+from simlab.compiler.dependencies import Dependencies
+from simlab.engine.compiled import Code, GameCode, Tell
+from simlab.engine.match import Part
+from simlab.explaining.reading import ONE, Reader, load
+from simlab.explaining.rules import MOST_CONDITIONS, MOST_LINES, MOST_SUMMANDS, Count, Line
+from simlab.explaining.terms import Condition, Term
+from simlab.kit import choosing
+from simlab.kit.decisions import Decision
+from simlab.kit.strategy import Strategy
+
+_WIDTH = 3 + 4 * MOST_CONDITIONS
+
+
+def trial_part(decision: Decision, reader: Reader, count: Count, players: int) -> Part:
+    """It moves just as the count's plug-in does."""
+
+    def place(term: Term | None) -> list[float]:
+        return [reader.rows[term or ONE], (term or ONE).by_option]
+
+    def numbers(line: Line) -> list[float]:
+        padding = [Condition(ONE, "==", 1)] * (MOST_CONDITIONS - len(line.conditions))
+        found = [line.weight, *place(line.term)]
+        for each in (*line.conditions, *padding):
+            least = -math.inf if each.relation == "<=" else each.value
+            found += [*place(each.term), least, math.inf if each.relation == ">=" else each.value]
+        return found
+
+    given: Any = {"lines": list(map(numbers, count.lines)), "bar": count.bars.get(players, 0)}
+    return Part("explained", reader.version, given, strategy=_trial(decision, reader))
+
+
+def _count(value_at: Callable[[int], float], lines: Any, used: float, option: int) -> float:
+    """A line has a weight and a term's place, and then each condition's place and limits."""
+    count = 0.0
+    for number in range(int(used)):
+        line = lines[number]
+        amount = line[0] * value_at(int(line[1] + line[2] * option))
+        for at in range(3, _WIDTH, 4):
+            value = value_at(int(line[at] + line[at + 1] * option))
+            amount = amount if (line[at + 2] <= value) & (value <= line[at + 3]) else 0.0
+        count += amount
+    return float(count)
+
+
+def _move(value_at: Any, lines: Any, used: float, bar: float, legal: Any, draw: Any) -> Any:
+    """A choice has no bar."""
+    if bar is None:
+        return choosing.choose(lambda at: _count(value_at, lines, used, at), legal, False, False, draw)
+    return choosing.choose(lambda: _count(value_at, lines, used, 0) >= bar, legal, True, False, draw)
+
+
+class _Trial(Strategy):
+    def __init__(self, decision: Decision, reader: Reader) -> None:
+        function = (lambda view: 0) if decision.is_yes_or_no else (lambda view, option: 0)
+        super().__init__(function, decision, False, True, "explained")
+        self._reader = reader
+
+    def dependencies(self) -> Dependencies:
+        return Dependencies(self._reader.version, "", [])
+
+    def arguments(self, values: dict[str, Any]) -> dict[str, Any]:
+        return values
+
+    def rater(self, view: Any, given: dict[str, Any]) -> Callable[..., float]:
+        value_at = self._reader.read(view).__getitem__
+        count = partial(_count, value_at, given["lines"], len(given["lines"]))
+        return (lambda: count(0) >= given["bar"]) if self.decision.is_yes_or_no else count
+
+    def own_code(self, game: GameCode, decision: str, part: Part, compiling: Tell, _: bool) -> Code:
+        def move(c: Any, mover: Any) -> None:
+            from simlab.compiler.values import Builtin
+
+            data = (c.data.read(c.b, name) for name in ("lines", "used", "bar"))
+            mover.choose(c.call(_move, Builtin(load), *data, mover.legal, mover.draw(choosing.MOVE)))
+
+        given: Any = part.parameters
+        lines = np.zeros((MOST_LINES + MOST_SUMMANDS, _WIDTH))
+        lines[: len(given["lines"])] = np.reshape(given["lines"], (-1, _WIDTH))
+        bar = float(given["bar"]) if self.decision.is_yes_or_no else None
+        used = float(len(given["lines"]))
+        return self._reader.code(game, decision, compiling, move, lines=lines, used=used, bar=bar)
+
+
+_trial = lru_cache(maxsize=64)(_Trial)
