@@ -24,7 +24,6 @@ experts: .venv/.simlab
 
 reports: .venv/.simlab
 	for scenario in $(SCENARIOS); do $(BIN)/simlab sweep $$scenario || exit 1; done
-	$(BIN)/python -m reports.cards
 	$(BIN)/python -m reports.findings
 
 clean:

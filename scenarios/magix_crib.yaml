@@ -1,8 +1,8 @@
-# How should I play Miss Magix? The report opens with a card of four lines, and what it wins.
+# How should I play Miss Magix? The report opens with the crib card, and what it wins.
 game: miss_magix
 name: How to play Miss Magix
 seed: 1001                # deals that played no part in making the card
-games: 60,000             # for each cell
+games: 200,000            # for each cell
 hero: crib
 
 sweep:

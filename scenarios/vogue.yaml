@@ -11,22 +11,20 @@ games: 60,000             # for each cell
 sweep:
   # Among experts, who are slower. The hero is one too, and only its timing changes.
   - players: &counts [2, 3, 4, 5]
-    games: 10,000
+    games: 20,000
     field: expert
     hero: {name: expert, lock: fixed}
     hero.lock.month: {from: 1, to: 12}        # 12 means waiting until forced
-  - {players: *counts, games: 10000, field: expert, hero: crib}
+  - {players: *counts, hero: expert, field: expert}
 
-  # Locking now against waiting: each chance to lock is played out both ways.
+  # The crib card's rule for locking. To test why it works, each chance to lock is played both ways.
   - players: *counts
-    games: 10,000
-    hero: expert
+    hero: {name: expert, lock: crib}
     field: expert
-    record: {games: 4000, reversals: true}
-  - players: *counts
-    hero: crib
-    field: robust
-    record: {games: 10000, reversals: true}
+    record: {games: 8000, reversals: true}
+
+  # The whole card.
+  - {players: *counts, hero: crib, field: [expert, robust, casual]}
 
   # A casual table: all back the leading colour, and the rivals lock when the mood takes them.
   - players: *counts
@@ -41,5 +39,3 @@ sweep:
     field: casual
     hero.lock.month: {from: 1, to: 12}
     field.lock.month: {from: 1, to: 12}
-
-  - {players: *counts, hero: crib, field: casual}

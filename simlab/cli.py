@@ -273,3 +273,39 @@ def tune(
     with showing_progress() as progress:
         tuning = simlab.tune(scenario, set=overrides, progress=progress, **how)
     say(tuning.lines())
+
+
+@main.command()
+@click.argument("scenario", type=_PATH)
+@click.option("--decision", metavar="NAME", help="Only this one.  [default: each]")
+@click.option("--lines", type=int, default=4, metavar="N", help="For each decision.  [default: 4]")
+@click.option("--out", type=_PATH, metavar="DIR", help="[default: reports/<scenario's stem>-card]")
+@_GAMES
+@_SEED
+@_SET
+@_WORKERS
+def explain(
+    scenario: Path,
+    out: Path | None,
+    games: str | None,
+    seed: str | None,
+    settings: tuple[str, ...],
+    **how: Any,
+) -> None:
+    """Turn the hero into a card of a few lines, and measure what that wins.
+
+    The card is printed, and written as a page and as a plug-in.
+    """
+    from simlab.explaining.writing import check_folder, write_card
+    from simlab.terminal.flags import overrides_of
+    from simlab.terminal.output import width
+    from simlab.terminal.progress import showing_progress
+
+    out = (out or Path("reports", f"{scenario.stem}-card")).expanduser()
+    overrides = overrides_of(settings, games=games, seed=seed)
+    check_folder(out)
+    with showing_progress() as progress:
+        explanation = simlab.explain(scenario, set=overrides, progress=progress, **how)
+    say([*explanation._sheet.lines(width()), ""])  # first, in case the disk is full
+    page, plug_in = write_card(out, explanation._sheet, explanation.source)
+    say([f"Page: {page}", f"Plug-in: {plug_in}"])

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from simlab.analysis.comparisons import Batches, Difference, Shares, difference
+from simlab.analysis.naming import cell_with
 from simlab.errors import InputError, ResultsError
 from simlab.files import write_atomically
 from simlab.plan import Plan
@@ -90,8 +91,8 @@ class Results:
 
     def compare(
         self,
-        cell_a: int,
-        cell_b: int,
+        cell_a: int | Mapping[str, Any],
+        cell_b: int | Mapping[str, Any],
         role: str | None = None,
         role_b: str | None = None,
         *,
@@ -101,6 +102,7 @@ class Results:
         """A figure of one cell minus that of another, paired by deal.
 
         Args:
+            cell_a, cell_b: A number, or some axes' values: `{"hero": "greedy", "players": 3}`.
             role: Whose figure; by default each cell's first role, which is the hero if it has one.
             role_b: Another role for the second cell.
             other: The run that the second cell belongs to, if not this one.
@@ -113,7 +115,8 @@ class Results:
         second = (other or self)._figure(measure, cell_b, role if role_b is None else role_b)
         return difference(first, second, measure)
 
-    def _figure(self, measure: str, cell: int, role: str | None) -> Shares:
+    def _figure(self, measure: str, cell: Any, role: str | None) -> Shares:
+        cell = cell_with(self._plan, cell) if isinstance(cell, Mapping) else cell
         last = len(self._plan.cells) - 1
         whole = isinstance(cell, numbers.Real) and not isinstance(cell, bool) and cell % 1 == 0
         if not (whole and 0 <= cell <= last):

@@ -19,6 +19,7 @@ class Part:
     parameters: dict[str, float]  # all of them, in the function's order
     mistakes: float = 0.0
     hides_built_in: bool = False  # it is the user's, so its name says nothing of how it plays
+    summary: str = field(default="", compare=False)  # from its docstring
     # Stored results keep the fields above, which is enough for tables and reports.
     strategy: Strategy | None = field(default=None, compare=False, repr=False)
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 from typing import cast
 
 from simlab.engine.match import Match
@@ -14,6 +15,7 @@ from simlab.explaining.listening import Hearing
 from simlab.explaining.positions import Heard
 from simlab.explaining.reading import Reader
 from simlab.explaining.refining import refined, variations
+from simlab.explaining.rounding import rescaled
 from simlab.explaining.rules import Card, Count, Rule, plainest, reproduces
 from simlab.explaining.terms import Term
 from simlab.explaining.trying import Arena
@@ -21,15 +23,17 @@ from simlab.kit.declared import declared_by
 from simlab.learn.players import is_learner
 
 _POSITIONS = 24_000  # in each round of listening, over all cells
-_FITS, _FRESH_STARTS, _ROUNDS_OF_TUNING = 3, 2, 3
+_FITS, _FRESH_STARTS, _ROUNDS_OF_TUNING = 3, 1, 3
 # The games that each step plays for all decisions together, as multiples of the scenario's `games`.
-_TO_CHOOSE, _TO_MEASURE, _TO_TUNE, _TO_PRUNE = 6, 6, 5, 6
+_TO_CHOOSE, _TO_MEASURE, _TO_TUNE = 6, 6, 5
 _WITHOUT_NETWORKS = 10  # times as many, as those games are so much faster
 
 
 class Derivation:
     def __init__(self, arena: Arena, decisions: Sequence[str], lines: int, games: int) -> None:
         self._arena, self._decisions, self._lines, self._games = arena, decisions, lines, games
+        self._to_measure = games * _TO_MEASURE // len(decisions)  # these games are never fast
+        self._to_prune = math.ceil(games / len(arena.matches))  # for each cell
         self._game = arena.matches[0].game
         self.card: Card = {}
         self.seen: dict[str, Heard] = {}
@@ -37,8 +41,10 @@ class Derivation:
 
     def run(self) -> None:
         arena, count = self._arena, len(self._decisions)
-        in_a_round = _TO_MEASURE + _TO_CHOOSE // 2 + _TO_TUNE
-        arena.total += count * self._effort(_TO_CHOOSE + _ROUNDS_OF_TUNING * in_a_round + _TO_PRUNE)
+        in_a_round = _TO_CHOOSE // 2 + _TO_TUNE
+        arena.total += count * self._effort(_TO_CHOOSE + _ROUNDS_OF_TUNING * in_a_round)
+        arena.total += count * _ROUNDS_OF_TUNING * self._to_measure
+        arena.total += count * 4 * self._lines * self._to_prune * len(arena.matches)  # a guess
         arena.begin("Looking at the game")
         vocabulary = Vocabulary(arena.matches)
         terms = {name: vocabulary.terms_for(name) for name in self._game.decisions}
@@ -113,12 +119,15 @@ class Derivation:
                 self.card[decision] = rules[0]
                 self.exact.add(decision)
                 return
-            rule = fitted(seen, self._lines, rules[0] if rules else None)
+            seeds = range(1 + number * _FRESH_STARTS, 1 + (number + 1) * _FRESH_STARTS)
+            fit = partial(fitted, seen, self._lines)
+            rule, *others = self._arena.compute(
+                [partial(fit, rules[0] if rules else None), *(partial(fit, None, n) for n in seeds)]
+            )
             if not isinstance(rule, Count) or reproduces(rule, seen):
                 rules = [rule]
                 continue
-            seeds = range(1 + number * _FRESH_STARTS, 1 + (number + 1) * _FRESH_STARTS)
-            rules += [rule, *(fitted(seen, self._lines, None, seed) for seed in seeds)]
+            rules += [rule, *(other for other in others if isinstance(other, Count))]
             rules.sort(key=lambda rule: seen.cost_of(rule.chances(seen)))
         if len(rules) > 1:
             rules.append(refined(cast(Count, rules[0]), seen, self._lines))
@@ -130,7 +139,7 @@ class Derivation:
         arena = self._arena
         if arena.asks_python:  # it would take hours to measure anything
             return count
-        measured = arena.deviations(self.card | {decision: count}, decision, self._effort(_TO_MEASURE))
+        measured = arena.deviations(self.card | {decision: count}, decision, self._to_measure)
         others = variations(count, measured, self.seen[decision], self._lines)
         best = arena.best_of(self.card, decision, [count, *others], self._effort(_TO_CHOOSE) // 2)
         return cast(Count, best)
@@ -141,4 +150,4 @@ class Derivation:
             arena.begin(f"Tuning {decision}, round {number}")
             count = self._with_new_lines(decision, count)
             count = arena.tuned(self.card, decision, count, seen, self._effort(_TO_TUNE))
-        return arena.pruned(self.card, decision, count, seen, self._effort(_TO_PRUNE))
+        return rescaled(arena.pruned(self.card, decision, count, seen, self._to_prune))

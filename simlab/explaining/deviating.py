@@ -53,8 +53,8 @@ class _Meddler:
 
     def __init__(self, task: Deviations, earlier: np.ndarray | None) -> None:
         self._task, self._generator = task, np.random.default_rng([task.match.seed, task.first])
-        self._targets = None if earlier is None else self._generator.integers(earlier.clip(1))
-        self._turn, self._callback = np.zeros(LANES, int), ENTRY(self._answer)
+        self._targets = None if earlier is None else 1 + self._generator.integers(earlier.clip(1))
+        self._callback = ENTRY(self._answer)
         self.turns: list[np.ndarray] = []  # for each block and rotation, by lane
         self.results: list[np.ndarray] = []
         nothing, reader = np.zeros(0, int), task.reader
@@ -62,10 +62,12 @@ class _Meddler:
 
     def tap_lanes(self, table: Table, block: np.ndarray) -> None:
         self._head = head = head_of(block)
-        place = 0, self._task.match.game.decisions.index(self._task.decision)
-        self._usual = ENTRY(int(head["answer"][place]))
-        self._asked, self._legal = head["asked"], head["legal"][: self._task.reader.options]
-        head["answer"][place] = ctypes.cast(self._callback, ctypes.c_void_p).value
+        decision = self._task.match.game.decisions.index(self._task.decision)
+        self._times_asked = table.game.layout.cells["_times_asked"].within(block)[decision]
+        head["is_by_chance"][decision] = 1  # or the engine would not count the turns
+        if self._targets is not None:
+            self._usual = ENTRY(int(head["answer"][0, decision]))
+            head["answer"][0, decision] = ctypes.cast(self._callback, ctypes.c_void_p).value
 
     def tap_python(self, answer: Any, deal: int) -> Any:
         return answer
@@ -73,16 +75,16 @@ class _Meddler:
     def _answer(self, *arguments: int) -> int:
         if check := self._usual(*arguments):
             return check
-        has_a_say = (self._asked != 0) & (np.count_nonzero(self._legal, axis=0) > 1)
-        if self._targets is not None:
-            lanes = np.flatnonzero(has_a_say & (self._turn == self._targets[len(self.turns)]))
-            legal, choices = self._legal.T[lanes] != 0, self._head["choice"]
+        assert self._targets is not None
+        head, block = self._head, len(self.turns)
+        is_due = self._times_asked[block % self._task.match.rotations] == self._targets[block]
+        if len(lanes := (is_due & head["asked"]).nonzero()[0]):
+            legal = head["legal"][: self._task.reader.options].T[lanes] != 0
+            lanes, legal = lanes[has_a_say := legal.sum(1) > 1], legal[has_a_say]
             tickets = legal * (1 + self._generator.random(legal.shape))
-            tickets[np.arange(len(lanes)), choices[lanes]] = 0
-            choices[lanes] = other = tickets.argmax(1)
-            values = self._task.reader.values.T[lanes]
-            self.rows.append((values, legal, other, len(self.turns) * LANES + lanes))
-        self._turn += has_a_say
+            tickets[np.arange(len(lanes)), head["choice"][lanes]] = 0
+            head["choice"][lanes] = other = tickets.argmax(1)
+            self.rows.append((self._task.reader.values.T[lanes], legal, other, block * LANES + lanes))
         return 0
 
     def watch(self, head: Any) -> None:
@@ -93,5 +95,4 @@ class _Meddler:
             result = (head["winners"] >> seat & 1) * head["each_winner"] / WHOLE_WIN
             result *= self._task.match.players
         self.results.append(result)
-        self.turns.append(self._turn)
-        self._turn = np.zeros(LANES, int)
+        self.turns.append(self._times_asked[seat].astype(int))

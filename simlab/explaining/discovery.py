@@ -122,8 +122,9 @@ class Vocabulary:
                     yield Term(f"min({each})", f"your rivals’ lowest {noun}")
                 amounts += [top] * (len(set(values)) > _MANY_VALUES)
         for a, b in itertools.combinations(amounts[:_MOST_AMOUNTS], 2):
-            yield Term(f"({a.code} + {b.code})", f"({a.noun} + {b.noun})")
-            yield Term(f"({a.code} - {b.code})", f"({a.noun} − {b.noun})")
+            # Only for conditions, as a count adds its terms up itself.
+            yield Term(f"({a.code} + {b.code})", test=f"{a.noun} + {b.noun} is {{}}")
+            yield Term(f"({a.code} - {b.code})", test=f"{a.noun} − {b.noun} is {{}}")
 
     def _about_options(self, options: Sequence[str]) -> Iterator[Term]:
         if not options:

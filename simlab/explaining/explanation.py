@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import pandas as pd
+from threadpoolctl import threadpool_limits
 
 import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.errors import InputError
@@ -61,7 +62,8 @@ def explain(
         raise InputError(f"lines must be a whole number from 1 to {MOST_LINES}, not {lines!r}.")
     plan = _checked(read_plan(scenario, with_keywords(set, games=games, seed=seed)))
     decisions, first = _decisions(plan, decision), plan.cells[0].fixtures[0]
-    with open_pool(plan, workers, None) as pool:
+    # numpy's own threads would fight ours, and their number would change the last digits.
+    with open_pool(plan, workers, None) as pool, threadpool_limits(1):
         plan = trained(plan, pool, Meter(progress))
         pool.prepare(plan.matches, Meter(progress))
         arena, size = Arena(plan, pool, progress), first.deals * first.match.rotations

@@ -37,13 +37,20 @@ def fitted(positions: Heard, lines: int, earlier: Rule | None = None, seed: int 
         for rule in (Count(), *lotteries):
             if reproduces(rule, positions):
                 return rule
-    start = earlier.lines if isinstance(earlier, Count) else ()
     if seed:
         kept = np.random.default_rng(seed).random(len(positions.values)) > _LEFT_OUT
         values = itertools.compress(positions.values.items(), kept)
         positions = replace(positions, values=dict(values) or positions.values)
-    found = Search(positions, seed).lines(lines, [replace(line, weight=1) for line in start])
-    return rounded(found, positions)
+    search = Search(positions, seed)
+    count = rounded(search.lines(lines, _unweighted(earlier)), positions)
+    if count.guard:
+        longer = rounded(search.lines(lines + 1, _unweighted(count)), positions)
+        return longer if len(longer.cases) < lines else count
+    return count
+
+
+def _unweighted(count: Rule | None) -> list[Line]:
+    return [replace(line, weight=1) for line in count.lines] if isinstance(count, Count) else []
 
 
 def _listed(positions: Heard, shares: np.ndarray, most: int) -> Chances:

@@ -10,12 +10,14 @@ import numpy as np
 from simlab.explaining.positions import Positions
 from simlab.explaining.rules import ALWAYS, NEVER, Count, Line
 from simlab.explaining.searching import levels_of
+from simlab.explaining.terms import Condition
 
 # Floats hold these exactly, so the plug-in and a person's arithmetic agree on every tie.
 _SMALL = [2.0**-n for n in range(10, 0, -1)] + [1, 1.5, 2, 3, 4, 5, 6, 8]
 _SIZES = _SMALL + [n * 10**power for power in range(6) for n in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)]
 _PRICE_OF_A_FRACTION = 0.003  # as a share of the cost of mistakes
 _PRICE_OF_A_WORD = 0.002
+_WORTH_OF_A_GUARD = 0.03  # as it leaves room for one more line
 
 
 def rounded(lines: Sequence[Line], positions: Positions) -> Count:
@@ -28,6 +30,20 @@ def rounded(lines: Sequence[Line], positions: Positions) -> Count:
     tries.sort(key=lambda count: burden(count, positions))
     finalists = [polished(count, positions) for count in tries[:2]]
     return min(finalists, key=lambda count: burden(count, positions))
+
+
+def rescaled(count: Count) -> Count:
+    """The same rule, halved or doubled until its weights are easiest."""
+
+    def times(scale: float) -> Count:
+        lines = (ln if ln.is_decisive else replace(ln, weight=ln.weight * scale) for ln in count.lines)
+        return Count(tuple(lines), {players: bar * scale for players, bar in count.bars.items()})
+
+    def is_easy(each: Count) -> bool:
+        return all(line.is_decisive or abs(line.weight) in _SIZES for line in each.lines)
+
+    scaled = (times(2.0**power) for power in sorted(range(-6, 7), key=abs))
+    return min(filter(is_easy, scaled), key=_awkwardness)
 
 
 def other_lines(line: Line, positions: Positions) -> Iterator[Line]:
@@ -70,16 +86,19 @@ def nearest(weight: float) -> float:
 
 def burden(count: Count, positions: Positions) -> float:
     """The cost of its mistakes, and a little for being hard to follow."""
-    lines = [line for line in count.lines if not line.is_decisive]
-    awkward = sum(_effort_of(abs(line.weight)) for line in lines)
     words = sum(line.length for line in count.lines)
-    effort = _PRICE_OF_A_FRACTION * awkward + _PRICE_OF_A_WORD * words
+    effort = _PRICE_OF_A_FRACTION * _awkwardness(count) + _PRICE_OF_A_WORD * words
+    effort -= _WORTH_OF_A_GUARD * bool(count.guard)
     return (positions.cost_of(count.chances(positions)) + 1e-9) * (1 + effort)
 
 
-def _effort_of(size: float) -> float:
-    """Fractions are harder than whole numbers."""
-    return math.log2(size) / 2 + 2 * (size % 1) if size >= 1 else math.log2(size) ** 2 / 2
+def _awkwardness(count: Count) -> float:
+    """Small whole weights are easiest, and fractions hardest."""
+    sizes = (abs(line.weight) for line in count.lines if line.weight and not line.is_decisive)
+    return sum(
+        math.log2(size) / 2 + 2 * (size % 1) if size >= 1 else 1 + math.log2(size) ** 2
+        for size in sizes
+    )
 
 
 def polished(count: Count, positions: Positions) -> Count:
@@ -100,9 +119,21 @@ def _in_place_of(line: Line, positions: Positions) -> Iterator[tuple[Line, ...]]
     yield ()
     if positions.is_yes_or_no and not line.term and not line.is_decisive:
         yield (replace(line, weight=ALWAYS if line.weight > 0 else NEVER),)
+    if positions.is_yes_or_no and not line.term and line.weight > 0 and len(line.conditions) == 1:
+        yield from ((Line(NEVER, None, (each,)),) for each in _opposite(*line.conditions, positions))
     for index in range(len(line.conditions) if len(line.conditions) > 1 else 0):
         yield (replace(line, conditions=line.conditions[:index] + line.conditions[index + 1 :]),)
     yield from ((other,) for other in other_lines(line, positions))
+
+
+def _opposite(condition: Condition, positions: Positions) -> Iterator[Condition]:
+    values = positions.values[condition.term]
+    rest = np.unique(values[~condition.holds(values)]).tolist()
+    if rest and condition.relation != "==":
+        is_low = condition.relation == "<="
+        yield Condition(condition.term, ">=" if is_low else "<=", rest[0 if is_low else -1])
+    elif len(rest) == 1:
+        yield replace(condition, value=rest[0])
 
 
 def _finite(counts: np.ndarray) -> np.ndarray:

@@ -25,8 +25,8 @@ class Line:
 
     @property
     def length(self) -> int:
-        """Its terms. One that is added only under conditions is as hard to follow as two."""
-        return len(self.terms) + bool(self.term and self.conditions)
+        """Its terms. One that is added only under conditions is as hard to follow as three."""
+        return len(self.terms) + 2 * bool(self.term and self.conditions)
 
     @property
     def is_decisive(self) -> bool:
@@ -53,9 +53,14 @@ class Count:
         return [line for line in self.lines if not line.conditions]
 
     @property
+    def guard(self) -> Line | None:
+        """One plain reason never to say yes, which shares the first line too."""
+        return next((ln for ln in self.lines if ln.weight == NEVER and len(ln.conditions) == 1), None)
+
+    @property
     def cases(self) -> list[Line]:
         """The others, as the card orders them."""
-        cases = [line for line in self.lines if line.conditions]
+        cases = [line for line in self.lines if line.conditions and line != self.guard]
         return sorted(cases, key=lambda line: (line.weight == NEVER, line.weight == ALWAYS))
 
     def with_line(self, index: int, line: Line) -> "Count":

@@ -1,24 +1,18 @@
 """An explanation as the terminal and the page show it."""
 
-import itertools
 import textwrap
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from simlab.explaining.plug_in import NAME
 from simlab.explaining.rules import Card, Chances, Count
 from simlab.explaining.wording import texts_of
-from simlab.files import write_atomically
-from simlab.notices import notify
 from simlab.plan import Plan
 from simlab.report import words
 from simlab.report.blocks import Table
 
-PAGE, PLUG_IN = "card.html", f"{NAME}.py"
 _WIDTH = 100
 
 
@@ -46,18 +40,6 @@ class Sheet:
             rows = [[row[heading] for heading in table.headings] for row in table.rows]
             lines += ["", *wrap(table.title), *words.columns([table.headings, *rows])]
         return [*lines, "", *wrap(" ".join(self.notes))]
-
-    def write(self, folder: Path, source: str) -> None:
-        from simlab.report.page import templates
-
-        page = templates().get_template("card.html").render(sheet=self)
-        for name, text in (PLUG_IN, source), (PAGE, page):
-            path, content = folder / name, text.encode()
-            if name == PLUG_IN and path.exists() and path.read_bytes() != content:
-                places = (path.with_stem(f"{NAME}_{number}") for number in itertools.count(1))
-                kept = path.rename(next(place for place in places if not place.exists()))
-                notify(f"The earlier {name} is kept as {kept}.")
-            write_atomically(path, content)
 
 
 def sheet_of(

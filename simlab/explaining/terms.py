@@ -36,7 +36,9 @@ class Term:
         if self.flag:
             return self.flag[bool(value)]
         is_named = 0 <= value < len(self.names) and self.names[int(value)]
-        amount = (is_named or numeral(value)) + f" or {end}" * bool(end)
+        return self.stating((is_named or numeral(value)) + f" or {end}" * bool(end))
+
+    def stating(self, amount: str) -> str:
         return self.test.replace("{}", amount) if self.test else f"{self.noun} is {amount}"
 
 

@@ -1,11 +1,12 @@
 """Plays cards against the field, all on the same deals, and improves them by what wins."""
 
 import hashlib
+import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,6 +20,7 @@ from simlab.explaining.plug_in import parts_in, source_of
 from simlab.explaining.positions import Positions
 from simlab.explaining.reading import Reader
 from simlab.explaining.rules import Card, Count, Rule
+from simlab.explaining.terms import Condition
 from simlab.explaining.trial import trial_part
 from simlab.plan import Plan
 from simlab.run.chunks import Chunk, Task
@@ -37,6 +39,14 @@ def seated(match: Match, parts: dict[str, Part]) -> Match:
     hero, decisions = match.lineup[0], match.game.decisions
     own = tuple(parts.get(name, part) for name, part in zip(decisions, hero.parts, strict=True))
     return replace(match, lineup=(replace(hero, parts=own), *match.lineup[1:]))
+
+
+class _Call(NamedTuple):
+    match: Match
+    function: Callable[[], Any]
+
+    def run(self, runner: Runner) -> Any:
+        return self.function()
 
 
 class Arena:
@@ -94,6 +104,10 @@ class Arena:
                     self.done += (task.end - task.first) * task.match.rotations
             self.tell()
         return [results[number] for number in range(len(tasks))]
+
+    def compute(self, functions: Sequence[Callable[[], Any]]) -> list[Any]:
+        """Side by side, as numpy lets other threads run."""
+        return self.run([_Call(self.matches[0], function) for function in functions])
 
     def results(self, cards: Sequence[Card], ends: Sequence[int]) -> np.ndarray:
         """By card and lane: fair shares won, or the score, in the mean over the cells.
@@ -175,23 +189,38 @@ class Arena:
         return count
 
     def pruned(self, card: Card, decision: str, count: Count, seen: Positions, games: int) -> Count:
-        """Without the lines and summands that are not shown to win anything."""
+        """Without the lines, summands and conditions that so many games a cell show no gain for."""
         self.begin(f"Weighing the lines for {decision}")
-        ends = [max(games // (len(count.lines) + 1) // len(self.matches), 1)]
-        while due := [at for at, line in enumerate(count.lines) if line.weight]:
-            fewer = [rounding.changed(count, at, replace(count.lines[at], weight=0), seen) for at in due]
-            whole, *rest = self.results([card | {decision: c} for c in (count, *fewer)], ends)
-            doubts = [gain - _SURE_OF_A_LINE * error for gain, error in map(partial(_gain, whole), rest)]
-            if min(doubts) > 0:
+        ends = [games]
+        suspects: list[tuple[int, Condition | None]] = [(n, None) for n in range(len(count.lines))]
+        suspects += [(at, c) for at, ln in enumerate(count.lines) for c in ln.conditions]
+
+        def without(at: int, gone: Condition | None) -> Count:
+            line = count.lines[at]
+            rest = tuple(each for each in line.conditions if each != gone)
+            shorter = replace(line, conditions=rest) if gone else replace(line, weight=0)
+            return rounding.changed(count, at, shorter, seen)
+
+        while suspects := [
+            (at, gone)
+            for at, gone in suspects
+            if count.lines[at].weight and (gone is None or len(count.lines[at].conditions) > 1)
+        ]:
+            shorter = [without(*suspect) for suspect in suspects]
+            whole, *rest = self.results([card | {decision: c} for c in (count, *shorter)], ends)
+            gains, errors = np.transpose([_gain(whole, each) for each in rest])
+            if not (are_idle := gains <= _SURE_OF_A_LINE * errors).any():
                 break
-            count = fewer[int(np.argmin(doubts))]
+            weakest = int(np.argmin(np.where(are_idle, gains, np.inf)))
+            count, are_idle[weakest] = shorter[weakest], False
+            suspects = list(itertools.compress(suspects, are_idle))
         return replace(count, lines=tuple(line for line in count.lines if line.weight))
 
 
 def _spans(ends: Sequence[int], rotations: int) -> Iterator[tuple[int, int]]:
     """Of deals, in whole blocks, so that every lane has as many."""
     marks = [0, *(math.ceil(games / rotations / LANES) * LANES for games in ends)]
-    for start, end in zip(marks, marks[1:], strict=False):
+    for start, end in itertools.pairwise(marks):
         for first in range(start, end, _DEALS_IN_A_TASK):
             yield first, min(first + _DEALS_IN_A_TASK, end)
 

@@ -35,7 +35,9 @@ def _lines_of(rule: Rule, verb: str) -> Iterator[tuple[str, Sequence[Line]]]:
     else:
         sign = _sign_of(rule)
         opening = _bar_line(rule, verb) if rule.bars else _choice_line(rule)
-        yield opening, rule.summands
+        if rule.guard:
+            opening = f"Never {verb} if {_when(rule.guard)}. Otherwise, {opening[0].lower()}{opening[1:]}"
+        yield opening, [*filter(None, [rule.guard]), *rule.summands]
         for line in rule.cases:
             yield _case(line, verb, sign), [line]
 
@@ -116,7 +118,13 @@ def _case(line: Line, verb: str, sign: int) -> str:
 
 
 def _when(line: Line) -> str:
-    return words.listing(line.conditions)
+    """Two limits on one term are read as a range."""
+    clauses: dict[Term, str] = {}
+    for each in line.conditions:
+        ends = sorted(other.value for other in line.conditions if other.term == each.term)
+        span = " to ".join(dict.fromkeys(map(numeral, ends)))
+        clauses[each.term] = each.term.stating(span) if ends[1:] else str(each)
+    return words.listing(clauses.values())
 
 
 def example_of(rule: Rule, seen: Positions, verb: str, options: Sequence[str]) -> str:

@@ -32,8 +32,8 @@ PARAMETERS = {  # without them, a player is the best that there is at hand
     REPLY: {"training": _GAMES, "seed": _SEED},
 }
 _SUMMARIES = {
-    EXPERT: "Learned by self-play. `training` starts anew; `practice` adds to the shipped one.",
-    REPLY: "As the hero: trained against this field, to show how much can be won from it.",
+    EXPERT: "A network that has learned the game by playing against itself.",
+    REPLY: "A network trained against this very field, to show how much can be won from it.",
 }
 _one_at_a_time = threading.RLock()
 

@@ -72,3 +72,5 @@ class Section:
     warnings: Sequence[str] = ()  # what the answer must not be read without
     notes: Sequence[str] = ()  # methods, which are folded
     place: int = Place.DETAIL
+    steps: Sequence[str] = ()  # the lines of a card, which stand between the answer and its table
+    remark: str = ""  # follows them: an example, or why they work

@@ -228,7 +228,7 @@ def standings(study: Study, some: Sequence[Entry]) -> list[int]:
 def shortfall(advised: Sequence[Entry], subject: str = "That") -> str:
     """The sentence that advice needs if it loses."""
     short = [entry for entry in advised if entry.falls_short]
-    where = f" at {words.count(len(short), 'table')}"
+    where = " at some tables"
     if len(short) == len(advised):
         where = ""
     elif len({entry.case.players for entry in advised}) == len(advised) and len(short) < 3:

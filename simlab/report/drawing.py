@@ -49,6 +49,12 @@ _WIDE = re.compile("[MW@%m\u2e80-\U0010ffff]")
 _BEST = "best, or too close to call"
 
 
+class _Figure(Figure):
+    def _repr_png_(self) -> bytes:
+        """Jupyter knows how to show a figure only once pyplot has been used."""
+        return saved(self, "png")
+
+
 def _styled() -> AbstractContextManager[None]:
     return style.context(["default", _STYLE])
 
@@ -104,7 +110,7 @@ def draw(
     legend = 18 * _lines(keys.values()) * math.ceil((len(keys) + 2) / columns)
     height = down * (height + 15 * _lines(titles)) + legend + 20 * titled * _lines([heading])
     with _styled():
-        figure = Figure((width / 96, height / 96), dpi=192)
+        figure = _Figure((width / 96, height / 96), dpi=192)
         figure.set_layout_engine("constrained", wspace=0.06, h_pad=0.07)
         palette, found = {**colours, **chart.colours}, dict[str, Any]()
         for number, (_, part) in enumerate(rows.groupby("panel", sort=False)):
@@ -215,7 +221,7 @@ def _grid(axes: Axes, chart: Chart, rows: pd.DataFrame, room: float) -> None:
         size = min(6, 100 / max(values.shape))
         (dots,) = axes.plot(across[best], down[best], "wo", ms=size, mec=_INK, mew=size / 6)
         dots.set(label=_BEST, rasterized=best.sum() > 1000)
-    elif len(xs) <= 8 and len(ys) <= 12:
+    elif len(xs) <= 12 and len(ys) <= 12:
         for x, y, value in zip(across, down, rows["value"], strict=True):
             is_dark = np.mean(image.to_rgba(value)[:3]) < 0.5
             text = f"{100 * value:.0f}" if chart.percent else words.number(round(value, 2))

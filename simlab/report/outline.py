@@ -6,7 +6,15 @@ from dataclasses import dataclass, replace
 
 from simlab.report import words
 from simlab.report.blocks import MOST_ROWS, Chart, Section, Table
-from simlab.report.sections import fairness, rules, seats, setup, strategies, tournament
+from simlab.report.sections import (
+    best_choice,
+    fairness,
+    rules,
+    seats,
+    setup,
+    strategies,
+    tournament,
+)
 from simlab.report.study import Study
 
 _READING = (
@@ -63,7 +71,7 @@ def _general_sections(study: Study) -> Iterator[Section]:
     yield from strategies.sections(study)
     yield from tournament.sections(study)
     yield from rules.rule_change(study)
-    yield from rules.best_choice(study)
+    yield from best_choice.section(study)
     yield from seats.section(study)
     yield from fairness.character(study)
     yield from fairness.skill(study)

@@ -27,7 +27,21 @@ def render(
     is_partial: bool = False,
 ) -> str:
     content = outline(Study(plan, tables), is_partial)
-    templates = Environment(
+    page = templates()
+    page.filters["drawn"] = partial(_drawn, colours=drawing.colours_of(content.charts))
+    return page.get_template("page.html").render(
+        title=plan.game.title if plan.name == plan.game.name else plan.name,
+        outline=content,
+        scenario=_as_yaml(plan.document),
+        plugins=words.listing(path.name for path in plan.plugins),
+        tables=words.listing(tables, most=len(tables)),
+        versions={"simlab": manifest.get("simlab"), **manifest.get("versions", {})},
+        fingerprints=manifest.get("strategies", {}),
+    )
+
+
+def templates() -> Environment:
+    found = Environment(
         loader=PackageLoader("simlab.report"),
         autoescape=True,
         undefined=StrictUndefined,
@@ -35,20 +49,11 @@ def render(
         lstrip_blocks=True,
         finalize=_without_control_codes,
     )
-    templates.tests["chart"] = lambda block: isinstance(block, Chart)
-    templates.tests["table"] = lambda block: isinstance(block, Table)
-    templates.filters["drawn"] = partial(_drawn, colours=drawing.colours_of(content.charts))
-    templates.filters["kinds"] = _kinds
-    return templates.get_template("page.html").render(
-        title=plan.game.title if plan.name == plan.game.name else plan.name,
-        outline=content,
-        most_rows=MOST_TABLE_ROWS,
-        scenario=_as_yaml(plan.document),
-        plugins=words.listing(path.name for path in plan.plugins),
-        tables=words.listing(tables, most=len(tables)),
-        versions={"simlab": manifest.get("simlab"), **manifest.get("versions", {})},
-        fingerprints=manifest.get("strategies", {}),
-    )
+    found.tests["chart"] = lambda block: isinstance(block, Chart)
+    found.tests["table"] = lambda block: isinstance(block, Table)
+    found.filters["kinds"] = _kinds
+    found.globals["most_rows"] = MOST_TABLE_ROWS
+    return found
 
 
 def _without_control_codes(value: Any) -> Any:

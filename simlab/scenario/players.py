@@ -174,7 +174,8 @@ def _read_part(
             raise invalid(f"{strategy.name} needs a value for {key}, which has no default.")
     mistakes = common.get("mistakes", mistakes)
     hides = library.built_in(part).get(strategy.name, strategy) is not strategy
-    made = Part(strategy.name, library.version(strategy), parameters, mistakes, hides, strategy)
+    version = library.version(strategy)
+    made = Part(strategy.name, version, parameters, mistakes, hides, strategy.summary, strategy)
     return PartChoice(made, given | common, name is not None, label)
 
 

@@ -104,6 +104,7 @@ class _Writer:
                 "parameters": part.parameters,
                 "mistakes": part.mistakes,
                 "hides_built_in": part.hides_built_in,
+                "summary": part.summary,
             }
             for part in player.parts
         ]
@@ -195,6 +196,7 @@ def _player_from(entry: Entry) -> Player:
             parameters=part["parameters"],
             mistakes=part["mistakes"],
             hides_built_in=part.get("hides_built_in", False),
+            summary=part.get("summary", ""),
         )
         for part in entry["parts"]
     )

@@ -3,6 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from simlab.report.blocks import Place, Section
 from simlab.report.words import columns
 from simlab.terminal.output import wrap
 
@@ -14,15 +15,23 @@ def summarise(results: "Results", folder: Path, has_report: bool) -> list[str]:
     from simlab.store.folder import REPORT
 
     outline = results._outline()  # private only to users
-    answer, *others = outline.findings
-    lines = [results._plan.name, "", *wrap(answer), ""]
-    if table := outline.opening.table:
+    opening, *others = outline.sections
+    lines = [results._plan.name, "", *wrap(opening.answer), "", *_steps(opening)]
+    lines += [*wrap(opening.remark), ""] * bool(opening.remark)
+    if table := opening.table:
         texts = [[_on_one_line(row.get(h, "")) for h in table.headings] for row in table.rows]
         lines += wrap(table.title, "  ", "  ") if table.title else []
         lines += [*columns([table.headings, *texts]), ""]
-    for finding in others:
+    for finding in outline.findings[1:]:
         lines += wrap(finding, "- ", "  ")
-    return [*lines, "", f"Report: {folder / REPORT}" if has_report else f"Tables: {folder}"]
+        for section in (each for each in others if each.answer == finding):
+            lines += _steps(section)[:-1] if section.place < Place.STRATEGIES else []
+    return [*lines, f"Report: {folder / REPORT}" if has_report else f"Tables: {folder}"]
+
+
+def _steps(section: Section) -> list[str]:
+    wrapped = (wrap(step, f"  {n}. ", "     ") for n, step in enumerate(section.steps, 1))
+    return [line for lines in wrapped for line in lines] + [""] * bool(section.steps)
 
 
 def _on_one_line(text: str) -> str:

@@ -69,3 +69,6 @@ def _sides(view: View) -> list[int]:
         1 if is_mine else -1 if count < 0 or (is_open and count == next_best) else 0
         for count, is_mine in zip(counts, mine, strict=True)
     ]
+
+EXAMPLE=""
+STRATEGIES = crib_play, crib_pick, crib_lock

@@ -8,25 +8,36 @@ def looks(view: View) -> list[float]:
     return [points - seen / 2 for points, seen in zip(view.points, view.seen_before, strict=True)]
 
 
+def twice_the_looks(view: View) -> list[int]:
+    """Whole numbers compile to faster code."""
+    return [2 * points - seen for points, seen in zip(view.points, view.seen_before, strict=True)]
+
+
 def own(view: View) -> int:
-    """The colour that I have locked, or else would. Of equals, the best looks, and then the first."""
-    counts = [
-        (2 * (points + held) - seen) * 32 - held if is_free else -9999
-        for points, held, seen, is_free in zip(view.points, view.hand, view.seen_before, view.free, strict=True)
-    ]
+    """The colour that I have locked, or else would. Of equals, the one that looks better."""
+    colours = zip(twice_the_looks(view), view.hand, view.free, strict=True)
+    counts = [32 * (twice + 2 * held) - held if free else -9999 for twice, held, free in colours]
     return view.colour if view.locked else counts.index(max(counts))
 
 
+def looks_best(view: View) -> bool:
+    """Whether my colour looks better than every other free one."""
+    mine, twice = own(view), twice_the_looks(view)
+    rest = [each if view.free[c] and c != mine else -9999 for c, each in enumerate(twice)]
+    return twice[mine] > max(rest)
+
+
 def theirs(view: View) -> list[bool]:
-    """Until a rival locks, the other colour that looks best counts as theirs."""
+    """Until a rival locks, the other colours that look best count as theirs."""
     mine = own(view)
-    counts = [-9999 if c == mine else 2 * view.points[c] - seen for c, seen in enumerate(view.seen_before)]
-    best, is_open = max(counts), view.rivals_locked == 0
-    return [count == best if is_open else not view.free[c] and c != mine for c, count in enumerate(counts)]
+    rest = [-9999 if c == mine else each for c, each in enumerate(twice_the_looks(view))]
+    taken = [not free and c != mine for c, free in enumerate(view.free)]
+    best, is_open = max(rest), view.rivals_locked == 0
+    return [each == best if is_open else taken[c] for c, each in enumerate(rest)]
 
 
 def gives(view: View) -> list[tuple[int, int]]:
-    """By card: the points of my colour and of my rivals' if the row ended with it.
+    """By card: the points of my colour, and of my rivals', if the row ended with it.
 
     Unless I play last, single cards get nothing. The card costs its own colour 1.
     """

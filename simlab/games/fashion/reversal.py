@@ -19,6 +19,7 @@ from simlab.engine.keys import keys_of
 from simlab.engine.runner import Runner
 from simlab.engine.trials import Trial, Trials, table_of
 from simlab.games.fashion.options import NO_COLOUR
+from simlab.games.fashion.reading import own
 from simlab.games.fashion.rules import Fashion
 from simlab.kit.fields import counter
 from simlab.plan import Fixture, Plan
@@ -26,7 +27,7 @@ from simlab.run.progress import Meter
 from simlab.run.recording import numbered
 
 _AT_ONCE = 1024  # games; each has dozens of positions, and each of those all the counters below
-_WANTED = "_turns", "_leads", "_unlocked", "_shares", "lock_month"
+_WANTED = "_turns", "_leads", "_unlocked", "_looks", "_shares", "lock_month", "colour"
 
 
 def _by_seat_and_month(game: Any) -> list[list[int]]:
@@ -40,6 +41,7 @@ class Reversed(Fashion, Trial):
     _turns = counter(_by_seat_and_month)  # from 1, or 0 if it was not asked
     _leads = counter(_by_seat_and_month)
     _unlocked = counter(_by_seat_and_month)
+    _looks = counter(_by_seat_and_month)  # doubled, to be whole
     _shares = counter(lambda game: [0] * game.players)
 
     def deal(self) -> None:
@@ -58,6 +60,8 @@ class Reversed(Fashion, Trial):
         self._turns[seat][self.month - 1] = (seat + 1 - self.month) % self.players + 1
         self._leads[seat][self.month - 1] = best - second
         self._unlocked[seat][self.month - 1] = list(self.colour).count(NO_COLOUR) - 1
+        mine = own(self.View(self, seat))
+        self._looks[seat][self.month - 1] = 2 * self.points[mine] - self.seen_before[mine]
         return answer != (seat == self._reversal[0] and self.month == self._reversal[1])
 
     def _tally(self, shares: list[int]) -> None:
@@ -103,6 +107,9 @@ def _positions(runner: Runner, fixture: Fixture, rotation: int, games: int) -> I
         assert np.array_equal(lead, other["_leads"][seat, month, pair]), "the positions differ"
         shares = np.array([real["_shares"][seat, game], other["_shares"][seat, pair]]) / WHOLE_WIN
         locking, waiting = np.where(locked, shares, shares[::-1])
+        colours = np.array([real["colour"][:, game], other["colour"][:, pair]])
+        if_locking, if_waiting = np.where(locked, colours, colours[::-1])
+        wanted = if_locking[seat, pair]
         yield {
             "game": numbers[game],
             "deal": numbers[game] // match.rotations,
@@ -112,7 +119,9 @@ def _positions(runner: Runner, fixture: Fixture, rotation: int, games: int) -> I
             "turn": real["_turns"][asked],
             "lead": lead,
             "unlocked": real["_unlocked"][asked],
+            "looks": real["_looks"][asked] / 2,
             "locked": locked,
             "locking": locking,
             "waiting": waiting,
+            "taken": (if_waiting == wanted).any(axis=0) & (if_waiting[seat, pair] != wanted),
         }

@@ -6,8 +6,11 @@ from simlab.explaining.terms import term_in
 from simlab.games.fashion import reading
 
 _LOOKS = "A colour’s looks are its points less half its cards in past rows."
-_OWN = "Until you lock, your colour is the free one with the most looks + cards in your hand."
-_THEIRS = "Until a rival locks, the other colour with the best looks is theirs."
+_OWN = (
+    "Until you lock, your colour is the free one with the most looks + cards in your hand; of "
+    "equals, the one with better looks."
+)
+_THEIRS = "Until a rival locks, the other colours with the best looks count as theirs."
 _GIVES = (
     "To see what a card gives a colour, score the row as if that card ended it, but count single "
     "cards only if you play last. The card also costs its own colour 1."
@@ -28,10 +31,20 @@ TERMS = [
     _term(
         "(view.players - view.turn)",
         "the rivals who play after you",
-        "the rivals who play after you number {}",
+        "{} of your rivals play after you",
         ends=("fewer", "more"),
     ),
     _term("(max(view.in_row) > 1)", flag=("the row has no pair", "the row has a pair")),
+    _term(
+        "(max(view.in_row) > 1 and view.in_row[own(view)] < 2)",
+        flag=("no other colour has a pair in the row", "another colour has a pair in the row"),
+        notes=_YOURS,
+    ),
+    _term(
+        "looks_best(view)",
+        flag=("another free colour looks as good as yours", "no free colour looks as good as yours"),
+        notes=_YOURS,
+    ),
     _term("looks(view)[own(view)]", "your colour’s looks", "your colour’s looks are {}", notes=_YOURS),
     _term(
         "view.hand[own(view)]",

@@ -28,3 +28,5 @@ def _count(view: View, colour: int) -> int:
         return 0
     banned_rivals = view.players - 1 - view.rivals_allowed[colour]
     return view.display[colour] + (banned_rivals if view.players > 2 else 0)
+
+EXAMPLE=""

@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from simlab.games.miss_magix.crib import CARD
+from simlab.games.miss_magix.crib import CARD, EXAMPLE
+from simlab.games.miss_magix.crib import crib as follows_the_card
 from simlab.report import words
 from simlab.report.blocks import Chart, Place, Section, Table
 from simlab.report.sections import crib
 from simlab.report.study import Study
 
+_LARGEST_PILE = 4  # that the table of odds has a column for
 _RISK = 0.001  # of saying that a sound run disagrees with the exact odds
 _RULES = (
     "Players who choose the same colour roll for its cards. A star keeps a duellist in, a logo "
@@ -28,53 +30,66 @@ def sections(study: Study) -> Iterator[Section]:
 
 
 def _of_play(study: Study) -> Iterator[Section]:
-    yield from crib.section(study, CARD)
+    # Where only the die is swept, the odds are the question, and their chart is the answer.
+    is_asked = study.swept_options == ["die"] and not any(cell.balance for cell in study.cells)
+    if is_asked:
+        yield Section("rules")
+    if not all(case.alike for case in study.cases) and not any(c.balance for c in study.cells):
+        yield Section("seats")  # everybody chooses at once, so a player has nothing to learn there
+    place = Place.QUESTION + 1 if is_asked else Place.DETAIL - 1
+    yield from crib.section(study, [follows_the_card], CARD, EXAMPLE, place)
+    yield _duels(study, Place.QUESTION if study.swept_options == ["die"] else Place.GAME)
+
+
+def _duels(study: Study, place: int) -> Section:
     duels = study.tables["duels"]
     # Cells share their dice rolls, so pooling them would make the intervals too narrow.
     duels = duels.loc[duels.groupby(["die", "duellists"], sort=False)["duels"].idxmax()]
-    base = next(case for case in study.cases if case.rules == study.base_rules)
-    die = words.axis_value(faces := base.cell.rules.die)
+    rules = next(case for case in study.cases if case.rules == study.base_rules).cell.rules
+    die = words.axis_value(rules.die)
     dice = list(dict.fromkeys([die, *duels["die"]]))
-    duels = duels.assign(
-        mine=duels["won_exact"] / duels["duellists"], nobody=1 - duels["won_exact"]
-    )
+    duels = duels.assign(mine=duels["won_exact"] / duels["duellists"], nobody=1 - duels["won_exact"])
     duels = duels.assign(order=duels["die"].map(dice.index)).sort_values(["order", "duellists"])
     own = duels[duels["die"] == die]
     mine, nobody = (words.rough(own[column].iloc[0]) for column in ("mine", "nobody"))
+    piles = range(1, 1 + (1 if rules.prize == "one" else min(rules.display, _LARGEST_PILE)))
     odds = [
         {
-            "Duellists": str(row.duellists),
+            "Rivals": str(row.duellists - 1),
             "You win": words.percent(row.mine),
             "Nobody wins": words.percent(row.nobody),
+            "You roll a heart": words.percent(row.heart_exact),
         }
+        | {f"Pile of {cards}": f"{cards * row.mine:.2f}" for cards in piles}
         for row in own.itertuples()
     ]
     bars = duels.assign(
-        x=duels["duellists"].map("{} duellists".format), panel="die " + duels["die"]
+        x=[words.count(duellists - 1, "rival") for duellists in duels["duellists"]],
+        panel="die " + duels["die"],
+        value=duels["mine"],
     )
-    bars = bars.assign(value=bars["mine"])
     chart = Chart("duels", "Your chance of winning a duel", "bars", bars, "you win")
     every = Table("Every die, exact beside simulated", list(map(_row, duels.itertuples())), True)
-    yield Section(
+    return Section(
         "duels",
         "What are the odds of a duel?",
-        f"With stars on {faces[0]} of {sum(faces)} faces, you win {mine} of duels against one "
-        f"rival, and {nobody} end with no winner.",
-        Table(f"Exact odds with die {die} (stars, logos, hearts)", odds),
+        f"With stars on {rules.die[0]} of {sum(rules.die)} faces, you win {mine} of duels against "
+        f"one rival, and {nobody} end with no winner.",
+        Table(f"Exact odds with die {die}, and the cards to expect from each pile", odds, grid=True),
         [*[chart] * (len(bars) > 1), every],
         _disagreement(study, duels[duels["duels"] > 0]),
         [_RULES],
-        Place.QUESTION if study.swept_options == ["die"] else Place.GAME,
+        place,
     )
 
 
 def _row(duel: pd.Series) -> dict[str, str]:
     simulated = words.percent(1 - duel.won_rate), words.percent(duel.heart_rate)
     return {
-        "Duel": f"{duel.duellists} duellists\ndie {duel.die}",
+        "Duel": f"{words.count(duel.duellists - 1, 'rival')}\ndie {duel.die}",
         "You win": words.percent(duel.mine),
         "Nobody wins": f"{words.percent(duel.nobody)}\nplayed: {simulated[0]}",
-        "You are banned": f"{words.percent(duel.heart_exact)}\nplayed: {simulated[1]}",
+        "You roll a heart": f"{words.percent(duel.heart_exact)}\nplayed: {simulated[1]}",
     }
 
 

@@ -24,6 +24,8 @@ def duels(sums: Sums) -> Columns:
         "duels_per_game": fought.sum(-1) / sums.lanes("games").sum(-1, keepdims=True),
         **won.columns("won_rate"),
         "won_exact": exact[:, 0],
+        "you_win": won.over(duellists).value,
+        "you_win_exact": exact[:, 0] / duellists,
         **hearts.columns("heart_rate", "heart"),
         "heart_exact": exact[:, 1],
     }

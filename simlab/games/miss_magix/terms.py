@@ -11,23 +11,16 @@ _of_a_pile = partial(Term, by_option=True)
 TERMS = [
     Term("view.lead", "your lead", notes=_LEAD),
     Term(
-        "(view.score - min([rival.score for rival in view.rivals]))",
-        "your score less the lowest rival’s",
-        "you are ahead of some rival by {}",
-    ),
-    Term(
         "all([rival.score > view.score for rival in view.rivals])",
         flag=("you are not alone in last place", "you are alone in last place"),
     ),
     Term(
-        "sum([rival.score > view.score for rival in view.rivals])",
-        test="the rivals ahead of you number {}",
-        ends=_FEWER,
+        "any([rival.score < view.score for rival in view.rivals])",
+        flag=("nobody is behind you", "somebody is behind you"),
     ),
     Term(
-        "sum([rival.score < view.score for rival in view.rivals])",
-        test="the rivals behind you number {}",
-        ends=_FEWER,
+        "(sum([rival.score < view.score for rival in view.rivals]) > 1)",
+        flag=("at most one rival is behind you", "two or more rivals are behind you"),
     ),
     Term("sum(view.stack)", "the cards in the stack", "the stack has {}", ends=_FEWER),
     _of_a_pile("view.display[option]", "its cards", "the pile has {}", ends=_FEWER),
@@ -44,7 +37,7 @@ TERMS = [
     _of_a_pile(
         "(view.players - 1 - view.rivals_allowed[option])",
         "the rivals banned from it",
-        "the rivals banned from it number {}",
+        "it is closed to {} of your rivals",
         ends=_FEWER,
     ),
 ]

@@ -1,29 +1,41 @@
 """A game's crib card, with what it won in this run."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from simlab.engine.match import Player
+from simlab.engine.match import Part, Player
+from simlab.kit.strategy import Strategy
 from simlab.report import words
 from simlab.report.blocks import Place, Section, Table
 from simlab.report.contests import Entry, entries, standings
 from simlab.report.study import Study, grouped
 
 _VERDICTS = {1: "", 0: "\nnot clearly above or below fair", -1: "\nless than fair"}
-_METHOD = (
-    "The strategy “crib” does exactly what the card says, and chooses at random where the card "
-    "leaves a choice. It was made for the default rules."
+METHOD = (
+    "The strategy “crib” does exactly what the card says, and chooses at random between equal "
+    "counts. “simlab explain” derived the card from the expert, under the default rules."
 )
 
 
-def follows_the_card(player: Player) -> bool:
-    exact = (p.name == "crib" and not (p.hides_built_in or p.mistakes) for p in player.parts)
-    return all(exact) and not player.budget
+def is_todays(part: Part, strategy: Strategy) -> bool:
+    """Stored results may come from an earlier card, whose strategies had other docstrings."""
+    is_plain = not (part.hides_built_in or part.mistakes)
+    return is_plain and (part.name, part.summary) == (strategy.name, strategy.summary)
 
 
-def section(study: Study, card: Mapping[str, str]) -> Iterator[Section]:
-    """`card` gives each line under its cue."""
+def follows(player: Player, strategies: Sequence[Strategy]) -> bool:
+    return all(map(is_todays, player.parts, strategies)) and not player.budget
+
+
+def section(
+    study: Study,
+    strategies: Sequence[Strategy],
+    lines: Sequence[str],
+    example: str,
+    place: int = Place.DETAIL - 1,
+) -> Iterator[Section]:
+    """`strategies` has one for each decision. With no other hero, the card opens the report."""
     every = [entry for entry in entries(study) if entry.rivals and not entry.case.alike]
-    own = [entry for entry in every if follows_the_card(entry.player)]
+    own = [entry for entry in every if follows(entry.player, strategies)]
     if not own:
         return
     verdicts = dict(zip(own, standings(study, own), strict=True))
@@ -36,12 +48,13 @@ def section(study: Study, card: Mapping[str, str]) -> Iterator[Section]:
     ]
     yield Section(
         "crib",
-        f"The crib card for {study.plan.game.title}",
+        f"How should I play {study.plan.game.title}?",
         _answer(verdicts),
-        Table("", [{"When": cue, "Do this": line} for cue, line in card.items()]),
-        [Table(words.commas("What the card wins", shared), rows)],
-        notes=[_METHOD],
-        place=Place.QUESTION - 1 if len(own) == len(every) else Place.DETAIL - 1,
+        Table(words.commas("What the card wins", shared), rows),
+        notes=[METHOD],
+        place=Place.QUESTION - 1 if len(own) == len(every) else place,
+        steps=lines,
+        remark=f"Example: {example}",
     )
 
 
@@ -56,10 +69,5 @@ def _answer(verdicts: Mapping[Entry, int]) -> str:
         claims.append(
             f"{verb} less{' than a fair share' * (not above)} against {words.listing(below)}"
         )
-    more, less = (list(verdicts.values()).count(sign) for sign in (1, -1))
-    tables = words.count(len(verdicts), "table")
-    counted = (
-        f"The crib card clearly beats a fair share at {more:,} of {tables}"
-        f"{f', and falls short at {less:,}' * bool(less)}."
-    )
-    return words.fitting(f"The crib card {', but '.join(claims)}.", counted) if claims else counted
+    plain = f"The crib card wins {words.span(entry.value for entry in verdicts)} of these games."
+    return words.fitting(f"The crib card {', but '.join(claims)}.", plain) if claims else plain

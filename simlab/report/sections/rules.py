@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass
 from statistics import fmean
+from typing import NamedTuple
 
 from simlab.analysis.comparisons import MEASURE, Difference, difference
 from simlab.analysis.intervals import ALPHA, rarest_seen
 from simlab.report import words
-from simlab.report.blocks import Place, Section, Table
-from simlab.report.contests import METHOD, Contest, contests, entries, paired
+from simlab.report.blocks import MOST_ROWS, Place, Section, Table
+from simlab.report.contests import entries, paired
 from simlab.report.study import (
     Case,
     Sense,
@@ -22,9 +23,11 @@ from simlab.report.study import (
 )
 
 MOST_TABLES = 12
+_RARE = 0.1
 _SEATS = "Seat advantage"
 _ARROWS = {1: "\u00a0▲", 0: "", -1: "\u00a0▼"}
 _NOUNS = {
+    _SEATS: "seat advantage",
     "Ties": "tied games",
     "Length": "a game’s length",
     "Comebacks": "comebacks",
@@ -33,10 +36,7 @@ _NOUNS = {
     "Mean score": "the mean score",
 }
 _TITLE = "Did my rule change help?"
-_READING = (
-    "Under each figure stands its change from the base rules, with the range that luck leaves open "
-    "in brackets."
-)
+_READING = "Every figure, with its change from the base rules and the 95% interval of that"
 _METHOD = (
     "Each set of rules is played on the same deals as the base rules. The ranges are 95% "
     "intervals, and shares change by percentage points. An arrow marks a "
@@ -62,9 +62,9 @@ class Change:
 
     @property
     def size(self) -> float:
-        """As a part of the larger figure."""
-        old = fmean(pair.share_b for pair in self.pairs)
-        return abs(self.value - old) / (max(abs(self.value), abs(old)) or 1)
+        """As a part of the larger figure. A rare event that doubles is still a small change."""
+        old, least = fmean(pair.share_b for pair in self.pairs), _RARE * self.pairs[0].is_rate
+        return abs(self.value - old) / (max(abs(self.value), abs(old), least) or 1)
 
     def sign(self, comparisons: int) -> int:
         """Which way it is shown to go with every seed, among so many comparisons."""
@@ -95,7 +95,7 @@ class Change:
         return f"{self.figure}{_ARROWS[self.sign(comparisons)]}\n{change}"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Comparison:
     """One table of players under each set of rules."""
 
@@ -107,6 +107,12 @@ class Comparison:
     @property
     def base(self) -> Case:
         return self.cases[0]
+
+
+class Effect(NamedTuple):
+    table: Comparison
+    case: Case
+    heading: str
 
 
 def _change(study: Study, case: Case, base: Case, measure: str) -> Change:
@@ -194,24 +200,22 @@ def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     settings = [entry.setting for entry in entries(study)]
     has_choice = len(set(settings)) < len(settings)
     asked = found[0].base.cell.balance or (not has_choice and found[0].fairest)
-    open_tables = min(judged, 4 if asked else 1)
     rest = (
         f"Of the {len(swept):,} tables, the answer rests on the {judged} with the most sensible "
         f"play, and {len(found)} are shown. In Python, results.compare takes any two cells."
     )
-    body: list[str | Table] = [_READING]
-    body += [_in_full(each, figures) for each in found[:open_tables]]
-    others = [
-        {"Table": words.commas(*each.base.parts[:-1]), **row}
-        for each in found[open_tables:]
-        for row in _in_full(each, figures).rows
+    effect = _largest_effect(found[:judged], figures)
+    every = [
+        {"Table": words.commas(*each.base.parts[:-1]) * (len(found) > 1), **row}
+        for each in found
+        for row in _in_full(each, figures)
     ]
-    body += [Table("The same for other tables", others, folded=True)] if others else []
+    body = [*_fairest(found[:judged]), Table(_READING, every, folded=True)]
     yield Section(
         "rules",
         _TITLE,
-        _answer(found[:judged], figures, min(study.deals.values())),
-        _overview(found[:judged], figures),
+        _answer(found[:judged], effect, figures, min(study.deals.values())),
+        _overview(effect, found[0], figures),
         body,
         _warnings(study, found[:judged]),
         [*_METHOD, *[rest] * (len(swept) > judged)],
@@ -233,27 +237,24 @@ def _warnings(study: Study, found: list[Comparison]) -> list[str]:
     return []
 
 
-def _answer(found: list[Comparison], figures: int, deals: int) -> str:
-    changed = [(t, case) for t in found for case in t.cases[1:]]
-    rows = [table.changes[case] for table, case in changed]
+def _answer(found: list[Comparison], effect: Effect | None, figures: int, deals: int) -> str:
+    rows = [table.changes[case] for table in found for case in table.cases[1:]]
     if all(change.is_nil for row in rows for change in row.values()):
         rare = words.one_in(rarest_seen(deals))
         return f"These rules played as the same game: no figure differs. Up to {rare} deals might."
-    judged, effect = [table for table in found if table.fairest], _largest_effect(found, figures)
-    if not judged:
-        return (
-            words.fitting(*effect[:1], "The rules matter.")
-            if effect
-            else f"No change of rules has a clear effect. {_ruled_out(found)}".strip()
-        )
-    if all(table.base in table.fairest for table in judged):
-        even = "No change makes the seats clearly fairer"
-        if effect:
-            return words.fitting(*(f"{even}. {each}" for each in effect), f"{even}.")
-        if all(len(table.fairest) == len(table.cases) for table in judged):
-            return f"No figure clearly changes. {_ruled_out(found)}".strip()
-        return f"{even}, and some make them less fair."
-    return _fairest(judged, figures)
+    if not effect:
+        return f"No figure clearly changes. {_ruled_out(found)}".strip()
+    table, case, name = effect
+    new, old = (table.changes[each][name] for each in (case, table.base))
+    opening, verb = "The largest effect:", "takes"
+    if new.never_varied:
+        opening, verb = "In these games,", "took"
+    change = f"from {old.figure} to {new.figure}"
+    where = f" with {table.base.parts[0]}" * (len({each.base.players for each in found}) > 1)
+    claim = f"{opening} “{case.rules}” {verb} {_NOUNS.get(name, name)} {change}{where}."
+    seats = [row[_SEATS].sign(figures) for row in rows if _SEATS in row]
+    no_fairer = " No change makes the seats clearly fairer." * (min(seats, default=-1) >= 0)
+    return words.fitting(claim + no_fairer, claim, f"{opening} one change {verb} a figure {change}.")
 
 
 def _ruled_out(found: list[Comparison]) -> str:
@@ -273,51 +274,16 @@ def _ruled_out(found: list[Comparison]) -> str:
     return f"These games rule out moving {_NOUNS.get(name, name.lower())} by over {size}."
 
 
-def _largest_effect(found: list[Comparison], figures: int) -> list[str]:
-    """In relation to its size, and not on seats. The second sentence holds no names."""
-    clear = [
-        (name, change, table, case)
+def _largest_effect(found: list[Comparison], figures: int) -> Effect | None:
+    """A single change comes first, so that one rule is not credited with what another does."""
+    clear = {
+        Effect(table, case, name): (case not in table.compound, change.size)
         for table in found
         for case in table.cases[1:]
         for name, change in table.changes[case].items()
-        if name != _SEATS and (change.sign(figures) or (change.never_varied and not change.is_nil))
-    ]
-    if not clear:
-        return []
-    # A single change comes first, so that one rule is not credited with what another does.
-    name, change, table, case = max(clear, key=lambda e: (e[3] not in e[2].compound, e[1].size))
-    old = table.changes[table.base][name].figure
-    where = " at one table" * (len(found) > 1)
-    if change.never_varied:
-        seen = f"took {_NOUNS.get(name, name)} from {old} to {change.figure}{where}."
-        return [f"In these games, “{case.rules}” {seen}", "Other figures change."]
-    claim = f"takes {_NOUNS.get(name, name)} from {old} to {change.figure}{where}."
-    return [f"The largest effect: “{case.rules}” {claim}", "Other figures change."]
-
-
-def _fairest(found: list[Comparison], figures: int) -> str:
-    first, tables = found[0], f"{len(found)} tables"
-    everywhere = set.intersection(*({case.rules for case in table.fairest} for table in found))
-    common = [case for case in first.fairest if case.rules in everywhere]
-    every = words.every(len(found), "tables")
-    if not common:
-        return f"No one set of rules is among the fairest at {every} tried."
-    rules = common[0].rules
-    changes = [row[_SEATS] for t in found for case, row in t.changes.items() if case.rules == rules]
-    helped = sum(change.sign(figures) < 0 for change in changes)
-    where = f" at {helped} of {tables}" * (len(found) > 1)
-    if any(len(table.fairest) > 1 for table in found):
-        claim = f"makes the seats fairer{where}" if helped else "is among the fairest"
-        claim += ", and no other change does clearly better."
-    elif len(found) > 1:
-        claim = f"gives the fairest seats at {every} tried."
-    else:
-        new, old = (first.changes[case][_SEATS] for case in (common[0], first.base))
-        gap, before = f"wins {100 * new.value:.1f} more games in 100", f"{100 * old.value:.1f}"
-        if first.base.is_scored:
-            gap, before = f"scores {new.figure} more", old.figure
-        claim = f"is fairest: the best seat {gap} than the worst, down from {before}."
-    return words.fitting(f"“{rules}” {claim}", f"One change {claim}")
+        if change.sign(figures) or (change.never_varied and not change.is_nil)
+    }
+    return max(clear, key=clear.__getitem__, default=None)
 
 
 def _name(table: Comparison, case: Case) -> str:
@@ -329,28 +295,32 @@ def _name(table: Comparison, case: Case) -> str:
     return f"{case.rules}\n{words.commas(*tags)}".strip()
 
 
-def _varying(table: Comparison) -> list[str]:
-    """The headings of the figures that differ between the rules, or all if none does."""
-    rows = [table.changes[case] for case in table.cases[1:]]
-    return [name for name in rows[0] if not all(row[name].is_nil for row in rows)] or [*rows[0]]
+def _overview(effect: Effect | None, first: Comparison, figures: int) -> Table:
+    """Of the table that the answer is about, with the figures that change most."""
+    table = effect.table if effect else first
+
+    def rank(name: str) -> tuple[bool, bool, float]:
+        changes = [table.changes[case][name] for case in table.cases[1:]]
+        clear = [change.size for change in changes if change.sign(figures)]
+        varies = not all(change.is_nil for change in changes)
+        return bool(effect and name == effect.heading), varies, max(clear, default=0)
+
+    shown = sorted(table.changes[table.base], key=rank, reverse=True)[:3]
+    cases = sorted(table.cases, key=lambda c: c is not table.base and not (effect and c is effect.case))
+    rows = [
+        {"Rules": _name(table, case)}
+        | {n: (c := table.changes[case][n]).figure + _ARROWS[c.sign(figures)] for n in shown}
+        for case in (cases if len(cases) > MOST_ROWS else table.cases)
+    ]
+    goal = "score" if table.base.is_scored else "wins"
+    key = f" Seat advantage is the best seat’s {goal} less the worst’s." * (_SEATS in shown)
+    key += " ▲▼ mark clear changes." * any(c[-1] in "▲▼" for r in rows for c in r.values())
+    return Table(f"{words.commas(*table.base.parts[:-1])}.{key}", rows)
 
 
-def _overview(found: list[Comparison], figures: int) -> Table:
-    if len(found) == 1 or all(len(t.fairest) in (0, len(t.cases)) for t in found):
-        table = found[0]
-        shown, goal = _varying(table)[:3], "score" if table.base.is_scored else "wins"
-        rows = [
-            {"Rules": _name(table, case)}
-            | {
-                name: c.figure + _ARROWS[c.sign(figures)]
-                for name, c in row.items()
-                if name in shown
-            }
-            for case, row in table.changes.items()
-        ]
-        key = f" Seat advantage is the best seat’s {goal} less the worst’s." * (_SEATS in shown)
-        key += " ▲▼ mark clear changes." * any(c[-1] in "▲▼" for r in rows for c in r.values())
-        return Table(f"{words.commas(*table.base.parts[:-1])}.{key}", rows)
+def _fairest(found: list[Comparison]) -> Iterator[Table]:
+    if len(found) == 1 or all(len(table.fairest) in (0, len(table.cases)) for table in found):
+        return
     shared, labels = words.told_apart([table.base.parts[:-1] for table in found])
     rows = [
         {
@@ -364,74 +334,12 @@ def _overview(found: list[Comparison], figures: int) -> Table:
         for label, table in zip(labels, found, strict=True)
         if table.fairest
     ]
-    return Table(shared, rows)
+    yield Table(words.commas("The rules with the fairest seats", shared), rows)
 
 
-def _in_full(table: Comparison, figures: int) -> Table:
-    rows = [
+def _in_full(table: Comparison, figures: int) -> list[dict[str, str]]:
+    return [
         {"Rules": _name(table, case)}
         | {name: c.figure if case is table.base else c.text(figures) for name, c in row.items()}
         for case, row in table.changes.items()
     ]
-    return Table(words.commas("Beside the base rules", *table.base.parts[:-1]), rows)
-
-
-def best_choice(study: Study) -> Iterator[Section]:
-    """Whether what is best under the base rules stays so under the others."""
-    settings = grouped(entries(study), lambda entry: entry.setting)
-    groups = []
-    for setting, others in settings.items():
-        base = settings.get((*setting[:-1], study.base_rules), [])
-        names = {entry.name for entry in base} & {entry.name for entry in others}
-        if base is not others and len(names) > 1:
-            groups += [[e for e in side if e.name in names] for side in (base, others)]
-    if not groups:
-        return
-    found = contests(study, groups)
-    by_rules = grouped(zip(found[::2], found[1::2], strict=True), lambda p: p[1].leader.case.rules)
-    upsets = {
-        rules: [(old, new) for old, new in pairs if _loss(old, new, len(groups) // 2)]
-        for rules, pairs in by_rules.items()
-    }
-    tried = {rules: words.count(len(pairs), "table") for rules, pairs in by_rules.items()}
-    changing = [rules for rules, pairs in upsets.items() if pairs]
-    answer = "No change of rules tried clearly changes the best way to play."
-    if changing:
-        where = f"at {sum(map(len, upsets.values())):,} of {words.count(len(groups) // 2, 'table')}"
-        claim = f"The best way to play changes{f' {where},' * (len(groups) > 2)} under"
-        answer = words.fitting(
-            f"{claim} {words.listing(f'“{r}”' for r in changing)}.",
-            f"{claim} {len(changing):,} of {len(upsets):,} other rules.",
-        )
-    rows = [
-        {"Rules": rules, "Best choice changes at": f"{len(pairs)} of {tried[rules]}"}
-        for rules, pairs in sorted(upsets.items(), key=lambda item: -len(item[1]))
-    ]
-    changes = [_upset(old, new) for pairs in upsets.values() for old, new in pairs]
-    yield Section(
-        "assumptions",
-        "Do the rules change how to play?",
-        answer,
-        Table(f"Compared with {study.base_rules}", rows),
-        [Table("Where it changes", changes)] if changes else [],
-        notes=["The best choice changes when all that were best before are ruled out.", METHOD],
-        place=Place.QUESTION - 1 if len(study.swept_options) > 1 else Place.DETAIL + 1,
-    )
-
-
-def _loss(old: Contest, new: Contest, among: int = 1) -> float:
-    """What keeping to the old advice costs under the new rules, if it is shown to cost."""
-    names = {entry.name for entry in old.best}
-    if names & {entry.name for entry in new.unbeaten(among)}:
-        return 0
-    return new.leader.value - max(entry.value for entry in new.entries if entry.name in names)
-
-
-def _upset(old: Contest, new: Contest) -> dict[str, str]:
-    write = words.number if new.leader.scored else words.points
-    return {
-        "Table": words.commas(*new.leader.setting),
-        "Best before": old.names,
-        "Best now": new.names + "\nless than fair" * new.leader.falls_short,
-        "Not switching costs": write(_loss(old, new)),
-    }

@@ -1,9 +1,12 @@
 """What was played: the strategies, the rules and every cell."""
 
+import re
+from typing import Any
+
 from simlab.engine.match import Player
 from simlab.report import words
-from simlab.report.blocks import Section, Table
-from simlab.report.study import Study
+from simlab.report.blocks import MOST_ROWS, Section, Table
+from simlab.report.study import Study, grouped
 
 
 def section(study: Study) -> Section:
@@ -21,23 +24,35 @@ def _values(study: Study, option: str) -> str:
 
 
 def _strategies(study: Study) -> Table:
-    players = {(p.label, p.identity): p for cell in study.cells for p in cell.entrants}.values()
-    described = dict.fromkeys((p.label, _describe(study, p)) for p in players if study.decisions)
-    rows = [{"Strategy": label, "Plays": text} for label, text in described]
-    return Table("Strategies (“simlab list” explains the built-in ones)", rows, folded=True)
+    """A row for each strategy. Those that differ only in their parameters share one."""
+    players = (player for cell in study.cells for player in cell.entrants if study.decisions)
+    rows = []
+    for (name, *_), alike in grouped(players, _kind_of).items():
+        labels = {player.label for player in alike}
+        text = _describe(study, alike[0], len(labels) == 1)
+        rows.append({"Strategy": name if len(labels) > 1 else alike[0].label, "Plays": text})
+    return Table("Strategies", rows, folded=len(rows) > 2 * MOST_ROWS)
 
 
-def _describe(study: Study, player: Player) -> str:
-    parts = []
+def _kind_of(player: Player) -> tuple[Any, ...]:
+    name = re.sub(r"\([^()]*=[^()]*\)", "", player.label)
+    return name, bool(player.budget), *((part.name, part.summary) for part in player.parts)
+
+
+def _describe(study: Study, player: Player, with_values: bool) -> str:
+    decisions: dict[str, list[str]] = {}
     for decision, part in zip(study.decisions, player.parts, strict=False):
         values = part.parameters | ({"mistakes": part.mistakes} if part.mistakes else {})
         settings = words.commas(*(f"{key} {words.axis_value(v)}" for key, v in values.items()))
-        name = "the scenario’s own " * part.hides_built_in + part.name
-        parts.append(
-            f"{decision}: " * (len(study.decisions) > 1) + name + f" ({settings})" * bool(settings)
-        )
-    search = f"searches with {player.budget:,} play-outs a decision, played as "
-    return search * bool(player.budget) + "; ".join(parts)
+        text = part.summary.replace("`", "") or f"{part.name}, which has no description here."
+        text += f" Here: {settings}." * bool(settings and with_values)
+        decisions.setdefault(text, []).append(decision)
+    texts = [
+        f"{words.capital(words.listing(names))}: " * (len(decisions) > 1) + text
+        for text, names in decisions.items()
+    ]
+    search = f"Tries its moves in {player.budget:,} play-outs a turn, which are played like this. "
+    return search * bool(player.budget) + " ".join(texts)
 
 
 def _rules(study: Study) -> Table:

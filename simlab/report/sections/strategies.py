@@ -5,7 +5,6 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -17,6 +16,7 @@ from simlab.report.blocks import MOST_PANELS, MOST_ROWS, MOST_SERIES, Chart, Pla
 from simlab.report.contests import METHOD, Contest, Entry, contests, entries, shortfall, standings
 from simlab.report.study import Study, grouped
 
+_MOST_COLUMNS = 4
 _IDLE = re.compile(r"games_asked|precision|record|(.*_)?seed")  # axes that change no table
 
 
@@ -34,7 +34,9 @@ def _section(study: Study, some: list[Entry], key: str) -> Section:
         return _equals(some, key)
     if choices:
         answer = _one_choice(choices[0]) if len(choices) == 1 else _many_choices(choices)
+        answer = _with_mistakes(study, some) or answer
         table, *more = [_ranking(choices[0])] if len(choices) == 1 else _winners(choices)
+        lone = [entry for entry in lone if not entry.case.alike]
         more += [_results(lone, "Tables with only one strategy to try")] if lone else []
     else:
         answer, table, more = _no_choice(study, lone), _results(lone, ""), []
@@ -102,32 +104,42 @@ def _one_choice(contest: Contest) -> str:
 
 
 def _many_choices(found: list[Contest]) -> str:
-    tables, tally = f"{len(found):,} tables", _tally(found)
     if all(contest.undecided for contest in found):
         short = shortfall([contest.leader for contest in found], "Even the highest")
-        return f"No strategy is clearly best at any of the {tables}.{short}"
-    (top, times), every = tally.most_common(1)[0], words.every(len(found), "tables")
-    short = shortfall([entry for contest in found for entry in contest.best if entry.name == top])
-    if times < len(found):
+        return f"No strategy is clearly best at any table.{short}"
+    tally = _tally(found)
+    if not (always := [name for name, times in tally.items() if times == len(found)]):
         beaten = {e.name for c in found for e in set(c.entries) - set(c.unbeaten(len(found)))}
-        claim = f"{{}} is best, or too close to call, at {times:,} of {tables}."
-        if beaten >= set(tally):
-            if 2 * times <= len(found):
-                short = shortfall([contest.leader for contest in found], "Even the best")
-                return f"The best strategy depends on the table.{short}"
-            claim = f"No strategy is best at every table. {claim}"
-    elif all(len(contest.best) == 1 for contest in found):
-        claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at {every} tried."
-    else:
-        claim = f"Play {{}}: at {every}, nothing tried does clearly better."
-    losing = {entry.name for contest in found for entry in contest.best if entry.falls_short}
-    tied = [name for name, count in tally.items() if count == len(found) and not losing]
+        claim = "The best strategy depends on the table."
+        if not beaten >= set(tally):  # among so many tables, luck may have caused the upsets
+            claim = "No one strategy came out on top at every table."
+        return claim + shortfall([contest.leader for contest in found], "Even the best")
+    advised = [entry for contest in found for entry in contest.best if entry.name == always[0]]
+    claim, short = "Play {}: nothing tried does clearly better at any table.", shortfall(advised)
+    if all(len(contest.best) == 1 for contest in found):
+        claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at every table tried."
+    if any(entry.falls_short for contest in found for entry in contest.best):
+        always = always[:1]
+    names = words.listing(always, "or"), always[0]
     return words.fitting(
-        claim.format(words.listing(tied, "or") or top) + short,
-        claim.format(top) + short,
-        claim.split(". ")[-1].format(top) + short,
-        words.capital(claim.split(". ")[-1].format("one strategy")) + short,
+        *(claim.format(name) + short for name in names),
+        words.capital(claim.format("the first strategy below")) + short,
     )
+
+
+def _with_mistakes(study: Study, some: list[Entry]) -> str:
+    """Where only the hero's mistakes are swept, nobody asks which does best, but what they cost."""
+    axes = [axis for axis in study.axes if axis.startswith("hero")]
+    if len(axes) != 1 or not axes[0].endswith("_mistakes"):
+        return ""
+    by_rate = grouped(some, lambda entry: entry.case.cell.values[axes[0]] or 0)
+    own = by_rate[rate := min(filter(None, by_rate))]
+    figures, counts = [entry.figure for entry in own], [entry.case.players for entry in own]
+    amount = words.span((e.value for e in own), words.number if own[0].scored else words.percent)
+    if len(own) > 1 and len(set(counts)) == len(own):
+        amount = f"{words.listing(figures)} with {words.listing(counts)} players"
+    claim = f"With mistakes {rate}, the hero {'scores' if own[0].scored else 'wins'} {amount}."
+    return words.fitting(claim + shortfall(own), claim)
 
 
 def _tally(found: list[Contest]) -> Counter[str]:
@@ -138,22 +150,17 @@ def _tally(found: list[Contest]) -> Counter[str]:
 
 
 def _no_choice(study: Study, lone: list[Entry]) -> str:
-    first, verdicts, tables = lone[0], standings(study, lone), f"{len(lone):,} tables"
-    more, less, best = verdicts.count(1), verdicts.count(-1), ""
+    first, verdicts, best = lone[0], standings(study, lone), ""
+    more, less = verdicts.count(1), verdicts.count(-1)
     if len(lone) == 1:
         than = "more than" if more else "less than" if less else "not clearly more or less than"
         fair = f": {than} a fair share of {words.percent(first.fair)}"
         claim = f"scores {_amount(first)}" if first.scored else f"wins {_amount(first)}{fair}"
-    elif first.scored:
-        claim = f"scores {words.span((e.value for e in lone), words.number)} on average at {tables}"
     elif len(lone) in (more, less):
-        every = words.every(len(lone), "tables")
-        claim = f"wins {'more' if more else 'less'} than a fair share at {every} tried"
-    elif not more and not less:
-        claim = f"is not clearly above or below a fair share at any of {tables}"
+        claim = f"wins {'more' if more else 'less'} than a fair share at every table tried"
     else:
-        claim = f"clearly beats a fair share at {more:,} of {tables}"
-        claim += f", and falls short at {less:,}" * bool(less)
+        verb, write = ("scores", words.number) if first.scored else ("wins", words.percent)
+        claim = f"{verb} {words.span((e.value for e in lone), write)}, depending on the table"
     if len(lone) > 1 and len({entry.case.players for entry in lone}) == 1:
         (contest,) = contests(study, [lone])
         label = _labels(lone)[1][lone.index(contest.leader)]
@@ -187,24 +194,36 @@ def _winners(found: list[Contest]) -> list[Table]:
         | c.leader.result
         for label, c in zip(labels, found, strict=True)
     ]
+    best = Table(words.commas("The best at each table", shared), rows, folded=True)
+    names = list(dict.fromkeys(entry.name for contest in found for entry in contest.entries))
+    if len(found) <= _MOST_COLUMNS and len(names) <= MOST_ROWS:
+        return [_every_figure(found, shared, labels), best]
     if len(rows) <= MOST_ROWS:
         return [Table(shared, rows)]
-    tally = _tally(found)
-    by_name = grouped((entry for contest in found for entry in contest.entries), lambda e: e.name)
-    scored = found[0].leader.scored
-    write = words.number if scored else words.rough
-    overall = [
-        {
-            "Strategy": name,
-            "Among the best at": f"{tally[name]:,} of {words.count(len(own), 'table')}",
-            "Mean score" if scored else "Wins": words.span((entry.value for entry in own), write),
-        }
-        for name, own in sorted(
-            by_name.items(), key=lambda item: (-tally[item[0]], -fmean(e.value for e in item[1]))
-        )
+    across = grouped(zip(found, rows, strict=True), lambda pair: pair[0].leader.setting[0])
+    if not 1 < len(across) <= _MOST_COLUMNS:
+        return [Table(shared, rows)]
+    shared, labels = words.told_apart([contest.leader.setting[1:] for contest in found])
+    by_label = grouped(zip(labels, found, rows, strict=True), lambda each: each[0])
+    compact = [
+        {"Table": label} | {c.leader.setting[0]: f"{row['Best']}\n{c.leader.figure}" for _, c, row in own}
+        for label, own in by_label.items()
     ]
-    title = words.commas("The best at each table", shared)
-    return [Table(shared, overall), Table(title, rows, folded=True)]
+    return [Table(words.commas("The best, and its result", shared), compact)]
+
+
+def _every_figure(found: list[Contest], shared: str, labels: list[str]) -> Table:
+    """A row for each strategy, in the order of the sweep, and a column for each table."""
+    every = sorted((e for c in found for e in c.entries), key=lambda entry: entry.trials[0].cell)
+    rows = {entry.name: {"Strategy": entry.name} for entry in every}
+    for label, contest in zip(labels, found, strict=True):
+        for entry in contest.entries:
+            is_best = entry in contest.best and not (contest.undecided or entry.never_varied)
+            notes = ["best" if len(contest.best) == 1 else "among the best"] * is_best
+            notes += ["less than fair"] * entry.falls_short + ["never varied"] * entry.never_varied
+            rows[entry.name][words.capital(label)] = f"{entry.figure}\n{words.commas(*notes)}".strip()
+    title = "Mean scores" if every[0].scored else "Win shares"
+    return Table(words.commas(title, shared), list(rows.values()))
 
 
 def _results(lone: list[Entry], title: str) -> Table:

@@ -75,6 +75,6 @@ def _answer(verdicts: pd.DataFrame) -> str:
         return words.fitting(f"{_dominant(verdicts)} {claim}", f"One strategy {claim}")
     without = (verdicts["dominance"] == "none").groupby(verdicts["case"]).all()
     if without.any():
-        where = "" if without.all() else f" in {without.sum()} of {len(without)} tournaments"
+        where = "" if without.all() else " at some tables"
         return f"It depends on your rivals{where}: each strategy is outdone against some of them."
     return "These games do not show one strategy to be always best against everybody."

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from simlab.games.fashion.crib import CARD
-from simlab.games.fashion.sections import observed, timing, waiting
+from simlab.games.fashion.crib import CARD, EXAMPLE, STRATEGIES
+from simlab.games.fashion.sections import locking, observed, timing
 from simlab.games.fashion.sections.policies import sense
 from simlab.report.blocks import Section
 from simlab.report.sections import crib, fairness, rules, seats
@@ -11,9 +11,10 @@ from simlab.report.study import Study
 
 
 def sections(study: Study) -> Iterator[Section]:
+    yield from locking.section(study)
     yield from timing.sections(study)
-    yield from waiting.section(study)
-    yield from crib.section(study, CARD)
+    lines = [line for decision in ("pick", "lock", "play") for line in CARD[decision]]
+    yield from crib.section(study, STRATEGIES, lines, EXAMPLE)
     yield from observed.sections(study)
     # The general sections, but knowing which ways of locking are sensible.
     for general in rules.rule_change, seats.section, fairness.character, fairness.skill:

@@ -1,4 +1,4 @@
-"""What happened in the games: when players locked, on what, and whether early leads held."""
+"""What happened in the games: when players locked, on what, and whether the top colour stayed on top."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -24,10 +24,10 @@ _CAUTION = (
     "This describes, and does not advise. Players lock because of how the game stands, so what "
     "those who locked in a month won is not what locking in that month would win you."
 )
-_LEAD = (
-    "The lead is in points, of the colour taken over the best other free one. It leaves out forced "
-    "locks, and needs “record”. This shows up to 32 players, each at one of its tables; the "
-    "run’s table “locks” has them all."
+_METHOD = (
+    "“Points ahead” are those of the colour taken less those of the best other free one. They leave "
+    "out forced locks, and need “record”. This shows up to 32 players, each at one of its tables; "
+    "the run’s table “locks” has them all."
 )
 
 
@@ -71,7 +71,7 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
             games = _recorded(study, case, "role", "lock_month", "lock_lead")
             months, leads = (games[name].to_numpy() for name in ("lock_month", "lock_lead"))
             own = games["role"].isin(roles).to_numpy() & (months < forced) & ~np.isnan(leads)
-            row["Typical lead"] = words.number(_median(leads[own]))
+            row["Points ahead"] = words.number(_median(leads[own]))
             if case.alike and len(games):
                 first = _median(months.reshape(-1, case.players).min(axis=1))
                 row["Table’s first lock"] = words.number(first)
@@ -91,9 +91,9 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
         answer = words.fitting(f"{name} {claim}", f"The strongest player {claim}")
     drawn = pd.concat(points).rename(columns={"month": "x"})
     chart = Chart("locks", "When players locked", "lines", drawn, "share of locks", "month")
-    body = _CAUTION, chart, Table("Median months and leads", rows, folded=True)
+    body = _CAUTION, chart, Table("Medians", rows, folded=True)
     place = (Place.DETAIL if answer else Place.GAME) + 5
-    yield Section("locks", "When did players lock?", answer, None, body, (), [_LEAD], place)
+    yield Section("locks", "When did players lock?", answer, None, body, (), [_METHOD], place)
 
 
 def _colours(study: Study, cases: list[Case]) -> Iterator[Section]:
@@ -115,8 +115,8 @@ def _leaders(study: Study, cases: list[Case]) -> Section:
     rows = study.summary("leaders", cases, "month")
     rows = rows.rename(columns={"month": "x", "on_top_rate": "value"} | CHART_COLUMNS)
     rows = rows.drop(columns="fair").assign(series=[labels[n] for n in rows["case"]])
-    title = words.commas("How often the colour in the lead ends on top", shared)
-    chart = Chart("leaders", title, "lines", rows, "ends on top", "leads alone after month")
-    some = f"This is {len(cases)} of {len(study.cases):,} tables." * (len(cases) < len(study.cases))
+    title = words.commas("How often the colour with most points ends on top", shared)
+    chart = Chart("leaders", title, "lines", rows, "ends on top", "alone on top after month")
+    some = "The run’s table “leaders” has the other players." * (len(cases) < len(study.cases))
     chart = replace(chart, caption=some)
-    return Section("leaders", "Does an early lead hold?", body=[chart], place=Place.GAME + 6)
+    return Section("leaders", "Does the top colour stay on top?", body=[chart], place=Place.GAME + 6)

@@ -3,8 +3,11 @@
 from collections.abc import Hashable
 
 from simlab.engine.match import Player
+from simlab.games.fashion.crib import crib_lock
 from simlab.plan import Cell
 from simlab.report import words
+from simlab.report.contests import Entry
+from simlab.report.sections.crib import is_todays
 from simlab.report.study import common_sense
 
 _STYLES = {
@@ -32,6 +35,10 @@ def margin(player: Player) -> tuple[float, int] | None:
     return (found["lead"], int(found["by"])) if found else None
 
 
+def locks_by_the_card(entry: Entry) -> bool:
+    return is_todays(entry.player.parts[-1], crib_lock) and not entry.player.budget
+
+
 def forced_month(cell: Cell) -> int:
     return cell.rules.months - (cell.rules.deadline == "own_turn")
 
@@ -42,6 +49,11 @@ def style(player: Player) -> Hashable:
     settings = [[item for item in t.parameters.items() if item[0] != "seed"] for t in cards]
     named = [(t.name, t.hides_built_in, t.mistakes) for t in cards]
     return repr((named, settings, lock.mistakes, player.budget))
+
+
+def situation_of(entry: Entry) -> Hashable:
+    """All that an entry's result depends on, but for its own timing."""
+    return style(entry.player), entry.setting
 
 
 def style_name(player: Player) -> str:
@@ -57,6 +69,8 @@ def policy(player: Player, cell: Cell) -> str:
     if waits := margin(player):
         by = f", or else in month {waits[1]}" * (waits[1] < forced_month(cell))
         return f"on a lead of {words.axis_value(waits[0])}{by}"
+    if _lock(player, "crib") is not None:
+        return "by the crib card"
     return "at random" if _lock(player, "random") is not None else f"as {player.label} does"
 
 

@@ -6,19 +6,22 @@ from dataclasses import replace
 
 import pandas as pd
 
+from simlab.games.fashion.crib import STRATEGIES
 from simlab.games.fashion.sections.policies import (
     fixed_month,
     forced_month,
+    locks_by_the_card,
     margin,
     policy,
     sense,
+    situation_of,
     style,
     style_name,
 )
 from simlab.report import words
 from simlab.report.blocks import Chart, Place, Section, Table
 from simlab.report.contests import METHOD, Contest, Entry, contests, entries, shortfall
-from simlab.report.sections.crib import follows_the_card
+from simlab.report.sections.crib import follows
 from simlab.report.study import Study, grouped
 
 MOST_DRAWN = 4  # kinds of table that get a figure
@@ -37,7 +40,7 @@ _LEAD = (
 
 def sections(study: Study) -> Iterator[Section]:
     played = [e for e in entries(study) if e.rivals and not e.name.endswith("namesakes)")]
-    situations = grouped(played, _situation)
+    situations = grouped(played, situation_of)
     fixed = [[e for e in group if fixed_month(e.player)] for group in situations.values()]
     waiting = [[e for e in group if margin(e.player)] for group in situations.values()]
     months = contests(study, (group for group in fixed if len(set(map(_month, group))) > 1))
@@ -45,9 +48,9 @@ def sections(study: Study) -> Iterator[Section]:
     if not months and not leads:
         return
     # Other strategies need the general section, which then has the last word.
-    covered = {_situation(contest.leader) for contest in months + leads}
-    others = (e for e in entries(study) if not (e.case.alike or follows_the_card(e.player)))
-    whole = all(_situation(entry) in covered for entry in others)
+    covered = {situation_of(contest.leader) for contest in months + leads}
+    others = (e for e in entries(study) if not (e.case.alike or follows(e.player, STRATEGIES)))
+    whole = all(situation_of(entry) in covered for entry in others)
     place = Place.QUESTION if whole else Place.DETAIL
     if whole:
         yield Section("shares")
@@ -61,11 +64,6 @@ def sections(study: Study) -> Iterator[Section]:
         yield _months(study, months, situations, place)
     if replies:
         yield _replies(replies, place + 2)
-
-
-def _situation(entry: Entry) -> Hashable:
-    """All that an entry's result depends on, but for its own timing."""
-    return style(entry.player), entry.setting
 
 
 def _month(entry: Entry) -> int:
@@ -174,7 +172,9 @@ def _exhibits(
             yield _chart(key, name, group, _month if key == "timing" else _lead)
         if number:
             yield _table(name, group, folded)
-        if beaten := [better[contest] for contest in group if contest in better]:
+        # The crib card's rule has a section of its own.
+        beaten = [better[contest] for contest in group if contest in better]
+        if not all(any(map(locks_by_the_card, contest.entries)) for contest in beaten):
             yield _table(f"better than any fixed month: {name}", beaten, folded)
 
 
@@ -195,7 +195,7 @@ def _chart(key: str, name: str, found: list[Contest], x: Callable[[Entry], float
 def _months(
     study: Study, found: list[Contest], situations: dict[Hashable, list[Entry]], place: int
 ) -> Section:
-    opened = contests(study, (situations[_situation(contest.leader)] for contest in found))
+    opened = contests(study, (situations[situation_of(contest.leader)] for contest in found))
     # Where a player who decides during the game is shown to beat every month.
     better = {c: o for c, o in zip(found, opened, strict=True) if not any(map(_month, o.best))}
     matchups = _by_matchup(study, found)
@@ -218,7 +218,7 @@ def _months(
         [more.strip().replace("better", "better than any fixed month")]
         if beaten_at and not answer.endswith(more)
         else [],
-        notes=[_EXPERIMENT, METHOD, *[_LEAD] * bool(better)],
+        notes=[_EXPERIMENT, METHOD, *[_LEAD] * any(margin(c.leader.player) for c in better.values())],
         place=place,
     )
 
@@ -251,17 +251,22 @@ def _replies(grids: list[list[Contest]], place: int) -> Section:
         ]
         tables.append(Table(name, rows, folded=True))
     every = [contest for grid in grids for contest in grid]
-    before = sum(_rivals_month(c) - 1 in map(_month, c.best) and not c.undecided for c in every)
+    by_month = grouped(every, _rivals_month)
+    early = [
+        month
+        for month, own in by_month.items()
+        if all(month - 1 in map(_month, c.best) and not c.undecided for c in own)
+    ]
     claim = "The table gives your best month against each month of your rivals."
-    if 2 * before > len(every):
-        cases = f"{before} of {len(every)} cases"
-        claim = f"Locking a month before rivals is best, or too close to call, in {cases}."
+    if 2 * len(early) > len(by_month):
+        when = f"If rivals lock in month {words.runs(early, 'or')}"
+        claim = words.fitting(f"{when}, nothing clearly beats locking a month sooner.", claim)
     title, labels = "Win share by your month and your rivals’", ("rivals’ month", "your month")
     chart = Chart("replies", title, "grid", pd.DataFrame(points), "win share", *labels)
     return Section(
         "replies",
         "What if I know when my rivals lock?",
-        claim + shortfall([contest.leader for contest in every], "The best"),
+        words.fitting(claim + shortfall([contest.leader for contest in every], "The best"), claim),
         replace(tables[0], folded=False),
         [chart, *tables[1:]],
         notes=[_EXPERIMENT, METHOD],
