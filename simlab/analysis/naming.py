@@ -33,8 +33,12 @@ def cell_with(plan: Plan, wanted: Mapping[str, Any]) -> int:
 def _facts_of(cell: Cell) -> dict[str, Any]:
     """The players, hero and field name a cell even where they are not swept."""
     roles = ("hero", "field") if cell.seating == "hero" else ()
-    facts = {"players": cell.players} | {r: p.label for r, p in zip(roles, cell.entrants, strict=False)}
-    return facts | {column: v for column, v in cell.values.items() if v is not None or column not in facts}
+    facts = {"players": cell.players} | {
+        r: p.label for r, p in zip(roles, cell.entrants, strict=False)
+    }
+    return facts | {
+        column: v for column, v in cell.values.items() if v is not None or column not in facts
+    }
 
 
 def _is_same(value: Any, wanted: Any) -> bool:

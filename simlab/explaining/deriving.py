@@ -55,7 +55,9 @@ class Derivation:
             self._fit(decision)
         if not self.card:
             names = " or ".join(self._decisions)
-            raise InputError(f"the hero never had to decide {names}, so there is nothing to explain.")
+            raise InputError(
+                f"the hero never had to decide {names}, so there is nothing to explain."
+            )
         for decision, rule in self.card.items():
             if isinstance(rule, Count) and decision not in self.exact:
                 self.card[decision] = self._tuned(decision, rule)
@@ -106,7 +108,7 @@ class Derivation:
         return first.joined(others)
 
     def _fit(self, decision: str) -> None:
-        """A rule leads into positions that the hero avoids, so it is fitted again in its own games."""
+        """A rule meets positions that the hero avoids, so it is fitted again in its own games."""
         rules: list[Rule] = []
         heard: list[Heard] = []
         for number in range(_FITS):
@@ -132,7 +134,9 @@ class Derivation:
         if len(rules) > 1:
             rules.append(refined(cast(Count, rules[0]), seen, self._lines))
         self._arena.begin(f"Trying rules for {decision}")
-        self.card[decision] = self._arena.best_of(self.card, decision, rules, self._effort(_TO_CHOOSE))
+        self.card[decision] = self._arena.best_of(
+            self.card, decision, rules, self._effort(_TO_CHOOSE)
+        )
 
     def _with_new_lines(self, decision: str, count: Count) -> Count:
         """The hero's odds are only a guide to what a move costs, so here the cost is measured."""

@@ -34,7 +34,9 @@ class Deviations(NamedTuple):
         lost = np.ravel(np.subtract(usual.results, changed.results))[games]
         # The changed move stands for all of that game's moves, and for all the other options.
         costs = np.zeros(legal.shape)
-        costs[np.arange(len(lost)), other] = lost * np.ravel(usual.turns)[games] * (legal.sum(1) - 1)
+        costs[np.arange(len(lost)), other] = (
+            lost * np.ravel(usual.turns)[games] * (legal.sum(1) - 1)
+        )
         is_yes_or_no = getattr(self.match.game.code, self.decision).is_yes_or_no
         players = np.full(len(lost), self.match.players)
         found = Positions(self.reader.by_term(values), legal, costs, players, is_yes_or_no)
@@ -58,7 +60,9 @@ class _Meddler:
         self.turns: list[np.ndarray] = []  # for each block and rotation, by lane
         self.results: list[np.ndarray] = []
         nothing, reader = np.zeros(0, int), task.reader
-        self.rows = [(np.zeros((0, reader.size)), np.zeros((0, reader.options), bool), nothing, nothing)]
+        self.rows = [
+            (np.zeros((0, reader.size)), np.zeros((0, reader.options), bool), nothing, nothing)
+        ]
 
     def tap_lanes(self, table: Table, block: np.ndarray) -> None:
         self._head = head = head_of(block)
@@ -84,7 +88,9 @@ class _Meddler:
             tickets = legal * (1 + self._generator.random(legal.shape))
             tickets[np.arange(len(lanes)), head["choice"][lanes]] = 0
             head["choice"][lanes] = other = tickets.argmax(1)
-            self.rows.append((self._task.reader.values.T[lanes], legal, other, block * LANES + lanes))
+            self.rows.append(
+                (self._task.reader.values.T[lanes], legal, other, block * LANES + lanes)
+            )
         return 0
 
     def watch(self, head: Any) -> None:

@@ -132,13 +132,15 @@ class Vocabulary:
         if (first := _first_of_a_count(options)) is not None:
             yield Term(f"(option + {first})" if first else "option", "its number", by_option=True)
         else:
-            yield Term("option", test="it is {}", names=tuple(options), ends=("", ""), by_option=True)
+            yield Term(
+                "option", test="it is {}", names=tuple(options), ends=("", ""), by_option=True
+            )
         yield from _parts_of_names(options)
         for name, values in self._own.items():
-            if type(values[0]) is int and (self._names(name) or options) == options:
-                if set(values) <= {-1, *range(len(options))} and name != "score":
-                    flag = f"it is not {self._mine(name)}", f"it is {self._mine(name)}"
-                    yield Term(f"(option == view.{name})", flag=flag, by_option=True)
+            is_alike = type(values[0]) is int and (self._names(name) or options) == options
+            if is_alike and set(values) <= {-1, *range(len(options))} and name != "score":
+                flag = f"it is not {self._mine(name)}", f"it is {self._mine(name)}"
+                yield Term(f"(option == view.{name})", flag=flag, by_option=True)
         for name, values in self._rivals.items():
             if all(isinstance(v, tuple) and len(v) == len(options) for v in values):
                 code = f"sum([rival.{name}[option] for rival in view.rivals])"
@@ -186,7 +188,9 @@ class Vocabulary:
 
 
 def _about_the_table(matches: Sequence[Match], is_offered: bool) -> Iterator[Term]:
-    yield Term("view.players", "the number of players", "there are {} players", ends=("fewer", "more"))
+    yield Term(
+        "view.players", "the number of players", "there are {} players", ends=("fewer", "more")
+    )
     game = matches[0].game
     if not is_offered:
         yield Term("view.seat", test="you sit in seat {}", ends=("earlier", "later"))
@@ -252,7 +256,9 @@ def _read(onlooker: Any, name: str) -> Any:
     try:
         value = getattr(onlooker, name)
         is_a_list = isinstance(value, list | tuple | np.ndarray)
-        items = [x.item() if isinstance(x, np.generic) else x for x in (value if is_a_list else [value])]
+        items = [
+            x.item() if isinstance(x, np.generic) else x for x in (value if is_a_list else [value])
+        ]
     except Exception:  # it is private, or means nothing in this position
         return None
     if not all(isinstance(item, int | float) and math.isfinite(item) for item in items):
@@ -273,7 +279,9 @@ def _show_positions(match: Match, look: Any) -> None:
     for deal in range(_SAMPLE_DEALS):
         by_strategies = in_python.by_strategies(match, deal % match.rotations)
 
-        def answer(game: Any, decision: str, seat: int, legal: Any, ask: Any = by_strategies) -> Any:
+        def answer(
+            game: Any, decision: str, seat: int, legal: Any, ask: Any = by_strategies
+        ) -> Any:
             nonlocal shown
             shown += 1
             look(game.View(game, seat))
@@ -287,7 +295,9 @@ def _show_positions(match: Match, look: Any) -> None:
 def _words_of(game: Any) -> dict[str, Any]:
     words = getattr(game, "term_words", {})
     known = {*declared_by(game).fields, *dir(game.View), *dir(game.Rival)}
-    example = 'as in `term_words = {"pot": "turn’s total", "safe": ("you are at risk", "you are safe")}`'
+    example = (
+        'as in `term_words = {"pot": "turn’s total", "safe": ("you are at risk", "you are safe")}`'
+    )
     for name, word in words.items() if isinstance(words, dict) else [("", None)]:
         texts = word if isinstance(word, tuple | list) and len(word) == 2 else [word]
         if not all(isinstance(text, str) for text in texts):

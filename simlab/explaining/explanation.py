@@ -111,6 +111,10 @@ def _decisions(plan: Plan, decision: str | None) -> list[str]:
     if not plan.game.decisions:
         raise InputError(f"{plan.game.name} has no decisions to explain.")
     try:
-        return [*plan.game.decisions] if decision is None else [one_of(decision, plan.game.decisions, "decision")]
+        return (
+            [*plan.game.decisions]
+            if decision is None
+            else [one_of(decision, plan.game.decisions, "decision")]
+        )
     except ValueError as error:
         raise InputError(str(error)) from None

@@ -28,13 +28,13 @@ def fitted(positions: Heard, lines: int, earlier: Rule | None = None, seed: int 
         _, rows, repeats = np.unique(table, return_index=True, return_counts=True, axis=0)
         if mixes or len(rows) <= _FEW_POSITIONS:
             if len(rows) > _MOST_ROWS:
-                rows, repeats = np.arange(_MOST_ROWS), np.ones(_MOST_ROWS)
+                rows, repeats = np.arange(_MOST_ROWS), np.ones(_MOST_ROWS, int)
             listed = _listed(positions[rows], repeats / repeats.sum(), lines)
             if mixes or positions.is_learned or reproduces(listed, positions):
                 return listed
     elif mixes:
         lotteries = (Lottery((Line(1, term),)) for term in positions.values if term.is_a_number)
-        for rule in (Count(), *lotteries):
+        for rule in list[Rule]([Count(), *lotteries]):
             if reproduces(rule, positions):
                 return rule
     if seed:
@@ -74,15 +74,14 @@ def _listed(positions: Heard, shares: np.ndarray, most: int) -> Chances:
         distinct: dict[bytes, Line] = {}
         for line in lines:
             rows = left & (applies[line] if line in applies else _where(line, positions))
-            if rows.any() and (rest := left & ~rows).any():
-                if distinct.setdefault(rows.tobytes(), line) is line:
-                    new = replace(line, weight=chance_in(rows))
-                    yield Chances((*rule.lines, new), chance_in(rest))
+            rest, is_new = left & ~rows, distinct.setdefault(rows.tobytes(), line) is line
+            if is_new and rows.any() and rest.any():
+                yield Chances((*rule.lines, replace(line, weight=chance_in(rows))), chance_in(rest))
 
     best = Chances((), chance_in(np.ones(len(yes), bool)))
     beam, width = [best], _BEAM if len(yes) <= _FEW_POSITIONS else 2
     for _ in range(most):
-        found = []
+        found: list[Chances] = []
         for rule in beam:
             ranked = sorted(longer(rule, singles), key=error)[:_MOST_PAIRED]
             tests = (each.lines[-1].conditions[0] for each in ranked)

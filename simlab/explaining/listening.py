@@ -150,7 +150,9 @@ class _ListeningCode:
             if check := ENTRY(code.program.address)(address, code.data.address, lane):
                 return earlier + check
             earlier += len(code.program.checks)
-        head = head_of(np.ctypeslib.as_array((ctypes.c_uint8 * HEAD.itemsize).from_address(address)))
+        head = head_of(
+            np.ctypeslib.as_array((ctypes.c_uint8 * HEAD.itemsize).from_address(address))
+        )
         lanes, options = (head["asked"] != 0) & (head["active"] != 0), self._listener.reader.options
         legal, weights = (head[name][:options].T[lanes] for name in ("legal", "weights"))
         self._listener.rows.append((self._values.T[lanes], legal != 0, weights))

@@ -76,4 +76,6 @@ def _playing(cell: Cell, parts: dict[str, Part], label: str) -> Cell:
     hero = replace(match.lineup[0], label=label)
     fixture = replace(cell.fixtures[0], match=replace(match, lineup=(hero, *match.lineup[1:])))
     entrants = hero, *cell.entrants[1:]
-    return Cell(cell.index, cell.grid, cell.values, cell.players, cell.rules, "hero", entrants, (fixture,))
+    return Cell(
+        cell.index, cell.grid, cell.values, cell.players, cell.rules, "hero", entrants, (fixture,)
+    )

@@ -24,7 +24,9 @@ class Reader:
     def __init__(self, terms: Sequence[Term], options: int) -> None:
         terms = [ONE, *terms]
         self.terms, self.options, self.read = terms, options, reader_of(terms, options)
-        *starts, self.size = np.cumsum([0, *(options if t.by_option else 1 for t in terms)]).tolist()
+        *starts, self.size = np.cumsum(
+            [0, *(options if t.by_option else 1 for t in terms)]
+        ).tolist()
         self.rows = dict(zip(terms, starts, strict=True))  # the first of each
         self.version = fingerprint(self.read, _VERSION, version_of("in_lanes"))
         self._own = threading.local()

@@ -44,7 +44,11 @@ def variations(count: Count, measured: Positions, seen: Positions, most: int) ->
     for gone in [None] if len(count.cases) < most - 1 else count.cases:
         rest = replace(count, lines=tuple(line for line in count.lines if line != gone))
         found += [replace(rest, lines=(*rest.lines, line)) for line in search.best_lines(rest)]
-    found += [with_bars(each, measured) for each in [count, *found] if set(count.bars) == set(measured.players)]
+    found += [
+        with_bars(each, measured)
+        for each in [count, *found]
+        if set(count.bars) == set(measured.players)
+    ]
     found.sort(key=lambda each: measured.cost_of(each.chances(measured)))
     return found[:_BEAM]
 
@@ -87,7 +91,7 @@ class _Search:
             for line in top(level, _BEAM // 2):
                 children = filter(None, (narrowed(line, test) for test in self._own))
                 level |= {child: float(saved(child).sum()) for child in children}
-            level = {ln: gain * 0.97 ** ln.length for ln, gain in level.items() if ln.conditions}
+            level = {ln: gain * 0.97**ln.length for ln, gain in level.items() if ln.conditions}
             found |= level
             beam = top(level, _BEAM)
         return [line for line in top(found, _BEAM) if found[line] > 0]

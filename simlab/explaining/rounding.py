@@ -14,7 +14,9 @@ from simlab.explaining.terms import Condition
 
 # Floats hold these exactly, so the plug-in and a person's arithmetic agree on every tie.
 _SMALL = [2.0**-n for n in range(10, 0, -1)] + [1, 1.5, 2, 3, 4, 5, 6, 8]
-_SIZES = _SMALL + [n * 10**power for power in range(6) for n in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)]
+_SIZES = _SMALL + [
+    n * 10**power for power in range(6) for n in (10, 12, 15, 20, 25, 30, 40, 50, 60, 80)
+]
 _PRICE_OF_A_FRACTION = 0.003  # as a share of the cost of mistakes
 _PRICE_OF_A_WORD = 0.002
 _WORTH_OF_A_GUARD = 0.03  # as it leaves room for one more line
@@ -36,7 +38,9 @@ def rescaled(count: Count) -> Count:
     """The same rule, halved or doubled until its weights are easiest."""
 
     def times(scale: float) -> Count:
-        lines = (ln if ln.is_decisive else replace(ln, weight=ln.weight * scale) for ln in count.lines)
+        lines = (
+            ln if ln.is_decisive else replace(ln, weight=ln.weight * scale) for ln in count.lines
+        )
         return Count(tuple(lines), {players: bar * scale for players, bar in count.bars.items()})
 
     def is_easy(each: Count) -> bool:
@@ -120,7 +124,9 @@ def _in_place_of(line: Line, positions: Positions) -> Iterator[tuple[Line, ...]]
     if positions.is_yes_or_no and not line.term and not line.is_decisive:
         yield (replace(line, weight=ALWAYS if line.weight > 0 else NEVER),)
     if positions.is_yes_or_no and not line.term and line.weight > 0 and len(line.conditions) == 1:
-        yield from ((Line(NEVER, None, (each,)),) for each in _opposite(*line.conditions, positions))
+        yield from (
+            (Line(NEVER, None, (each,)),) for each in _opposite(*line.conditions, positions)
+        )
     for index in range(len(line.conditions) if len(line.conditions) > 1 else 0):
         yield (replace(line, conditions=line.conditions[:index] + line.conditions[index + 1 :]),)
     yield from ((other,) for other in other_lines(line, positions))

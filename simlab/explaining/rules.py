@@ -7,7 +7,7 @@ import numpy as np
 from simlab.explaining.positions import Heard, Positions
 from simlab.explaining.terms import Condition, Term
 
-MOST_LINES, MOST_SUMMANDS, MOST_CONDITIONS = 12, 3, 3  # the last two in one line
+MOST_LINES, MOST_SUMMANDS, MOST_CONDITIONS = 12, 4, 3  # the last two in one line
 ALWAYS, NEVER = 2.0**30, -(2.0**36)  # weights that outweigh all others; NEVER wins
 
 
@@ -55,7 +55,9 @@ class Count:
     @property
     def guard(self) -> Line | None:
         """One plain reason never to say yes, which shares the first line too."""
-        return next((ln for ln in self.lines if ln.weight == NEVER and len(ln.conditions) == 1), None)
+        return next(
+            (ln for ln in self.lines if ln.weight == NEVER and len(ln.conditions) == 1), None
+        )
 
     @property
     def cases(self) -> list[Line]:
@@ -118,7 +120,9 @@ def plainest(rule: Rule) -> Rule:
     if any(line.term for line in rule.lines):
         return rule
     changing = (line for line in rule.lines if (line.weight >= bar) != (bar <= 0))
-    return Chances(tuple(replace(line, weight=float(bar > 0)) for line in changing), float(bar <= 0))
+    return Chances(
+        tuple(replace(line, weight=float(bar > 0)) for line in changing), float(bar <= 0)
+    )
 
 
 def reproduces(rule: Rule, positions: Heard) -> bool:

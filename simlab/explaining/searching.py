@@ -63,7 +63,9 @@ class Search:
         self._options = best[kept], worse[kept]
         self._weights = np.maximum(costs[kept], floor).astype(float)
         self._weights /= self._weights.sum()
-        self._sides = {term: self._at_both(values) for term, values in self._positions.values.items()}
+        self._sides = {
+            term: self._at_both(values) for term, values in self._positions.values.items()
+        }
         counts = np.unique(positions.players) if positions.is_yes_or_no else ()
         self._bars = [self._difference(Line(1)) * (self._positions.players == n) for n in counts]
         self._tests = list(conditions_in(positions))[:_MOST_TESTS]
@@ -83,7 +85,9 @@ class Search:
         lines = list(start) or self._filled([], 1, 2)  # plain terms first, as they read best
         lines = self._filled(lines, most + _SPARE_LINES)
         while len(cases := [line for line in lines if line.conditions]) >= most:
-            lines = min(([each for each in lines if each != gone] for gone in cases), key=self._loss)
+            lines = min(
+                ([each for each in lines if each != gone] for gone in cases), key=self._loss
+            )
         for line in list(lines):
             others = [each for each in lines if each != line]
             lines = self._filled(others, most, 1, line)
@@ -200,7 +204,9 @@ class Search:
 
         sums = self._at_best[: self._shared] @ weighed(best - worse)
         if len(self._at_worse):
-            own = self._at_best[self._shared :] @ weighed(best) + self._at_worse @ weighed(worse, -1)
+            own = self._at_best[self._shared :] @ weighed(best) + self._at_worse @ weighed(
+                worse, -1
+            )
             own[:, -1] -= 2 * self._at_both_options @ (best * worse * spread).astype(np.float32)
             sums = np.concatenate([sums, own])
         return sums[:, :-1].astype(float), np.maximum(sums[:, -1], 0)
@@ -213,7 +219,11 @@ def _price(line: Line) -> float:
 def narrowed(line: Line, test: Condition) -> Line | None:
     """In a fixed order, with the facts about the table before those about the option."""
     same = [each for each in line.conditions if each.term == test.term]
-    if any({each.relation, test.relation} != {">=", "<="} for each in same) or len(same) > 1 or len(line.conditions) == MOST_CONDITIONS:
+    if (
+        any({each.relation, test.relation} != {">=", "<="} for each in same)
+        or len(same) > 1
+        or len(line.conditions) == MOST_CONDITIONS
+    ):
         return None
     conditions = sorted([*line.conditions, test], key=lambda c: (c.term.by_option, str(c)))
     return replace(line, conditions=tuple(conditions))

@@ -80,7 +80,9 @@ def sheet_of(
             losses[f"{line} {row.cell}"]["Loss"] = gap(row.loss, row.ci_low, row.ci_high)
         else:
             heading = words.capital(labels[row.cell]) or "Loss"
-            losses.setdefault(line, {"Line": line})[heading] = gap(row.loss, row.ci_low, row.ci_high)
+            losses.setdefault(line, {"Line": line})[heading] = gap(
+                row.loss, row.ci_low, row.ci_high
+            )
     verb, column = ("scores", "mean_score") if scored else ("wins", "win_share")
     spans = [
         words.span(win_rates[column][start::2], words.number if scored else words.percent)

@@ -67,13 +67,13 @@ def numeral(value: float) -> str:
     return f"−{text}" if value < 0 else text
 
 
-def term_in(module: ModuleType, code: str, *words: str, **more: Any) -> Term:
+def term_in(module: ModuleType, code: str, noun: str = "", test: str = "", **more: Any) -> Term:
     """Its code may call the module's functions, each of which takes just a view."""
     names = compile(code, "", "eval").co_names
     functions = (vars(module).get(name) for name in names)
     texts = (text for each in functions if inspect.isfunction(each) for text in _texts_of(each))
     helpers = tuple(dict.fromkeys(texts))
-    return Term(code, *words, helpers=helpers, by_option="option" in names, **more)
+    return Term(code, noun, test, helpers=helpers, by_option="option" in names, **more)
 
 
 def _texts_of(function: Callable[..., Any]) -> Iterator[str]:

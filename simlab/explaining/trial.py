@@ -54,8 +54,12 @@ def _count(value_at: Callable[[int], float], lines: Any, used: float, option: in
 def _move(value_at: Any, lines: Any, used: float, bar: float, legal: Any, draw: Any) -> Any:
     """A choice has no bar."""
     if bar is None:
-        return choosing.choose(lambda at: _count(value_at, lines, used, at), legal, False, False, draw)
-    return choosing.choose(lambda: _count(value_at, lines, used, 0) >= bar, legal, True, False, draw)
+        return choosing.choose(
+            lambda at: _count(value_at, lines, used, at), legal, False, False, draw
+        )
+    return choosing.choose(
+        lambda: _count(value_at, lines, used, 0) >= bar, legal, True, False, draw
+    )
 
 
 class _Trial(Strategy):
@@ -80,7 +84,9 @@ class _Trial(Strategy):
             from simlab.compiler.values import Builtin
 
             data = (c.data.read(c.b, name) for name in ("lines", "used", "bar"))
-            mover.choose(c.call(_move, Builtin(load), *data, mover.legal, mover.draw(choosing.MOVE)))
+            mover.choose(
+                c.call(_move, Builtin(load), *data, mover.legal, mover.draw(choosing.MOVE))
+            )
 
         given: Any = part.parameters
         lines = np.zeros((MOST_LINES + MOST_SUMMANDS, _WIDTH))

@@ -140,7 +140,9 @@ class Arena:
         """On deals that no race plays, as a race would else confirm their luck."""
         reader, ends = self.readers[decision], [max(games // 2 // len(self.matches), 1)]
         tasks = [
-            Deviations(replace(match, seed=match.seed + 1), *span, decision, reader, self._is_scored)
+            Deviations(
+                replace(match, seed=match.seed + 1), *span, decision, reader, self._is_scored
+            )
             for match in self.playing(card)
             for span in _spans(ends, match.rotations)
         ]
@@ -151,7 +153,7 @@ class Arena:
         return found
 
     def race(self, cards: Sequence[Card], games: int) -> tuple[list[int], list[int]]:
-        """The first card is the one to beat. Gives the last left, best first, and their stretches."""
+        """The first card is the one to beat. Gives those left, best first, and the `ends` played."""
         first = games / len(self.matches) / (len(cards) * (_HEATS + 1) / 2 + 2**_HEATS)
         ends = [max(round(first), 1) * 2**heat for heat in range(_HEATS)]
         left = list(range(1, len(cards)))

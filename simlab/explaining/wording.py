@@ -36,7 +36,9 @@ def _lines_of(rule: Rule, verb: str) -> Iterator[tuple[str, Sequence[Line]]]:
         sign = _sign_of(rule)
         opening = _bar_line(rule, verb) if rule.bars else _choice_line(rule)
         if rule.guard:
-            opening = f"Never {verb} if {_when(rule.guard)}. Otherwise, {opening[0].lower()}{opening[1:]}"
+            opening = (
+                f"Never {verb} if {_when(rule.guard)}. Otherwise, {opening[0].lower()}{opening[1:]}"
+            )
         yield opening, [*filter(None, [rule.guard]), *rule.summands]
         for line in rule.cases:
             yield _case(line, verb, sign), [line]
@@ -100,7 +102,9 @@ def _bar_line(count: Count, verb: str) -> str:
     if len(by_bar) > 1:
         each = (f"{numeral(bar)} with {words.runs(at, 'or')}" for bar, at in by_bar.items())
         first, *others = each
-        bars = f"at {'least' if sign > 0 else 'most'} {words.listing([f'{first} players', *others])}"
+        bars = (
+            f"at {'least' if sign > 0 else 'most'} {words.listing([f'{first} players', *others])}"
+        )
     if any(not line.is_decisive for line in count.cases):
         start = f"Count {_sum(count) or 0}."
         return f"{start} {words.capital(verb)} if, after the lines below, the count is {bars}."

@@ -16,7 +16,9 @@ def check_folder(folder: Path) -> None:
     """Before minutes of play."""
     nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
-        raise ResultsError(f"cannot write to {folder}: {nearest} is not a folder that can be written.")
+        raise ResultsError(
+            f"cannot write to {folder}: {nearest} is not a folder that can be written."
+        )
 
 
 def write_card(folder: Path, sheet: Sheet, source: str) -> tuple[Path, Path]:

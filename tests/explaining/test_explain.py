@@ -61,7 +61,13 @@ def test_it_gives_the_chances_of_kuhns_equilibrium():
     assert "bet one time in three" in " ".join(found.card["bet"])
     names = {}
     exec(found.source, names)
-    for (seat, card), chance in {(1, 0): 0.2, (1, 1): 0, (1, 2): 0.6, (2, 0): 1 / 3, (2, 2): 1}.items():
+    for (seat, card), chance in {
+        (1, 0): 0.2,
+        (1, 1): 0,
+        (1, 2): 0.6,
+        (2, 0): 1 / 3,
+        (2, 2): 1,
+    }.items():
         view = type("View", (), {"seat": seat, "card": card})
         assert names["explained_bet"](view) == pytest.approx(chance)
 

@@ -37,7 +37,11 @@ HOLD = Count(
 CHOOSE = Count((Line(2, PILE), Line(3, None, (Condition(LEAD, ">=", 1), Condition(PILE, "==", 1)))))
 CASES = {
     "hold": (PIG | {"hero": "hold_at"}, HOLD, [POT, SCORE]),
-    "choose": ({"game": "miss_magix", "players": 3, "hero": "greedy", "field": "greedy"}, CHOOSE, TERMS),
+    "choose": (
+        {"game": "miss_magix", "players": 3, "hero": "greedy", "field": "greedy"},
+        CHOOSE,
+        TERMS,
+    ),
 }
 
 
@@ -76,7 +80,9 @@ def test_a_trial_plays_the_games_of_the_plug_in(decision):
 def test_the_arithmetic_of_fitting_is_that_of_the_plug_in(decision, compiled):
     match, _, reader = case(decision)
     teacher = match.lineup[0].parts[0]
-    heard = Hearing(replace(match, compiled=compiled), decision, reader, teacher, 5000, 64).run(Runner())
+    heard = Hearing(replace(match, compiled=compiled), decision, reader, teacher, 5000, 64).run(
+        Runner()
+    )
     assert len(heard) > 1000
     assert reproduces(CASES[decision][1], heard)
     assert not reproduces(replace(CASES[decision][1], lines=CASES[decision][1].lines[:1]), heard)
@@ -102,7 +108,9 @@ def test_deviations_measure_what_a_changed_move_costs():
     reader = Reader([card], 2)
     always = trial_part(Offer.take, reader, Count((), {1: 0}), 1)
     games = 64 * 200
-    found = Deviations(seated(match, {"take": always}), 0, games, "take", reader, True).run(Runner())
+    found = Deviations(seated(match, {"take": always}), 0, games, "take", reader, True).run(
+        Runner()
+    )
     merged = found.merged()
     cards = merged.values[card][:, 0]
     assert sorted(cards) == [-2, -1, 1, 2, 3]

@@ -10,6 +10,7 @@ from simlab.advice import readers
 from simlab.advice.readers import reads
 from simlab.engine.trials import UNSCRIPTED, Columns, Move
 from simlab.games.fashion import pasts
+from simlab.games.fashion.crib import crib_lock
 from simlab.games.fashion.options import (
     COLOUR_NAMES,
     MOST_AWARD,
@@ -19,9 +20,11 @@ from simlab.games.fashion.options import (
     Rules,
 )
 from simlab.games.fashion.position import COLOURS, Numbers, Position
+from simlab.games.fashion.rules import Fashion
 from simlab.inputs import values
 from simlab.inputs.models import Model, optional, whole_number
 from simlab.inputs.problems import invalid
+from simlab.kit.setting import setting_of
 from simlab.report import words
 
 OTHER_RIVALS = "casual", "robust"
@@ -196,9 +199,27 @@ def remarks(
     is_rough = max(move["ci_high"] - move["ci_low"] for move in (lock, wait)) > 0.04
     shares = [(words.rough if is_rough else words.percent)(m["win_share"]) for m in (lock, wait)]
     figures = f"locking {lock['lock']} wins {shares[0]} at best, and waiting {shares[1]}"
+    verdict = f"{'Lock now' if lock['contender'] else 'Do not lock yet'}: {figures}."
     if lock["contender"] and wait["contender"]:
-        return moves, [f"Locking now and waiting cannot be told apart: {figures}."]
-    return moves, [f"{'Lock now' if lock['contender'] else 'Do not lock yet'}: {figures}."]
+        verdict = f"Locking now and waiting cannot be told apart: {figures}."
+    if rules.model_dump() != Rules().model_dump():  # the card is for those
+        return moves, [verdict]
+    says_lock = crib_lock(_view_of(position))
+    card = f"The crib card says {'lock' if says_lock else 'wait'}"
+    if not (lock if says_lock else wait)["contender"]:
+        card += (
+            ", but it is one rule for all positions among experts, while this advice plays out "
+            "your very position against these rivals"
+        )
+    return moves, [verdict, f"{card}."]
+
+
+def _view_of(position: Position) -> Any:
+    players, month = len(position.colour), position.months_played + 1
+    game = setting_of(Fashion, position.rules, players).without_state()
+    known = {name: getattr(position, name) for name in ("row", "points", "seen_before", "colour")}
+    vars(game).update(known, month=month, hand=[position.hand] * players)
+    return Fashion.View(game, position.mover)
 
 
 def observe(position: Position, ends: Columns) -> Columns:

@@ -1,74 +1,73 @@
-"""The crib card, and the strategy that does exactly what it says. reports/cards.py derives it."""
+"""The crib card, and the strategies that do exactly what it says. See scenarios/cards."""
 
-from simlab.games.fashion.expectations import expected_points
-from simlab.games.fashion.options import ROW
+from simlab.games.fashion.reading import gives, own, twice_the_looks
 from simlab.games.fashion.rules import Fashion
 from simlab.games.fashion.view import View
 
-LEAD, MONTH = 2, 6
 CARD = {
-    "Count": "Add up each free colour: its points, your cards of it, 1 for a pair in the row.",
-    "Whose": "Until you lock, the top count is yours. Until a rival locks, the next is theirs.",
-    "Lock": f"When yours leads by {LEAD} (not in month 1), or in month {MONTH}. All rivals locked? "
-    "Wait.",
-    "Last in the row": "Play for your points less your rivals’. A card played costs its colour 1.",
-    "Otherwise": "Keep your colour, but once locked, play it if the row has exactly one.",
-    "Or else": "Play another colour that has a pair in the row.",
-    "Failing that": "Play another that is not in the row, a rival’s first.",
-    "Still a choice": "Play what you hold most of.",
+    "pick": [
+        "A colour’s looks are its points less half its cards in past rows. Your colour is the free "
+        "one with most looks + cards in your hand (if equal, most looks). Once locked, it stays."
+    ],
+    "lock": [
+        "Count 6 × your colour’s looks + 2 × your cards of it + the month. Lock from 17 with two "
+        "players, 20 with three, 22 with four and 19 with five, but never once all rivals have.",
+        "Add 6 to that count if you play last and the row has one or two of your colour.",
+        "Add 3 if you do not play last, and the row has neither your colour nor a pair.",
+        "Add 2 in months 3 to 6.",
+    ],
+    "play": [
+        "Play the colour with most: 6 × its gain + your cards of it + its cards in the row − its "
+        "looks. For the gain, score the row as if that card ended it, but single cards get nothing "
+        "unless you play last; then take 1 from the colour played. The gain is twice your colour’s "
+        "result less the threat’s. The threat is the other colour with most looks (if equal, all).",
+        "If just one rival plays after you and the row has no pair, count the gain once, not 6 ×.",
+        "Add 5 to a colour that you hold two or more of, unless the row has three or more of it.",
+        "If two or more rivals play after you, take 8 from a colour with just one in the row.",
+        "In that case, also add 3 × its looks to a colour that a rival has locked.",
+    ],
 }
-_TAKEN = -99  # as a count: too far behind to matter
+EXAMPLE = (
+    "With three players, in month 4, you play last and nobody has locked. Red has 4 points from 4 "
+    "cards, so looks of 2, and you hold two: it is your colour. Green looks next best, at 1. The row "
+    "is red, green, blue, green. The lock count is 12 + 4 + 4 + 6 + 2 = 28, so lock red. Playing red "
+    "gives red 2 − 1 and green 1: a gain of 1, and a count of 6 + 2 + 1 − 2 + 5 = 12. Playing your "
+    "only green gives red 0 and green 2 − 1: a gain of −1, and a count of −6 + 1 + 2 − 1 = −4."
+)
+_BARS = 17, 20, 22, 19  # from two players
 
 
+# Reports know today's card by these docstrings, so a new card needs new ones.
 @Fashion.pick(name="crib")
-def crib_pick(view: View, colour: int) -> int:
-    """What the crib card says: points, plus cards in hand, plus 1 for a pair in the row."""
-    return view.points[colour] + view.hand[colour] + (view.in_row[colour] > 1)
+def crib_pick(view: View, colour: int) -> float:
+    """Follows the crib card of simlab 0.2."""
+    return colour == own(view)
 
 
 @Fashion.lock(name="crib")
 def crib_lock(view: View) -> float:
-    """What the crib card says."""
-    return is_due(view, LEAD, MONTH)
-
-
-def is_due(view: View, lead: float, month: float) -> bool:
-    best = second = _TAKEN
-    for count in _free_counts(view):
-        best, second = max(best, count), max(second, min(best, count))
-    is_ahead = best - second >= lead and view.month > 1
-    return (is_ahead or view.month >= month) and view.rivals_locked < view.players - 1
+    """Follows the crib card of simlab 0.2."""
+    mine = own(view)
+    count = 3 * twice_the_looks(view)[mine] + 2 * view.hand[mine] + view.month
+    if view.turn == view.players:
+        count += 6 * (1 <= view.in_row[mine] <= 2)
+    else:
+        count += 3 * (view.in_row[mine] == 0 and max(view.in_row) < 2)
+    count += 2 * (3 <= view.month <= 6)
+    return count >= _BARS[min(view.players, 5) - 2] and view.rivals_locked < view.players - 1
 
 
 @Fashion.play(name="crib")
 def crib_play(view: View, colour: int) -> float:
-    """What the crib card says."""
-    sides, in_row = _sides(view), view.in_row[colour]
-    side = sides[colour]
-    if len(view.row) == ROW - 1:
-        points = [round(expected_points(view, each, after=colour)) for each in range(len(sides))]
-        rating = sum([own * gain for own, gain in zip(sides, points, strict=True)]) - side
-    elif side == 1:
-        rating = 5 if in_row == 1 and view.locked else 0
-    else:
-        rating = 4 if in_row > 1 else 1 if in_row == 1 else 3 if side == -1 else 2
-    return rating * (view.months + 1) + view.hand[colour]
+    """Follows the crib card of simlab 0.2."""
+    mine, threat = gives(view)[colour]
+    held, in_row, after = view.hand[colour], view.in_row[colour], view.players - view.turn
+    times = 1 if after == 1 and max(view.in_row) < 2 else 6
+    count = times * (2 * mine - threat) + held + in_row + 5 * (held >= 2 and in_row <= 2)
+    count -= 8 * (after >= 2 and in_row == 1)
+    is_a_rivals = not view.free[colour] and colour != view.colour
+    times_the_looks = 3 * (after >= 2 and is_a_rivals) - 1
+    return 2 * count + times_the_looks * twice_the_looks(view)[colour]  # doubled, to stay whole
 
 
-def _free_counts(view: View) -> list[int]:
-    return [crib_pick(view, c) if is_free else _TAKEN for c, is_free in enumerate(view.free)]
-
-
-def _sides(view: View) -> list[int]:
-    """By colour: 1 if it is mine, -1 if it is a rival's, and otherwise 0. Equals share a place."""
-    counts, is_open = _free_counts(view), view.rivals_locked == 0
-    best = max(counts)
-    mine = [view.colour == c if view.locked else n == best for c, n in enumerate(counts)]
-    next_best = max([_TAKEN if is_mine else n for n, is_mine in zip(counts, mine, strict=True)])
-    return [
-        1 if is_mine else -1 if count < 0 or (is_open and count == next_best) else 0
-        for count, is_mine in zip(counts, mine, strict=True)
-    ]
-
-EXAMPLE=""
 STRATEGIES = crib_play, crib_pick, crib_lock

@@ -27,21 +27,19 @@ def looks_best(view: View) -> bool:
     return twice[mine] > max(rest)
 
 
-def theirs(view: View) -> list[bool]:
-    """Until a rival locks, the other colours that look best count as theirs."""
+def threats(view: View) -> list[bool]:
+    """Of the other colours, the one that looks best. Equals share that place."""
     mine = own(view)
     rest = [-9999 if c == mine else each for c, each in enumerate(twice_the_looks(view))]
-    taken = [not free and c != mine for c, free in enumerate(view.free)]
-    best, is_open = max(rest), view.rivals_locked == 0
-    return [each == best if is_open else taken[c] for c, each in enumerate(rest)]
+    return [each == max(rest) for each in rest]
 
 
 def gives(view: View) -> list[tuple[int, int]]:
-    """By card: the points of my colour, and of my rivals', if the row ended with it.
+    """By card: the points of my colour, and of the threats, if the row ended with it.
 
     Unless I play last, single cards get nothing. The card costs its own colour 1.
     """
-    in_row, mine, rivals, found = view.in_row, own(view), theirs(view), []
+    in_row, mine, rivals, found = view.in_row, own(view), threats(view), []
     ranks_now = [0] * len(in_row)
     for place, colour in enumerate(view.row):
         ranks_now[colour] = 8 * in_row[colour] + place + 1

@@ -10,12 +10,12 @@ _OWN = (
     "Until you lock, your colour is the free one with the most looks + cards in your hand; of "
     "equals, the one with better looks."
 )
-_THEIRS = "Until a rival locks, the other colours with the best looks count as theirs."
+_THREAT = "The threat is the other colour with the best looks, or all that share them."
 _GIVES = (
     "To see what a card gives a colour, score the row as if that card ended it, but count single "
     "cards only if you play last. The card also costs its own colour 1."
 )
-_GAIN = "Its gain is twice what it gives your colour, less what it gives your rivals’ colours."
+_GAIN = "Its gain is twice what it gives your colour, less what it gives the threat."
 _YOURS = _LOOKS, _OWN
 _term = partial(term_in, reading)
 
@@ -42,10 +42,15 @@ TERMS = [
     ),
     _term(
         "looks_best(view)",
-        flag=("another free colour looks as good as yours", "no free colour looks as good as yours"),
+        flag=(
+            "another free colour looks as good as yours",
+            "no free colour looks as good as yours",
+        ),
         notes=_YOURS,
     ),
-    _term("looks(view)[own(view)]", "your colour’s looks", "your colour’s looks are {}", notes=_YOURS),
+    _term(
+        "looks(view)[own(view)]", "your colour’s looks", "your colour’s looks are {}", notes=_YOURS
+    ),
     _term(
         "view.hand[own(view)]",
         "the cards you hold of your colour",
@@ -61,10 +66,19 @@ TERMS = [
         notes=_YOURS,
     ),
     _term("view.points[option]", "its points", "its points are {}"),
-    _term("view.hand[option]", "the cards you hold of it", "you hold {} of it", ends=("fewer", "more")),
-    _term("view.in_row[option]", "its cards in the row", "the row has {} of it", ends=("fewer", "more")),
+    _term(
+        "view.hand[option]", "the cards you hold of it", "you hold {} of it", ends=("fewer", "more")
+    ),
+    _term(
+        "view.in_row[option]",
+        "its cards in the row",
+        "the row has {} of it",
+        ends=("fewer", "more"),
+    ),
     _term("looks(view)[option]", "its looks", "its looks are {}", notes=(_LOOKS,)),
-    _term("(option == own(view))", flag=("it is not your colour", "it is your colour"), notes=_YOURS),
+    _term(
+        "(option == own(view))", flag=("it is not your colour", "it is your colour"), notes=_YOURS
+    ),
     _term(
         "(not view.free[option] and option != view.colour)",
         flag=("no rival has locked it", "a rival has locked it"),
@@ -77,13 +91,13 @@ TERMS = [
     ),
     _term(
         "gives(view)[option][1]",
-        "what it gives your rivals’ colours",
-        "it gives your rivals’ colours {}",
-        notes=(*_YOURS, _GIVES, _THEIRS),
+        "what it gives the threat",
+        "it gives the threat {}",
+        notes=(*_YOURS, _GIVES, _THREAT),
     ),
     _term(
         "(2 * gives(view)[option][0] - gives(view)[option][1])",
         "its gain",
-        notes=(*_YOURS, _GAIN, _GIVES, _THEIRS),
+        notes=(*_YOURS, _GAIN, _GIVES, _THREAT),
     ),
 ]

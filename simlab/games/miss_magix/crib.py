@@ -1,32 +1,36 @@
-"""The crib card, and the strategy that does exactly what it says. reports/cards.py derives it."""
+"""The crib card, and the strategy that does exactly what it says. See scenarios/cards."""
 
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.games.miss_magix.view import View
 
-AHEAD = 2
-CARD = {
-    "Count": "Count the cards of each pile that you may choose.",
-    "3 or 4 players": "Add 1 to a pile for each rival who is banned from it.",
-    "Choose": "Go for the highest count. Between equals, pick at random.",
-    f"{AHEAD} or more ahead": "With 3 or 4 players, prefer a count of 1 to a count of 2 or 3.",
-}
+CARD = [
+    "Count each pile: 12 for each card, and 6 for each rival banned from it. Choose the highest.",
+    "Add the cards of its colour still in the stack. If nobody is behind you, subtract them.",
+    "If you are ahead of everybody, take 12 from a pile of three or more.",
+    "If two or more rivals are behind you, add 12 to a single card whose colour is in the stack.",
+    "With 2 or 3 players, add 8 to a pair while the stack has 7 or more cards.",
+    "With 4 players, add 3 to a single card unless somebody is ahead of you.",
+]
+EXAMPLE = (
+    "You have 5 cards and your rivals 4 and 2. Nobody is banned. The display is 3 orange and 1 "
+    "pink, and the stack holds 1 orange, 3 pink and 5 turquoise. Orange counts 36 + 1 − 12 = 25, "
+    "and pink 12 + 3 + 12 = 27, so choose pink."
+)
+_NO_PILE = -999
 
 
+# Reports know today's card by this docstring, so a new card needs a new one.
 @MissMagix.choose
 def crib(view: View, colour: int) -> float:
-    """What the crib card says."""
-    return rating(view, colour, AHEAD)
-
-
-def rating(view: View, colour: int, ahead: float) -> float:
-    count = _count(view, colour)
-    return 3.5 if count == 1 and view.players > 2 and view.lead >= ahead else count
-
-
-def _count(view: View, colour: int) -> int:
-    if view.banned[colour] or view.display[colour] == 0:
-        return 0
-    banned_rivals = view.players - 1 - view.rivals_allowed[colour]
-    return view.display[colour] + (banned_rivals if view.players > 2 else 0)
-
-EXAMPLE=""
+    """Follows the crib card of simlab 0.2."""
+    cards, to_come = view.display[colour], view.stack[colour]
+    behind = sum([rival.score < view.score for rival in view.rivals])
+    count = 12 * cards + 6 * (view.players - 1 - view.rivals_allowed[colour])
+    count += to_come if behind else -to_come
+    count -= 12 * (view.lead > 0 and cards >= 3)
+    count += 12 * (behind >= 2 and cards == 1 and to_come > 0)
+    if view.players <= 3:
+        count += 8 * (cards == 2 and sum(view.stack) >= 7)
+    else:
+        count += 3 * (cards == 1 and view.lead >= 0)
+    return count if cards else _NO_PILE

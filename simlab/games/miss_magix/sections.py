@@ -48,7 +48,9 @@ def _duels(study: Study, place: int) -> Section:
     rules = next(case for case in study.cases if case.rules == study.base_rules).cell.rules
     die = words.axis_value(rules.die)
     dice = list(dict.fromkeys([die, *duels["die"]]))
-    duels = duels.assign(mine=duels["won_exact"] / duels["duellists"], nobody=1 - duels["won_exact"])
+    duels = duels.assign(
+        mine=duels["won_exact"] / duels["duellists"], nobody=1 - duels["won_exact"]
+    )
     duels = duels.assign(order=duels["die"].map(dice.index)).sort_values(["order", "duellists"])
     own = duels[duels["die"] == die]
     mine, nobody = (words.rough(own[column].iloc[0]) for column in ("mine", "nobody"))
@@ -75,7 +77,9 @@ def _duels(study: Study, place: int) -> Section:
         "What are the odds of a duel?",
         f"With stars on {rules.die[0]} of {sum(rules.die)} faces, you win {mine} of duels against "
         f"one rival, and {nobody} end with no winner.",
-        Table(f"Exact odds with die {die}, and the cards to expect from each pile", odds, grid=True),
+        Table(
+            f"Exact odds with die {die}, and the cards to expect from each pile", odds, grid=True
+        ),
         [*[chart] * (len(bars) > 1), every],
         _disagreement(study, duels[duels["duels"] > 0]),
         [_RULES],

@@ -254,7 +254,9 @@ def _answer(found: list[Comparison], effect: Effect | None, figures: int, deals:
     claim = f"{opening} “{case.rules}” {verb} {_NOUNS.get(name, name)} {change}{where}."
     seats = [row[_SEATS].sign(figures) for row in rows if _SEATS in row]
     no_fairer = " No change makes the seats clearly fairer." * (min(seats, default=-1) >= 0)
-    return words.fitting(claim + no_fairer, claim, f"{opening} one change {verb} a figure {change}.")
+    return words.fitting(
+        claim + no_fairer, claim, f"{opening} one change {verb} a figure {change}."
+    )
 
 
 def _ruled_out(found: list[Comparison]) -> str:
@@ -306,7 +308,9 @@ def _overview(effect: Effect | None, first: Comparison, figures: int) -> Table:
         return bool(effect and name == effect.heading), varies, max(clear, default=0)
 
     shown = sorted(table.changes[table.base], key=rank, reverse=True)[:3]
-    cases = sorted(table.cases, key=lambda c: c is not table.base and not (effect and c is effect.case))
+    cases = sorted(
+        table.cases, key=lambda c: c is not table.base and not (effect and c is effect.case)
+    )
     rows = [
         {"Rules": _name(table, case)}
         | {n: (c := table.changes[case][n]).figure + _ARROWS[c.sign(figures)] for n in shown}

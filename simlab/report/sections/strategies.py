@@ -206,7 +206,8 @@ def _winners(found: list[Contest]) -> list[Table]:
     shared, labels = words.told_apart([contest.leader.setting[1:] for contest in found])
     by_label = grouped(zip(labels, found, rows, strict=True), lambda each: each[0])
     compact = [
-        {"Table": label} | {c.leader.setting[0]: f"{row['Best']}\n{c.leader.figure}" for _, c, row in own}
+        {"Table": label}
+        | {c.leader.setting[0]: f"{row['Best']}\n{c.leader.figure}" for _, c, row in own}
         for label, own in by_label.items()
     ]
     return [Table(words.commas("The best, and its result", shared), compact)]
@@ -221,7 +222,9 @@ def _every_figure(found: list[Contest], shared: str, labels: list[str]) -> Table
             is_best = entry in contest.best and not (contest.undecided or entry.never_varied)
             notes = ["best" if len(contest.best) == 1 else "among the best"] * is_best
             notes += ["less than fair"] * entry.falls_short + ["never varied"] * entry.never_varied
-            rows[entry.name][words.capital(label)] = f"{entry.figure}\n{words.commas(*notes)}".strip()
+            rows[entry.name][words.capital(label)] = (
+                f"{entry.figure}\n{words.commas(*notes)}".strip()
+            )
     title = "Mean scores" if every[0].scored else "Win shares"
     return Table(words.commas(title, shared), list(rows.values()))
 

@@ -1,4 +1,4 @@
-"""Locking now against waiting: the table `reversals`, and its section of the report."""
+"""Locking now against waiting: the table `reversals`, and the report's reason for its lock rule."""
 
 from functools import cache
 
@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import simlab
-from simlab.games.fashion.sections.waiting import worth
-from tests.report.runs import MAGIX, played, sections_of, tables
+from simlab.games.fashion.sections.locking import reason
+from tests.report.runs import MAGIX, column, played
 
 SECOND = {"name": "casual", "lock": {"name": "fixed", "month": 2}}
 TABLE = {"game": "fashion", "players": 3, "hero": SECOND, "field": SECOND}
@@ -49,13 +49,24 @@ def test_a_position_is_what_the_player_saw():
         assert (row.game, row.seat, row.role) == (move["game"], move["seat"], move["role"])
         assert (row.month, row.turn, row.locked) == (move["month"], len(cards) - 1, move["choice"])
         assert (row.lead, row.unlocked) == (counts[-1] - counts[-2], len(free) - 3)
+        looks = {c: move[f"points_{c}"] - move[f"seen_before_{c}"] / 2 for c in free}
+        assert row.looks == max((looks[c] + move[f"hand_{c}"], looks[c]) for c in free)[1]
+
+
+def test_a_colour_is_taken_if_a_rival_has_it_in_the_game_of_a_hero_who_waits():
+    results = by_month()
+    games = {month: results.games.query(f"hero_lock_month == {month}") for month in (2, 3)}
+    wanted = games[2].query("role == 'hero'")["colour"].to_numpy()
+    rivals = games[3].query("role == 'field'")["colour"].to_numpy().reshape(-1, 2)
+    rows = results.reversals.query("role == 'hero' and hero_lock_month == 2 and month == 2")
+    assert rows["taken"].tolist() == (rivals == wanted[:, None]).any(axis=1).tolist()
+    assert 0.1 < rows["taken"].mean() < 0.9
 
 
 def test_the_table_is_stored_and_the_same_as_python(tmp_path):
     results = played(TABLE | recording(4), out=tmp_path, report=False, compiled=False)
     pd.testing.assert_frame_equal(simlab.load(tmp_path).reversals, results.reversals)
     pd.testing.assert_frame_equal(played(TABLE | recording(4)).reversals, results.reversals)
-    assert "too few" in sections_of(results)["waiting"].answer
 
 
 @pytest.mark.parametrize(
@@ -71,38 +82,45 @@ def test_what_cannot_be_reversed_is_refused(scenario, cause):
         simlab.sweep(scenario)
 
 
-def test_the_report_gives_the_heros_gains_and_verdicts():
-    results = by_month()
-    # Locking is made to win in month 2 on a lead, and to lose otherwise.
-    rows = results.reversals.query("hero_lock_month == 3")
-    rows = pd.concat([rows] * 9)
-    good = (rows["month"] > 1) & (rows["lead"] > 1) & (rows["role"] == "hero")
-    rows = rows.assign(locking=good * 0.5, waiting=0.25)
-    changed = simlab.Results(results._plan, results.tables | {"reversals": rows}, {})
-    section = sections_of(changed)["waiting"]
-    assert "lock only from month 2, at 2 or more" in section.answer
-    chosen = rows.query("locked and role == 'hero'")
-    assert f"{100 * (chosen['locking'] - 0.25).mean():+.1f} ±".replace("-", "−") in section.body[-1]
-    for row in tables(section)[0].rows:
-        later = "wait\n−25.0" if row["Your lead"] == "0 or 1" else "LOCK\n+25.0"
-        assert row["Month 1"] in ("", "wait\n−25.0 ±0.0")
-        assert row["Month 2 to 3"] in ("", f"{later} ±0.0")
+def chances(risk=0.5, gain=0.1, loss=0.1, seed=1):
+    """Where the rule locks, where it waits, and once all rivals have locked."""
+    generator, kind = np.random.default_rng(seed), np.arange(9000) % 3
+
+    def happens(*shares):
+        return generator.random(len(kind)) < np.take(shares, kind)
+
+    rows = {"deal": np.arange(len(kind)), "unlocked": kind < 2, "locked": kind == 0, "looks": 2}
+    rows |= {"taken": happens(risk, 0.2, 0), "waiting": 0.4}
+    return pd.DataFrame(rows | {"locking": happens(0.4 + gain, 0.3, 0.4 - loss)})
 
 
-def test_copies_of_a_deals_positions_do_not_narrow_the_interval():
-    wins = np.random.default_rng(1).integers(0, 2, 6400)
-    once = pd.DataFrame({"month": 1, "deal": range(6400), "locking": wins, "waiting": 0})
-    margins = [worth(found, ["month"])["margin"][0] for found in (once, pd.concat([once] * 9))]
-    assert margins[0] == pytest.approx(margins[1])
-    assert margins[0] == pytest.approx(1.96 * 0.5 / 80, rel=0.3)
+def test_the_reason_gives_the_figures_of_its_test():
+    rows = chances()
+    locks = rows.query("locked")
+    assert f"take it in {locks['taken'].mean():.0%} of games" in reason(rows)
+    assert f"wins {100 * (locks['locking'].mean() - 0.4):.0f} more" in reason(rows)
 
 
-def test_luck_alone_rarely_gives_a_verdict():
-    generator, size = np.random.default_rng(2), 20 * 640
-    places = {"month": np.arange(size) // 640, "deal": np.arange(size), "waiting": 0.5}
-    found = (
-        worth(pd.DataFrame(places | {"locking": generator.integers(0, 2, size)}), ["month"])
-        for _ in range(40)
-    )
-    # Without the allowance for 20 figures, about 26 tables would have one. With it, 2 ± 1.4.
-    assert sum(figures["side"].any() for figures in found) <= 7
+@pytest.mark.parametrize("untrue", [{"risk": 0.2}, {"gain": 0}, {"loss": 0}])
+def test_a_reason_that_is_untrue_is_not_printed(untrue):
+    # Copies of a deal's positions are no further evidence.
+    found = [reason(pd.concat([chances(**untrue, seed=seed)] * 9)) for seed in range(20)]
+    assert sum(map(bool, found)) <= 1  # each has a chance of 1 in 120
+
+
+def test_the_report_opens_with_the_rule_beside_the_best_month_and_the_expert():
+    months = {"hero": {"name": "expert", "lock": "fixed"}, "hero.lock.month": [2, 4, 11]}
+    rule = {
+        "hero": {"name": "expert", "lock": "crib"},
+        "record": {"games": 3000, "reversals": True},
+    }
+    table = {"game": "fashion", "players": 3, "field": "expert", "games": 6000}
+    results = played(table | {"sweep": [months, rule, {"hero": "expert"}]})
+    opening, shares = results._outline().opening, results.win_rates.query("role == 'hero'")
+    *fixed, own, experts = (f"{share:.1%}" for share in shares["win_share"])
+    assert "beats every fixed month" in opening.answer
+    assert opening.remark.startswith("Why:")
+    assert column(opening.table, "This rule") == [own]
+    assert column(opening.table, "The expert’s timing") == [experts]
+    assert column(opening.table, "Best fixed month")[0].startswith(fixed[1])
+    assert "lock" in results.figures

@@ -12,6 +12,7 @@ from simlab.games.fashion.sections.policies import (
     fixed_month,
     locks_by_the_card,
     situation_of,
+    style,
     style_name,
 )
 from simlab.report import words
@@ -24,11 +25,11 @@ _FEWEST, _FEWEST_IN_A_SQUARE = 400, 20  # positions behind a figure
 _LOOKS = -1, 4  # the picture's lowest and highest row
 _CLAIMS = 3  # that the reason makes
 _TEST = (
-    "To test the reason, each chance to lock in the recorded games was played out twice on the same "
-    "cards: once locking and once waiting. It is printed only if rivals clearly take your colour "
-    "more often where the rule locks than where it waits, if locking there clearly gains, and if "
-    "locking as good a colour clearly loses once no rival can take it. Numbers of players are "
-    "taken together."
+    "To test the reason, each chance to lock in the recorded games was played out twice on the "
+    "same cards: once locking and once waiting. It is printed only if rivals clearly take your "
+    "colour more often where the rule locks than where it waits, if locking there clearly gains, "
+    "and if locking as good a colour clearly loses once no rival can take it. Numbers of players "
+    "are taken together."
 )
 _BEST_MONTH = "The best fixed month was picked after the games, which flatters it a little."
 
@@ -44,8 +45,8 @@ def section(study: Study) -> Iterator[Section]:
     if not tables:
         return
     first = next(iter(tables))
-    kind = situation_of(first)[0], first.setting[1:]
-    rules = [rule for rule in tables if (situation_of(rule)[0], rule.setting[1:]) == kind]
+    kind = style(first.player), first.setting[1:]
+    rules = [rule for rule in tables if (style(rule.player), rule.setting[1:]) == kind]
     months = [[entry for entry in tables[rule] if fixed_month(entry.player)] for rule in rules]
     found = contests(study, ([rule, *fixed] for rule, fixed in zip(rules, months, strict=True)))
     answer = "The crib card’s rule for locking does not clearly beat every fixed month here."
@@ -106,22 +107,25 @@ def reason(chances: pd.DataFrame) -> str:
     if not all(map(_is_positive, (risk - calm, gain, -loss))):
         return ""
     return (
-        "Why: a colour that looks good to everybody is about to be taken. Where the rule says lock, "
-        f"waiting lets a rival take it in {words.rough(risk[0])} of games, against "
-        f"{words.rough(calm[0])} where it says wait, and locking wins {100 * gain[0]:.0f} more games "
-        f"in 100. Once all rivals have locked, locking as good a colour wins {-100 * loss[0]:.0f} fewer."
+        "Why: a colour that looks good to everybody is about to be taken. Where the rule says "
+        f"lock, waiting lets a rival take it in {words.rough(risk[0])} of games (elsewhere "
+        f"{words.rough(calm[0])}), and locking wins {100 * gain[0]:.0f} more games in 100. Once "
+        f"all rivals have locked, locking as good a colour wins {-100 * loss[0]:.0f} fewer."
     )
 
 
 def _mean(rows: pd.DataFrame, column: str) -> np.ndarray:
     """The mean, and then each batch's part in its error. Positions of one deal are alike."""
     batches = rows["deal"].to_numpy() % BATCHES
-    sums, counts = (np.bincount(batches, each, BATCHES) for each in (rows[column].astype(float), None))
+    sums, counts = (
+        np.bincount(batches, each, BATCHES) for each in (rows[column].astype(float), None)
+    )
     return np.append(*linearise(sums, counts))
 
 
 def _is_positive(mean: np.ndarray) -> bool:
-    return bool(mean[0] > critical_value(BATCHES, _CLAIMS) * np.sqrt(sum_of_squares(mean[1:])))
+    error = np.sqrt(sum_of_squares(mean[1:]))
+    return bool(mean[0] > critical_value(np.array(BATCHES), _CLAIMS) * error)
 
 
 def _picture(chances: pd.DataFrame) -> Iterator[Chart]:

@@ -1,4 +1,4 @@
-"""What happened in the games: when players locked, on what, and whether the top colour stayed on top."""
+"""What happened in the games: when players locked, on what, and which colour ended on top."""
 
 from collections.abc import Iterator
 from dataclasses import replace
@@ -25,9 +25,9 @@ _CAUTION = (
     "those who locked in a month won is not what locking in that month would win you."
 )
 _METHOD = (
-    "“Points ahead” are those of the colour taken less those of the best other free one. They leave "
-    "out forced locks, and need “record”. This shows up to 32 players, each at one of its tables; "
-    "the run’s table “locks” has them all."
+    "“Points ahead” are those of the colour taken less those of the best other free one. They "
+    "leave out forced locks, and need “record”. This shows up to 32 players, each at one of its "
+    "tables; the run’s table “locks” has them all."
 )
 
 
@@ -119,4 +119,6 @@ def _leaders(study: Study, cases: list[Case]) -> Section:
     chart = Chart("leaders", title, "lines", rows, "ends on top", "alone on top after month")
     some = "The run’s table “leaders” has the other players." * (len(cases) < len(study.cases))
     chart = replace(chart, caption=some)
-    return Section("leaders", "Does the top colour stay on top?", body=[chart], place=Place.GAME + 6)
+    return Section(
+        "leaders", "Does the top colour stay on top?", body=[chart], place=Place.GAME + 6
+    )

@@ -218,7 +218,11 @@ def _months(
         [more.strip().replace("better", "better than any fixed month")]
         if beaten_at and not answer.endswith(more)
         else [],
-        notes=[_EXPERIMENT, METHOD, *[_LEAD] * any(margin(c.leader.player) for c in better.values())],
+        notes=[
+            _EXPERIMENT,
+            METHOD,
+            *[_LEAD] * any(margin(c.leader.player) for c in better.values()),
+        ],
         place=place,
     )
 
