@@ -13,11 +13,9 @@ from pathlib import Path
 from matplotlib.figure import Figure
 
 import simlab
-from reports.markdown import paragraphs
+from reports.markdown import numbered, paragraphs
 from simlab.errors import InputError, SimlabError
-from simlab.games.fashion.crib import CARD
 from simlab.report import words
-from simlab.report.blocks import Table
 from simlab.report.drawing import saved
 from simlab.report.sections.setup import assumed_rules
 from simlab.report.study import Study
@@ -31,7 +29,6 @@ class Quote:
     keys: tuple[str, ...]
     lead: str
     figure: str | None = None
-    tables: tuple[int, ...] = (0,)  # of each section's open ones; 0 backs its answer
     on_top: str | None = None  # opens the page, with {} for its first answer
 
 
@@ -40,36 +37,15 @@ QUESTIONS = {
         Quote("duel", ("duels",), "Three plausible dice", "duels", on_top="{}"),
     ],
     "How should I play Miss Magix?": [
-        Quote(
-            "magix_crib",
-            ("crib",),
-            "The crib card",
-            tables=(0, 1),
-            on_top="Go for the largest pile. With 3 or 4 players, take a single card when well "
-            "ahead. {}",
-        ),
+        Quote("magix_crib", ("crib",), "The crib card", on_top="Follow a card of six lines. {}"),
         Quote("exact", ("exploitability",), "Two players, solved exactly"),
     ],
-    "How should I play Fashion?": [
-        Quote(
-            "vogue",
-            ("crib",),
-            "The crib card",
-            tables=(0, 1),
-            on_top="Back the colour with most points and cards in hand. Once locked, play it when "
-            "the row has exactly one. {}",
-        ),
-    ],
     "When should I lock in Fashion?": [
-        Quote(
-            "vogue",
-            ("timing",),
-            "Each month, tried on the same deals",
-            "timing",
-            (0, 2),
-            f"{{}} The card says: “{CARD['Lock']}”",
-        ),
-        Quote("vogue", ("waiting",), "Locking now against waiting", tables=(0, 1)),
+        Quote("vogue", ("lock",), "The crib card’s rule", "lock", on_top="{}"),
+        Quote("vogue", ("timing",), "Each month, tried on the same deals", "timing"),
+    ],
+    "How should I play Fashion?": [
+        Quote("vogue", ("crib",), "The crib card", on_top="Follow a card of ten lines. {}"),
     ],
     "Is Miss Magix fair?": [
         Quote("magix_balance", ("seats", "balance"), "Among experts", on_top="{}"),
@@ -78,8 +54,8 @@ QUESTIONS = {
         Quote("fashion_balance", ("seats", "balance"), "Among experts", "seats", on_top="{}"),
     ],
     "Do house rules help?": [
-        Quote("house_rules/fashion_house_rules", ("rules",), "Fashion", tables=(1,)),
-        Quote("house_rules/miss_magix_experts", ("rules",), "Miss Magix", tables=(1,)),
+        Quote("house_rules/fashion_house_rules", ("rules",), "Fashion"),
+        Quote("house_rules/miss_magix_experts", ("rules",), "Miss Magix"),
     ],
     "Do the guessed rules matter?": [
         Quote("fashion_assumptions", ("rules",), "Fashion"),
@@ -97,11 +73,11 @@ METHOD = """\
 
 `make reports` plays every scenario and writes this page from the results, so do not edit it. Each
 run's full report is then `reports/<scenario>/report.html`, and prints its crib card on one page.
-[Where the crib cards come from](cards.md) has the experts' decisions behind each line.
+[`simlab explain`](../docs/explain.md#the-crib-cards) derived the cards.
 
 A win share counts a victory shared by k players as 1/k, so a fair share is 1/players. It holds
 against the opponents named: [Strategies](../docs/strategies.md) says how each of them plays. Small
-print under a figure is its 95% interval, or its change from the base rules.
+print under a figure is its 95% interval.
 [Reports](../docs/reports.md) explains the other words."""
 BROWSER_FLAGS = [
     "--disable-background-networking",
@@ -155,14 +131,10 @@ def quoted(results: simlab.Results, quote: Quote) -> tuple[str, list[str]]:
     for key in quote.keys:
         if not (section := sections.get(key)):
             raise InputError(f"the report of {quote.scenario} has no answer under {key}")
-        blocks = [section.table, *section.body]
-        tables = [block for block in blocks if isinstance(block, Table) and not block.folded]
-        said = " ".join([section.answer, *section.warnings])
-        quoting = [table for number, table in enumerate(tables) if number in quote.tables]
-        # A section's own text explains the tables of its body.
-        explained = any(table is not section.table for table in quoting)
-        kept = [b for b in blocks if b in quoting or (explained and isinstance(b, str))]
-        texts += [text for block in (said, *kept) for text in paragraphs(block)]
+        texts += paragraphs(" ".join([section.answer, *section.warnings]))
+        texts += (
+            numbered(section.steps) + paragraphs(section.remark) + paragraphs(section.table or "")
+        )
     return sections[quote.keys[0]].answer, texts
 
 

@@ -2,6 +2,7 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 
 from simlab.report.blocks import Table
 
@@ -12,6 +13,14 @@ def paragraphs(block: str | Table) -> list[str]:
     rows = [[_cell(row.get(heading, "")) for heading in block.headings] for row in block.rows]
     lines = block.headings, ["---"] * len(block.headings), *rows
     return [*paragraphs(block.title), "\n".join(f"| {' | '.join(line)} |" for line in lines)]
+
+
+def numbered(lines: Sequence[str]) -> list[str]:
+    items = (
+        textwrap.fill(_escaped(line), 100, initial_indent=f"{n}. ", subsequent_indent="    ")
+        for n, line in enumerate(lines, 1)
+    )
+    return ["\n".join(items)] if lines else []
 
 
 def _cell(text: str) -> str:

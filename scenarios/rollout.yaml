@@ -6,7 +6,7 @@
 game: fashion
 name: What searching is worth
 games: 600                # for each cell
-record: 150               # keeps, for this many games, the lead that each player locked on
+record: 150               # keeps, for this many games, how far ahead each locked colour was
 players: 3
 hero: rollout             # it plays the games out as `robust` would
 field: robust

@@ -25,7 +25,9 @@ def about_the_best(choice: str, count: Count, seen: Positions) -> list[Term]:
     )
     rule = texts_of({choice: count})[choice][0].removeprefix("Count for each: ")
     total, _, end = rule.partition(". Choose the ")
-    note = f"{spoken.capitalize()} is the first that you may choose with the {end[:-1]} {total}."
+    note = (
+        f"{spoken.capitalize()} is the one for which {total} is {end[:-1]}; of equals, the first."
+    )
     terms = []
     for term in (term for term in seen.values if term.by_option):
         call = f"[{term.code} for option in range({seen.legal.shape[1]})][{name}(view)]"

@@ -61,7 +61,7 @@ class Derivation:
         for decision, rule in self.card.items():
             if isinstance(rule, Count) and decision not in self.exact:
                 self.card[decision] = self._tuned(decision, rule)
-        self.card = {decision: plainest(rule) for decision, rule in self.card.items()}
+        self.card = {name: plainest(rule, self.seen[name]) for name, rule in self.card.items()}
 
     def _effort(self, multiple: int) -> int:
         def is_fast(match: Match) -> bool:

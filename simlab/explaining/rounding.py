@@ -10,7 +10,6 @@ import numpy as np
 from simlab.explaining.positions import Positions
 from simlab.explaining.rules import ALWAYS, NEVER, Count, Line
 from simlab.explaining.searching import levels_of
-from simlab.explaining.terms import Condition
 
 # Floats hold these exactly, so the plug-in and a person's arithmetic agree on every tie.
 _SMALL = [2.0**-n for n in range(10, 0, -1)] + [1, 1.5, 2, 3, 4, 5, 6, 8]
@@ -123,23 +122,11 @@ def _in_place_of(line: Line, positions: Positions) -> Iterator[tuple[Line, ...]]
     yield ()
     if positions.is_yes_or_no and not line.term and not line.is_decisive:
         yield (replace(line, weight=ALWAYS if line.weight > 0 else NEVER),)
-    if positions.is_yes_or_no and not line.term and line.weight > 0 and len(line.conditions) == 1:
-        yield from (
-            (Line(NEVER, None, (each,)),) for each in _opposite(*line.conditions, positions)
-        )
+    if positions.is_yes_or_no and line.weight > 0 and (opposite := line.opposite(positions)):
+        yield (replace(opposite, weight=NEVER),)
     for index in range(len(line.conditions) if len(line.conditions) > 1 else 0):
         yield (replace(line, conditions=line.conditions[:index] + line.conditions[index + 1 :]),)
     yield from ((other,) for other in other_lines(line, positions))
-
-
-def _opposite(condition: Condition, positions: Positions) -> Iterator[Condition]:
-    values = positions.values[condition.term]
-    rest = np.unique(values[~condition.holds(values)]).tolist()
-    if rest and condition.relation != "==":
-        is_low = condition.relation == "<="
-        yield Condition(condition.term, ">=" if is_low else "<=", rest[0 if is_low else -1])
-    elif len(rest) == 1:
-        yield replace(condition, value=rest[0])
 
 
 def _finite(counts: np.ndarray) -> np.ndarray:

@@ -1,11 +1,12 @@
 """The three forms that a card can give one decision. Each can say what it does in positions."""
 
 from dataclasses import dataclass, field, replace
+from typing import cast
 
 import numpy as np
 
 from simlab.explaining.positions import Heard, Positions
-from simlab.explaining.terms import Condition, Term
+from simlab.explaining.terms import Condition, Relation, Term
 
 MOST_LINES, MOST_SUMMANDS, MOST_CONDITIONS = 12, 4, 3  # the last two in one line
 ALWAYS, NEVER = 2.0**30, -(2.0**36)  # weights that outweigh all others; NEVER wins
@@ -31,6 +32,24 @@ class Line:
     @property
     def is_decisive(self) -> bool:
         return self.weight in (ALWAYS, NEVER)
+
+    def opposite(self, positions: Positions) -> "Line | None":
+        """The line that applies in all the other positions, if one condition can say that."""
+        if self.term or len(self.conditions) != 1:
+            return None
+        (test,), values = self.conditions, positions.values[self.conditions[0].term]
+        rest = np.unique(values[~test.holds(values)]).tolist()
+        if len(rest) == 1 and test.relation == "==":
+            return replace(self, conditions=(replace(test, value=rest[0]),))
+        for relation, edge in (">=", rest[:1]), ("<=", rest[-1:]):
+            others = [Condition(test.term, cast(Relation, relation), value) for value in edge]
+            if (
+                others
+                and test.term.ends[0]
+                and (others[0].holds(values) != test.holds(values)).all()
+            ):
+                return replace(self, conditions=tuple(others))
+        return None
 
     def amounts(self, positions: Positions) -> np.ndarray:
         """Before they are multiplied by its weight."""
@@ -112,17 +131,20 @@ Rule = Count | Chances | Lottery
 Card = dict[str, Rule]  # by decision
 
 
-def plainest(rule: Rule) -> Rule:
-    """A count that hangs on one condition needs no counting."""
-    if not isinstance(rule, Count) or len(set(rule.bars.values())) != 1 or len(rule.lines) > 1:
+def plainest(rule: Rule, positions: Positions) -> Rule:
+    """A count that hangs on one condition needs no counting, and "if" is plainer than "unless"."""
+    if len(rule.lines) > 1 or any(line.term for line in rule.lines):
         return rule
-    bar = max(rule.bars.values())
-    if any(line.term for line in rule.lines):
-        return rule
-    changing = (line for line in rule.lines if (line.weight >= bar) != (bar <= 0))
-    return Chances(
-        tuple(replace(line, weight=float(bar > 0)) for line in changing), float(bar <= 0)
-    )
+    if isinstance(rule, Count) and len(set(rule.bars.values())) == 1:
+        bar = max(rule.bars.values())
+        changing = (line for line in rule.lines if (line.weight >= bar) != (bar <= 0))
+        rule = Chances(
+            tuple(replace(ln, weight=float(bar > 0)) for ln in changing), float(bar <= 0)
+        )
+    if isinstance(rule, Chances) and rule.lines and rule.lines[0].weight == 0:
+        other = rule.lines[0].opposite(positions)
+        return Chances((replace(other, weight=rule.otherwise),), 0.0) if other else rule
+    return rule
 
 
 def reproduces(rule: Rule, positions: Heard) -> bool:

@@ -153,7 +153,7 @@ class Arena:
         return found
 
     def race(self, cards: Sequence[Card], games: int) -> tuple[list[int], list[int]]:
-        """The first card is the one to beat. Gives those left, best first, and the `ends` played."""
+        """The first card is the one to beat. Gives those left, best first, and their `ends`."""
         first = games / len(self.matches) / (len(cards) * (_HEATS + 1) / 2 + 2**_HEATS)
         ends = [max(round(first), 1) * 2**heat for heat in range(_HEATS)]
         left = list(range(1, len(cards)))

@@ -49,12 +49,6 @@ _WIDE = re.compile("[MW@%m\u2e80-\U0010ffff]")
 _BEST = "best, or too close to call"
 
 
-class _Figure(Figure):
-    def _repr_png_(self) -> bytes:
-        """Jupyter knows how to show a figure only once pyplot has been used."""
-        return saved(self, "png")
-
-
 def _styled() -> AbstractContextManager[None]:
     return style.context(["default", _STYLE])
 
@@ -110,7 +104,7 @@ def draw(
     legend = 18 * _lines(keys.values()) * math.ceil((len(keys) + 2) / columns)
     height = down * (height + 15 * _lines(titles)) + legend + 20 * titled * _lines([heading])
     with _styled():
-        figure = _Figure((width / 96, height / 96), dpi=192)
+        figure = Figure((width / 96, height / 96), dpi=192)
         figure.set_layout_engine("constrained", wspace=0.06, h_pad=0.07)
         palette, found = {**colours, **chart.colours}, dict[str, Any]()
         for number, (_, part) in enumerate(rows.groupby("panel", sort=False)):

@@ -1,6 +1,7 @@
 """A report's figures, for use outside it."""
 
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
 from matplotlib.figure import Figure
@@ -13,7 +14,11 @@ from simlab.report.outline import Outline
 
 def figures_of(outline: Outline) -> dict[str, Figure]:
     colours = drawing.colours_of(outline.charts)
-    return {chart.name: drawing.draw(chart, colours) for chart in outline.charts}
+    figures = {chart.name: drawing.draw(chart, colours) for chart in outline.charts}
+    for figure in figures.values():
+        # Jupyter knows how to show a figure only once pyplot has been used.
+        vars(figure)["_repr_png_"] = partial(drawing.saved, figure, "png")
+    return figures
 
 
 def write_figures(figures: Mapping[str, Figure], folder: Path, format: str) -> None:

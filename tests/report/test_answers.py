@@ -1,5 +1,6 @@
 """The facts behind a report's answers, checked against the tables and `Results.compare`."""
 
+import re
 import subprocess
 import sys
 from dataclasses import replace
@@ -13,6 +14,7 @@ from simlab.report.sections.seats import unequal_seats
 from simlab.report.study import grouped
 from simlab.run import play
 from simlab.scenario import read_plan
+from simlab.terminal.summary import summarise
 from tests.report.runs import (
     FICKLE,
     MAGIX,
@@ -41,7 +43,7 @@ def test_every_answer_is_short_and_a_small_table_backs_the_first(name):
     outline = run(name)._outline()
     assert run(name).findings[0] == outline.opening.answer != ""
     assert 1 <= len(outline.opening.table.rows) <= 8
-    assert len(outline.opening.table.headings) <= 4
+    assert len(outline.opening.table.headings) <= 4 or outline.opening.table.grid
     assert max(len(section.answer.split()) for section in outline.sections) <= 25
 
 
@@ -62,19 +64,81 @@ def test_duels_that_disagree_with_the_exact_odds_are_reported():
 
 def test_the_best_are_those_that_no_corrected_paired_test_rules_out():
     results = run("duel")
-    groups = heroes(results).groupby(["players", "rules_die", "field"], sort=False)
+    groups = heroes(results).query("cell < 30").groupby(["players", "field"], sort=False)
     expected = []
     for _, rows in groups:
         leader = rows["cell"][rows["win_share"].idxmax()]
         p_values = [results.compare(leader, cell).p_value for cell in rows["cell"]]
         expected.append(
-            {hero for hero, p in zip(rows["hero"], p_values, strict=True) if p * 15 >= 0.05}
+            {hero for hero, p in zip(rows["hero"], p_values, strict=True) if p * 10 >= 0.05}
         )
-    assert best(results) == expected
-    for row in sections_of(results)["shares"].table.rows:
-        assert row["Among the best at"].startswith(
-            f"{sum(row['Strategy'] in each for each in expected)} of 27"
-        )
+    assert best(results)[:6] == expected
+    named = column(sections_of(results)["shares"].table, "Best")
+    assert [set(re.split(", | or ", names)) for names in named] == expected
+
+
+def test_the_duel_study_says_how_to_play_and_fits_one_screen(tmp_path, monkeypatch):
+    monkeypatch.setenv("COLUMNS", "100")
+    results = run("duel")
+    assert [section.key for section in results._outline().sections[:3]] == [
+        "duels",
+        "crib",
+        "shares",
+    ]
+    assert not {"rules", "seats"} & set(sections_of(results))
+    assert len(summarise(results, tmp_path, True)) <= 24
+    odds = results._outline().opening.table
+    assert column(odds, "You roll a heart")[0] == f"{2 / 3 / 3:.1%}"
+    assert column(odds, "Pile of 3") == ["1.00", f"{3 * 5 / 21:.2f}", f"{3 * 19 / 105:.2f}"]
+    own = results.duels.query("cell == 30")
+    assert own["you_win_exact"].tolist() == pytest.approx([1 / 3, 5 / 21, 19 / 105])
+    assert own["you_win"].tolist() == pytest.approx((own["won_rate"] / own["duellists"]).tolist())
+
+
+def test_a_swept_number_gets_its_figures():
+    sweep = {"players": [2, 3, 4], "hero.mistakes": [0, 0.2, 0.5]}
+    results = played(
+        MAGIX | {"hero": "by_shape", "field": "greedy", "games": 20_000, "sweep": sweep}
+    )
+    opening = results._outline().opening
+    for row in heroes(results).itertuples():
+        figure = f"{row.win_share:.1%}"
+        assert figure in column(opening.table, f"{row.players} players")[row.cell % 3]
+        assert figure in opening.answer or row.hero_mistakes != 0.2
+
+
+@pytest.mark.parametrize("name", [*SCENARIOS, "duel"])
+def test_no_answer_counts_tables(name):
+    assert not re.search(r"\d of \d+ (table|case|tournament|other)", " ".join(run(name).findings))
+
+
+def test_each_strategy_is_described_from_its_docstring(tmp_path):
+    simlab.sweep(
+        MAGIX | {"hero": "greedy", "field": "expert", "games": 9}, out=tmp_path, report=False
+    )
+    glossary = tables(sections_of(simlab.load(tmp_path))["setup"])[0]
+    assert glossary.rows[0] == {"Strategy": "greedy", "Plays": "The largest pile."}
+    assert "playing against itself" in glossary.rows[1]["Plays"]
+
+
+def test_cells_can_be_compared_by_their_axes():
+    results, table = run("duel"), {"players": 3, "field": "expert"}
+    a, b = (
+        heroes(results).query(f"players == 3 and field == 'expert' and hero == '{hero}'")
+        for hero in ("crib", "greedy")
+    )
+    by_number = results.compare(a["cell"].item(), b["cell"].item())
+    assert results.compare(table | {"hero": "crib"}, table | {"hero": "greedy"}) == by_number
+    assert results.compare({"rules.die": [4, 1, 1]}, {"rules_die": "2:2:2"}) == results.compare(
+        32, 31
+    )
+    for wrong, cause in (
+        (table, "Also give hero"),
+        ({"heros": 1}, "no axis"),
+        ({"hero": "x"}, "'crib'"),
+    ):
+        with pytest.raises(simlab.InputError, match=cause):
+            results.compare(wrong, 0)
 
 
 def test_eight_grids_of_one_cell_are_all_compared():
@@ -191,7 +255,7 @@ def test_every_stage_of_a_partial_run_says_so(name):
 
 def test_every_cell_is_listed():
     cells = tables(sections_of(run("duel"))["setup"])[-1]
-    assert column(cells, "Cell") == list(map(str, range(162)))
+    assert column(cells, "Cell") == list(map(str, range(33)))
 
 
 def test_a_game_played_for_score_is_ranked_by_score():

@@ -77,13 +77,14 @@ def test_a_report_loads_cleanly_and_fits_the_screen(browser, tmp_path, name, wid
 
 
 def test_the_crib_card_prints_on_a_page_of_its_own(browser):
-    results = played(SCENARIOS["fashion"] | {"hero": "crib"})
+    results = played(SCENARIOS["fashion"] | {"sweep": {"hero": ["crib", "casual"]}})
     page = browser.new_page(viewport={"width": 700, "height": 900})  # within A4's and letter's
     page.emulate_media(media="print")
     page.set_content(render(results._plan, results.tables, {}))
     card, following = page.locator("#crib"), page.locator("#crib + section")
-    assert card.bounding_box()["y"] + card.bounding_box()["height"] < 900
-    assert following.evaluate("e => getComputedStyle(e).breakBefore") == "page"
+    assert card.bounding_box()["height"] < 900
+    for section in card, following:
+        assert section.evaluate("e => getComputedStyle(e).breakBefore") == "page"
     page.close()
 
 

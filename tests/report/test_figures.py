@@ -19,21 +19,26 @@ def bars(figure):
 
 def test_figures_are_plain_and_have_stable_names_titles_and_legends():
     figures = run("named").figures
-    assert list(figures) == ["shares", "duels", "seats"]
+    assert list(figures) == ["shares", "duels"]
     assert all(type(figure) is Figure and figure.get_suptitle() for figure in figures.values())
     assert [text.get_text() for text in figures["shares"].legends[0].texts] == ["fair share"]
     assert run("named").figures["shares"] is figures["shares"]
     assert pickle.loads(pickle.dumps(figures["shares"])).get_suptitle()
 
 
+def test_a_figure_shows_in_a_fresh_notebook():
+    shown, _ = DisplayFormatter().format(run("named").figures["shares"])
+    assert shown["image/png"].startswith(b"\x89PNG")
+
+
 def test_bars_are_the_win_shares_and_a_strategy_keeps_its_colour():
     drawn = list(bars(run("duel").figures["shares"]))
-    shares = heroes(run("duel")).query("rules_die == '3:2:1'")
+    shares = heroes(run("duel")).query("cell < 30")
     assert sorted((name, bar.get_width()) for name, bar in drawn) == sorted(
         zip(shares["hero"], shares["win_share"], strict=True)
     )
     colours = {(name, bar.get_facecolor()) for name, bar in drawn}
-    assert len(colours) == len({colour for _, colour in colours}) == 6
+    assert len(colours) == len({colour for _, colour in colours}) == 5
 
 
 def test_a_strategy_keeps_its_colour_between_figures():

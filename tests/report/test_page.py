@@ -26,7 +26,10 @@ def test_the_terminal_prints_the_same_answer_and_table(tmp_path):
     opening = run("named")._outline().opening
     printed = " ".join(" ".join(summarise(run("named"), tmp_path, False)).split())
     assert printed.index(opening.answer) < printed.index(" ".join(opening.table.headings))
-    assert all(" ".join(row.values()).strip() in printed for row in opening.table.rows)
+    for row in opening.table.rows:
+        assert (
+            " ".join(re.sub(r"\n(.*)", r" (\1)", text) for text in row.values()).strip() in printed
+        )
 
 
 def test_markup_is_shown_as_typed():

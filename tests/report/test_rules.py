@@ -144,9 +144,8 @@ def test_only_a_rule_that_dethrones_the_best_changes_how_to_play():
     shares = results.win_rates.query("role == 'hero'")["win_share"].tolist()
     assert [shares[n] > shares[n + 1] for n in (0, 2, 4)] == [True, False, True]
     opening = results._outline().opening
-    assert "1 of 2 tables" in opening.answer
     assert "prize one" in opening.answer and "die" not in opening.answer
-    ((change,),) = (table.rows for table in tables(opening))
+    (change,) = opening.table.rows
     assert change["Not switching costs"] == f"{100 * (shares[3] - shares[2]):.1f} points"
 
 

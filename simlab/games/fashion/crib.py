@@ -21,18 +21,19 @@ CARD = {
         "looks. For the gain, score the row as if that card ended it, but single cards get nothing "
         "unless you play last; then take 1 from the colour played. The gain is twice your colour’s "
         "result less the threat’s. The threat is the other colour with most looks (if equal, all).",
-        "If just one rival plays after you and the row has no pair, count the gain once, not 6 ×.",
-        "Add 5 to a colour that you hold two or more of, unless the row has three or more of it.",
+        "In place of 6 ×, count the gain 10 × if you play last, and 1 × if just one rival plays "
+        "after you and the row has no pair.",
+        "Add 4 to a colour that you hold two or more of, unless the row has three or more of it.",
         "If two or more rivals play after you, take 8 from a colour with just one in the row.",
         "In that case, also add 3 × its looks to a colour that a rival has locked.",
     ],
 }
 EXAMPLE = (
     "With three players, in month 4, you play last and nobody has locked. Red has 4 points from 4 "
-    "cards, so looks of 2, and you hold two: it is your colour. Green looks next best, at 1. The row "
-    "is red, green, blue, green. The lock count is 12 + 4 + 4 + 6 + 2 = 28, so lock red. Playing red "
-    "gives red 2 − 1 and green 1: a gain of 1, and a count of 6 + 2 + 1 − 2 + 5 = 12. Playing your "
-    "only green gives red 0 and green 2 − 1: a gain of −1, and a count of −6 + 1 + 2 − 1 = −4."
+    "cards, so looks of 2, and you hold two: it is your colour. Green looks next best, at 1. The "
+    "row is red, green, blue, green. The lock count is 12 + 4 + 4 + 6 + 2 = 28, so lock red. "
+    "Playing red leaves red 2 − 1 and green 1: a gain of 1, and 10 + 2 + 1 − 2 + 4 = 15. Your only "
+    "green leaves red 0 and green 2 − 1: a gain of −1, and −10 + 1 + 2 − 1 = −8. So play red."
 )
 _BARS = 17, 20, 22, 19  # from two players
 
@@ -62,8 +63,8 @@ def crib_play(view: View, colour: int) -> float:
     """Follows the crib card of simlab 0.2."""
     mine, threat = gives(view)[colour]
     held, in_row, after = view.hand[colour], view.in_row[colour], view.players - view.turn
-    times = 1 if after == 1 and max(view.in_row) < 2 else 6
-    count = times * (2 * mine - threat) + held + in_row + 5 * (held >= 2 and in_row <= 2)
+    times = 10 if after == 0 else 1 if after == 1 and max(view.in_row) < 2 else 6
+    count = times * (2 * mine - threat) + held + in_row + 4 * (held >= 2 and in_row <= 2)
     count -= 8 * (after >= 2 and in_row == 1)
     is_a_rivals = not view.free[colour] and colour != view.colour
     times_the_looks = 3 * (after >= 2 and is_a_rivals) - 1

@@ -196,7 +196,8 @@ def _winners(found: list[Contest]) -> list[Table]:
     ]
     best = Table(words.commas("The best at each table", shared), rows, folded=True)
     names = list(dict.fromkeys(entry.name for contest in found for entry in contest.entries))
-    if len(found) <= _MOST_COLUMNS and len(names) <= MOST_ROWS:
+    is_full = all(len(contest.entries) == len(names) for contest in found)
+    if is_full and len(found) <= _MOST_COLUMNS and len(names) <= MOST_ROWS:
         return [_every_figure(found, shared, labels), best]
     if len(rows) <= MOST_ROWS:
         return [Table(shared, rows)]

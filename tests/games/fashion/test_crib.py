@@ -31,9 +31,9 @@ def play_count(card, hand, row, looks, mine, rivals, rules):
     points[card] -= 1
     threats = highest(set(range(5)) - {mine}, looks.__getitem__)
     gain = 2 * points[mine] - sum(points[colour] for colour in threats)
-    count = gain * (1 if after == 1 and len(set(row)) == len(row) else 6)
+    count = gain * (1 if after == 1 and len(set(row)) == len(row) else 6 if after else 10)
     count += hand.count(card) + row.count(card) - looks[card]
-    count += 5 * (hand.count(card) > 1 and row.count(card) < 3)
+    count += 4 * (hand.count(card) > 1 and row.count(card) < 3)
     if after > 1:
         count += 3 * looks[card] * (card in rivals) - 8 * (row.count(card) == 1)
     return count

@@ -116,18 +116,18 @@ def test_a_searcher_is_described_from_its_recorded_games():
     assert float(row["Typical month"]) == own["lock_month"].median()
     assert row["Typical month"] in section.answer
     assert (
-        float(row["Typical lead"].replace("−", "-"))
+        float(row["Points ahead"].replace("−", "-"))
         == own.query("lock_month < 12")["lock_lead"].median()
     )
 
 
-def test_the_shipped_scenario_opens_with_the_month_against_the_strongest_rivals():
+def test_the_shipped_scenario_opens_with_the_lock_rule_against_the_strongest_rivals():
     scenario = YAML(typ="safe").load(DUEL.with_name("vogue.yaml"))
     for grid in scenario["sweep"]:
         grid |= {"players": 3, "games": 600}
     results = played(scenario)
     opening = results._outline().opening
-    assert "expert" in opening.table.title and {"crib", "waiting"} <= set(sections_of(results))
+    assert "expert" in opening.table.title and {"crib", "timing"} <= set(sections_of(results))
     assert opening.key == "timing"
     assert {"timing", "timing-2", "replies", "locks", "seats", "leaders"} <= {
         c.name for c in results._outline().charts

@@ -61,7 +61,7 @@ def section(study: Study) -> Iterator[Section]:
         "lock",
         "When should I lock?",
         answer,
-        Table(title, [_row(rule, tables[rule]) for rule in rules]),
+        Table(title, [_row(rule, tables[rule]) for rule in rules], grid=True),
         list(_picture(chances)),
         notes=[crib.METHOD, METHOD, _BEST_MONTH, *[_TEST] * bool(len(chances))],
         place=Place.QUESTION - 2,
