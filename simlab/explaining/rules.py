@@ -39,15 +39,12 @@ class Line:
             return None
         (test,), values = self.conditions, positions.values[self.conditions[0].term]
         rest = np.unique(values[~test.holds(values)]).tolist()
-        if len(rest) == 1 and test.relation == "==":
-            return replace(self, conditions=(replace(test, value=rest[0]),))
+        if test.term.flag or not test.term.ends[0]:  # its values have no order
+            other = (replace(test, value=rest[0]),) if len(rest) == 1 else ()
+            return replace(self, conditions=other) if other else None
         for relation, edge in (">=", rest[:1]), ("<=", rest[-1:]):
             others = [Condition(test.term, cast(Relation, relation), value) for value in edge]
-            if (
-                others
-                and test.term.ends[0]
-                and (others[0].holds(values) != test.holds(values)).all()
-            ):
+            if others and (others[0].holds(values) != test.holds(values)).all():
                 return replace(self, conditions=tuple(others))
         return None
 

@@ -37,7 +37,7 @@ def conditions_in(positions: Positions) -> Iterator[Condition]:
         levels = levels_of(values[positions.legal] if term.by_option else values)
         if len(levels) < 2:
             continue
-        if len(levels) == 2 or not term.ends[0]:
+        if term.flag or not term.ends[0]:
             yield from (Condition(term, "==", level) for level in levels)
             continue
         is_short = len(levels) <= 6

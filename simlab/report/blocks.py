@@ -74,3 +74,8 @@ class Section:
     place: int = Place.DETAIL
     steps: Sequence[str] = ()  # the lines of a card, which stand between the answer and its table
     remark: str = ""  # follows them: an example, or why they work
+
+    @property
+    def is_asked_for(self) -> bool:
+        """Then its steps stand on the first screen too."""
+        return self.place < Place.STRATEGIES

@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from simlab.report.blocks import Place, Section
+from simlab.report.blocks import Section
 from simlab.report.words import columns
 from simlab.terminal.output import wrap
 
@@ -25,7 +25,7 @@ def summarise(results: "Results", folder: Path, has_report: bool) -> list[str]:
     for finding in outline.findings[1:]:
         lines += wrap(finding, "- ", "  ")
         for section in (each for each in others if each.answer == finding):
-            lines += _steps(section)[:-1] if section.place < Place.STRATEGIES else []
+            lines += _steps(section)[:-1] if section.is_asked_for else []
     return [*lines, f"Report: {folder / REPORT}" if has_report else f"Tables: {folder}"]
 
 

@@ -19,7 +19,7 @@ class Market(Game):
             for seat in self.seats:
                 self.offer = [self.roll(20) - 1 for _ in GOODS]
                 self.coins[seat] += self.roll(2) - 1
-                self.is_rich[seat] = self.coins[seat] > 1
+                self.is_rich[seat] = self.roll(2) == 1
                 if self.coins[seat] and any(self.offer) and self.shop(seat):
                     self.score[seat] += self.offer[self.stall(seat, [n > 0 for n in self.offer])]
                     self.coins[seat] -= 1

@@ -87,12 +87,12 @@ def test_a_yes_or_no_can_speak_of_the_best_option():
 
 def test_a_game_gives_its_terms_better_words():
     found = simlab.explain(MARKET | {"hero": {"shop": "when_rich", "stall": "largest"}}, "shop")
-    assert found.card["shop"] in (["Shop if you are rich."], ["Shop if your purse is 2 or more."])
+    assert found.card["shop"] == ["Shop if you are rich."]
 
 
 def test_a_hero_that_runs_as_python_is_explained_too():
     scenario = MARKET | {"hero": {"shop": "in_python", "stall": "largest"}, "games": 300}
-    assert simlab.explain(scenario, "shop").win_rates["win_share"].nunique() == 1
+    assert simlab.explain(scenario, "shop").card == {"shop": ["Shop if your purse is 2 or more."]}
 
 
 @pytest.mark.parametrize(
@@ -140,7 +140,7 @@ def test_the_command_writes_a_page_and_a_plug_in_and_keeps_earlier_ones(tmp_path
     page = (folder / "card.html").read_text(encoding="utf-8")
     assert "Hold if the pot is 25 or more." in page
     assert "<b>" not in page
-    assert "view.pot >= 25" in (folder / "explained.py").read_text(encoding="utf-8")
-    assert "view.pot >= 20" in (folder / "earlier-1" / "explained.py").read_text(encoding="utf-8")
+    assert ">= 25" in (folder / "explained.py").read_text(encoding="utf-8")
+    assert ">= 20" in (folder / "earlier-1" / "explained.py").read_text(encoding="utf-8")
     refused = CliRunner().invoke(main, ["explain", "pig.yaml", "--out", "pig.yaml/card"])
     assert (refused.exit_code, "not a folder" in refused.stderr) == (2, True)

@@ -2,6 +2,7 @@ import pickle
 
 import pytest
 from click.testing import CliRunner
+from IPython.core.formatters import DisplayFormatter
 from matplotlib.colors import to_hex
 from matplotlib.figure import Figure
 

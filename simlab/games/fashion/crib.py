@@ -6,32 +6,36 @@ from simlab.games.fashion.view import View
 
 CARD = {
     "pick": [
-        "A colour’s looks are its points less half its cards in past rows. Your colour is the free "
-        "one with most looks + cards in your hand (if equal, most looks). Once locked, it stays."
+        "A colour’s “looks” = its points − half its cards in past rows. Until you lock, “your "
+        "colour” is, on each turn, the free one with most looks + cards in your hand (if tied, "
+        "most looks)."
     ],
     "lock": [
-        "Count 6 × your colour’s looks + 2 × your cards of it + the month. Lock from 17 with two "
-        "players, 20 with three, 22 with four and 19 with five, but never once all rivals have.",
-        "Add 6 to that count if you play last and the row has one or two of your colour.",
-        "Add 3 if you do not play last, and the row has neither your colour nor a pair.",
-        "Add 2 in months 3 to 6.",
+        "To decide on locking, count 6 × your colour’s looks + 2 × your cards of it + the month, "
+        "and add 2 in months 3 to 6.",
+        "Add 6 if you play last and the row already has one or two of your colour.",
+        "Add 3 if you do not play last, and the row has none of your colour and no colour twice.",
+        "Lock at 17 or more with two players, 20 with three, 22 with four and 19 with five. But if "
+        "all rivals have locked, wait until you are forced.",
     ],
     "play": [
-        "Play the colour with most: 6 × its gain + your cards of it + its cards in the row − its "
-        "looks. For the gain, score the row as if that card ended it, but single cards get nothing "
-        "unless you play last; then take 1 from the colour played. The gain is twice your colour’s "
-        "result less the threat’s. The threat is the other colour with most looks (if equal, all).",
-        "In place of 6 ×, count the gain 10 × if you play last, and 1 × if just one rival plays "
-        "after you and the row has no pair.",
-        "Add 4 to a colour that you hold two or more of, unless the row has three or more of it.",
-        "If two or more rivals play after you, take 8 from a colour with just one in the row.",
-        "In that case, also add 3 × its looks to a colour that a rival has locked.",
+        "To choose a card, score the row as if that card ended it. Unless you play last, a colour "
+        "needs two in the row to score. Always subtract 1 from the colour played. The card’s "
+        "“gain” = 2 × your colour’s score − the score of the other colour with most looks, locked "
+        "or not (if tied, subtract each).",
+        "Count 6 × the gain; but 10 × if you play last, and 1 × if just one rival plays after you "
+        "and the row has no colour twice so far.",
+        "Add your cards of that colour and those already in the row, and subtract its looks. Add 4 "
+        "if you hold two or more, unless the row already has three or more.",
+        "If two or more rivals play after you: subtract 8 if the row already has exactly one of "
+        "that colour, and add 3 × its looks if a rival has locked it.",
+        "Play the card with the highest count.",
     ],
 }
 EXAMPLE = (
     "With three players, in month 4, you play last and nobody has locked. Red has 4 points from 4 "
     "cards, so looks of 2, and you hold two: it is your colour. Green looks next best, at 1. The "
-    "row is red, green, blue, green. The lock count is 12 + 4 + 4 + 6 + 2 = 28, so lock red. "
+    "row is red, green, blue, green. The lock count is 12 + 4 + 4 + 2 + 6 = 28, so lock red. "
     "Playing red leaves red 2 − 1 and green 1: a gain of 1, and 10 + 2 + 1 − 2 + 4 = 15. Your only "
     "green leaves red 0 and green 2 − 1: a gain of −1, and −10 + 1 + 2 − 1 = −8. So play red."
 )

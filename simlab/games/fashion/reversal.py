@@ -107,9 +107,13 @@ def _positions(runner: Runner, fixture: Fixture, rotation: int, games: int) -> I
         assert np.array_equal(lead, other["_leads"][seat, month, pair]), "the positions differ"
         shares = np.array([real["_shares"][seat, game], other["_shares"][seat, pair]]) / WHOLE_WIN
         locking, waiting = np.where(locked, shares, shares[::-1])
-        colours = np.array([real["colour"][:, game], other["colour"][:, pair]])
-        if_locking, if_waiting = np.where(locked, colours, colours[::-1])
-        wanted = if_locking[seat, pair]
+        colours, months = (
+            np.where(locked, both := np.array([real[name][:, game], other[name]]), both[::-1])
+            for name in ("colour", "lock_month")
+        )
+        is_gone = colours[1] == colours[0][seat, pair]
+        seats = np.arange(match.players)[:, None]
+        is_gone &= _time(seats, months[1], match.players) < _time(seat, month + 2, match.players)
         yield {
             "game": numbers[game],
             "deal": numbers[game] // match.rotations,
@@ -123,5 +127,11 @@ def _positions(runner: Runner, fixture: Fixture, rotation: int, games: int) -> I
             "locked": locked,
             "locking": locking,
             "waiting": waiting,
-            "taken": (if_waiting == wanted).any(axis=0) & (if_waiting[seat, pair] != wanted),
+            "taken": is_gone.any(axis=0),
         }
+
+
+def _time(seat: np.ndarray, month: np.ndarray, players: int) -> np.ndarray:
+    """The number of a seat's turn in that month, counted through the game."""
+    month = month.astype(int) - 1
+    return month * players + (seat - month) % players

@@ -4,12 +4,12 @@ from simlab.games.miss_magix.rules import MissMagix
 from simlab.games.miss_magix.view import View
 
 CARD = [
-    "Count each pile: 12 for each card, and 6 for each rival banned from it. Choose the highest.",
-    "Add the cards of its colour still in the stack. If nobody is behind you, subtract them.",
-    "If you are ahead of everybody, take 12 from a pile of three or more.",
-    "If two or more rivals are behind you, add 12 to a single card whose colour is in the stack.",
-    "With 2 or 3 players, add 8 to a pair while the stack has 7 or more cards.",
-    "With 4 players, add 3 to a single card unless somebody is ahead of you.",
+    "Choose the pile that counts most: 12 a card, 6 for each rival banned from it, and as below.",
+    "Add its colour’s cards in the stack if a rival scores less than you; else subtract them.",
+    "If you score more than every rival, subtract 12 for a pile of three or more.",
+    "If two or more rivals score less, add 12 for a pile of one whose colour is in the stack.",
+    "With 2 or 3 players, add 8 for a pile of two while the stack has 7 or more cards.",
+    "With 4 players, add 3 for a pile of one unless a rival scores more than you.",
 ]
 EXAMPLE = (
     "You have 5 cards and your rivals 4 and 2. Nobody is banned. The display is 3 orange and 1 "

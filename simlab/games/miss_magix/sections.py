@@ -57,7 +57,7 @@ def _duels(study: Study, place: int) -> Section:
     piles = range(1, 1 + (1 if rules.prize == "one" else min(rules.display, _LARGEST_PILE)))
     odds = [
         {
-            "Rivals": str(row.duellists - 1),
+            "Rivals in it": str(row.duellists - 1),
             "You win": words.percent(row.mine),
             "Nobody wins": words.percent(row.nobody),
             "You roll a heart": words.percent(row.heart_exact),

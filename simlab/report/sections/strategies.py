@@ -115,7 +115,7 @@ def _many_choices(found: list[Contest]) -> str:
             claim = "No one strategy came out on top at every table."
         return claim + shortfall([contest.leader for contest in found], "Even the best")
     advised = [entry for contest in found for entry in contest.best if entry.name == always[0]]
-    claim, short = "Play {}: nothing tried does clearly better at any table.", shortfall(advised)
+    claim, short = "Nothing tried does clearly better than {} at any table.", shortfall(advised)
     if all(len(contest.best) == 1 for contest in found):
         claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at every table tried."
     if any(entry.falls_short for contest in found for entry in contest.best):

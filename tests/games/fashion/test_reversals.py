@@ -97,7 +97,7 @@ def chances(risk=0.5, gain=0.1, loss=0.1, seed=1):
 def test_the_reason_gives_the_figures_of_its_test():
     rows = chances()
     locks = rows.query("locked")
-    assert f"take it in {locks['taken'].mean():.0%} of games" in reason(rows)
+    assert f"next turn in {locks['taken'].mean():.0%} of games" in reason(rows)
     assert f"wins {100 * (locks['locking'].mean() - 0.4):.0f} more" in reason(rows)
 
 

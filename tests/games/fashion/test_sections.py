@@ -128,7 +128,7 @@ def test_the_shipped_scenario_opens_with_the_lock_rule_against_the_strongest_riv
     results = played(scenario)
     opening = results._outline().opening
     assert "expert" in opening.table.title and {"crib", "timing"} <= set(sections_of(results))
-    assert opening.key == "timing"
+    assert opening.key == "lock"
     assert {"timing", "timing-2", "replies", "locks", "seats", "leaders"} <= {
         c.name for c in results._outline().charts
     }

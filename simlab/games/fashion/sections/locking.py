@@ -22,14 +22,14 @@ from simlab.report.sections import crib
 from simlab.report.study import Study, grouped
 
 _FEWEST, _FEWEST_IN_A_SQUARE = 400, 20  # positions behind a figure
-_LOOKS = -1, 4  # the picture's lowest and highest row
+_LOOKS = -0.5, 1.5  # the picture's lowest and highest row
 _CLAIMS = 3  # that the reason makes
 _TEST = (
     "To test the reason, each chance to lock in the recorded games was played out twice on the "
-    "same cards: once locking and once waiting. It is printed only if rivals clearly take your "
-    "colour more often where the rule locks than where it waits, if locking there clearly gains, "
-    "and if locking as good a colour clearly loses once no rival can take it. Numbers of players "
-    "are taken together."
+    "same cards: once locking and once waiting. It is printed only if rivals take your colour "
+    "before your next turn clearly more often where the rule locks than where it waits, if locking "
+    "there clearly gains, and if locking as good a colour clearly loses once no rival can take it. "
+    "Numbers of players are taken together."
 )
 _BEST_MONTH = "The best fixed month was picked after the games, which flatters it a little."
 
@@ -108,9 +108,10 @@ def reason(chances: pd.DataFrame) -> str:
         return ""
     return (
         "Why: a colour that looks good to everybody is about to be taken. Where the rule says "
-        f"lock, waiting lets a rival take it in {words.rough(risk[0])} of games (elsewhere "
-        f"{words.rough(calm[0])}), and locking wins {100 * gain[0]:.0f} more games in 100. Once "
-        f"all rivals have locked, locking as good a colour wins {-100 * loss[0]:.0f} fewer."
+        f"lock, a rival takes it before your next turn in {words.rough(risk[0])} of games if you "
+        f"wait (elsewhere {words.rough(calm[0])}), and locking wins {100 * gain[0]:.0f} more games "
+        "in 100. Once all rivals have locked, locking as good a colour wins "
+        f"{-100 * loss[0]:.0f} fewer."
     )
 
 

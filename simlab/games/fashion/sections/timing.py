@@ -263,7 +263,7 @@ def _replies(grids: list[list[Contest]], place: int) -> Section:
     ]
     claim = "The table gives your best month against each month of your rivals."
     if 2 * len(early) > len(by_month):
-        when = f"If rivals lock in month {words.runs(early, 'or')}"
+        when = f"If rivals all lock in month {words.runs(early, 'or')}"
         claim = words.fitting(f"{when}, nothing clearly beats locking a month sooner.", claim)
     title, labels = "Win share by your month and your rivals’", ("rivals’ month", "your month")
     chart = Chart("replies", title, "grid", pd.DataFrame(points), "win share", *labels)
