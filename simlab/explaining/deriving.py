@@ -15,7 +15,7 @@ from simlab.explaining.listening import Hearing
 from simlab.explaining.positions import Heard
 from simlab.explaining.reading import Reader
 from simlab.explaining.refining import refined, variations
-from simlab.explaining.rounding import rescaled
+from simlab.explaining.rounding import tidied
 from simlab.explaining.rules import Card, Count, Rule, plainest, reproduces
 from simlab.explaining.terms import Term
 from simlab.explaining.trying import Arena
@@ -35,16 +35,13 @@ class Derivation:
         self._to_measure = games * _TO_MEASURE // len(decisions)  # these games are never fast
         self._to_prune = math.ceil(games / len(arena.matches))  # for each cell
         self._game = arena.matches[0].game
+        self._is_slow = False  # whether any code runs as Python
         self.card: Card = {}
         self.seen: dict[str, Heard] = {}
         self.exact: set[str] = set()  # the decisions whose rule is the hero's own
 
     def run(self) -> None:
-        arena, count = self._arena, len(self._decisions)
-        in_a_round = _TO_CHOOSE // 2 + _TO_TUNE
-        arena.total += count * self._effort(_TO_CHOOSE + _ROUNDS_OF_TUNING * in_a_round)
-        arena.total += count * _ROUNDS_OF_TUNING * self._to_measure
-        arena.total += count * 4 * self._lines * self._to_prune * len(arena.matches)  # a guess
+        arena = self._arena
         arena.begin("Looking at the game")
         vocabulary = Vocabulary(arena.matches)
         terms = {name: vocabulary.terms_for(name) for name in self._game.decisions}
@@ -52,6 +49,9 @@ class Derivation:
             self._add_the_best_of(choice, terms)
         for decision in self._decisions:
             self._use(decision, terms[decision])
+        self._is_slow = arena.asks_python(dict.fromkeys(self._decisions, Count()))
+        arena.total += len(self._decisions) * self._games_for_a_decision()
+        for decision in self._decisions:
             self._fit(decision)
         if not self.card:
             names = " or ".join(self._decisions)
@@ -63,6 +63,12 @@ class Derivation:
                 self.card[decision] = self._tuned(decision, rule)
         self.card = {name: plainest(rule, self.seen[name]) for name, rule in self.card.items()}
 
+    def _games_for_a_decision(self) -> int:
+        """About, for the progress bar."""
+        in_a_round = self._effort(_TO_CHOOSE // 2 + _TO_TUNE) + self._to_measure
+        to_prune = 4 * self._lines * self._games
+        return self._effort(_TO_CHOOSE) + _ROUNDS_OF_TUNING * in_a_round + to_prune
+
     def _effort(self, multiple: int) -> int:
         def is_fast(match: Match) -> bool:
             hero, *rivals = match.lineup
@@ -71,7 +77,7 @@ class Derivation:
             parts += [part for rival in rivals for part in rival.parts]
             return not any(map(is_learner, parts))
 
-        is_quick = all(map(is_fast, self._arena.matches)) and not self._arena.asks_python
+        is_quick = all(map(is_fast, self._arena.matches)) and not self._is_slow
         games = self._games * multiple * (_WITHOUT_NETWORKS if is_quick else 1)
         return math.ceil(games / len(self._decisions))
 
@@ -141,7 +147,7 @@ class Derivation:
     def _with_new_lines(self, decision: str, count: Count) -> Count:
         """The hero's odds are only a guide to what a move costs, so here the cost is measured."""
         arena = self._arena
-        if arena.asks_python:  # it would take hours to measure anything
+        if self._is_slow:  # it would take hours to measure anything
             return count
         measured = arena.deviations(self.card | {decision: count}, decision, self._to_measure)
         others = variations(count, measured, self.seen[decision], self._lines)
@@ -154,4 +160,4 @@ class Derivation:
             arena.begin(f"Tuning {decision}, round {number}")
             count = self._with_new_lines(decision, count)
             count = arena.tuned(self.card, decision, count, seen, self._effort(_TO_TUNE))
-        return rescaled(arena.pruned(self.card, decision, count, seen, self._to_prune))
+        return tidied(arena.pruned(self.card, decision, count, seen, self._to_prune), seen)

@@ -62,12 +62,12 @@ def _part(strategy: Strategy) -> Part:
 
 
 def reader_of(terms: Sequence[Term], options: int) -> Any:
-    """A function that gives the terms of a view in order, with one number for each option."""
+    """A function that gives a list for each term of a view: one number, or one for each option."""
     calls = dict.fromkeys(name for term in terms for name in _CALL.findall(term.code))
     body = [*(f"{name}_now = {name}(view)" for name in calls), "found = []"]
     for term in terms:
         each = f" for option in range({options})" * term.by_option
-        body.append(f"found += [{_CALL.sub(_NOW, term.code)}{each}]")
+        body.append(f"found.append([{_CALL.sub(_NOW, term.code)}{each}])")
     function = "\n    ".join(["def terms(view):", *body, "return found"])
     return run("\n\n".join([_IMPORT, *helpers_of(terms), function]))["terms"]
 

@@ -23,18 +23,22 @@ _VERSION = fingerprint([path.read_bytes() for path in sorted(Path(__file__).pare
 class Reader:
     def __init__(self, terms: Sequence[Term], options: int) -> None:
         terms = [ONE, *terms]
-        self.terms, self.options, self.read = terms, options, reader_of(terms, options)
+        self.terms, self.options, self._read = terms, options, reader_of(terms, options)
         *starts, self.size = np.cumsum(
             [0, *(options if t.by_option else 1 for t in terms)]
         ).tolist()
         self.rows = dict(zip(terms, starts, strict=True))  # the first of each
-        self.version = fingerprint(self.read, _VERSION, version_of("in_lanes"))
+        self.version = fingerprint(self._read, _VERSION, version_of("in_lanes"))
         self._own = threading.local()
 
     @property
     def values(self) -> np.ndarray:
         """This thread's."""
         return vars(self._own).setdefault("values", np.zeros((self.size, LANES)))
+
+    def read(self, view: Any) -> list[float]:
+        """As Python."""
+        return [value for values in self._read(view) for value in values]
 
     def by_term(self, table: np.ndarray) -> dict[Term, np.ndarray]:
         """From a table with a row for each position."""
@@ -56,7 +60,9 @@ class Reader:
             from simlab.engine import in_lanes
 
             def answer() -> None:
-                for row, value in enumerate(sequences.unpacked(c, c.call(self.read, mover.view))):
+                lists = sequences.unpacked(c, c.call(self._read, mover.view))
+                values = (value for each in lists for value in sequences.unpacked(c, each))
+                for row, value in enumerate(values):
                     store_in_lanes(c, "values", row, value, "double")
                 if then:
                     then(c, mover)

@@ -33,8 +33,8 @@ def rounded(lines: Sequence[Line], positions: Positions) -> Count:
     return min(finalists, key=lambda count: burden(count, positions))
 
 
-def rescaled(count: Count) -> Count:
-    """The same rule, halved or doubled until its weights are easiest."""
+def tidied(count: Count, positions: Positions) -> Count:
+    """The same rule, halved or doubled until its weights are easiest, and with round bars."""
 
     def times(scale: float) -> Count:
         lines = (
@@ -46,7 +46,10 @@ def rescaled(count: Count) -> Count:
         return all(line.is_decisive or abs(line.weight) in _SIZES for line in each.lines)
 
     scaled = (times(2.0**power) for power in sorted(range(-6, 7), key=abs))
-    return min(filter(is_easy, scaled), key=_awkwardness)
+    best = min(filter(is_easy, scaled), key=_awkwardness)
+    counts = _finite(best.counts(positions))
+    unit = next((unit for unit in (1, 1 / 2, 1 / 4) if not (counts % unit).any()), 2**-12)
+    return replace(best, bars={n: math.ceil(bar / unit) * unit for n, bar in best.bars.items()})
 
 
 def other_lines(line: Line, positions: Positions) -> Iterator[Line]:

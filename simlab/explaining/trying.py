@@ -5,7 +5,7 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
-from functools import cached_property, partial
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -49,6 +49,13 @@ class _Call(NamedTuple):
         return self.function()
 
 
+class _Compiling(NamedTuple):
+    match: Match
+
+    def run(self, runner: Runner) -> Any:
+        return runner.table(self.match)
+
+
 class Arena:
     def __init__(self, plan: Plan, pool: Pool, progress: Listener | None) -> None:
         self._plan, self._pool, self._progress = plan, pool, progress
@@ -59,10 +66,9 @@ class Arena:
         self._activity = ""
         self._sums: dict[Any, np.ndarray] = {}
 
-    @cached_property
-    def asks_python(self) -> bool:
-        """Whether any of the scenario's code could not be compiled."""
-        tables = map(Runner().table, self.matches)
+    def asks_python(self, card: Card) -> bool:
+        """Whether any of the code of its games cannot be compiled."""
+        tables = self.run([_Compiling(match) for match in self.playing(card)])
         return any(table is None or table.asks_python for table in tables)
 
     def begin(self, activity: str) -> None:

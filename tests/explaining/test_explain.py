@@ -1,5 +1,6 @@
 """`simlab.explain` finds known rules again, and its plug-in wins what it says."""
 
+import warnings
 from functools import cache
 from pathlib import Path
 
@@ -144,3 +145,12 @@ def test_the_command_writes_a_page_and_a_plug_in_and_keeps_earlier_ones(tmp_path
     assert ">= 20" in (folder / "earlier-1" / "explained.py").read_text(encoding="utf-8")
     refused = CliRunner().invoke(main, ["explain", "pig.yaml", "--out", "pig.yaml/card"])
     assert (refused.exit_code, "not a folder" in refused.stderr) == (2, True)
+
+
+def test_a_choice_among_many_options_stays_compiled():
+    """Any note that it runs as Python would fail this."""
+    scenario = {"game": "tricks", "plugins": [str(GAMES / "tricks.py")], "players": 2}
+    with warnings.catch_warnings(action="error", category=simlab.SimlabWarning):
+        found = simlab.explain(scenario | {"hero": "highest", "field": "random"}, games=1000)
+    line = "Count for each: its place among 9, 10, jack, queen, king, ace. Choose the highest."
+    assert found.card == {"card": [line]}
