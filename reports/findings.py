@@ -73,7 +73,7 @@ METHOD = """\
 
 `make reports` plays every scenario and writes this page from the results, so do not edit it. Each
 run's full report is then `reports/<scenario>/report.html`, and prints its crib card on one page.
-[`simlab explain`](../docs/explain.md#the-crib-cards) derived the cards.
+The cards [started from `simlab explain`](../docs/explain.md#the-crib-cards).
 
 A win share counts a victory shared by k players as 1/k, so a fair share is 1/players. It holds
 against the opponents named: [Strategies](../docs/strategies.md) says how each of them plays. Small

@@ -4,6 +4,7 @@ import itertools
 import os
 from pathlib import Path
 
+from simlab._version import __version__
 from simlab.errors import ResultsError
 from simlab.explaining.plug_in import NAME
 from simlab.explaining.showing import Sheet
@@ -23,7 +24,7 @@ def check_folder(folder: Path) -> None:
 
 def write_card(folder: Path, sheet: Sheet, source: str) -> tuple[Path, Path]:
     """An earlier card took minutes to make, and may have been edited, so it is kept."""
-    page = templates().get_template("card.html").render(sheet=sheet)
+    page = templates().get_template("card.html").render(sheet=sheet, version=__version__)
     paths = folder / "card.html", folder / f"{NAME}.py"
     contents = dict(zip(paths, (page.encode(), source.encode()), strict=True))
     folder.mkdir(parents=True, exist_ok=True)

@@ -307,3 +307,18 @@ def test_everybody_is_an_expert_unless_one_would_have_to_be_trained(position):
     assert simlab.advise(few).assumptions[0].count("expert") == 2
     other = {"points": [3, 1]} if position is FASHION else {"die": [2, 2, 2]}
     assert "expert" not in simlab.advise(few | {"rules": other}).assumptions[0]
+
+
+def test_advice_says_what_the_crib_card_does_and_why_it_may_differ():
+    def about_the_card(**changes):
+        remarks = simlab.advise(FASHION | {"samples": 20_000} | changes).remarks
+        return [remark for remark in remarks if "crib card" in remark]
+
+    # Red has looks of 1 and four cards in hand: 6 + 8 + month 3 + 2, and no 3 as red is in the row.
+    assert about_the_card()[0].startswith("The crib card says wait")
+    # With three, and none in the row, it is 20. But rivals who wait until forced leave red alone.
+    idle = SIMPLE | {"lock": {"name": "fixed", "month": 12}}
+    hand = {"yellow": 2, "green": 2, "red": 3, "blue": 2, "pink": 1}
+    (remark,) = about_the_card(row="bpg", hand=hand, locked=None, rivals=idle, me=idle)
+    assert remark.startswith("The crib card says lock, but it is one rule for all positions")
+    assert about_the_card(rules={"points": "3:1"}) == []

@@ -29,7 +29,8 @@ CARD = {
         "if you hold two or more, unless the row already has three or more.",
         "If two or more rivals play after you: subtract 8 if the row already has exactly one of "
         "that colour, and add 3 × its looks if a rival has locked it.",
-        "Play the card with the highest count.",
+        "With 4 or 5 players, add 6 in months 1 and 2 if you hold exactly two of that colour, and "
+        "from month 10 if it is your colour. Play the card with the highest count.",
     ],
 }
 EXAMPLE = (
@@ -70,6 +71,8 @@ def crib_play(view: View, colour: int) -> float:
     times = 10 if after == 0 else 1 if after == 1 and max(view.in_row) < 2 else 6
     count = times * (2 * mine - threat) + held + in_row + 4 * (held >= 2 and in_row <= 2)
     count -= 8 * (after >= 2 and in_row == 1)
+    if view.players >= 4:
+        count += 6 * (held == 2 if view.month <= 2 else view.month >= 10 and colour == own(view))
     is_a_rivals = not view.free[colour] and colour != view.colour
     times_the_looks = 3 * (after >= 2 and is_a_rivals) - 1
     return 2 * count + times_the_looks * twice_the_looks(view)[colour]  # doubled, to stay whole

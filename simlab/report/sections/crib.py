@@ -12,7 +12,7 @@ from simlab.report.study import Study, grouped
 _VERDICTS = {1: "", 0: "\nnot clearly above or below fair", -1: "\nless than fair"}
 METHOD = (
     "The strategy “crib” does exactly what the card says, and chooses at random between equal "
-    "counts. “simlab explain” derived the card from the expert, under the default rules."
+    "counts. The card was derived from the expert, under the default rules."
 )
 
 

@@ -308,6 +308,7 @@ def _overview(effect: Effect | None, first: Comparison, figures: int) -> Table:
         return bool(effect and name == effect.heading), varies, max(clear, default=0)
 
     shown = sorted(table.changes[table.base], key=rank, reverse=True)[:3]
+    shown = [name for name in shown if rank(name)[1]] or shown
     cases = sorted(
         table.cases, key=lambda c: c is not table.base and not (effect and c is effect.case)
     )

@@ -51,7 +51,14 @@ def by_the_card(game, seat, decision, seen):
     if decision == "lock":
         count = lock_count(looks[mine], hand.count(mine), game.month, row, mine, len(row) == 4)
         return {None in rivals and count >= {2: 17, 3: 20, 4: 22, 5: 19}[len(game.hands)]}
-    return highest(set(hand), lambda c: play_count(c, hand, row, looks, mine, rivals, game.rules))
+
+    def count_of(card):
+        is_early = game.month in (1, 2) and hand.count(card) == 2
+        is_late = game.month > 9 and card == mine
+        more = 6 * (len(rivals) > 2 and (is_early or is_late))
+        return play_count(card, hand, row, looks, mine, rivals, game.rules) + more
+
+    return highest(set(hand), count_of)
 
 
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
