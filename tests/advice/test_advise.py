@@ -47,6 +47,11 @@ def shares(position):
     return simlab.advise(position).moves.set_index("move")
 
 
+def why_of(advice):
+    (why,) = (remark for remark in advice.remarks if remark.startswith("Why:"))
+    return why
+
+
 def test_the_example_ranks_every_card_with_waiting_or_each_free_colour(monkeypatch):
     monkeypatch.setattr(playouts, "_LEARNED", 45_000)
     advice = simlab.advise(POSITIONS / "fashion.yaml")
@@ -289,7 +294,7 @@ def test_the_reason_comes_from_the_play_outs_against_these_rivals():
     # One rival plays after me, and nearly always holds the colour that it likes.
     position = FASHION | {"hand": {"pink": 5, "yellow": 5}, "row": "blue green red", "me": SIMPLE}
     for colour, name in (1, "green"), (3, "blue"):
-        why = simlab.advise(position | {"rivals": plays(colour)}).remarks[1]
+        why = why_of(simlab.advise(position | {"rivals": plays(colour)}))
         assert float(re.search(rf"gives (?:your )?{name} ([\d.]+)", why)[1]) > 1.7
 
 
@@ -298,7 +303,7 @@ def test_a_lock_is_explained_by_what_waiting_risks():
     position = FASHION | {"rows": ["ggbrr", "ppyrr"], "hand": "rrrrrrrrgy", "row": "byg"}
     advice = simlab.advise(position | {"rivals": at_once, "me": SIMPLE})
     assert advice.moves["lock"][0] == "red"
-    assert "if you wait, a rival takes red in 100% of games" in advice.remarks[1]
+    assert "if you wait, a rival takes red in 100% of games" in why_of(advice)
 
 
 @pytest.mark.parametrize("position", [FASHION, MAGIX], ids=["fashion", "miss_magix"])
@@ -316,9 +321,9 @@ def test_advice_says_what_the_crib_card_does_and_why_it_may_differ():
 
     # Red has looks of 1 and four cards in hand: 6 + 8 + month 3 + 2, and no 3 as red is in the row.
     assert about_the_card()[0].startswith("The crib card says wait")
-    # With three, and none in the row, it is 20. But rivals who wait until forced leave red alone.
-    idle = SIMPLE | {"lock": {"name": "fixed", "month": 12}}
+    # With three, and none in the row, it is 20. But among rivals who wait until forced, I can wait.
+    idle, me = (SIMPLE | {"lock": {"name": "fixed", "month": month}} for month in (12, 8))
     hand = {"yellow": 2, "green": 2, "red": 3, "blue": 2, "pink": 1}
-    (remark,) = about_the_card(row="bpg", hand=hand, locked=None, rivals=idle, me=idle)
+    (remark,) = about_the_card(row="bpg", hand=hand, locked=None, rivals=idle, me=me)
     assert remark.startswith("The crib card says lock, but it is one rule for all positions")
     assert about_the_card(rules={"points": "3:1"}) == []

@@ -1,6 +1,6 @@
 """The crib card, and the strategies that do exactly what it says. See scenarios/cards."""
 
-from simlab.games.fashion.reading import gives, own, twice_the_looks
+from simlab.games.fashion.reading import appeal, gives, own, twice_the_looks
 from simlab.games.fashion.rules import Fashion
 from simlab.games.fashion.view import View
 
@@ -8,7 +8,7 @@ CARD = {
     "pick": [
         "A colour’s “looks” = its points − half its cards in past rows. Until you lock, “your "
         "colour” is, on each turn, the free one with most looks + cards in your hand (if tied, "
-        "most looks)."
+        "most looks, then most in the row)."
     ],
     "lock": [
         "To decide on locking, count 6 × your colour’s looks + 2 × your cards of it + the month, "
@@ -47,7 +47,7 @@ _BARS = 17, 20, 22, 19  # from two players
 @Fashion.pick(name="crib")
 def crib_pick(view: View, colour: int) -> float:
     """Follows the crib card of simlab 0.2."""
-    return colour == own(view)
+    return appeal(view)[colour]
 
 
 @Fashion.lock(name="crib")

@@ -13,11 +13,19 @@ def twice_the_looks(view: View) -> list[int]:
     return [2 * points - seen for points, seen in zip(view.points, view.seen_before, strict=True)]
 
 
+def appeal(view: View) -> list[int]:
+    """Ranks the free colours by looks + cards in hand, then by looks, then by cards in the row."""
+    colours = zip(twice_the_looks(view), view.hand, view.in_row, view.free, strict=True)
+    return [
+        256 * (twice + 2 * held) - 8 * held + in_row if free else -99_999
+        for twice, held, in_row, free in colours
+    ]
+
+
 def own(view: View) -> int:
-    """The colour that I have locked, or else would. Of equals, the one that looks better."""
-    colours = zip(twice_the_looks(view), view.hand, view.free, strict=True)
-    counts = [32 * (twice + 2 * held) - held if free else -9999 for twice, held, free in colours]
-    return view.colour if view.locked else counts.index(max(counts))
+    """The colour that I have locked, or else would."""
+    appeals = appeal(view)
+    return view.colour if view.locked else appeals.index(max(appeals))
 
 
 def looks_best(view: View) -> bool:

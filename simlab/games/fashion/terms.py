@@ -8,7 +8,7 @@ from simlab.games.fashion import reading
 _LOOKS = "A colour’s looks are its points less half its cards in past rows."
 _OWN = (
     "Until you lock, your colour is the free one with the most looks + cards in your hand; of "
-    "equals, the one with better looks."
+    "equals, the one with better looks, and then with more cards in the row."
 )
 _THREAT = "The threat is the other colour with the best looks, or all that share them."
 _GIVES = (

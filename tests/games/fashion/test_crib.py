@@ -44,10 +44,13 @@ def by_the_card(game, seat, decision, seen):
     hand, row, mine = game.hands[seat], game.row, game.locked[seat]
     rivals = [colour for other, colour in enumerate(game.locked) if other != seat]
     looks = [game.points[colour] - seen[colour] / 2 for colour in range(5)]
-    if mine is None:
-        mine = min(highest(game.free_colours(), lambda c: (looks[c] + hand.count(c), looks[c])))
+    best = highest(
+        game.free_colours(), lambda c: (looks[c] + hand.count(c), looks[c], row.count(c))
+    )
     if decision == "pick":
-        return {mine}
+        return best
+    if mine is None:
+        mine = min(best)
     if decision == "lock":
         count = lock_count(looks[mine], hand.count(mine), game.month, row, mine, len(row) == 4)
         return {None in rivals and count >= {2: 17, 3: 20, 4: 22, 5: 19}[len(game.hands)]}
