@@ -77,7 +77,9 @@ def test_a_report_loads_cleanly_and_fits_the_screen(browser, tmp_path, name, wid
 
 
 def test_the_crib_card_prints_on_a_page_of_its_own(browser):
-    results = played(SCENARIOS["fashion"] | {"sweep": {"hero": ["crib", "casual"]}})
+    results = played(
+        SCENARIOS["fashion"] | {"field": "robust", "sweep": {"hero": ["crib", "casual"]}}
+    )
     page = browser.new_page(viewport={"width": 700, "height": 900})  # within A4's and letter's
     page.emulate_media(media="print")
     page.set_content(render(results._plan, results.tables, {}))
