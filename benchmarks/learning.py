@@ -1,6 +1,7 @@
 """How strong and how fast the learned players are. In full it takes some hours."""
 
 import argparse
+import math
 import sys
 import tempfile
 import time
@@ -19,7 +20,7 @@ from simlab.kit.declared import built_in_for
 from simlab.kit.registry import built_in_games
 from simlab.learn import shipped
 from simlab.learn.lessons import for_expert
-from simlab.learn.training import Training
+from simlab.learn.training import Stage, Training
 
 GALLERY = Path(__file__).parents[1] / "scenarios" / "games"
 TABLES = [(game.name, players) for game in built_in_games.values() for players in game.players]
@@ -149,7 +150,7 @@ def gallery(given: argparse.Namespace) -> int:
 def speed(given: argparse.Namespace) -> int:
     fashion, experts = built_in_games["fashion"], scenario("fashion", 3, "expert")
     lesson = for_expert(fashion, fashion.rules(), 3, {"training": 10**6})
-    batches, played = Training(lesson, Runner()).batches(), [0]
+    batches, played = Training(lesson, Runner(), Stage(math.inf)).batches(), [0]
 
     def train() -> int:
         played.append([next(batches) for _ in range(8)][-1])

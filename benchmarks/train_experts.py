@@ -1,6 +1,11 @@
-"""Trains the shipped experts again: `make experts`, or name one game. It goes on after Ctrl-C."""
+"""Trains the shipped experts again: `make experts`, or name one game.
 
-import sys
+It goes on after Ctrl-C. With `--examine` it keeps their weights, and only repeats their exams.
+"""
+
+import argparse
+import hashlib
+import math
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -14,8 +19,12 @@ from simlab.files import write_atomically
 from simlab.kit.description import Description
 from simlab.kit.registry import built_in_games
 from simlab.learn import shipped
+from simlab.learn.course import Course, to_the_end
+from simlab.learn.exam import marks_of
+from simlab.learn.lesson import Lesson, self_play
 from simlab.learn.network import Network, from_bytes, to_bytes
-from simlab.learn.training import Lesson, Training, self_play
+from simlab.learn.training import Stage, Training
+from simlab.scenario import read_plan
 
 
 class Recipe(NamedTuple):
@@ -41,6 +50,7 @@ RECIPES = {
         Recipe((4,), 4_000_000, _MIXING),
     ],
 }
+_EXAM_GAMES = 32_768  # against each challenger, over all seats
 CHECKPOINTS = Path("build/experts")
 
 
@@ -50,35 +60,54 @@ def train(game: Description, recipe: Recipe, checkpoint: Path) -> Network:
 
     def training(players: int, start: Network | None = None) -> Training:
         match = self_play(game, game.rules(), players, seed=players)
-        return Training(Lesson(match, games, start, tuning=tuning), runner)
+        return Training(Lesson(match, games, start, tuning=tuning), runner, Stage(math.inf))
 
     runner, key = Runner(), f"{recipe} {game.version} {version_of('learn')}"
     start = training(counts[len(counts) // 2]).network()  # so that all scale their inputs alike
     trainings = [training(players, start) for players in counts]
-    state = trainings[0].progress() | {"deals": np.zeros(len(counts), int)}
+    state, batches = {}, 0
+    for number, each in enumerate(trainings):
+        state |= each.progress() | {f"counts {number}": each.progress()["counts"]}
     with suppress(OSError, ValueError):
         state = from_bytes(checkpoint.read_bytes(), key)
-    deals, batches = state["deals"], 0
-    while deals.min() < games:
-        turn = int(deals.argmin())
-        trainings[turn].resume(state | {"deal": deals[turn]})
-        deals[turn] = next(trainings[turn].batches())
-        state = trainings[turn].progress() | {"deals": deals}
+    while min(played := [state[f"counts {n}"][0] for n in range(len(counts))]) < games:
+        turn = int(np.argmin(played))
+        trainings[turn].resume(state | {"counts": state[f"counts {turn}"]})
+        next(trainings[turn].batches())
+        state |= trainings[turn].progress()
+        state[f"counts {turn}"] = state["counts"]
         if (batches := batches + 1) % 500 == 0:
             write_atomically(checkpoint, to_bytes(state, key))
-            print(f"{game.name} {counts}: {deals.sum():,} games", flush=True)
+            print(f"{game.name} {counts}: {sum(played):,} games", flush=True)
     trainings[0].resume(state)
-    network = trainings[0].network() | {"games": deals.sum()}
+    network = trainings[0].network() | {"games": np.array(sum(played))}
     return network | {"tuning": np.array(tuning)} if tuning else network
 
 
+def examine_and_ship(game: Description, players: int, network: Network) -> None:
+    table = {"game": game.name, "players": players, "hero": "expert", "field": "expert"}
+    expert = read_plan(table).cells[0].entrants[0].parts[0].strategy
+    lesson = expert.lesson(game, game.rules(), players, {})
+    key = shipped.key_of(game, players)
+    name = hashlib.sha256(network["inner"].tobytes()).hexdigest()
+    network = to_the_end(Course(lesson, Runner()).examined(network, name, _EXAM_GAMES // players))
+    write_atomically(shipped.path_of(game, players), to_bytes(network, key))
+    print(
+        f"{game.name} {players}: {max(marks_of(network), key=lambda mark: mark.gain)}", flush=True
+    )
+
+
 if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("games", nargs="*", help=f"any of {', '.join(RECIPES)}; all by default")
+    parser.add_argument("--examine", action="store_true")
+    given = parser.parse_args()
     CHECKPOINTS.mkdir(parents=True, exist_ok=True)
-    for name in sys.argv[1:] or RECIPES:
+    for name in given.games or RECIPES:
         game = built_in_games[name]
         for recipe in RECIPES[name]:
             seats = recipe.seats or recipe.counts
-            network = train(game, recipe, CHECKPOINTS / f"{name}_{seats[0]}.npz")
+            checkpoint = CHECKPOINTS / f"{name}_{seats[0]}.npz"
+            network = None if given.examine else train(game, recipe, checkpoint)
             for players in seats:
-                content = to_bytes(network, shipped.key_of(game, players))
-                write_atomically(shipped.path_of(game, players), content)
+                examine_and_ship(game, players, network or shipped.network_of(game, players))

@@ -8,6 +8,7 @@ from typing import Any
 import pandas as pd
 
 import simlab.games  # noqa: F401 (registers the built-in games)
+from simlab.analysis.exams import exams_table, has_exams
 from simlab.analysis.tables import build_tables, table_names
 from simlab.plan import Outcome, Plan
 from simlab.results import Results
@@ -131,6 +132,7 @@ def _files_to_write(plan: Plan, report: bool) -> list[str]:
     if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
         tables += plan.game.extras.exact().table_names(plan)
     tables += ["reversals"] * any(cell.reversals for cell in plan.cells)
+    tables += ["exams"] * has_exams(plan)
     return [MANIFEST, PLAN, *map(table_file, tables), *[REPORT] * report]
 
 
@@ -140,6 +142,8 @@ def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.D
         tables |= plan.game.extras.exact().tables(plan, lambda what: meter.tell("solving", what))
     if extra := next((cell.game.extras.reversal for cell in plan.cells if cell.reversals), None):
         tables["reversals"] = extra().table(plan, meter)
+    if has_exams(plan):
+        tables["exams"] = exams_table(plan)
     return tables
 
 

@@ -15,7 +15,7 @@ import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.engine import in_python
 from simlab.engine.match import Match
 from simlab.errors import InputError
-from simlab.learn.features import shown_in, shown_numbers
+from simlab.learn.sight import sight_of
 from simlab.scenario import read_plan
 
 try:
@@ -88,7 +88,7 @@ class Environment(AECEnv):
         super().__init__()
         self._match, self._deal = replace(match, seed=secrets.randbits(63)), -1
         setting = in_python.setting_for(match)
-        self._declared, self._shown = setting.declared, shown_in(setting)
+        self._declared, self._sight = setting.declared, sight_of(setting)
         self._options = max(map(len, self._declared.options.values()))
         self._question: _Question | None = None
         self._give_up: Any = lambda: None
@@ -159,7 +159,7 @@ class Environment(AECEnv):
     def _seen(self, game: Any, seat: int) -> np.ndarray:
         asked = self._question[:2] if self._question else None
         flags = [asked == (decision, seat) for decision in self._declared.decisions]
-        return np.array(flags + shown_numbers(game.View(game, seat), self._shown), np.float32)
+        return np.array(flags + self._sight.numbers(game, seat), np.float32)
 
     def close(self) -> None:
         self._give_up()

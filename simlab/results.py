@@ -41,6 +41,7 @@ _GATHERED_BY = {
     "exact": "`exact: true`",
     "perfect_play": "`exact: true` and two players",
     "measures": "a game that declares a `measure`",
+    "exams": "an `expert`",
     "balance": "`balance: true`",
     "payoffs": "a `tournament`",
     "rankings": "a `tournament`",

@@ -10,8 +10,9 @@ from simlab.advice.playouts import is_clear, playouts_for
 from simlab.engine import search
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
-from simlab.engine.trials import UNSCRIPTED, PositionTrials, number_of
+from simlab.engine.trials import UNSCRIPTED, PositionTrials
 from simlab.engine.worlds import Worlds
+from simlab.kit.declared import number_of
 
 _SHARE_OF_PLAYOUTS = 0.3
 

@@ -60,6 +60,7 @@ HEAD = np.dtype(
             for name in ("first_deal", "end_deal", "rotations", "players", "amount_count")
         ],
         *[(name, "i8") for name in ("play", "play_data", "role_count", "keeps_history", "stopped")],
+        ("keeps_answers", "i8"),
         ("roles", "i8", MOST_SEATS),
         ("amount_seat", "i8", MOST_AMOUNTS),  # or -1 for the whole table
         ("amount_row", "i8", MOST_AMOUNTS),  # in `totals`, of the first role
@@ -76,7 +77,7 @@ OFFSETS = {name: field[1] for name, field in (HEAD.fields or {}).items()}
 
 def allocate(size: int) -> np.ndarray:
     """Bytes that start on a cache line. Pages that are never touched cost nothing."""
-    raw = np.zeros(size + 64, np.uint8)
+    raw = np.zeros(size + 64 + 8, np.uint8)  # a network reads a whole word at the last byte
     start = -raw.ctypes.data % 64
     return raw[start : start + size]
 

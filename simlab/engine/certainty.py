@@ -40,7 +40,7 @@ def _only_move(
     weights: Sequence[float] = legal
     if sum(legal) > 1 and not part.mistakes:
         rate = in_python.rater_of(
-            strategy, strategy.arguments(part.parameters), game, decision, seat
+            strategy, strategy.arguments(part.parameters), game, decision, seat, legal
         )
         if strategy.decision.is_yes_or_no:
             weights = 1 - (chance := rate()), chance

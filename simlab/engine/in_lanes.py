@@ -96,8 +96,8 @@ class Games(Symbolic):
             return memory.read(c, self.cells[name])
         if name in ("players", "seats", "rules"):
             return {"players": players, "seats": range(players), "rules": self._rules}[name]
-        if name == "_keeps_history":
-            return compare(c.b, operator.ne, _number(c, 1, "keeps_history"), 0)
+        if name in ("_keeps_history", "_keeps_answers"):
+            return compare(c.b, operator.ne, _number(c, 1, name[1:]), 0)
         if name == "_follows_race":
             return c.data.read(c.b, "follows_race")
         member = member_of(self.kind, name)
@@ -245,6 +245,8 @@ def write_game(c: Evaluator, layout: Layout) -> None:
             memory.fill(c, cells, (), c.data.read(c.b, f"start.{name}"))
         elif name.startswith(("_draws", "_times_asked")):
             memory.clear(c, cells)
+    keeps_answers = games.attribute(c, "_keeps_answers")
+    c.when(keeps_answers, lambda: memory.clear(c, layout.cells["_answers"]))
     with c.gathering(games.end):
         c.call(_play, games, c.data.read(c.b, "records"))
 

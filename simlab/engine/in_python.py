@@ -141,18 +141,23 @@ def move_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[boo
     if part.mistakes and slips(part, game, decision, seat):
         strategy = built_in_for(type(game), decision)["random"]
         arguments, purpose = {}, choosing.BLUNDER
-    rate = rater_of(strategy, arguments, game, decision, seat)
+    rate = rater_of(strategy, arguments, game, decision, seat, legal)
     draw = draw_for(game, decision, seat, purpose)
     return choosing.choose(rate, legal, strategy.decision.is_yes_or_no, strategy.mixed, draw)
 
 
 def rater_of(
-    strategy: Strategy, arguments: dict[str, Any], game: Any, decision: str, seat: int
+    strategy: Strategy,
+    arguments: dict[str, Any],
+    game: Any,
+    decision: str,
+    seat: int,
+    legal: Sequence[bool],
 ) -> Callable[..., float]:
     """It takes an option, or nothing for a yes or no."""
     view = for_one_decision(game.View)(game, seat)
     if hasattr(strategy, "rater"):  # a network, which rates all options at once
-        return strategy.rater(view, arguments)
+        return strategy.rater(view, arguments, legal)
     names = game._setting.declared.options[decision]
     return lambda *option: rating_of(strategy, arguments, view, option, names)
 

@@ -70,7 +70,7 @@ class PythonCode:
         visible = [
             n for n, field in declared.fields.items() if field.sight in ("public", "private")
         ]
-        names = [*visible, "_rounds", "_dice_key", "_times_asked", "_seat", "_legal"]
+        names = [*visible, "_rounds", "_answers", "_dice_key", "_times_asked", "_seat", "_legal"]
         columns = [self._layout.values_of(name, block, lanes) for name in names]
         number, options = list(declared.decisions).index(decision), len(declared.options[decision])
         kind, shared = _with_history_on_demand(setting.game), vars(setting.without_state())

@@ -13,6 +13,7 @@ from simlab.compiler.numbers import LEAST, MOST
 from simlab.engine.block import HEAD, LANES, MOST_AMOUNTS, MOST_FACTS, OFFSETS, WHOLE_WIN
 from simlab.kit.decisions import MOST_OPTIONS
 from simlab.kit.declared import MOST_SEATS
+from simlab.kit.game import ANSWER_BITS, ANSWERS_KEPT
 from simlab.kit.setting import Setting
 
 _USUAL = 0, 63
@@ -45,7 +46,9 @@ class Layout:
         self.cells = {cells.name: cells for cells in _in_the_head(setting)}
         self.size = HEAD.itemsize + -HEAD.itemsize % LANES
         declared = setting.declared
-        self._guessed("_times_asked", (max(len(declared.decisions), 1), setting.players))
+        by_decision = max(len(declared.decisions), 1), setting.players
+        self._guessed("_times_asked", by_decision)
+        self._add(Cells("_answers", by_decision, 0, int, 0, 2 ** (ANSWER_BITS * ANSWERS_KEPT)))
         self._guessed("_draws", ())
         for name, field in sorted(declared.fields.items(), key=lambda item: item[0] == "_on_top"):
             shape = setting.shapes[name]

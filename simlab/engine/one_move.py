@@ -38,7 +38,7 @@ class OneMove:
             return None
         try:
             for name in code.program.reads:
-                if name in declared.fields or name.startswith("_past_"):
+                if name in declared.fields or name.startswith(("_past_", "_answers")):
                     self._copy(cells[name], (), vars(game)[name])
             self._copy(cells["_times_asked"], (number, seat), game._times_asked[decision, seat])
         except _DoesNotFit:

@@ -12,9 +12,9 @@ from types import SimpleNamespace
 from typing import Any
 
 from simlab.compiler.portable import below, folded, frozen
-from simlab.engine.trials import Columns, Trial, is_yes_or_no, number_of, table_of
+from simlab.engine.trials import Columns, Trial, is_yes_or_no, table_of
 from simlab.kit.choosing import weighted
-from simlab.kit.declared import MOST_SEATS, declared_by
+from simlab.kit.declared import MOST_SEATS, declared_by, number_of
 from simlab.kit.fields import StateList, counter
 from simlab.kit.game import Game
 
@@ -182,8 +182,9 @@ class Scripted(Trial):
             answer = self._scripted(tag_of(type(self), decision, seat), seat, flags)
         if answer < 0:
             return super()._ask(decision, seat, legal)
-        self._note_step("decision")
-        return answer == 1 if is_yes_or_no(type(self), decision) else min(answer, len(options) - 1)
+        answer = min(answer, len(options) - 1)
+        self._note_answer(decision, seat, answer)
+        return answer == 1 if is_yes_or_no(type(self), decision) else answer
 
     def _scripted(self, tag: int, seat: int, legal: tuple[bool, ...]) -> int:
         """An option, or `_FREE` to leave it to the seat's strategy."""

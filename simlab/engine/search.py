@@ -12,8 +12,9 @@ from simlab.compiler.limits import unwatched
 from simlab.engine import in_python, script
 from simlab.engine.match import Match, Player
 from simlab.engine.one_move import OneMove
-from simlab.engine.trials import UNSCRIPTED, Move, PositionTrials, Trials, number_of
+from simlab.engine.trials import UNSCRIPTED, Move, PositionTrials, Trials
 from simlab.engine.worlds import Worlds
+from simlab.kit.declared import number_of
 from simlab.kit.game import Answer
 
 if TYPE_CHECKING:

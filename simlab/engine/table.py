@@ -144,9 +144,9 @@ class Table:
     def seat(self, head: Any) -> None:
         head["play"], head["play_data"] = self.game.program.address, self.game.data.address
         codes = {self.game, *(code for player in self.strategies for code in player)}
-        head["keeps_history"] = any(
-            name.startswith("_past_") for code in codes for name in code.program.reads
-        )
+        reads = {name for code in codes for name in code.program.reads}
+        head["keeps_history"] = any(name.startswith("_past_") for name in reads)
+        head["keeps_answers"] = any("_answers" in c.program.reads for c in codes - {self.game})
         answers, data, groups = head["answer"], head["answer_data"], head["answers_for"]
         groups[:] = 0
         for decision, column in enumerate(zip(*self.strategies, strict=True)):

@@ -13,7 +13,7 @@ from simlab.engine import compiled, in_python
 from simlab.engine.block import LANES, WHOLE_WIN, allocate, head_of
 from simlab.engine.match import Match
 from simlab.engine.table import NotInLanes, Table
-from simlab.kit.declared import declared_by
+from simlab.kit.declared import declared_by, number_of
 from simlab.kit.fields import counter, worked_out
 from simlab.kit.game import Game
 
@@ -28,11 +28,6 @@ _version_of: Any = cache(fingerprint)
 
 class Abandoned(BaseException):
     """A game that runs as Python has quit. It is no fault, and the rules cannot catch it."""
-
-
-@folded
-def number_of(game: type, decision: str) -> int:
-    return list(declared_by(game).decisions).index(decision)
 
 
 @folded

@@ -1,7 +1,7 @@
 """Plays games, and notes the terms of each position and what the explained player would do."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from types import SimpleNamespace
 from typing import Any, NamedTuple
@@ -97,28 +97,20 @@ class _Listener(Strategy):
     def own_code(self, game: GameCode, decision: str, part: Part, compiling: Tell, *_: Any) -> Any:
         return _ListeningCode(self, game, decision, compiling)
 
-    def rater(self, view: Any, parameters: Any) -> Callable[..., float]:
-        """As Python. Only legal options are rated, so the row is filled in as they are."""
-        asked = view._game, self.decision.name, view._seat
+    def rater(self, view: Any, parameters: Any, legal: Sequence[bool]) -> Callable[..., float]:
+        """As Python."""
+        asked = view._game, self.decision.name, view._seat, legal
         teach, move = (
             in_python.rater_of(part.runnable, part.runnable.arguments(part.parameters), *asked)
             for part in (self.teacher, self.mover)
         )
-        weights = np.zeros((1, self.reader.options))
-        legal = np.zeros(weights.shape, bool)
-        self.rows.append((np.array([self.reader.read(view)], float), legal, weights))
-        ratings: dict[int, float] = {}
-
-        def rate(*option: int) -> float:
-            if option:
-                ratings[option[0]], legal[0, option] = teach(*option), True
-                mixed = self.teacher.runnable.mixed
-                weights[0] = choosing.weights_of(ratings.get, legal[0].tolist(), mixed)
-            else:
-                legal[0], weights[0] = True, (1 - (yes := teach()), yes)
-            return move(*option)
-
-        return rate
+        if self.decision.is_yes_or_no:
+            weights = [1 - (yes := teach()), yes]
+        else:
+            weights = choosing.weights_of(teach, legal, self.teacher.runnable.mixed)
+        terms = np.array([self.reader.read(view)], float)
+        self.rows.append((terms, np.array([legal]), np.array([weights], float)))
+        return move
 
 
 class _ListeningCode:

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler.dependencies import fingerprint
+from simlab.compiler.origins import version_of
 from simlab.compiler.programs import Source
 from simlab.engine.block import LANES
 from simlab.engine.compiled import Code, GameCode, Tell
 from simlab.explaining.plug_in import reader_of
 from simlab.explaining.terms import Term
-from simlab.learn.brain import version_of
 from simlab.learn.in_lanes import store_in_lanes
 
 ONE = Term("1")
@@ -28,7 +28,7 @@ class Reader:
             [0, *(options if t.by_option else 1 for t in terms)]
         ).tolist()
         self.rows = dict(zip(terms, starts, strict=True))  # the first of each
-        self.version = fingerprint(self._read, _VERSION, version_of("in_lanes"))
+        self.version = fingerprint(self._read, _VERSION, version_of("learn"))
         self._own = threading.local()
 
     @property

@@ -74,7 +74,7 @@ class _Trial(Strategy):
     def arguments(self, values: dict[str, Any]) -> dict[str, Any]:
         return values
 
-    def rater(self, view: Any, given: dict[str, Any]) -> Callable[..., float]:
+    def rater(self, view: Any, given: dict[str, Any], legal: Any) -> Callable[..., float]:
         value_at = self._reader.read(view).__getitem__
         count = partial(_count, value_at, given["lines"], len(given["lines"]))
         return (lambda: count(0) >= given["bar"]) if self.decision.is_yes_or_no else count

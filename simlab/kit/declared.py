@@ -61,6 +61,11 @@ def _declared_by(game: Any) -> Declared:
 declared_by: Callable[[Any], Declared] = folded(lru_cache(maxsize=256)(_declared_by))
 
 
+@folded
+def number_of(game: type, decision: str) -> int:
+    return list(declared_by(game).decisions).index(decision)
+
+
 def decisions_called(game: type, name: str) -> list[Decision]:
     """A house rule may declare a decision again, and keeps the strategies of the earlier ones."""
     found = (vars(kind).get(name) for kind in reversed(game.__mro__))

@@ -38,6 +38,7 @@ class Extras:
     search_base: str = "random"  # what `rollout` plays its games out with; house rules keep it
     counted: type[Game] | None = None  # the game with its own counters, and facts for `record`
     facts: Callable[["np.ndarray"], dict[str, "np.ndarray"]] = lambda facts: {}
+    solvers: tuple[str, ...] = ()  # strategies too slow to be in every exam; house rules keep them
     has_fixed_length: bool = False  # whether its rules alone say how many rounds it takes
     tables: Callable[[], Mapping[str, "Tabulator"]] = dict
     sections: Callable[[], Callable[["Study"], Iterable["Section"]]] = lambda: lambda study: ()
@@ -136,7 +137,8 @@ def describe(game: Any, **known: Any) -> Description:
         "measures": {n: f.per_seat for n, f in declared.fields.items() if f.sight == "measure"},
     }
     for parent in family:
-        facts |= {"round_name": parent.round_name, "extras": Extras(parent.extras.search_base)}
+        extras = Extras(parent.extras.search_base, solvers=parent.extras.solvers)
+        facts |= {"round_name": parent.round_name, "extras": extras}
     return Description(name, players=declared.players, rules=rules, code=game, **facts | known)
 
 

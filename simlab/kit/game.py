@@ -19,11 +19,13 @@ from simlab.compiler.portable import (
 )
 from simlab.kit import registry, views
 from simlab.kit.choosing import weighted
-from simlab.kit.declared import declared_by
+from simlab.kit.declared import declared_by, number_of
 from simlab.kit.fields import BEFORE_PLAY, MOST_ROUNDS, Shape, StateList, hidden, kept, public
 from simlab.kit.setting import Setting
 
 MOST_FACES = 1_000_000
+# A learner sees its last answers to each decision. They share one number, the newest lowest.
+ANSWERS_KEPT, ANSWER_BITS = 4, 7
 
 # (game, decision, seat, legal): the option's number, or a yes or no
 Answer = Callable[[Any, str, int, Sequence[bool]], Any]
@@ -50,9 +52,11 @@ class Game:
     _steps: int
     _roles: Sequence[int]
     _keeps_history: bool
+    _keeps_answers: bool
     _follows_race: bool
     _draws: Counter[int]
     _times_asked: Counter[tuple[str, int]]
+    _answers: list[list[int]]  # by decision and seat
 
     class Rules:
         pass
@@ -173,8 +177,15 @@ class Game:
         if not any(flags):
             raise ValueError(f"seat {seat + 1} has no legal option for {decision}")
         answer = self._answer(decision, seat, flags)
-        self._note_step("decision")
+        self._note_answer(decision, seat, answer)
         return answer
+
+    def _note_answer(self, decision: str, seat: int, answer: int) -> None:
+        if type(self).features is None and self._keeps_answers:
+            by_seat = self._answers[number_of(type(self), decision)]
+            older = by_seat[seat] & (1 << ANSWER_BITS * (ANSWERS_KEPT - 1)) - 1
+            by_seat[seat] = (older << ANSWER_BITS) + int(answer) + 1
+        self._note_step("decision")
 
     def _note_step(self, kind: str) -> None:
         self._count_step()
@@ -202,6 +213,8 @@ class Game:
         vars(self).update(
             _keeps_history=True, _follows_race=False, _draws=Counter(), _times_asked=Counter()
         )
+        answers = [[0] * setting.players for _ in setting.declared.decisions]
+        vars(self).update(_keeps_answers=True, _answers=answers)
         vars(self).update({f"_past_{name}": [] for name in setting.declared.remembered})
         for name, start in setting.starts.items():
             setattr(self, name, start)

@@ -1,39 +1,40 @@
 """A network at work: its machine code, and the memory that this needs. A thread needs its own."""
 
 import ctypes
-import hashlib
 from collections.abc import Sequence
-from functools import cache
-from pathlib import Path
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
 
+from simlab.compiler.origins import version_of
 from simlab.engine import compiled
 from simlab.engine.block import HEAD, LANES, allocate, head_of
+from simlab.engine.match import Part
 from simlab.kit.setting import Setting
-from simlab.learn.features import encoding_of, features_of
-from simlab.learn.memory import BRAIN, QUESTION, SCRATCH_LAYERS, STEP, UNITS
-from simlab.learn.network import Network, rows_of
+from simlab.learn.feature_network import FeatureNetwork
+from simlab.learn.features import encoding_of
+from simlab.learn.kernels.memory import BRAIN, OPTION_FACTS, QUESTION, STEP, UNITS
+from simlab.learn.network import Network
+from simlab.learn.opinion import opinion_in_python
+from simlab.learn.state_network import StateNetwork
 
 _ONE_ARGUMENT = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
 _LARGEST_INPUT = 16  # in standard deviations
 
 
-@cache
-def version_of(*modules: str) -> str:
-    texts = (Path(__file__).with_name(f"{name}.py").read_text("utf-8") for name in modules)
-    return hashlib.sha256("".join(texts).encode()).hexdigest()[:32]
+def shape_for(setting: Setting) -> FeatureNetwork | StateNetwork:
+    encoding = encoding_of(setting)
+    return FeatureNetwork(setting, encoding) if encoding else StateNetwork(setting)
 
 
 def address_of(kernel: str) -> int:
     def translated() -> tuple[str, str]:
-        from simlab.learn import kernels
+        from simlab.learn.kernels import entries
 
-        return kernels.translated(kernel)
+        return entries.translated(kernel)
 
-    version = version_of("kernels", "memory", "vectors")
-    return compiled.from_numba(f"{kernel} {version}", translated, lambda: None)
+    return compiled.from_numba(f"{kernel} {version_of('learn/kernels')}", translated, lambda: None)
 
 
 def floats(*shape: int) -> np.ndarray:
@@ -43,83 +44,100 @@ def floats(*shape: int) -> np.ndarray:
 class Brain:
     """It keeps its first `room` decisions, to learn from."""
 
-    def __init__(self, setting: Setting, network: Network, room: int = 0) -> None:
-        self.setting = setting
-        self.encoding = encoding = encoding_of(setting)
-        self._rows, self._rest = rows_of(setting, encoding), network
-        width = -(-max(encoding.size, 1) // UNITS) * UNITS
-        self.weights = floats(sum(self._rows.values()), UNITS)
-        self.weights[:] = np.concatenate([network[name] for name in self._rows])
-        self.inputs, self.steps = floats(room + LANES, width), np.zeros(room + LANES, STEP)
-        self.gradient, self.transposed = floats(*self.weights.shape), floats(5, UNITS, UNITS)
-        self._arrays = {
-            **{name: vars(self)[name] for name in ("weights", "inputs", "steps")},
-            **{name: vars(self)[name] for name in ("gradient", "transposed")},
-            "offsets": floats(width),
-            "scales": floats(width),
-            "scratch": floats(SCRATCH_LAYERS + 4 * encoding.items, LANES, UNITS),
-        }
-        for name in "offsets", "scales":
-            by_item = np.tile(network[f"item {name}"], encoding.items)
-            self._arrays[name][: encoding.size] = np.append(network[f"shared {name}"], by_item)
+    def __init__(
+        self, setting: Setting, network: Network, has_base: bool = False, room: int = 0
+    ) -> None:
+        self.setting, self.shape, self._rest = setting, shape_for(setting), network
         self._memory = np.zeros(1, BRAIN)
         self.state: Any = self._memory[0]
         self.address = self._memory.ctypes.data
-        sizes = {name: getattr(encoding, name) for name in ("shared", "per_item", "items")}
-        self.set(**{name: array.ctypes.data for name, array in self._arrays.items()})
-        self.set(**sizes, width=width, room=room, limit=_LARGEST_INPUT)
-        self._describe_decisions()
+        self._arrays: dict[str, np.ndarray] = {}
+        names, declared = self.shape.matrices(), setting.declared
+        ends = list(accumulate((len(network[name]) for name in names), initial=0))
+        self._first_rows = dict(zip(names, ends, strict=False))
+        self.weights, self.gradient, self.sizes, self.means = (
+            floats(ends[-1], UNITS) for _ in range(4)
+        )
+        self.weights[:] = np.concatenate([network[name] for name in names])
+        self.transposed = floats(self.shape.square_rows(network) // UNITS, UNITS, UNITS)
+        options = [len(each) for each in declared.options.values()]
+        facts = self.shape.padded_size if has_base or self.shape.kind == "state" else 0
+        width = self.shape.padded_size + (1 + len(OPTION_FACTS) * max(options) if facts else 0)
+        self.inputs = floats(room + LANES, -(-width // UNITS) * UNITS)
+        self.steps = np.zeros(room + LANES, STEP)
+        wiring = self.shape.wiring(network, self._first_rows)
+        own = "weights", "gradient", "sizes", "means", "transposed", "inputs", "steps"
+        self.set(**wiring | {"scratch": floats(wiring["scratch"], UNITS)})
+        self.set(**{name: vars(self)[name] for name in own})
+        self.set(size=self.shape.size, width=self.inputs.shape[1], weight_count=self.weights.size)
+        self.set(facts=facts, most_options=max(options), has_base=has_base, options=options)
+        self.set(room=room, limit=_LARGEST_INPUT, cut=0 if room else float(network.get("cut", 0)))
+        self.set(
+            row=[self._first_rows[f"decision {name}"] for name in declared.decisions],
+            is_yes_or_no=[each.is_yes_or_no for each in declared.decisions.values()],
+        )
 
-    def _describe_decisions(self) -> None:
-        declared, encoding = self.setting.declared, self.encoding
-        first_rows = np.cumsum(list(self._rows.values()))[2:]
-        for index, (name, decision) in enumerate(declared.decisions.items()):
-            options = len(declared.options[name])
-            by_item = options == encoding.items and not decision.is_yes_or_no
-            facts = {
-                "row": first_rows[index],
-                "options": options,
-                "is_yes_or_no": decision.is_yes_or_no,
-                "by_item": by_item,
-                # A game's own features tell its options apart, so equal options are rated alike.
-                "by_place": not (by_item and encoding.offered),
-            }
-            for fact, value in facts.items():
-                self.state[fact][index] = value
-
-    def set(self, **values: float) -> None:
+    def set(self, **values: Any) -> None:
+        """An array is given by its address, and a list fills the first places."""
         for name, value in values.items():
-            self.state[name] = value
+            if isinstance(value, np.ndarray):
+                self._arrays[name], self.state[name] = value, value.ctypes.data
+            elif isinstance(value, list):
+                self.state[name][: len(value)] = value
+            else:
+                self.state[name] = value
 
     def run(self, kernel: str) -> None:
         _ONE_ARGUMENT(address_of(kernel))(self.address)
 
-    def network(self) -> Network:
-        matrices = np.split(self.weights.copy(), np.cumsum(list(self._rows.values()))[:-1])
-        return self._rest | dict(zip(self._rows, matrices, strict=True))
+    def add_gradient(self, first: int, end: int) -> None:
+        """Of the summed loss of these runs of its steps."""
+        squares = self.weights[: UNITS * len(self.transposed)].reshape(self.transposed.shape)
+        self.transposed[:] = squares.transpose(0, 2, 1)
+        self.set(first=first, runs=end - first)
+        self.run(f"differentiate on {self.shape.kind}")
+
+    def note_ratings_of(self, magnet: np.ndarray) -> None:
+        """Each of its steps gets the ratings that these other weights give."""
+        self.set(weights=magnet, is_the_magnet=1, first=0, runs=-(-self.state["count"] // LANES))
+        self.run(f"differentiate on {self.shape.kind}")
+        self.set(weights=self.weights, is_the_magnet=0)
+
+    def network(self, weights: np.ndarray | None = None) -> Network:
+        weights = self.weights if weights is None else weights
+        matrices = np.split(weights.copy(), list(self._first_rows.values())[1:])
+        return self._rest | dict(zip(self._first_rows, matrices, strict=True))
 
 
 class Question:
-    """One of a brain's decisions, and room for the features of a position in each lane."""
+    """One of a brain's decisions, and room for what is given about a position in each lane."""
 
-    def __init__(self, brain: Brain, decision: str, gives_weights: bool = False) -> None:
-        self.brain = brain
-        self.features, self.tickets = floats(brain.encoding.size + 1, LANES), np.zeros(LANES)
+    def __init__(
+        self, brain: Brain, decision: str, base: Part | None, gives_weights: bool = False
+    ) -> None:
+        self.brain, self._decision, self._base = brain, decision, base
+        self.code = address_of(f"decide on {brain.shape.kind}")
+        options = len(brain.setting.declared.options[decision])
+        self.given, self.opinion = floats(brain.shape.size + 1, LANES), floats(2 * options, LANES)
+        self.tickets, self._block = np.zeros(LANES), allocate(HEAD.itemsize)
         self._memory = np.zeros(1, QUESTION)
         self.address = self._memory.ctypes.data
         index = list(brain.setting.declared.decisions).index(decision)
-        places = self.features.ctypes.data, self.tickets.ctypes.data
-        self._memory[0] = brain.address, index, gives_weights, 0, 0, *places
+        places = (each.ctypes.data for each in (self.given, self.opinion, self.tickets))
+        self._memory[0] = brain.address, index, gives_weights, *places, 0, 0, 0
 
-    def look_through(self, code: int, data: int) -> None:
-        self._memory["look"], self._memory["look_data"] = code, data
+    def look_through(self, code: int, data: int, places: np.ndarray | None) -> None:
+        """For a game in lanes."""
+        self._memory["look"], self._memory["look_data"], self._places = code, data, places
+        self._memory["places"] = 0 if places is None else places.ctypes.data
 
     def put(self, view: Any, legal: Sequence[bool], ticket: float = 0.0) -> Any:
         """For a game that runs as Python. The answer is in lane 0 of the head that it returns."""
-        block, encoding = allocate(HEAD.itemsize), self.brain.encoding
-        head = head_of(block)
+        numbers = np.array(self.brain.shape.numbers(view), float)
+        if self._base:
+            self.opinion[:, 0] = opinion_in_python(self._base, view, self._decision, legal)
+        head = head_of(self._block)
         head["asked"][0], head["seat"][0], head["legal"][: len(legal), 0] = -1, view._seat, legal
-        self.features[:-1, 0] = np.array(features_of(view, *encoding[:3]), float)
-        self.tickets[0] = ticket
-        compiled.ENTRY(address_of("decide"))(block.ctypes.data, self.address, 0)
+        self.given[:-1, 0], self.tickets[0] = numbers, ticket
+        compiled.ENTRY(self.code)(self._block.ctypes.data, self.address, 0)
         return head

@@ -1,4 +1,4 @@
-"""What a network is told about a position. It comes from the view alone, compiled or as Python."""
+"""The inputs of a game that has `features`. They come from the view, compiled or as Python."""
 
 import math
 from collections.abc import Sequence
@@ -12,22 +12,14 @@ from simlab.kit.declared import declared_by
 from simlab.kit.description import fault
 from simlab.kit.registry import built_in_games
 from simlab.kit.setting import Setting, setting_of
+from simlab.learn.sight import Shown, flat, shown_in
 
 MOST_FEATURES = 4096
 _MOST_DEALS = 100  # in search of a decision
 
 
-class Shown(NamedTuple):
-    """A field of the view."""
-
-    name: str
-    shape: tuple[int, ...]  # for one seat
-    grows: bool
-    of_rivals: bool  # whether theirs can be seen too
-
-
 class Encoding(NamedTuple):
-    offered: Any  # the game's own function, or None
+    offered: Any  # the game's own function
     fields: tuple[Shown, ...]  # those that it does not cover
     items: int = 1
     shared: int = 0
@@ -38,29 +30,17 @@ class Encoding(NamedTuple):
         return self.shared + self.items * self.per_item
 
 
-def flat(value: Any, shape: tuple[int, ...], grows: bool) -> list[Any]:
-    if not shape:
-        return [value]
-    if grows and len(shape) == 1:
-        return [len(value), *[value[at] if at < len(value) else -1 for at in range(shape[0])]]
-    return [number for at in range(shape[0]) for number in flat(value[at], shape[1:], grows)]
-
-
 def _features(view: Any, offered: Any, fields: Any, items: int) -> tuple[list[Any], list[Any]]:
-    if offered is None:
-        shared, rows = [view.seat, len(view.history)], [[item] for item in range(items)]
-    else:
-        given, by_item = offered(view)
-        shared, rows = list(given), [list(row) for row in by_item] or [[]]
+    given, by_item = offered(view)
+    shared, rows = list(given), [list(row) for row in by_item] or [[]]
     for name, shape, grows, of_rivals in fields:
         for onlooker in (view, *view.rivals) if of_rivals else (view,):
             value = getattr(onlooker, name)
             shared += flat(value, shape, grows)
-            for item in range(items if items > 1 else 0):
-                if shape == (items,) and not grows:
-                    rows[item].append(value[item])
-                elif not shape and name != "score":
-                    rows[item].append(value == item)
+            if items > 1 and shape == (items,) and not grows:
+                rows = [[*row, value[item]] for item, row in enumerate(rows)]
+            elif items > 1 and not shape:
+                rows = [[*row, value == item] for item, row in enumerate(rows)]
     return shared, rows
 
 
@@ -68,24 +48,6 @@ def features_of(view: Any, offered: Any, fields: Any, items: int) -> list[Any]:
     """Those that all items share, and then each item's."""
     shared, rows = _features(view, offered, fields, items)
     return shared + [number for row in rows for number in row]
-
-
-def shown_numbers(view: Any, fields: tuple[Shown, ...]) -> list[Any]:
-    """The seat, the finished rounds, and each field: my own, and then my rivals'."""
-    return _features(view, None, fields, 1)[0]
-
-
-def shown_in(setting: Setting) -> tuple[Shown, ...]:
-    return tuple(
-        Shown(
-            name,
-            setting.shapes[name][field.per_seat :],
-            field.most is not None,
-            field.per_seat and field.sight == "public",
-        )
-        for name, field in setting.declared.fields.items()
-        if field.sight in ("public", "private")
-    )
 
 
 def as_written(setting: Setting) -> Setting:
@@ -96,37 +58,33 @@ def as_written(setting: Setting) -> Setting:
     return setting_of(game, setting.rules, setting.players)
 
 
-def encoding_of(setting: Setting) -> Encoding:
-    return _encoding_of(as_written(setting))
+def encoding_of(setting: Setting) -> Encoding | None:
+    """None for a game whose learners read its state."""
+    return None if setting.game.features is None else _encoding_of(as_written(setting))
 
 
 @lru_cache(maxsize=64)
-def _encoding_of(setting: Setting) -> Encoding:
+def _encoding_of(setting: Setting) -> Encoding | None:
     """A house rule gets its parent's features, and then any fields that it adds."""
-    game, shown, view = setting.game, shown_in(setting), _first_view(setting)
+    game, view = setting.game, _first_view(setting)
     owner = next(kind for kind in game.__mro__ if "features" in vars(kind))
-    found = None
-    if game.features is not None:
-        added = tuple(each for each in shown if each.name not in declared_by(owner).fields)
-        try:
-            found = _measured(view, game.features, added, max(len(game.features(view)[1]), 1))
-        except Exception as error:
-            # A built-in game's features cannot be worked out under some house rules.
-            if game is owner or not owner.__module__.startswith("simlab."):
-                problem = f"has features that raised {type(error).__name__}: {error}."
-                raise fault(game, problem, place_of(error)) from None
-    if found is None:
-        lengths = {each.shape[0] for each in shown if len(each.shape) == 1 and not each.grows}
-        choices = (d for d in setting.declared.decisions.values() if not d.is_yes_or_no)
-        counts = (len(setting.declared.options[choice.name]) for choice in choices)
-        found = _measured(view, None, shown, next((n for n in counts if n in lengths), 1))
-    if found.size > MOST_FEATURES:
-        raise fault(
-            game,
-            f"shows a learner {found.size:,} numbers, and the limit is {MOST_FEATURES:,}. "
-            "Give it a static method features(view) that picks fewer.",
-        )
-    return found
+    added = tuple(each for each in shown_in(setting) if each.name not in declared_by(owner).fields)
+    try:
+        found = _measured(view, game.features, added, max(len(game.features(view)[1]), 1))
+    except Exception as error:
+        if game is not owner and owner.__module__.startswith("simlab."):
+            return None  # a built-in game's features cannot be worked out under some house rules
+        problem = f"has features that raised {type(error).__name__}: {error}."
+        raise fault(game, problem, place_of(error)) from None
+    if found.size <= MOST_FEATURES:
+        return found
+    if game is not owner and owner.__module__.startswith("simlab."):
+        return None
+    raise fault(
+        game,
+        f"has {found.size:,} features, and the limit is {MOST_FEATURES:,}. "
+        "Give fewer, or leave `features` out.",
+    )
 
 
 def _measured(view: Any, offered: Any, fields: tuple[Shown, ...], items: int) -> Encoding:

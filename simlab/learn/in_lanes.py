@@ -1,4 +1,4 @@
-"""A learned part in the engine: compiled code writes the features, and the network moves."""
+"""A learned part in the engine: compiled code writes what is given, and the network moves."""
 
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
@@ -7,13 +7,16 @@ import numpy as np
 
 from simlab.compiler.flow import FIRST_LANE, Check
 from simlab.compiler.numbers import LANES, Value, as_reg
+from simlab.compiler.origins import version_of
 from simlab.compiler.portable import fraction
 from simlab.compiler.programs import Source
 from simlab.compiler.values import Refusal
-from simlab.engine.compiled import Code, GameCode, Tell
+from simlab.engine.compiled import Code, GameCode, Tell, cached_dependencies
 from simlab.engine.match import Part
-from simlab.learn.brain import Brain, Question, address_of, version_of
+from simlab.learn.brain import Brain, Question
+from simlab.learn.feature_network import FeatureNetwork
 from simlab.learn.features import Encoding, features_of
+from simlab.learn.opinion import opinion_of
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -31,38 +34,63 @@ class LearnedCode:
         compiling: Tell,
         gives_weights: bool,
         brain: Brain,
+        base: Part | None,
     ) -> None:
-        how = game.how_it_asks(decision)
+        how, shape = game.how_it_asks(decision), brain.shape
+        encoding = shape.encoding if isinstance(shape, FeatureNetwork) else None
 
         def write(c: "Evaluator") -> None:
             from simlab.engine import in_lanes
 
             mover = in_lanes.Mover(c, game.layout, in_lanes.Question(decision, **how))
-            mover.if_asked(lambda: _write(c, mover, brain.encoding, gives_weights))
+            mover.if_asked(lambda: _write(c, mover, encoding, base, gives_weights))
 
-        self.data = Question(brain, decision, gives_weights)
-        given = {name: vars(self.data)[name].ctypes.data for name in ("features", "tickets")}
+        self.data = Question(brain, decision, base, gives_weights)
+        given: dict[str, Any] = {
+            name: vars(self.data)[name].ctypes.data for name in ("given", "opinion", "tickets")
+        }
         key = f"{game.version} {game.layout.signature} {decision} {how} {gives_weights}"
-        key += f" {version_of('features', 'in_lanes')} {brain.encoding[1:]}"
+        key += f" {version_of('learn')} {encoding and encoding[1:]}"
+        if base:
+            key += f" {base.version} {cached_dependencies(base.runnable).places}"
+            given["arguments"] = tuple(base.runnable.arguments(base.parameters).values())
         source = Source(key, write, splits_floats=True, name=part.name, announce=compiling)
         self._look = Code(game.setting, source, given | {"mistakes": part.mistakes or None})
-        self.data.look_through(self._look.program.address, self._look.data.address)
-        self.program = replace(self._look.program, address=address_of("decide"))
+        program, places = self._look.program, None
+        if not isinstance(shape, FeatureNetwork):
+            program = replace(program, reads=[*program.reads, *shape.sight.reads])
+            places = shape.sight.places(game.layout)
+        self.data.look_through(program.address, self._look.data.address, places)
+        self.program = replace(program, address=self.data.code)
         brain.set(count=0, rewarded=0)  # new code plays a chunk from its start
 
     def widen(self, check: Check, block: np.ndarray) -> None:
         self._look.widen(check, block)
 
 
-def _write(c: "Evaluator", mover: "Mover", encoding: Encoding, gives_weights: bool) -> None:
+def _write(
+    c: "Evaluator",
+    mover: "Mover",
+    encoding: Encoding | None,
+    base: Part | None,
+    gives_weights: bool,
+) -> None:
     from simlab.compiler import sequences
     from simlab.kit import choosing
 
-    features = sequences.unpacked(c, c.call(features_of, mover.view, *encoding[:3]))
-    if len(features) != encoding.size:
-        raise Refusal("the number of features must always be the same", is_mistake=True)
-    for row, feature in enumerate(features):
-        store_in_lanes(c, "features", row, feature, "float")
+    if encoding:
+        features = sequences.unpacked(c, c.call(features_of, mover.view, *encoding[:3]))
+        if len(features) != encoding.size:
+            raise Refusal("the number of features must always be the same", is_mistake=True)
+        for row, feature in enumerate(features):
+            store_in_lanes(c, "given", row, feature, "float")
+    if base:
+        strategy = base.runnable
+        arguments = dict(zip(strategy.parameters, c.data.read(c.b, "arguments"), strict=True))
+        rate = mover.rater(strategy, arguments)
+        opinion = c.call(opinion_of, rate, mover.legal, mover.is_yes_or_no, strategy.mixed)
+        for row, number in enumerate(sequences.unpacked(c, opinion)):
+            store_in_lanes(c, "opinion", row, number, "float")
     if not gives_weights:
 
         def blunder() -> float:

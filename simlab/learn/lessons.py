@@ -14,8 +14,8 @@ from simlab.kit.registry import built_in_games
 from simlab.kit.setting import setting_of
 from simlab.learn import shipped
 from simlab.learn.features import encoding_of
+from simlab.learn.lesson import PUPIL, Lesson, self_play
 from simlab.learn.network import Network
-from simlab.learn.training import PUPIL, Lesson, self_play
 
 _DEFAULT_SEED = 1
 
@@ -31,38 +31,52 @@ def _shipped_for(game: Description, rules: Any, players: int) -> Network | None:
     """That of the game or of its parent, if it sees the same features."""
     for parent in built_in_games.values():
         if issubclass(game.code, parent.code) and players in parent.players:
-            offered = encoding_of(setting_of(game.played, rules, players)).offered
-            return shipped.network_of(parent, players) if offered is parent.code.features else None
+            encoding = encoding_of(setting_of(game.played, rules, players))
+            if encoding and encoding.offered is parent.code.features:
+                return shipped.network_of(parent, players)
     return None
 
 
 def for_expert(
-    game: Description, rules: Any, players: int, given: dict[str, Any], compiled: bool = True
+    game: Description,
+    rules: Any,
+    players: int,
+    given: dict[str, Any],
+    compiled: bool = True,
+    base: Player | None = None,
+    challengers: tuple[Player, ...] = (),
 ) -> Lesson:
     match = self_play(game, rules, players, given.get("seed", _DEFAULT_SEED), compiled)
-    if "training" in given:
-        return Lesson(match, given["training"], name=EXPERT)
+    lesson = Lesson(match, given.get("training"), None, EXPERT, (), base, challengers)
+    if lesson.games or base:
+        return replace(lesson, games=lesson.games or given.get("practice"))
     is_ready = not given and shipped.is_shipped(game, rules)
-    games = 0 if is_ready else given.get("practice")
     parent = _shipped_for(game, rules, players)
     tuning = parent["tuning"].tolist() if parent and "tuning" in parent else ()
-    return Lesson(match, games, parent, EXPERT, tuning)
+    return replace(
+        lesson, games=0 if is_ready else given.get("practice"), parent=parent, tuning=tuning
+    )
 
 
 def for_reply(
-    match: Match, given: dict[str, Any], is_reply: Callable[[Part], bool], start: Network | None
+    match: Match,
+    given: dict[str, Any],
+    is_reply: Callable[[Part], bool],
+    start: Network | None,
+    base: Player | None,
 ) -> Lesson:
     """`start` is the field's own network, if it has one: the sterner test is to improve on that."""
     parts = tuple(PUPIL if is_reply(p) else replace(p, mistakes=0.0) for p in match.lineup[0].parts)
     lineup, seed = (Player(REPLY, parts), *match.lineup[1:]), given.get("seed", _DEFAULT_SEED)
     match = replace(match, lineup=lineup, seed=seed, follows_race=False)
     parent = start or _shipped_for(match.game, match.rules, match.players)
-    return Lesson(match, given.get("training"), parent, REPLY)
+    return Lesson(match, given.get("training"), parent, REPLY, base=base)
 
 
 def _digest(lesson: Lesson, of_part: Callable[[Part], Any], *more: Any) -> str:
     match = lesson.match
-    lineup = [[(of_part(p), p.parameters, p.mistakes) for p in each.parts] for each in match.lineup]
+    players = *match.lineup, *filter(None, [lesson.base])
+    lineup = [[(of_part(p), p.parameters, p.mistakes) for p in each.parts] for each in players]
     facts = match.rules.model_dump_json(), lineup, match.rotate, match.seed, lesson.games
     return hashlib.sha256(repr((facts, bool(lesson.parent), more)).encode()).hexdigest()[:32]
 
@@ -73,7 +87,9 @@ def key_of(lesson: Lesson) -> str:
     def of_part(part: Part) -> Any:
         return part.version, part.strategy and (part.name, part.strategy.compiled)
 
-    return _digest(lesson, of_part, version(), lesson.match.game.version, lesson.match.worked_out)
+    code = version(), lesson.match.game.version, lesson.match.worked_out
+    challengers = [(each.label, each.identity) for each in lesson.challengers]
+    return _digest(lesson, of_part, *code, challengers, lesson.after)
 
 
 def file_name_of(lesson: Lesson) -> str:

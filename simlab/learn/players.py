@@ -2,26 +2,28 @@
 
 import contextvars
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
 from simlab.compiler.dependencies import Dependencies, fingerprint
+from simlab.engine.compiled import cached_dependencies
 from simlab.engine.match import Part, Player
 from simlab.engine.runner import Runner
 from simlab.errors import InputError
 from simlab.kit.decisions import Decision
-from simlab.kit.description import EXPERT, LEARNERS, REPLY, describe
+from simlab.kit.description import EXPERT, LEARNERS, REPLY, Description, describe
 from simlab.kit.setting import Setting, solving
 from simlab.kit.strategy import Between, Parameter
 from simlab.learn import lessons
 from simlab.learn.brain import Brain
+from simlab.learn.course import Stint, how_far
 from simlab.learn.features import as_written
-from simlab.learn.network import Network
+from simlab.learn.lesson import Lesson
+from simlab.learn.network import Network, is_finished
 from simlab.learn.shelf import Shelf
 from simlab.learn.strategy import Learned
-from simlab.learn.training import Lesson, Stint, how_far, is_finished
 from simlab.plan import Cell, Plan
 
 MOST_TRAINING = 10**10
@@ -43,24 +45,52 @@ Teach = Callable[[list[Lesson]], list[Network]]
 class Learner(Learned):
     """A sweep gives it its network beforehand. Elsewhere an expert is trained on first use."""
 
-    def __init__(self, decision: Decision, name: str, network: Network | None = None) -> None:
-        super().__init__(decision, name)
+    def __init__(
+        self,
+        decision: Decision,
+        name: str,
+        network: Network | None = None,
+        bases: Mapping[str, Part] = {},
+        challengers: tuple[Player, ...] = (),
+    ) -> None:
+        super().__init__(decision, name, bases.get(decision.name))
         self.network, self.parameters = network, PARAMETERS[name]
+        self.bases, self.challengers = dict(bases), challengers  # a base for each decision, or none
+
+    def base_in(self, game: Description) -> Player | None:
+        parts = (self.bases[decision] for decision in game.decisions)
+        return Player("base", tuple(parts)) if self.bases else None
+
+    def lesson(
+        self,
+        game: Description,
+        rules: Any,
+        players: int,
+        given: dict[str, Any],
+        compiled: bool = True,
+    ) -> Lesson:
+        base = self.base_in(game)
+        return lessons.for_expert(game, rules, players, given, compiled, base, self.challengers)
 
     @property
     def summary(self) -> str:
         return _SUMMARIES[self.name]
 
     def dependencies(self) -> Dependencies:
-        return Dependencies(fingerprint(self.name, lessons.version()), "", [])
+        others = [Player("", tuple(self.bases.values())), *self.challengers]
+        code = [cached_dependencies(p.strategy) for o in others for p in o.parts if p.strategy]
+        who = [(each.label, each.identity) for each in others]
+        files = sorted({file for each in code for file in each.files})
+        return Dependencies(fingerprint(self.name, lessons.version(), who), "", files)
 
     def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
         if self.network:
-            return Brain(setting, self.network)
+            return Brain(setting, self.network, bool(self.base))
         if self.name == REPLY:
             raise InputError("reply needs a field to learn from, so it can only be a sweep's hero.")
         with _one_at_a_time:
-            return Brain(setting, _expert_at(as_written(setting), tuple(parameters.items())))
+            network = _expert_at(self, as_written(setting), tuple(parameters.items()))
+            return Brain(setting, network, bool(self.base))
 
 
 @lru_cache(maxsize=256)
@@ -77,8 +107,8 @@ def is_reply(part: Part) -> bool:
 
 
 @lru_cache(maxsize=64)
-def _expert_at(setting: Setting, given: tuple[tuple[str, float], ...]) -> Network:
-    lesson = lessons.for_expert(describe(setting.game), setting.rules, setting.players, dict(given))
+def _expert_at(expert: Learner, setting: Setting, given: tuple[tuple[str, float], ...]) -> Network:
+    lesson = expert.lesson(describe(setting.game), setting.rules, setting.players, dict(given))
     return contextvars.copy_context().run(teach_here, [lesson], Shelf(), solving.get())[0]
 
 
@@ -101,13 +131,12 @@ def taught(plan: Plan, teach: Teach) -> Plan:
 
 def _lesson_for(cell: Cell, part: Part) -> Lesson:
     match = cell.fixtures[0].match
-    if part.name == EXPERT:
-        return lessons.for_expert(
-            cell.game, cell.rules, cell.players, part.parameters, match.compiled
-        )
+    if isinstance(expert := part.strategy, Learner) and part.name == EXPERT:
+        return expert.lesson(cell.game, cell.rules, cell.players, part.parameters, match.compiled)
     rivals = (part.strategy for player in match.lineup[1:] for part in player.parts)
-    start = next((each.network for each in rivals if isinstance(each, Learner)), None)
-    return lessons.for_reply(match, part.parameters, is_reply, start)
+    field = next((each for each in rivals if isinstance(each, Learner)), None)
+    start, base = (field.network, field.base_in(cell.game)) if field else (None, None)
+    return lessons.for_reply(match, part.parameters, is_reply, start, base)
 
 
 def _with(name: str, plan: Plan, teach: Teach) -> Plan:
@@ -120,7 +149,7 @@ def _with(name: str, plan: Plan, teach: Teach) -> Plan:
     keys: dict[Any, str] = {}
     for cell in plan.cells:
         for part in (part for player in cell.entrants for part in player.parts if waits(part)):
-            if (place := (cell.index, repr(part.parameters))) not in keys:
+            if (place := (cell.index, part.version, repr(part.parameters))) not in keys:
                 lesson = _lesson_for(cell, part)
                 wanted[keys.setdefault(place, lessons.key_of(lesson))] = lesson
     if not wanted:
@@ -131,9 +160,14 @@ def _with(name: str, plan: Plan, teach: Teach) -> Plan:
     def part_in(cell: Cell, part: Part) -> Part:
         if not waits(part):
             return part
-        key, decision = keys[cell.index, repr(part.parameters)], part.runnable.decision
+        key, decision = (
+            keys[cell.index, part.version, repr(part.parameters)],
+            part.runnable.decision,
+        )
         if (place := (key, decision, repr(part))) not in parts:
-            parts[place] = replace(part, strategy=Learner(decision, name, networks[key]))
+            base = wanted[key].base
+            bases = dict(zip(cell.game.decisions, base.parts, strict=True)) if base else {}
+            parts[place] = replace(part, strategy=Learner(decision, name, networks[key], bases))
         return parts[place]
 
     def ready(cell: Cell) -> Cell:

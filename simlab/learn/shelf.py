@@ -11,9 +11,9 @@ from simlab.engine import opened_files
 from simlab.engine.renewing import sources_of
 from simlab.errors import ResultsError
 from simlab.files import write_atomically
+from simlab.learn.lesson import Lesson
 from simlab.learn.lessons import file_name_of, key_of
-from simlab.learn.network import Network, from_bytes, to_bytes
-from simlab.learn.training import Lesson, is_finished
+from simlab.learn.network import Network, from_bytes, is_finished, to_bytes
 from simlab.notices import notify
 
 FOLDER = "networks"
@@ -67,7 +67,7 @@ class Shelf:
 
 def _packed(network: Network, lesson: Lesson) -> bytes:
     """With the files that the user's code opened while it was trained."""
-    if opened := opened_files.opened_by(sources_of([lesson.match])):
+    if opened := opened_files.opened_by(sources_of([lesson.everybody])):
         network = network | {"opened": np.array(json.dumps(opened))}
     return to_bytes(network, key_of(lesson))
 
@@ -76,7 +76,7 @@ def _unpacked(content: bytes, lesson: Lesson) -> Network:
     """Raises ValueError, which says why it cannot be used."""
     network = from_bytes(content, key_of(lesson))
     opened = json.loads(str(network.pop("opened", [])))
-    if changed := opened_files.changed(opened, sources_of([lesson.match])):
+    if changed := opened_files.changed(opened, sources_of([lesson.everybody])):
         raise ValueError(f"is stale: {changed[0]} has changed or moved")
     opened_files.remember(opened)
     return network

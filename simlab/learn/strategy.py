@@ -1,6 +1,8 @@
 """A strategy that is a network."""
 
-from collections.abc import Callable
+import threading
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from simlab.compiler import limits
@@ -17,24 +19,28 @@ from simlab.learn.in_lanes import LearnedCode
 class Learned(Strategy):
     """The engine runs `own_code` in place of compiling its function."""
 
-    def __init__(self, decision: Decision, name: str) -> None:
+    def __init__(self, decision: Decision, name: str, base: Part | None = None) -> None:
         function = (lambda view: 0) if decision.is_yes_or_no else (lambda view, option: 0)
-        super().__init__(function, decision, not decision.is_yes_or_no, True, name)
+        compiled = not base or base.runnable.compiled
+        super().__init__(function, decision, not decision.is_yes_or_no, compiled, name)
         self.py_func: Any = self._rate
+        self.base = base
 
     def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
         raise NotImplementedError
 
     def _rate(self, view: Any, *option: int, **parameters: float) -> float:
-        return self.rater(view, parameters)(*option)
+        options = view._game._setting.declared.options[self.decision.name]
+        return self.rater(view, parameters, [True] * len(options))(*option)
 
-    def rater(self, view: Any, parameters: dict[str, float]) -> Callable[..., float]:
+    def rater(
+        self, view: Any, parameters: dict[str, float], legal: Sequence[bool]
+    ) -> Callable[..., float]:
         """The network rates all options at once."""
-        setting, name = view._game._setting, self.decision.name
-        count = len(setting.declared.options[name])
         with limits.unwatched():  # it may have to be trained or compiled first
-            question = Question(self.brain_for(setting, parameters), name, gives_weights=True)
-            odds = question.put(view, [True] * count)["weights"][:count, 0].tolist()
+            given, thread = tuple(parameters.items()), threading.get_ident()
+            question = _question(self, view._game._setting, given, thread)
+        odds = question.put(view, legal)["weights"][: len(legal), 0].tolist()
         if self.decision.is_yes_or_no:
             return lambda: odds[1] / (odds[0] + odds[1])
         return odds.__getitem__
@@ -44,7 +50,13 @@ class Learned(Strategy):
     ) -> LearnedCode:
         with limits.unwatched():
             brain = self.brain_for(game.setting, part.parameters)
-            return LearnedCode(game, decision, part, compiling, gives_weights, brain)
+            return LearnedCode(game, decision, part, compiling, gives_weights, brain, self.base)
 
     def dependencies(self) -> Dependencies:
-        return Dependencies("", "", [])
+        return self.base.runnable.dependencies() if self.base else Dependencies("", "", [])
+
+
+@lru_cache(maxsize=64)
+def _question(strategy: Learned, setting: Setting, parameters: Any, thread: int) -> Question:
+    brain = strategy.brain_for(setting, dict(parameters))
+    return Question(brain, strategy.decision.name, strategy.base, gives_weights=True)

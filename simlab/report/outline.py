@@ -8,6 +8,7 @@ from simlab.report import words
 from simlab.report.blocks import MOST_ROWS, Chart, Section, Table
 from simlab.report.sections import (
     best_choice,
+    exam,
     fairness,
     rules,
     seats,
@@ -76,6 +77,7 @@ def _general_sections(study: Study) -> Iterator[Section]:
     yield from fairness.character(study)
     yield from fairness.skill(study)
     yield from fairness.measures(study)
+    yield from exam.section(study)
 
 
 def _tidied(section: Section, names: Counter[str]) -> Section:

@@ -13,11 +13,13 @@ from simlab.analysis.comparisons import Batches, sides
 from simlab.engine.match import Player
 from simlab.plan import Cell, Plan
 from simlab.report import words
+from simlab.report.strength import times_beaten
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
 _NEARLY_AS_EVEN = 0.05
+_MOST_FOR_LOSING = 0.4  # of a player's sense
 _TRAINED = {"expert", "reply"}
 _SEED = re.compile(r"\(seed=\d+\)|, seed=\d+|(?<=\()seed=\d+, ")
 
@@ -103,12 +105,12 @@ class Case:
 
 
 def common_sense(player: Player, cell: Cell) -> float:
-    """How much a player's games say about real play. Below 0 they say nothing."""
-    if not is_rule_of_thumb(player):
-        return 3
-    return 0 if any(t.name == "random" or t.mistakes for t in player.parts) else 2
+    """How much a player's games say about real play, before results are seen. Below 0, nothing."""
+    is_careless = any(part.name == "random" or part.mistakes for part in player.parts)
+    return 0 if is_careless and not player.budget else 2
 
 
+FAILED = -2  # the sense of a table at which an expert has failed its exam
 Sense = Callable[[Player, Cell], float]
 
 
@@ -212,16 +214,42 @@ class Study:
 
         return {case: 0 if case.alike else fmean(map(gap, case.cells)) for case in self.cases}
 
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        """The rows of `exams` that failed, the worst first."""
+        rows = self.tables.get("exams", pd.DataFrame(columns=["cell", "passed", "gain", "allowed"]))
+        rows = rows[rows["cell"].isin(self.games) & ~rows["passed"].astype(bool)]
+        return rows.loc[(rows["gain"] - rows["allowed"]).sort_values(ascending=False).index]
+
+    def has_failed(self, case: Case) -> bool:
+        return bool(self.failures["cell"].isin([cell.index for cell in case.cells]).any())
+
+    @cached_property
+    def _losses(self) -> dict[Hashable, int]:
+        """By players, rules and label: how many players of this run are shown to be stronger."""
+
+        def who(cell: int, label: str) -> Hashable:
+            return self.plan.cells[cell].players, self._rule_names[cell], _SEED.sub("", label)
+
+        return times_beaten(self.plan, self.tables, self.games, who)
+
+    def _sense_of(self, case: Case, sense: Sense) -> float:
+        if self.has_failed(case):
+            return FAILED
+        each = []
+        for player in case.cell.entrants:
+            losses = self._losses.get((case.players, case.rules, _SEED.sub("", player.label)), 0)
+            level = sense(player, case.cell)
+            each.append(level - (level > 0) * _MOST_FOR_LOSING * losses / (losses + 1))
+        return max(each, default=0) if max(each, default=0) < 0 else max(min(each, default=0), 0)
+
     def by_sense(self, cases: Iterable[Case], sense: Sense) -> list[tuple[float, list[Case]]]:
         """In groups, from those that say most about the game to those that say least.
 
         Even tables come before lopsided ones, at which skill hides all else. Then comes the most
-        sensible play, and then tables of equals.
+        sensible play, which is that of the players whom fewest beat, and then tables of equals.
         """
-        levels = {}
-        for case in cases:
-            each = [sense(player, case.cell) for player in case.cell.entrants] or [0]
-            levels[case] = max(each) if max(each) < 0 else max(min(each), 0)
+        levels = {case: self._sense_of(case, sense) for case in cases}
         sensible = grouped((c for c in levels if levels[c] >= 0), lambda case: case.players)
         even = set()
         for own in sensible.values():

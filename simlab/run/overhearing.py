@@ -13,7 +13,7 @@ from simlab.engine.match import Match
 from simlab.engine.table import Table
 from simlab.errors import InputError
 from simlab.kit.game import Answer
-from simlab.learn.features import Shown, shown_in
+from simlab.learn.sight import Shown, shown_in
 from simlab.plan import narrowed
 
 MOST_VALUES = 500_000_000  # rows times columns, in a run

@@ -4,10 +4,12 @@ from collections import deque
 from pathlib import Path
 from typing import Any
 
-from simlab.learn.network import Network
+from simlab.learn.course import Stint, how_far
+from simlab.learn.lesson import Lesson
+from simlab.learn.network import Network, is_finished
 from simlab.learn.players import taught
+from simlab.learn.seating import with_untrained_pupil
 from simlab.learn.shelf import Shelf
-from simlab.learn.training import Lesson, Stint, how_far, is_finished, with_untrained_pupils
 from simlab.plan import Plan
 from simlab.run.pool import Pool
 from simlab.run.progress import Meter
@@ -20,7 +22,7 @@ def trained(plan: Plan, pool: Pool, meter: Meter, results: Path | None = None) -
         networks: list[Any] = list(map(shelf.find, lessons))
         due = [n for n, found in enumerate(networks) if not (found and is_finished(found))]
         if due:  # a fault, or code that runs as Python, should show before minutes of training
-            pool.prepare([with_untrained_pupils(lessons[n]) for n in due], meter)
+            pool.prepare([with_untrained_pupil(lessons[n]) for n in due], meter)
         waiting, in_flight = deque(due), 0
         while waiting or in_flight:
             meter.tell("training", how_far([lessons[n] for n in due], [networks[n] for n in due]))

@@ -37,6 +37,10 @@ def below(key: str, paths: Collection[Keys]) -> list[Keys]:
     return [path[1:] for path in paths if path[0] == key and len(path) > 1]
 
 
+def _base_of(base: "PlayerChoice | None", without: Collection[Keys]) -> dict[str, str]:
+    return {"base": base.label(below("base", without))} if base else {}
+
+
 @dataclass
 class PartChoice:
     """The strategy for one part, and what the scenario said about it."""
@@ -45,9 +49,11 @@ class PartChoice:
     given: dict[str, Any]  # parameters and mistakes
     named: bool  # rather than left as its preset has it
     own_label: str | None = None
+    starts_from: "PlayerChoice | None" = None  # an expert's base
 
     def label(self, without: Collection[Keys] = ()) -> str:
-        return self.own_label or _called(self.part.name, self.given, without)
+        given = self.given | _base_of(self.starts_from, without)
+        return self.own_label or _called(self.part.name, given, without)
 
     def in_full(self) -> str:
         return _called(self.part.name, self.part.parameters, ())
@@ -55,12 +61,16 @@ class PartChoice:
     def value_at(self, keys: Keys, without: Collection[Keys]) -> AxisValue:
         if not keys:
             return self.label(without)
+        if self.starts_from and keys[0] == "base":
+            return self.starts_from.value_at(keys[1:], without)
         part = self.part
         settings = {"name": part.name, "label": self.label(), "mistakes": part.mistakes}
         found: dict[str, Any] = settings | part.parameters
         return found.get(match(keys[0], found) or "") if len(keys) == 1 else None
 
     def beyond(self, rules: Any) -> Iterator[Problem]:
+        for keys, message in self.starts_from.beyond(rules) if self.starts_from else ():
+            yield Problem(("base", *keys), message)
         for name, parameter in self.part.runnable.parameters.items():
             option = parameter.limits.most
             if isinstance(option, str) and self.given.get(name, -math.inf) > getattr(rules, option):
@@ -80,6 +90,7 @@ class PlayerChoice:
     own_label: str | None = None
     base: "PlayerChoice | None" = None  # of a search
     budget: int = 0
+    starts_from: "PlayerChoice | None" = None  # an expert's base
 
     def __post_init__(self) -> None:
         parts = tuple(each.part for each in self.parts.values())
@@ -107,7 +118,8 @@ class PlayerChoice:
             if (key,) not in without and (part.named or label != part.part.name):
                 labels[key] = label
         if self.name:
-            return _called(self.name, labels | self.given, without)
+            given = self.given | _base_of(self.starts_from, without)
+            return _called(self.name, labels | given, without)
         mistakes = _called("", self.given, without)
         return f"{'/'.join(labels.values())} {mistakes}".strip()
 
@@ -117,7 +129,7 @@ class PlayerChoice:
             return self.label(without)
         if self._only_part:
             return self._only_part.value_at(keys, without)
-        inner = self.base if keys[0] == "base" else self.parts.get(keys[0])
+        inner = (self.base or self.starts_from) if keys[0] == "base" else self.parts.get(keys[0])
         if inner:
             return inner.value_at(keys[1:], without)
         settings = {"name": self.name, "label": self.player.label, "budget": self.budget or None}
@@ -125,7 +137,8 @@ class PlayerChoice:
 
     def beyond(self, rules: Any) -> Iterator[Problem]:
         """The parameters that are past a limit which the rules set."""
-        inner: dict[str, Any] = {"base": self.base} if self.base else self.parts
+        inner: dict[str, Any] = {"base": self.base} if self.base else dict(self.parts)
+        inner |= {"base": self.starts_from} if self.starts_from else {}
         for key, choice in inner.items():
             for keys, message in choice.beyond(rules):
                 yield Problem(keys if self._only_part else (key, *keys), message)

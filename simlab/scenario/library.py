@@ -11,7 +11,7 @@ from simlab.kit.declared import built_in_for, decisions_called, name_of
 from simlab.kit.description import Description, describe
 from simlab.kit.registry import Definitions
 from simlab.kit.strategy import Strategy
-from simlab.learn.players import learners_for
+from simlab.learn.players import Learner, learners_for
 
 
 def find_game(name: Any, plugged_in: Definitions) -> Description:
@@ -43,6 +43,7 @@ class Library:
             for decision in game.decisions
         }
         self._versions: dict[Strategy, str] = {}
+        self.experts: dict[tuple[str, str], Learner] = {}  # by decision and base
 
     def of(self, decision: str) -> dict[str, Strategy]:
         return self._by_decision[decision]
@@ -58,6 +59,7 @@ class Library:
     def built_ins(self) -> "Library":
         """The same library without the user's strategies, which may hide built-in names."""
         library = copy.copy(self)
+        library.experts = {}
         library._by_decision = {decision: self.built_in(decision) for decision in self._by_decision}
         return library
 

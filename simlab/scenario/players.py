@@ -20,10 +20,11 @@ from simlab.inputs.names import (
 )
 from simlab.inputs.problems import Problems, invalid, under
 from simlab.kit import registry
-from simlab.kit.description import LEARNERS, SEARCH_BUDGET
+from simlab.kit.description import EXPERT, LEARNERS, SEARCH_BUDGET
 from simlab.kit.strategy import Parameter, Strategy
-from simlab.learn.players import PARAMETERS, Learner, is_reply
+from simlab.learn.players import PARAMETERS, Learner, is_learner, is_reply
 from simlab.scenario.choices import SEARCH, PartChoice, PlayerChoice
+from simlab.scenario.experts import expert_for
 from simlab.scenario.library import Library
 
 
@@ -96,14 +97,18 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Player
         name = under("name", _preset_name, name, library)
     preset = game.presets[name] if name else {}
     shared = PARAMETERS[name] if name in LEARNERS and name not in game.code.presets else {}
-    _refuse_loose_parameters(settings, library, shared)
-    settings = known_keys(settings, (*parts, *shared, "mistakes", "label", "name"))
+    own = (*shared, *["base"] * (name == EXPERT and bool(shared)))
+    _refuse_loose_parameters(settings, library, own)
+    settings = known_keys(settings, (*parts, *own, "mistakes", "label", "name"))
     label, common = _common(settings)
     # One network makes all of a learner's decisions.
-    if lesson := {
+    lesson: dict[str, Any] = {
         k: under(k, _read_parameter, settings[k], shared[k]) for k in shared if k in settings
-    }:
-        preset = {part: {"name": name} | lesson for part in parts}
+    }
+    base = under("base", _read_base, settings["base"], library) if "base" in settings else None
+    if lesson or base:
+        preset = {part: {"name": name, "base": base} | lesson for part in parts}
+    lesson |= {"base": base.player.label} if base else {}
     if missing := [key for key in parts if key not in settings and key not in preset]:
         presets = ", ".join(game.presets)
         raise invalid(f"needs {' and '.join(missing)} too, or the `name` of a preset ({presets}).")
@@ -113,7 +118,16 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Player
         if choice := problems.attempt(under, key, _read_part, *arguments):
             chosen[key] = choice
     problems.check()
-    return PlayerChoice(name, chosen, lesson | common, label)
+    return PlayerChoice(name, chosen, lesson | common, label, starts_from=base)
+
+
+def _read_base(value: Any, library: Library) -> PlayerChoice:
+    base = read_choice(value, library)
+    if base.budget or any(is_learner(part) or part.mistakes for part in base.player.parts):
+        raise invalid(
+            "an expert starts from a strategy that does not search, learn or make mistakes."
+        )
+    return base
 
 
 def _preset_name(name: Any, library: Library) -> str:
@@ -159,12 +173,14 @@ def _read_part(
         strategy = library.built_in(part).get(kept) or _find(kept, part, library, ())
     else:
         raise invalid(f"needs a `name`: one of {', '.join([*library.of(part), *others])}.")
-    valid = (*strategy.parameters, "mistakes", "label")
+    is_expert = isinstance(strategy, Learner) and strategy.name == EXPERT
+    valid = (*strategy.parameters, *["base"] * is_expert, "mistakes", "label")
     for key in settings.keys() & strategy.keywords.keys() - strategy.parameters.keys():
         raise invalid("can be set only if its default is a number, True or False.", key)
     settings = known_keys(settings, valid, f"parameter of {strategy.name}")
     label, common = _common(settings)
-    parameters, given = {}, {}
+    parameters: dict[str, float] = {}
+    given: dict[str, Any] = {}
     for key, parameter in strategy.parameters.items():
         if key in settings:
             parameters[key] = given[key] = under(key, _read_parameter, settings[key], parameter)
@@ -174,9 +190,23 @@ def _read_part(
             raise invalid(f"{strategy.name} needs a value for {key}, which has no default.")
     mistakes = common.get("mistakes", mistakes)
     hides = library.built_in(part).get(strategy.name, strategy) is not strategy
+    base = None
+    if is_expert:
+        base = inherited.get("base")
+        if "base" in settings:
+            base = under("base", _read_base, settings["base"], library)
+            given["base"] = base.player.label
+        bases = dict(zip(library.game.decisions, base.player.parts, strict=True)) if base else {}
+        strategy = expert_for(library, part, bases, read_part)
     version = library.version(strategy)
     made = Part(strategy.name, version, parameters, mistakes, hides, strategy.summary, strategy)
-    return PartChoice(made, given | common, name is not None, label)
+    return PartChoice(
+        made, given | common, name is not None, label, base if "base" in given else None
+    )
+
+
+def read_part(value: Any, decision: str, library: Library, preset: Any) -> Part:
+    return _read_part(value, decision, library, preset).part
 
 
 def _find(name: Any, part: str, library: Library, others: Collection[str]) -> Strategy:
@@ -222,9 +252,9 @@ def player_as_value(player: Player, library: Library) -> Any:
         base = player_as_value(Player("", flawless), library)
         return {"name": SEARCH, "budget": player.budget, "base": base} | _mistakes(player.parts[0])
     if len(player.parts) == 1:
-        return _part_as_value(player.parts[0])
+        return _part_as_value(player.parts[0], library)
     parts = dict(zip(library.game.decisions, player.parts, strict=True))
-    value = {key: _part_as_value(part) for key, part in parts.items()}
+    value = {key: _part_as_value(part, library) for key, part in parts.items()}
     hidden = {key: part for key, part in parts.items() if _is_hidden(part.runnable, key, library)}
     # A built-in whose name the user has taken can only be had through a preset.
     for name, preset in library.game.presets.items() if hidden else ():
@@ -248,6 +278,8 @@ def _settings(part: Part) -> dict[str, float]:
     return finite | _mistakes(part)
 
 
-def _part_as_value(part: Part) -> Any:
-    settings = _settings(part)
+def _part_as_value(part: Part, library: Library) -> Any:
+    settings: dict[str, Any] = _settings(part)
+    if isinstance(part.strategy, Learner) and (base := part.strategy.base_in(library.game)):
+        settings["base"] = player_as_value(base, library)
     return {"name": part.name, **settings} if settings else part.name

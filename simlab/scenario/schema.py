@@ -124,6 +124,7 @@ def _part(game: Description, part: str, more: dict[str, Schema]) -> Schema:
         name: {key: _parameter(parameter) for key, parameter in strategy.parameters.items()}
         for name, strategy in Library(game).built_in(part).items()
     } | more
+    known[EXPERT]["base"] = _ref(game.name)
     name = {"type": "string", "examples": list(known)}
     cases = [
         {

@@ -9,8 +9,9 @@ from simlab.inputs.problems import Keys, Problems, invalid, under
 from simlab.learn.players import is_learner
 from simlab.plan import AxisValue
 from simlab.scenario.choices import PlayerChoice, below
+from simlab.scenario.experts import for_variant
 from simlab.scenario.library import Library
-from simlab.scenario.players import read_choice
+from simlab.scenario.players import read_choice, read_part
 from simlab.scenario.settings import Settings
 
 
@@ -43,6 +44,7 @@ class SectionReader:
             part = parts[decision]
             if not (is_learner(part) or self._library.suits(part.runnable, decision)):
                 raise invalid(f"{parts[decision].name} cannot play {self.game.title}.", decision)
+            parts[decision] = for_variant(part, self._library, read_part)
         player = replace(choice.player, parts=tuple(parts[each] for each in self.game.decisions))
         code = tuple((t.strategy, t.mistakes, *t.parameters.items()) for t in player.parts)
         choice.player = self._players.setdefault((player.label, player.budget, code), player)

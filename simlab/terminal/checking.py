@@ -8,10 +8,11 @@ from simlab.engine.runner import Runner
 from simlab.engine.sampling import piles_drawn_from
 from simlab.engine.table import NotInLanes
 from simlab.kit.description import REPLY
-from simlab.learn.network import Network
+from simlab.learn.lesson import Lesson
+from simlab.learn.network import Network, is_finished
 from simlab.learn.players import taught
 from simlab.learn.shelf import Shelf
-from simlab.learn.training import Lesson, Training, is_finished
+from simlab.learn.training import Stage, Training
 from simlab.plan import AxisValue, Cell, Plan
 from simlab.report.words import columns
 from simlab.run.progress import Listener, Progress
@@ -68,13 +69,16 @@ def _stand_in(lesson: Lesson, runner: Runner, to_train: list[str]) -> Network:
     """Its network, or an untrained one, which shows just as well whether the code runs."""
     if (found := Shelf().find(lesson)) and is_finished(found):
         return found
-    training, match = Training(lesson, runner), lesson.match
+    training, match = Training(lesson, runner, Stage(1)), lesson.match
     rules = [f"{k} {as_typed(match.rules.shown(k))}" for k in sorted(match.rules.model_fields_set)]
     table = ", ".join([f"{match.game.name}, {match.players} players", *rules])
-    rivals = f"against {match.lineup[1].label}" if lesson.name == REPLY else "of self-play"
+    rivals = f"against {match.lineup[-1].label}" if lesson.name == REPLY else "of self-play"
     start = "going on from an expert" if lesson.parent else "from nothing"
+    start = "from its base" if lesson.base and not lesson.parent else start
+    most = "a minute" if lesson.name == REPLY else "five minutes"
+    length = f"{lesson.games:,} games" if lesson.games else f"up to about {most}"
     to_train.append(
-        f"  {lesson.name} ({table}): {training.games:,} games {rivals}, {start}, seed {match.seed}"
+        f"  {lesson.name} ({table}): {length} {rivals}, {start}, seed {match.seed}"
         + ", as Python" * (not training.is_in_lanes)
     )
     return training.network()

@@ -4,11 +4,16 @@ import numpy as np
 
 GAMES = str(Path(__file__).with_name("games.py"))
 GALLERY = Path(__file__).parents[2] / "scenarios" / "games"
+SOLVED = Path(__file__).parents[2] / "benchmarks" / "games" / "solved.py"
 
 
 def scenario(game, hero="expert", **more):
-    plugins = {"plugins": [GAMES]} if game in ("doors", "hands") else {}
+    plugins = {"plugins": [GAMES]} if game in ("doors", "hands", "bazaar") else {}
     return {"game": game, "hero": hero, "games": 4000} | plugins | more
+
+
+def yardstick(game, hero="expert", **more):
+    return scenario(game, hero, plugins=[str(SOLVED)]) | more
 
 
 def hero_of(results):

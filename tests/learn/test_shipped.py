@@ -13,9 +13,9 @@ from simlab.games.fashion import Fashion
 from simlab.kit import public
 from simlab.kit.registry import built_in_games, collecting
 from simlab.learn import shipped
-from simlab.learn.features import encoding_of
+from simlab.learn.brain import shape_for
+from simlab.learn.exam import marks_of
 from simlab.learn.lessons import for_expert
-from simlab.learn.network import grown_from, untrained
 from simlab.scenario import read_plan
 from tests.learn.support import hero_of, scenario, stored
 
@@ -51,6 +51,9 @@ def test_every_player_count_ships_ready():
             lesson = for_expert(game, game.rules(), players, {})
             assert lesson.games == 0
             assert lesson.parent is shipped.network_of(game, players)
+            marks = marks_of(lesson.parent)
+            assert all(mark.passed for mark in marks)
+            assert {"random", game.extras.search_base, "reply"} <= {m.challenger for m in marks}
 
 
 def test_fashions_expert_beats_robust_and_moves_the_same_as_python():
@@ -82,8 +85,8 @@ def test_other_rules_and_house_rules_go_on_from_the_shipped_player():
     assert lesson_of("fashion", rules={"points": [3, 1]}).parent is parent
     assert lesson_of(Doubled).parent is parent
     lesson = lesson_of(Marked)
-    setting = setting_for(lesson.match)
-    start = grown_from(lesson.parent, untrained(setting, encoding_of(setting), 1))
+    shape = shape_for(setting_for(lesson.match))
+    start = shape.grown_from(lesson.parent, shape.untrained(1))
     for name in "shared", "item":
         known = len(parent[name])
         assert np.array_equal(start[name][:known], parent[name])

@@ -7,7 +7,7 @@ import simlab
 from simlab import InputError, SimlabWarning
 from simlab.compiler import native, programs
 from simlab.engine import compiled
-from simlab.learn import training
+from simlab.learn import course, training
 from simlab.replay import narrate
 from simlab.scenario import read_plan
 from simlab.terminal.checking import check_code
@@ -18,7 +18,7 @@ DOORS = scenario("doors", BRIEFLY, players=2, field="random")
 
 
 def refuse_to_train(monkeypatch):
-    monkeypatch.setattr(training.Stint, "run", lambda *_: pytest.fail("trained again"))
+    monkeypatch.setattr(course.Stint, "run", lambda *_: pytest.fail("trained again"))
 
 
 def test_an_expert_learns_what_it_can_see_and_nothing_else():
@@ -55,8 +55,8 @@ def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
     seeds = DOORS | {"sweep": {"hero.seed": [0, 2]}}
     simlab.sweep(seeds, out=tmp_path / "whole", workers=1, report=False)
     cached_networks.clear()
-    monkeypatch.setattr(training, "SECONDS_IN_A_STINT", 0)
-    run, stints = training.Stint.run, []
+    monkeypatch.setattr(course, "SECONDS_IN_A_STINT", 0)
+    run, stints = course.Stint.run, []
 
     def counted(stint, runner):
         stints.append(stint)
@@ -64,7 +64,7 @@ def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
             raise KeyboardInterrupt
         return run(stint, runner)
 
-    monkeypatch.setattr(training.Stint, "run", counted)
+    monkeypatch.setattr(course.Stint, "run", counted)
     with pytest.raises(KeyboardInterrupt):
         simlab.sweep(seeds, out=tmp_path / "cut", workers=2, report=False)
     results = simlab.sweep(seeds, out=tmp_path / "cut", workers=2, report=False)
@@ -78,7 +78,8 @@ def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
 def test_a_processor_without_wide_vectors_trains_and_plays_the_same(
     tmp_path, monkeypatch, cached_networks
 ):
-    monkeypatch.setattr(training, "_MINIBATCH", 128)  # so that its small batches are thinned
+    thinned = training.IN_SELF_PLAY._replace(minibatch=128)  # though its batches are small
+    monkeypatch.setattr(training, "IN_SELF_PLAY", thinned)
     here = simlab.sweep(DOORS, out=tmp_path / "here", report=False)
     cached_networks.clear()
     before = dict(compiled._addresses)
@@ -87,7 +88,7 @@ def test_a_processor_without_wide_vectors_trains_and_plays_the_same(
     monkeypatch.setattr(programs, "_programs", {})
     monkeypatch.setattr(compiled, "_addresses", {"the driver": before.pop("the driver")})
     old = simlab.sweep(DOORS, out=tmp_path / "old", report=False)
-    assert len(compiled._addresses.items() - before.items()) == 5  # all four kernels are new
+    assert len(compiled._addresses.items() - before.items()) == 6  # all five kernels are new
     assert stored(tmp_path / "old") == stored(tmp_path / "here")
     pd.testing.assert_frame_equal(old.win_rates, here.win_rates)
 
@@ -164,8 +165,8 @@ def test_a_learner_in_the_wrong_place_is_refused(seats, message):
 def test_a_folder_keeps_an_unfinished_training_that_the_cache_has_dropped(
     tmp_path, monkeypatch, cached_networks
 ):
-    monkeypatch.setattr(training, "SECONDS_IN_A_STINT", 0)
-    stints, run = [], training.Stint.run
+    monkeypatch.setattr(course, "SECONDS_IN_A_STINT", 0)
+    stints, run = [], course.Stint.run
 
     def counted(stint, runner):
         stints.append(stint)
@@ -173,7 +174,7 @@ def test_a_folder_keeps_an_unfinished_training_that_the_cache_has_dropped(
             raise KeyboardInterrupt
         return run(stint, runner)
 
-    monkeypatch.setattr(training.Stint, "run", counted)
+    monkeypatch.setattr(course.Stint, "run", counted)
     with pytest.raises(KeyboardInterrupt):
         simlab.sweep(DOORS, out=tmp_path, report=False)
     cached_networks.clear()
@@ -189,6 +190,6 @@ def test_a_sweep_says_that_it_runs_as_python_before_it_trains(tmp_path, monkeypa
     def interrupted(stint, runner):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(training.Stint, "run", interrupted)
+    monkeypatch.setattr(course.Stint, "run", interrupted)
     with pytest.warns(SimlabWarning, match="runs as Python"), pytest.raises(KeyboardInterrupt):
         simlab.sweep(DOORS | {"plugins": [str(tmp_path / "games.py")]})

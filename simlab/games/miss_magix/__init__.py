@@ -8,7 +8,9 @@ from simlab.kit.description import Extras, build_in, imported
 
 COLOURS = ORANGE, PINK, TURQUOISE = 0, 1, 2
 strategy = MissMagix.choose
-_extras = Extras("by_shape", counted.Counted, counted.facts, **imported(__name__, "exact"))
+_extras = Extras(
+    "by_shape", counted.Counted, counted.facts, solvers=("nash",), **imported(__name__, "exact")
+)
 build_in(MissMagix, extras=_extras)
 
 __all__ = [

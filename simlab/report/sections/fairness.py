@@ -9,7 +9,8 @@ from simlab.analysis.intervals import ALPHA
 from simlab.report import words
 from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
 from simlab.report.sections.choosing import labelled, ranked, scoped
-from simlab.report.study import Sense, Study, common_sense
+from simlab.report.sections.exam import withheld
+from simlab.report.study import FAILED, Sense, Study, common_sense
 
 _BALANCE = {
     "comeback_rate": ("Comebacks", words.share),
@@ -56,12 +57,13 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
             facts[:-1] = [f"{late} of wins come from behind at half time."]
     if not facts:
         return
+    answer = scoped(study, cases[0], " ".join(facts)) if level >= 0 else ""
     rest = Table(words.commas("Every table", shared), rows, folded=True)
     shared, labels = labelled(cases[:judged])
     yield Section(
         "balance",
         "What are the games like?",
-        scoped(study, cases[0], " ".join(facts)) if level >= 0 else "",
+        withheld("ties or length") if level == FAILED else answer,
         Table(shared, [row | {"Table": label} for row, label in zip(rows, labels, strict=False)]),
         [rest] if len(cases) > judged else [],
         notes=[_MEANINGS] if any("Decided after" in row for row in rows) else [],
@@ -77,7 +79,7 @@ def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     cases = [c for c in study.cases if c.cell.index in measured]
     if not (cases := [c for c in cases if c.is_scored == c.cell.compares_scores]):
         return
-    _, judged, cases = ranked(study, cases, sense)
+    level, judged, cases = ranked(study, cases, sense)
     is_scored = cases[0].is_scored
     cases = [case for case in cases if case.is_scored == is_scored]
     edges = study.rows("balance", cases[:judged]).query("measure == 'skill_edge'")
@@ -97,7 +99,7 @@ def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     title = f"{words.capital(label)} of one player who makes mistakes"
     x_label = "moves made at random (%)"
     chart = Chart("skill", title, "lines", rows, label, x_label, percent=not is_scored)
-    answer = scoped(study, cases[0], answer)
+    answer = withheld("skill") if level == FAILED else scoped(study, cases[0], answer)
     yield Section("skill", "Skill or luck?", answer, body=[chart], place=Place.GAME + 3)
 
 

@@ -11,6 +11,7 @@ from simlab.analysis.intervals import ALPHA, rarest_seen
 from simlab.report import words
 from simlab.report.blocks import MOST_ROWS, Place, Section, Table
 from simlab.report.contests import entries, paired
+from simlab.report.sections.exam import withheld
 from simlab.report.study import (
     Case,
     Sense,
@@ -192,10 +193,18 @@ def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         again = "These results were stored without the sums that this needs. Run the sweep again."
         yield Section("rules", _TITLE, body=[again], place=Place.GAME)
         return
-    ranks = study.by_sense(swept, sense)
-    firsts = [first for _, group in ranks for first in group][:MOST_TABLES]
-    judged = min(len(ranks[0][1]), MOST_TABLES)
+    # An expert that failed its exam has no say, though its figures are listed.
+    sound = {first: _with_a_say(study, cases) for first, cases in swept.items()}
+    ranks = study.by_sense([cases[0] for cases in sound.values() if cases], sense)
+    tables = {(sound[first] or cases)[0]: first for first, cases in swept.items()}
+    firsts = [tables[case] for _, group in ranks for case in group]
+    firsts = list(dict.fromkeys([*firsts, *swept]))[:MOST_TABLES]
+    judged = min(len(ranks[0][1]), MOST_TABLES) if ranks else 1
     found = [compare_rules(study, swept[first], judged) for first in firsts]
+    judges = [
+        whole if sound[first] in ([], swept[first]) else compare_rules(study, sound[first], judged)
+        for first, whole in zip(firsts[:judged], found, strict=False)
+    ]
     figures = sum(len(row) for t in found for case, row in t.changes.items() if case is not t.base)
     settings = [entry.setting for entry in entries(study)]
     has_choice = len(set(settings)) < len(settings)
@@ -204,23 +213,30 @@ def rule_change(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         f"Of the {len(swept):,} tables, the answer rests on the {judged} with the most sensible "
         f"play, and {len(found)} are shown. In Python, results.compare takes any two cells."
     )
-    effect = _largest_effect(found[:judged], figures)
+    effect = _largest_effect(judges, figures) if ranks else None
     every = [
         {"Table": words.commas(*each.base.parts[:-1]) * (len(found) > 1), **row}
         for each in found
         for row in _in_full(each, figures)
     ]
-    body = [*_fairest(found[:judged]), Table(_READING, every, folded=True)]
+    body = [*_fairest(judges if ranks else []), Table(_READING, every, folded=True)]
     yield Section(
         "rules",
         _TITLE,
-        _answer(found[:judged], effect, figures, min(study.deals.values())),
-        _overview(effect, found[0], figures),
+        _answer(judges, effect, figures, min(study.deals.values())) if ranks else withheld("rules"),
+        _overview(effect, judges[0], figures) if ranks else None,
         body,
-        _warnings(study, found[:judged]),
+        _warnings(study, judges if ranks else []),
         [*_METHOD, *[rest] * (len(swept) > judged)],
         Place.QUESTION - 2 if asked else Place.DETAIL + 2,
     )
+
+
+def _with_a_say(study: Study, cases: list[Case]) -> list[Case]:
+    """None of them, unless the base rules and some others are left."""
+    left = [case for case in cases if not study.has_failed(case)]
+    base = min(cases, key=lambda case: case.rules != study.base_rules)
+    return left if base in left and len(left) > 1 else []
 
 
 def _warnings(study: Study, found: list[Comparison]) -> list[str]:

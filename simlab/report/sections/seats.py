@@ -10,7 +10,9 @@ from simlab.analysis.intervals import rarest_seen
 from simlab.report import words
 from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
 from simlab.report.sections.choosing import labelled, ranked, scoped
-from simlab.report.study import Case, Sense, Study, common_sense, grouped
+from simlab.report.sections.exam import withheld
+from simlab.report.sections.seat_range import RANGE_NOTE, SeatRange, seat_range
+from simlab.report.study import FAILED, Case, Sense, Study, common_sense, grouped
 
 # Every report asks this, and one in twenty must not find a fair game unfair.
 _RISK = 0.001
@@ -41,27 +43,51 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     level, judged, cases = ranked(study, [c for c in cases if c.is_scored == is_scored], sense)
     figures = study.summary("seats", cases, "seat")
     figures = figures.rename(columns=_BY_SCORE if is_scored else CHART_COLUMNS)
-    body: list[Chart | Table] = [_chart(cases, judged, figures)]
+    ranges = [seat_range(study, case) for case in cases[:judged] if level >= 0]
+    body: list[str | Chart | Table] = [_chart(cases, judged, figures)]
     if len(cases) > judged or level < 0:
         body.append(_table(cases, figures, "Seats at every table"))
     answer = "Nobody would really play like this, so these games do not show if seats are fair."
     if level >= 0:
-        judge = _by_score if is_scored else _by_wins
-        answer = judge(study, cases[:judged], figures[figures["case"] < judged])
+        answer = _verdict(study, cases[:judged], figures, ranges)
+        told = [each for each in ranges if each and len(ranges) > 1]
+        body += [
+            f"With {words.commas(*each.case.parts)}, {each.text}." for each in told[:_MOST_DRAWN]
+        ]
+    answer = withheld("seats") if level == FAILED else scoped(study, cases[0], answer)
     asked = any(case.cell.balance for case in cases) or all(case.alike for case in cases)
     yield Section(
         "seats",
         _TITLE,
-        scoped(study, cases[0], answer),
+        answer,
         _table(cases[:judged], figures) if level >= 0 else None,
         body,
         notes=[
             "The answer on seats rests on the most even tables with the most sensible play. A "
             "seat counts as better or worse only if luck would give such a gap in one run of a "
-            "thousand."
+            "thousand.",
+            *[RANGE_NOTE] * any(ranges),
         ],
         place=Place.STRATEGIES + 1 if asked else Place.GAME + 1,
     )
+
+
+def _verdict(
+    study: Study, cases: list[Case], figures: pd.DataFrame, ranges: list[SeatRange | None]
+) -> str:
+    """Two experts are judged by their range. Other tables have only their own figures."""
+    known = [each for each in ranges if each]
+    if clear := [each for each in known if each.is_unequal]:
+        widest = max(clear, key=lambda each: min(map(abs, each.leads)))
+        return _seats_matter(study, widest.case, widest.text)
+    others = [number for number, each in enumerate(ranges) if not each]
+    if not others:
+        widest = max(known, key=lambda each: max(map(abs, each.leads)))
+        return f"No seat is shown to be better: {widest.text}."
+    figures = figures[figures["case"].isin(others)]
+    figures = figures.assign(case=figures["case"].map(others.index))
+    judge = _by_score if cases[0].is_scored else _by_wins
+    return judge(study, [cases[number] for number in others], figures)
 
 
 def _seats_matter(study: Study, case: Case, claim: str) -> str:

@@ -11,7 +11,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from simlab.learn.memory import UNITS
+from simlab.learn.kernels.memory import UNITS
 
 _VECTOR = ir.VectorType(ir.FloatType(), UNITS)
 _INDEX = ir.IntType(32)
@@ -49,6 +49,29 @@ def floats(_: Any, address: Any) -> Any:
         return b.inttoptr(args[0], ir.FloatType().as_pointer())
 
     return types.CPointer(types.float32)(types.int64), emit
+
+
+@intrinsic
+def integers(_: Any, address: Any) -> Any:
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        return b.inttoptr(args[0], _INDEX.as_pointer())
+
+    return types.CPointer(types.int32)(types.int64), emit
+
+
+@intrinsic
+def word_at(_: Any, address: Any) -> Any:
+    """Eight bytes, wherever they start."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        return b.load(b.inttoptr(args[0], ir.IntType(64).as_pointer()), align=1)
+
+    return types.int64(types.int64), emit
+
+
+@intrinsic
+def address(_: Any, pointer: Any) -> Any:
+    return types.int64(pointer), lambda _, b, __, args: b.ptrtoint(args[0], ir.IntType(64))
 
 
 @intrinsic

@@ -1,0 +1,1 @@
+"""The networks' arithmetic, which numba compiles once for all games."""

@@ -1,0 +1,67 @@
+"""Fills in a step's inputs, from the block and from what the game's compiled code has given."""
+
+from typing import Any
+
+import numba
+import numpy as np
+
+from simlab.engine.block import LANES
+from simlab.learn.kernels.matrices import jit
+from simlab.learn.kernels.memory import BASE_CHANCE, BASE_GAP, BASE_RANK, IS_ILLEGAL, PLACE
+from simlab.learn.kernels.vectors import after, floats, retyped, word_at
+
+_SEAT, _ROUNDS = 0, 1  # the first numbers of the state
+_WIDEST_GAP = 1e6
+
+
+@jit
+def facts_of(brain: Any, seen: Any, fact: int) -> Any:
+    return after(seen, brain.facts + 1 + fact * brain.most_options)
+
+
+@jit
+def _read_state(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
+    places = numba.carray(retyped(question.places), (step.seat + 1, brain.size), PLACE)[step.seat]
+    seen[_SEAT] = step.seat + 1
+    for index in range(_ROUNDS, brain.size):
+        place, number = places[np.uint64(index)], -1
+        if seen[place.guard] > place.position:
+            at = block + place.offset + step.lane * place.bytes
+            if place.rounds_back:
+                at += (np.int64(seen[_ROUNDS]) - place.rounds_back) * place.round_bytes
+            spare = 64 - 8 * place.bytes
+            number = (word_at(at) << spare >> spare >> place.down & place.mask) + place.plus
+        seen[index] = number
+
+
+@jit
+def _take_opinion(brain: Any, opinion: Any, step: Any, seen: Any) -> None:
+    """The base's chance for each option, how many it rates higher, and how far behind that is."""
+    options = brain.options[step.decision]
+    ratings = after(opinion, options * LANES)
+    for option in range(options):
+        own = best = ratings[option * LANES]
+        rank = 0
+        for other in range(options * (step.legal >> option & 1)):
+            if step.legal >> other & 1:
+                rank += ratings[other * LANES] > own
+                best = max(best, ratings[other * LANES])
+        facts_of(brain, seen, BASE_CHANCE)[option] = opinion[option * LANES]
+        facts_of(brain, seen, BASE_RANK)[option] = rank
+        facts_of(brain, seen, BASE_GAP)[option] = min(best - own, _WIDEST_GAP) if rank else 0.0
+
+
+@jit
+def take_in(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
+    if question.places:
+        _read_state(brain, question, block, step, seen)
+    else:
+        given = after(floats(question.given), step.lane)
+        for index in range(brain.size):
+            seen[index] = given[index * LANES]
+    if brain.facts:
+        seen[brain.facts] = 1
+        for option in range(brain.options[step.decision]):
+            facts_of(brain, seen, IS_ILLEGAL)[option] = ~step.legal >> option & 1
+    if brain.has_base:
+        _take_opinion(brain, after(floats(question.opinion), step.lane), step, seen)

@@ -1,0 +1,113 @@
+"""Puts a network into a lesson's empty seats, and plays games there."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from simlab.compiler.portable import fraction
+from simlab.engine import in_python
+from simlab.engine.block import LANES
+from simlab.engine.match import Match, Part, Player
+from simlab.engine.runner import Runner, Stopped
+from simlab.errors import GameError, StrategyError
+from simlab.kit import choosing
+from simlab.kit.decisions import Decision
+from simlab.kit.setting import Setting
+from simlab.learn.brain import Brain, Question, shape_for
+from simlab.learn.lesson import Lesson
+from simlab.learn.network import Network
+from simlab.learn.strategy import Learned
+
+# Is given winners and scores, by seat and game, and each game's deal, or -1 if it is a spare.
+Ended = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
+
+
+class _Seated(Learned):
+    def __init__(self, decision: Decision, name: str, brain: Brain, base: Part | None) -> None:
+        super().__init__(decision, name, base)
+        self.brain = brain
+        self.question = Question(brain, decision.name, base)
+
+    def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
+        return self.brain
+
+
+def player_with(brain: Brain, lesson: Lesson, name: str = "") -> Player:
+    decisions, name = brain.setting.declared.decisions.values(), name or lesson.name
+    bases = [lesson.base_for(number) for number in range(len(decisions))]
+    parts = (
+        Part(name, f"{name} {base and base.version}", {}, strategy=_Seated(each, name, brain, base))
+        for each, base in zip(decisions, bases, strict=True)
+    )
+    return Player(name, tuple(parts))
+
+
+def player_of(network: Network, lesson: Lesson, name: str = "") -> Player:
+    brain = Brain(in_python.setting_for(lesson.match), network, bool(lesson.base))
+    return player_with(brain, lesson, name)
+
+
+def with_pupil(match: Match, pupil: Player) -> Match:
+    """Its parts stand wherever one is to be trained."""
+
+    def seated(player: Player) -> Player:
+        pairs = zip(player.parts, pupil.parts, strict=True)
+        return replace(player, parts=tuple(part if part.strategy else own for part, own in pairs))
+
+    return replace(match, lineup=tuple(map(seated, match.lineup)))
+
+
+def with_untrained_pupil(lesson: Lesson) -> Match:
+    """It needs the same code as the training does."""
+    untrained = shape_for(in_python.setting_for(lesson.match)).untrained(0)
+    return with_pupil(lesson.match, player_of(untrained, lesson))
+
+
+def fits_lanes(runner: Runner, match: Match) -> bool:
+    """Even if it was asked to run as Python, as that must not change what is learned."""
+    try:
+        table = runner.table(replace(match, compiled=True), records=True)
+        return table is not None and not table.asks_python
+    except (GameError, StrategyError):
+        if match.compiled:
+            raise
+        return False
+
+
+def play(runner: Runner, match: Match, deals: range, in_lanes: bool, ended: Ended) -> None:
+    """In lanes, `ended` may be given the same games again."""
+    seats = np.arange(match.players)[:, None]
+
+    def watch(head: Any) -> None:
+        scores = head["amounts"][2 : 2 + match.players].astype(float)
+        numbers = np.where(head["active"], int(head["number"]) * LANES + np.arange(LANES), -1)
+        ended(head["winners"] >> seats & 1, scores, numbers)
+
+    if in_lanes:
+        runner.play(replace(match, compiled=True), deals.start, deals.stop, watch)
+        return
+    for deal in deals:
+        for rotation in range(match.rotations):
+            game = in_python.new_game(match, deal, rotation, _answer(runner, match, rotation))
+            winners = in_python.play_out(match, game).winners
+            ended(winners >> seats & 1, np.array([game.score], float).T, np.array([deal]))
+
+
+def _answer(runner: Runner, match: Match, rotation: int) -> Any:
+    """As Python. A network moves by itself, and so keeps the step if it is learning."""
+    by_strategy = in_python.by_strategies(match, rotation)
+
+    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        if runner.stopping:
+            raise Stopped
+        player = match.lineup[match.player_at(seat, rotation)]
+        strategy = player.parts[match.game.decisions.index(decision)].strategy
+        if not isinstance(strategy, _Seated):
+            return by_strategy(game, decision, seat, legal)
+        ticket = fraction(*in_python.draw_for(game, decision, seat, choosing.MOVE))
+        choice = strategy.question.put(game.View(game, seat), legal, ticket)["choice"][0]
+        return bool(choice) if strategy.decision.is_yes_or_no else int(choice)
+
+    return answer

@@ -1,0 +1,160 @@
+"""The numbers that a seat can see: from a game in Python, and where they lie in a block.
+
+They are the seat, the finished rounds, each visible field, the last rounds of the history, and the
+seat's own last answers. What is not there, such as the rest of a list that grows, is -1.
+"""
+
+import math
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from simlab.engine.block import LANES
+from simlab.engine.layout import Layout
+from simlab.kit.game import ANSWER_BITS, ANSWERS_KEPT
+from simlab.kit.setting import Setting
+from simlab.learn.kernels.memory import PLACE
+
+SEAT, ROUNDS = 0, 1
+_MOST_ROUNDS_BACK, _NUMBERS_OF_HISTORY = 16, 256
+
+
+class Shown(NamedTuple):
+    """A field of the view."""
+
+    name: str
+    shape: tuple[int, ...]  # for one seat
+    grows: bool
+    of_rivals: bool  # whether theirs can be seen too
+
+
+def shown_in(setting: Setting) -> tuple[Shown, ...]:
+    return tuple(
+        Shown(
+            name,
+            setting.shapes[name][field.per_seat :],
+            field.most is not None,
+            field.per_seat and field.sight == "public",
+        )
+        for name, field in setting.declared.fields.items()
+        if field.sight in ("public", "private")
+    )
+
+
+def flat(value: Any, shape: tuple[int, ...], grows: bool) -> list[Any]:
+    """A list that grows is its length, and then its items."""
+    if not shape:
+        return [value]
+    if grows and len(shape) == 1:
+        return [len(value), *[value[at] if at < len(value) else -1 for at in range(shape[0])]]
+    return [number for at in range(shape[0]) for number in flat(value[at], shape[1:], grows)]
+
+
+class Seen(NamedTuple):
+    """One field, of one seat, at one time."""
+
+    field: Shown
+    left: int | None  # how many seats to my left, if there is one for each seat
+    rounds_back: int
+    numbers: np.ndarray  # their places among all that is seen, in the order of `flat`
+
+    @property
+    def stored_as(self) -> str:
+        return f"_past_{self.field.name}" if self.rounds_back else self.field.name
+
+    @property
+    def items(self) -> np.ndarray:
+        return self.numbers[..., 1:] if self.field.grows else self.numbers
+
+    @property
+    def lengths(self) -> np.ndarray:
+        return self.numbers[..., 0]
+
+
+class Sight:
+    def __init__(self, setting: Setting) -> None:
+        self._setting, self.size = setting, ROUNDS + 1
+        declared, shown = setting.declared, shown_in(setting)
+        self.fields = list(self._fields(shown, 0))
+        kept = tuple(each for each in shown if each.name in declared.remembered)
+        each_round = sum(seen.numbers.size for seen in self.fields if seen.field in kept)
+        rounds = max(_NUMBERS_OF_HISTORY // max(each_round, 1), 1)
+        for back in range(1, min(rounds, _MOST_ROUNDS_BACK, declared.most_rounds) + 1):
+            self.fields += self._fields(kept, back)
+        decisions = len(declared.decisions) if setting.game.features is None else 0
+        self.answers = self._next((decisions, ANSWERS_KEPT))  # by decision, the newest first
+        self.reads = sorted({seen.stored_as for seen in self.fields} | {"_answers"})
+
+    def _next(self, shape: tuple[int, ...]) -> np.ndarray:
+        first, self.size = self.size, self.size + math.prod(shape)
+        return np.arange(first, self.size).reshape(shape)
+
+    def _fields(self, shown: tuple[Shown, ...], back: int) -> Iterator[Seen]:
+        for field in shown:
+            shape = (*field.shape[:-1], field.shape[-1] + 1) if field.grows else field.shape
+            is_per_seat = self._setting.declared.fields[field.name].per_seat
+            for left in range(self._setting.players if field.of_rivals else 1):
+                yield Seen(field, left if is_per_seat else None, back, self._next(shape))
+
+    @property
+    def score_at(self) -> int:
+        return next(int(seen.numbers) for seen in self.fields if seen.field.name == "score")
+
+    def numbers(self, game: Any, seat: int) -> list[int]:
+        numbers = [seat + 1, game._rounds]
+        for seen in self.fields:
+            if seen.rounds_back > game._rounds:
+                numbers += [-1] * seen.numbers.size
+                continue
+            value = getattr(game, seen.stored_as)
+            value = value[game._rounds - seen.rounds_back] if seen.rounds_back else value
+            value = value if seen.left is None else value[(seat + seen.left) % game.players]
+            numbers += flat(value, seen.field.shape, seen.field.grows)
+        for decision, age in np.ndindex(self.answers.shape):
+            answers = game._answers[decision][seat] >> ANSWER_BITS * age
+            numbers.append(answers % 2**ANSWER_BITS - 1)
+        return numbers
+
+    def places(self, layout: Layout) -> np.ndarray:
+        """By seat and number."""
+        players = self._setting.players
+        table = np.zeros((players, self.size), PLACE)
+        table["position"] = -1
+        for seat, places in enumerate(table):
+            _place(places, np.array(ROUNDS), layout.cells["_rounds"], 0)
+            for seen in self.fields:
+                whose = 0 if seen.left is None else (seat + seen.left) % players
+                _place_field(places, seen, layout.cells[seen.stored_as], whose)
+            for (decision, age), number in np.ndenumerate(self.answers):
+                _place(
+                    places, np.array(number), layout.cells["_answers"], decision * players + seat
+                )
+                places[["down", "mask", "plus"]][number] = ANSWER_BITS * age, 2**ANSWER_BITS - 1, -1
+        return table
+
+
+def _place_field(places: np.ndarray, seen: Seen, cells: Any, whose: int) -> None:
+    back = seen.rounds_back
+    _place(places, seen.items, cells, whose, back)
+    if back:
+        places["guard"][seen.numbers], places["position"][seen.numbers] = ROUNDS, back - 1
+    if seen.field.grows:
+        _place(places, seen.lengths, cells.lengths, whose, back)
+        places["guard"][seen.items] = seen.lengths[..., None]
+        places["position"][seen.items] = np.arange(seen.field.shape[-1])
+
+
+def _place(places: np.ndarray, numbers: np.ndarray, cells: Any, which: int, back: int = 0) -> None:
+    """The cells hold several lots of so many numbers, such as one for each seat."""
+    size = cells.dtype.itemsize
+    rows = which * numbers.size + np.arange(numbers.size).reshape(numbers.shape)
+    places["offset"][numbers] = cells.offset + rows * LANES * size
+    places["bytes"][numbers], places["mask"][numbers] = size, 1 if cells.kind is bool else -1
+    if back:
+        places["rounds_back"][numbers] = back
+        places["round_bytes"][numbers] = cells.size // cells.shape[0]
+
+
+sight_of = lru_cache(maxsize=64)(Sight)

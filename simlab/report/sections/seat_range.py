@@ -1,0 +1,53 @@
+"""With two experts, what seat 1 gets lies between what it gets against a reply and as a reply."""
+
+import math
+from typing import NamedTuple
+
+from simlab.report import words
+from simlab.report.study import Case, Study
+
+_STERNER = 3.29 / 1.96  # from a 95% interval to one that misses once in a thousand times
+RANGE_NOTE = (
+    "With two experts, a seat’s figure is a range: from the expert against a reply in the other "
+    "seat, to a reply against the expert. A seat counts as better only if it is so at both ends. A "
+    "reply is a floor, so perfect play may lie outside the range."
+)
+
+
+class SeatRange(NamedTuple):
+    case: Case
+    leads: tuple[float, float]  # of seat 1 over seat 2, the least and the most
+    is_unequal: bool
+
+    @property
+    def text(self) -> str:
+        if not self.case.is_scored:
+            shares = (min(max((1 + lead) / 2, 0), 1) for lead in self.leads)
+            return f"seat 1 wins {words.span(shares)}, where a fair share is 50%"
+        if self.leads[1] < 0:
+            gaps = words.span((-lead for lead in self.leads), words.number)
+            return f"seat 2 scores {gaps} more a game than seat 1"
+        return f"seat 1 scores {words.span(self.leads, words.number)} more a game than seat 2"
+
+
+def seat_range(study: Study, case: Case) -> SeatRange | None:
+    """Over all its seeds. None unless two whole experts sit at its table."""
+    parts = (part for player in case.cell.entrants for part in player.parts)
+    are_experts = all(p.name == "expert" and not (p.mistakes or p.hides_built_in) for p in parts)
+    if case.players != 2 or not (case.alike and are_experts and "exams" in study.tables):
+        return None
+    if any(player.budget for player in case.cell.entrants) or not study.decisions:
+        return None
+    value, high = ("mean_score", "score_high") if case.is_scored else ("win_share", "ci_high")
+    seats, exams = study.rows("seats", [case]), study.rows("exams", [case])
+    leads, bounds = [], []
+    for reply in exams[exams["challenger"] == "reply"].itertuples():
+        own = seats[seats["cell"] == reply.cell].set_index("seat")
+        lead, side = own[value][1] - own[value][2], 1 if reply.seat == 1 else -1
+        # A reply that does worse than the expert shows nothing, as the expert could sit there.
+        moved = side * max(reply.gain - reply.rivals_gain, 0) * (reply.gain > 0)
+        doubt = math.hypot((own[high] - own[value]).sum(), 2 * (reply.ci_high - reply.gain))
+        doubt *= _STERNER
+        leads.append(lead + moved)
+        bounds += [lead + moved - doubt, lead + moved + doubt]
+    return SeatRange(case, (min(leads), max(leads)), min(bounds) > 0 or max(bounds) < 0)
