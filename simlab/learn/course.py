@@ -27,8 +27,9 @@ from simlab.learn.training import Stage, Training
 
 SECONDS_IN_A_STINT = 3.0
 # In units of work. The last stage takes what the others and their replies have left of 15.
-_CEILING, _FIRST_STAGES, _ALL_STAGES = 20, (1, 3), 15
-_EXAMINING_REPLY, _SECOND_CHANCE, _A_SWEEPS_REPLY = 1.5, 2, 4
+_FIRST_STAGES, _ALL_STAGES, _SECOND_CHANCE = (1, 3), 15, 2
+_EXAMINING_REPLY, _REPLY_IN_A_LOST_SEAT, _A_SWEEPS_REPLY = 1.5, 3, 4
+_USUAL_COURSE = _ALL_STAGES + _SECOND_CHANCE + 2 * _EXAMINING_REPLY
 _SHORTEST_REPLY = 20_000  # games
 _FEWEST_DEALS, _USUAL_DEALS, _MOST_DEALS = (
     1024,
@@ -52,7 +53,7 @@ class Course:
         self._training: Training | None = None
         self._step = 0
         self._spent = self._units_in_hand = 0.0
-        self._total = _CEILING if lesson.name == EXPERT and lesson.games is None else 1
+        self._total = _USUAL_COURSE if lesson.name == EXPERT and lesson.games is None else 1
 
     def steps(self) -> Steps[Network]:
         lesson = self._lesson
@@ -68,8 +69,8 @@ class Course:
 
     def examined(self, network: Network, name: str = "", deals: int = 0) -> Steps[Network]:
         expert = _Graduate(network, name)
-        challengers = *self._lesson.challengers, (yield from self._reply_to(expert))
         usual = yield from self._outcomes(self._table_of(expert), deals or self._deals(expert))
+        challengers = *self._lesson.challengers, (yield from self._reply_to(expert, usual))
         return exam.with_marks(network, (yield from self._marks(expert, usual, challengers)))
 
     def _until_good_enough(self, expert: _Graduate) -> Steps[Network]:
@@ -85,7 +86,7 @@ class Course:
             challengers = lesson.challengers
             is_improving = number < last and (yield from self._beats(earlier, expert, usual))
             if not is_improving:
-                challengers = *challengers, (yield from self._reply_to(expert))
+                challengers = *challengers, (yield from self._reply_to(expert, usual))
             marks = yield from self._marks(expert, usual, challengers)
             if not is_improving and all(mark.gain <= _SMALL * mark.allowed for mark in marks):
                 return exam.with_marks(expert.network, marks)
@@ -105,13 +106,18 @@ class Course:
         marks = yield from self._marks(expert, usual, [before])
         return math.fsum(mark.gain + _SMALL * mark.allowed for mark in marks) < 0
 
-    def _reply_to(self, expert: _Graduate) -> Steps[Player]:
-        lesson, match = self._lesson, self._lesson.match
-        lineup = match.lineup[0], *self._table_of(expert)[1:]
-        games = lesson.games and max(2 * lesson.games, _SHORTEST_REPLY)
-        against = replace(match, lineup=lineup, rotate=True)
-        stage = Stage(_EXAMINING_REPLY, explores="readings" in expert.network)
-        weight = _EXAMINING_REPLY if lesson.games is None else 0.5
+    def _reply_to(self, expert: _Graduate, usual: np.ndarray) -> Steps[Player]:
+        """Where one of two seats always loses, a way to win there is hard to find, and is all that
+        matters. So the reply then trains for longer, and only in that seat.
+        """
+        lesson, match, lineup = self._lesson, self._lesson.match, self._table_of(expert)
+        lost = exam.lost_seat(match, usual)
+        lineup[lost or 0] = match.lineup[0]
+        against = replace(match, lineup=tuple(lineup), rotate=lost is None)
+        units = _EXAMINING_REPLY if lost is None else _REPLY_IN_A_LOST_SEAT
+        stage = Stage(units, explores="readings" in expert.network)
+        games = max(2 * lesson.games, _SHORTEST_REPLY) if lesson.games else None
+        weight = units if lesson.games is None else 0.5
         lesson = replace(lesson, match=against, games=games, name=REPLY)
         return player_of((yield from self._train(lesson, expert, stage, weight)).network, lesson)
 
@@ -158,7 +164,6 @@ class Course:
         lesson = replace(
             lesson, parent=start.network or None, challengers=stage.sparring, after=name
         )
-        lesson = replace(lesson, games=lesson.games or None)
         found = self._next_step() or Shelf().find(lesson)
         if not found or "counts" in found:
             self._training = training = Training(lesson, self._runner, stage)

@@ -60,6 +60,13 @@ def _mean(values: np.ndarray) -> float:
     return math.fsum(values.ravel().tolist()) / max(values.size, 1)
 
 
+def lost_seat(match: Match, usual: np.ndarray) -> int | None:
+    """Of two, the one that hardly ever wins."""
+    shares = list(map(_mean, usual))
+    is_lopsided = match.players == 2 and not _is_scored(match) and min(shares) < ALLOWED
+    return shares.index(min(shares)) if is_lopsided else None
+
+
 def mark(match: Match, name: str, seat: int, theirs: np.ndarray, usual: np.ndarray) -> Mark:
     """`theirs` are the outcomes with the challenger in that seat, and `usual` those without."""
     deals, own = theirs.shape[1], _mean(usual[seat])

@@ -57,3 +57,13 @@ def test_a_fault_in_the_base_is_blamed_on_its_line(tmp_path):
     hero = {"name": "expert", "base": "bold", "training": 64}
     with pytest.raises(StrategyError, match=rf"bold .*line {len(text.splitlines())}\) returned"):
         simlab.sweep(PIG | {"plugins": [str(tmp_path / "pig.py")], "hero": hero})
+
+
+def test_the_solver_follows_a_base_and_refuses_one_that_reads_the_history():
+    hero = {"name": "expert", "base": "proportional", "training": 640}
+    study = scenario("miss_magix", hero, players=2, field="greedy", exact=True, games=100_000)
+    results = simlab.sweep(study)
+    exactly = results.exact.hero_win_share[0]
+    assert hero_of(results).win_share[0] == pytest.approx(exactly, abs=0.0064)  # 4 standard errors
+    with pytest.raises(InputError, match="base reads the history"):
+        simlab.sweep(study | {"hero": hero | {"base": "learner"}})

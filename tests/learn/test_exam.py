@@ -109,7 +109,8 @@ def test_over_five_seeds_the_verdict_on_seats_is_right_or_withheld(study, truth)
             continue
         text = re.search(r"seat (\d) (?:wins|scores) (.*?)(, where| more)", verdict)
         ends = [
-            float(each) for each in re.findall(r"-?[\d.]+", text[2].replace("\N{MINUS SIGN}", "-"))
+            float(each)
+            for each in re.findall(r"-?[\d.]+", re.sub(r"from (?=\S+ less)", "-", text[2]))
         ]
         ends, allowed = np.array(ends) * (1 if text[1] == "1" else -1), 5 * (truth >= 0)
         assert ends.min() - allowed <= truth <= ends.max() + allowed, verdict
@@ -140,7 +141,7 @@ def test_a_course_stops_once_it_no_longer_improves(stages):
 def test_a_course_spars_with_a_winner_until_its_ceiling(stages):
     results = simlab.sweep(yardstick("nim", **experts()))
     assert not results.exams.passed.all()
-    assert sum(stage.units for _, stage in stages.values()) == 20
+    assert 20 <= sum(stage.units for _, stage in stages.values()) <= 23
     own = [stage for name, stage in stages.values() if name == "expert"]
     assert not own[0].sparring
     assert "perfect" in {each.label for each in own[-1].sparring}

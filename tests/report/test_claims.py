@@ -176,6 +176,6 @@ def test_reply_and_expert_are_two_players(tmp_path):
     first, second = (
         simlab.sweep(table | {"hero": hero}, out=tmp_path, report=False) for hero in heroes
     )
-    assert "Everybody plays" in first.findings[0]
+    assert any("Everybody plays" in finding for finding in first.findings)
     assert not any("Everybody plays" in finding for finding in second.findings)
     assert len(set(second.manifest["strategies"].values())) == 2

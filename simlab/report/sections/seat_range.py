@@ -24,7 +24,10 @@ class SeatRange(NamedTuple):
         if not self.case.is_scored:
             shares = (min(max((1 + lead) / 2, 0), 1) for lead in self.leads)
             return f"seat 1 wins {words.span(shares)}, where a fair share is 50%"
-        if self.leads[1] < 0:
+        if self.leads[0] < 0 < self.leads[1]:
+            less, more = words.number(-self.leads[0]), words.number(self.leads[1])
+            return f"seat 1 scores from {less} less to {more} more a game than seat 2"
+        if self.leads[0] < 0:
             gaps = words.span((-lead for lead in self.leads), words.number)
             return f"seat 2 scores {gaps} more a game than seat 1"
         return f"seat 1 scores {words.span(self.leads, words.number)} more a game than seat 2"

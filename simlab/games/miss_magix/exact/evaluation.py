@@ -3,11 +3,12 @@
 import hashlib
 import struct
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from simlab import disk_cache
+from simlab.engine.compiled import silently
 from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.games.miss_magix import strategies
@@ -16,7 +17,7 @@ from simlab.games.miss_magix.exact import size
 from simlab.games.miss_magix.exact.policies import Rater, at_random
 from simlab.games.miss_magix.exact.solver import Play, Policy, Solver
 from simlab.games.miss_magix.exact.space import space_of
-from simlab.learn.players import is_learner
+from simlab.learn.players import Learner
 from simlab.plan import Cell
 
 _SHARE = struct.Struct("<d")
@@ -43,8 +44,13 @@ def check_cell(cell: Cell) -> None:
     for index in {player.identity: index for index, player in enumerate(match.lineup)}.values():
         # `nash` and networks are known to suit, and asking would solve the game or train them.
         (part,) = match.lineup[index].parts
-        if part.runnable is not strategies.nash and not is_learner(part):
-            Rater(match, index, space, lambda detail: None).check()
+        if isinstance(part.strategy, Learner):
+            if base := part.strategy.base_in(match.game):
+                Rater(
+                    replace(match, lineup=(base,) * match.players), index, space, silently
+                ).check()
+        elif part.runnable is not strategies.nash:
+            Rater(match, index, space, silently).check()
 
 
 class ShareSolver:
