@@ -48,7 +48,8 @@ def scores(other: str, study: Scenario, expert: Any) -> str:
 
 
 def losses(study: Scenario, expert: Any) -> str:
-    row = _hero(study, expert, "perfect")
+    plugins = [*study["plugins"], str(GAMES / "perfect_tic_tac_toe.py")]
+    row = _hero(study, expert, "perfect", plugins=plugins)
     return f"loses {1 - row.sole_win_rate - row.tie_rate:.2%} against perfect"
 
 
@@ -114,7 +115,7 @@ _CANT_STOP = "cant_stop", GAMES / "cant_stop.py", 2, partial(against, "rule28")
 _SUSHI_GO = "sushi_go", GAMES / "sushi_go.py", 4, partial(against, "sensible")
 _THE_GAME = "the_game_scored", GAMES / "the_game.py", 3, partial(scores, "small_steps")
 YARDSTICKS = {
-    "tic_tac_toe": Yardstick("tic_tac_toe", GAMES / "perfect_tic_tac_toe.py", 2, losses),
+    "tic_tac_toe": Yardstick("tic_tac_toe", _GALLERY / "tic_tac_toe.py", 2, losses),
     "nim_345": Yardstick("nim", _SOLVED, 2, partial(in_seat, 1), {"heaps": [3, 4, 5, 0]}),
     "nim_1357": Yardstick("nim", _SOLVED, 2, partial(in_seat, 2)),
     "goofspiel": Yardstick("goofspiel", _SOLVED, 2, best_reply),

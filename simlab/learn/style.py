@@ -54,7 +54,7 @@ ON_FEATURES = Style(
     last_entropy=0.035,
     decay=2,
 )
-# Alone, or against players who do not learn.
+# Against players who do not learn. Their weak spots may lie far from its first habits.
 UNOPPOSED = Style(
     step_size=0.003,
     minibatch=512,
@@ -65,6 +65,7 @@ UNOPPOSED = Style(
     last_entropy=0.035,
     barrier=0.1,
 )
+ALONE = UNOPPOSED._replace(trace=0.75, first_entropy=0.15, barrier=0)
 # Rivals who learn chase each other in circles, and keep to a few lines of play. The magnet and
 # the average damp the circles (Sokota et al., 2023), and stray moves lead to other positions.
 IN_SELF_PLAY = UNOPPOSED._replace(

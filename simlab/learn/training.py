@@ -21,7 +21,7 @@ from simlab.learn.brain import Brain, shape_for
 from simlab.learn.kernels.memory import MEMORY
 from simlab.learn.lesson import Lesson
 from simlab.learn.network import Network
-from simlab.learn.style import IN_SELF_PLAY, ON_FEATURES, UNOPPOSED, Style
+from simlab.learn.style import ALONE, IN_SELF_PLAY, ON_FEATURES, UNOPPOSED, Style
 
 # A unit of work takes about 15 seconds of one core. It ends at the first of these limits.
 _MULTIPLICATIONS, _GAMES, _DECISIONS_IN_PYTHON = 2.2e11, 1_000_000, 40_000
@@ -64,6 +64,8 @@ class Training:
         self._partners = [each for each in stage.sparring if self._can_spar_with(each)]
 
     def _style_of(self, lesson: Lesson) -> Style:
+        if self._shape.kind == "state" and lesson.match.players == 1:
+            return ALONE
         if self._shape.kind == "state":
             return IN_SELF_PLAY if self._pupils > 1 else UNOPPOSED
         if not lesson.tuning:

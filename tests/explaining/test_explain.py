@@ -27,7 +27,9 @@ def swept(scenario, explanation, folder, **settings):
 
 @cache
 def pigs_expert():
-    return simlab.explain(PIG | {"hero": "expert"}, lines=3, games=30_000)
+    return simlab.explain(
+        PIG | {"hero": {"name": "expert", "training": "150k"}}, lines=3, games=30_000
+    )
 
 
 def test_it_finds_a_limit_again():
