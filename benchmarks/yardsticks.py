@@ -127,8 +127,6 @@ YARDSTICKS = {
     "cant_stop_from_base": Yardstick(*_CANT_STOP, base="rule28"),
     "sushi_go_from_base": Yardstick(*_SUSHI_GO, base="sensible"),
     "the_game_from_base": Yardstick(*_THE_GAME, base="small_steps"),
-    "kuhn_poker": Yardstick("kuhn_poker", _GALLERY / "kuhn_poker.py", 2, its_exam),
-    "pig": Yardstick("pig", _GALLERY / "pig.py", 2, partial(against, "hold_at")),
     "no_thanks": Yardstick("no_thanks", _GALLERY / "no_thanks.py", 3, its_exam),
     "tricks": Yardstick("tricks", _GALLERY / "tricks.py", 4, its_exam),
 }
