@@ -132,7 +132,8 @@ def stages(monkeypatch):
     return found
 
 
-def test_a_course_stops_once_it_no_longer_improves(stages):
+def test_a_course_stops_once_it_no_longer_improves(stages, monkeypatch):
+    monkeypatch.setattr(training, "_GAMES", 20_000)  # so that the first stage learns all there is
     results = simlab.sweep(yardstick("nim", rules={"heaps": [2, 0, 0, 0]}, **experts()))
     assert results.exams.passed.all()
     assert [name for name, _ in stages.values()] == ["expert", "expert", "reply"]
