@@ -1,8 +1,8 @@
 # How much stronger is a player who searches, and when does it lock?
 #
-# `rollout` guesses the hidden cards many times, plays each of its moves out to the end, and takes
-# the one that wins most. `budget` is the number of games that it plays out for each decision.
-# This takes a few minutes, and raising `games` afterwards plays only the extra ones.
+# `rollout` guesses the hidden cards many times, plays each of its moves out to the end, and leaves
+# `robust`'s move if another clearly wins more. `budget` is the number of games for each decision.
+# This takes about five minutes, and raising `games` afterwards plays only the extra ones.
 game: fashion
 name: What searching is worth
 games: 600                # for each cell

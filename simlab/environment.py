@@ -1,22 +1,26 @@
-"""`simlab.env`: any game as a PettingZoo environment. It runs as Python, on a thread of its own."""
+"""`simlab.env`: any game as a PettingZoo environment. It runs as Python."""
 
+import copy
 import operator
 import secrets
-import weakref
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from queue import SimpleQueue
-from threading import Thread
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.engine import in_python
+from simlab.engine.block import WHOLE_WIN
 from simlab.engine.match import Match
+from simlab.engine.playthrough import Playthrough
 from simlab.errors import InputError
+from simlab.kit.views import option_names
 from simlab.learn.sight import sight_of
 from simlab.scenario import read_plan
+from simlab.telling.names import verdict_of
+from simlab.telling.narrator import Narrator
 
 try:
     from gymnasium import spaces
@@ -29,79 +33,65 @@ except ImportError:
     ) from None
 
 
+_RENDER_MODES = "ansi", "human"
+
+
 def env(
     game: str | type,
     players: int | None = None,
     rules: Mapping[str, Any] | None = None,
     plugins: Sequence[Any] = (),
+    render_mode: str = "ansi",
 ) -> Any:
-    """A PettingZoo AEC environment with action masks. The arguments are as in a scenario."""
-    given = {"game": game, "players": players, "rules": rules, "plugins": list(map(str, plugins))}
+    """A PettingZoo AEC environment with action masks. The first arguments are as in a scenario."""
+    if render_mode not in _RENDER_MODES:
+        raise InputError(f'render_mode is "ansi" or "human", not {render_mode!r}')
+    files = [str(Path(each).expanduser().absolute()) for each in plugins]
+    given = {"game": game, "players": players, "rules": rules, "plugins": files}
     document = {key: value for key, value in given.items() if value is not None}
-    plan = read_plan(document | {"hero": "random", "field": "random"})
-    return OrderEnforcingWrapper(Environment(plan.cells[0].fixtures[0].match))
+    return OrderEnforcingWrapper(Environment(document, render_mode))
 
 
-class _Question(NamedTuple):
-    decision: str
-    seat: int
-    legal: Sequence[bool]
-
-
-class _Abandoned(BaseException):
-    pass
-
-
-class _Play:
-    """One game, which waits for each answer."""
-
-    def __init__(self, match: Match, deal: int) -> None:
-        self._answers: SimpleQueue[Any] = SimpleQueue()
-        self._news: SimpleQueue[Any] = SimpleQueue()
-        self.game = in_python.new_game(match, deal, 0, self._ask)
-        Thread(target=self._run, args=(match,), name="simlab", daemon=True).start()
-
-    def _run(self, match: Match) -> None:
-        try:
-            self._news.put(in_python.play_out(match, self.game))
-        except BaseException as error:
-            self._news.put(error)
-
-    def _ask(self, game: Any, *question: Any) -> Any:
-        self._news.put(_Question(*question))
-        if (answer := self._answers.get()) is None:
-            raise _Abandoned
-        return answer
-
-    def answer(self, answer: Any) -> None:
-        """None gives the game up."""
-        self._answers.put(answer)
-
-    def next(self) -> _Question | in_python.Finished:
-        if isinstance(news := self._news.get(), BaseException):
-            raise news
-        return news
+def _match_in(document: dict[str, Any]) -> Match:
+    return read_plan(document | {"hero": "random", "field": "random"}).matches[0]
 
 
 class Environment(AECEnv):
-    def __init__(self, match: Match) -> None:
+    def __init__(self, document: dict[str, Any], render_mode: str) -> None:
         super().__init__()
-        self._match, self._deal = replace(match, seed=secrets.randbits(63)), -1
-        setting = in_python.setting_for(match)
-        self._declared, self._sight = setting.declared, sight_of(setting)
-        self._options = max(map(len, self._declared.options.values()))
-        self._question: _Question | None = None
-        self._give_up: Any = lambda: None
-        self.metadata = {"name": match.game.name, "render_modes": [], "is_parallelizable": False}
-        self.render_mode = None
+        self._document, self._match = document, _match_in(document)
+        self._seed, self._deal = secrets.randbits(63), -1
+        self._play: Playthrough | None = None
+        match, setting = self._match, in_python.setting_for(self._match)
+        self._options = max(map(len, setting.declared.options.values()))
+        self.metadata = {"name": match.game.name, "is_parallelizable": False}
+        self.metadata["render_modes"], self.render_mode = list(_RENDER_MODES), render_mode
         self.possible_agents = [f"seat_{seat + 1}" for seat in range(match.players)]
-        size = len(self._seen(in_python.new_game(match, 0, 0, lambda *_: None), 0))
+        size = len(match.game.decisions) + sight_of(setting).size
         seen = {
             "observation": spaces.Box(-(2.0**63), 2.0**63, (size,), np.float32),
             "action_mask": spaces.Box(0, 1, (self._options,), np.int8),
         }
         self.observation_spaces = {agent: spaces.Dict(seen) for agent in self.possible_agents}
         self.action_spaces = {a: spaces.Discrete(self._options) for a in self.possible_agents}
+
+    def __getstate__(self) -> dict[str, Any]:
+        """A game is its seed, its deal and its answers."""
+        return vars(self) | {"_match": None, "_play": self._play and list(self._play.answers)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state)
+        self._match = state["_match"] or _match_in(self._document)
+        self._play = None if state["_play"] is None else self._played(state["_play"])
+
+    def __deepcopy__(self, memo: dict[int, Any]) -> "Environment":
+        twin = memo[id(self)] = object.__new__(type(self))
+        twin.__setstate__(copy.deepcopy(self.__getstate__(), memo) | {"_match": self._match})
+        return twin
+
+    def _played(self, answers: Sequence[int], *witnesses: Narrator) -> Playthrough:
+        match = replace(self._match, seed=self._seed)
+        return Playthrough(match, self._deal, 0, witnesses).start(answers)
 
     def observation_space(self, agent: str) -> Any:
         return self.observation_spaces[agent]
@@ -112,54 +102,68 @@ class Environment(AECEnv):
     def reset(self, seed: int | None = None, options: Any = None) -> None:
         """A seed starts the deals of a sweep with that seed. Without one, the next is played."""
         if seed is not None:
-            self._match, self._deal = replace(self._match, seed=operator.index(seed)), -1
+            self._seed, self._deal = operator.index(seed), -1
         self.close()
         self._deal += 1
-        self._play = _Play(self._match, self._deal)
-        self._give_up = weakref.finalize(self, self._play.answer, None)
+        self._play = self._played([])
         self.agents = list(self.possible_agents)
         self.rewards = dict.fromkeys(self.agents, 0.0)
         self._cumulative_rewards = dict(self.rewards)
         self.terminations = dict.fromkeys(self.agents, False)
         self.truncations = dict(self.terminations)
-        self._go_on()
+        self._go_on(self._play)
 
     def step(self, action: Any) -> None:
-        if (question := self._question) is None:
+        if not self._play or not (question := self._play.question):
             self._was_dead_step(action)
             return
         legal = np.flatnonzero(question.legal).tolist()
         if action not in legal:
             raise InputError(f"{question.decision} has the legal actions {legal}, not {action!r}")
-        is_yes_or_no = self._declared.decisions[question.decision].is_yes_or_no
-        self._play.answer(bool(action) if is_yes_or_no else int(action))
-        self._go_on()
+        self._play.answer(int(action))
+        self._go_on(self._play)
 
-    def _go_on(self) -> None:
+    def _go_on(self, play: Playthrough) -> None:
         self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
-        self._question = None
-        if isinstance(news := self._play.next(), _Question):
-            self._question, self.agent_selection = news, self.agents[news.seat]
-            self.infos[self.agent_selection] = {"decision": news.decision}
+        if question := play.question:
+            self.agent_selection = self.agents[question.seat]
+            info = self.infos[self.agent_selection] = {"decision": question.decision}
+            if play.game._setting.declared.decisions[question.decision].kind in (
+                "one_of",
+                "one_seat",
+            ):
+                info["options"] = option_names(play.game, question.decision, question.seat)
             return
+        assert play.ended
         for seat, agent in enumerate(self.agents):
-            share = (news.winners >> seat & 1) / news.winners.bit_count()
+            share = (play.ended.winners >> seat & 1) * play.ended.each_winner / WHOLE_WIN
             is_scored = self._match.game.objective == "score"
-            self.rewards[agent] = float(news.game.score[seat]) if is_scored else share
-            (self.truncations if news.game._is_capped else self.terminations)[agent] = True
+            self.rewards[agent] = float(play.game.score[seat]) if is_scored else share
+            (self.truncations if play.game._is_capped else self.terminations)[agent] = True
         self.agent_selection = self.agents[0]
         self._accumulate_rewards()
 
     def observe(self, agent: str) -> dict[str, np.ndarray]:
+        assert self._play
         seat, mask = self.possible_agents.index(agent), np.zeros(self._options, np.int8)
-        if self._question and self._question.seat == seat:
-            mask[: len(self._question.legal)] = self._question.legal
-        return {"observation": self._seen(self._play.game, seat), "action_mask": mask}
+        asked = self._play.question
+        if question := asked if asked and asked.seat == seat else None:
+            mask[: len(question.legal)] = question.legal
+        flags = [
+            bool(question and question.decision == each) for each in self._match.game.decisions
+        ]
+        sight = sight_of(in_python.setting_for(self._match))
+        numbers = sight.numbers(self._play.game, seat, is_asked=bool(question))
+        return {"observation": np.array(flags + numbers, np.float32), "action_mask": mask}
 
-    def _seen(self, game: Any, seat: int) -> np.ndarray:
-        asked = self._question[:2] if self._question else None
-        flags = [asked == (decision, seat) for decision in self._declared.decisions]
-        return np.array(flags + self._sight.numbers(game, seat), np.float32)
+    def render(self) -> str | None:
+        """The story so far, with all its secrets, as in a replay."""
+        narrator = Narrator(self._match.game)
+        with self._played(self._play.answers if self._play else [], narrator) as again:
+            lines = narrator.news(again.game, is_over=bool(again.ended))
+        text = "\n".join([*lines, *([verdict_of(again.ended)] if again.ended else [])]).strip("\n")
+        return text if self.render_mode == "ansi" else print(text)
 
     def close(self) -> None:
-        self._give_up()
+        if self._play:
+            self._play.close()

@@ -8,6 +8,7 @@ import numpy as np
 
 from simlab.engine.match import Match, Player
 from simlab.kit.description import Description
+from simlab.kit.teams import Teams
 
 Seating = Literal["hero", "lineup", "tournament"]
 AxisValue = int | float | bool | str | None
@@ -60,7 +61,16 @@ class Cell:
     @property
     def is_scored(self) -> bool:
         """Whether its players are judged by their scores, and not by their wins."""
-        return self.players == 1 or self.game.objective == "score"
+        return self.fixtures[0].match.is_scored
+
+    @property
+    def sides(self) -> Teams:
+        return self.fixtures[0].match.sides
+
+    @property
+    def fair_share(self) -> float:
+        """NaN where all win or lose together."""
+        return np.nan if self.game.objective == "together" else 1 / len(self.sides)
 
     @property
     def compares_scores(self) -> bool:
@@ -109,7 +119,7 @@ class Outcome:
 
 def narrowed(values: np.ndarray) -> np.ndarray:
     """Whole numbers in the smallest signed type that holds them."""
-    if values.dtype == bool:
+    if values.dtype.kind in "bS":
         return values
     size = max(int(values.max(initial=0)), -1 - int(values.min(initial=0)))
     return values.astype(np.min_scalar_type(-1 - size))

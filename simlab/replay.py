@@ -16,7 +16,8 @@ from simlab.plan import Cell, Fixture
 from simlab.report.words import axis_value, count, listing, settings
 from simlab.run.recording import locate, numbered
 from simlab.store.reading import StoredRun, read_results, runnable_plan
-from simlab.telling import Narrator, Teller, seats_in_words
+from simlab.telling.names import verdict_of
+from simlab.telling.narrator import Narrator
 
 
 def narrate(folder: str | os.PathLike[str], cell: int, game: int) -> list[str]:
@@ -35,17 +36,17 @@ def narrate(folder: str | os.PathLike[str], cell: int, game: int) -> list[str]:
         _check_it_was_played(results, chosen, game, deal)
         _check_against_record(results, cell, game, list(ended.game.score))
     names = _names_by_seat(fixture, rotation)
-    return [*_opening(chosen, game, names), *story, *_ending(names, ended)]
+    return [
+        *_opening(chosen, game, names),
+        *story,
+        *_ending(names, ended, chosen.game.extras.score_unit),
+    ]
 
 
 def _play(match: Match, deal: int, rotation: int) -> tuple[Finished, list[str]]:
-    game, runner = match.game, Runner()
-    if game.extras.narrated:
-        ended = runner.play_one(match, deal, rotation, game.extras.narrated())
-        return ended, ended.game.lines
-    teller = Teller(round_name=game.round_name)
-    ended = runner.play_one(match, deal, rotation, teller.following(game.code))
-    story = teller.news(ended.game, is_over=True)
+    narrator = Narrator(match.game)
+    ended = Runner().play_one(match, deal, rotation, [narrator])
+    story = narrator.news(ended.game, is_over=True)
     if story and story[0]:
         story.insert(0, "")
     if ended.game._is_capped:
@@ -98,13 +99,10 @@ def _opening(cell: Cell, game: int, names: list[str]) -> list[str]:
     ]
 
 
-def _ending(names: list[str], ended: Finished) -> list[str]:
-    game = ended.game
-    winners = [seat for seat in game.seats if ended.winners >> seat & 1]
-    verdict = f"{seats_in_words(winners)} {'share the victory' if len(winners) > 1 else 'wins'}"
-    lines = ["", f"{verdict if game.players > 1 else 'The game is over'}. Final scores:"]
+def _ending(names: list[str], ended: Finished, unit: str) -> list[str]:
+    game, lines = ended.game, ["", f"{verdict_of(ended)} Final scores:"]
     for seat, (name, score) in enumerate(zip(names, game.score, strict=True)):
-        result = count(score, game.unit) if isinstance(game, Narrator) else f"{score:d}"
+        result = count(score, unit) if unit else f"{score:d}"
         if (standing := game.standing(seat)) != score:
             result += f", standing {standing}"
         lines.append(f"  Seat {seat + 1}, {name}: {result}")

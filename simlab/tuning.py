@@ -50,6 +50,7 @@ class Tuning:
     win_rates: pd.DataFrame  # for each cell, the winner beside the hero that the search began with
     _heading: str
     _at_limit: list[str]
+    _sides: list[int]  # of each cell: its teams, or its players
 
     def lines(self) -> list[str]:
         lines = [*wrap(self._heading), "", *self._table(), "", *wrap(self._verdict())]
@@ -90,7 +91,9 @@ class Tuning:
         if self._by_score:
             now, before = (rates[name].min() for name in ("mean_score", "score_before"))
             return f"{mixed} scores {now:,.3f} on average, against {before:,.3f}."
-        now, before = ((rates[s] * rates["players"]).min() for s in ("win_share", "share_before"))
+        now, before = ((rates[s] * self._sides).min() for s in ("win_share", "share_before"))
+        if set(self._sides) == {1}:
+            return f"{mixed} wins {now:.1%} of games, against {before:.1%}."
         return f"{mixed} wins {now:.3f} fair shares, against {before:.3f}."
 
 
@@ -138,8 +141,8 @@ class _Search:
         self._scenario, self._plan = scenario, scenario.plan()
         self._workers, self._scheduler, self._progress = workers, scheduler, progress
         self._tune, self._ranges = _what_to_tune(scenario, self._plan)
-        alone = any(cell.players == 1 for cell in self._plan.cells)
-        self._by_score = alone or self._plan.game.objective == "score"
+        self._by_score = any(cell.is_scored for cell in self._plan.cells)
+        self._sides = np.array([len(cell.sides) for cell in self._plan.cells])
         self._games = self._plan.document.get("games", DEFAULT_GAMES)
         self._final_games = self._tune.final_games or min(10 * self._games, MOST_GAMES)
         for end in ("least", "most"):  # the rules may set limits of their own
@@ -190,8 +193,8 @@ class _Search:
         """All candidates play the same deals, which no other stage plays."""
         games, seed = min(length * self._games, MOST_GAMES), self._seed(stage)
         heroes = _heroes(self._play([self._plan_for(c, seed, games) for c in candidates], stage))
-        gains = heroes["mean_score"] if self._by_score else heroes["win_share"] * heroes["players"]
-        ratios = gains.to_numpy().reshape(len(candidates), -1)
+        gains = heroes["mean_score" if self._by_score else "win_share"].to_numpy()
+        ratios = gains.reshape(len(candidates), -1) * (1 if self._by_score else self._sides)
         return ratios.min(axis=1) if self._tune.goal == "worst" else ratios.mean(axis=1)
 
     def _values(self, point: np.ndarray) -> Values:
@@ -244,6 +247,7 @@ class _Search:
             win_rates,
             self._heading(),
             [span.path for span, value in found if self._could_go_further(values, span, value)],
+            self._sides.tolist(),
         )
 
     def _could_go_further(self, values: Values, span: Range, value: float) -> bool:

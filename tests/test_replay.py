@@ -82,7 +82,13 @@ def test_the_reference_can_follow_a_miss_magix_story(rules, tmp_path):
         story = narrate(tmp_path, 0, number)
         game = miss_magix.Game(4, miss_magix.Rules(**rules), [], None)
         for text in re.findall(r"\nRound \d+\n(.*?)(?=\n\n)", "\n".join(story), re.DOTALL):
-            display, choices, *_, so_far = text.splitlines()
+            bans = re.findall(r"Seats? ([\d, and]+) may not choose (\w+)", text)
+            told = {
+                int(s) - 1: names.index(c) for seats, c in bans for s in re.findall(r"\d", seats)
+            }
+            assert [told.get(seat) for seat in game.seats] == game.bans
+            lines = [line for line in text.splitlines() if "may not" not in line]
+            display, choices, *_, so_far = lines
             rolls = re.findall(r"eat (\d) (?:rolls )?a (star|logo|heart)", text)
             left = {seat: [f for s, f in rolls if int(s) == seat + 1] for seat in game.seats}
             before = game.scores
@@ -92,14 +98,9 @@ def test_the_reference_can_follow_a_miss_magix_story(rules, tmp_path):
 
             assert not any(left.values())
             assert list(map(int, re.findall(r"has (\d+)", so_far))) == game.scores
-            takes = re.findall(r"Seat (\d) (?:wins|is alone on \w+) and takes (\d+)", text)
+            takes = re.findall(r"Seat (\d) (?:wins|is alone on) \w+ and takes (\d+)", text)
             gains = {s + 1: game.scores[s] - before[s] for s in game.seats}
             assert {int(s): int(n) for s, n in takes} == {s: n for s, n in gains.items() if n}
-            bans = re.findall(r"Seats? ([\d, and]+) may not choose (\w+)", text)
-            told = {
-                int(s) - 1: names.index(c) for seats, c in bans for s in re.findall(r"\d", seats)
-            }
-            assert [told.get(seat) for seat in game.seats] == game.bans
         assert [score for *_, score in final_scores(story)] == game.scores
         assert ("stopped after 3 rounds" in "".join(story)) == ("max_rounds" in rules)
 
@@ -180,12 +181,12 @@ def test_a_users_game_is_told_and_won_by_standing(players, tmp_path):
         assert named == (lowest if players > 1 else [])
 
 
-def test_a_house_rule_is_told_by_its_fields_and_not_in_the_words_of_its_parent(tmp_path):
+def test_a_house_rule_is_told_as_well_as_its_parent_and_by_its_own_rules(tmp_path):
     scenario = own_game(tmp_path, game="no_bans", players=3, **HERO)
     games = run_a_few(tmp_path / "out", scenario).games
     text = "\n".join(narrate(tmp_path / "out", 0, 4))
-    assert "\nRound 2\n" in text and "display[pink] is" in text and "banned" not in text
-    last_told = {int(s): int(n) for s, n in re.findall(r"seat (\d)'s score is (\d+)", text)}
+    assert "\nRound 2\n" in text and " duel for " in text and "may not choose" not in text
+    last_told = {int(s): int(n) for s, n in re.findall(r"seat (\d) has (\d+)", text)}
     assert [last_told.get(s, 0) for s in (1, 2, 3)] == games.score[games.game == 4].tolist()
 
 

@@ -4,11 +4,22 @@ import re
 
 import pytest
 
-from simlab.engine import in_python
-from simlab.kit import Game, choice, hidden, measure, private, public, yes_or_no
+from simlab.engine.playthrough import Playthrough
+from simlab.kit import (
+    Game,
+    choice,
+    hidden,
+    measure,
+    one_of,
+    one_seat,
+    pile,
+    private,
+    public,
+    yes_or_no,
+)
 from simlab.kit.description import describe
 from simlab.kit.registry import collecting
-from simlab.telling import Teller
+from simlab.telling.narrator import Narrator
 from tests.engine.support import FASHION, MISS_MAGIX, match_of, player, runner_of
 
 with collecting():
@@ -69,13 +80,31 @@ with collecting():
             self.row.clear()
             self.owns[0] = [True, False, True]
 
+    class Spies(Game):
+        players = 3
+        deck = hidden(pile(["spy", "guard", "queen"]))
+        hand = private(pile())
+        played = public(pile())
+        play = one_of()
+        target = one_seat(open=True)
+
+        def run(self):
+            for seat in self.seats:
+                self.deck.deal(self.hand[seat])
+            self.hand[self.target(0, among=[1, 2])].show(to=0)
+            self.say(f"Seat {self.players} is nervous.")
+            self.say("You are being watched.", to=2)
+            self.hand[2].move(self.play(2, among=self.hand[2]), self.played)
+
 
 def told(code, seat=None, deal=0, answer=lambda game, decision, seat, legal: 1, teller=None):
-    game, teller = describe(code), teller or Teller(seat)
+    game = describe(code)
+    teller = teller or Narrator(game, seat)
     match = match_of(game, [player(game, *["random"] * len(game.decisions))] * game.players[0])
-    played = in_python.new_game(match, deal, 0, answer, teller.following(code))
-    played.run()
-    return teller.news(played, is_over=True), played
+    with Playthrough(match, deal, 0, [teller]).start() as played:
+        while played.question:
+            played.answer(answer(played.game, *played.question))
+    return teller.news(played.game, is_over=True), played.game
 
 
 def test_everything_is_told_with_the_names_that_play_shows_to_apply():
@@ -104,6 +133,16 @@ def test_everything_is_told_with_the_names_that_play_shows_to_apply():
     ]
 
 
+@pytest.mark.parametrize("seat", [None, 0, 1, 2])
+def test_cards_and_what_a_game_says_reach_only_those_who_may_know(seat):
+    story, _ = told(Spies, seat, answer=lambda game, decision, seat, legal: 2 * (seat == 0))
+    text, (before, _, after) = "\n".join(story), "\n".join(story).partition("nervous")
+    assert "seat 3." in before.lower() and "Seat 3 is nervous." in text
+    assert ("watched" in text) == (seat in (None, 2))
+    assert ("queen" in text) == (seat in (None, 0)) and ("guard" in text) == (seat in (None, 1))
+    assert ("spy" in before) == (seat != 1) and "to the played: spy." in after
+
+
 def test_a_seat_hears_the_same_whatever_is_hidden_from_it():
     stories = set()
     for deal in range(6):
@@ -120,17 +159,19 @@ def test_a_seat_hears_the_same_whatever_is_hidden_from_it():
 
 
 def test_news_is_what_has_happened_since_the_last_time():
-    teller, heard = Teller(1), []
+    teller, heard = Narrator(describe(Market), 1), []
 
     def answer(game, decision, seat, legal):
         if seat == 1:
             heard.append(teller.news(game))
-        return 2
+        return len(legal) - 1
 
     rest, _ = told(Market, answer=answer, teller=teller)
     assert heard[0][-1] == "  Stall plums: 2 -> 4"
     assert heard[1][:2] == ["  You chose {}.", "  Stall {}: -1 -> -2"]
-    assert [*heard[0], *heard[1], *rest] == told(Market, 1, answer=lambda *_: 2)[0]
+    assert [*heard[0], *heard[1], *rest] == told(
+        Market, 1, answer=lambda *asked: len(asked[-1]) - 1
+    )[0]
 
 
 def test_a_seat_hears_each_run_of_changes_on_a_line_and_by_the_declared_names():
@@ -154,7 +195,7 @@ def test_a_game_without_rounds_has_no_headings_and_a_long_line_is_cut():
 def test_telling_a_game_does_not_change_it(game, parts, seat):
     match = match_of(game, [player(game, *parts, mistakes=0.2)] * 3)
     plain, followed = (
-        runner_of(game).play_one(match, 5, 1, code)
-        for code in (None, Teller(seat).following(game.code))
+        runner_of(game).play_one(match, 5, 1, witnesses)
+        for witnesses in ([], [Narrator(game, seat)])
     )
     assert (followed.winners, followed.amounts) == (plain.winners, plain.amounts)

@@ -3,6 +3,8 @@
 from simlab.games.miss_magix import NO_COLOUR, ORANGE, MissMagix
 from simlab.kit import public
 
+NAMES = dict(enumerate(MissMagix.colours)) | {NO_COLOUR: "none"}
+
 
 class FinalDuel(MissMagix):
     """Those who tie for the most cards duel, again and again until one of them is left."""
@@ -13,6 +15,8 @@ class FinalDuel(MissMagix):
         super().run()
         while not any(self.crowned):
             claims = [ORANGE if cards == max(self.score) else NO_COLOUR for cards in self.score]
+            if claims.count(ORANGE) > 1:
+                self.say("Those with the most cards duel for the crown.")
             self.duel(claims)
             self.crowned = [claim != NO_COLOUR for claim in claims]
 
@@ -23,7 +27,7 @@ class FinalDuel(MissMagix):
 class LongBan(MissMagix):
     """A heart bans its colour for two rounds."""
 
-    last_heart = public(NO_COLOUR, per_seat=True, names={NO_COLOUR: "none"})
+    last_heart = public(NO_COLOUR, per_seat=True, names=NAMES)
 
     def ban(self, seat, colour):
         hearts = colour, self.last_heart[seat]

@@ -16,7 +16,6 @@ from simlab.advice.playouts import is_clear, is_learned, playouts_for
 from simlab.advice.question import Question, Table, read_question
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.intervals import rate_interval
-from simlab.engine import search
 from simlab.engine.block import LANES
 from simlab.engine.lane_by_lane import PythonCode
 from simlab.engine.match import Match, Player
@@ -87,9 +86,7 @@ def advice_on(question: Question, runner: Runner, effort: float = 1) -> Advice:
 
 def _trials(table: Table, lineup: tuple[Player, ...], runner: Runner) -> PositionTrials:
     match = Match(table.game, table.rules, lineup, (0,) * table.players, 0)
-    trials = search.trials_for(runner, match)
-    assert isinstance(trials, PositionTrials)
-    return trials
+    return runner.kept(PositionTrials, match, lambda: PositionTrials(runner, match))
 
 
 def _read_by(trials: PositionTrials, seat: int) -> frozenset[str] | None:
@@ -129,7 +126,7 @@ def _race(
     """
     table, moves = question.table, question.position.moves()
     seeds, seen = np.random.default_rng(table.seed), _Seen()
-    left = int(effort * playouts_for(trials) / LANES)
+    left = int(effort * playouts_for(trials.match, bool(trials.table)) / LANES)
     most = math.ceil((table.samples or _MOST_SAMPLES_BY_DEFAULT * effort) / LANES)
     if table.samples or len(moves) <= _FEWEST_TO_SIFT or left / len(moves) >= most:
         each = most if table.samples else min(left // len(moves) + 1, most)

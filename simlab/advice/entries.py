@@ -12,8 +12,8 @@ from simlab.inputs.problems import invalid
 
 
 @dataclass
-class Waiting(Exception):
-    """The entries have run out."""
+class Waiting(BaseException):
+    """The entries have run out. It passes through the rules, which cannot catch it."""
 
     prompt: str
     explanation: str = ""

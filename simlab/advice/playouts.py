@@ -2,8 +2,7 @@
 
 import numpy as np
 
-from simlab.engine.match import Player
-from simlab.engine.trials import Trials
+from simlab.engine.match import Match, Player
 from simlab.kit.description import EXPERT
 
 # Over all moves. Each takes a second or two.
@@ -15,11 +14,11 @@ def is_learned(player: Player) -> bool:
     return any(part.name == EXPERT and not part.hides_built_in for part in player.parts)
 
 
-def playouts_for(trials: Trials) -> int:
-    if not trials.table:
+def playouts_for(match: Match, is_in_lanes: bool) -> int:
+    if not is_in_lanes:
         return _IN_PYTHON
-    if any(map(is_learned, trials.match.lineup)):
-        return _LEARNED // len(trials.match.game.decisions)  # more kinds make a slower game
+    if any(map(is_learned, match.lineup)):
+        return _LEARNED // len(match.game.decisions)  # more kinds make a slower game
     return _COMPILED
 
 

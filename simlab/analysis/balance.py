@@ -35,7 +35,7 @@ def race_measures(sums: Sums) -> Columns:
         for counter in ("margin", "lead_changes", "comeback_share", "decided_round")
     )
     early, at_half_time = happened(sums, "early_leads"), happened(sums, "half_time_leads")
-    has_rivals = sums.players > 1 or not sums.has("early_leads")
+    has_rivals = sums.sides > 1 or not sums.has("early_leads")
     measures: dict[str, tuple[Estimate, np.ndarray | bool]] = {
         "seat_advantage": (_seat_advantage(sums), has_rivals),
         "tie_rate": (rate_interval(sums.lanes("tied_games"), games, deals), has_rivals),
@@ -52,10 +52,12 @@ def race_measures(sums: Sums) -> Columns:
 
 
 def _seat_advantage(sums: Sums) -> Estimate:
-    if sums.players == 1:
+    if sums.sides == 1:
         return Estimate(*np.zeros((3, len(sums.cells))))
     is_scored = sums.has("seat_score 0")
     totals = sums.seat_scores() if is_scored else sums.lanes("seat_share") / WHOLE_WIN
+    if not is_scored:  # partners have the same share
+        totals = totals[:, [side[0] for side in sums.cells[0].sides]]
     games, deals = (
         np.broadcast_to(sums.lanes(n)[:, None], totals.shape) for n in ("games", "deals")
     )
@@ -72,7 +74,7 @@ def skill_measures(played: Sequence[Outcome]) -> Iterator[Columns]:
         if is_scored := matches.cells[0].compares_scores:
             shares = np.array(matches.means(scores, seats))
         else:
-            shares = np.array(matches.role_shares())
+            shares, seats = np.array(matches.role_shares()), matches.lanes("role_sides")
         totals = scores if is_scored else wins
         paired = Shares.of(totals, seats, deals, is_scored, matches.by_chance[:, None])
         for i, outcome in enumerate(matches.outcomes):

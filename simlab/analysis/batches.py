@@ -92,7 +92,10 @@ class CellBatches:
             if random := self._random.get(cell.index):
                 deals[row], games[row] = random.lanes("deals")[0], random.lanes("games")[0]
                 won[row] = random.lanes("role_share")[0, 0] / WHOLE_WIN
-                scored[row] = random.lanes("role_score")[0, 0] if cell.is_scored else np.nan
+                copies = random.total("role_seats")[0, 0] / random.total("games")[0]
+                scored[row] = (
+                    random.lanes("role_score")[0, 0] / copies if cell.is_scored else np.nan
+                )
         unskilled = {"random_deals": deals, "random_games": games, "random_wins": won}
         unskilled |= {"random_score": scored} if self._scored else {}
         return columns | {"comebacks": comebacks} | unskilled

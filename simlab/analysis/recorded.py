@@ -102,6 +102,10 @@ def _narrow_column(pieces: list[np.ndarray], name: str) -> Any:
     """It is empty where a cell has fewer players, or another variant of the game."""
     has = [name in (piece.dtype.names or ()) for piece in pieces]
     values = narrowed(np.concatenate([p[name] for p, it in zip(pieces, has, strict=True) if it]))
+    if values.dtype.kind == "S":
+        words, codes = _coded(values)
+        names = pd.Index(text_column([word.decode() for word in words]))  # type: ignore[attr-defined]
+        values = pd.Categorical.from_codes(codes.astype(np.int32), names)
     if all(has):
         return values
     is_there = np.repeat(has, list(map(len, pieces)))

@@ -21,6 +21,7 @@ class Sums(ABC):
 
     cells: list[Cell]
     players: int
+    sides: int  # teams, or players who play alone
     roles: np.ndarray  # names, by cell and role
     strategies: np.ndarray  # labels, likewise
     by_chance: np.ndarray  # by cell
@@ -70,14 +71,17 @@ class Matches(Sums):
     """Matches with the same counters, roles and rotations.
 
     To the engine's counters it adds `games`, and by role `role_deals`, `role_games` (in which the
-    role played) and `role_seats` (those times its players).
+    role played), `role_seats` (its players in those) and `role_sides` (the sides that it was on).
     """
 
     def __init__(self, outcomes: Sequence[Outcome]) -> None:
         match = outcomes[0].fixture.match
         self.outcomes, self.cells = outcomes, [outcome.cell for outcome in outcomes]
         self.players, self.rotations = match.players, match.rotations
-        self.copies = np.bincount(match.roles)
+        self.sides, by_seat = len(match.sides), match.roles_by_seat
+        self._seats = np.bincount(by_seat.ravel())  # of each role in a deal
+        self._sides = np.bincount(by_seat[match.counts_share])
+        self.copies = self._sides / self.rotations  # the sides of each role in a game
         self._first_players = [match.roles.index(role) for role in range(len(self.copies))]
         self._counters = counters_of(match)
         self._counts = np.array([outcome.counts for outcome in outcomes])
@@ -98,13 +102,14 @@ class Matches(Sums):
     def lanes(self, counter: str) -> np.ndarray:
         if counter in self._counters.places:
             return self._counters.pick(self._counts, counter)
-        deals, ones = self.lanes("deals"), np.ones_like(self.copies)
+        deals, ones = self.lanes("deals"), np.ones_like(self._seats)
         if counter == "games":
             return deals * self.rotations
         per_deal = {
             "role_deals": ones,
             "role_games": ones * self.rotations,
-            "role_seats": self.copies * self.rotations,
+            "role_seats": self._seats,
+            "role_sides": self._sides,
         }
         return deals[:, None] * per_deal[counter][:, None]
 
@@ -133,7 +138,7 @@ class PooledSums(Sums):
         cell = outcomes[0].cell
         seen = {name for outcome in outcomes for name in outcome.fixture.role_names}
         self.labels = [player.label for player in cell.entrants if player.label in seen]
-        self.cells, self.players = [cell], cell.players
+        self.cells, self.players, self.sides = [cell], cell.players, len(cell.sides)
         self.roles = self.strategies = np.array([self.labels], object)
         self.stacks = list(stack(outcomes))
         self.by_chance = np.array([any(outcome.by_chance for outcome in outcomes)])
@@ -148,14 +153,16 @@ class PooledSums(Sums):
         ]
 
     def has(self, counter: str) -> bool:
-        return self.stacks[0].has(counter)
+        return any(each.has(counter) for each in self.stacks)
 
     def lanes(self, counter: str) -> np.ndarray:
         scaled = zip(self.stacks, self.scales, strict=True)
         return self._add(counter, [(each.lanes(counter).T * by).T for each, by in scaled])
 
     def total(self, counter: str) -> np.ndarray:
-        return self._add(counter, [matches.total(counter) for matches in self.stacks])
+        # Only line-ups with a searcher count searches.
+        stacks = [each for each in self.stacks if each.has(counter)] or self.stacks
+        return self._add(counter, [matches.total(counter) for matches in stacks])
 
     def _add(self, counter: str, parts: list[np.ndarray]) -> np.ndarray:
         if not self.stacks[0].is_by_role(counter):
@@ -167,7 +174,7 @@ class PooledSums(Sums):
 
     def role_shares(self) -> Estimate:
         wins = self.lanes("role_share") / WHOLE_WIN
-        return rate_interval(wins, self.lanes("role_seats"), self.lanes("role_deals"))
+        return rate_interval(wins, self.lanes("role_sides"), self.lanes("role_deals"))
 
     def seat_shares(self) -> Estimate:
         wins = self.lanes("seat_share") / WHOLE_WIN
@@ -178,7 +185,7 @@ def stack(outcomes: Iterable[Outcome]) -> Iterator[Matches]:
     alike = defaultdict(list)
     for outcome in outcomes:
         match = outcome.fixture.match
-        alike[counters_of(match), match.roles, match.rotate].append(outcome)
+        alike[counters_of(match), match.roles, match.seatings, match.sides].append(outcome)
     for group in alike.values():
         for start in range(0, len(group), _MOST_STACKED):
             yield Matches(group[start : start + _MOST_STACKED])

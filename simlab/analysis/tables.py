@@ -14,6 +14,7 @@ from simlab.analysis.precision import widest
 from simlab.analysis.recorded import decisions_table, games_table
 from simlab.analysis.sums import PooledSums, Sums, gather
 from simlab.engine.block import LANES, WHOLE_WIN
+from simlab.engine.counts import SEARCHES
 from simlab.plan import Cell, Outcome, Plan
 
 _CELL_COUNTS = ("games", "deals", "capped_games")
@@ -93,6 +94,7 @@ def _cells(sums: Sums) -> Columns:
         **sums.rounds().columns("mean_rounds", "rounds"),
         **ties.columns("tie_rate", "tie"),
         "by_chance": sums.by_chance,
+        **{name: sums.total(name) for name, *_ in SEARCHES if sums.has(name)},
     }
 
 
@@ -102,6 +104,8 @@ def _all_cells(plan: Plan, started: list[Columns], played: Sequence[Outcome]) ->
     table = {"cell": numbers} | {name: np.zeros_like(numbers) for name in _CELL_COUNTS}
     table |= {name: np.full(len(numbers), np.nan) for name in (*_CELL_FIGURES, "half_width")}
     table["by_chance"] = np.ones(len(numbers), bool)
+    if any(name in part for part in started for name, *_ in SEARCHES):
+        table |= {name: np.zeros_like(numbers) for name, *_ in SEARCHES}
     for part in started:
         places = np.searchsorted(numbers, part["cell"])
         for name, values in part.items():
@@ -127,7 +131,7 @@ def _role_names(sums: Sums) -> Columns:
 
 
 def _role_rates(sums: Sums) -> Columns:
-    seats = sums.lanes("role_seats").sum(-1)
+    seats = sums.lanes("role_sides").sum(-1)
     counters = {"sole_win_rate": "role_sole", "tie_rate": "role_tied"}
     rates = {name: ratio(sums.lanes(counter).sum(-1), seats) for name, counter in counters.items()}
     return rates | role_means(sums, "role_score").columns("mean_score", "score")
@@ -136,11 +140,13 @@ def _role_rates(sums: Sums) -> Columns:
 def _batches(plan: Plan, sums: Sums) -> Columns:
     games, seats = sums.lanes("role_games"), sums.lanes("role_seats")
     copies = seats.sum(-1, keepdims=True) / games.sum(-1, keepdims=True)
+    sides = sums.lanes("role_sides")
+    teams = sides.sum(-1, keepdims=True) / games.sum(-1, keepdims=True)
     return {
         "role": sums.roles[..., None],
         "batch": numbered(LANES, first=0),
         "deals": sums.lanes("role_deals").astype(float),
         "games": seats / copies,
-        "wins": sums.lanes("role_share") / (WHOLE_WIN * copies),
+        "wins": sums.lanes("role_share") / (WHOLE_WIN * teams),
         **role_sums(plan, sums, copies),
     }

@@ -23,7 +23,7 @@ from simlab.compiler.array_items import (
 from simlab.compiler.arrays import Array, Dtype, Varying, cast
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import Number, Value, compare, is_number, select
-from simlab.compiler.values import Builtin, Method, Refusal, bare
+from simlab.compiler.values import Builtin, Method, Refusal, bare, unnamed
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -52,7 +52,7 @@ def call(
             return varying_arrays.call(c, function, *given, **keywords)
         return Builtin(_FUNCTIONS[function], takes_scalars=True).call(c, list(given), keywords)
 
-    return c.apply(plainly, *(varying_arrays.by_length(c, arg) for arg in args))
+    return c.apply(plainly, *(varying_arrays.by_length(c, unnamed(arg)) for arg in args))
 
 
 def attribute(c: "Evaluator", owner: Value, name: str) -> Value:

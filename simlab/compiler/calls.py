@@ -5,10 +5,11 @@ import dataclasses
 import functools
 import inspect
 from collections.abc import Callable
+from enum import EnumType
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
-from simlab.compiler import array_functions, natives, source
+from simlab.compiler import array_functions, natives, source, symbols
 from simlab.compiler.dependencies import cached_function, plain_function
 from simlab.compiler.flow import Target
 from simlab.compiler.lists import List
@@ -23,6 +24,7 @@ from simlab.compiler.values import (
     is_constant,
     lasting_change,
     parts_of,
+    unnamed,
     usable,
 )
 
@@ -94,6 +96,8 @@ def _refusal_of(function: Any) -> Refusal:
 
 
 def _construct(c: "Evaluator", kind: type, args: Arguments, keywords: Keywords) -> Value:
+    if isinstance(kind, EnumType) and len(args) == 1 and not keywords:
+        return c.apply(lambda value: symbols.member(c, kind, unnamed(value)), args[0])
     if issubclass(kind, tuple) and "_fields" in vars(kind):
         return c.fold(kind, *args, **keywords)
     made, start = (

@@ -3,10 +3,12 @@
 None of this is ever run.
 """
 
+import collections
 import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from simlab.compiler.portable import Series
 from simlab.compiler.primitives import (
     NOTHING,
     is_tuple,
@@ -186,8 +188,90 @@ class Dict:
     def items(self) -> Any:
         return repeatable(zip(self.known, self.found))  # noqa: B905
 
+    def copy(self) -> Any:
+        return dict(self)
 
-READING_A_DICT = "__contains__", "__getitem__", "get", "keys", "values", "items"
+
+class Counter(Dict):
+    def __init__(self, values: Any = ()) -> None:
+        self.known, self.found = [], []
+        self.update(values)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.found[self.known.index(key)] if key in self.known else 0
+
+    def _add(self, values: Any, sign: int) -> None:
+        if isinstance(values, dict):
+            for key, count in values.items():
+                self[key] += sign * count
+        else:
+            for key in values:
+                self[key] += sign
+
+    def update(self, values: Any) -> None:
+        self._add(values, 1)
+
+    def subtract(self, values: Any) -> None:
+        self._add(values, -1)
+
+    def copy(self) -> Any:
+        return collections.Counter(self)
+
+    def total(self) -> Any:
+        return sum(self.found)
+
+    def most_common(self, n: int | None = None) -> Any:
+        return sorted(self.items(), key=lambda item: item[1], reverse=True)[:n]
+
+
+class Deque(Series):
+    def __init__(self, values: Iterable[Any], maxlen: int | None) -> None:
+        self.held: list[Any] = []
+        self.maxlen = maxlen
+        self.extend(values)
+
+    def __len__(self) -> int:
+        return len(self.held)
+
+    def in_order(self) -> Any:
+        return self.held
+
+    def __setitem__(self, index: int, value: Any) -> None:
+        self.held[index] = value
+
+    def append(self, value: Any) -> None:
+        self.held.append(value)
+        if self.maxlen is not None and len(self.held) > self.maxlen:
+            self.held.pop(0)
+
+    def appendleft(self, value: Any) -> None:
+        self.held.insert(0, value)
+        if self.maxlen is not None and len(self.held) > self.maxlen:
+            self.held.pop()
+
+    def extend(self, values: Iterable[Any]) -> None:
+        for value in list(values):
+            self.append(value)
+
+    def pop(self) -> Any:
+        return self.held.pop()
+
+    def popleft(self) -> Any:
+        return self.held.pop(0)
+
+    def remove(self, value: Any) -> None:
+        self.held.remove(value)
+
+    def clear(self) -> None:
+        self.held.clear()
+
+    def rotate(self, n: int = 1) -> None:
+        size = len(self.held)
+        replace_all(self.held, [self.held[(at - n) % size] for at in range(size)])
+
+
+READING_A_DICT = {"__contains__", "__getitem__", "get", "keys", "values", "items", "copy"}
+READING_A_DICT |= {"most_common", "total"}
 
 
 class FrozenSet:
@@ -250,3 +334,4 @@ class Set(FrozenSet):
 
 
 STANDS_FOR: dict[type, type] = {Dict: dict, Set: set, FrozenSet: frozenset}
+STANDS_FOR |= {Counter: collections.Counter, Deque: collections.deque}

@@ -242,7 +242,8 @@ class _Walk:
     def _add_class(self, kind: type) -> None:
         self._note(kind.__qualname__)
         module = sys.modules.get(kind.__module__)
-        if module and is_library(module):
+        # Under `python -m cProfile`, `__main__` is a library, but the script's classes are not.
+        if module and kind.__module__ != "__main__" and is_library(module):
             self.add(module)
             return
         members = _members(vars(kind))

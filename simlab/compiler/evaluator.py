@@ -2,10 +2,13 @@
 
 import ast
 import builtins
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from types import FunctionType
 from typing import Any
+
+import numpy as np
 
 from simlab.compiler import (
     array_functions,
@@ -18,6 +21,7 @@ from simlab.compiler import (
     operators,
     sequences,
     statements,
+    symbols,
 )
 from simlab.compiler.data import Data, Inputs
 from simlab.compiler.flow import Flow, Slot, Target
@@ -32,11 +36,15 @@ from simlab.compiler.values import (
     Method,
     Refusal,
     Slice,
+    Symbol,
     Symbolic,
+    SymbolTable,
     apart,
     constant,
     is_constant,
     lasting_change,
+    symbol_table,
+    unnamed,
     usable,
 )
 
@@ -46,7 +54,8 @@ _MOST_BLOCKS = 200_000
 class Evaluator(Flow):
     def __init__(self, width: int, guesses: dict[str, Any], inputs: Inputs) -> None:
         super().__init__(width, guesses)
-        self.data = Data(inputs)
+        self.data, self.symbols = Data(inputs), SymbolTable()
+        symbol_table.set(self.symbols)
         self.frame = Frame(frozenset(), None, None, ast.Pass())
         self.places.append(("", 0))
         self.only_reads = False  # whether the cells that it reads stay as they are
@@ -130,6 +139,8 @@ class Evaluator(Flow):
     def attribute(self, owner: Value, name: str) -> Value:
         if isinstance(owner, Either):
             return self.apply(lambda plain: self.attribute(plain, name), owner)
+        if isinstance(owner, Symbol):
+            return symbols.attribute(self, owner, name)
         if isinstance(owner, tuple) and name in getattr(owner, "_fields", ()):
             return constant(getattr(owner, name))
         if arrays.is_numpy(owner):
@@ -157,6 +168,10 @@ class Evaluator(Flow):
     def item(self, owner: Value, index: Value) -> Value:
         if isinstance(owner, Either) or isinstance(index, Either):
             return self.apply(self.item, owner, index)
+        if symbols.can_map(owner, index) and not isinstance(owner, np.ndarray | defaultdict):
+            return symbols.mapped(self, _item, owner, index)
+        if not isinstance(owner, dict | Instance):
+            index = unnamed(index)
         if arrays.is_numpy(owner):
             return array_items.item(self, owner, index)
         if isinstance(owner, dict) and is_constant(index) and index in owner:
@@ -174,7 +189,7 @@ class Evaluator(Flow):
         if isinstance(owner, Either) or isinstance(index, Either):
             self.apply(lambda owner, index: self.set_item(owner, index, value), owner, index)
         elif arrays.is_numpy(owner):
-            array_items.set_item(self, owner, index, value)
+            array_items.set_item(self, owner, unnamed(index), unnamed(value))
         elif isinstance(owner, dict):
             raise lasting_change("a dict")
         elif isinstance(owner, Instance) or isinstance(index, Slice):
@@ -186,15 +201,19 @@ class Evaluator(Flow):
     # Operators and calls.
 
     def truth(self, value: Value) -> Flag:
-        return self.apply(lambda plain: operators.truth(self, plain), value)
+        return self.apply(lambda plain: operators.truth(self, unnamed(plain)), value)
 
     def operate(self, operation: Any, x: Value, y: Value, in_place: bool = False) -> Value:
-        return self.apply(lambda x, y: operators.binary(self, operation, x, y, in_place), x, y)
+        def plainly(x: Value, y: Value) -> Value:
+            return operators.binary(self, operation, unnamed(x), unnamed(y), in_place)
+
+        return self.apply(plainly, x, y)
 
     def compare(self, test: Any, x: Value, y: Value) -> Value:
-        return self.apply(lambda *plain: operators.compare(self, test, *plain), x, y)
+        return self.apply(lambda *plain: operators.compare(self, test, *map(unnamed, plain)), x, y)
 
     def call(self, function: Value, /, *args: Value, **keywords: Value) -> Value:
+        function = symbols.one_by_one(self, function)
         return self.apply(lambda plain: calls.call(self, plain, args, keywords), function)
 
     def fold(
@@ -210,6 +229,10 @@ class Evaluator(Flow):
         return constant(found)
 
     inline = calls.inline
+
+
+def _item(owner: Any, index: Any) -> Any:
+    return owner[slice(*index) if isinstance(index, Slice) else index]
 
 
 def _outer_variable(function: FunctionType, name: str) -> Any:

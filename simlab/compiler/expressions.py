@@ -11,7 +11,9 @@ from simlab.compiler import containers, numbers, operators, sequences, source
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import Flag, Value
 from simlab.compiler.objects import Closure, Generator, Super
-from simlab.compiler.values import Frame, Refusal, Slice, usable
+from simlab.compiler.origins import is_simlab_file
+from simlab.compiler.portable import ONLY_IN_PYTHON
+from simlab.compiler.values import TEXT, Frame, Method, Refusal, Slice, births, usable
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -98,6 +100,14 @@ def _dict(node: ast.Dict, c: "Evaluator") -> Value:
     return c.call(containers.Dict, tuple(pairs))
 
 
+@evaluate.register(ast.JoinedStr)
+def _f_string(node: ast.JoinedStr, c: "Evaluator") -> Value:
+    for part in node.values:
+        if isinstance(part, ast.FormattedValue):
+            c.value(part.value)
+    return TEXT
+
+
 @evaluate.register(ast.Slice)
 def _slice(node: ast.Slice, c: "Evaluator") -> Value:
     return Slice(*(end and c.value(end) for end in (node.lower, node.upper, node.step)))
@@ -144,7 +154,7 @@ def _comparison(node: ast.Compare, c: "Evaluator") -> Value:
 
 def _compared(c: "Evaluator", kind: ast.cmpop, left: Value, right: Value) -> Value:
     if isinstance(kind, ast.In | ast.NotIn):
-        found = c.truth(c.invoke(right, "__contains__", left))
+        found = c.apply(lambda *plain: operators.contains(c, *plain), right, left)
     elif isinstance(kind, ast.Is | ast.IsNot):
         found = c.apply(lambda x, y: operators.are_one(c, x, y), left, right)
     else:
@@ -222,6 +232,10 @@ def _call(node: ast.Call, c: "Evaluator") -> Value:
     function, args, keywords = c.value(node.func), list[Value](), dict[str, Value]()
     if function is super and not node.args and isinstance(c.frame.node, ast.FunctionDef):
         return Super(c.variable("__class__"), c.variable(c.frame.node.args.args[0].arg))
+    if isinstance(function, Method) and function.function in ONLY_IN_PYTHON:
+        for arg in (*node.args, *(keyword.value for keyword in node.keywords)):
+            _for_its_effects(c, arg)
+        return None
     adds_up = len(node.args) == 1 and any(function is each for each in _ADD_UP)
     for arg in node.args:
         if isinstance(arg, ast.Starred):
@@ -240,6 +254,38 @@ def _call(node: ast.Call, c: "Evaluator") -> Value:
         keywords.update({keyword.arg: value} if keyword.arg else value)
     c.note_line(node)
     return c.call(function, *args, **keywords)
+
+
+def _for_its_effects(c: "Evaluator", node: ast.expr) -> None:
+    """It may deal a card on the way, as in `self.say(f"{self.deck.deal(hand)} is drawn")`."""
+    acts = [each for each in ast.walk(node) if isinstance(each, ast.Call | ast.NamedExpr)]
+    if not acts or is_simlab_file(c.places[-1][0]):
+        return
+    mask, variables, checks, changes = c.mask, dict(c.variables), len(c.checks), c.changes
+    undo, waiting, since = c.b.mark(), [len(each.waiting) for each in c.targets], next(births)
+    try:
+        c.value(node)
+    except Refusal:
+        if c.changes > changes or any(map(_may_act, acts)):
+            raise
+    else:
+        older = (slot for slot in c.variables if getattr(slot[0], "born", since) < since)
+        if c.changes > changes or any(c.variables[s] is not variables.get(s) for s in older):
+            return
+    undo()
+    c.mask, c.variables = mask, variables
+    del c.checks[checks:]
+    for target, count in zip(c.targets, waiting, strict=True):
+        del target.waiting[count:]
+
+
+def _may_act(node: ast.expr) -> bool:
+    """Whether it might change the game, as far as its spelling shows."""
+    if not isinstance(node, ast.Call):
+        return True
+    owner = node.func.value if isinstance(node.func, ast.Attribute) else None
+    has_the_game = any(ast.unparse(each) == "self" for each in (owner, *node.args) if each)
+    return has_the_game or getattr(node.func, "attr", "") in ("deal", "pop", "popleft")
 
 
 def closure(c: "Evaluator", node: source.Function) -> Closure:

@@ -60,6 +60,7 @@ class Flow:
         self.tested: Flag = True  # dear code is skipped unless one of these lanes is in play
         self.loop_born = -1  # what is older comes from outside the innermost real loop
         self.effects = 0  # counts the steps that are too dear to take for no lane
+        self.changes = 0  # counts the writes to memory
 
     @property
     def place(self) -> Place:

@@ -11,6 +11,7 @@ from typing import Any
 from simlab.compiler.primitives import (
     NOTHING,
     as_whole_as,
+    bits_in,
     extreme,
     floor,
     fmod,
@@ -241,6 +242,17 @@ def _accumulate(values: Iterable[Any]) -> Iterator[Any]:
         yield total
 
 
+def _bit_count(x: int) -> int:
+    x = abs(x)
+    return sum([x >> bit & 1 for bit in tuple(range(bits_in(x)))])
+
+
+def _bit_length(x: int) -> int:
+    x = abs(x)
+    return sum([x >> bit > 0 for bit in tuple(range(bits_in(x)))])
+
+
+METHODS_OF_INTS = {"bit_count": _bit_count, "bit_length": _bit_length}
 FUNCTIONS: dict[Any, Callable[..., Any]] = {
     sum: _sum,
     max: _max,
@@ -252,6 +264,8 @@ FUNCTIONS: dict[Any, Callable[..., Any]] = {
     map: _map,
     filter: _filter,
     divmod: _divmod,
+    int.bit_count: _bit_count,
+    int.bit_length: _bit_length,
     pow: _pow,
     math.prod: _prod,
     math.factorial: _factorial,

@@ -31,6 +31,7 @@ from simlab.compiler.values import (
     Frame,
     Items,
     Refusal,
+    Symbol,
     Unusable,
     births,
     form_of,
@@ -360,4 +361,5 @@ def _outline(value: Value) -> Hashable:
     if numbers.is_number(value):
         return id(value) if isinstance(value, Number) else repr(value)
     form = tuple(value.ways) if isinstance(value, Either) else form_of(value)
-    return form, tuple(map(_outline, parts_of(value)))
+    choices = value.choices if isinstance(value, Symbol) else None
+    return form, choices, tuple(map(_outline, parts_of(value)))

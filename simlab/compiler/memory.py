@@ -1,6 +1,7 @@
 """Numbers that are kept in a block of memory, one for each lane, side by side."""
 
 import functools
+import itertools
 import math
 import operator
 from collections.abc import Hashable, Sequence
@@ -124,6 +125,17 @@ class Cells:
     @property
     def size(self) -> int:
         return math.prod(self.shape) * LANES * self.dtype.itemsize
+
+    @property
+    def row_bytes(self) -> int:
+        return LANES * self.dtype.itemsize
+
+    def offset_of(self, index: Sequence[int]) -> int:
+        """Of that number, or of the start of that list."""
+        row = 0
+        for size, position in itertools.zip_longest(self.shape, index, fillvalue=0):
+            row = row * size + position
+        return self.offset + row * self.row_bytes
 
     def within(self, block: np.ndarray) -> np.ndarray:
         """As numpy sees it in a block's bytes, with the lane as the last axis."""
@@ -252,6 +264,7 @@ def _detach(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> None:
 
 
 def _write_number(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
+    c.changes += 1
     if not numbers.is_number(value) or (kind_of(value) is float and cells.kind is not float):
         problem = f"{cells.name} holds whole numbers and flags, and is given something else"
         if isinstance(value, Number) and value.whole_size is None:

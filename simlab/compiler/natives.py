@@ -1,6 +1,7 @@
 """What stands for each of Python's built-in functions and methods."""
 
 import operator
+from collections import Counter, deque
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,18 +21,22 @@ from simlab.compiler import (
     portable,
     primitives,
     sequences,
+    symbols,
 )
 from simlab.compiler.lists import Computed, List
 from simlab.compiler.numbers import Number, Value, compare, is_number, kind_of, span
 from simlab.compiler.objects import Generator, Instance, member_of
 from simlab.compiler.values import (
     ABSENT,
+    TEXT,
     Builtin,
     Either,
     Indexed,
     Refusal,
     Scalar,
+    Symbol,
     Symbolic,
+    Text,
     bare,
     is_constant,
 )
@@ -67,6 +72,14 @@ def call(
         return c.fold(function, *args, may_fail=function is not getattr, **keywords)
     if (is_method or function in (str, ord, chr)) and any(isinstance(x, Either) for x in args):
         return c.apply(lambda *plain: c.call(function, *plain, **keywords), *args)
+    if (is_method or function in _FOLDED) and not keywords and symbols.can_map(*args):
+        return symbols.mapped(c, function, *args)
+    if is_method and function.__name__ in ("join", "format"):
+        for arg in args if function.__name__ == "join" else ():
+            sequences.each(c, arg, lambda item: None)
+        return TEXT
+    if function in (str, repr, format):
+        return TEXT
     if function in _IGNORE_ORDER and len(args) == 1 and "key" not in keywords:
         args = (c.call(primitives.unordered, args[0]),)
     if function in (any, all) and len(args) == 1 and not isinstance(args[0], Generator):
@@ -81,8 +94,13 @@ def method_of(owner: Value, name: str) -> Any:
     if isinstance(owner, dict) and name in containers.READING_A_DICT:
         return Builtin(partial(_on_a_constant_dict, name), takes_either=True)
     if isinstance(owner, set | frozenset) and name == "__contains__":
-        return Builtin(_is_member)
+        return Builtin(_is_member, takes_scalars=True)
+    if isinstance(owner, Number) and owner.kind is not float:
+        return library.METHODS_OF_INTS.get(name)
     if not sequences.is_sequence(owner):
+        return None
+    has_its_own = isinstance(owner, Instance) and member_of(owner.kind, name) is not ABSENT
+    if has_its_own and name in ("count", "__contains__"):
         return None
     is_list = isinstance(owner, list) or (isinstance(owner, Indexed) and not owner.is_tuple)
     if is_list and name == "append":
@@ -92,16 +110,21 @@ def method_of(owner: Value, name: str) -> Any:
 
 
 def _on_a_constant_dict(name: str, c: "Evaluator", owner: Any, *args: Value) -> Value:
-    if name == "__getitem__" and hasattr(owner, "__missing__"):
+    kind = containers.Counter if isinstance(owner, Counter) else containers.Dict
+    if name == "__getitem__" and hasattr(owner, "__missing__") and kind is containers.Dict:
         raise Refusal(f"compiled code has no {type(owner).__name__}")
+    if symbols.can_map(*args):
+        return symbols.mapped(c, getattr(owner, name), *args)
     keys, values = tuple(owner), tuple(owner.values())
-    return c.invoke(Instance(containers.Dict, {"known": keys, "found": values}), name, *args)
+    return c.invoke(Instance(kind, {"known": keys, "found": values}), name, *args)
 
 
 def _is_member(c: "Evaluator", members: Any, value: Value) -> Value:
     if is_constant(value):
         return c.fold(operator.contains, members, value, may_fail=True)
-    return c.invoke(tuple(members), "__contains__", value)
+    if isinstance(value, Symbol):
+        return symbols.mapped(c, operator.contains, members, value)
+    return c.invoke(tuple(members), "__contains__", bare(value))
 
 
 writes(list)(lambda c, values=(): sequences.as_list(c, values))
@@ -109,6 +132,8 @@ writes(tuple)(lambda c, values=(): sequences.as_list(c, values, is_tuple=True))
 writes(set)(lambda c, values=(): c.call(containers.Set, values))
 writes(frozenset)(lambda c, values=(): c.call(containers.FrozenSet, values))
 writes(dict)(lambda c, pairs=(): c.call(containers.Dict, pairs))
+writes(Counter)(lambda c, values=(): c.call(containers.Counter, values))
+writes(deque)(lambda c, iterable=(), maxlen=None: c.call(containers.Deque, iterable, maxlen))
 writes(bool)(lambda c, value: c.truth(value))
 writes(setattr)(lambda c, owner, name, value: c.set_attribute(owner, name, value))
 writes(int)(lambda c, x: arithmetic.to_whole(c, mathematics.number(c, x)))
@@ -201,6 +226,8 @@ def _types_of(value: Value) -> tuple[type, ...]:
         if value.kind is float:
             return (float,) if value.whole_size is None else (float, int)
         return (value.kind,)
+    if isinstance(value, Text):
+        return (str,)
     if arrays.is_numpy(value):
         return (value.dtype.type,) if isinstance(value, Scalar) else (np.ndarray,)
     if isinstance(value, Indexed):
@@ -220,6 +247,8 @@ def _type(c: "Evaluator", value: Value) -> Value:
 def _isinstance(c: "Evaluator", value: Value, kinds: Any) -> bool:
     types = _types_of(value)
     types += (bool,) * (isinstance(value, Number) and int in types)
+    members = (each for each in c.symbols.constants if isinstance(each, int))
+    types += tuple(map(type, members)) if bool in types else ()  # it may have lost its name
     answers = {issubclass(each, kinds) for each in types}
     if len(answers) > 1:
         raise Refusal("compiled code cannot tell which kind of number this is")

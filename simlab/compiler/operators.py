@@ -1,6 +1,8 @@
 """What Python's operators do with each kind of value. None of these is given an `Either`."""
 
+import dataclasses
 import operator
+from enum import Enum
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
 
@@ -13,16 +15,28 @@ from simlab.compiler import (
     natives,
     numbers,
     sequences,
+    symbols,
     ufuncs,
 )
 from simlab.compiler.lists import Computed
 from simlab.compiler.numbers import Flag, Number, Value, is_number, kind_of
 from simlab.compiler.objects import Instance, member_of
-from simlab.compiler.values import Indexed, Refusal, bare, is_constant, lasting_change
+from simlab.compiler.values import (
+    TEXT,
+    Indexed,
+    Refusal,
+    Symbol,
+    Text,
+    bare,
+    is_constant,
+    lasting_change,
+    unnamed,
+)
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
+_ON_TEXTS = operator.add, operator.mul, operator.mod
 _MIRRORS = {"lt": "gt", "gt": "lt", "le": "ge", "ge": "le", "eq": "eq", "ne": "ne"}
 
 
@@ -31,6 +45,10 @@ def truth(c: "Evaluator", value: Value) -> Flag:
         return numbers.is_true(c.b, bare(value))
     if arrays.is_numpy(value):
         return c.truth(c.invoke(value, "item"))
+    if isinstance(value, Symbol):
+        return symbols.mapped(c, bool, value)
+    if isinstance(value, Text):
+        raise Refusal(f"compiled code cannot test {value.noun}")
     if isinstance(value, Instance):
         for name in "__bool__", "__len__":
             if hasattr(value.kind, name):
@@ -41,6 +59,7 @@ def truth(c: "Evaluator", value: Value) -> Flag:
 
 
 def unary(c: "Evaluator", operation: Any, x: Value) -> Value:
+    x = unnamed(x)
     if arrays.is_numpy(x):
         return c.call(ufuncs.OF_OPERATOR[operation], x)
     if is_constant(x):
@@ -57,6 +76,11 @@ def unary(c: "Evaluator", operation: Any, x: Value) -> Value:
 def binary(c: "Evaluator", operation: Any, x: Value, y: Value, in_place: bool) -> Value:
     if is_number(x) and is_number(y):
         return _on_numbers(c, operation, x, y)
+    if symbols.can_map(x, y) and not isinstance(x, list) and not isinstance(y, list):
+        return symbols.mapped(c, operation, x, y)
+    has_a_text = any(isinstance(each, Text | str) for each in (x, y)) and not _is_list(x)
+    if has_a_text and operation in _ON_TEXTS and not is_constant((x, y)):
+        return TEXT
     name = operation.__name__.strip("_")
     repeats = operation is operator.mul and any(map(_is_list, (x, y)))
     if repeats and any(is_number(bare(each)) for each in (x, y)):
@@ -99,8 +123,9 @@ def _on_numbers(c: "Evaluator", operation: Any, x: Value, y: Value) -> Value:
 
 
 def _offers(owner: Value, method: str) -> bool:
-    if isinstance(owner, Instance) and isinstance(member_of(owner.kind, method), FunctionType):
-        return True
+    member = member_of(owner.kind, method) if isinstance(owner, Instance) else None
+    if isinstance(member, FunctionType) and not member.__code__.co_filename.startswith("<string"):
+        return True  # and no dataclass wrote it
     return natives.method_of(owner, method) is not None
 
 
@@ -115,7 +140,10 @@ def compare(c: "Evaluator", test: Any, x: Value, y: Value) -> Value:
         if float in (kind_of(x), kind_of(y)) and all(map(_may_be_large, (x, y))):
             arithmetic.require_exact(c, x, y)
         return numbers.compare(c.b, test, x, y)
-    if any(isinstance(each, str) for each in (x, y)) and any(is_number(bare(e)) for e in (x, y)):
+    if isinstance(x, Symbol) or isinstance(y, Symbol):
+        return _with_a_symbol(c, test, x, y)
+    texts = [each for each in (x, y) if isinstance(each, str) and not c.symbols.is_declared(each)]
+    if texts and any(is_number(bare(each)) for each in (x, y)):
         raise Refusal("a number is compared with a text; options and colours are numbers", True)
     name = test.__name__
     for owner, method, other in (x, f"__{name}__", y), (y, f"__{_MIRRORS[name]}__", x):
@@ -125,6 +153,8 @@ def compare(c: "Evaluator", test: Any, x: Value, y: Value) -> Value:
         return c.call(ufuncs.OF_OPERATOR[test], x, y)
     if is_constant(x) and is_constant(y):
         return c.fold(test, x, y, may_fail=True)
+    if test in (operator.eq, operator.ne) and (fields := _compared_fields(x, y)):
+        return c.compare(test, *(tuple(c.attribute(each, f) for f in fields) for each in (x, y)))
     kinds = [_kind_to_compare(c, each) for each in (x, y)]
     if None in kinds and "None" not in kinds:
         c.refuse_if(True, "compiled code cannot compare these objects")
@@ -133,6 +163,27 @@ def compare(c: "Evaluator", test: Any, x: Value, y: Value) -> Value:
     if test not in (operator.eq, operator.ne):
         c.fail(TypeError, "compares things that have no order")
     return test is operator.ne
+
+
+def _with_a_symbol(c: "Evaluator", test: Any, x: Value, y: Value) -> Value:
+    if isinstance(x, Symbol) and isinstance(y, Symbol):
+        return symbols.compared(c, test, x, y)
+    if symbols.can_map(x, y):
+        return symbols.mapped(c, test, x, y)
+    if is_number(x) or is_number(y):  # the symbol is none, or it would be a plain number by now
+        if test not in (operator.eq, operator.ne):
+            c.fail(TypeError, "compares things that have no order")
+        return test is operator.ne
+    return c.compare(test, symbols.one_by_one(c, x), symbols.one_by_one(c, y))
+
+
+def _compared_fields(x: Value, y: Value) -> list[str]:
+    """Those that decide whether two objects of one dataclass are equal."""
+    kind, other = (each.kind if isinstance(each, Instance) else type(each) for each in (x, y))
+    if kind is not other or not dataclasses.is_dataclass(kind):
+        return []
+    has_eq = kind.__dataclass_params__.eq  # type: ignore[attr-defined]
+    return [field.name for field in dataclasses.fields(kind) if field.compare and has_eq]
 
 
 def _may_be_large(x: Value) -> bool:
@@ -145,13 +196,27 @@ def _kind_to_compare(c: "Evaluator", value: Value) -> str | None:
         return "tuple" if sequences.indexed(c, value).is_tuple else "list"
     if is_number(value) or isinstance(value, str):
         return "number" if is_number(value) else "text"
-    return "None" if value is None else None
+    return "None" if value is None or isinstance(value, Enum) else None
+
+
+def contains(c: "Evaluator", values: Value, value: Value) -> Flag:
+    if symbols.can_map(values, value):
+        return symbols.mapped(c, operator.contains, values, value)
+    return c.truth(c.invoke(symbols.one_by_one(c, values), "__contains__", value))
 
 
 def are_one(c: "Evaluator", x: Value, y: Value) -> Flag:
     """Python's `is`."""
     if x is y or (is_constant(x) and is_constant(y) and not isinstance(x, tuple)):
         return x is y
+    if symbols.can_map(x, y):
+        left, right = (
+            each.constants.values() if isinstance(each, Symbol) else [each] for each in (x, y)
+        )
+        if all(isinstance(a, Enum) or type(a) is not type(b) for a in left for b in right):
+            return symbols.mapped(c, operator.is_, x, y)
+        raise Refusal("`is` compares cards, of which equal ones are alike; use ==")
+    x, y = unnamed(x), unnamed(y)
     if is_number(x) and is_number(y) and kind_of(x) is kind_of(y) is bool:
         return numbers.compare(c.b, operator.eq, x, y)
     # Two of these may be different things here, and still one object in Python.

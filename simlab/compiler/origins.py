@@ -28,7 +28,7 @@ def simlab_files(*folders: str) -> tuple[tuple[str, str], ...]:
     """The name and a hash of their sources and weights, whatever line ends a checkout has."""
     hashes = {}
     for folder in folders:
-        for path in (_PACKAGE / folder).rglob("*"):
+        for path in [_PACKAGE / folder, *(_PACKAGE / folder).rglob("*")]:
             if path.suffix in (".py", ".npz"):
                 content = path.read_bytes().replace(b"\r\n", b"\n")
                 name = path.relative_to(_PACKAGE).as_posix()
@@ -38,6 +38,7 @@ def simlab_files(*folders: str) -> tuple[tuple[str, str], ...]:
 
 @cache
 def version_of(*folders: str) -> str:
+    """Of folders, or of single files."""
     return hashlib.sha256(repr(simlab_files(*folders)).encode()).hexdigest()[:32]
 
 

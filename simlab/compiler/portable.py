@@ -1,8 +1,11 @@
 """For code that runs both compiled and as Python. The compiler gives each of these its own form."""
 
 import operator
+import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
+
+from simlab.compiler.origins import is_simlab_frame, is_users_file
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 ROUNDS = 0x9E35, 0xD2B7, 0xA54F, 0xC6A5
@@ -11,6 +14,7 @@ LAP_STEP = 1021  # after each 65,536 draws, a stream goes on as the one so much 
 MOST_FOR_TWO = 127
 LARGE_LIMIT = 2**15  # from here, the lower half of the bits has more to decide than a carry
 FOLDED: set[Any] = set()
+ONLY_IN_PYTHON: set[Any] = set()
 
 Key = tuple[int, int, int, int]  # 16 bits each
 
@@ -21,8 +25,17 @@ def folded(function: _F) -> _F:
     return function
 
 
+def only_in_python(function: _F) -> _F:
+    """Compiled code leaves a call to it out, but for what its arguments do to the game."""
+    ONLY_IN_PYTHON.add(function)
+    return function
+
+
 class Series:
-    """A sequence whose items are worked out when they are read."""
+    """A sequence whose items are worked out when they are read.
+
+    If it has a method `in_order`, compiled code reads the sequence which that returns.
+    """
 
     __slots__ = ()
 
@@ -44,6 +57,20 @@ class Series:
 
     def __repr__(self) -> str:
         return repr(list(self))
+
+
+def discreet(kind: Any) -> Any:
+    """Keeps the slot `_game` from users' code that runs as Python, as the compiler does."""
+    slot = kind._game
+
+    def game(onlooker: Any) -> Any:
+        reader = sys._getframe(1)
+        if not is_simlab_frame(reader) and is_users_file(reader.f_code.co_filename):
+            raise PermissionError("_game is not for a player to see")
+        return slot.__get__(onlooker)
+
+    kind._game = property(game, slot.__set__)
+    return kind
 
 
 def frozen(value: Any) -> Any:

@@ -2,6 +2,7 @@
 
 import operator
 from collections.abc import Callable
+from enum import Enum
 from typing import TYPE_CHECKING, Any
 
 from simlab.compiler import arithmetic, memory, numbers, sequences
@@ -39,10 +40,16 @@ def settled(c: "Evaluator", value: Value, default: Value) -> Value:
 
 @_primitive
 def extreme(c: "Evaluator", which: Any, first: Value, second: Value) -> Value:
-    if is_number(first) and is_number(second):
+    if is_number(first) and is_number(second) and not isinstance(first, Enum):
         return numbers.extreme(c.b, which, first, second)
     is_beyond = c.compare(operator.gt if which is max else operator.lt, second, first)
     return c.choose(c.truth(is_beyond), second, first)
+
+
+@_primitive
+def bits_in(c: "Evaluator", x: Value) -> int:
+    """The most that a number of 0 or more can have here, as a constant."""
+    return span(x)[1].bit_length()
 
 
 # Lists.

@@ -165,7 +165,9 @@ def widen(
     growth = 2 if "length of" in check.guess or high < 63 else 16
     low = max(int(seen.min()) * growth, LEAST) if seen.min() < low else low
     high = min(int(seen.max()) * growth, MOST) if seen.max() > high else high
+    # Code is written for each card that a pile may hold.
+    wider = (low, high) if check.guess.startswith("the size of") else roomy(low, high)
     with native.lock:
         if _programs.get(program.key) is program:
             source.announce(f"{source.name}, for what came up in play")
-            _compile(program.key, source, inputs, program.guesses | {check.guess: roomy(low, high)})
+            _compile(program.key, source, inputs, program.guesses | {check.guess: wider})

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simlab.compiler import arrays, loops, numbers
+from simlab.compiler import arrays, loops, numbers, symbols
 from simlab.compiler.arithmetic import calculate
 from simlab.compiler.flow import Slot
 from simlab.compiler.lists import Computed, List, pick_from
@@ -21,6 +21,7 @@ from simlab.compiler.values import (
     Indexed,
     Items,
     Refusal,
+    Symbol,
     Symbolic,
     bare,
     constant,
@@ -47,7 +48,11 @@ def indexed(c: "Evaluator", value: Value) -> Indexed:
         return value
     if isinstance(value, enum.EnumType):
         value = tuple(value)
+    if isinstance(value, Symbol):
+        value = symbols.opened(c, value)
     if isinstance(value, Instance) and issubclass(value.kind, Series):
+        if hasattr(value.kind, "in_order"):
+            return indexed(c, c.invoke(value, "in_order"))
         return Computed(c.invoke(value, "__len__"), lambda at: c.invoke(value, "item", at))
     if isinstance(value, range):
         return stepping(c, value.start, value.stop, value.step)
@@ -62,6 +67,8 @@ def indexed(c: "Evaluator", value: Value) -> Indexed:
             return constant(value[position])
         if rows := arrays.Rows.of(c, value):
             return rows.at(c, position)
+        if is_constant(tuple(value)) and all(map(c.symbols.is_declared, value)):
+            return symbols.looked_up(c, dict(enumerate(value)), position)
         items = [constant(each) for each in value]
         return pick_from(c, items, within(c.b, position, 0, len(value) - 1))
 

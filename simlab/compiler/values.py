@@ -7,7 +7,9 @@ import ast
 import inspect
 import itertools
 from collections.abc import Callable, Hashable, Sequence
+from contextvars import ContextVar
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
@@ -176,8 +178,82 @@ class Scalar(Symbolic):
         return Scalar(parts[0], self.dtype)
 
 
+class SymbolTable:
+    """Numbers the constants that may differ between lanes, for one piece of code."""
+
+    def __init__(self) -> None:
+        self.constants: list[Any] = []
+        self.declared = 0  # the first so many are a game's cards and words
+        self._numbers: dict[tuple[type, Any], int] = {}
+
+    def declare(self, constants: Sequence[Any]) -> None:
+        self.declared = max(map(self.number_of, constants), default=-1) + 1
+
+    def number_of(self, value: Any) -> int:
+        if (key := (type(value), value)) not in self._numbers:
+            self._numbers[key] = len(self.constants)
+            self.constants.append(value)
+        return self._numbers[key]
+
+    def is_declared(self, value: Value) -> bool:
+        try:
+            return self._numbers.get((type(value), value), self.declared) < self.declared
+        except TypeError:  # it cannot be hashed
+            return False
+
+
+symbol_table: ContextVar[SymbolTable] = ContextVar("symbol_table")
+
+
+@dataclass(eq=False)
+class Symbol(Symbolic):
+    """A card, a text or a member of an enum, of which each lane may have another."""
+
+    choices: frozenset[int]  # those that it may be, by their numbers in the symbol table
+    index: Value
+    number: Value = None  # its value, if they are all members of an IntEnum
+    noun = "a card"
+
+    @classmethod
+    def of(cls, value: Value) -> Value:
+        if isinstance(value, Symbol) or value is ABSENT:
+            return value
+        index = symbol_table.get().number_of(value)
+        return cls(frozenset([index]), index, int(value) if isinstance(value, int) else None)
+
+    @property
+    def constants(self) -> dict[int, Any]:
+        return {index: symbol_table.get().constants[index] for index in sorted(self.choices)}
+
+    def form(self) -> Hashable:
+        return Symbol if self.number is None else Number
+
+    def parts(self) -> Sequence[Value]:
+        return self.index, self.number
+
+    def made_of(self, parts: Sequence[Value]) -> Value:
+        return Symbol(self.choices, *parts)
+
+
+def _is_a_symbol(value: Value) -> bool:
+    """Plain numbers and tuples are not, even if they are cards: they merge well as they are."""
+    if isinstance(value, Number | Symbolic):
+        return isinstance(value, Symbol)
+    if value is None or type(value) in (int, bool, float, tuple):
+        return False
+    is_member = isinstance(value, Enum) and not isinstance(value, int | float)
+    return is_member or symbol_table.get().is_declared(value)
+
+
 def bare(value: Value) -> Value:
-    return value.number if isinstance(value, Scalar) else value
+    """A numpy number or an IntEnum's member as a plain number."""
+    is_wrapped = isinstance(value, Scalar | Symbol) and value.number is not None
+    return value.number if is_wrapped else value
+
+
+def unnamed(value: Value) -> Value:
+    """An IntEnum's member as a plain number."""
+    return bare(value) if isinstance(value, Symbol) else value
 
 
 def constant(value: Any) -> Value:
@@ -185,6 +261,23 @@ def constant(value: Any) -> Value:
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
         return Scalar(value.item(), value.dtype) if value.dtype.kind in "biuf" else value.item()
     return usable(value)
+
+
+class Text(Symbolic):
+    """One that is made in play. Nothing can be read from it, but it can be said."""
+
+    noun = "a text that is made in play"
+
+    def form(self) -> Hashable:
+        return Text
+
+    def attribute(self, c: "Evaluator", name: str) -> Value:
+        if name not in ("capitalize", "lower", "replace", "strip", "title", "upper"):
+            return super().attribute(c, name)
+        return Builtin(lambda c, *_: TEXT)
+
+
+TEXT = Text()
 
 
 @dataclass(eq=False)
@@ -246,6 +339,8 @@ def form_of(value: Value) -> Hashable:
         return Number
     if isinstance(value, Symbolic):
         return value.form()
+    if _is_a_symbol(value):
+        return Symbol
     if isinstance(value, tuple):
         return type(value), len(value)
     return value if isinstance(value, str | range) else id(value)
@@ -269,8 +364,13 @@ def merge(pick: Callable[[Value, Value], Value], x: Value, y: Value) -> Value:
         return x
     if isinstance(x, Unusable) or isinstance(y, Unusable):
         return x if isinstance(x, Unusable) else y
-    if (is_number(x) or x is ABSENT) and (is_number(y) or y is ABSENT):
-        return pick(x, y)
+    if _are_symbols(x, y):
+        x, y = Symbol.of(x), Symbol.of(y)
+        choices = frozenset[int]().union(*(each.choices for each in (x, y) if each is not ABSENT))
+        pairs = itertools.zip_longest(parts_of(x), parts_of(y), fillvalue=ABSENT)
+        return Symbol(choices, *(merge(pick, *pair) for pair in pairs))
+    if all(each is ABSENT or form_of(each) is Number for each in (x, y)):
+        return pick(bare(x), bare(y))
     if x is ABSENT or y is ABSENT or (form_of(x) == form_of(y) and not isinstance(x, Either)):
         pairs = itertools.zip_longest(parts_of(x), parts_of(y), fillvalue=ABSENT)
         return made_of(y if x is ABSENT else x, [merge(pick, *pair) for pair in pairs])
@@ -280,6 +380,16 @@ def merge(pick: Callable[[Value, Value], Value], x: Value, y: Value) -> Value:
         (x_flag, x_value), (y_flag, y_value) = left.get(form, none), right.get(form, none)
         ways[form] = merge(pick, x_flag, y_flag), merge(pick, x_value, y_value)
     return Either(ways)
+
+
+def _are_symbols(x: Value, y: Value) -> bool:
+    if x is ABSENT or y is ABSENT:
+        return isinstance(x, Symbol) or isinstance(y, Symbol)
+    if isinstance(x, Symbol) or isinstance(y, Symbol):
+        return form_of(x) == form_of(y) and all(
+            isinstance(each, Enum) or _is_a_symbol(each) for each in (x, y)
+        )
+    return _is_a_symbol(x) and _is_a_symbol(y) and form_of(x) == form_of(y)
 
 
 def _ways_of(value: Value) -> dict[Hashable, tuple[Flag, Value]]:

@@ -8,17 +8,20 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler.numbers import LANES as LANES
+from simlab.compiler.origins import version_of
+from simlab.kit.cards import MOST_KINDS
 from simlab.kit.decisions import MOST_OPTIONS
 from simlab.kit.declared import MOST_DECISIONS, MOST_MEASURES, MOST_SEATS
 
 WHOLE_WIN = 840  # win shares are counted in these parts, which up to eight winners divide exactly
 MOST_FACTS = 4
-MOST_AMOUNTS = (2 + MOST_MEASURES) * MOST_SEATS + 8
+MOST_AMOUNTS = (2 + MOST_MEASURES) * MOST_SEATS + 10
 # A sum of large numbers is kept in pieces of so many bits, so that no number of games overflows it.
 PIECES, PIECE_BITS = 3, 21
 IN_A_STRATEGY = -1  # what a game's code returns when a strategy's has stopped
+INTERRUPTED = -2  # and when a search has seen enough
 
-_BY_PLAYER = MOST_SEATS, MOST_DECISIONS
+_BY_PLAYER, _BY_SEAT = (MOST_SEATS, MOST_DECISIONS), (MOST_SEATS, MOST_SEATS)
 HEAD = np.dtype(
     [
         ("left_by_a_check", "i8", 8 + LANES),
@@ -33,6 +36,9 @@ HEAD = np.dtype(
         ("choice", "i1", LANES),
         ("best_rated", "i1", (MOST_OPTIONS, LANES)),
         ("weights", "f8", (MOST_OPTIONS, LANES)),
+        # What a search is told of a roll, draw or decision. See `search.tapes`.
+        ("event", "i4", (4, LANES)),
+        ("event_counts", "i4", (MOST_KINDS, LANES)),
         # How they ended.
         ("winners", "i2", LANES),  # seats, as bits
         ("each_winner", "i2", LANES),  # their share
@@ -60,19 +66,22 @@ HEAD = np.dtype(
             for name in ("first_deal", "end_deal", "rotations", "players", "amount_count")
         ],
         *[(name, "i8") for name in ("play", "play_data", "role_count", "keeps_history", "stopped")],
-        ("keeps_answers", "i8"),
-        ("roles", "i8", MOST_SEATS),
+        *[(name, "i8") for name in ("keeps_answers", "kernel", "kernel_data")],  # for the piles
+        # By rotation and seat. A team's share counts once for each role in it.
+        *[(name, "i8", _BY_SEAT) for name in ("player_at", "role_at", "counts_share")],
         ("amount_seat", "i8", MOST_AMOUNTS),  # or -1 for the whole table
         ("amount_row", "i8", MOST_AMOUNTS),  # in `totals`, of the first role
         ("amount_is_large", "i8", MOST_AMOUNTS),
-        # Each player's code for each decision, and the players whom it answers for, as bits.
-        *[(name, "i8", _BY_PLAYER) for name in ("answer", "answer_data", "answers_for")],
+        # Each player's code for each decision, and by rotation the seats that it answers for.
+        *[(name, "i8", _BY_PLAYER) for name in ("answer", "answer_data")],
+        ("answers_for", "i8", (MOST_SEATS, *_BY_PLAYER)),
         ("is_by_chance", "i8", MOST_DECISIONS),  # whether any player draws a random number for it
         # Where play has got to.
         *[(name, "i8") for name in ("number", "rotation", "mover", "player", "decision", "check")],
     ]
 )
 OFFSETS = {name: field[1] for name, field in (HEAD.fields or {}).items()}
+BLOCK_VERSION = version_of("engine/block.py") + str(HEAD)  # for the kernels that work on one
 
 
 def allocate(size: int) -> np.ndarray:

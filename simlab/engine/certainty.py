@@ -6,7 +6,6 @@ from typing import Any
 
 from simlab.engine import in_python
 from simlab.engine.match import Match
-from simlab.kit import choosing
 
 
 class _ChanceAtWork(BaseException):
@@ -27,6 +26,8 @@ def is_certain(match: Match) -> bool:
             game = in_python.new_game(match, 0, rotation, partial(_only_move, match, rotation))
             vars(game).update(_card_key=_UnusableKey(), _dice_key=_UnusableKey())
             in_python.play_out(match, game)
+            if game._setting.declared.piles and game._piles.has_shuffled:
+                return False
     except (_ChanceAtWork, in_python.EndlessGame):
         return False
     return True
@@ -39,13 +40,7 @@ def _only_move(
     strategy = part.runnable
     weights: Sequence[float] = legal
     if sum(legal) > 1 and not part.mistakes:
-        rate = in_python.rater_of(
-            strategy, strategy.arguments(part.parameters), game, decision, seat, legal
-        )
-        if strategy.decision.is_yes_or_no:
-            weights = 1 - (chance := rate()), chance
-        else:
-            weights = choosing.weights_of(rate, legal, strategy.mixed)
+        weights = in_python.weights_by(part, game, decision, seat, legal)
     move, *others = (option for option, weight in enumerate(weights) if weight > 0)
     if others:
         raise _ChanceAtWork

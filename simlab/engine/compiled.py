@@ -1,21 +1,21 @@
 """Finds or makes the machine code of a game and of its players."""
 
 import ctypes
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
-from functools import lru_cache
-from importlib import metadata
+from collections.abc import Callable
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from simlab import disk_cache
-from simlab.compiler import native, programs
+from simlab.compiler import programs
 from simlab.compiler.data import Fixed
 from simlab.compiler.dependencies import Dependencies
 from simlab.compiler.flow import Check
+from simlab.compiler.kernels import address_of
+from simlab.compiler.origins import version_of
 from simlab.compiler.portable import frozen
 from simlab.compiler.programs import Program, Source
+from simlab.engine.block import BLOCK_VERSION
 from simlab.engine.layout import Layout
 from simlab.engine.match import Part
 from simlab.engine.sampling import first_guesses
@@ -24,8 +24,8 @@ from simlab.kit.strategy import Strategy
 
 Tell = Callable[[str], None]
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
-_NUMBA_SETTINGS = {"DISABLE_JIT": 0, "BOUNDSCHECK": None, "DEBUGINFO_DEFAULT": 0}
 _DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+_DRIVERS = version_of("engine/driver.py", "engine/keys.py") + BLOCK_VERSION
 
 
 def silently(what: str) -> None:
@@ -33,46 +33,8 @@ def silently(what: str) -> None:
 
 
 def driver(compiling: Tell = silently) -> Any:
-    return _DRIVER(from_numba("the driver", _translated_driver, lambda: compiling("the engine")))
-
-
-def _translated_driver() -> tuple[str, str]:
-    from simlab.engine.driver import translated
-
-    return translated()
-
-
-def from_numba(
-    key: str, translated: Callable[[], tuple[str, str]], announce: Callable[[], None]
-) -> int:
-    """The address of a `cfunc`, given its LLVM text and name. Once cached, it needs no numba."""
-    if key not in _addresses:
-        with native.lock:
-            if key not in _addresses:
-                name = programs.file_name(f"{key} {metadata.version('numba')}")
-                if (object_file := disk_cache.read(name)) is None:
-                    announce()
-                    with _plain_numba():
-                        object_file = native.assemble(*translated(), is_optimised=True)
-                    disk_cache.write(name, object_file)
-                _addresses[key] = native.link(object_file)
-    return _addresses[key]
-
-
-_addresses: dict[str, int] = {}
-
-
-@contextmanager
-def _plain_numba() -> Iterator[None]:
-    """NUMBA_ variables that are meant for the user's own code must not reach what is cached."""
-    from numba import config
-
-    before = {name: getattr(config, name) for name in _NUMBA_SETTINGS}
-    vars(config).update(_NUMBA_SETTINGS)
-    try:
-        yield
-    finally:
-        vars(config).update(before)
+    announce = partial(compiling, "the engine")
+    return _DRIVER(address_of("simlab.engine.driver", version=_DRIVERS, announce=announce))
 
 
 class Code:
@@ -121,8 +83,10 @@ class GameCode(Code):
             name=f"the game for {setting.players}" + ", to record it" * records,
             announce=compiling,
         )
+        room = setting.piles and setting.piles.room
         given = {
-            "shapes": Fixed(tuple(setting.shapes.values())),
+            "shapes": Fixed((*setting.shapes.values(), room, setting.words_version)),
+            "teams": Fixed(setting.teams),
             "follows_race": follows_race,
             "records": records,
         }
@@ -157,16 +121,21 @@ class StrategyCode(Code):
             write_strategy(c, layout, Question(decision, **how), strategy, gives_weights)
 
         arguments = strategy.arguments(part.parameters)
-        values: Any = tuple(arguments.values())
+        values: Any = as_inputs(arguments)
         # With the defaults as constants, code is often far simpler: x ** 1 is x.
-        if all(value == strategy.parameters[name].default for name, value in arguments.items()):
-            values = Fixed(values)
+        if all(value == strategy.keywords[name] for name, value in arguments.items()):
+            values = Fixed(tuple(arguments.values()))
         key = f"{game.version} {layout.signature} {decision} {how} {gives_weights} "
         key += f"{part.version} {cached_dependencies(strategy).places}"
         source = Source(key, write, splits_floats=True, name=strategy.name, announce=compiling)
         super().__init__(
             game.setting, source, {"arguments": values, "mistakes": part.mistakes or None}
         )
+
+
+def as_inputs(arguments: dict[str, Any]) -> tuple[Any, ...]:
+    """A card or a text is written into the code."""
+    return tuple(x if type(x) in (int, float, bool) else Fixed(x) for x in arguments.values())
 
 
 @lru_cache(maxsize=1024)

@@ -29,11 +29,16 @@ RACE = (
     Amount("early_leads"),  # games in which somebody was behind before the last round
     Amount("half_time_leads"),  # and at half time
 )
+SEARCHES = Amount("searches"), Amount("searches_without_samples")
 
 
 @lru_cache(maxsize=256)
 def amounts_of(
-    game: Description, players: int, follows_race: bool, stored_format: int | None = None
+    game: Description,
+    players: int,
+    follows_race: bool,
+    stored_format: int | None = None,
+    has_searchers: bool = False,
 ) -> tuple[Amount, ...]:
     measures = [Amount(f"measure {name}", each, True) for name, each in game.measures.items()]
     amounts = [Amount("rounds"), Amount("capped"), Amount("role_score", True, True), *measures]
@@ -43,7 +48,7 @@ def amounts_of(
         amounts += RACE
     if game.objective == "score" and players > 1:
         amounts += [Amount(f"seat_score {seat}", False, True) for seat in range(players)]
-    return tuple(amounts)
+    return (*amounts, *(SEARCHES if has_searchers else ()))
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +105,9 @@ class Counters:
 
 
 def counters_of(match: Match) -> Counters:
-    amounts = amounts_of(match.game, match.players, match.follows_race, match.stored_format)
+    amounts = amounts_of(
+        match.game, match.players, match.follows_race, match.stored_format, match.has_searchers
+    )
     return _counters_of(match.game, match.rules, match.players, max(match.roles) + 1, amounts)
 
 

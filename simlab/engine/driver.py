@@ -8,6 +8,7 @@ from llvmlite import ir
 from numba import types
 from numba.extending import intrinsic
 
+from simlab.compiler.numba_tools import OPTIONS, call, translate
 from simlab.engine import keys
 from simlab.engine.block import HEAD, LANES, PIECE_BITS, PIECES, WHOLE_WIN
 
@@ -16,17 +17,7 @@ _BY_ROLE, _BY_SEAT, _SOLE, _TIED, _TIED_GAMES = range(5)  # in `deal`
 _LANE_STEPS = _GAMMA * np.arange(1, LANES + 1, dtype=np.uint64)
 _MOST_DEALS_IN_HAND = 256  # so that their counts of wins fit 16 bits
 _HALF_PIECE = 1 << (PIECE_BITS - 1)
-_OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy"}
-_jit = numba.njit(inline="always", **_OPTIONS)
-
-
-@intrinsic
-def call(_: Any, address: Any, block: Any, data: Any, lane: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        kind = ir.FunctionType(args[0].type, [arg.type for arg in args[1:]])
-        return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
-
-    return types.int64(types.int64, block, types.int64, types.int64), emit
+_jit = numba.njit(inline="always", **OPTIONS)
 
 
 @_jit
@@ -74,8 +65,7 @@ def _split(_: Any, quarters: Any, words: Any) -> Any:
 
 @_jit
 def _role_at(head: Any, seat: int) -> int:
-    player = seat - head.rotation
-    return head.roles[np.uint64(player + head.players * (player < 0))]
+    return head.role_at[np.uint64(head.rotation), np.uint64(seat)]
 
 
 @_jit
@@ -96,6 +86,8 @@ def _add_shares(head: Any, seat: int, role: Any) -> None:
         head.share[lane] = head.each_winner[lane] * (np.int16(head.winners[lane] & bit) != 0)
     for lane in range(LANES):
         head.deal[_BY_SEAT, np.uint64(seat), lane] += head.share[lane]
+    if not head.counts_share[np.uint64(head.rotation), np.uint64(seat)]:
+        return
     for lane in range(LANES):
         share = head.share[lane]
         head.deal[_BY_ROLE, role, lane] += share
@@ -172,6 +164,4 @@ def _play_chunk(block: Any) -> int:
 
 def translated() -> tuple[str, str]:
     """LLVM's text, and the name in it of `int64 play_chunk(block *)`."""
-    signature = types.int64(types.CPointer(numba.from_dtype(HEAD)))
-    function = numba.cfunc(signature, **_OPTIONS)(_play_chunk)
-    return function.inspect_llvm(), function.native_name
+    return translate(_play_chunk, types.CPointer(numba.from_dtype(HEAD)))

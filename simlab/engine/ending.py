@@ -6,6 +6,7 @@ from simlab.compiler.portable import folded
 from simlab.engine.block import WHOLE_WIN
 from simlab.kit.declared import declared_by
 from simlab.kit.game import on_top
+from simlab.kit.teams import Teams
 
 
 @folded
@@ -14,16 +15,23 @@ def _measures_of(game: type) -> tuple[tuple[str, bool], ...]:
     return tuple((name, field.per_seat) for name, field in fields if field.sight == "measure")
 
 
+@folded
+def _captains(teams: Teams, players: int) -> tuple[int, ...]:
+    """The first seat of each side, which stands for it."""
+    return tuple(team[0] for team in teams) or tuple(range(players))
+
+
 def play_out(game: Any) -> tuple[int, int, list[int]]:
     """The winners as bits, the share of each, and the amounts of `counts.amounts_of`."""
     game.run()
-    standings = [game.standing(seat) for seat in game.seats]
-    for standing in standings:
-        if standing is None or standing != standing:
-            raise ValueError(f"standing must return a number or a tuple, not {standing}")
-    winners = on_top(standings)
-    won = [standing == max(standings) for standing in standings]
-    each = tuple([WHOLE_WIN // max(count, 1) for count in range(game.players + 1)])[sum(won)]
+    if game.objective == "together":
+        standings, is_won = [0] * game.players, bool(game.is_won())
+        winners, won = is_won * ((1 << game.players) - 1), [is_won] * game.players
+    else:
+        standings = game._standings()
+        winners, won = on_top(standings), [standing == max(standings) for standing in standings]
+    sides = sum([won[seat] for seat in _captains(game._teams, game.players)])
+    each = tuple([WHOLE_WIN // max(count, 1) for count in range(game.players + 1)])[sides]
     shares = [each * has_won for has_won in won]
     game._tally(shares)
     amounts = [game._rounds, game._is_capped, *game.score]
@@ -37,17 +45,22 @@ def play_out(game: Any) -> tuple[int, int, list[int]]:
 
 
 def _margin(game: Any, standings: list[Any]) -> int:
-    order = sorted(game.seats, key=lambda seat: standings[seat], reverse=True)
-    return abs(game.score[order[0]] - game.score[order[min(1, game.players - 1)]])
+    captains, scores = _captains(game._teams, game.players), list(game.score)
+    for team in game._teams:  # it has the score of the member who stands highest
+        scores[team[0]] = max([(game.standing(seat), game.score[seat]) for seat in team])[1]
+    order = sorted(captains, key=lambda seat: standings[seat], reverse=True)
+    return abs(scores[order[0]] - scores[order[min(1, len(captains) - 1)]])
 
 
 def _race(game: Any, winners: int, shares: list[int]) -> tuple[int, int, int, bool, bool]:
     """The amounts of `counts.RACE` that follow from who was on top after each round."""
-    before = at_half_time = everybody = (1 << game.players) - 1
+    captains = _captains(game._teams, game.players)
+    before = at_half_time = everybody = sum([1 << seat for seat in captains])
     leader, changes, decided, half_time = 0, 0, 0, game.half_time()
     has_early_lead = False
     for past in range(game._rounds):
         ahead = winners if past + 1 == game._rounds else game._on_top_after(past)
+        ahead = ahead & everybody if len(captains) > 1 else everybody
         if ahead & (ahead - 1) == 0:
             changes += leader != 0 and leader != ahead
             leader = ahead
@@ -55,5 +68,5 @@ def _race(game: Any, winners: int, shares: list[int]) -> tuple[int, int, int, bo
         at_half_time = ahead if past < half_time else at_half_time
         has_early_lead = has_early_lead or before != everybody
         before = ahead
-    comebacks = [0 if at_half_time & (1 << seat) else shares[seat] for seat in game.seats]
+    comebacks = [0 if at_half_time & (1 << seat) else shares[seat] for seat in captains]
     return changes, sum(comebacks), decided, has_early_lead, at_half_time != everybody

@@ -3,51 +3,33 @@
 import ast
 import operator
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from numbers import Real
 from typing import Any
 
 from simlab.compiler import memory, numbers, sequences
 from simlab.compiler.evaluator import Evaluator
-from simlab.compiler.flow import BLOCK, Target
-from simlab.compiler.ir import Reg
-from simlab.compiler.numbers import Value, as_reg, compare, span
+from simlab.compiler.flow import BLOCK
+from simlab.compiler.numbers import Value, compare, span
 from simlab.compiler.objects import bound, member_of
 from simlab.compiler.values import ABSENT, Builtin, Frame, Method, Refusal, Symbolic, bare
 from simlab.engine import ending
-from simlab.engine.block import HEAD, IN_A_STRATEGY, LANES, OFFSETS, PIECE_BITS
+from simlab.engine.block import IN_A_STRATEGY, LANES, PIECE_BITS
+from simlab.engine.head_in_lanes import call_kernel, hand_over, head_number, head_word, set_head
 from simlab.engine.layout import Layout
+from simlab.engine.offers_in_lanes import Forms, Offers, joined
+from simlab.engine.piles_in_lanes import Piles
 from simlab.kit import choosing
-from simlab.kit.decisions import Decision
+from simlab.kit.decisions import MOST_OPTIONS, Decision
 from simlab.kit.declared import built_in_for
 from simlab.kit.fields import NO_SHUFFLE, Remembered, piles_in, worked_out
+from simlab.kit.game import PILES_STAY
+from simlab.kit.piles import piles_called
 from simlab.kit.strategy import Strategy
+from simlab.kit.views import option_for
 
 _CAST = Frame(frozenset(), None, None, ast.Pass()), "cast"  # a variable that all methods share
-_HEAD = replace(BLOCK, is_fixed=True)
-
-
-def _address(c: Evaluator, name: str, *index: Value) -> Reg:
-    flat: Value = 0
-    for size, position in zip(HEAD[name].shape, index, strict=True):
-        flat = c.operate(operator.add, c.operate(operator.mul, flat, size), position)
-    start = c.b.op("ptr", f"getelementptr i8, {{0}}, i64 {OFFSETS[name]}", _HEAD)
-    return c.b.op("ptr", "getelementptr i64, {0}, {1}", start, as_reg(c.b, flat, int, False))
-
-
-def _load(c: Evaluator, name: str, *index: Value, type: str = "i64") -> Reg:
-    """A word of the head that stays as it is while this code runs."""
-    return c.b.op(type, f"load {type}, {{0}}", _address(c, name, *index))
-
-
-def _number(c: Evaluator, most: int, name: str, *index: Value) -> Value:
-    return numbers.whole(c.b, _load(c, name, *index), 0, most)
-
-
-def _store(c: Evaluator, name: str, value: Value) -> None:
-    reg = value if isinstance(value, Reg) else as_reg(c.b, value, int, False)
-    c.b.do("store {0}, {1}", reg, _address(c, name))
 
 
 def _swap_cast(c: Evaluator, *cast: Value) -> Value:
@@ -74,21 +56,26 @@ class _Rules(Symbolic):
 class Games(Symbolic):
     """`self`, in a game's methods."""
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, c: Evaluator, layout: Layout, forms: Forms | None = None) -> None:
+        c.symbols.declare(layout.setting.words.all)
         self.layout, self.setting, self.cells = layout, layout.setting, layout.cells
         self.kind, self._rules = self.setting.game, _Rules(type(self.setting.rules))
+        self.piles = Piles(layout)
+        self.offers = Offers(layout, self.piles, forms)
         self._own: dict[str, Callable[..., Value]] = {
+            "_first_pile": lambda c, name: self.setting.cards.first[name],
+            "_offer": self.offers.offer,
+            "_offer_nothing": self.offers.offer_nothing,
+            "_offered_at": self.offers.value_at,
+            "_first_code_at": self.offers.first_code_at,
+            "_report": self._report,
             "_answer": self._answer,
             "_next_draw": self._next_draw,
             "_remember": self._remember,
             "_swap_cast": _swap_cast,
             "_count_step": lambda c: None,
-            "_role_at": lambda c, seat: _number(
-                c, self.setting.players - 1, "roles", self._player_at(c, seat)
-            ),
-            "_quit": lambda c: c.leave(self.end),
+            "_role_at": lambda c, seat: self._at_seat(c, "role_at", seat),
         }
-        self.end = Target()
 
     def attribute(self, c: Evaluator, name: str) -> Value:
         players = self.setting.players
@@ -97,9 +84,13 @@ class Games(Symbolic):
         if name in ("players", "seats", "rules"):
             return {"players": players, "seats": range(players), "rules": self._rules}[name]
         if name in ("_keeps_history", "_keeps_answers"):
-            return compare(c.b, operator.ne, _number(c, 1, name[1:]), 0)
-        if name == "_follows_race":
-            return c.data.read(c.b, "follows_race")
+            return compare(c.b, operator.ne, head_number(c, 1, name[1:]), 0)
+        if name in ("_follows_race", "_teams"):
+            return c.data.read(c.b, name[1:])
+        if name == "_piles":
+            return self.piles
+        if name in self.setting.declared.piles | self.setting.declared.rows:
+            return c.call(piles_called, self, name)
         member = member_of(self.kind, name)
         if member is ABSENT and name not in self._own:
             hint = f"; {NO_SHUFFLE}" if "shuffle" in name else ""
@@ -109,7 +100,8 @@ class Games(Symbolic):
         if name in self._own:
             return Builtin(self._own[name])
         if isinstance(member, Decision):
-            return Method(self.attribute(c, "_ask"), name)
+            is_among = member.kind in ("one_of", "one_seat")
+            return Method(self.attribute(c, f"_ask_{member.kind}" if is_among else "_ask"), name)
         if isinstance(member, Remembered):
             return self.attribute(c, "_history")
         if isinstance(member, worked_out):
@@ -117,6 +109,8 @@ class Games(Symbolic):
         return bound(c, member, self, self.kind)
 
     def set_attribute(self, c: Evaluator, name: str, value: Value) -> None:
+        if name in self.setting.declared.piles | self.setting.declared.rows:
+            raise Refusal(PILES_STAY.format(name), True)
         if name not in self.cells or c.only_reads:
             raise Refusal(f"{name} is not declared in the class, as in `{name} = public(0)`", True)
         memory.write(c, self.cells[name], (), value)
@@ -143,18 +137,25 @@ class Games(Symbolic):
         )
         memory.fill(c, cells, (numbers.within(c.b, rounds, 0, cells.shape[0] - 1),), value)
 
-    def _player_at(self, c: Evaluator, seat: Value) -> Value:
-        players = self.setting.players
-        behind = c.operate(operator.sub, players, _number(c, players - 1, "rotation"))
-        return c.operate(operator.mod, c.operate(operator.add, seat, behind), players)
+    def _rotation(self, c: Evaluator) -> Value:
+        return head_number(c, self.setting.players - 1, "rotation")
+
+    def _at_seat(self, c: Evaluator, name: str, seat: Value) -> Value:
+        return head_number(c, self.setting.players - 1, name, self._rotation(c), seat)
 
     def _seats_of(self, c: Evaluator, player: int, decision: int) -> Value:
         """As bits, those that this player's code answers for in this rotation."""
-        players, everyone = self.setting.players, 2**self.setting.players - 1
-        group = _number(c, everyone, "answers_for", player, decision)
-        moved = c.operate(operator.lshift, group, _number(c, players - 1, "rotation"))
-        round_the_table = c.operate(operator.or_, moved, c.operate(operator.rshift, moved, players))
-        return c.operate(operator.and_, round_the_table, everyone)
+        everyone = 2**self.setting.players - 1
+        return head_number(c, everyone, "answers_for", self._rotation(c), player, decision)
+
+    def _report(self, c: Evaluator, event: int, counts: Value, *given: Value) -> Value:
+        """See `search.replayed`."""
+        for row, value in enumerate((c.mask, *given)):
+            hand_over(c, self.cells["_event"], c.call(int, value), row)
+        for row, count in enumerate(sequences.unpacked(c, counts)):
+            hand_over(c, self.cells["_event_counts"], c.call(int, count), row)
+        call_kernel(c, self.layout.piles, event)
+        return memory.read(c, self.cells["_event"], (1,))
 
     def _answer(self, c: Evaluator, name: str, seat: Value, legal: tuple[Value, ...]) -> Value:
         b, declared = c.b, self.setting.declared
@@ -163,7 +164,7 @@ class Games(Symbolic):
             numbers.within(b, seat, 0, self.setting.players - 1),
         )
         c.effects += 1
-        is_by_chance = c.truth(_number(c, 1, "is_by_chance", decision))
+        is_by_chance = c.truth(head_number(c, 1, "is_by_chance", decision))
         c.when(is_by_chance, lambda: self._count(c, "_times_asked", decision, seat))
         notes = c.notes.setdefault("decisions", {}).setdefault(
             name, {"seat_varies": False, "limits": False, "alike": sorted(memory.alike(c))}
@@ -171,12 +172,15 @@ class Games(Symbolic):
         notes["alike"] = sorted(memory.alike(c).intersection(notes["alike"]))
         notes["seat_varies"] |= numbers.varies(seat)
         notes["limits"] |= any(flag is not True for flag in legal)
-        self._hand_over(c, "_seat", seat)
+        if declared.decisions[name].kind == "one_of":
+            notes["forms"] = joined(notes.get("forms", {}), self.offers.forms)
+            notes["most"] = max(notes.get("most", 1), min(self.offers.most, len(legal)))
+        hand_over(c, self.cells["_seat"], seat)
         for option, flag in enumerate(legal):
-            self._hand_over(c, "_legal", flag, option)
+            hand_over(c, self.cells["_legal"], flag, option)
         if not numbers.varies(seat):
-            _store(c, "mover", seat)
-            self._call(c, self._player_at(c, seat), decision)
+            set_head(c, "mover", seat)
+            self._call(c, self._at_seat(c, "player_at", seat), decision)
         else:
             bit = c.operate(operator.lshift, 1, seat)
             for each in range(self.setting.players):
@@ -194,26 +198,21 @@ class Games(Symbolic):
         choice = memory.read(c, self.cells["_choice"])
         if declared.decisions[name].is_yes_or_no:
             return c.truth(choice)
-        return numbers.within(b, choice, 0, len(legal) - 1)
-
-    def _hand_over(self, c: Evaluator, name: str, value: Value, *index: int) -> None:
-        mask, c.mask = c.mask, True
-        memory.write(c, self.cells[name], index, value)
-        c.mask = mask
-        memory.forget(c, self.cells[name])
+        last = max(option for option, flag in enumerate(legal) if flag is not False or not option)
+        return numbers.within(b, choice, 0, last)
 
     def _call(self, c: Evaluator, player: Value, decision: int) -> None:
         b = c.b
         c.effects += 1
-        self._hand_over(c, "_asked", c.mask)
+        hand_over(c, self.cells["_asked"], c.mask)
         code, data = (
-            _load(c, name, player, decision, type="ptr") for name in ("answer", "answer_data")
+            head_word(c, name, player, decision, type="ptr") for name in ("answer", "answer_data")
         )
         lane = numbers.first_lane(b, c.mask)
         check = b.op("i64", "call i64 {0:v}({1}, {2}, {3})", code, BLOCK, data, lane, pure=False)
         with b.rarely(b.op("i1", "icmp ne {0}, 0", check)):
             for name, value in ("check", check), ("player", player), ("decision", decision):
-                _store(c, name, value)
+                set_head(c, name, value)
             b.block.end = f"ret i64 {IN_A_STRATEGY}"
 
 
@@ -237,7 +236,7 @@ note_sizes: Any = Builtin(
 
 
 def write_game(c: Evaluator, layout: Layout) -> None:
-    games, fields = Games(layout), layout.setting.declared.fields
+    games, fields = Games(c, layout), layout.setting.declared.fields
     c.data.read(c.b, "shapes")
     c.mask, c.variables[_CAST] = True, (0, 0)
     for name, cells in layout.cells.items():
@@ -247,8 +246,9 @@ def write_game(c: Evaluator, layout: Layout) -> None:
             memory.clear(c, cells)
     keeps_answers = games.attribute(c, "_keeps_answers")
     c.when(keeps_answers, lambda: memory.clear(c, layout.cells["_answers"]))
-    with c.gathering(games.end):
-        c.call(_play, games, c.data.read(c.b, "records"))
+    if layout.setting.declared.piles:
+        games.piles.start(c)
+    c.call(_play, games, c.data.read(c.b, "records"))
 
 
 def _checked(rating: Any, is_yes_or_no: bool, mixed: bool) -> Any:
@@ -268,13 +268,17 @@ class Question:
     seat_varies: bool = True
     limits: bool = True  # whether any option is ever illegal
     alike: Sequence[str] = ()  # the fields that are always the same in all lanes that are asked
+    forms: Forms | None = None  # of a `one_of`'s options
+    most: int = MOST_OPTIONS  # that it offers at once
 
 
 class Mover:
     """The seat that is asked, in a strategy's code."""
 
     def __init__(self, c: Evaluator, layout: Layout, question: Question) -> None:
-        self._c, self._games, declared = c, Games(layout), layout.setting.declared
+        self._c, declared = c, layout.setting.declared
+        self._games, self._most = Games(c, layout, question.forms), question.most
+        self._kind, self._players = declared.decisions[question.name].kind, layout.setting.players
         self._cells, self._name = layout.cells, question.name
         self._index = list(declared.decisions).index(question.name)
         self.is_yes_or_no = declared.decisions[question.name].is_yes_or_no
@@ -285,10 +289,12 @@ class Mover:
         self._seat = (
             memory.read(c, self._cells["_seat"])
             if question.seat_varies and last
-            else _number(c, last, "mover")
+            else head_number(c, last, "mover")
         )
+        most = self._players if self._kind == "one_seat" else question.most
         self.legal = tuple(
-            memory.read(c, self._cells["_legal"], (option,)) if question.limits else True
+            option < most
+            and (not question.limits or memory.read(c, self._cells["_legal"], (option,)))
             for option in range(len(declared.options[question.name]))
         )
         self.view = c.call(self._games.kind.View, self._games, self._seat)
@@ -303,15 +309,20 @@ class Mover:
             answer()
         c.notes["is_by_chance"] = "a random number" in c.reads
 
-    def rater(self, strategy: Strategy, arguments: dict[str, Value]) -> Builtin:
+    def rater(self, strategy: Strategy, arguments: dict[str, Value]) -> Value:
         def rate(c: Evaluator, *option: Value) -> Value:
-            rating = c.call(strategy.py_func, self.view, *option, **arguments)
+            given = (c.call(option_for, self.view, self._name, each) for each in option)
+            rating = c.call(strategy.py_func, self.view, *given, **arguments)
             return c.apply(
                 lambda plain: c.call(_checked, bare(plain), self.is_yes_or_no, strategy.mixed),
                 rating,
             )
 
-        return Builtin(rate)
+        if self._kind != "one_of":
+            return Builtin(rate)
+        count = memory.read(self._c, self._cells["_offer_count"])
+        count = numbers.within(self._c.b, count, 1, self._most)
+        return self._c.call(choosing.rated_in_a_loop, Builtin(rate), count, self._most)
 
     def draw(self, purpose: int) -> Value:
         c, index, seat = self._c, self._index, self._seat
@@ -322,7 +333,7 @@ class Mover:
     def move(self, strategy: Strategy, arguments: dict[str, Value], purpose: int) -> Value:
         rate, draw = self.rater(strategy, arguments), self.draw(purpose)
         return self._c.call(
-            choosing.choose, rate, self.legal, self.is_yes_or_no, strategy.mixed, draw
+            choosing.choose, rate, self.legal[: self._most], self.is_yes_or_no, strategy.mixed, draw
         )
 
     def slips(self) -> Value:
@@ -343,7 +354,7 @@ class Mover:
     def break_ties(self) -> None:
         """It needs no floats, so it is done for all lanes at once."""
         c, cells = self._c, self._cells["_best_rated"]
-        best = tuple(memory.read(c, cells, (option,)) for option in range(len(self.legal)))
+        best = tuple(memory.read(c, cells, (o,)) for o in range(len(self.legal[: self._most])))
         self.if_asked(lambda: self.choose(c.call(choosing.pick, best, self.draw(choosing.MOVE))))
 
 

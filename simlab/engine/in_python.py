@@ -4,8 +4,8 @@ import dis
 import math
 import numbers
 import traceback
-from collections.abc import Callable, Sequence
-from contextlib import nullcontext
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -19,17 +19,20 @@ from simlab.engine.match import Match, Part
 from simlab.errors import GameError, Place, SimlabError, sentence
 from simlab.inputs.models import RuleOptions
 from simlab.inputs.names import nearest
+from simlab.inputs.problems import Invalid
 from simlab.kit import choosing
 from simlab.kit.declared import built_in_for
 from simlab.kit.description import fault, misdeclared
 from simlab.kit.fields import NO_SHUFFLE, StateList
 from simlab.kit.game import Answer, Game
+from simlab.kit.piles import Pile, PileBySeat
 from simlab.kit.setting import Setting, setting_of
 from simlab.kit.slips import Misdeclared
 from simlab.kit.strategy import Strategy
-from simlab.kit.views import for_one_decision
+from simlab.kit.views import for_one_decision, option_for, option_names
 
 _LONGEST_POSITION = 400
+_OF_A_PILE = "shuffle", "deal", "move", "move_all", "swap", "show", "count", "index", "top"
 
 
 @dataclass(frozen=True)
@@ -70,14 +73,22 @@ def by_strategies(match: Match, rotation: int) -> Answer:
 
 
 def play_out(match: Match, game: Any) -> Finished:
+    with blaming(match, game):
+        return Finished(game, *ending.play_out(game))
+
+
+@contextmanager
+def blaming(match: Match, game: Any) -> Iterator[None]:
+    """What goes wrong in the user's code, or never ends, gets its file, line and position."""
     try:
         with limits.watched() if _may_never_end(match) else nullcontext():
-            return Finished(game, *ending.play_out(game))
-    except SimlabError:
+            yield
+    except (SimlabError, Invalid):
         raise
     except (Exception, SystemExit) as error:
-        fields = {name: vars(game)[name] for name in game._setting.shapes}
-        position = position_of(fields, game._setting)
+        setting = game._setting
+        fields = {name: vars(game)[name] for name in (*setting.shapes, *setting.declared.piles)}
+        position = position_of(fields, setting)
         problem = f"{sentence(what_went_wrong(error))}\nPosition: {position}{_variables_of(error)}"
         blamed = fault(match.game.code, problem, place_of(error))
         raise (EndlessGame(blamed) if isinstance(error, limits.Endless) else blamed) from None
@@ -98,6 +109,10 @@ def what_went_wrong(error: BaseException) -> str:
     owner = getattr(error, "obj", None) if isinstance(error, AttributeError) else None
     if isinstance(owner, Game | StateList) and "shuffle" in (getattr(error, "name", None) or ""):
         return f"has no {getattr(error, 'name', '')}; {NO_SHUFFLE}"
+    if isinstance(owner, Pile | PileBySeat) and (name := getattr(error, "name", None)):
+        if isinstance(owner, PileBySeat):
+            return f"must name a seat's pile, as in self.{owner._name}[seat].{name}"
+        return f"uses .{name} of a pile, which has {', '.join(_OF_A_PILE)}"
     if isinstance(owner, Game | RuleOptions) and (name := getattr(error, "name", None)):
         known = [*dir(type(owner)), *vars(owner)] if isinstance(owner, Game) else vars(owner)
         near = nearest(name, [each for each in known if each[0] != "_"])
@@ -146,6 +161,15 @@ def move_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[boo
     return choosing.choose(rate, legal, strategy.decision.is_yes_or_no, strategy.mixed, draw)
 
 
+def weights_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> list[Any]:
+    """In proportion to its chance of each option, when it makes no mistake."""
+    strategy = part.runnable
+    rate = rater_of(strategy, strategy.arguments(part.parameters), game, decision, seat, legal)
+    if strategy.decision.is_yes_or_no:
+        return [1 - (yes := rate()), yes]
+    return choosing.weights_of(rate, legal, strategy.mixed)
+
+
 def rater_of(
     strategy: Strategy,
     arguments: dict[str, Any],
@@ -158,21 +182,21 @@ def rater_of(
     view = for_one_decision(game.View)(game, seat)
     if hasattr(strategy, "rater"):  # a network, which rates all options at once
         return strategy.rater(view, arguments, legal)
-    names = game._setting.declared.options[decision]
-    return lambda *option: rating_of(strategy, arguments, view, option, names)
+    return lambda *option: rating_of(strategy, arguments, view, decision, option)
 
 
 def rating_of(
     strategy: Strategy,
     arguments: dict[str, Any],
     view: Any,
+    decision: str,
     option: tuple[int, ...],
-    names: Sequence[str],
 ) -> float:
     """`option` is empty for a yes or no."""
     try:
         with nullcontext() if strategy.compiled else limits.unwatched():
-            rating = strategy.py_func(view, *option, **arguments)
+            given = [option_for(view, decision, each) for each in option]
+            rating = strategy.py_func(view, *given, **arguments)
         if (problem := objection_to(strategy, rating)) is None:
             return float(rating)
         place = _only_return(strategy)
@@ -182,6 +206,7 @@ def rating_of(
         if isinstance(error, limits.Endless):
             raise
         place, problem = place_of(error), what_went_wrong(error)
+    names = option_names(view._game, decision, view._seat)
     rated = "".join(f", when rating {names[each]}" for each in option)
     raise strategy.fault(f"{sentence(problem + rated)}\nPosition: {seen_by(view)}", place)
 
@@ -217,6 +242,7 @@ def seen_by(view: Any) -> str:
     game = view._game
     fields = game._setting.declared.fields.items()
     shown = {name: getattr(view, name) for name, f in fields if f.sight in ("public", "private")}
+    shown |= {name: getattr(view, name) for name in game._setting.declared.piles}
     return position_of(shown | {"_rounds": game._rounds}, game._setting, view.seat)
 
 

@@ -16,6 +16,7 @@ from simlab.engine.block import head_of
 from simlab.engine.compiled import ENTRY, GameCode
 from simlab.engine.match import Part
 from simlab.errors import sentence
+from simlab.kit.pile_memory import PileMemory
 
 
 @lru_cache(maxsize=64)
@@ -34,6 +35,8 @@ class PythonCode:
     def __init__(self, game: GameCode, decision: str, part: Part) -> None:
         self._setting, self._layout = game.setting, game.layout
         self._decision, self._part = decision, part
+        forms = game.how_it_asks(decision).get("forms", {})
+        self._members = {int(head): [each["words"] for each in forms[head]] for head in forms}
         self.failure: BaseException | None = None
         self._callback = ENTRY(self._guarded)
         address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
@@ -83,4 +86,16 @@ class PythonCode:
                 _times_asked={(decision, seat): times[number][seat]},
                 _fetch=partial(self._layout.value_of, block=block, lane=lane),
             )
+            if setting.piles:
+                self._add_piles(game, block, lane)
             yield game, seat, legal[:options]
+
+    def _add_piles(self, game: Any, block: np.ndarray, lane: int) -> None:
+        layout, setting = self._layout, self._setting
+        assert setting.piles
+        vars(game)["_piles"] = PileMemory(setting.piles, layout.pile_rows(block)[:, lane])
+        if setting.declared.has_offers:
+            count = layout.value_of("_offer_count", block, lane)
+            rows = layout.value_of("_offer_rows", block, lane, count)
+            offered = [setting.words.value_of(row, self._members[row[0]]) for row in rows]
+            vars(game).update(_offered=offered, _offered_rows=rows)

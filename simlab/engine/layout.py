@@ -11,9 +11,12 @@ import numpy as np
 from simlab.compiler.memory import Cells
 from simlab.compiler.numbers import LEAST, MOST
 from simlab.engine.block import HEAD, LANES, MOST_AMOUNTS, MOST_FACTS, OFFSETS, WHOLE_WIN
+from simlab.kit.cards import MOST_KINDS
 from simlab.kit.decisions import MOST_OPTIONS
 from simlab.kit.declared import MOST_SEATS
 from simlab.kit.game import ANSWER_BITS, ANSWERS_KEPT
+from simlab.kit.offers import ROW
+from simlab.kit.pile_memory import KEY, MOST_OFFERED, PileLayout
 from simlab.kit.setting import Setting
 
 _USUAL = 0, 63
@@ -32,6 +35,8 @@ def _in_the_head(setting: Setting) -> Iterator[Cells]:
         yield cells(name, (MOST_OPTIONS,), bool)
     yield cells("choice", (), int, 0, MOST_OPTIONS - 1)
     yield cells("weights", (MOST_OPTIONS,), float)
+    yield cells("event", (4,), int, -(2**31), 2**31 - 1)
+    yield cells("event_counts", (MOST_KINDS,), int, -(2**31), 2**31 - 1)
     yield cells("winners", (), int, 0, 2**MOST_SEATS - 1)
     yield cells("each_winner", (), int, 0, WHOLE_WIN)
     yield cells("amounts", (MOST_AMOUNTS,), int, LEAST, MOST)
@@ -50,6 +55,9 @@ class Layout:
         self._guessed("_times_asked", by_decision)
         self._add(Cells("_answers", by_decision, 0, int, 0, 2 ** (ANSWER_BITS * ANSWERS_KEPT)))
         self._guessed("_draws", ())
+        self.piles = self.size  # where their memory starts
+        if setting.piles:
+            self._add_piles(setting.piles)
         for name, field in sorted(declared.fields.items(), key=lambda item: item[0] == "_on_top"):
             shape = setting.shapes[name]
             if field.sight == "counter":
@@ -65,6 +73,27 @@ class Layout:
             past = replace(now, name=f"_past_{name}", shape=(declared.most_rounds, *now.shape))
             self._add(past, declared.fields[name].most)
 
+    def _add_piles(self, piles: PileLayout) -> None:
+        """The kernel fixes their widths."""
+        areas = {"arguments": (KEY + 4,)} | piles.shapes
+        for name, shape in areas.items():
+            self._add(Cells(f"_pile_{name}", shape, 0, int, -(2**15), 2**15 - 1))
+        self.size = self.piles + 2 * LANES * piles.offer
+        for name, shape in ("count", ()), ("given", (ROW,)), ("rows", (MOST_OFFERED, ROW)):
+            self._add(Cells(f"_offer_{name}", shape, 0, int, -(2**31), 2**31 - 1))
+
+    def pile_rows(self, block: np.ndarray) -> np.ndarray:
+        """By row and lane."""
+        end = self.cells["_offer_count"].offset
+        return block[self.piles : end].view(np.int16).reshape(-1, LANES)
+
+    def set_offer(self, block: np.ndarray, lane: int, rows: list[list[int]]) -> None:
+        self.cells["_offer_count"].within(block)[lane] = len(rows)
+        self.cells["_offer_rows"].within(block)[: len(rows), :, lane] = np.reshape(rows, (-1, ROW))
+
+    def usual_size(self, pile: str) -> int:
+        return self._guesses.get(f"the size of {pile}", (0, 15))[1]
+
     def _guessed(self, name: str, shape: tuple[int, ...], most: int | None = None) -> None:
         low, high = self._guesses.setdefault(name, _USUAL)
         self._add(Cells(name, shape, 0, int, low, high, name), most)
@@ -79,7 +108,7 @@ class Layout:
     @cached_property
     def signature(self) -> str:
         forms = [(c.name, c.shape, c.kind, c.low, c.high) for c in self.cells.values()]
-        return hashlib.sha256(repr(forms).encode()).hexdigest()
+        return hashlib.sha256(repr((forms, self.setting.words_version)).encode()).hexdigest()
 
     def value_of(self, name: str, block: np.ndarray, lane: int, most: int | None = None) -> Any:
         """A field of one game, as Python would have it, or its first so many items."""

@@ -1,11 +1,17 @@
 """What the engine is asked to play."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import combinations, product
 from typing import Any
 
-from simlab.kit.description import Description
+import numpy as np
+
+from simlab.kit.description import Description, misdeclared
+from simlab.kit.setting import setting_of
+from simlab.kit.slips import Misdeclared
 from simlab.kit.strategy import Strategy
+from simlab.kit.teams import Teams
 
 MOST_BUDGET = 10_000_000
 
@@ -16,7 +22,7 @@ class Part:
 
     name: str
     version: str  # the fingerprint of its code
-    parameters: dict[str, float]  # all of them, in the function's order
+    parameters: dict[str, Any]  # all of them, in the function's order; a card by its name
     mistakes: float = 0.0
     hides_built_in: bool = False  # it is the user's, so its name says nothing of how it plays
     summary: str = field(default="", compare=False)  # from its docstring
@@ -33,7 +39,7 @@ class Part:
 class Player:
     label: str
     parts: tuple[Part, ...]  # one for each decision
-    budget: int = 0  # play-outs for each turn, if it searches; the parts then play them out
+    budget: int = 0  # play-outs for each decision, if it searches; the parts then play them out
 
     @cached_property
     def identity(self) -> str:
@@ -56,15 +62,91 @@ class Match:
     worked_out: str = ""  # a hash of what the user's game works out before play
     # Of the results that it was read from, if it was.
     stored_format: int | None = field(default=None, compare=False)
+    stored_teams: Teams | None = field(default=None, compare=False)
 
     @property
     def players(self) -> int:
         return len(self.lineup)
 
+    @cached_property
+    def sides(self) -> Teams:
+        """The seats that win together. A seat that plays alone is a side too."""
+        if self.stored_teams is None:
+            return sides_of(self.game, self.rules, self.players)
+        return self.stored_teams or tuple((seat,) for seat in range(self.players))
+
+    @property
+    def is_scored(self) -> bool:
+        """Whether its players are judged by their scores, and not by their wins."""
+        return self.game.objective == "score" or (self.players, self.game.objective) == (1, "win")
+
+    @property
+    def has_teams(self) -> bool:
+        return len(self.sides) < self.players
+
+    @property
+    def has_searchers(self) -> bool:
+        return any(player.budget for player in self.lineup)
+
+    @cached_property
+    def seatings(self) -> tuple[tuple[int, ...], ...]:
+        """For each rotation and seat, the place in the line-up of whoever sits there."""
+        sides, seats = self.sides, range(self.players)
+        if not self.rotate or len(sides) == 1 or not self.has_teams:
+            turns = seats if self.rotate else [0]
+            return tuple(tuple((seat - turn) % self.players for seat in seats) for turn in turns)
+        # Teams change places as a whole. Partners who differ then change places with each other.
+        seatings = []
+        for inner, outer in product(range(len(sides[0]) if self.mixes_partners else 1), sides):
+            turn, seating = sides.index(outer), dict[int, int]()
+            for number, side in enumerate(sides):
+                team = sides[number - turn]
+                seating |= {seat: team[(at - inner) % len(team)] for at, seat in enumerate(side)}
+            seatings.append(tuple(seating[seat] for seat in seats))
+        return tuple(seatings)
+
+    @property
+    def mixes_partners(self) -> bool:
+        players = list(zip(self.roles, self.lineup, strict=True))
+        return any(players[seat] != players[side[0]] for side in self.sides for seat in side)
+
     @property
     def rotations(self) -> int:
-        return self.players if self.rotate else 1
+        return len(self.seatings)
 
     def player_at(self, seat: int, rotation: int) -> int:
-        """The place in the line-up of whoever sits there."""
-        return (seat - rotation) % self.players
+        return self.seatings[rotation][seat]
+
+    @cached_property
+    def roles_by_seat(self) -> np.ndarray:
+        """For each rotation."""
+        return np.array(self.roles)[np.array(self.seatings)]
+
+    @cached_property
+    def counts_share(self) -> np.ndarray:
+        """By rotation and seat: whether it is the first of its role in its side."""
+        roles, counts = self.roles_by_seat, np.ones(self.roles_by_seat.shape, bool)
+        for side in self.sides:
+            for first, second in combinations(side, 2):
+                counts[:, second] &= roles[:, first] != roles[:, second]
+        return counts
+
+    def with_side(self, number: int, player: Player) -> "Match":
+        """With this player in all the seats of one side."""
+        lineup = (player if s in self.sides[number] else p for s, p in enumerate(self.lineup))
+        return replace(self, lineup=tuple(lineup))
+
+    def with_hero(self, hero: Player) -> "Match":
+        """With this player wherever the first role sits."""
+        lineup = (p if role else hero for role, p in zip(self.roles, self.lineup, strict=True))
+        return replace(self, lineup=tuple(lineup))
+
+
+def sides_of(game: Description, rules: Any, players: int) -> Teams:
+    teams: Teams = ()
+    if game.objective == "together" or hasattr(game.code, "teams"):
+        try:
+            teams = setting_of(game.played, rules, players).teams
+        except Misdeclared as error:
+            raise misdeclared(game.code, error) from None
+    return teams or tuple((seat,) for seat in range(players))

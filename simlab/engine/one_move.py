@@ -43,6 +43,12 @@ class OneMove:
             self._copy(cells["_times_asked"], (number, seat), game._times_asked[decision, seat])
         except _DoesNotFit:
             return None
+        if declared.piles:
+            self._layout.pile_rows(self._block)[:, 0] = game._piles.column
+        if len(game._offered) > self._table.game.how_it_asks(decision).get("most", 0):
+            return None
+        if declared.has_offers:
+            self._layout.set_offer(self._block, 0, game._offered_rows)
         lanes["_dice_key"][:, 0] = np.array(game._dice_key).astype(np.int16)
         lanes["_legal"][: len(legal), 0] = [-flag for flag in legal]
         lanes["_seat"][...] = self._head["mover"] = seat

@@ -1,17 +1,20 @@
 """Plays a range of a match's deals, in lanes or as Python, and gives its counts."""
 
 import ctypes
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any, Protocol
 
 import numpy as np
 
-from simlab.engine import compiled, in_python, search
+from simlab.engine import compiled, in_python
 from simlab.engine.block import HEAD, LANES, OFFSETS, PIECES, allocate, head_of
 from simlab.engine.compiled import Tell, silently
 from simlab.engine.counts import Counters, counters_of
 from simlab.engine.match import Match
+from simlab.engine.playthrough import Playthrough
+from simlab.engine.search.player import Bots
 from simlab.engine.table import NotInLanes, Table, Workshop
+from simlab.engine.witnesses import Witness
 from simlab.kit import setting
 from simlab.kit.description import fault
 from simlab.kit.game import Answer
@@ -43,21 +46,21 @@ def is_compiled(match: Match) -> bool:
 
 
 def _may_use_lanes(match: Match) -> bool:
-    return match.compiled and not any(player.budget for player in match.lineup)
+    return match.compiled and not match.has_searchers
 
 
 class Runner:
     """A thread needs a runner of its own."""
 
     def __init__(self, compiling: Tell = silently, solving: Tell = silently) -> None:
-        self._compiling, self._solving = compiling, solving
+        self.compiling, self._solving = compiling, solving
         self.workshop = Workshop(compiling)
         self.block = allocate(HEAD.itemsize)
         self.head = head_of(self.block)
         self.stopping = False
         self.steps_in_python = 0
         self.obstacles = self.workshop.notes  # and why some matches do not fit lanes at all
-        self.trials: dict[Any, Any] = {}  # the searchers' compiled games
+        self._kept: dict[Any, Any] = {}
         self._failure: BaseException | None = None
 
     def stop(self) -> None:
@@ -75,8 +78,16 @@ class Runner:
 
     def take_over(self) -> None:
         """What this thread solves from now on is reported here."""
-        compiled.driver(self._compiling)
+        compiled.driver(self.compiling)
         setting.solving.set(self._report_solving)
+
+    def kept(self, kind: type, match: Match, make: Callable[[], Any]) -> Any:
+        """Something that is made for this match's code, and is slow to make."""
+        if (key := (kind, match.compiled, _code_of(match))) not in self._kept:
+            if len(self._kept) >= 16:
+                self._kept.clear()
+            self._kept[key] = make()
+        return self._kept[key]
 
     def table(self, match: Match, records: bool = False, code: Any = None) -> Table | None:
         """Its compiled code, or None if it is played as Python."""
@@ -182,21 +193,37 @@ class Runner:
         return self._counts(counters, own)
 
     def play_one(
-        self, match: Match, deal: int, rotation: int, code: Any = None, tap: Tap | None = None
+        self,
+        match: Match,
+        deal: int,
+        rotation: int,
+        witnesses: Sequence[Witness] = (),
+        tap: Tap | None = None,
     ) -> in_python.Finished:
         """As ordinary Python."""
-        answer = search.with_searchers(self, match, deal, rotation)
-        if tap:
-            answer = tap.tap_python(answer, deal)
-        if any(player.budget for player in match.lineup):
-            code = search.searchable(match, code)
-        return in_python.play_out(match, in_python.new_game(match, deal, rotation, answer, code))
+        listened = (lambda answer: tap.tap_python(answer, deal)) if tap else (lambda answer: answer)
+        if not match.has_searchers and not witnesses:  # on this thread, where a debugger is
+            answer = listened(in_python.by_strategies(match, rotation))
+            return in_python.play_out(match, in_python.new_game(match, deal, rotation, answer))
+        bots = Bots(self, match, rotation)
+        with Playthrough(match, deal, rotation, [*bots.recorders.values(), *witnesses]) as game:
+            answer = listened(lambda *_: bots.answer(game))
+            game.start()
+            while game.question:
+                game.answer(answer(game.game, *game.question))
+        assert game.ended
+        game.ended.amounts.extend(
+            [bots.searches, bots.searches_without_samples] * match.has_searchers
+        )
+        return game.ended
 
     def _begin(self, match: Match, first: int, end: int, is_large: list[bool] | None) -> None:
         head, counters = self.head, counters_of(match)
         head["seed"], head["first_deal"], head["end_deal"] = match.seed, first, end
         head["rotations"], head["players"] = match.rotations, match.players
-        head["roles"][: match.players], head["role_count"] = match.roles, counters.roles
+        head["role_count"] = counters.roles
+        for name, values in ("role_at", match.roles_by_seat), ("counts_share", match.counts_share):
+            head[name][: match.rotations, : match.players] = values
         seats, rows, large = counters.sources
         head["amount_count"] = count = len(seats)
         head["amount_seat"][:count], head["amount_row"][:count] = seats, rows

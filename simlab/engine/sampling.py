@@ -11,10 +11,11 @@ from simlab.compiler.limits import at_most
 from simlab.compiler.numbers import LEAST, MOST, roomy
 from simlab.engine.keys import keys_of
 from simlab.kit.fields import StateList
+from simlab.kit.offers import length_in
 from simlab.kit.setting import Setting
 
 _GAMES, _LINES = 12, 200_000
-_ROOM = 1.5
+_ROOM, _SHORT_HAND, _SMALL = 1.5, 14, 16
 
 
 def first_guesses(setting: Setting) -> dict[str, Any]:
@@ -33,12 +34,21 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
             note(name, vars(game)[name])
         return _any_legal(generator, setting, decision, legal)
 
+    class _Watched(setting.game):  # type: ignore[name-defined]
+        def _act(self, action: int, source: int, target: int = 0, *rest: int) -> int:
+            found = super()._act(action, source, target, *rest)
+            for pile in source, target:
+                name = setting.cards.piles[pile].name
+                sizes[name] = max(sizes.get(name, 1), self._piles.size(pile))
+            return found
+
+    sizes = {pile.name: max(len(pile.start), 1) for pile in setting.cards.piles}
     for name, start in setting.starts.items():
         note(name, np.array(start).tolist())
     starts, games = {name: tuple(ends) for name, ends in seen.items()}, []
     with suppress(Exception), at_most(_LINES):  # the run itself will report a fault
         for deal in range(_GAMES):
-            games.append(setting.game(setting, *keys_of(0, deal, 0), answer))
+            games.append(_Watched(setting, *keys_of(0, deal, 0), answer))
             games[-1].run()
     for game in games:
         for name in setting.shapes:
@@ -47,13 +57,19 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
         note("_draws", game._draws[0])
         note("_times_asked", list(game._times_asked.values()))
     guesses = {"_on_top": (0, 255)}
+    for name, row in setting.declared.rows.items():
+        sizes[name] = max(sizes[each] for each in row.named(name))
+    for name, size in sizes.items():  # a loop over a short hand is written out, and is quick
+        guesses[f"the size of {name}"] = (0, size) if size <= _SHORT_HAND else roomy(0, size)
     for name, (low, high) in seen.items():
         is_only_lowered = (
             starts.get(name) == (low, high) and np.min(setting.starts[name], initial=1) > 0
         )
         # Better players make longer games, and a pile that has only shrunk will not grow.
         room = 4 if name[0] == "_" else 1 if starts.get(name) == (low, high) != (0, 1) else _ROOM
-        guess = roomy(max(int(low * room), LEAST), min(int(high * room), MOST))
+        # Where random players lose much, good ones may win as much, and that needs no more bits.
+        most = max(high, -low) if low < -_SMALL else high
+        guess = roomy(max(int(low * room), LEAST), min(int(most * room), MOST))
         guesses[name] = (
             (low, high)
             if is_only_lowered and not callable(setting.declared.fields[name].start)
@@ -79,6 +95,20 @@ def piles_drawn_from(setting: Setting) -> dict[str, list[int]]:
         for deal in range(10 * _GAMES):
             _Watched(setting, *keys_of(0, deal, 0), answer).run()
     return found
+
+
+def widest_option(setting: Setting) -> int:
+    """The most parts that an option of a `one_of` is seen to have."""
+    generator, widths = random.Random(0), {1}
+
+    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        widths.update(length_in(row[0]) for row in game._offered_rows)
+        return _any_legal(generator, setting, decision, legal)
+
+    with suppress(Exception), at_most(10 * _LINES):  # the run itself will report a fault
+        for deal in range(2 * _GAMES):
+            setting.game(setting, *keys_of(0, deal, 0), answer).run()
+    return max(widths)
 
 
 def _any_legal(generator: random.Random, setting: Setting, decision: str, legal: Any) -> Any:

@@ -18,6 +18,7 @@ from simlab.engine.compiled import GameCode, StrategyCode, Tell
 from simlab.engine.lane_by_lane import PythonCode
 from simlab.engine.match import Match, Part
 from simlab.errors import Place, SimlabError, sentence
+from simlab.kit import pile_memory
 from simlab.kit.description import fault
 
 PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."
@@ -147,18 +148,26 @@ class Table:
         reads = {name for code in codes for name in code.program.reads}
         head["keeps_history"] = any(name.startswith("_past_") for name in reads)
         head["keeps_answers"] = any("_answers" in c.program.reads for c in codes - {self.game})
+        match, players = self.match, range(self.match.players)
+        head["player_at"][: match.rotations, : match.players] = match.seatings
+        if piles := self.game.setting.piles:
+            self.plan = piles.plan(
+                LANES, any(f"_pile_{area}" in reads for area in pile_memory.KNOWLEDGE)
+            )
+            head["kernel"], head["kernel_data"] = pile_memory.kernel(), self.plan.ctypes.data
         answers, data, groups = head["answer"], head["answer_data"], head["answers_for"]
         groups[:] = 0
+        seats = [
+            [sum(1 << s for s in players if by[s] == p) for by in match.seatings] for p in players
+        ]
         for decision, column in enumerate(zip(*self.strategies, strict=True)):
             head["is_by_chance"][decision] = any(
                 c.program.notes.get("is_by_chance", True) for c in column
             )
             for player, code in enumerate(column):
-                answers[player, decision], data[player, decision] = (
-                    code.program.address,
-                    code.data.address,
-                )
-                groups[column.index(code), decision] |= 1 << player
+                answers[player, decision] = code.program.address
+                data[player, decision] = code.data.address
+                groups[: match.rotations, column.index(code), decision] |= seats[player]
 
     def mend(self, number: int, block: np.ndarray, replays: bool = True) -> None:
         """After a check has stopped the code: compile it with more room, or raise the fault."""

@@ -1,7 +1,6 @@
-"""Plays games that are set up one by one, as a search or a piece of advice needs them."""
+"""Plays games that are set up one by one, as advice on a position needs them."""
 
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, Protocol
 
@@ -26,10 +25,6 @@ UNSCRIPTED = -1  # in a move: that decision is left to the player's strategy
 _version_of: Any = cache(fingerprint)
 
 
-class Abandoned(BaseException):
-    """A game that runs as Python has quit. It is no fault, and the rules cannot catch it."""
-
-
 @folded
 def _decisions_in(game: type) -> int:
     return len(declared_by(game).decisions)
@@ -49,9 +44,6 @@ class Trial(Game):
     def _tally(self, shares: list[int]) -> None:
         self._share = shares[self._given[0][0]]
 
-    def _quit(self) -> None:
-        raise Abandoned
-
 
 class FromPosition(Trial):
     """The base of a built-in game that starts from a position, with the mover's move forced."""
@@ -70,10 +62,6 @@ class FromPosition(Trial):
 class Position(Protocol):
     @property
     def mover(self) -> int: ...
-
-    @property
-    def turn(self) -> Any:
-        """It is the same for all the decisions of one move."""
 
     def moves(self) -> list[Move]: ...
 
@@ -136,12 +124,6 @@ class Trials:
         games = [self._in_python(given, game) for game in range(given["_dice_key"].shape[-1])]
         return {name: np.array([getattr(game, name) for game in games]).T for name in wanted}
 
-    def worth(self, given: Columns) -> np.ndarray:
-        """To the mover, in each game: a win share, or a score if that is the game's objective."""
-        if self.match.game.objective == "score":
-            return self.play(given, ["score"])["score"][self.tables["_given"][0, 0]].astype(float)
-        return self.play(given, ["_share"])["_share"] / WHOLE_WIN
-
     def _in_lanes(self, table: Table, given: Columns, wanted: Sequence[str]) -> Columns | None:
         """None if the code was too narrow, and has been replaced."""
         games = given["_dice_key"].shape[-1]
@@ -172,18 +154,16 @@ class Trials:
                 vars(game)[name] = tuple((column[:, number].astype(int) & 0xFFFF).tolist())
             else:
                 setattr(game, name, column[..., number].tolist())
-        with suppress(Abandoned):
-            in_python.play_out(self.match, game)
+        in_python.play_out(self.match, game)
         return game
 
 
 class PositionTrials(Trials):
-    """For a built-in game. Its module `position` has `Resumed`, `opening` and `position_of`."""
+    """For a built-in game. Its module `position` has `Resumed` and `opening`."""
 
     def __init__(self, runner: "Runner", match: Match) -> None:
         assert match.game.extras.position
         module = match.game.extras.position()
-        self.position_of: Callable[[Any, int], Position] = module.position_of
         self.tables = {"_given": table_of(*module.Resumed.TABLE)}
         self._load(module.opening(match.rules, match.players))  # for guessing the fields' ranges
         super().__init__(runner, match, (module.Resumed,), self.tables)
@@ -193,12 +173,6 @@ class PositionTrials(Trials):
         rows = [[*row, *[0] * (table.shape[1] - len(row))] for row in position.rows()]
         table[: len(rows)] = rows
 
-    def try_moves(
-        self, position: Position, moves: Sequence[Move], samples: int, seeds: np.random.Generator
-    ) -> np.ndarray:
-        """The worth of each move in each sample. All moves get the same samples."""
-        return self.worth(self._starts(position, moves, samples, seeds)).reshape(len(moves), -1)
-
     def watch_moves(
         self,
         position: Position,
@@ -207,7 +181,10 @@ class PositionTrials(Trials):
         seeds: np.random.Generator,
         fields: Sequence[str],
     ) -> tuple[np.ndarray, Columns]:
-        """The same, and these fields as the games end. Their last axes are move and sample."""
+        """Each move's win share on the same samples, and these fields as the games end.
+
+        Their last axes are move and sample.
+        """
         ends = self.play(self._starts(position, moves, samples, seeds), ["_share", *fields])
         ends = {name: end.reshape(*end.shape[:-1], len(moves), -1) for name, end in ends.items()}
         return ends.pop("_share") / WHOLE_WIN, ends

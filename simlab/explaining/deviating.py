@@ -81,7 +81,8 @@ class _Meddler:
             return check
         assert self._targets is not None
         head, block = self._head, len(self.turns)
-        is_due = self._times_asked[block % self._task.match.rotations] == self._targets[block]
+        seat = self._task.match.seatings[head["rotation"]].index(0)
+        is_due = (self._times_asked[seat] == self._targets[block]) & (head["seat"] == seat)
         if len(lanes := (is_due & head["asked"]).nonzero()[0]):
             legal = head["legal"][: self._task.reader.options].T[lanes] != 0
             lanes, legal = lanes[has_a_say := legal.sum(1) > 1], legal[has_a_say]
@@ -94,11 +95,11 @@ class _Meddler:
         return 0
 
     def watch(self, head: Any) -> None:
-        seat = int(head["rotation"])
+        seat = self._task.match.seatings[head["rotation"]].index(0)
         if self._task.is_scored:
             result = head["amounts"][_FIRST_SCORE + seat].astype(float)
         else:
             result = (head["winners"] >> seat & 1) * head["each_winner"] / WHOLE_WIN
-            result *= self._task.match.players
+            result *= len(self._task.match.sides)
         self.results.append(result)
         self.turns.append(self._times_asked[seat].astype(int))

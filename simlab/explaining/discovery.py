@@ -52,6 +52,9 @@ class Vocabulary:
         is_inherited = any(decision in vars(each.code) for each in built_in_games.values())
         terms = [t for t in self._offered if not t.by_option or (is_a_choice and is_inherited)]
         terms += [*self._table, *self._about_options(options), *self._about_numbers()]
+        for name, pile in self._declared.piles.items():
+            whose = "your" if pile.per_seat else "the"
+            terms.append(Term(f"len(view.{name})", f"the size of {whose} {self._noun(name)}"))
         for name, values in self._own.items():
             if isinstance(values[0], tuple):
                 terms += self._about_a_list(name, values, options)

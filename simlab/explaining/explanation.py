@@ -100,7 +100,7 @@ def _checked(plan: Plan) -> Plan:
             "players, fields or rules, or choose one, as in --set hero=expert."
         )
     if any(hero.budget for hero in heroes.values()):
-        raise InputError("rollout is too slow to explain. Explain `expert`, which is stronger.")
+        raise InputError("rollout is too slow to explain. Explain `expert` instead.")
     if len(plan.cells) > MOST_CELLS:
         raise InputError(f"explain takes at most {MOST_CELLS} cells, not {len(plan.cells):,}.")
     cells = (replace(cell, fixtures=cell.fixtures[:1]) for cell in plan.cells)
@@ -111,10 +111,15 @@ def _decisions(plan: Plan, decision: str | None) -> list[str]:
     if not plan.game.decisions:
         raise InputError(f"{plan.game.name} has no decisions to explain.")
     try:
-        return (
-            [*plan.game.decisions]
-            if decision is None
-            else [one_of(decision, plan.game.decisions, "decision")]
-        )
+        wanted = [one_of(decision, plan.game.decisions, "decision")] if decision is not None else []
     except ValueError as error:
         raise InputError(str(error)) from None
+    kinds = declared_by(plan.game.code).decisions
+    wanted = wanted or [*plan.game.decisions]
+    fixed = [name for name in wanted if kinds[name].kind in ("yes_or_no", "choice")]
+    if not fixed:
+        raise InputError(
+            f"explain takes only a yes_or_no or a choice, and {wanted[0]} is a "
+            f"{kinds[wanted[0]].kind}."
+        )
+    return fixed

@@ -41,7 +41,7 @@ class Hearing(NamedTuple):
         listener = _Listener(self, hero.parts[at])
         part = Part(hero.parts[at].name, listener.version, {}, strategy=listener)
         hero = replace(hero, parts=(*hero.parts[:at], part, *hero.parts[at + 1 :]))
-        match, heard = replace(match, lineup=(hero, *match.lineup[1:])), list[Rows]()
+        match, heard = match.with_hero(hero), list[Rows]()
         for first in range(0, self.most_deals, LANES):
             runner.play(match, first, min(first + LANES, self.most_deals), tap=listener)
             heard += listener.rows

@@ -74,7 +74,7 @@ def _at_random(decision: str, match: Match) -> Part:
 def _playing(cell: Cell, parts: dict[str, Part], label: str) -> Cell:
     match = seated(replace(cell.fixtures[0].match, follows_race=False), parts)
     hero = replace(match.lineup[0], label=label)
-    fixture = replace(cell.fixtures[0], match=replace(match, lineup=(hero, *match.lineup[1:])))
+    fixture = replace(cell.fixtures[0], match=match.with_hero(hero))
     entrants = hero, *cell.entrants[1:]
     return Cell(
         cell.index, cell.grid, cell.values, cell.players, cell.rules, "hero", entrants, (fixture,)

@@ -38,7 +38,7 @@ def seated(match: Match, parts: dict[str, Part]) -> Match:
     """With these parts in place of the hero's own."""
     hero, decisions = match.lineup[0], match.game.decisions
     own = tuple(parts.get(name, part) for name, part in zip(decisions, hero.parts, strict=True))
-    return replace(match, lineup=(replace(hero, parts=own), *match.lineup[1:]))
+    return match.with_hero(replace(hero, parts=own))
 
 
 class _Call(NamedTuple):
@@ -139,7 +139,7 @@ class Arena:
         if self._is_scored:
             gained = pick("role_score")[0, 0]
         else:
-            gained = pick("role_share")[0, 0] * match.players / WHOLE_WIN
+            gained = pick("role_share")[0, 0] * len(match.sides) / WHOLE_WIN
         return np.array([gained, pick("deals")[0] * match.rotations])
 
     def deviations(self, card: Card, decision: str, games: int) -> Positions:

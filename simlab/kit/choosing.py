@@ -36,6 +36,14 @@ def weights_of(rate: Callable[[int], Any], legal: Sequence[bool], mixed: bool) -
     return [allowed and rating >= best for rating, allowed in zip(ratings, legal, strict=True)]
 
 
+def rated_in_a_loop(rate: Callable[[int], Any], count: int, most: int) -> Callable[[int], Any]:
+    """Rates the first so many options, so that the strategy's code is written only once."""
+    ratings = [0] * most
+    for option in range(count):
+        ratings[option] = rate(option)
+    return lambda option: ratings[option] if option < most else 0
+
+
 def weighted(weights: Sequence[int], ticket: int) -> int:
     option, passed = len(weights) - 1, 0
     for weight in weights[:-1]:

@@ -2,13 +2,14 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Literal
 
 from simlab.errors import GameError
 from simlab.kit import registry
 from simlab.kit.strategy import Strategy
 
 MOST_OPTIONS = 64
+Kind = Literal["yes_or_no", "choice", "one_of", "one_seat"]
 
 
 def _any_option(view: Any, option: int) -> float:
@@ -36,10 +37,10 @@ class _Option(int):
 
 
 class Decision:
-    def __init__(self, options: int | Sequence[str] | Callable[[Any], Any] | None) -> None:
-        self._options = options
+    def __init__(self, kind: Kind, options: Any = None, is_open: bool = False) -> None:
+        self.kind, self._options, self.is_open = kind, options, is_open
         self.name = self.game_name = ""
-        random = _coin_toss if options is None else _any_option
+        random = _coin_toss if self.is_yes_or_no else _any_option
         self.built_in = {"random": Strategy(random, self, False, True, "random")}
 
     def __set_name__(self, owner: type, name: str) -> None:
@@ -56,17 +57,22 @@ class Decision:
     def in_name_only(self) -> "Decision":
         """All that a strategy needs to take with it. The options may be a lambda."""
         bare = object.__new__(Decision)
-        vars(bare).update(vars(self), built_in={}, _options=None if self.is_yes_or_no else 1)
+        vars(bare).update(vars(self), built_in={}, _options=None)
         return bare
 
     @property
     def is_yes_or_no(self) -> bool:
-        return self._options is None
+        return self.kind == "yes_or_no"
 
-    def option_names(self, game: type) -> tuple[str, ...]:
+    def option_names(self, game: Any) -> tuple[str, ...]:
+        """The options of a `one_of` are places in its offer. Seats count from the mover's own."""
         options = self._options(game) if callable(self._options) else self._options
-        if options is None:
+        if self.is_yes_or_no:
             return "no", "yes"
+        if self.kind == "one_seat":
+            options = game.players if type(game.players) is int else game.players[-1]
+        if self.kind == "one_of" and type(options) is not int:
+            raise GameError(f"takes most=, not {options!r:.60}. Give its options as among= in run")
         if isinstance(options, str) or not isinstance(options, int | Sequence):
             raise GameError(f"needs a number of options or a list of names, not {options!r}")
         count = options if isinstance(options, int) else len(options)
@@ -85,8 +91,11 @@ class Decision:
             is_named = isinstance(self._options, Sequence)
             return _Option(answer) if is_named and type(answer) is int else answer
 
-        ask.__qualname__ = self.name
-        return self if game is None else ask
+        def ask_among(seat: int, among: Any) -> Any:
+            return getattr(game, f"_ask_{self.kind}")(self.name, seat, among)
+
+        ask.__qualname__ = ask_among.__qualname__ = self.name
+        return self if game is None else ask_among if self.kind in ("one_of", "one_seat") else ask
 
     def __call__(
         self,
@@ -107,11 +116,24 @@ class Decision:
         return strategy
 
 
-def yes_or_no() -> Any:
-    """Its strategies take a view, and return True, False or the chance of a yes."""
-    return Decision(None)
+def yes_or_no(open: bool = False) -> Any:
+    """Its strategies take a view, and return True, False or the chance of a yes.
+
+    Everybody hears the answer to a decision that is `open`.
+    """
+    return Decision("yes_or_no", None, open)
 
 
-def choice(options: int | Sequence[str] | Callable[[Any], Any]) -> Any:
+def choice(options: int | Sequence[str] | Callable[[Any], Any], open: bool = False) -> Any:
     """A number of options, their names, or a function of the game's class that gives either."""
-    return Decision(options)
+    return Decision("choice", options, open)
+
+
+def one_of(most: int = MOST_OPTIONS, open: bool = False) -> Any:
+    """A choice `among` the cards of a pile, or a list of cards, numbers or tuples of them."""
+    return Decision("one_of", most, open)
+
+
+def one_seat(open: bool = False) -> Any:
+    """A choice `among` some seats."""
+    return Decision("one_seat", None, open)

@@ -11,7 +11,8 @@ from typing import Any
 from simlab.compiler.dependencies import names_in
 from simlab.compiler.portable import folded
 from simlab.errors import GameError
-from simlab.kit.decisions import Decision, choice, yes_or_no
+from simlab.kit.cards import NewPile, PileField, RowField, pile
+from simlab.kit.decisions import Decision, choice, one_of, one_seat, yes_or_no
 from simlab.kit.fields import MOST_ROUNDS, Field, Remembered, hidden, measure, private, public
 from simlab.kit.slips import Misdeclared, check_for_slips
 from simlab.kit.strategy import RESERVED, Strategy
@@ -21,6 +22,8 @@ MOST_DECISIONS = 16
 MOST_MEASURES = 24
 _BASE = "simlab.kit.game"
 _SIGNATURES = {"run": ("self",), "standing": ("self", "seat"), "half_time": ("self",)}
+_DECLARING = public, private, hidden, measure, choice, yes_or_no, one_of, one_seat
+_Declaration = Field | PileField | RowField | Decision
 Members = dict[str, Any]
 
 
@@ -28,11 +31,22 @@ Members = dict[str, Any]
 class Declared:
     players: range
     fields: dict[str, Field]
+    piles: dict[str, PileField]  # with those of the rows
+    rows: dict[str, RowField]
     decisions: dict[str, Decision]
     options: dict[str, tuple[str, ...]]  # the names of each decision's
     remembered: tuple[str, ...]
     most_rounds: int  # that the history holds
     round_is: str  # what ends a round: end_round, or else a decision, or else a roll or draw
+
+    @property
+    def shows_rounds(self) -> bool:
+        """Without `end_round`, their number would count the rivals' secret decisions."""
+        return self.round_is == "end_round" or bool(self.remembered) or self.players[-1] == 1
+
+    @property
+    def has_offers(self) -> bool:
+        return any(each.kind == "one_of" for each in self.decisions.values())
 
 
 def name_of(game: type) -> str:
@@ -51,11 +65,36 @@ def _declared_by(game: Any) -> Declared:
     decisions = {name: member for name, member in members.items() if isinstance(member, Decision)}
     history = members.get("history")
     kept = history if isinstance(history, Remembered) else Remembered((), MOST_ROUNDS)
-    round_is = "end_round" if _ends_rounds(game) else "decision" if decisions else "chance"
-    options = {name: _options(game, name) for name in decisions}
-    declared = Declared(_players(game), fields, decisions, options, kept.names, kept.most, round_is)
+    round_is = "end_round" if uses(game, "end_round") else "decision" if decisions else "chance"
+    rows = {name: member for name, member in members.items() if isinstance(member, RowField)}
+    players, options = _players(game), {name: _options(game, name) for name in decisions}
+    declared = Declared(
+        players,
+        fields,
+        _piles_in(members),
+        rows,
+        decisions,
+        options,
+        kept.names,
+        kept.most,
+        round_is,
+    )
     _check_whole(game, declared)
     return declared
+
+
+def _piles_in(members: Members) -> dict[str, PileField]:
+    piles: dict[str, PileField] = {}
+    for name, member in members.items():
+        if isinstance(member, PileField):
+            piles[name] = member
+        elif isinstance(member, RowField):
+            named = member.named(name)
+            if len(named) < len(member.piles) or named.keys() & {*members, *piles}:
+                problem = f"the piles of {name} are called {', '.join(named)}, and one is taken"
+                raise Misdeclared(problem, name)
+            piles |= named
+    return piles
 
 
 declared_by: Callable[[Any], Declared] = folded(lru_cache(maxsize=256)(_declared_by))
@@ -66,11 +105,16 @@ def number_of(game: type, decision: str) -> int:
     return list(declared_by(game).decisions).index(decision)
 
 
+@folded
+def kind_of_decision(game: type, decision: str) -> str:
+    return declared_by(game).decisions[decision].kind
+
+
 def decisions_called(game: type, name: str) -> list[Decision]:
     """A house rule may declare a decision again, and keeps the strategies of the earlier ones."""
     found = (vars(kind).get(name) for kind in reversed(game.__mro__))
     alike = [each for each in found if isinstance(each, Decision)]
-    return [each for each in alike if each.is_yes_or_no == alike[-1].is_yes_or_no]
+    return [each for each in alike if each.kind == alike[-1].kind]
 
 
 def built_in_for(game: type, name: str) -> dict[str, Strategy]:
@@ -80,9 +124,10 @@ def built_in_for(game: type, name: str) -> dict[str, Strategy]:
     return found
 
 
-def _ends_rounds(game: type) -> bool:
+def uses(game: type, name: str) -> bool:
+    """Whether any of the game's own methods names this."""
     members = (m for kind in game.__mro__ if kind.__module__ != _BASE for m in vars(kind).values())
-    return any("end_round" in names_in(m.__code__) for m in members if isinstance(m, FunctionType))
+    return any(name in names_in(m.__code__) for m in members if isinstance(m, FunctionType))
 
 
 def _options(game: Any, decision: str) -> tuple[str, ...]:
@@ -119,9 +164,16 @@ def _check_members(game: Any, members: Members) -> None:
 
 
 def _objection(game: Any, name: str, member: Any) -> str | None:
-    if any(member is each for each in (public, private, hidden, measure, choice, yes_or_no)):
+    if member is pile or isinstance(member, NewPile):
+        return f"{name} must say who sees it, as in `{name} = hidden(pile(…))`"
+    if isinstance(member, Field) and member.start is pile:
+        return f"{name} needs brackets after pile, as in `{name} = {member.sight}(pile())`"
+    if any(member is each for each in _DECLARING):
         return f"{name} needs brackets, as in `{name} = {member.__name__}(…)`"
-    if isinstance(member, tuple | list) and any(isinstance(m, Field | Decision) for m in member):
+    items = member.values() if isinstance(member, dict) else member
+    if isinstance(member, dict | list) and any(isinstance(m, PileField | NewPile) for m in items):
+        return f"{name} must say once who sees its piles, as in `public([pile(), pile()])`"
+    if isinstance(member, tuple | list) and any(isinstance(m, _Declaration) for m in member):
         return f"{name} is declared inside a list, or with a comma after it"
     if isinstance(member, Remembered) and name != "history":
         return f"{name} must be called history"
@@ -131,7 +183,7 @@ def _objection(game: Any, name: str, member: Any) -> str | None:
         return f"the name {name} is taken" + "; options go in `class Rules`" * (name == "rules")
     if name == "score" and not (isinstance(member, Field) and member.per_seat):
         return "score is built in, with one for each seat; call this something else"
-    if isinstance(member, Field | Decision) and _is_taken(game, name, member):
+    if isinstance(member, _Declaration) and _is_taken(game, name, member):
         return f"the name {name} is taken; call it something else"
     return None
 
@@ -140,13 +192,13 @@ def _is_simlabs(kind: type) -> bool:
     return kind.__module__.startswith("simlab.")
 
 
-def _is_taken(game: Any, name: str, member: Field | Decision) -> bool:
+def _is_taken(game: Any, name: str, member: _Declaration) -> bool:
     """By simlab's own game or view, or by a key of scenarios."""
     simlabs = [kind for kind in game.__mro__ if _is_simlabs(kind)]
     if name == "score" or any(vars(kind).get(name) is member for kind in simlabs):
         return False
     base = next(kind for kind in simlabs if kind.__module__ == _BASE)
-    if name[0] == "_" or name == "players" or hasattr(base, name):
+    if name[0] == "_" or name == "players" or (hasattr(base, name) and name != "say"):
         return True
     if isinstance(member, Decision):
         return name in RESERVED
@@ -176,15 +228,26 @@ def _check_whole(game: Any, declared: Declared) -> None:
     if sum(field.sight == "measure" for field in fields.values()) > MOST_MEASURES:
         raise Misdeclared(f"it has more measures than the limit of {MOST_MEASURES}")
     for name in declared.remembered:
+        if name in declared.piles or name in declared.rows:
+            raise Misdeclared(f"the history keeps fields, and {name} is a pile", "history")
         if name not in fields or fields[name].sight != "public":
             raise Misdeclared(f"the history takes names of public fields, not {name!r}", "history")
     if type(declared.most_rounds) is not int or not 1 <= declared.most_rounds <= MOST_ROUNDS:
         raise Misdeclared(f"the history holds 1 to {MOST_ROUNDS:,} rounds", "history")
     if declared.remembered and declared.round_is != "end_round":
         raise Misdeclared("it has a history, so it must call self.end_round()", "history")
-    if game.objective not in (None, "win", "score"):
-        problem = f'objective must be "win" or "score", not {game.objective!r}'
+    if game.objective not in (None, "win", "score", "together"):
+        problem = f'objective must be "win", "score" or "together", not {game.objective!r}'
         raise Misdeclared(problem, "objective")
+    if game.features is not None and declared.has_offers:
+        raise Misdeclared(
+            "features cannot describe the options of a one_of; leave them out", "features"
+        )
+    can_be_won = isinstance(getattr(game, "is_won", None), FunctionType)
+    if game.objective == "together" and not can_be_won:
+        raise Misdeclared("its players win together, so it needs `def is_won(self)`", "objective")
+    if can_be_won and game.objective is None and not uses(game, "is_won"):
+        raise Misdeclared('nothing uses is_won; add `objective = "together"`', "is_won")
     _check_presets(game.presets, list(decisions))
 
 

@@ -39,10 +39,10 @@ class Extras:
     counted: type[Game] | None = None  # the game with its own counters, and facts for `record`
     facts: Callable[["np.ndarray"], dict[str, "np.ndarray"]] = lambda facts: {}
     solvers: tuple[str, ...] = ()  # strategies too slow to be in every exam; house rules keep them
+    score_unit: str = ""  # what a score counts, such as "card"
     has_fixed_length: bool = False  # whether its rules alone say how many rounds it takes
     tables: Callable[[], Mapping[str, "Tabulator"]] = dict
     sections: Callable[[], Callable[["Study"], Iterable["Section"]]] = lambda: lambda study: ()
-    narrated: Callable[[], type[Game]] | None = None
     advice: Callable[[], Any] | None = None
     exact: Callable[[], Any] | None = None
     position: Callable[[], Any] | None = None  # lets games start from a position
@@ -55,7 +55,6 @@ class Extras:
 def imported(package: str, *modules: str) -> dict[str, Any]:
     """For `Extras`: what every built-in game's package has, and these modules of its own."""
     names = {"tables": "tables:TABLES", "sections": "sections:sections"}
-    names |= {"narrated": "narration:Narrated"}
     own = "advice", "position", "board", "following", "terms"
     names |= {name: name for name in (*own, *modules)}
     return {key: partial(pkgutil.resolve_name, f"{package}.{name}") for key, name in names.items()}

@@ -4,20 +4,22 @@ import math
 import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from enum import IntEnum
 from functools import partialmethod
 from typing import Any, Literal, Self
 
 import numpy as np
 
 from simlab.errors import GameError
+from simlab.kit.cards import card_name, declared_piles
 
 Sight = Literal["public", "private", "hidden", "measure", "counter"]
 MOST_NUMBERS = 10_000  # in one field, for one seat
 MOST_ROUNDS = 10_000
 BEFORE_PLAY = "this is worked out before play, from the rules and players alone, so it cannot"
 NO_SHUFFLE = (
-    "nothing needs shuffling: self.draw(pile) takes a card at random, from a pile that is a list "
-    "of counts by kind. So [1, 1, 1] is three different cards, and [10, 20, 30] is sixty"
+    "only a pile can be shuffled, as in `deck = hidden(pile([1, 2, 3]))` and self.deck.shuffle(). "
+    "A list of counts by kind needs no shuffling, as self.draw takes a card from it at random"
 )
 Shape = tuple[int | range, ...]  # a range holds the lengths of a list that grows and shrinks
 
@@ -44,21 +46,33 @@ def _listed(names: Iterable[Any]) -> tuple[str, ...]:
     return tuple(map(str, names))
 
 
+def _names_of(start: Any) -> tuple[str, ...]:
+    """A field that starts as a member of an IntEnum has the members' names."""
+    members = type(start) if isinstance(start, IntEnum) else ()
+    return _listed({int(each): card_name(each) for each in members if each < MOST_NUMBERS})
+
+
 def public(
     start: Any, per_seat: bool = False, most: int | None = None, names: Iterable[Any] = ()
 ) -> Any:
     """State that everybody sees."""
-    return Field(start, "public", per_seat, most, _listed(names))
+    piles = declared_piles(start, "everybody", per_seat)
+    return piles or Field(start, "public", per_seat, most, _listed(names) or _names_of(start))
 
 
-def private(start: Any, most: int | None = None, names: Iterable[Any] = ()) -> Any:
-    """One for each seat, which only that seat sees."""
-    return Field(start, "private", True, most, _listed(names))
+def private(
+    start: Any, most: int | None = None, names: Iterable[Any] = (), seen_by: str = "owner"
+) -> Any:
+    """One for each seat, which only that seat sees. A pile may be `seen_by="others"` instead."""
+    piles = declared_piles(start, seen_by, True)
+    if seen_by != "owner" and (seen_by != "others" or not piles):
+        raise GameError('seen_by can be "owner", or for a pile "others"')
+    return piles or Field(start, "private", True, most, _listed(names) or _names_of(start))
 
 
 def hidden(start: Any, per_seat: bool = False, most: int | None = None) -> Any:
     """State that nobody sees."""
-    return Field(start, "hidden", per_seat, most)
+    return declared_piles(start, "nobody", per_seat) or Field(start, "hidden", per_seat, most)
 
 
 def measure(per_seat: bool = False) -> Any:
@@ -176,7 +190,7 @@ def kept(value: Any, name: str, stream: int, shape: Shape) -> Any:
     if isinstance(value, np.integer | np.bool_):
         value = value.item()
     if not isinstance(value, int):
-        hint = "; use // or round()" * isinstance(value, float)
+        hint = "; use // or round()" if isinstance(value, float) else "; keep a card in a pile"
         raise TypeError(f"{name} holds whole numbers and flags, not {value!r:.60}{hint}")
     if not -(2**63) <= value < 2**63:
         raise OverflowError(f"{name} is given a number that does not fit 64 bits")
@@ -190,8 +204,10 @@ def shape_of(name: str, field: Field, start: Any) -> tuple[int, ...]:
     except ValueError:
         raise GameError(f"the lists in {name} must all be equally long") from None
     if array.dtype.kind not in "bi":
+        hint = ". Cards lie in piles, but a member of an IntEnum is a whole number too"
         raise GameError(
             f"{name} must start as a whole number, a flag or a list of them, not {start!r:.60}"
+            + hint * (array.dtype.kind != "f")
         )
     if field.most is not None and type(field.most) is not int:
         raise GameError(f"most must be a whole number, not {field.most!r:.60}")

@@ -3,8 +3,10 @@
 import operator
 import sys
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, ClassVar
+
+import numpy as np
 
 from simlab.compiler import limits, source
 from simlab.compiler.origins import claim
@@ -15,14 +17,21 @@ from simlab.compiler.portable import (
     folded,
     frozen,
     never_negative,
+    only_in_python,
     two_below,
 )
 from simlab.kit import registry, views
+from simlab.kit.cards import is_a_card
 from simlab.kit.choosing import weighted
-from simlab.kit.declared import declared_by, number_of
+from simlab.kit.declared import declared_by, kind_of_decision, number_of
 from simlab.kit.fields import BEFORE_PLAY, MOST_ROUNDS, Shape, StateList, hidden, kept, public
+from simlab.kit.offers import in_brief
+from simlab.kit.pile_memory import SHUFFLE, PileMemory
+from simlab.kit.piles import Pile, field_of, piles_called
 from simlab.kit.setting import Setting
+from simlab.kit.teams import Teams
 
+PILES_STAY = "{} is a pile, so it cannot be given a value. Use deal, move, move_all or swap"
 MOST_FACES = 1_000_000
 # A learner sees its last answers to each decision. They share one number, the newest lowest.
 ANSWERS_KEPT, ANSWER_BITS = 4, 7
@@ -57,6 +66,10 @@ class Game:
     _draws: Counter[int]
     _times_asked: Counter[tuple[str, int]]
     _answers: list[list[int]]  # by decision and seat
+    _teams: Teams
+    _piles: PileMemory
+    _offered: list[Any]  # the options of the last `one_of`
+    _offered_rows: list[list[int]]  # the same, as `offers` writes them
 
     class Rules:
         pass
@@ -115,6 +128,16 @@ class Game:
             counts[each] = never_negative(counts[each] - (each == kind))
         return kind
 
+    @only_in_python
+    def say(self, text: str, to: int | None = None) -> None:
+        """Adds a line to `simlab play` and to replays, for everybody or for one seat."""
+
+    @only_in_python
+    def _tell(
+        self, wording: Callable[..., Iterable[str]], *facts: Any, to: int | None = None
+    ) -> None:
+        """As `say`, for a built-in game. Its lines are worked out only if somebody listens."""
+
     def end_round(self, **instead: Any) -> None:
         """Count a round, and add it to the history, with any fields that are given instead."""
         self._note_round()
@@ -124,7 +147,7 @@ class Game:
             for name in declared_by(type(self)).remembered:
                 self._remember(name, instead[name] if name in instead else getattr(self, name))
         if self._follows_race:
-            self._on_top.append(on_top([self.standing(seat) for seat in self.seats]))
+            self._on_top.append(on_top(self._standings()))
         self._rounds += 1
 
     def cap(self) -> None:
@@ -138,6 +161,13 @@ class Game:
     @property
     def _history(self) -> views.History:
         return views.History(self)
+
+    def _standings(self) -> list[Any]:
+        standings = [self.standing(seat) for seat in self.seats]
+        for standing in standings:
+            if standing is None or standing != standing:
+                raise ValueError(f"standing must return a number or a tuple, not {standing}")
+        return by_team(self._teams, standings)
 
     def _on_top_after(self, round: int) -> int:
         return self._on_top[round]
@@ -159,9 +189,7 @@ class Game:
     def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> Any:
         declared = declared_by(type(self))
         options = len(declared.options[decision])
-        seat = operator.index(seat)
-        if not 0 <= seat < self.players:
-            raise IndexError(f"there is no seat {seat}: seats count from 0 to {self.players - 1}")
+        seat = self._checked_seat(seat)
         if legal is not None and len(legal) != options:
             raise ValueError(
                 f"legal needs a flag for each of the {options} options of {decision}, "
@@ -173,19 +201,56 @@ class Game:
                     f"legal needs a flag for each option of {decision}, not {list(legal)}; "
                     "write something like [count > 0 for count in hand]"
                 )
+        self._offer_nothing()
         flags = tuple([legal is None or bool(legal[option]) for option in range(options)])
-        if not any(flags):
-            raise ValueError(f"seat {seat + 1} has no legal option for {decision}")
-        answer = self._answer(decision, seat, flags)
-        self._note_answer(decision, seat, answer)
-        return answer
+        return self._ask_with(decision, seat, flags)
 
-    def _note_answer(self, decision: str, seat: int, answer: int) -> None:
+    def _ask_one_of(self, decision: str, seat: int, among: Any) -> Any:
+        most = len(declared_by(type(self)).options[decision])
+        seat, count = self._checked_seat(seat), self._offer(among)
+        if count > most:
+            raise ValueError(f"{decision} is offered more than its most of {most} options")
+        flags = tuple([option < count for option in range(most)])
+        return self._offered_at(self._ask_with(decision, seat, flags))
+
+    def _ask_one_seat(self, decision: str, seat: int, among: Any) -> int:
+        seat, offered = self._checked_seat(seat), 0
+        self._offer_nothing()
+        for other in among:
+            offered |= 1 << (self._checked_seat(other) + self.players - seat) % self.players
+        options = range(len(declared_by(type(self)).options[decision]))
+        flags = tuple([left < self.players and offered >> left & 1 == 1 for left in options])
+        return (seat + self._ask_with(decision, seat, flags)) % self.players
+
+    def _checked_seat(self, seat: int) -> int:
+        seat = operator.index(seat)
+        if not 0 <= seat < self.players:
+            raise IndexError(f"there is no seat {seat}: seats count from 0 to {self.players - 1}")
+        return min(max(seat, 0), self.players - 1)
+
+    def _ask_with(self, decision: str, seat: int, legal: tuple[bool, ...]) -> Any:
+        if not any(legal):
+            raise ValueError(f"seat {seat + 1} has no legal option for {decision}")
+        answer = self._decide(decision, seat, legal)
         if type(self).features is None and self._keeps_answers:
+            is_offered = kind_of_decision(type(self), decision) == "one_of"
+            brief = in_brief(self._first_code_at(answer)) if is_offered else int(answer)
             by_seat = self._answers[number_of(type(self), decision)]
             older = by_seat[seat] & (1 << ANSWER_BITS * (ANSWERS_KEPT - 1)) - 1
-            by_seat[seat] = (older << ANSWER_BITS) + int(answer) + 1
+            by_seat[seat] = (older << ANSWER_BITS) + brief + 1
         self._note_step("decision")
+        return answer
+
+    def _decide(self, decision: str, seat: int, legal: tuple[bool, ...]) -> Any:
+        return self._answer(decision, seat, legal)
+
+    def _seers(self, pile: str, owner: int) -> int:
+        return field_of(type(self), pile).seers(owner, self.players)
+
+    def _act(self, action: int, source: int, target: int = 0, which: int = 0, how: int = 0) -> int:
+        """See `pile_memory`."""
+        self._note_step("chance" if action == SHUFFLE else "pile")
+        return self._piles.act(action, source, target, which, how)
 
     def _note_step(self, kind: str) -> None:
         self._count_step()
@@ -218,9 +283,17 @@ class Game:
         vars(self).update({f"_past_{name}": [] for name in setting.declared.remembered})
         for name, start in setting.starts.items():
             setattr(self, name, start)
+        vars(self).update(_teams=setting.teams, _offered=[], _offered_rows=[])
+        if setting.declared.piles and setting.piles:
+            names = *setting.declared.piles, *setting.declared.rows
+            vars(self).update({name: piles_called(self, name) for name in names})
+            vars(self)["_piles"] = PileMemory(setting.piles)
+            self._piles.start(card_key)
 
     def __setattr__(self, name: str, value: Any) -> None:
         setting = self._setting
+        if name in setting.declared.piles or name in setting.declared.rows:
+            raise AttributeError(PILES_STAY.format(name))
         if name not in setting.shapes:
             raise AttributeError(f"{name} is not declared in the class, as in `{name} = public(0)`")
         shape: Shape = setting.shapes[name]
@@ -248,6 +321,37 @@ class Game:
         self._draws[stream] += 1
         return stream, self._draws[stream]
 
+    def _first_pile(self, name: str) -> int:
+        return self._setting.cards.first[name]
+
+    def _offer(self, among: Any) -> int:
+        """Keeps the different values, and returns their number. A pile's are in order of kind."""
+        if isinstance(among, str | set | frozenset) or not isinstance(among, Iterable):
+            raise TypeError(f"among needs a pile or a list, not {among!r:.60}")
+        values = [each.item() if isinstance(each, np.generic) else each for each in among]
+        for value in values:
+            if value is not None and not is_a_card(value):
+                raise TypeError(f"an option is a card, a number or a tuple, not {value!r:.60}")
+        if isinstance(among, Pile):
+            values.sort(key=self._piles.kind_of)
+        words, by_row = self._setting.words, dict[tuple[int, ...], Any]()
+        for value in values:  # as in lanes, where a tuple that equals a card is that card
+            is_a_tuple_card = isinstance(value, tuple) and value in words.kinds
+            own = words.all[words.kinds[value]] if is_a_tuple_card else value
+            by_row.setdefault(tuple(words.row_of(value)), own)
+        vars(self).update(_offered=list(by_row.values()), _offered_rows=list(map(list, by_row)))
+        return len(by_row)
+
+    def _offer_nothing(self) -> None:
+        """The last offer may have been another seat's secret."""
+        vars(self).update(_offered=[], _offered_rows=[])
+
+    def _offered_at(self, option: int) -> Any:
+        return self._offered[option]
+
+    def _first_code_at(self, option: int) -> int:
+        return self._offered_rows[option][1]
+
     def _role_at(self, seat: int) -> int:
         return self._roles[seat]
 
@@ -272,6 +376,16 @@ def _as_faces(faces: int) -> int:
 def _check_remembered(game: type, name: str) -> None:
     if name not in declared_by(game).remembered:
         raise TypeError(f"end_round is given {name}, which the history does not keep")
+
+
+def by_team(teams: Teams, values: Sequence[Any]) -> list[Any]:
+    """For each seat, the highest value in its team."""
+    found = list(values)
+    for team in teams:
+        best = max([values[seat] for seat in team])
+        for seat in team:
+            found[seat] = best
+    return found
 
 
 def on_top(standings: list[Any]) -> int:

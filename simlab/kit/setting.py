@@ -2,9 +2,10 @@
 
 import inspect
 import time
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from enum import EnumType
 from functools import cached_property, lru_cache
 from types import FunctionType
 from typing import Any
@@ -13,9 +14,13 @@ from simlab.compiler.dependencies import fingerprint
 from simlab.compiler.limits import unwatched
 from simlab.compiler.origins import is_simlab_file, is_users_file
 from simlab.errors import GameError
+from simlab.kit.cards import Cards
 from simlab.kit.declared import MOST_SEATS, declared_by
 from simlab.kit.fields import Field, piles_in, shape_of, worked_out
+from simlab.kit.offers import Words
+from simlab.kit.pile_memory import PileLayout
 from simlab.kit.slips import Misdeclared
+from simlab.kit.teams import teams_of
 
 _MOST_REPEATS, _SECONDS_TO_REPEAT = 15, 0.2
 # Told what is being solved, by a `worked_out` value that takes long. It may raise, to stop that.
@@ -37,27 +42,35 @@ class Setting:
             self.shapes[name] = (players, *shape) if field.per_seat else shape
             self.streams[name] = stream
             stream += piles_in(shape) * (MOST_SEATS if field.per_seat else 1) * (name[0] != "_")
+        self.cards = Cards(players)
+        for name, pile in self.declared.piles.items():
+            with _blaming(name):
+                is_a_function = callable(pile.start) and not isinstance(pile.start, EnumType)
+                start = self._called(name, pile.start) if is_a_function else pile.start
+                self.cards.add(name, pile, start)
+        self.words = Words(self.cards.kinds, game if self.declared.has_offers else None)
+        has_piles = self.declared.piles or self.declared.has_offers
+        self.piles = PileLayout(self.cards, self.words, players) if has_piles else None
+        self.teams = teams_of(self.without_state())
 
     def _start_of(self, name: str, field: Field) -> tuple[Any, tuple[int, ...]]:
-        try:
+        with _blaming(name):
             start = self._called(name, field.start) if callable(field.start) else field.start
             return start, shape_of(name, field, start)
-        except GameError as error:
-            raise Misdeclared(str(error), name) from None
-        except Exception as error:
-            problem = f"the start of {name}, a function of the game, raised {type(error).__name__}"
-            raise Misdeclared(f"{problem}: {error}", name) from None
 
     def _called(self, name: str, function: Callable[[Any], Any]) -> Any:
-        start = function(self.without_state())
-        if not self._is_repeatable(function, start):
-            raise GameError(f"{name} starts with random numbers; roll or draw them in run")
+        def listed(game: Any) -> Any:
+            start = function(game)
+            return list(start) if isinstance(start, Iterator) else start
+
+        start = listed(self.without_state())
+        is_simlabs = is_simlab_file(getattr(getattr(function, "__code__", None), "co_filename", ""))
+        if not is_simlabs and not self._is_repeatable(listed, start):
+            raise GameError(f"{name} starts with random numbers; roll, draw or shuffle in run")
         return start
 
     def _is_repeatable(self, function: Callable[[Any], Any], value: Any) -> bool:
         """Every game gets this one value, so chance in it would be drawn once for all of them."""
-        if is_simlab_file(getattr(getattr(function, "__code__", None), "co_filename", "")):
-            return True
         first, deadline = repr(value), time.monotonic() + _SECONDS_TO_REPEAT
         for _ in range(_MOST_REPEATS):
             again = function(self.without_state())
@@ -78,8 +91,8 @@ class Setting:
         if function not in self._worked_out:
             with unwatched():
                 value = function(self.without_state())
-                if not self._is_repeatable(function, value):
-                    code = function.__code__
+                code = function.__code__
+                if not (is_simlab_file(code.co_filename) or self._is_repeatable(function, value)):
                     raise GameError(
                         f"{code.co_name} ({code.co_filename}, line {code.co_firstlineno}) is "
                         "worked out once for all games, but it draws random numbers. Use "
@@ -89,10 +102,17 @@ class Setting:
         return self._worked_out[function]
 
     @cached_property
+    def words_version(self) -> str:
+        """Compiled code has the game's cards written into it."""
+        return fingerprint(self.words.all) if self.words.all else ""
+
+    @cached_property
     def version(self) -> str:
         """A hash of the values that the user's functions give before play, if there are any."""
         fields = self.declared.fields
         values = {name: self.starts[name] for name in fields if callable(fields[name].start)}
+        if any(callable(pile.start) for pile in self.declared.piles.values()):
+            values["the piles"] = list(self.cards.kinds), [pile.start for pile in self.cards.piles]
         for owner, kind in (self.without_state(), worked_out), (self.rules, property):
             for name in dir(type(owner)):
                 member = inspect.getattr_static(type(owner), name)
@@ -103,6 +123,17 @@ class Setting:
                     with suppress(Exception):  # under these rules, nothing may read it
                         values[f"{kind.__name__} {name}"] = getattr(owner, name)
         return fingerprint(values) if values else ""
+
+
+@contextmanager
+def _blaming(name: str) -> Iterator[None]:
+    try:
+        yield
+    except GameError as error:
+        raise Misdeclared(str(error), name) from None
+    except Exception as error:
+        problem = f"the start of {name}, a function of the game, raised {type(error).__name__}"
+        raise Misdeclared(f"{problem}: {error}", name) from None
 
 
 setting_of = lru_cache(maxsize=64)(Setting)

@@ -12,6 +12,7 @@ from typing import Any
 from simlab.compiler import source
 from simlab.compiler.origins import is_simlab_file
 from simlab.errors import GameError, Place
+from simlab.kit.cards import PileField
 from simlab.kit.decisions import Decision
 from simlab.kit.fields import Field
 
@@ -68,7 +69,7 @@ def _check_spelling(kind: Any) -> None:
     """A misspelt override changes nothing, so its house rule would seem to have no effect."""
     text, parents = _text_of(kind.__place__[0]), kind.__mro__[1:]
     inherited = {name: member for parent in parents[::-1] for name, member in vars(parent).items()}
-    inherited |= {"players": None}
+    inherited |= {"players": None, "teams": None}
 
     def check(name: str, alike: list[str], *within: str) -> None:
         near = difflib.get_close_matches(name, [each for each in alike if each[0] != "_"], 1, 0.8)
@@ -77,7 +78,7 @@ def _check_spelling(kind: Any) -> None:
             raise Misdeclared(problem, *within, name)
 
     for name, member in vars(kind).items():
-        if name not in inherited and not isinstance(member, Field | Decision):
+        if name not in inherited and not isinstance(member, Field | PileField | Decision):
             is_method = isinstance(member, FunctionType)
             check(
                 name, [n for n, m in inherited.items() if isinstance(m, FunctionType) == is_method]
@@ -103,6 +104,9 @@ def _check_calls(kind: Any, game: Any) -> None:
                 getattr(game, name, None), FunctionType | Decision
             ):
                 problem = f"self.{name} is not called; write self.{name}(…)"
+                raise Misdeclared(problem, place=(file, used.lineno))
+            case ast.Attribute(ast.Attribute(ast.Name("self"), pile), "shuffle" | "show" as name):
+                problem = f"self.{pile}.{name} is not called; write self.{pile}.{name}()"
                 raise Misdeclared(problem, place=(file, used.lineno))
 
 

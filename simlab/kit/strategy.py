@@ -4,6 +4,7 @@ import inspect
 import math
 import typing
 from dataclasses import dataclass, field
+from enum import Enum
 from functools import cached_property
 from types import FunctionType
 from typing import TYPE_CHECKING, Any
@@ -14,6 +15,7 @@ from simlab.compiler import source
 from simlab.compiler.dependencies import Dependencies, dependencies_of
 from simlab.compiler.origins import claim
 from simlab.errors import StrategyError
+from simlab.kit.cards import card_name, is_a_card
 
 if TYPE_CHECKING:
     from simlab.kit.decisions import Decision
@@ -33,11 +35,24 @@ class Between:
 
 @dataclass(frozen=True)
 class Parameter:
-    kind: type  # bool, int or float
-    default: float | None
+    kind: type  # bool, int or float; or str for a text, an enum's member or a card
+    default: Any
     limits: Between = field(default_factory=Between)
     is_optional: bool = False  # it has no default, and may be left out
     may_be_whole: bool = False  # written like `depth=3`, so a whole value is passed as an int
+    choices: tuple[Any, ...] = ()  # of a `Literal`
+
+
+class Named(str):
+    """A parameter's value as scenarios and tables have it, with what the function is given."""
+
+    value: Any
+
+    @classmethod
+    def of(cls, value: Any) -> "Named":
+        named = cls(card_name(value))
+        named.value = value
+        return named
 
 
 class Strategy:
@@ -117,12 +132,15 @@ class Strategy:
         kinds = [(name, p.kind.__name__, p.may_be_whole) for name, p in self.parameters.items()]
         return dependencies_of(self.py_func, self.mixed, kinds, self.decision.name)
 
-    def arguments(self, values: dict[str, float]) -> dict[str, float]:
-        """The parameters as Python would have them: whole where the default is."""
-        return {
-            name: int(value) if self.parameters[name].may_be_whole and value % 1 == 0 else value
-            for name, value in values.items()
-        }
+    def arguments(self, values: dict[str, Any]) -> dict[str, Any]:
+        """The parameters as Python would have them: whole where the default is, and no names."""
+
+        def argument(name: str, value: Any) -> Any:
+            if isinstance(value, Named):
+                return value.value
+            return int(value) if self.parameters[name].may_be_whole and value % 1 == 0 else value
+
+        return {name: argument(name, value) for name, value in values.items()}
 
     def fault(self, problem: str, place: tuple[str, int] | None = None) -> StrategyError:
         code = self.py_func.__code__
@@ -152,6 +170,11 @@ class Strategy:
         default = None if parameter.default is parameter.empty else parameter.default
         if isinstance(default, np.generic):
             default = default.item()
+        is_literal = typing.get_origin(parameter.annotation) is typing.Literal
+        is_a_record = hasattr(default, "_fields") or hasattr(default, "__dataclass_fields__")
+        if isinstance(default, str | Enum) or (is_a_record and is_a_card(default)):
+            choices = typing.get_args(parameter.annotation) if is_literal else ()
+            return Parameter(str, Named.of(default), choices=choices)
         if parameter.default is not parameter.empty and not isinstance(default, int | float):
             return None
         annotation, *extras = typing.get_args(parameter.annotation) or [parameter.annotation]

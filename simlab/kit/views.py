@@ -1,14 +1,14 @@
 """What strategies see. A view is written once, and runs both compiled and as Python."""
 
 import difflib
-import sys
 from functools import lru_cache
-from types import FrameType
 from typing import Any
 
-from simlab.compiler.origins import is_simlab_file, is_simlab_frame, is_users_file
-from simlab.compiler.portable import Series, folded, frozen
-from simlab.kit.declared import declared_by
+from simlab.compiler.origins import is_simlab_file
+from simlab.compiler.portable import Series, discreet, folded, frozen
+from simlab.kit.cards import card_name
+from simlab.kit.declared import declared_by, kind_of_decision
+from simlab.kit.piles import SeenPile, field_of, first_in, or_its_row
 
 _cached: Any = lru_cache(maxsize=1024)
 
@@ -37,7 +37,10 @@ def _is_per_seat(game: type, onlooker: Any, name: str) -> bool:
         }.get(sight, f"is {'a measure' if sight == 'measure' else 'hidden'}, so no player sees it")
         raise AttributeError(f"{name} {problem}")
     derived = [each for each in dir(onlooker) if each[0] != "_"]
-    nearest = difflib.get_close_matches(name, [*visible, *derived], 1)
+    if first_in(game, name) in declared.piles:
+        problem = "is not kept in the history" if onlooker._IS_PAST else "is not one for each seat"
+        raise AttributeError(f"{name} {problem}")
+    nearest = difflib.get_close_matches(name, [*visible, *declared.piles, *derived], 1)
     raise AttributeError(
         f"{onlooker.__name__} has no field {name}"
         + "".join(f"; did you mean {n}?" for n in nearest)
@@ -46,42 +49,43 @@ def _is_per_seat(game: type, onlooker: Any, name: str) -> bool:
 
 @folded
 @_cached
+def _is_a_pile(game: type, onlooker: Any, name: str) -> bool:
+    pile = declared_by(game).piles.get(first_in(game, name))
+    return pile is not None and not onlooker._IS_PAST and pile.per_seat >= onlooker._IS_ONE_SEAT
+
+
+@folded
+def _shows_rounds(game: type) -> bool:
+    return declared_by(game).shows_rounds
+
+
+@folded
+@_cached
 def _is_derived(onlooker: type, name: str) -> bool:
     return name != "_game" and isinstance(getattr(onlooker, name, None), property)
 
 
-def refuse_to_users(reader: FrameType) -> None:
-    if not is_simlab_frame(reader) and is_users_file(reader.f_code.co_filename):
-        raise PermissionError("_game is not for a player to see")
-
-
-def discreet(kind: Any) -> Any:
-    """Keeps the slot `_game` from users' code that runs as Python, as the compiler does."""
-    slot = kind._game
-
-    def game(onlooker: Any) -> Any:
-        refuse_to_users(sys._getframe(1))
-        return slot.__get__(onlooker)
-
-    kind._game = property(game, slot.__set__)
-    return kind
-
-
 @discreet
 class _Onlooker:
-    __slots__ = ("_game", "_round", "_seat")
+    __slots__ = ("_game", "_is_me", "_round", "_seat", "_viewer")
     _SIGHTS: tuple[str, ...] = ("public",)
     _IS_ONE_SEAT = _IS_PAST = False
 
-    def __init__(self, game: Any, seat: int, round: int = 0) -> None:
+    def __init__(
+        self, game: Any, seat: int, round: int = 0, viewer: int | None = None, is_me: bool = True
+    ) -> None:
         self._game = game
         self._seat = seat
         self._round = round
+        self._viewer = seat if viewer is None else viewer
+        self._is_me = is_me
 
     def __getattr__(self, name: str) -> Any:
         if _is_derived(type(self), name):
             # Python comes here when a property has raised AttributeError, and would hide that.
             return getattr(type(self), name).fget(self)
+        if _is_a_pile(type(self._game), type(self), name):
+            return self._pile(name)
         is_per_seat = _is_per_seat(type(self._game), type(self), name)
         value = (
             getattr(self._game, "_past_" + name)[self._round]
@@ -90,8 +94,17 @@ class _Onlooker:
         )
         return frozen(value[self._seat] if is_per_seat else value)
 
+    def _pile(self, name: str) -> Any:
+        field = field_of(type(self._game), name)
+        seen_by = field.seen_by
+        is_private = seen_by in ("owner", "others")
+        is_seen = self._is_me == (seen_by == "owner") if is_private else seen_by == "everybody"
+        pile = SeenPile(self._game, name, self._seat * field.per_seat, self._viewer, is_seen)
+        return or_its_row(pile, type(self._game), name)
+
     def __repr__(self) -> str:
-        names = [*declared_by(type(self._game)).fields, "seat"]
+        declared = declared_by(type(self._game))
+        names = [*declared.fields, *declared.piles, "seat"]
         shown = (f"{name}={getattr(self, name)!r}" for name in names if hasattr(self, name))
         return f"{type(self).__name__}({', '.join(shown)})"
 
@@ -104,7 +117,7 @@ class _Onlooker:
         game = self._game
         return tuple(
             [
-                kind(game, (self._seat + n) % game.players, self._round)
+                kind(game, (self._seat + n) % game.players, self._round, self._viewer, False)
                 for n in range(1, game.players)
             ]
         )
@@ -159,7 +172,7 @@ class History(Series):
         self._kind = kind
 
     def __len__(self) -> int:
-        return self._game._rounds
+        return self._game._rounds if _shows_rounds(type(self._game)) else 0
 
     def item(self, position: int) -> Any:
         return self._kind(self._game, self._seat, position)
@@ -190,6 +203,27 @@ class View(_Onlooker):
     def history(self) -> History:
         """The finished rounds, oldest first."""
         return History(self._game, self._seat, PastRound)
+
+
+def option_for(view: Any, decision: str, option: int) -> Any:
+    """What a strategy is given for the option of this number."""
+    game = view._game
+    kind = kind_of_decision(type(game), decision)
+    if kind == "one_seat":
+        seat = (view._seat + option) % game.players
+        return game.Rival(game, seat, 0, view._seat, option == 0)
+    return game._offered_at(option) if kind == "one_of" else option
+
+
+def option_names(game: Any, decision: str, seat: int) -> tuple[str, ...]:
+    """As people read them, while the decision is being asked."""
+    declared = declared_by(type(game))
+    names = declared.options[decision]
+    if declared.decisions[decision].kind == "one_seat":
+        names = tuple(f"seat {(seat + left) % game.players + 1}" for left in game.seats)
+    elif declared.decisions[decision].kind == "one_of":
+        names = tuple(map(card_name, game._offered))
+    return names
 
 
 class _Once:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from simlab.compiler import kernels
 from simlab.compiler.origins import version_of
 from simlab.engine import compiled
-from simlab.engine.block import HEAD, LANES, allocate, head_of
+from simlab.engine.block import BLOCK_VERSION, HEAD, LANES, allocate, head_of
 from simlab.engine.match import Part
 from simlab.kit.setting import Setting
 from simlab.learn.feature_network import FeatureNetwork
@@ -20,6 +21,7 @@ from simlab.learn.opinion import opinion_in_python
 from simlab.learn.state_network import StateNetwork
 
 _ONE_ARGUMENT = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+_KERNELS = version_of("learn/kernels") + BLOCK_VERSION
 _LARGEST_INPUT = 16  # in standard deviations
 
 
@@ -29,12 +31,7 @@ def shape_for(setting: Setting) -> FeatureNetwork | StateNetwork:
 
 
 def address_of(kernel: str) -> int:
-    def translated() -> tuple[str, str]:
-        from simlab.learn.kernels import entries
-
-        return entries.translated(kernel)
-
-    return compiled.from_numba(f"{kernel} {version_of('learn/kernels')}", translated, lambda: None)
+    return kernels.address_of("simlab.learn.kernels.entries", kernel, version=_KERNELS)
 
 
 def floats(*shape: int) -> np.ndarray:

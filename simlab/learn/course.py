@@ -110,10 +110,10 @@ class Course:
         """Where one of two seats always loses, a way to win there is hard to find, and is all that
         matters. So the reply then trains for longer, and only in that seat.
         """
-        lesson, match, lineup = self._lesson, self._lesson.match, self._table_of(expert)
-        lost = exam.lost_seat(match, usual)
-        lineup[lost or 0] = match.lineup[0]
-        against = replace(match, lineup=tuple(lineup), rotate=lost is None)
+        lesson, match = self._lesson, self._lesson.match
+        lost, rivals = exam.lost_side(match, usual), tuple(self._table_of(expert))
+        against = replace(match, lineup=rivals, rotate=lost is None and len(match.sides) > 1)
+        against = against.with_side(lost or 0, match.lineup[0])
         units = _EXAMINING_REPLY if lost is None else _REPLY_IN_A_LOST_SEAT
         stage = Stage(units, explores="readings" in expert.network)
         games = max(2 * lesson.games, _SHORTEST_REPLY) if lesson.games else None
@@ -136,11 +136,11 @@ class Course:
             (seated,) = with_pupil(replace(match, lineup=(challenger,)), table[0]).lineup
             # A strategy that the scenario does not seat may be unfinished, or for other rules.
             excuses = (GameError, StrategyError) if challenger in self._lesson.challengers else ()
-            for seat in range(match.players):
-                lineup = [*table[:seat], seated, *table[seat + 1 :]]
+            for side in range(len(match.sides)):
+                lineup = list(replace(match, lineup=tuple(table)).with_side(side, seated).lineup)
                 theirs = yield from self._outcomes(lineup, usual.shape[1], excuses)
                 if theirs.size:
-                    marks.append(exam.mark(match, challenger.label, seat, theirs, usual))
+                    marks.append(exam.mark(match, challenger.label, side, theirs, usual))
         return marks
 
     def _outcomes(

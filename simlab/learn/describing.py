@@ -6,7 +6,7 @@ is offered, and the network learns which of them matter.
 
 from collections.abc import Iterator
 from itertools import combinations, islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -50,6 +50,7 @@ def values_of(column: Column, samples: np.ndarray) -> np.ndarray:
 def describe_options(sight: Sight, options: int, one: int, samples: np.ndarray) -> Described:
     """`samples` are positions of this decision, and their input `one` is always 1."""
     fields = [seen.items for seen in sight.fields if seen.rounds_back <= 1]
+    fields += sight.piles.values()
     lists = [items for items in fields if items.ndim == 1]
     singles = [Source(int(items)) for items in fields if not items.ndim]
     direct: list[Column] = []
@@ -77,6 +78,39 @@ def describe_options(sight: Sight, options: int, one: int, samples: np.ndarray) 
         [divmod(o, size)[k] for o in range(options)] for size in sorted({*digits}) for k in (0, 1)
     ]
     return Described(columns[:_MOST_COLUMNS], subsets, groups)
+
+
+def describe_offer(sight: Sight, options: int, one: int, samples: np.ndarray) -> Described:
+    """Each part of an option, with a card's traits and its number in each pile."""
+    by_kind = [n for part, n in sight.piles.items() if part.area in ("counts", "known", "possible")]
+    lists = [seen.items for seen in sight.fields if seen.rounds_back <= 1 and seen.items.ndim == 1]
+    own, more = list[Column](), list[Column]()
+    for row, numbers in enumerate(sight.offer[:, :options].tolist()):
+        column: Column = list(map(Source, numbers))
+        if np.ptp(samples[:, numbers[0]]) or np.any(samples[:, numbers] > samples[0, numbers[0]]):
+            own.append(column)
+            if row % 2:
+                more += _pointed_at(column, lists, samples)
+            elif (samples[:, numbers] >= 0).any():
+                brought = [*sight.traits, *(n for n in by_kind if np.ptp(samples[:, n], 0).any())]
+                more += [[Source(int(n[0]), at, 0, n.size) for at in numbers] for n in brought]
+    return Described([*own, *more][:_MOST_COLUMNS], [], [])
+
+
+def describe_seats(sight: Sight, options: int, one: int, samples: np.ndarray) -> Described:
+    """Each number that the mover sees of that seat."""
+    by_seat: dict[Any, dict[int, np.ndarray]] = {}
+    every: list[Any] = [((s.field.name, s.rounds_back), s.left, s.numbers) for s in sight.fields]
+    every += [((part.pile, part.area), part.left, n) for part, n in sight.piles.items()]
+    for name, left, numbers in every:
+        if left is not None and numbers.size <= _MOST_FROM_A_FIELD:
+            by_seat.setdefault(name, {})[left] = numbers.ravel()
+    columns: list[Column] = [
+        [Source(int(own[left][at])) if left in own else None for left in range(options)]
+        for own in sorted(by_seat.values(), key=lambda own: next(iter(own.values())).size)
+        for at in range(next(iter(own.values())).size if len(own) > 1 else 0)
+    ]
+    return Described([each for each in columns if _span(each, samples)][:_MOST_COLUMNS], [], [])
 
 
 def _span(column: Column, samples: np.ndarray) -> float:

@@ -24,7 +24,7 @@ class Mark(NamedTuple):
     """In win share, or in points if the game is played for its score."""
 
     challenger: str
-    seat: int  # from 1
+    seat: int  # from 1; of a team, which the challenger fills, the first
     gain: float
     ci_low: float
     ci_high: float
@@ -38,44 +38,42 @@ class Mark(NamedTuple):
 
 
 def outcomes(runner: Runner, match: Match, lineup: Iterable[Player], deals: int) -> np.ndarray:
-    """By seat and deal. It plays fewer deals where any code runs as Python."""
+    """By side and deal. It plays fewer deals where any code runs as Python."""
     match = replace(match, lineup=tuple(lineup), rotate=False)
     if not (in_lanes := seating.fits_lanes(runner, match)):
         deals = min(deals, _DEALS_IN_PYTHON)
-    found = np.zeros((match.players, deals))
+    found = np.zeros((len(match.sides), deals))
 
     def ended(won: np.ndarray, scores: np.ndarray, numbers: np.ndarray) -> None:
-        values = scores if _is_scored(match) else won / won.sum(axis=0).clip(1)
+        values = scores if match.is_scored else won
+        values = np.array([sum(values[seat] for seat in side) / len(side) for side in match.sides])
         found[:, numbers[numbers >= 0] - _FIRST_DEAL] = values[:, numbers >= 0]
 
     seating.play(runner, match, range(_FIRST_DEAL, _FIRST_DEAL + deals), in_lanes, ended)
     return found
 
 
-def _is_scored(match: Match) -> bool:
-    return match.players == 1 or match.game.objective == "score"
-
-
 def _mean(values: np.ndarray) -> float:
     return math.fsum(values.ravel().tolist()) / max(values.size, 1)
 
 
-def lost_seat(match: Match, usual: np.ndarray) -> int | None:
+def lost_side(match: Match, usual: np.ndarray) -> int | None:
     """Of two, the one that hardly ever wins."""
     shares = list(map(_mean, usual))
-    is_lopsided = match.players == 2 and not _is_scored(match) and min(shares) < ALLOWED
+    is_lopsided = len(match.sides) == 2 and not match.is_scored and min(shares) < ALLOWED
     return shares.index(min(shares)) if is_lopsided else None
 
 
-def mark(match: Match, name: str, seat: int, theirs: np.ndarray, usual: np.ndarray) -> Mark:
-    """`theirs` are the outcomes with the challenger in that seat, and `usual` those without."""
-    deals, own = theirs.shape[1], _mean(usual[seat])
+def mark(match: Match, name: str, side: int, theirs: np.ndarray, usual: np.ndarray) -> Mark:
+    """`theirs` are the outcomes with the challenger on that side, and `usual` those without."""
+    deals, own = theirs.shape[1], _mean(usual[side])
     gains = theirs - usual[:, :deals]
-    gain, size = _mean(gains[seat]), 1.0
-    if _is_scored(match):
-        size = 2 * math.sqrt(_mean(np.square(usual[seat] - own)))
-    variance = _mean(np.square(gains[seat] - gain)) + _PRIOR_SPREAD * (size or 1) ** 2 / deals
-    reach, others = _Z * math.sqrt(variance / (deals - 1)), _mean(np.delete(gains, seat, axis=0))
+    gain, size = _mean(gains[side]), 1.0
+    if match.is_scored:
+        size = 2 * math.sqrt(_mean(np.square(usual[side] - own)))
+    variance = _mean(np.square(gains[side] - gain)) + _PRIOR_SPREAD * (size or 1) ** 2 / deals
+    reach, others = _Z * math.sqrt(variance / (deals - 1)), _mean(np.delete(gains, side, axis=0))
+    seat = match.sides[side][0]
     return Mark(name, seat + 1, gain, gain - reach, gain + reach, ALLOWED * size, own, others)
 
 

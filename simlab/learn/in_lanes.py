@@ -11,7 +11,7 @@ from simlab.compiler.origins import version_of
 from simlab.compiler.portable import fraction
 from simlab.compiler.programs import Source
 from simlab.compiler.values import Refusal
-from simlab.engine.compiled import Code, GameCode, Tell, cached_dependencies
+from simlab.engine.compiled import Code, GameCode, Tell, as_inputs, cached_dependencies
 from simlab.engine.match import Part
 from simlab.learn.brain import Brain, Question
 from simlab.learn.feature_network import FeatureNetwork
@@ -53,7 +53,7 @@ class LearnedCode:
         key += f" {version_of('learn')} {encoding and encoding[1:]}"
         if base:
             key += f" {base.version} {cached_dependencies(base.runnable).places}"
-            given["arguments"] = tuple(base.runnable.arguments(base.parameters).values())
+            given["arguments"] = as_inputs(base.runnable.arguments(base.parameters))
         source = Source(key, write, splits_floats=True, name=part.name, announce=compiling)
         self._look = Code(game.setting, source, given | {"mistakes": part.mistakes or None})
         program, places = self._look.program, None

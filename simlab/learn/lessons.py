@@ -67,8 +67,8 @@ def for_reply(
 ) -> Lesson:
     """`start` is the field's own network, if it has one: the sterner test is to improve on that."""
     parts = tuple(PUPIL if is_reply(p) else replace(p, mistakes=0.0) for p in match.lineup[0].parts)
-    lineup, seed = (Player(REPLY, parts), *match.lineup[1:]), given.get("seed", _DEFAULT_SEED)
-    match = replace(match, lineup=lineup, seed=seed, follows_race=False)
+    seed = given.get("seed", _DEFAULT_SEED)
+    match = replace(match.with_hero(Player(REPLY, parts)), seed=seed, follows_race=False)
     parent = start or _shipped_for(match.game, match.rules, match.players)
     return Lesson(match, given.get("training"), parent, REPLY, base=base)
 

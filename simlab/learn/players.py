@@ -133,7 +133,7 @@ def _lesson_for(cell: Cell, part: Part) -> Lesson:
     match = cell.fixtures[0].match
     if isinstance(expert := part.strategy, Learner) and part.name == EXPERT:
         return expert.lesson(cell.game, cell.rules, cell.players, part.parameters, match.compiled)
-    rivals = (part.strategy for player in match.lineup[1:] for part in player.parts)
+    rivals = (part.strategy for player in cell.entrants[1:] for part in player.parts)
     field = next((each for each in rivals if isinstance(each, Learner)), None)
     start, base = (field.network, field.base_in(cell.game)) if field else (None, None)
     return lessons.for_reply(match, part.parameters, is_reply, start, base)

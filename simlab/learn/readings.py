@@ -10,12 +10,20 @@ from typing import NamedTuple
 
 import numpy as np
 
+from simlab.kit.game import ANSWER_BITS
 from simlab.kit.setting import Setting
-from simlab.learn.describing import Column, Source, describe_options, values_of
+from simlab.learn.describing import (
+    Column,
+    Source,
+    describe_offer,
+    describe_options,
+    describe_seats,
+    values_of,
+)
 from simlab.learn.kernels.memory import BASE_CHANCE, BASE_GAP, BASE_RANK, IS_ILLEGAL, READING
 from simlab.learn.sight import ROUNDS, SEAT, Sight
 
-_MOST_KINDS, _MOST_KINDS_OF_A_DIFFERENCE = 56, 256
+_MOST_KINDS, _MOST_KINDS_OF_A_CARD = 56, 256  # the second is also for a difference
 _KINDS_OF_AN_AMOUNT = 24  # a wider number lies between two of so many
 _MOST_ROWS_OF_KINDS = 8192  # in a large state, the longest lists do without
 _MOST_SAMPLES = 2048  # for each decision
@@ -72,6 +80,7 @@ class Readings:
         self._one = sight.size
         counts = [len(names) for names in setting.declared.options.values()]
         self._most_options = max(counts)
+        self._kinds = [each.kind for each in setting.declared.decisions.values()]
         self.trunk_rows, self.option_rows = _Rows(), _Rows()
         self._all: list[tuple[float, ...]] = []
         self.bits = 0.0  # about how much there is to know about the present position
@@ -83,7 +92,7 @@ class Readings:
             first = len(self._all)
             self._read_decision(options, own)
             first_of_options = len(self._all)
-            self._read_options(options, own)
+            self._read_options(self._kinds[decision], options, own)
             per_option = (len(self._all) - first_of_options) // options
             self.sections.append((first, first_of_options, per_option))
         self.table = np.array(self._all, READING)
@@ -102,6 +111,7 @@ class Readings:
         lists = [(np.array(number), True) for number in (SEAT, ROUNDS)]
         lists += [(seen.items, not seen.rounds_back) for seen in sight.fields]
         lists += [(seen.lengths, False) for seen in sight.fields if seen.field.grows]
+        lists += [(numbers, part.area != "top") for part, numbers in sight.piles.items()]
         samples, room = inputs[:: len(inputs) // _MOST_SAMPLES + 1], _MOST_ROWS_OF_KINDS
         for numbers, is_present in sorted(lists, key=lambda each: each[0].size):
             values = (inputs if numbers.size < 100 else samples)[:, numbers.ravel()]
@@ -110,7 +120,8 @@ class Readings:
             self._read_list(numbers, scale, room >= 0, numbers.size > 1 and scale.kinds > 5)
             if is_present and len(values):
                 self.bits += sum(int(span).bit_length() for span in np.ptp(values, axis=0))
-        for numbers, options in zip(sight.answers, counts, strict=False):
+        for (decision, _), numbers in sight.answers.items():
+            options = 2**ANSWER_BITS if self._kinds[decision] == "one_of" else counts[decision]
             self._read_list(numbers, Scale(-1, 0, 0, 1, options), True, False)
 
     def _facts(self, fact: int, options: int) -> np.ndarray:
@@ -123,15 +134,18 @@ class Readings:
         for number, mostly in zip(illegal, usual.tolist(), strict=True):
             self._read_list(number, Scale(mostly), True, False)
 
-    def _read_options(self, options: int, samples: np.ndarray) -> None:
+    def _read_options(self, kind: str, options: int, samples: np.ndarray) -> None:
         rows, columns = self.option_rows, []
-        found = describe_options(self._sight, options, self._one, samples) if len(samples) else None
+        describe = {"one_of": describe_offer, "one_seat": describe_seats}.get(
+            kind, describe_options
+        )
+        found = describe(self._sight, options, self._one, samples) if len(samples) else None
         facts: list[Column] = found.columns if found else []
         for fact in (BASE_CHANCE, BASE_RANK, BASE_GAP) if self._has_base and found else ():
             facts.append(list(map(Source, self._facts(fact, options).tolist())))
         for together in [[column] for column in facts] + (found.subsets if found else []):
             is_difference = any(source and source.times for source in together[0])
-            most_kinds = _MOST_KINDS_OF_A_DIFFERENCE if is_difference else _MOST_KINDS
+            most_kinds = _MOST_KINDS_OF_A_CARD if is_difference or kind == "one_of" else _MOST_KINDS
             scale = scale_of(np.concatenate([values_of(c, samples) for c in together]), most_kinds)
             if len(together) > 1:
                 scale = scale._replace(usual=scale.usual + 0.25)  # so that every item counts

@@ -8,7 +8,7 @@ import numpy as np
 
 from simlab.compiler.portable import fraction
 from simlab.engine import in_python
-from simlab.engine.block import LANES
+from simlab.engine.block import LANES, WHOLE_WIN
 from simlab.engine.match import Match, Part, Player
 from simlab.engine.runner import Runner, Stopped
 from simlab.errors import GameError, StrategyError
@@ -20,7 +20,7 @@ from simlab.learn.lesson import Lesson
 from simlab.learn.network import Network
 from simlab.learn.strategy import Learned
 
-# Is given winners and scores, by seat and game, and each game's deal, or -1 if it is a spare.
+# Is given win shares and scores, by seat and game, and each game's deal, or -1 if it is a spare.
 Ended = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 
 
@@ -83,7 +83,7 @@ def play(runner: Runner, match: Match, deals: range, in_lanes: bool, ended: Ende
     def watch(head: Any) -> None:
         scores = head["amounts"][2 : 2 + match.players].astype(float)
         numbers = np.where(head["active"], int(head["number"]) * LANES + np.arange(LANES), -1)
-        ended(head["winners"] >> seats & 1, scores, numbers)
+        ended((head["winners"] >> seats & 1) * head["each_winner"] / WHOLE_WIN, scores, numbers)
 
     if in_lanes:
         runner.play(replace(match, compiled=True), deals.start, deals.stop, watch)
@@ -91,8 +91,9 @@ def play(runner: Runner, match: Match, deals: range, in_lanes: bool, ended: Ende
     for deal in deals:
         for rotation in range(match.rotations):
             game = in_python.new_game(match, deal, rotation, _answer(runner, match, rotation))
-            winners = in_python.play_out(match, game).winners
-            ended(winners >> seats & 1, np.array([game.score], float).T, np.array([deal]))
+            end = in_python.play_out(match, game)
+            shares = (end.winners >> seats & 1) * end.each_winner / WHOLE_WIN
+            ended(shares, np.array([game.score], float).T, np.array([deal]))
 
 
 def _answer(runner: Runner, match: Match, rotation: int) -> Any:

@@ -1,7 +1,8 @@
 """The numbers that a seat can see: from a game in Python, and where they lie in a block.
 
-They are the seat, the finished rounds, each visible field, the last rounds of the history, and the
-seat's own last answers. What is not there, such as the rest of a list that grows, is -1.
+They are the seat, the finished rounds, each visible field, the last rounds of the history, the
+last answers that the seat gave or heard, the piles, the options on offer, and the cards' traits.
+What is not there, such as the rest of a list that grows, is -1.
 """
 
 import math
@@ -13,9 +14,11 @@ import numpy as np
 
 from simlab.engine.block import LANES
 from simlab.engine.layout import Layout
+from simlab.engine.sampling import widest_option
 from simlab.kit.game import ANSWER_BITS, ANSWERS_KEPT
 from simlab.kit.setting import Setting
 from simlab.learn.kernels.memory import PLACE
+from simlab.learn.sight_of_cards import offer_values, pile_parts, place_offer, traits_of
 
 SEAT, ROUNDS = 0, 1
 _MOST_ROUNDS_BACK, _NUMBERS_OF_HISTORY = 16, 256
@@ -83,9 +86,25 @@ class Sight:
         rounds = max(_NUMBERS_OF_HISTORY // max(each_round, 1), 1)
         for back in range(1, min(rounds, _MOST_ROUNDS_BACK, declared.most_rounds) + 1):
             self.fields += self._fields(kept, back)
-        decisions = len(declared.decisions) if setting.game.features is None else 0
-        self.answers = self._next((decisions, ANSWERS_KEPT))  # by decision, the newest first
+        # By decision and seats to the left, the newest first.
+        self.answers = {
+            (number, left): self._next((ANSWERS_KEPT,))
+            for number, decision in enumerate(declared.decisions.values())
+            for left in range(setting.players if decision.is_open else 1)
+            if setting.game.features is None
+        }
+        self.piles = {part: self._next(part.shape) for part in pile_parts(setting)}
+        offered = [
+            len(declared.options[n]) for n, d in declared.decisions.items() if d.kind == "one_of"
+        ]
+        self._offered = self._next((1 if offered else 0,))
+        self.offer = self._next(
+            (2 * widest_option(setting) if offered else 0, max(offered, default=0))
+        )
+        self._traits = traits_of(list(setting.cards.kinds)) if offered else []
+        self.traits = self._next((len(self._traits), len(setting.cards.kinds)))
         self.reads = sorted({seen.stored_as for seen in self.fields} | {"_answers"})
+        self.reads += ["_pile_known"] * any(part.area == "known" for part in self.piles)
 
     def _next(self, shape: tuple[int, ...]) -> np.ndarray:
         first, self.size = self.size, self.size + math.prod(shape)
@@ -102,8 +121,8 @@ class Sight:
     def score_at(self) -> int:
         return next(int(seen.numbers) for seen in self.fields if seen.field.name == "score")
 
-    def numbers(self, game: Any, seat: int) -> list[int]:
-        numbers = [seat + 1, game._rounds]
+    def numbers(self, game: Any, seat: int, is_asked: bool = True) -> list[int]:
+        numbers = [seat + 1, game._rounds * self._setting.declared.shows_rounds]
         for seen in self.fields:
             if seen.rounds_back > game._rounds:
                 numbers += [-1] * seen.numbers.size
@@ -112,10 +131,15 @@ class Sight:
             value = value[game._rounds - seen.rounds_back] if seen.rounds_back else value
             value = value if seen.left is None else value[(seat + seen.left) % game.players]
             numbers += flat(value, seen.field.shape, seen.field.grows)
-        for decision, age in np.ndindex(self.answers.shape):
-            answers = game._answers[decision][seat] >> ANSWER_BITS * age
-            numbers.append(answers % 2**ANSWER_BITS - 1)
-        return numbers
+        for decision, left in self.answers:
+            answers = game._answers[decision][(seat + left) % game.players]
+            ages = range(ANSWERS_KEPT)
+            numbers += [(answers >> ANSWER_BITS * age) % 2**ANSWER_BITS - 1 for age in ages]
+        for part in self.piles:
+            numbers += part.values(game, seat)
+        if self._offered.size:
+            numbers += offer_values(game._offered_rows if is_asked else [], self.offer.shape)
+        return numbers + [value for trait in self._traits for value in trait]
 
     def places(self, layout: Layout) -> np.ndarray:
         """By seat and number."""
@@ -124,14 +148,26 @@ class Sight:
         table["position"] = -1
         for seat, places in enumerate(table):
             _place(places, np.array(ROUNDS), layout.cells["_rounds"], 0)
+            places["mask"][ROUNDS] *= self._setting.declared.shows_rounds
             for seen in self.fields:
                 whose = 0 if seen.left is None else (seat + seen.left) % players
                 _place_field(places, seen, layout.cells[seen.stored_as], whose)
-            for (decision, age), number in np.ndenumerate(self.answers):
-                _place(
-                    places, np.array(number), layout.cells["_answers"], decision * players + seat
-                )
-                places[["down", "mask", "plus"]][number] = ANSWER_BITS * age, 2**ANSWER_BITS - 1, -1
+            for (decision, left), numbers in self.answers.items():
+                whose = decision * players + (seat + left) % players
+                for age, number in enumerate(numbers):
+                    _place(places, np.array(number), layout.cells["_answers"], whose)
+                    places[["down", "mask", "plus"]][number] = (
+                        ANSWER_BITS * age,
+                        2**ANSWER_BITS - 1,
+                        -1,
+                    )
+            for part, numbers in self.piles.items():
+                size_at = int(self.piles[part._replace(area="sizes", shape=())])
+                part.place(places, numbers, size_at, layout, seat)
+            for count_at in self._offered.tolist():
+                place_offer(places, count_at, self.offer, layout)
+            places["bytes"][self.traits] = 1  # with no mask, so that only `plus` counts
+            places["plus"][self.traits] = np.reshape(self._traits, self.traits.shape)
         return table
 
 
@@ -153,8 +189,8 @@ def _place(places: np.ndarray, numbers: np.ndarray, cells: Any, which: int, back
     places["offset"][numbers] = cells.offset + rows * LANES * size
     places["bytes"][numbers], places["mask"][numbers] = size, 1 if cells.kind is bool else -1
     if back:
-        places["rounds_back"][numbers] = back
-        places["round_bytes"][numbers] = cells.size // cells.shape[0]
+        places["counted_by"][numbers], places["back"][numbers] = ROUNDS, back
+        places["step_bytes"][numbers] = cells.size // cells.shape[0]
 
 
 sight_of = lru_cache(maxsize=64)(Sight)

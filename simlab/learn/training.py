@@ -64,10 +64,10 @@ class Training:
         self._partners = [each for each in stage.sparring if self._can_spar_with(each)]
 
     def _style_of(self, lesson: Lesson) -> Style:
-        if self._shape.kind == "state" and lesson.match.players == 1:
+        if self._shape.kind == "state" and len(lesson.match.sides) == 1:
             return ALONE
         if self._shape.kind == "state":
-            return IN_SELF_PLAY if self._pupils > 1 else UNOPPOSED
+            return IN_SELF_PLAY if self._pupils > max(map(len, lesson.match.sides)) else UNOPPOSED
         if not lesson.tuning:
             return ON_FEATURES
         trace, entropy = lesson.tuning
@@ -75,9 +75,9 @@ class Training:
 
     def _can_spar_with(self, partner: Player) -> bool:
         """One that runs as Python would make a unit of work take hours."""
-        match = replace(self._match, lineup=(partner, *self._match.lineup[1:]))
+        match = self._match.with_side(0, partner)
         is_fast = seating.fits_lanes(self._runner, seating.with_pupil(match, self._pupil))
-        return match.players > 1 and is_fast == self.is_in_lanes
+        return len(match.sides) > 1 and is_fast == self.is_in_lanes
 
     def _seat(self, network: Network, room: int) -> None:
         """A new brain takes the pupils' seats."""
@@ -109,7 +109,8 @@ class Training:
         steps = self.brain.steps[:count]
         network = shape.untrained(self._seed, self.brain.inputs[:count], steps, has_base)
         network = shape.grown_from(lesson.parent, network) if lesson.parent else network
-        scores = _sizes_of_scores(*(np.hstack(each) for each in zip(*ends.values(), strict=True)))
+        won, points = (np.hstack(each) for each in zip(*ends.values(), strict=True))
+        scores = _sizes_of_scores(won, points, lesson.match.game.objective == "together")
         network["scores"] = (lesson.parent or {}).get("scores", scores)
         self._usual_score, self._score_size, self._per_margin = network["scores"].tolist()
         self._per_game = max(count / (deals * self._match.rotations), 0.1)
@@ -142,7 +143,7 @@ class Training:
             match, partners = self._match, self._partners
             if partners and done < _SPARRING_UNTIL and self._batches % _SPARRING == 0:
                 partner = partners[self._batches // _SPARRING % len(partners)]
-                match = replace(match, lineup=(partner, *match.lineup[1:]), rotate=True)
+                match = replace(match.with_side(0, partner), rotate=True)
                 match = seating.with_pupil(match, self._pupil)
             games = min(self._style.batch, self._room / 4) / self._per_game
             games = min(games, _GAMES_IN_A_BATCH, self._likely_games / _LEAST_BATCHES)
@@ -168,8 +169,12 @@ class Training:
     def _reward(self, won: np.ndarray, scores: np.ndarray, _: Any) -> None:
         if self._match.game.objective == "score":
             rewards = (scores - self._usual_score) / self._score_size / 2
+        elif self._match.game.objective == "together":
+            # Wins may be too rare to learn from, so the score shows the way at first.
+            progress = (sum(scores) / len(scores) - self._usual_score) * self._per_margin
+            rewards = won + _MARGIN / 2 * (1 - self.done) * progress
         else:
-            rewards = won / won.sum(axis=0).clip(1) - 1 / len(won)
+            rewards = won - 1 / len(self._match.sides)
             early = 1 - self.done / _MARGIN_UNTIL
             if early > 0 and not self._has_explored and not self._lesson.base:
                 rewards += _MARGIN * early * self._per_margin * _less_their_mean(scores)
@@ -211,7 +216,7 @@ class Training:
             self._lesson,
         )
         if self._shape.kind == "state" or lesson.base:
-            is_unopposed = lesson.name == REPLY or lesson.match.players == 1
+            is_unopposed = lesson.name == REPLY or len(lesson.match.sides) == 1
             network["cut"] = np.array(_CUT_UNOPPOSED if is_unopposed else _CUT)
         network["pace"] = np.array(int(min(self._decisions_in_a_unit / self._per_game, _GAMES)))
         return network | {"games": np.array(network["games"] + self.games)}
@@ -240,13 +245,16 @@ def _less_their_mean(scores: np.ndarray) -> np.ndarray:
     return scores - sum(scores) / len(scores)
 
 
-def _sizes_of_scores(won: np.ndarray, scores: np.ndarray) -> np.ndarray:
+def _sizes_of_scores(won: np.ndarray, scores: np.ndarray, is_together: bool) -> np.ndarray:
     """Their mean and deviation, and what a point of margin is worth beside a win."""
 
     def mean(values: np.ndarray) -> float:
         return math.fsum(values.ravel().tolist()) / values.size
 
     usual, margins = mean(scores), _less_their_mean(scores)
+    margins = scores - usual if is_together else margins
     # In some games the lowest score wins.
-    per_margin = np.sign(mean(margins * won)) / (math.sqrt(mean(margins * margins)) or 1)
+    per_margin = (np.sign(mean(margins * won)) or is_together) / (
+        math.sqrt(mean(margins * margins)) or 1
+    )
     return np.array([usual, math.sqrt(mean(np.square(scores - usual))) or 1.0, per_margin])

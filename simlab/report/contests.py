@@ -57,7 +57,7 @@ class Entry:
 
     @property
     def fair(self) -> float:
-        return np.nan if self.scored else 1 / self.case.players
+        return np.nan if self.scored else self.case.cell.fair_share
 
     @property
     def never_varied(self) -> bool:
@@ -94,7 +94,8 @@ class Entry:
         if self.scored:
             return {"Mean score": self.figure + ("\nnever varied" if self.never_varied else "")}
         wins = self.figure + "\nless than fair" * self.falls_short
-        return {"Wins": wins, "Fair share": words.percent(self.fair)}
+        fair = {"Fair share": words.percent(self.fair)} if self.case.has_rivals else {}
+        return {"Wins": wins} | fair
 
     def point(self, **columns: Any) -> dict[str, Any]:
         """As a row of a chart."""
@@ -166,8 +167,8 @@ def _contestants(
             others = [*range(own + 1, len(case.names)), *range(own)] * (case.players > 1)
             names = [case.names[other] for other in others]
             rivals = " + ".join(names[:1] if len(set(names)) == 1 else names)
-            against = f"against {rivals}" * bool(rivals)
-            seat = f"from seat {own + 1}" * (not case.rotated and case.players > 1)
+            against = f"{'against' if case.has_rivals else 'with'} {rivals}" * bool(rivals)
+            seat = f"from seat {own + 1}" * (not case.rotated and case.has_rivals)
             # Players of a line-up who share a label are counted together.
             merged = cell.seating == "lineup" and not case.alike and labels.count(labels[own]) > 1
             name = case.names[own] + " (averaged with its namesakes)" * merged
@@ -175,8 +176,27 @@ def _contestants(
             yield own, name, opponents, (players, against, seat, rules)
         return
     among = f"in {who}" if cell.seating == "tournament" and not case.alike else who
-    for entrant in map(labels.index, dict.fromkeys(labels)):
-        yield entrant, case.names[entrant], (), (players, among, fixed, rules)
+    if not case.has_rivals:  # the line-up wins or loses as a whole
+        yield 0, who, (), (players, "", "", rules)
+        return
+    named = {entrant: case.names[entrant] for entrant in map(labels.index, labels)}
+    if cell.seating == "lineup" and len(cell.sides) < case.players and not case.is_scored:
+        named = _partnerships(case, labels)
+    for entrant, name in named.items():
+        yield entrant, name, (), (players, among, fixed, rules)
+
+
+def _partnerships(case: Case, labels: Sequence[str]) -> dict[int, str]:
+    """Partners win together, so they enter as one, by the first of them."""
+    found: dict[Any, tuple[int, str]] = {}
+    for entrant, label in enumerate(labels):
+        sides = tuple(side for side in case.cell.sides if label in (labels[s] for s in side))
+        name = " + ".join(dict.fromkeys(case.names[seat] for seat in sides[0]))
+        if sides[1:]:
+            found.setdefault(label, (entrant, f"{case.names[entrant]} (averaged over its teams)"))
+        else:
+            found.setdefault(sides, (entrant, name))
+    return dict(found.values())
 
 
 def paired(

@@ -18,11 +18,13 @@ from simlab.report.sections import (
 )
 from simlab.report.study import Study
 
-_READING = (
-    "A table is one number of players, playing given strategies under given rules. A win share "
-    "counts a victory shared by k players as 1/k, so a fair share is 1/players.",
+_TABLE = "A table is one number of players, playing given strategies under given rules. A win share"
+_ALONE = f"{_TABLE} counts a victory shared by k players as 1/k, so a fair share is 1/players."
+_IN_TEAMS = f"{_TABLE} is the team’s. A tie of k teams counts as 1/k, so a fair share is 1/teams."
+_TOGETHER = f"{_TABLE} is the chance that all win, as they win or lose together."
+_INTERVALS = (
     "Ranges in brackets, whiskers and bands are 95% intervals. They cover the luck of cards and "
-    "dice, and not other rivals, other rules or another training.",
+    "dice, and not other rivals, other rules or another training."
 )
 _SEEDS = (
     "Cells that differ only in seeds count as one table. A verdict holds for each of its seeds, a "
@@ -64,8 +66,12 @@ def outline(study: Study, partial: bool = False) -> Outline:
     names: Counter[str] = Counter()
     shown = [_tidied(s, names) for s in dict.fromkeys([opening, *sections, setup.section(study)])]
     seeds = [_SEEDS] if any(len(case.cells) > 1 for case in study.cases) else []
-    warnings = _interruption(study, partial), _ceiling(study), _capped(study)
-    return Outline(shown, list(filter(None, warnings)), _basis(study), [*_READING, *seeds])
+    warnings = _interruption(study, partial), _ceiling(study), _capped(study), _unsampled(study)
+    has_teams = any(len(cell.sides) < cell.players for cell in study.cells)
+    shares = (
+        _TOGETHER if study.plan.game.objective == "together" else _IN_TEAMS if has_teams else _ALONE
+    )
+    return Outline(shown, list(filter(None, warnings)), _basis(study), [shares, _INTERVALS, *seeds])
 
 
 def _general_sections(study: Study) -> Iterator[Section]:
@@ -153,4 +159,14 @@ def _capped(study: Study) -> str:
     return (
         f"The limit on a game’s length cut short {games}, scored as they stood: "
         f"{'up to ' * (len(rates) > 1)}{most}% of a cell’s games ({worst})."
+    )
+
+
+def _unsampled(study: Study) -> str:
+    if "searches" not in study.played or not study.played["searches_without_samples"].any():
+        return ""
+    failed, all_of_them = (study.played[n].sum() for n in ("searches_without_samples", "searches"))
+    return (
+        f"In {failed:,} of its {all_of_them:,} decisions ({words.percent(failed / all_of_them)}), "
+        "rollout found too few guesses at what was hidden from it, and made its base’s move."
     )

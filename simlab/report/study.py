@@ -77,6 +77,10 @@ class Case:
         return self.cell.is_scored
 
     @property
+    def has_rivals(self) -> bool:
+        return len(self.cell.sides) > 1
+
+    @property
     def rotated(self) -> bool:
         return self.cell.fixtures[0].match.rotate
 
@@ -86,7 +90,7 @@ class Case:
         entrants = self.cell.entrants
         retrained = len(set(self.names)) == 1 and all(map(is_trained, entrants))
         copies = all(len(set(map(_way_of_playing, c.entrants))) <= 1 for c in self.cells)
-        return self.players > 1 and (copies or retrained)
+        return self.has_rivals and (copies or retrained)
 
     @property
     def who(self) -> str:
@@ -96,11 +100,13 @@ class Case:
             return f"all {min(self.names, key=len)}"
         if self.cell.seating == "tournament":
             return f"a pool of {words.listing(self.names, most=len(self.names))}"
-        return (" against " if self.cell.seating == "hero" else " + ").join(self.names)
+        between = " against " if self.has_rivals else " with "
+        return (between if self.cell.seating == "hero" else " + ").join(self.names)
 
     @property
     def parts(self) -> tuple[str, ...]:
-        fixed = "seats not rotated" if not (self.rotated or self.alike or self.players == 1) else ""
+        is_fixed = self.has_rivals and not (self.rotated or self.alike)
+        fixed = "seats not rotated" if is_fixed else ""
         return words.count(self.players, "player"), self.who, fixed, self.rules
 
 
@@ -187,7 +193,8 @@ class Study:
         """These cases' rows of a table, with the `case`'s place among them and the `fair` share."""
         places = {cell.index: place for place, case in enumerate(cases) for cell in case.cells}
         rows = self.tables[table][self.tables[table]["cell"].isin(places)]
-        rows = rows.assign(case=rows["cell"].map(places), fair=1 / rows["players"])
+        fair = {cell: self.plan.cells[cell].fair_share for cell in places}
+        rows = rows.assign(case=rows["cell"].map(places), fair=rows["cell"].map(fair).astype(float))
         return rows.sort_values("case", kind="stable")
 
     def summary(self, table: str, cases: Sequence[Case], *by: str) -> pd.DataFrame:

@@ -68,6 +68,6 @@ def keys_of(matches: Sequence[Match]) -> list[str]:
         lineup = "".join([player.identity for player in match.lineup])
         table = f"{match.roles} {match.seed} {match.rotate} {match.follows_race}"
         facts = f"{match.game.version} {rules[id(match.rules)]} {lineup} {table}"
-        facts += match.worked_out
+        facts += match.worked_out + (str(match.sides) if match.has_teams else "")
         keys.append(hashlib.sha256(facts.encode()).hexdigest()[:32])
     return keys

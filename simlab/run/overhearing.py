@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.engine.block import LANES, WHOLE_WIN, head_of
+from simlab.engine.block import LANES, head_of
 from simlab.engine.compiled import ENTRY
 from simlab.engine.in_python import setting_for
 from simlab.engine.match import Match
@@ -15,6 +15,7 @@ from simlab.errors import InputError
 from simlab.kit.game import Answer
 from simlab.learn.sight import Shown, shown_in
 from simlab.plan import narrowed
+from simlab.run.card_columns import CardColumns
 
 MOST_VALUES = 500_000_000  # rows times columns, in a run
 _TAKEN = {"cell", "players", "game", "seat", "role", "player", "step", "decision", "choice"}
@@ -39,6 +40,7 @@ class Eavesdropper:
         self._most = MOST_VALUES // sum(
             int(np.prod(self._setting.shapes[f.name])) for f in self._shown
         )
+        self._cards = CardColumns(self._setting)
         self._heard: list[Heard] = []
         self._count = 0
         self._blocks: dict[tuple[int, int], Heard] = {}
@@ -54,9 +56,11 @@ class Eavesdropper:
         head, cells = head_of(block), table.game.layout.cells
         names = ["_seat", "_choice", "_rounds", *(field.name for field in self._shown)]
         arrays = {name: cells[name].within(block) for name in names}
+        arrays |= {name: cells[name].within(block) for name in self._cards.cells}
         arrays["_legal"] = head["legal"][: self._options]
         lengths = {n: of.within(block) for n in names if (of := cells[n].lengths)}
         self._heard, self._count = [], 0
+        self._cards.read_as_in(table.game)
 
         def tapped(answer: Any, decision: int) -> Any:
             def call(*args: int) -> int:
@@ -95,6 +99,7 @@ class Eavesdropper:
                 if field.grows:
                     shape = self._setting.shapes[field.name]
                     heard[field.name], heard[f"_{field.name} length"] = _padded(value, shape)
+            heard |= self._cards.values_in(game, heard["_decision"])
             self._hear({name: np.array([value], np.int64) for name, value in heard.items()})
             return choice
 
@@ -123,12 +128,13 @@ class Eavesdropper:
         counts = np.array([len(each) for each in self._setting.declared.options.values()])
         yield "game", (int(head["number"]) * LANES + lane) * match.rotations + rotation
         yield "seat", seat + 1
-        yield "player", (seat - rotation) % match.players
+        yield "player", np.array(match.seatings[rotation])[seat]
         yield "step", np.arange(len(lane)) - np.searchsorted(lane, lane) + 1
         yield "decision", heard["_decision"]
         yield "choice", heard["_choice"]
+        yield from self._cards.options(heard)
         yield "score", head["amounts"][2 + seat, lane]
-        yield "share", (won * WHOLE_WIN // won.sum(axis=0).clip(1))[seat, lane]
+        yield "share", (won * head["each_winner"])[seat, lane]
         for option in range(self._options):
             exists = option < counts[heard["_decision"]]
             yield f"legal_{option}", (heard["_legal"][:, option] != 0) & exists
@@ -137,6 +143,7 @@ class Eavesdropper:
             for field in self._shown:
                 if field.of_rivals or not left:
                     yield from self._field(field, heard, left)
+        yield from self._cards.piles(heard)
 
     def _field(self, field: Shown, heard: Heard, left: int) -> Iterator[tuple[str, np.ndarray]]:
         """Of the player who sits so many places to the left."""

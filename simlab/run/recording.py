@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.engine.block import LANES, WHOLE_WIN
+from simlab.engine.block import LANES
 from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.plan import Cell, Fixture
@@ -44,9 +44,9 @@ class Recorder:
         columns = {
             "game": (number * LANES + np.arange(LANES)) * match.rotations + rotation,
             "seat": (seats + 1).astype(np.int8),
-            "player": ((seats - rotation) % match.players).astype(np.int8),
+            "player": np.array(match.seatings[rotation], np.int8)[:, None],
             "score": scores.astype(np.int16 if match.game.is_built_in else np.int64),
-            "share": (won * WHOLE_WIN // won.sum(axis=0).clip(1)).astype(np.int16),
+            "share": (won * head["each_winner"]).astype(np.int16),
             **match.game.extras.facts(head["facts"][:, : match.players]),
         }
         rows = np.empty((LANES, match.players), [(name, of.dtype) for name, of in columns.items()])

@@ -25,7 +25,13 @@ def seating_of(game: Description, present: list[str]) -> Seating:
     if len(ways) > 1:
         message = f"cannot be used with {present[0]}. Seat a table one way: {_WAYS}."
         raise invalid(message, ways[1])
-    if present == ["field"] or (present == ["hero"] and game.players[0] > 1):
+    is_together = game.objective == "together"
+    if is_together and ways == ["tournament"]:
+        problem = (
+            f"has nobody to beat in {game.title}, where all win together. Sweep `hero` instead."
+        )
+        raise invalid(problem, "tournament")
+    if present == ["field"] or (present == ["hero"] and game.players[0] > 1 and not is_together):
         missing = "field" if present == ["hero"] else "hero"
         raise invalid(f"needs a `{missing}` to play against.", present[0])
     return "hero" if ways == ["hero"] else "lineup" if ways == ["lineup"] else "tournament"
@@ -61,13 +67,17 @@ def make_cell(
     entrants = (
         tuple(choice.player for choice in choices.values()) or (Player("player", ()),) * players
     )
-    if seating == "hero" and players > len(entrants) == 1:
+    if seating == "hero" and players > len(entrants) == 1 and game.objective != "together":
         raise invalid("needs a `field` to play against.", "hero")
-    if players == 1 and settings.precision is not None:
+    if players == 1 and settings.precision is not None and game.objective != "together":
         raise invalid(
             "is about win shares, and a lone player always wins. Use `games`.", "precision"
         )
     fixtures = fixtures_of(game, rules, seating, entrants, players, settings, compiled)
+    first = fixtures[0].match
+    if first.rotate and len(set(map(len, first.sides))) > 1 and first.mixes_partners:
+        problem = "has different partners in teams of different sizes, which cannot change places."
+        raise invalid(f"{problem} Add `rotate_seats: false`.", "lineup")
     if "players" in values:
         values["players"] = players
     record = settings.record

@@ -66,6 +66,7 @@ class PartChoice:
         part = self.part
         settings = {"name": part.name, "label": self.label(), "mistakes": part.mistakes}
         found: dict[str, Any] = settings | part.parameters
+        found = {key: str(each) if isinstance(each, str) else each for key, each in found.items()}
         return found.get(match(keys[0], found) or "") if len(keys) == 1 else None
 
     def beyond(self, rules: Any) -> Iterator[Problem]:

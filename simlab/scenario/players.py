@@ -26,6 +26,7 @@ from simlab.learn.players import PARAMETERS, Learner, is_learner, is_reply
 from simlab.scenario.choices import SEARCH, PartChoice, PlayerChoice
 from simlab.scenario.experts import expert_for
 from simlab.scenario.library import Library
+from simlab.scenario.named_values import read_named
 
 
 def read_player(value: Any, library: Library, rules: Any) -> Player:
@@ -176,13 +177,21 @@ def _read_part(
     is_expert = isinstance(strategy, Learner) and strategy.name == EXPERT
     valid = (*strategy.parameters, *["base"] * is_expert, "mistakes", "label")
     for key in settings.keys() & strategy.keywords.keys() - strategy.parameters.keys():
-        raise invalid("can be set only if its default is a number, True or False.", key)
+        raise invalid("can be set only if its default is a number, a flag, a text or a card.", key)
     settings = known_keys(settings, valid, f"parameter of {strategy.name}")
     label, common = _common(settings)
-    parameters: dict[str, float] = {}
+    parameters: dict[str, Any] = {}
     given: dict[str, Any] = {}
     for key, parameter in strategy.parameters.items():
-        if key in settings:
+        if parameter.kind is str and key in settings | inherited:
+            value = under(
+                key, read_named, (inherited | settings)[key], parameter, strategy, library
+            )
+            parameters[key] = value
+            given |= {key: str(value)} if key in settings else {}
+        elif parameter.kind is str:
+            parameters[key] = parameter.default
+        elif key in settings:
             parameters[key] = given[key] = under(key, _read_parameter, settings[key], parameter)
         elif (default := inherited.get(key, parameter.default)) is not None:
             parameters[key] = parameter.kind(default)
@@ -272,9 +281,10 @@ def _mistakes(part: Part) -> dict[str, float]:
     return {"mistakes": part.mistakes} if part.mistakes else {}
 
 
-def _settings(part: Part) -> dict[str, float]:
+def _settings(part: Part) -> dict[str, Any]:
     """An infinite value cannot be typed, and so must be the default."""
-    finite = {name: value for name, value in part.parameters.items() if math.isfinite(value)}
+    typed = {name: str(x) if isinstance(x, str) else x for name, x in part.parameters.items()}
+    finite = {name: x for name, x in typed.items() if isinstance(x, str) or math.isfinite(x)}
     return finite | _mistakes(part)
 
 

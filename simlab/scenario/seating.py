@@ -10,7 +10,7 @@ from functools import lru_cache
 from itertools import combinations_with_replacement, product
 from typing import Any
 
-from simlab.engine.match import Match, Player
+from simlab.engine.match import Match, Player, sides_of
 from simlab.engine.renewing import worked_out_version
 from simlab.kit.description import Description
 from simlab.plan import Fixture, Seating
@@ -34,39 +34,43 @@ def fixtures_of(
     settings: Settings,
     compiled: bool,
 ) -> tuple[Fixture, ...]:
-    # Without decisions, all seatings are the same.
-    rotate, seed = settings.rotate_seats and bool(game.decisions), settings.seed
-    deals = -(-settings.games_wanted // (players if rotate else 1))
+    sides, seed = sides_of(game, rules, players), settings.seed
+    # Without decisions all seatings are the same, as they are where one player fills the table.
+    rotate = settings.rotate_seats and bool(game.decisions)
+    rotate &= game.objective != "together" or len(entrants) > 1
     version = worked_out_version(game, rules, players)
 
-    def match(lineup: tuple[Player, ...], roles: tuple[int, ...], seed: int = seed) -> Match:
-        return Match(game, rules, lineup, roles, seed, rotate, settings.balance, compiled, version)
+    def fixture(
+        lineup: Sequence[Player], roles: Sequence[int], names: tuple[str, ...], seed: int = seed
+    ) -> Fixture:
+        options = seed, rotate, settings.balance, compiled, version
+        match = Match(game, rules, tuple(lineup), tuple(roles), *options)
+        return Fixture(match, -(-settings.games_wanted // match.rotations), names)
 
-    def by_label(lineup: tuple[Player, ...], deals: int, weight: float, seed: int) -> Fixture:
+    def by_label(lineup: Sequence[Player], seed: int) -> Fixture:
         labels = tuple(dict.fromkeys(player.label for player in lineup))
-        roles = tuple(labels.index(player.label) for player in lineup)
-        return Fixture(match(lineup, roles, seed), deals, labels, weight=weight)
+        return fixture(lineup, [labels.index(player.label) for player in lineup], labels, seed)
 
+    side_of = {seat: number for number, side in enumerate(sides) for seat in side}
     if seating == "lineup":
-        return (by_label(entrants, deals, 1.0, seed),)
+        return (by_label(entrants, seed),)
     if seating == "tournament":
-        orders = tournament_orders(len(entrants), players, seed)
-        shared = players == 2 or len(orders) <= _MOST_SHARING_DEALS
-        return tuple(
-            by_label(
-                tuple(entrants[place] for place in order),
-                -(-deals // len(orders)),
-                weight,
-                seed if shared else _own_seed(seed, order),
-            )
-            for order, weight in orders.items()
-        )
-    hero, field = entrants[0], entrants[1:] * (players - 1)
-    roles, names = (0,) + (1,) * (players - 1), ("hero", "field")[:players]
-    fixtures = [Fixture(match((hero, *field), roles), deals, names)]
+        orders, fixtures = tournament_orders(len(entrants), len(sides), seed), []
+        shared = len(sides) == 2 or len(orders) <= _MOST_SHARING_DEALS
+        for order, weight in orders.items():
+            lineup = [entrants[order[side_of[seat]]] for seat in range(players)]
+            own = by_label(lineup, seed if shared else _own_seed(seed, order))
+            fixtures.append(replace(own, deals=-(-own.deals // len(orders)), weight=weight))
+        return tuple(fixtures)
+    # The hero fills a team. Where all play together it takes one seat, or all if it has no field.
+    roles = [
+        int(side_of[s] > 0 if len(sides) > 1 else s and len(entrants) > 1) for s in range(players)
+    ]
+    main = fixture([entrants[role] for role in roles], roles, ("hero", "field")[: max(roles) + 1])
+    fixtures, hero = [main], entrants[0]
     for mistakes in SKILL_MISTAKES if settings.balance else ():
         clumsy = replace(hero, parts=tuple(replace(t, mistakes=mistakes) for t in hero.parts))
-        fixtures.append(Fixture(match((clumsy, *field), roles), deals, names, "skill"))
+        fixtures.append(replace(main, match=main.match.with_hero(clumsy), purpose="skill"))
     return tuple(fixtures)
 
 

@@ -90,7 +90,7 @@ class _Writer:
             "follows_race": match.follows_race,
             "compiled": match.compiled,
             "worked_out": match.worked_out,
-        }
+        } | ({"teams": match.sides} if match.has_teams else {})
 
     def _rules(self, rules: RuleOptions, game: Description) -> Entry:
         return {"game": self.games.number(game), "options": rules.model_dump(mode="json")}
@@ -185,6 +185,7 @@ class _Reader:
             compiled=entry.get("compiled", True),
             worked_out=entry.get("worked_out", ""),
             stored_format=self.format,
+            stored_teams=tuple(map(tuple, entry.get("teams", ()))),
         )
 
 

@@ -6,9 +6,12 @@ from typing import Any
 
 from simlab.kit.declared import declared_by
 from simlab.kit.fields import Field
-from simlab.report.words import capital
-from simlab.telling import named_fields, own_board, value_in_words
+from simlab.report.words import capital, count
+from simlab.telling.names import named_fields, own_board, value_in_words
+from simlab.telling.piles import cards_in_words
 from simlab.terminal.conversation import Paragraph
+
+_WIDEST_CELL, _LONGEST_IN_ORDER = 20, 13
 
 
 def draw(view: Any, code: type) -> list[Paragraph]:
@@ -33,7 +36,28 @@ def draw(view: Any, code: type) -> list[Paragraph]:
             shared += [f"  {title}:", grid]
         else:
             shared.append(f"  {title}: {_in_words(value, field, options)}")
+    for name, pile in declared.piles.items():
+        title = capital(name.replace("_", " "))
+        owners = zip(seats, table[1:], strict=True) if pile.per_seat else [(view, [""])]
+        texts = [(row, _pile_in_words(getattr(each, name))) for each, row in owners]
+        if pile.per_seat and max(len(text) for _, text in texts) <= _WIDEST_CELL:
+            table[0].append(title)
+            for row, text in texts:
+                row.append(text)
+            continue
+        for (who, *_), text in texts:
+            owner = {"": "", "You": "Your "}.get(who, f"{who}'s ")
+            shared.append(f"  {owner}{title.lower() if owner else title}: {text}")
     return [*(own.board(view) if own else []), *[table] * (len(table[0]) > 1), *shared]
+
+
+def _pile_in_words(pile: Any) -> str:
+    if pile._is_seen:
+        return cards_in_words(pile, in_order=len(pile) <= _LONGEST_IN_ORDER) or "-"
+    known = (
+        f", with {cards_in_words(pile.known)}" if 0 < len(pile.known) <= _LONGEST_IN_ORDER else ""
+    )
+    return count(len(pile), "card") + known if pile else "-"
 
 
 def _names_for(value: tuple[Any, ...], options: list[tuple[str, ...]]) -> tuple[str, ...] | None:

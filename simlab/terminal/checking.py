@@ -14,11 +14,13 @@ from simlab.learn.players import taught
 from simlab.learn.shelf import Shelf
 from simlab.learn.training import Stage, Training
 from simlab.plan import AxisValue, Cell, Plan
-from simlab.report.words import columns
+from simlab.report.words import columns, count
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import SEATINGS
 from simlab.scenario.choices import as_typed
-from simlab.telling import pile_in_words
+from simlab.telling.names import pile_in_words
+from simlab.telling.piles import cards_in_words
+from simlab.terminal.output import wrap
 
 _MOST_ROWS = 40
 _IN_LANES = "runs in lanes"
@@ -62,6 +64,13 @@ def check_code(plan: Plan, progress: Listener) -> list[str]:
 def _piles(match: Match) -> list[str]:
     piles = {} if match.game.is_built_in else piles_drawn_from(setting_for(match))
     lines = [f"The pile {name} holds {pile_in_words(cards)}." for name, cards in piles.items()]
+    setting = setting_for(match)
+    for pile in setting.cards.piles:
+        if pile.start and not pile.owner:
+            cards = cards_in_words([setting.words.all[kind] for kind in pile.start], in_order=False)
+            lines += wrap(
+                f"The pile {pile.name} starts with {count(len(pile.start), 'card')}: {cards}."
+            )
     return [*lines, ""] if lines else []
 
 

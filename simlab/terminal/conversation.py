@@ -31,7 +31,7 @@ _PAINTS = {
 
 
 def with_you(lines: Iterable[str], seat: int) -> list[str]:
-    """Marks the person's seat in a built-in game's story."""
+    """Marks the person's seat in a story."""
     lines = (line.replace(f"(seat {seat + 1})", "(you)") for line in lines)
     return [re.sub(rf"\b[Ss]eat {seat + 1}\b", r"\g<0> (you)", line) for line in lines]
 

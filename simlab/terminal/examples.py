@@ -30,7 +30,7 @@ def shipped_examples() -> Path:
 
 def write_examples(folder: Path) -> list[str]:
     source = shipped_examples()
-    paths = sorted(path for path in source.rglob("*") if path.suffix in (".yaml", ".py"))
+    paths = sorted(path for path in source.rglob("*") if path.suffix in (".yaml", ".py", ".csv"))
     files = {path.relative_to(source): path.read_text("utf-8") for path in paths}
     return _write(folder, files, "duel")
 
@@ -45,7 +45,9 @@ def write_game(name: str, folder: Path) -> list[str]:
         return _write_house_rule(built_in_games[shipped], f"simlab.games.{shipped}", folder, {})
     path = gallery[shipped]
     parent = describe(load_plugins([path]).games[0])
-    return _write_house_rule(parent, shipped, folder, {Path(path.name): path.read_text("utf-8")})
+    own = (each for each in (path, path.with_suffix(".csv")) if each.exists())
+    files = {Path(each.name): each.read_text("utf-8") for each in own}
+    return _write_house_rule(parent, shipped, folder, files)
 
 
 def _class_name(name: str) -> str:

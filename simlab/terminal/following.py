@@ -18,7 +18,9 @@ from simlab.advice import advice_on, prepare
 from simlab.advice.answer import Advice
 from simlab.advice.entries import Entries, Waiting
 from simlab.advice.question import Table, override, read_question, read_table
-from simlab.engine.keys import keys_of
+from simlab.engine.in_python import Finished
+from simlab.engine.match import Match
+from simlab.engine.playthrough import Playthrough
 from simlab.errors import InputError
 from simlab.files import write_atomically
 from simlab.inputs import values
@@ -26,11 +28,11 @@ from simlab.inputs.names import match, quote
 from simlab.inputs.problems import Invalid, invalid, under
 from simlab.kit.description import EXPERT
 from simlab.kit.registry import Definitions
-from simlab.kit.setting import setting_of
 from simlab.report import words
 from simlab.scenario.document import Document, read_document
 from simlab.scenario.planning import read_game
-from simlab.telling import seats_in_words
+from simlab.telling.names import verdict_of
+from simlab.telling.narrator import Narrator
 from simlab.terminal import board
 from simlab.terminal.conversation import Conversation, Left, Paragraph, with_you
 
@@ -48,7 +50,9 @@ _EFFORT = 0.3  # of that for a position file
 @dataclass(frozen=True)
 class _State:
     game: Any
-    waiting: Waiting | None  # or the game is over
+    story: list[str]
+    waiting: Waiting | None
+    ended: Finished | None
 
 
 def follow(name: str, overrides: Mapping[str, Any], fresh: bool) -> None:
@@ -133,18 +137,20 @@ class _Follower:
             self._talk.say([f"{words.capital(str(error))} Nothing was entered."])
 
     def _played(self, lines: list[str]) -> _State:
-        setting = setting_of(self._module.Followed, self._table.rules, self._table.players)
-        game = setting.game(setting, *keys_of(0, 0, 0), None)
+        table, narrator = self._table, Narrator(self._game, self._seat)
+        match = Match(self._game, table.rules, table.lineup(self._seat), (0,) * table.players, 0)
+        playthrough = Playthrough(match, witnesses=[narrator], code=self._module.Followed)
+        game = playthrough.game
         vars(game).update(_entries=Entries(lines, tuple(game.colours)), _me=self._seat)
         try:
-            game.run()
+            playthrough.start()
         except Waiting as waiting:
-            return _State(game, waiting)
+            return _State(game, narrator.news(game), waiting, None)
         game._entries.check_is_empty()
-        return _State(game, None)
+        return _State(game, narrator.news(game, is_over=True), None, playthrough.ended)
 
     def run(self) -> None:
-        self._tell(self._state.game.lines[-8:])
+        self._tell(self._state.story[-8:])
         while True:
             waiting = self._state.waiting
             typed = self._talk.ask(waiting.prompt if waiting else "undo or quit")
@@ -159,24 +165,22 @@ class _Follower:
                     self._go_to([*self._lines, self._without_ok(typed)])
 
     def _go_to(self, lines: list[str]) -> None:
-        told, state = self._state.game.lines, self._played(lines)
+        told, state = self._state.story, self._played(lines)
         self._lines, self._state = lines, state
         try:
             write_atomically(self._file, _as_yaml(self._setup | {"entries": lines}))
         except OSError as error:
             self._talk.say([f"The game could not be saved in {self._file}: {error.strerror}."])
-        news = dropwhile(lambda pair: pair[0] == pair[1], zip_longest(told, state.game.lines))
+        news = dropwhile(lambda pair: pair[0] == pair[1], zip_longest(told, state.story))
         self._tell([line for _, line in news if line is not None])
 
     def _tell(self, news: list[str]) -> None:
         game, waiting = self._state.game, self._state.waiting
         self._talk.say(with_you(news, self._seat))
-        if not waiting:
-            winners = [seat for seat in game.seats if game.score[seat] == max(game.score)]
-            verdict = f"{seats_in_words(winners)} {'share the victory' if winners[1:] else 'wins'}"
-            ending = ["", f"{verdict}. Final scores: {words.listing(game.score)}."]
+        if ended := self._state.ended:
+            ending = ["", f"{verdict_of(ended)} Final scores: {words.listing(game.score)}."]
             self._talk.say(with_you(ending, self._seat))
-        elif waiting.position and waiting.position != self._advised_on:
+        elif waiting and waiting.position and waiting.position != self._advised_on:
             self._look()
             # The game itself knows more than a position file can say.
             position = self._game.extras.position().position_of(game, self._seat)  # type: ignore[misc]
@@ -185,7 +189,7 @@ class _Follower:
             is_open = found.moves["contender"].sum() > 1
             ok = [f'"ok" stands for: {found.moves["move"].iloc[0]}.'] if is_open else []
             self._talk.say([found.verdict, *ok, *found.remarks])
-        elif waiting.explanation:
+        elif waiting and waiting.explanation:
             self._talk.say([waiting.explanation])
         self._advised_on = waiting.position if waiting else None
 

@@ -8,14 +8,17 @@ from functools import cached_property
 from typing import Any
 
 from simlab.advice.coach import Coach, Worths
-from simlab.compiler.limits import unwatched
-from simlab.engine import in_python, search
+from simlab.engine import in_python
 from simlab.engine.match import Match
+from simlab.engine.playthrough import Playthrough
+from simlab.engine.search.player import Bots
 from simlab.errors import GameError
 from simlab.inputs.names import nearest, normalise, quote
+from simlab.kit.views import option_names
 from simlab.learn.players import Learner
 from simlab.report import words
-from simlab.telling import Teller, own_board, seats_in_words
+from simlab.telling.names import own_board, seats_in_words, verdict_of
+from simlab.telling.narrator import Narrator
 from simlab.terminal import board
 from simlab.terminal.conversation import Conversation, Left, Paragraph, with_you
 from simlab.terminal.output import width
@@ -31,8 +34,8 @@ _COMMANDS = {
 _LEAST_COST, _MOST_HINTS, _MOST_REGRETS = 0.005, 6, 3
 
 
-class _Undone(BaseException):
-    """The game starts again, and goes through the answers that are left."""
+class _Undone(Exception):
+    """The game starts again, and goes through the person's answers that are left."""
 
 
 @dataclass
@@ -72,12 +75,15 @@ def _opening(seating: Seating) -> list[str]:
     labels = {s + 1: p.label for s, p in enumerate(match.lineup) if s != seating.seat}
     rivals = words.listing(f"{label} in seat {seat}" for seat, label in labels.items())
     rivals = rivals if len({*labels.values()}) > 1 else "".join({*labels.values()})
-    company = f" of {match.players}, against {rivals}" * bool(labels)
+    side = next(side for side in match.sides if seating.seat in side)
+    partners = [seat for seat in side if seat != seating.seat]
+    company = f" of {match.players}, {'with' if partners else 'against'} {rivals}" * bool(labels)
     summary = (game.code.__doc__ or "").strip().partition("\n")[0]
     return [
         f"{game.title}, seed {match.seed}",
         *[summary] * bool(summary),
         f"You are seat {seating.seat + 1}{company}.",
+        *[f"You play together with {seats_in_words(partners).lower()}."] * bool(partners),
         f"Type a move, or {words.listing(_COMMANDS, 'or')}.",
     ]
 
@@ -97,57 +103,37 @@ class _Sitting:
     ) -> None:
         self.talk, self.match, self.seat = talk, seating.match, seating.seat
         self.coach, self.coaching = Coach(talk.runner, self.match, self.seat), coaching
-        self.answers, self._asked, self._told = answers, 0, 0
-        self._is_back = bool(answers)  # after an undo, whose news has been told
+        self.answers = answers
         self.drawn: list[Paragraph] = []
-        self._bots = search.with_searchers(talk.runner, self.match, 0, 0)
-        game = self.match.game
-        self._teller = None if game.extras.board else Teller(self.seat, game.round_name)
+        self._narrator = Narrator(self.match.game, self.seat)
 
     def play(self) -> None:
-        match, game = self.match, self.match.game
-        own = game.extras.board
-        code = own().Watched if own else self._teller and self._teller.following(game.code)
-        played = in_python.new_game(match, 0, 0, self._answer, search.searchable(match, code))
-        ended = in_python.play_out(match, played)
-        self.talk.say([*self._news(played, is_over=True), "", *self._ending(ended)])
-
-    def _news(self, game: Any, is_over: bool = False) -> list[str]:
-        if self._teller:
-            return self._teller.news(game, is_over)
-        told, self._told = self._told, len(game.lines)
-        return with_you(game.lines[told:], self.seat)
-
-    def _answer(self, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
-        is_mine, is_new = seat == self.seat, self._asked == len(self.answers)
-        if is_mine and self._teller and not self.drawn and not self._is_back:
-            self._teller.skip_the_deal(game)
-        news = self._news(game) if is_mine else []
-        if is_new and is_mine:
-            with unwatched():
-                self.talk.say([] if self._is_back else news)
-                self._is_back = False
-                self.answers.append(_Turn(self, game, decision, legal).answer())
-        elif is_new:
-            self.answers.append(_Answer(self._bots(game, decision, seat, legal)))
-        option = self.answers[self._asked].option
-        self._asked += 1
-        if is_mine:
-            self.coach.note(game, decision, option)
-        return bool(option) if game._setting.declared.decisions[decision].is_yes_or_no else option
-
-    def _ending(self, ended: in_python.Finished) -> list[Paragraph]:
-        game = ended.game
-        winners = [seat for seat in game.seats if ended.winners >> seat & 1]
-        if game.players == 1:
-            verdict = "The game is over."
-        elif self.seat in winners:
-            verdict = "You share the victory." if len(winners) > 1 else "You win."
-        else:
-            verdict = f"{seats_in_words(winners)} {'share the victory' if winners[1:] else 'wins'}."
+        bots, earlier = Bots(self.talk.runner, self.match, 0), list(self.answers)
+        witnesses = [self._narrator, self.coach.recorder, *bots.recorders.values()]
+        is_told = not earlier  # after an undo, the news has been told already
+        with Playthrough(self.match, witnesses=witnesses).start() as playthrough:
+            game = playthrough.game
+            while question := playthrough.question:
+                if question.seat != self.seat:
+                    playthrough.answer(bots.answer(playthrough))
+                    continue
+                if not self.answers:
+                    self._narrator.skip_the_deal(game)
+                news = with_you(self._narrator.news(game), self.seat)
+                if earlier:
+                    playthrough.answer(earlier.pop(0).option)
+                    continue
+                self.talk.say(news if is_told else [])
+                self.answers.append(_Turn(self, game, question.decision, question.legal).answer())
+                is_told = True
+                playthrough.answer(self.answers[-1].option)
+        assert playthrough.ended
+        news = with_you(self._narrator.news(game, is_over=True), self.seat)
         names = ["you" if s == self.seat else p.label for s, p in enumerate(self.match.lineup)]
         rows = [[f"Seat {s + 1}", names[s], f"{game.score[s]:d}"] for s in game.seats]
-        return [f"{verdict} Final scores:", rows]
+        self.talk.say(
+            [*news, "", f"{verdict_of(playthrough.ended, self.seat)} Final scores:", rows]
+        )
 
 
 class _Turn:
@@ -156,10 +142,12 @@ class _Turn:
     def __init__(self, sitting: _Sitting, game: Any, decision: str, legal: Sequence[bool]) -> None:
         self._sitting, self._talk, self._game = sitting, sitting.talk, game
         self._decision, self._legal = decision, legal
-        self._names: tuple[str, ...] = game._setting.declared.options[decision]
+        self._are_seats = game._setting.declared.decisions[decision].kind == "one_seat"
+        self._names: tuple[str, ...] = option_names(game, decision, sitting.seat)
         self._view, self._code = game.View(game, sitting.seat), sitting.match.game.code
         self._own = own_board(self._code)[0]
         self._are_numbers = any(name.lstrip("-").isdecimal() for name in self._names)
+        self._are_numbers |= self._are_seats
 
     def answer(self) -> _Answer:
         if sum(self._legal) == 1:
@@ -178,6 +166,7 @@ class _Turn:
     def _menu(self, lead: str) -> list[Paragraph]:
         """The legal moves, on the same line if they fit."""
         items = [self._item(at) for at, is_legal in enumerate(self._legal) if is_legal]
+        items = sorted(items) if self._are_seats else items
         if len(line := "  ".join([lead, *items])) <= width():
             return [line]
         across = max(width() // (max(map(len, items)) + 2), 1)
@@ -192,6 +181,7 @@ class _Turn:
     def _read(self, typed: str) -> int | str:
         """An option, a command, or what is wrong. A move wins over a command, unless after a /."""
         text, names = normalise(typed), [normalise(name) for name in self._names]
+        text = f"seat_{text}" if self._are_seats and text.isdecimal() else text
         found = [at for at, name in enumerate(names) if name == text or typed == self._names[at]]
         if not found and (text in _COMMANDS or text == "?"):
             return "help" if text == "?" else text
@@ -248,7 +238,7 @@ class _Turn:
     @cached_property
     def _worths(self) -> Worths | None:
         try:
-            return self._sitting.coach.worths(self._game, self._decision, self._legal)
+            return self._sitting.coach.worths(self._legal)
         except GameError as error:
             self._talk.say([f"There is no advice: {error}"])
             self._sitting.coaching = False
@@ -263,8 +253,7 @@ class _Turn:
         for option, mean in zip(worths.options, worths.samples.mean(axis=1), strict=True):
             is_close = len(rows) > 1 and not worths.cost_of(option)
             worth = words.number(round(mean, 2)) if is_score else words.percent(mean)
-            notes = worths.plans.get(option), "too close to call" * is_close
-            rows.append([self._names[option], worth, "; ".join(filter(None, notes))])
+            rows.append([self._names[option], worth, "too close to call" if is_close else ""])
         rest = len(worths.options) - _MOST_HINTS
         self._talk.say(
             [
@@ -282,8 +271,7 @@ class _Turn:
         amount = f"{words.number(round(cost, 2))} in score"
         amount = amount if game.objective == "score" else f"{words.points(cost)} of win share"
         chosen, best = self._names[option], self._names[worths.options[0]]
-        better = worths.plans.get(worths.options[0], best)
-        self._talk.say([f"  Coach: that costs {amount}. Better: {better}."])
+        self._talk.say([f"  Coach: that costs {amount}. Better: {best}."])
         if self._game._setting.declared.round_is == "end_round":
             when = f"{words.capital(game.round_name)} {self._game._rounds + 1}"
         else:

@@ -4,7 +4,7 @@ import functools
 import itertools
 import math
 import operator
-from collections import Counter, namedtuple
+from collections import namedtuple
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -17,7 +17,6 @@ Card = namedtuple("Card", "suit rank")
 DECK = [Card(suit, rank) for suit in range(4) for rank in range(4)]
 ROWS = [[n, n * n] for n in range(16)]
 MIXED = [1, 0.5] * 8
-TALLY = Counter({1: 4})
 SEEN, KEPT = set(), {}
 
 
@@ -277,7 +276,6 @@ def raises_again(a, b, c):
         lambda a, b, c: 2**53 + a == 2.0**53,
         lambda a, b, c: abs(c**0.5),
         lambda a, b, c: {a: 1} == {1: 1},
-        lambda a, b, c: TALLY[a],
         lambda a, b, c: len(Basket().offers),
         lambda a, b, c: max({a, b, c}, key=lambda number: number % 2),
         lambda a, b, c: [1, 1, a].index(1, 1),

@@ -182,3 +182,16 @@ with collecting():
                 self.firsts += first
                 self.total += first + self.roll(6)
             self.score[0] = self.firsts * self.guess(0)
+
+    class Odds(Game):
+        """Switching wins 6 times in 10, and staying 4."""
+
+        players = 1
+        switch = yes_or_no()
+
+        def run(self):
+            self.score[0] = int(self.switch(0) == (self.roll(10) > 4))
+
+    @Odds.switch
+    def stays(view):
+        return False

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import simlab
-from simlab.compiler.dependencies import dependencies_of
+from simlab.compiler.dependencies import dependencies_of, fingerprint
 from simlab.games import miss_magix
 from simlab.kit.declared import built_in_for
 from simlab.kit.registry import built_in_games, collecting
@@ -95,3 +95,9 @@ def test_built_in_games_and_strategies_have_the_same_versions_in_every_process()
         [sys.executable, "-c", script], cwd=Path(__file__).parents[2], text=True
     )
     assert elsewhere.split() == versions_of_built_ins()
+
+
+def test_a_scripts_class_counts_although_a_library_is_the_main_module(monkeypatch):
+    monkeypatch.setitem(sys.modules, "__main__", pytest)
+    one, other = (type("Die", (), {"__module__": "__main__", "faces": n}) for n in (6, 8))
+    assert fingerprint(one) != fingerprint(other)

@@ -3,6 +3,8 @@
 from types import SimpleNamespace
 
 from simlab.compiler.portable import Series
+from simlab.kit.piles import SeenPile
+from simlab.kit.views import _Onlooker
 
 MODULUS = 1_000_003
 
@@ -74,3 +76,15 @@ def unread_fields(function, view):
 
     function(watch(view, "view"))
     return offered - read
+
+
+def all_of(seen):
+    """All that can be read from a view, as plain values."""
+    if isinstance(seen, _Onlooker):
+        declared = game_of(seen)._setting.declared
+        names = [*declared.fields, *declared.piles, *dir(seen)]
+        names = [name for name in names if name[0] != "_" and name != "rules"]
+        return {name: all_of(getattr(seen, name)) for name in names if hasattr(seen, name)}
+    if isinstance(seen, SeenPile):
+        return repr(seen), seen.known, seen.possible
+    return list(map(all_of, seen)) if isinstance(seen, tuple | Series) else seen

@@ -20,6 +20,10 @@ TABLES = {
     "tic_tac_toe": (2, "win_or_block", "random"),
     "no_thanks": (3, "for_runs", "when_cheap"),
     "tricks": (3, "thrifty", "random"),
+    "love_letter": (3, "careful", "random"),
+    "deck_builder": (2, "money", "money"),
+    "whist": (4, "thrifty", "random"),
+    "hanabi": (2, "careful", "careful"),
     # Simple players compile quickly. The others are kept for where the sizes of things change.
     **dict.fromkeys(FASHIONS, (3, "casual", "casual")),
     **dict.fromkeys(MISS_MAGIXES, (3, "proportional", "proportional")),

@@ -1,26 +1,21 @@
 """What every shipped game and house rule owes."""
 
 import itertools
-import random
 from collections import defaultdict
-from contextlib import suppress
 from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
 
 import simlab
-from simlab.compiler.portable import Series
-from simlab.engine import in_python, search
-from simlab.engine.trials import PositionTrials
-from simlab.engine.worlds import Worlds
+from simlab.engine import in_python
 from simlab.kit import Game
-from simlab.kit.views import _Onlooker
+from simlab.kit.pile_memory import SHUFFLE
 from simlab.scenario import read_plan
 from simlab.terminal.examples import shipped_examples
-from tests.engine.support import assert_same_counts, play, runner_of
-from tests.engine.views import game_of
+from tests.engine.searching import assert_blind, twins
+from tests.engine.support import assert_same_counts, play
+from tests.engine.views import all_of
 from tests.kit.shipped import (
     FASHIONS,
     MISS_MAGIXES,
@@ -71,7 +66,13 @@ def cards_in(match, deal, rotation=0):
         cards[pile.name].append(Game.draw(game, pile))
         return cards[pile.name][-1]
 
-    played(match, deal, rotation, draw=draw)
+    def _act(game, action, source, *rest):
+        result = Game._act(game, action, source, *rest)
+        if action == SHUFFLE and (name := game._setting.cards.piles[source].name) not in cards:
+            cards[name] = game._piles.kinds_in(source)
+        return result
+
+    played(match, deal, rotation, draw=draw, _act=_act)
     return cards
 
 
@@ -98,15 +99,6 @@ def test_variants_with_the_same_deck_get_the_same_cards(family):
     parent, *variants = (usual_match(name) for name in family if "colours" not in name)
     for variant in variants:
         assert_same_order(cards_in(variant, 7), cards_in(parent, 7))
-
-
-def all_of(seen):
-    """All that can be read from a view, as plain values."""
-    if isinstance(seen, _Onlooker):
-        names = [*game_of(seen)._setting.declared.fields, *dir(seen)]
-        names = [name for name in names if name[0] != "_" and name != "rules"]
-        return {name: all_of(getattr(seen, name)) for name in names if hasattr(seen, name)}
-    return list(map(all_of, seen)) if isinstance(seen, tuple | Series) else seen
 
 
 def changed(value):
@@ -139,72 +131,12 @@ def test_no_view_changes_with_what_is_hidden(name):
     assert next(looks) > 1
 
 
-class Stop(BaseException):
-    pass
-
-
-class Course:
-    """A game that follows given rolls, draws and answers, up to a question of the last seat's."""
-
-    def __init__(self, match, steps, deal=0, searches=False):
-        self.steps, self.seen, self.worths = [], [], None
-        self.options, self.is_asked = [], False  # of the step that comes next
-        self._left, self._seat, self._match = list(steps), match.players - 1, match
-        self._trials = searches and search.trials_for(runner_of(match.game), match)
-        self._worlds = searches and Worlds(self._trials, self._seat)
-        step = self._step
-
-        class _Loaded(Game):
-            def roll(game, faces):
-                return step(game, range(1, faces + 1))
-
-            def _drawn(game, pile, cards, total):
-                return step(game, np.flatnonzero(cards).tolist())
-
-        code = type("_Real", (search.searchable(match), _Loaded), {})
-        with suppress(Stop):
-            in_python.new_game(match, deal, 0, self._answer, code).run()
-
-    def _step(self, game, options, is_asked=False):
-        view = game.View(game, self._seat)
-        self.seen.append(in_python.seen_by(view) + repr(view.rivals))
-        if not self._left or self._left[0] not in options:
-            self.is_asked = is_asked and not self._left
-            self.options = list(options)
-            raise Stop
-        self.steps.append((self._left.pop(0), list(options), is_asked))
-        return self.steps[-1][0]
-
-    def _answer(self, game, decision, seat, legal):
-        options, trials = np.flatnonzero(legal).tolist(), self._trials
-        if trials and seat == self._seat:
-            seeds = np.random.default_rng(1)
-            if not isinstance(trials, PositionTrials):
-                self._worlds.catch_up(game._events)
-                self.worths = self._left or self._worlds.try_moves(options, 64, seeds)
-            elif not self._left:
-                position = trials.position_of(game, seat)
-                self.worths = trials.try_moves(position, position.moves(), 64, seeds)
-        return self._step(game, options, seat == self._seat)
-
-
-def twins(match):
-    """The steps of two games that look the same to the last seat. They differ if any can."""
-    generator, steps = random.Random(1), []
-    while not (course := Course(match, steps)).is_asked or len(course.options) < 2:
-        steps = [*steps, generator.choice(course.options)] if course.options else []
-    for at, (step, options, is_own) in enumerate(course.steps):
-        for other in set(options) - {step} if not is_own else ():
-            twin = Course(match, changes := [*steps[:at], other, *steps[at + 1 :]])
-            if twin.is_asked and (twin.seen, twin.options) == (course.seen, course.options):
-                return steps, changes
-    return steps, steps
-
-
 SHORT = {
     "pig": {"goal": 8},
     "no_thanks": {"removed": 31, "chips": 2},
     "tricks": {"hand": 2},
+    "whist": {"tricks": 2},
+    "deck_builder": {"most_turns": 3},
     **{name: {"months": 2} for name in FASHIONS},
     **{name: {"deck": [2] * (3 + (name == "four_colours"))} for name in MISS_MAGIXES},
 }
@@ -215,8 +147,6 @@ def test_rollout_does_not_change_with_what_is_hidden(name):
     """Nor with the cards and dice to come, as the second game is of another deal."""
     table = {"players": usual_match(name).game.players[0], "hero": "random", "field": "random"}
     match = match_of(name, rules=SHORT.get(name, {}), **table)
-    one, other = twins(match)
-    assert (one != other) == (name not in ("pig", "tic_tac_toe", "no_thanks"))
-    first, second = (Course(match, s, deal, True).worths for deal, s in enumerate((one, other)))
-    assert first.std() > 0
-    np.testing.assert_array_equal(first, second)
+    seat = 0 if name == "hanabi" else match.players - 1  # there, later twins are too rare
+    has_secrets = name not in ("pig", "tic_tac_toe", "no_thanks")
+    assert_blind(match, seat, twins(match, seat, has_secrets))

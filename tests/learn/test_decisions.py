@@ -10,6 +10,21 @@ from tests.learn.support import GALLERY, scenario
 RECORD = {"games": 150, "decisions": True}
 DOORS = scenario("doors", "random", players=2, field="random", games=400, record=RECORD)
 NO_THANKS = {"game": "no_thanks", "plugins": [str(GALLERY / "no_thanks.py")]}
+LOVE_LETTER = scenario("love_letter", "random", players=3, field="random", record=RECORD)
+LOVE_LETTER["plugins"] = [str(GALLERY / "love_letter.py")]
+
+
+def test_cards_and_seats_go_by_name_and_hidden_cards_have_no_column(tmp_path):
+    table = simlab.sweep(LOVE_LETTER, games=150, out=tmp_path, report=False).decisions
+    assert not {"deck_guard", "rival_1_hand_guard"} & set(table)
+    plays, targets = (table[table.decision == name] for name in ("play", "target"))
+    assert all(row[f"hand_{row.option}"] > 0 for _, row in plays.iterrows())
+    assert set(plays.hand_size) == {2} and set(plays[plays.step == 1].deck_size) == {11}
+    assert set(targets.option) == {"seat 1", "seat 2", "seat 3"}
+    assert set(targets[(targets.step == 2) & (targets.played_guard == 1)].options) == {
+        "seat 2, seat 3"
+    }
+    pd.testing.assert_frame_equal(simlab.load(tmp_path).decisions, table)
 
 
 def test_rows_say_what_was_seen_chosen_and_won():
@@ -39,8 +54,9 @@ def test_rows_say_what_was_seen_chosen_and_won():
         scenario("fashion", "casual", players=3, field="random", record=RECORD | {"games": 6}),
         scenario("", "random", players=3, field="when_cheap", record=RECORD | {"games": 6})
         | NO_THANKS,
+        LOVE_LETTER,
     ],
-    ids=["doors", "fashion", "no_thanks"],
+    ids=["doors", "fashion", "no_thanks", "love_letter"],
 )
 def test_python_gives_the_same_table(study):
     games = study["record"]["games"]

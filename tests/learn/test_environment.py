@@ -1,3 +1,5 @@
+import copy
+import pickle
 import threading
 
 import numpy as np
@@ -5,6 +7,8 @@ import pytest
 from pettingzoo.test import api_test, seed_test
 
 import simlab
+from simlab.kit import Game, yes_or_no
+from simlab.kit.registry import collecting
 from tests.learn.support import GALLERY, GAMES, scenario
 
 # PettingZoo's advice, which its own board games are exempted from by name.
@@ -15,6 +19,9 @@ TABLES = {
     "doors": {"players": 1, "plugins": [GAMES]},
     "kuhn_poker": {"plugins": [GALLERY / "kuhn_poker.py"]},
     "no_thanks": {"players": 3, "plugins": [GALLERY / "no_thanks.py"]},
+    "love_letter": {"players": 3, "plugins": [GALLERY / "love_letter.py"]},
+    "hanabi": {"players": 2, "plugins": [GALLERY / "hanabi.py"]},
+    "whist": {"plugins": [GALLERY / "whist.py"]},
 }
 
 
@@ -78,3 +85,53 @@ def test_a_game_that_is_cut_short_is_truncated(most, is_cut_short):
         ends += [end] if any(end) else []
         env.step(None if any(end) else generator.choice(np.flatnonzero(seen["action_mask"])))
     assert ends == [[not is_cut_short, is_cut_short]] * 2
+
+
+def rest_of(env):
+    """What each agent sees, as all make their last legal move."""
+    seen = []
+    for agent in env.agent_iter():
+        observed, reward, *end, info = env.last()
+        seen.append((agent, observed["observation"].tolist(), reward, info))
+        env.step(None if any(end) else np.flatnonzero(observed["action_mask"])[-1])
+    return seen
+
+
+@pytest.mark.parametrize("game", ["fashion", "love_letter"])
+def test_a_copy_and_a_pickle_go_on_by_themselves(game):
+    env = simlab.env(game, **TABLES[game])
+    env.reset(seed=2)
+    env.step(np.flatnonzero(env.last()[0]["action_mask"])[0])
+    twins = copy.deepcopy(env), pickle.loads(pickle.dumps(env))
+    rest = rest_of(env)
+    assert len(rest) > 4 and all(rest_of(twin) == rest for twin in twins)
+
+
+def test_it_names_the_options_and_renders_the_story():
+    env = simlab.env("whist", **TABLES["whist"])
+    env.reset(seed=1)
+    seen, *_, info = env.last()
+    assert seen["action_mask"].sum() == len(info["options"]) == 7
+    env.step(3)
+    assert f"to the trick: {info['options'][3]}." in env.render()
+
+
+def test_an_observation_does_not_count_a_rivals_secret_decisions():
+    with collecting():
+
+        class Whisper(Game):
+            players = 2
+            again = yes_or_no()
+
+            def run(self):
+                while self.again(1):
+                    pass
+                self.again(0)
+
+    env, seen = simlab.env(Whisper), set()
+    for answers in [0], [1, 1, 0]:
+        env.reset(seed=1)
+        for answer in answers:
+            env.step(answer)
+        seen.add(tuple(env.observe("seat_1")["observation"]))
+    assert len(seen) == 1

@@ -10,7 +10,7 @@ import pytest
 import simlab
 from simlab.engine.in_python import setting_for
 from simlab.engine.runner import Runner
-from simlab.kit import Game, choice, public
+from simlab.kit import Game, choice, hidden, one_of, pile, public
 from simlab.kit.registry import collecting
 from simlab.learn import seating
 from simlab.learn.brain import Brain, shape_for
@@ -18,9 +18,22 @@ from simlab.learn.describing import describe_options
 from simlab.learn.lesson import Lesson, self_play
 from simlab.learn.sight import sight_of
 from simlab.scenario import read_plan
-from tests.learn.support import hero_of, scenario, stored, yardstick
+from tests.learn.support import GALLERY, hero_of, scenario, stored, yardstick
 
 with collecting():
+
+    class Peek(Game):
+        players = 1
+        deck = hidden(pile(range(12)))
+        box = hidden(pile())
+        guess = one_of()
+
+        def run(self):
+            self.deck.shuffle()
+            self.deck.deal(self.box)
+            self.box.show()
+            offered = sorted([*self.deck[:3], self.box.top])
+            self.score[0] = int(self.guess(0, among=offered) in self.box)
 
     class Vast(Game):
         """As much state and as many options as the limits allow."""
@@ -97,6 +110,20 @@ def test_the_loop_over_a_block_reads_what_python_sees(base):
     assert "rumour" not in {seen.field.name for seen in sight_of(setting).fields}
 
 
+@pytest.mark.parametrize("game", ["love_letter", "hanabi"])
+def test_it_reads_piles_and_offers_as_python_does(game):
+    study = scenario(game, players=3, field="random", plugins=[str(GALLERY / f"{game}.py")])
+    setting, in_lanes = inputs_of(study, True)
+    state = slice(1 + sight_of(setting).size)
+    np.testing.assert_array_equal(in_lanes[:, state], inputs_of(study, False)[1][:, state])
+    assert len(in_lanes) > 400
+
+
+def test_it_learns_to_name_a_card_that_it_was_shown():
+    results = simlab.sweep(scenario(Peek, {"name": "expert", "training": 30_000}))
+    assert hero_of(results).mean_score[0] > 0.98
+
+
 def test_the_environment_shows_the_same_numbers():
     study = scenario("bazaar", players=2, field="random")
     setting, _ = inputs_of(study, False)
@@ -106,7 +133,11 @@ def test_the_environment_shows_the_same_numbers():
         env.step(action)
     seen = env.last()[0]["observation"][3:]
     assert len(seen) == sight.size
-    assert seen[sight.answers].tolist() == [[4, -1, -1, -1], [5, -1, -1, -1], [-1] * 4]
+    assert [seen[each].tolist() for each in sight.answers.values()] == [
+        [4, -1, -1, -1],
+        [5, -1, -1, -1],
+        [-1] * 4,
+    ]
     prices = {
         each.rounds_back: seen[each.items] for each in sight.fields if each.field.name == "price"
     }

@@ -5,8 +5,7 @@ import pytest
 
 import simlab
 from simlab import InputError, SimlabWarning
-from simlab.compiler import native, programs
-from simlab.engine import compiled
+from simlab.compiler import kernels, native, programs
 from simlab.learn import course, training
 from simlab.replay import narrate
 from simlab.scenario import read_plan
@@ -82,13 +81,14 @@ def test_a_processor_without_wide_vectors_trains_and_plays_the_same(
     monkeypatch.setattr(training, "IN_SELF_PLAY", thinned)
     here = simlab.sweep(DOORS, out=tmp_path / "here", report=False)
     cached_networks.clear()
-    before = dict(compiled._addresses)
+    before = dict(kernels._addresses)
     monkeypatch.setattr(native, "processor", lambda: ("generic", ""))
     monkeypatch.setattr(programs, "_toolchain", programs._toolchain.__wrapped__)
     monkeypatch.setattr(programs, "_programs", {})
-    monkeypatch.setattr(compiled, "_addresses", {"the driver": before.pop("the driver")})
+    driver = {key: before.pop(key) for key in list(before) if "driver" in key}
+    monkeypatch.setattr(kernels, "_addresses", driver)
     old = simlab.sweep(DOORS, out=tmp_path / "old", report=False)
-    assert len(compiled._addresses.items() - before.items()) == 6  # all five kernels are new
+    assert len(kernels._addresses.items() - before.items()) == 6  # all five kernels are new
     assert stored(tmp_path / "old") == stored(tmp_path / "here")
     pd.testing.assert_frame_equal(old.win_rates, here.win_rates)
 

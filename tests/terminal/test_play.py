@@ -7,10 +7,11 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
-from simlab.advice import playouts
+from simlab.advice import coach, playouts
 from simlab.cli import main
-from simlab.engine import in_python, search, worlds
-from simlab.games.fashion.board import Watched
+from simlab.engine import in_python
+from simlab.engine.search.player import Bots
+from simlab.engine.witnesses import Witnessed
 from simlab.learn import players
 from tests.terminal.keyboard import Terminal, piped
 
@@ -84,7 +85,7 @@ def shipped(name, options=""):
 
 
 def first_move(screen):
-    return re.findall(r"\[(\d+)\]", screen.rpartition("?")[2])[0]
+    return re.findall(r"(?:\[|seat )(\d+)", screen.rpartition("?")[2])[0]
 
 
 @pytest.mark.parametrize(
@@ -93,6 +94,8 @@ def first_move(screen):
         FASHION,
         "play miss_magix --seed 1 --against greedy,learner --seat 2",
         shipped("tricks", "--against thrifty"),
+        shipped("love_letter", "--against careful"),
+        shipped("whist", "--against thrifty --set rules.tricks=3"),
         f"play six_colours --plugins {SCENARIOS}/house_rules/fashion.py --against casual --seed 1",
     ],
 )
@@ -165,11 +168,24 @@ def test_the_gallery_shows_its_cards_by_their_faces():
     assert "Board b2: . -> X" in piped(shipped("tic_tac_toe", "--against random"), "b2")
 
 
+def test_targets_are_seats_from_1_and_a_rivals_card_is_not_shown():
+    screen = piped(shipped("love_letter", "--against careful --players 4"), *"113")
+    assert "Target? seat 2 seat 3 seat 4" in screen and "do not allow seat 1" in screen
+    assert "Seat 3's hand is shown to you: " in screen
+    assert "From the deck to seat 2's hand: 1 card." in screen
+
+
+def test_a_house_rule_tells_its_parents_duels():
+    plugins = f"--plugins {SCENARIOS}/house_rules/miss_magix.py"
+    screen = piped(f"play long_ban {plugins} --against greedy --seed 1", *"123" * 4)
+    assert " duel for " in screen and " rolls a " in screen
+
+
 def test_a_house_rule_is_told_in_its_parents_colours():
     plugins = f"--plugins {SCENARIOS}/house_rules/fashion.py --set rules.months=2"
     screen = piped(f"play six_colours {plugins} --against casual --seed 1", "yes", "6", *"123456")
-    assert "Your colour: none -> orange" in screen
-    assert re.search(r"Row: [a-z]+, [a-z]+, .* Points [a-z]+: 0 -> 2", screen)
+    assert "Seat 1 (you) locks orange." in screen
+    assert re.search(r"The row is [a-z]+, [a-z]+, .* Points: [a-z]+ 2", screen)
     assert not re.search(r"Row: \d|Points \d|Seen before", screen)
 
 
@@ -179,7 +195,7 @@ def test_a_narrow_terminal_breaks_no_table_and_no_move(monkeypatch):
     lines = CliRunner().invoke(main, shlex.split(FASHION), input=typed).stdout.splitlines()
     assert max(map(len, lines)) <= 40
     assert not any(line.endswith("]") for line in lines)
-    assert any(re.match(r" *yes +[\d.]+% +lock \w+", line) for line in lines)
+    assert any(re.match(r" *yes +[\d.]+%", line) for line in lines)
 
 
 def test_undo_goes_back_to_the_same_game():
@@ -204,7 +220,7 @@ def test_hints_and_the_coach_know_what_a_move_is_worth(secrets):
 
 
 def test_the_coach_does_not_mistake_the_luck_of_a_few_worlds_for_a_cost(secrets, monkeypatch):
-    monkeypatch.setattr(worlds, "_USUAL_TRIES", 64)
+    monkeypatch.setattr(coach, "SEARCH_BUDGET", 64)
     for seed, move in enumerate("123123"):
         command = f"{secrets} --coach --seed {seed} --set rules.sure=0 --set rules.lucky=5"
         assert "none of your moves" in piped(command, move, move)
@@ -213,7 +229,7 @@ def test_the_coach_does_not_mistake_the_luck_of_a_few_worlds_for_a_cost(secrets,
 def test_no_choice_of_miss_magix_reaches_the_screen_before_it_is_shown(monkeypatch):
     screens = set()
     for colour in range(3):
-        monkeypatch.setattr(search, "with_searchers", lambda *_, colour=colour: lambda *_: colour)
+        monkeypatch.setattr(Bots, "answer", lambda *_, colour=colour: colour)
         command = "play miss_magix --seed 1 --players 2 --seat 2 --against greedy"
         before, _, after = piped(command, "hint", "look", "1").partition("choose> 1")
         assert f"Seat 1 chooses {('orange', 'pink', 'turquoise')[colour]}" in after
@@ -245,10 +261,10 @@ def test_no_hidden_card_of_fashion_reaches_the_screen(tmp_path, monkeypatch):
     screens = set()
     for theirs in [0, 1, 1], [4, 0, 3], [2, 2, 0]:
         cards = [1, 2, 3, *theirs, 0, 1, 2, 3, 4, 4]
-        monkeypatch.setattr(Watched, "_drawn", lambda *_, cards=cards: cards.pop(0))
+        monkeypatch.setattr(Witnessed, "_drawn", lambda *_, cards=cards: cards.pop(0))
         lines = "hint", "no", "hint", "green"
         screen = piped(f"{command} --plugins {tmp_path}/lowest.py --coach", *lines)
-        screens.add(screen[: screen.index("Month 2, led")])
+        screens.add(screen[: screen.index("Month 2")])
     assert len(screens) == 1
     assert "Seat 2 plays yellow" in screens.pop()
 

@@ -109,10 +109,12 @@ def payoffs_of(pool: PooledSums) -> Payoffs:
     orders = defaultdict(list)  # the ways to seat one line-up, each with its sums
     for matches, scales in zip(pool.stacks, pool.scales, strict=True):
         wins, scores = matches.lanes("role_share") / WHOLE_WIN, matches.lanes("role_score")
+        # A team counts as one player, with the mean score of its seats.
+        scores = scores * (matches.total("role_sides") / matches.total("role_seats"))[..., None]
         games, deals = matches.lanes("games"), matches.lanes("deals")
         for i, (names, scale) in enumerate(zip(matches.roles, scales, strict=True)):
             strategies = [place[name] for name in names]
-            line_up = tuple(sorted(np.repeat(strategies, matches.copies).tolist()))
+            line_up = tuple(sorted(np.repeat(strategies, matches.copies.astype(int)).tolist()))
             for role, strategy in enumerate(strategies):
                 weighted = (each * scale for each in (wins[i, role], scores[i, role], games[i]))
                 orders[line_up, strategy].append((*weighted, deals[i], games[i]))
@@ -121,10 +123,10 @@ def payoffs_of(pool: PooledSums) -> Payoffs:
     scored = pool.cells[0].game.objective == "score"
     for strategy in range(0 if scored else len(labels)):  # equals need not play to share the wins
         known = games, 0 * games, games, deals, 0 * games
-        orders.setdefault(((strategy,) * pool.players, strategy), [known])
+        orders.setdefault(((strategy,) * pool.sides, strategy), [known])
     entries = sorted(orders)
     *sums, played = np.stack([np.sum(orders[entry], 0) for entry in entries], 1)
     wins, scores, games, deals = sums
     counted = played.sum(-1).astype(int)
     figures = wins, scores, games, deals, counted
-    return Payoffs(labels, pool.players, entries, scored, *figures, bool(pool.by_chance[0]))
+    return Payoffs(labels, pool.sides, entries, scored, *figures, bool(pool.by_chance[0]))

@@ -63,7 +63,10 @@ def _rankings(pool: PooledSums, payoffs: Payoffs, by_strategy: Columns) -> Colum
     if payoffs.scored:
         figures |= role_means(pool, "role_score").columns("mean_score", "score")
         sums, ranked_by = pool.lanes("role_score")[0], "mean_score"
-    seats, deals = pool.lanes("role_seats")[0], pool.lanes("role_deals")[0]
+    seats, deals = (
+        pool.lanes("role_seats" if payoffs.scored else "role_sides")[0],
+        pool.lanes("role_deals")[0],
+    )
     shares = Shares.of(sums, seats, deals, payoffs.scored, payoffs.by_chance)
     played = [payoffs.labels.index(label) for label in pool.labels]
     columns = {
@@ -93,7 +96,7 @@ def _worst_cases(payoffs: Payoffs) -> Columns:
 
 def _summary(pool: PooledSums, payoffs: Payoffs) -> Columns:
     # A fixture that stands for more seatings than its own rotations stands in for other orders.
-    every_order = all(fixture.weight <= pool.players for fixture in pool.cells[0].fixtures)
+    every_order = all(fixture.weight <= pool.sides for fixture in pool.cells[0].fixtures)
     dominance, dominant = _dominance(payoffs)
     return {
         "strategies": np.array([len(payoffs.labels)]),

@@ -13,6 +13,7 @@ _extras = Extras(
     "robust",
     counted.Counted,
     counted.facts,
+    score_unit="point",
     has_fixed_length=True,
     **imported(__name__, "reversal"),
 )

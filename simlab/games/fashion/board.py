@@ -2,22 +2,13 @@
 
 from typing import Any
 
-from simlab.games.fashion.narration import Narrated
 from simlab.games.fashion.options import NO_COLOUR as NO_COLOUR
 from simlab.games.fashion.options import ROW
-from simlab.games.fashion.rules import Fashion
 
 QUESTIONS = {"lock": "Lock a colour now?", "pick": "Which colour?", "play": "Which card?"}
-# For a house rule, whose story is told by its fields.
+# For a house rule, whose fields are told where its parent says nothing of them.
 OF_COLOURS, BY_COLOUR = ("row", "colour"), ("deck", "hand", "points", "seen_before")
-QUIET, ONLY_TOLD = ("month", "hand", "seen_before", "lock_month"), ()
-
-
-class Watched(Narrated):
-    """Without the hands, all that is told happens on the table."""
-
-    def deal(self) -> None:
-        Fashion.deal(self)
+ONLY_TOLD = ()
 
 
 def board(view: Any) -> list[Any]:

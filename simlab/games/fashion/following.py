@@ -5,8 +5,9 @@ from typing import Any
 
 from simlab.advice import readers
 from simlab.advice.entries import Entries, Waiting
-from simlab.games.fashion.narration import Narrated
+from simlab.games.fashion import wording
 from simlab.games.fashion.options import COLOUR_NAMES, NO_COLOUR, ROW
+from simlab.games.fashion.rules import Fashion
 from simlab.inputs.problems import invalid
 from simlab.report.words import count
 
@@ -26,7 +27,7 @@ def _entry_for(move: Any) -> str:
     return " ".join(word + colour for word, colour in parts if isinstance(colour, str))
 
 
-class Followed(Narrated):
+class Followed(Fashion):
     _entries: Entries
     _me: int
 
@@ -80,7 +81,7 @@ class Followed(Narrated):
         else:
             raise invalid(f"you hold no {COLOUR_NAMES[card]} card.")
         self.row.append(card)
-        self.say(f"Seat {seat + 1} plays {COLOUR_NAMES[card]}.")
+        self._tell(wording.played, seat, card)
 
     def _waiting(self, seat: int, what: str) -> Waiting:
         if seat != self._me:

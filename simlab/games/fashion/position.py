@@ -29,10 +29,6 @@ class Position:
     seen_before: Numbers = _NONE
     history: tuple[tuple[Numbers, Numbers], ...] = ()  # each month's row, and the points after it
 
-    @property
-    def turn(self) -> Numbers:
-        return self.months_played, len(self.row)
-
     def moves(self) -> list[Move]:
         """Each is (card, colour to take, whether to lock)."""
         cards = [colour for colour, held in enumerate(self.hand) if held]

@@ -5,7 +5,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from simlab.games.fashion import expectations, features, options, view
+from simlab.games.fashion import expectations, features, options, view, wording
 from simlab.games.fashion.options import COLOUR_NAMES, MOST_MONTHS, NO_COLOUR, ROW
 from simlab.kit import Game, choice, hidden, history, private, public, worked_out, yes_or_no
 from simlab.kit.game import on_top
@@ -53,6 +53,8 @@ class Fashion(Game):
 
     def run(self) -> None:
         self.deal()
+        for seat in self.seats:
+            self._tell(wording.hand, seat, to=seat)
         for month in range(1, self.rules.months + 1):
             self.play_month(month)
         for seat in self.seats:
@@ -66,15 +68,19 @@ class Fashion(Game):
     def play_month(self, month: int) -> None:
         self.month = month
         order = [(month - 1 + turn) % self.players for turn in self.seats]
+        self._tell(wording.leader, order[0])
         if month == self.rules.months:
             for seat in order:
                 if self.colour[seat] == NO_COLOUR:
                     self.take_colour(seat)
         for _ in range(ROW - self.players):
             self.row.append(self.draw(self.deck))
+        self._tell(wording.turned_up)
         for seat in order:
             self.take_turn(seat)
+        before = list(self.points)
         self.score_month()
+        self._tell(wording.scored, before)
         self.end_round()
         self.row.clear()
 
@@ -88,6 +94,7 @@ class Fashion(Game):
         free = [colour not in self.colour for colour in range(len(self.colours))]
         self.colour[seat] = self.pick(seat, legal=free)
         self.lock_month[seat] = self.month
+        self._tell(wording.locked, seat)
 
     def play_card(self, seat: int) -> None:
         held = [cards > 0 for cards in self.hand[seat]]
@@ -95,6 +102,7 @@ class Fashion(Game):
         card = held.index(True) if is_last else self.play(seat, legal=held)
         self.hand[seat][card] -= 1
         self.row.append(card)
+        self._tell(wording.played, seat, card)
 
     def score_month(self) -> None:
         for colour, award in enumerate(self.awards(self.row)):

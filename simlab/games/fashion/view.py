@@ -3,9 +3,8 @@
 from typing import Any
 
 from simlab import kit
-from simlab.compiler.portable import Series
+from simlab.compiler.portable import Series, discreet
 from simlab.games.fashion.options import NO_COLOUR, ROW
-from simlab.kit.views import discreet
 
 
 @discreet

@@ -9,7 +9,12 @@ from simlab.kit.description import Extras, build_in, imported
 COLOURS = ORANGE, PINK, TURQUOISE = 0, 1, 2
 strategy = MissMagix.choose
 _extras = Extras(
-    "by_shape", counted.Counted, counted.facts, solvers=("nash",), **imported(__name__, "exact")
+    "by_shape",
+    counted.Counted,
+    counted.facts,
+    solvers=("nash",),
+    score_unit="card",
+    **imported(__name__, "exact"),
 )
 build_in(MissMagix, extras=_extras)
 

@@ -2,21 +2,12 @@
 
 from typing import Any
 
-from simlab.games.miss_magix.narration import Narrated
 from simlab.games.miss_magix.options import NO_COLOUR as NO_COLOUR
 
 QUESTIONS = {"choose": "Which colour do you go for?"}
-# For a house rule, whose story is told by its fields.
+# For a house rule, whose fields are told where its parent says nothing of them.
 OF_COLOURS, BY_COLOUR = ("banned", "colour"), ("stack", "display")
-QUIET, ONLY_TOLD = ("stack", "display"), ("colour",)
-
-
-class Watched(Narrated):
-    """Choices are told once they are shown, and nothing else is secret. The rest is drawn."""
-
-    def _tell_display(self) -> None: ...
-
-    def _tell_scores(self) -> None: ...
+ONLY_TOLD = ("colour",)
 
 
 def board(view: Any) -> list[Any]:

@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from typing import Any
 
 from simlab.advice.entries import Entries, Waiting
-from simlab.games.miss_magix.board import Watched
 from simlab.games.miss_magix.options import COLOUR_NAMES, NO_COLOUR
+from simlab.games.miss_magix.rules import MissMagix
 from simlab.inputs.names import quote
 from simlab.inputs.problems import invalid
 from simlab.report.words import count, listing
@@ -18,7 +18,7 @@ HELP = [
 ]
 
 
-class Followed(Watched):
+class Followed(MissMagix):
     _entries: Entries
     _me: int
 
@@ -45,7 +45,6 @@ class Followed(Watched):
             seats = [seat for seat in self.seats if claims[seat] == colour]
             if len(seats) > 1:
                 winners = self._winners_of(colour, seats)
-                self._duels[colour] = [], winners
                 losers = [seat for seat in seats if seat not in winners]
                 for seat in losers:
                     claims[seat] = NO_COLOUR

@@ -33,10 +33,6 @@ class Position:
     mover: int = 0
     history: tuple[Round, ...] = ()
 
-    @property
-    def turn(self) -> int:
-        return len(self.history)
-
     def moves(self) -> list[Move]:
         return [(colour,) for colour in range(COLOURS) if colour != self.ban[self.mover]]
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from simlab.games.miss_magix import equilibrium, features, odds, options, view
+from simlab.games.miss_magix import equilibrium, features, odds, options, view, wording
 from simlab.games.miss_magix.options import COLOUR_NAMES, MOST_ROUNDS, NO_COLOUR
 from simlab.kit import Game, choice, hidden, history, public, worked_out
 from simlab.kit.setting import refuse_if_changed, solving
@@ -30,8 +30,9 @@ class MissMagix(Game):
         while not self.is_over():
             if len(self.history) == self.rules.max_rounds:
                 self.cap()
-                return
+                break
             self.play_round()
+        self._tell(wording.ending)
 
     def is_over(self) -> bool:
         if self.rules.ending == "last_draw":
@@ -41,13 +42,17 @@ class MissMagix(Game):
     def play_round(self) -> None:
         self.first_half += 2 * sum(self.stack) > sum(self.rules.deck)
         self.top_up()
-        shown = list(self.display)
+        shown, before = list(self.display), list(self.score)
+        self._tell(wording.display)
         self.colour = [self.choose(seat, legal=self.allowed(seat)) for seat in self.seats]
         claims = [self.claim(seat) for seat in self.seats]
+        self._tell(wording.choices, claims)
+        contests = list(claims)
         hearts = self.duel(claims)
         for seat, colour in enumerate(claims):
             if colour != NO_COLOUR:
                 self.take_cards(seat, colour)
+        self._tell(wording.prizes, contests, claims, before)
         self.end_round(display=shown)
         for seat in self.seats:
             self.ban(seat, self.colour[seat] if hearts[seat] else NO_COLOUR)
@@ -69,7 +74,9 @@ class MissMagix(Game):
         stars, logos, _ = self.rules.die
         hearts = [False for _ in self.seats]
         while any(rolling := contested(claims)):
-            for seat, face in enumerate(self.roll_dice(sum(self.rules.die), rolling)):
+            faces = self.roll_dice(sum(self.rules.die), rolling)
+            self._tell(wording.rolls, faces)
+            for seat, face in enumerate(faces):
                 if face > stars:
                     claims[seat] = NO_COLOUR
                     hearts[seat] = face > stars + logos

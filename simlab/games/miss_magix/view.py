@@ -3,7 +3,7 @@
 from typing import Any
 
 from simlab import kit
-from simlab.kit.views import discreet
+from simlab.compiler.portable import discreet
 
 
 @discreet

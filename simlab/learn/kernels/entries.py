@@ -6,11 +6,10 @@ import numba
 import numpy as np
 from numba import types
 
+from simlab.compiler.numba_tools import call, translate
 from simlab.engine.block import HEAD, LANES
-from simlab.engine.driver import call
 from simlab.learn.kernels import on_features, on_state
 from simlab.learn.kernels.looking import take_in
-from simlab.learn.kernels.matrices import OPTIONS
 from simlab.learn.kernels.memory import BRAIN, MEMORY, QUESTION, STEP, UNITS
 from simlab.learn.kernels.odds import (
     any_legal,
@@ -179,5 +178,4 @@ def translated(name: str) -> tuple[str, str]:
         functions[f"decide on {kind}"] = _decide(network)
         functions[f"differentiate on {kind}"] = _differentiate(network)
     arguments = (head, question, types.int64) if name.startswith("decide") else (brain,)
-    compiled = numba.cfunc(types.int64(*arguments), **OPTIONS)(functions[name])
-    return compiled.inspect_llvm(), compiled.native_name
+    return translate(functions[name], *arguments)

@@ -5,8 +5,8 @@ from typing import Any
 import numba
 import numpy as np
 
+from simlab.compiler.numba_tools import inlined
 from simlab.engine.block import LANES
-from simlab.learn.kernels.matrices import jit
 from simlab.learn.kernels.memory import BASE_CHANCE, BASE_GAP, BASE_RANK, IS_ILLEGAL, PLACE
 from simlab.learn.kernels.vectors import after, floats, retyped, word_at
 
@@ -14,12 +14,12 @@ _SEAT, _ROUNDS = 0, 1  # the first numbers of the state
 _WIDEST_GAP = 1e6
 
 
-@jit
+@inlined
 def facts_of(brain: Any, seen: Any, fact: int) -> Any:
     return after(seen, brain.facts + 1 + fact * brain.most_options)
 
 
-@jit
+@inlined
 def _read_state(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
     places = numba.carray(retyped(question.places), (step.seat + 1, brain.size), PLACE)[step.seat]
     seen[_SEAT] = step.seat + 1
@@ -27,14 +27,16 @@ def _read_state(brain: Any, question: Any, block: int, step: Any, seen: Any) -> 
         place, number = places[np.uint64(index)], -1
         if seen[place.guard] > place.position:
             at = block + place.offset + step.lane * place.bytes
-            if place.rounds_back:
-                at += (np.int64(seen[_ROUNDS]) - place.rounds_back) * place.round_bytes
+            if place.back:
+                at += (np.int64(seen[place.counted_by]) - place.back) * place.step_bytes
+            elif place.steps_at:
+                at += (word_at(block + place.steps_at + 2 * step.lane) & 0xFFFF) * place.step_bytes
             spare = 64 - 8 * place.bytes
             number = (word_at(at) << spare >> spare >> place.down & place.mask) + place.plus
         seen[index] = number
 
 
-@jit
+@inlined
 def _take_opinion(brain: Any, opinion: Any, step: Any, seen: Any) -> None:
     """The base's chance for each option, how many it rates higher, and how far behind that is."""
     options = brain.options[step.decision]
@@ -51,7 +53,7 @@ def _take_opinion(brain: Any, opinion: Any, step: Any, seen: Any) -> None:
         facts_of(brain, seen, BASE_GAP)[option] = min(best - own, _WIDEST_GAP) if rank else 0.0
 
 
-@jit
+@inlined
 def take_in(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
     if question.places:
         _read_state(brain, question, block, step, seen)

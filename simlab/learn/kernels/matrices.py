@@ -2,21 +2,17 @@
 
 from typing import Any
 
-import numba
-
+from simlab.compiler.numba_tools import inlined
 from simlab.learn.kernels.memory import UNITS
 from simlab.learn.kernels.vectors import after, floats, load, spread, store
 
-OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy"}
-jit = numba.njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, **OPTIONS)
 
-
-@jit
+@inlined
 def from_row(address: int, row: int) -> Any:
     return after(floats(address), row * UNITS)
 
 
-@jit
+@inlined
 def product(
     out: Any, start: Any, rows: int, x: Any, down: int, across: int, y: Any, depth: int
 ) -> None:
@@ -37,12 +33,12 @@ def product(
         store(out, rows - 1, one)
 
 
-@jit
+@inlined
 def fill(out: Any, rows: int, row: Any) -> None:
     for r in range(rows):
         store(out, r, row)
 
 
-@jit
+@inlined
 def add(out: Any, row: int, more: Any) -> None:
     store(out, row, load(out, row) + more)

@@ -25,7 +25,9 @@ PLACE = np.dtype(
     [
         *[(name, "i8") for name in ("offset", "bytes")],
         *[(name, "i8") for name in ("down", "mask", "plus")],  # (number >> down & mask) + plus
-        *[(name, "i8") for name in ("rounds_back", "round_bytes")],
+        # It may lie so far `back` from the end of a list, whose length is an earlier input.
+        *[(name, "i8") for name in ("counted_by", "back", "step_bytes")],
+        ("steps_at", "i8"),  # or so many steps on as the 16-bit number at this offset says
         # It is -1 unless this earlier input, such as the length of its list, is above `position`.
         *[(name, "i8") for name in ("guard", "position")],
     ]

@@ -4,8 +4,8 @@ from typing import Any
 
 import numpy as np
 
+from simlab.compiler.numba_tools import inlined
 from simlab.learn.kernels.looking import facts_of
-from simlab.learn.kernels.matrices import jit
 from simlab.learn.kernels.memory import BASE_CHANCE, MAGNET
 from simlab.learn.kernels.vectors import after
 
@@ -14,7 +14,7 @@ _NEGLIGIBLE = 1e-12  # far tinier floats are very slow
 _BESIDE_THE_BASE = 0.05  # the chance, at first, of trying any option rather than the base's
 
 
-@jit
+@inlined
 def _exp(x: float) -> float:
     """The system's own differs from one machine to the next."""
     x *= 1 / 512
@@ -24,7 +24,7 @@ def _exp(x: float) -> float:
     return y
 
 
-@jit
+@inlined
 def count_legal(brain: Any, step: Any) -> int:
     count = 0
     for option in range(brain.options[step.decision]):
@@ -32,7 +32,7 @@ def count_legal(brain: Any, step: Any) -> int:
     return count
 
 
-@jit
+@inlined
 def any_legal(brain: Any, step: Any, ticket: float) -> int:
     skipped, choice = int(ticket * count_legal(brain, step)), 0
     for option in range(brain.options[step.decision]):
@@ -41,7 +41,7 @@ def any_legal(brain: Any, step: Any, ticket: float) -> int:
     return choice
 
 
-@jit
+@inlined
 def find_odds(brain: Any, inputs: Any, steps: Any, count: int) -> None:
     """Of all these steps' options, one after another. The ratings scale the base's chances.
 
@@ -68,7 +68,7 @@ def find_odds(brain: Any, inputs: Any, steps: Any, count: int) -> None:
             at += 1
 
 
-@jit
+@inlined
 def weigh(brain: Any, step: Any, odds: Any, ratings: Any) -> tuple[float, float]:
     """Returns the sum of the legal options' odds, and that of the ratings weighted by them."""
     whole = rated = 0.0
@@ -79,7 +79,7 @@ def weigh(brain: Any, step: Any, odds: Any, ratings: Any) -> tuple[float, float]
     return whole, rated
 
 
-@jit
+@inlined
 def drop_the_unlikely(brain: Any, step: Any, odds: Any) -> None:
     """They were only there to be tried while it learned."""
     best = 0.0
@@ -89,7 +89,7 @@ def drop_the_unlikely(brain: Any, step: Any, odds: Any) -> None:
         odds[option] *= odds[option] >= brain.cut * best
 
 
-@jit
+@inlined
 def pick(brain: Any, decision: int, odds: Any, whole: float, ticket: float) -> int:
     """Just as `choosing.choose` would."""
     if brain.is_yes_or_no[decision]:
@@ -101,7 +101,7 @@ def pick(brain: Any, decision: int, odds: Any, whole: float, ticket: float) -> i
     return choice
 
 
-@jit
+@inlined
 def find_slopes(brain: Any, seen: Any, step: Any, r: int, at: int) -> None:
     """The loss is PPO's clipped one, less the entropy bonus, plus the value's squared error.
 
@@ -128,7 +128,7 @@ def find_slopes(brain: Any, seen: Any, step: Any, r: int, at: int) -> None:
         brain.slopes[at + option] = size if abs(size) > _NEGLIGIBLE else 0.0
 
 
-@jit
+@inlined
 def note_ratings(brain: Any, inputs: Any, steps: Any, count: int) -> None:
     at = 0
     for r in range(count):

@@ -9,8 +9,9 @@ from typing import Any
 
 import numpy as np
 
+from simlab.compiler.numba_tools import inlined
 from simlab.engine.block import LANES
-from simlab.learn.kernels.matrices import add, fill, from_row, jit, product
+from simlab.learn.kernels.matrices import add, fill, from_row, product
 from simlab.learn.kernels.memory import (
     BY_ITEM,
     BY_PLACE,
@@ -32,17 +33,17 @@ _SUM, _POOL_1, _POOL_2, _TOP, _D_SUM, _D_POOL = 0, 1, 3, 5, 6, 7
 _FIRST, _SECOND, _D_FIRST, _D_SECOND = range(4)
 
 
-@jit
+@inlined
 def _layer(brain: Any, number: int) -> Any:
     return after(floats(brain.scratch), number * LANES * UNITS)
 
 
-@jit
+@inlined
 def _items(brain: Any, kind: int, item: int) -> Any:
     return _layer(brain, SCRATCH_LAYERS + kind * brain.items + item)
 
 
-@jit
+@inlined
 def prepare(brain: Any, inputs: Any, count: int) -> None:
     """Standardises the features."""
     high, low, pieces = spread(brain.limit), spread(-brain.limit), brain.width // UNITS
@@ -54,7 +55,7 @@ def prepare(brain: Any, inputs: Any, count: int) -> None:
             store(inputs, r * pieces + piece, if_above(high, x, x, high))
 
 
-@jit
+@inlined
 def _rectify_and_pool(brain: Any, kind: int, pool: int, count: int) -> None:
     zero, share, items = spread(0), spread(1 / brain.items), _items(brain, kind, 0)
     for r in range(count):
@@ -67,7 +68,7 @@ def _rectify_and_pool(brain: Any, kind: int, pool: int, count: int) -> None:
         store(_layer(brain, pool + 1), r, most)
 
 
-@jit
+@inlined
 def _from_pool(brain: Any, out: Any, pool: int, weights: int, bias: int, count: int) -> None:
     fill(out, count, load(floats(brain.weights), bias))
     for half in range(2):
@@ -75,7 +76,7 @@ def _from_pool(brain: Any, out: Any, pool: int, weights: int, bias: int, count: 
         product(out, out, count, _layer(brain, pool + half), UNITS, 1, matrix, UNITS)
 
 
-@jit
+@inlined
 def _activate(brain: Any, inputs: Any, steps: Any, count: int, needs_top: bool) -> None:
     weights, common, width = brain.weights, _layer(brain, _SUM), brain.width
     for r in range(count):
@@ -99,7 +100,7 @@ def _activate(brain: Any, inputs: Any, steps: Any, count: int, needs_top: bool) 
             top[r * UNITS] = 1  # so that its weights are the outputs' biases
 
 
-@jit
+@inlined
 def _rating(brain: Any, decision: int, r: int, option: int) -> float:
     weights, rating = from_row(brain.weights, brain.row[decision]), 0.0
     if brain.by_item[decision]:
@@ -109,7 +110,7 @@ def _rating(brain: Any, decision: int, r: int, option: int) -> float:
     return rating
 
 
-@jit
+@inlined
 def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool) -> None:
     _activate(brain, inputs, steps, count, needs_values or brain.by_place[steps[0].decision] != 0)
     at = 0
@@ -122,7 +123,7 @@ def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool)
             brain.values[r] = total(value)
 
 
-@jit
+@inlined
 def _back_from_outputs(brain: Any, steps: Any, count: int) -> None:
     zero, top, d_top = spread(0), _layer(brain, _TOP), _layer(brain, _D_SUM)
     fill(_items(brain, _D_SECOND, 0), brain.items * LANES, zero)
@@ -146,7 +147,7 @@ def _back_from_outputs(brain: Any, steps: Any, count: int) -> None:
         d_top[r * UNITS] = 0
 
 
-@jit
+@inlined
 def _back_through_pool(
     brain: Any, kind: int, pool: int, weights: int, bias: int, count: int
 ) -> None:
@@ -175,7 +176,7 @@ def _back_through_pool(
         store(d_sum, r, summed)
 
 
-@jit
+@inlined
 def backward(brain: Any, inputs: Any, steps: Any, count: int) -> None:
     _back_from_outputs(brain, steps, count)
     _back_through_pool(brain, _SECOND, _POOL_2, TOP, TOP_BIAS, count)

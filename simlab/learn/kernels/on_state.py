@@ -11,7 +11,8 @@ from typing import Any
 import numba
 import numpy as np
 
-from simlab.learn.kernels.matrices import add, fill, from_row, jit, product
+from simlab.compiler.numba_tools import inlined
+from simlab.learn.kernels.matrices import add, fill, from_row, product
 from simlab.learn.kernels.memory import READING, UNITS
 from simlab.learn.kernels.vectors import (
     after,
@@ -29,19 +30,19 @@ from simlab.learn.kernels.vectors import (
 _ONE = np.float32(1)
 
 
-@jit
+@inlined
 def prepare(brain: Any, inputs: Any, count: int) -> None:
     """The readings take the numbers as they are."""
 
 
-@jit
+@inlined
 def _enter_kind(rows: Any, sizes: Any, at: int, row: int, part: float) -> int:
     rows[at], sizes[at] = row, _ONE - part
     rows[at + 1], sizes[at + 1] = row + 1, part
     return at + 1 + (part > 0)
 
 
-@jit
+@inlined
 def _enter(brain: Any, seen: Any, first: int, end: int, at: int) -> int:
     """Adds the entries of some readings to the `at` that there are, and returns how many then."""
     readings = numba.carray(retyped(brain.readings), end, READING)
@@ -70,7 +71,7 @@ def _enter(brain: Any, seen: Any, first: int, end: int, at: int) -> int:
     return at
 
 
-@jit
+@inlined
 def _entered(brain: Any, number: int, weights: Any, pieces: int, start: Any) -> Any:
     """One piece of the sum of the rows of a step's, or an option's, entries."""
     rows, sizes = integers(brain.entry_rows), floats(brain.entry_sizes)
@@ -79,26 +80,26 @@ def _entered(brain: Any, number: int, weights: Any, pieces: int, start: Any) -> 
     return larger(start, spread(0))
 
 
-@jit
+@inlined
 def _back_to_entries(brain: Any, number: int, gradient: Any, pieces: int, slope: Any) -> None:
     rows, sizes = integers(brain.entry_rows), floats(brain.entry_sizes)
     for entry in range(brain.entry_ends[number], brain.entry_ends[number + 1]):
         add(gradient, rows[entry] * pieces, spread(sizes[entry]) * slope)
 
 
-@jit
+@inlined
 def _source(brain: Any, layer: Any, piece: int, of_slopes: bool) -> Any:
     row = layer.source + piece * layer.room + of_slopes * brain.slopes_after
     return from_row(brain.scratch, row)
 
 
-@jit
+@inlined
 def _target(brain: Any, layer: Any, piece: int, of_slopes: bool) -> Any:
     row = layer.target + piece * layer.room + of_slopes * brain.slopes_after
     return from_row(brain.scratch, row)
 
 
-@jit
+@inlined
 def _connect(brain: Any, layer: Any, count: int, rectifies: bool) -> None:
     for piece in range(layer.pieces_out):
         out = _target(brain, layer, piece, False)
@@ -111,7 +112,7 @@ def _connect(brain: Any, layer: Any, count: int, rectifies: bool) -> None:
             store(out, r, larger(load(out, r), spread(0)))
 
 
-@jit
+@inlined
 def _connect_back(brain: Any, layer: Any, count: int) -> None:
     """Adds to the slopes of the layer's source."""
     for piece in range(layer.pieces_out):
@@ -126,7 +127,7 @@ def _connect_back(brain: Any, layer: Any, count: int) -> None:
             product(back, back, count, slopes, UNITS, 1, from_row(brain.transposed, row), UNITS)
 
 
-@jit
+@inlined
 def _rectify_back(brain: Any, first_row: int, pieces: int, room: int, count: int) -> None:
     zero = spread(0)
     for piece in range(pieces):
@@ -136,7 +137,7 @@ def _rectify_back(brain: Any, first_row: int, pieces: int, room: int, count: int
             store(slopes, r, if_above(load(units, r), zero, load(slopes, r), zero))
 
 
-@jit
+@inlined
 def _output(brain: Any, layer: Any, r: int, row: int) -> float:
     """The layer's units, weighted by the rows from this one on."""
     summed = spread(0)
@@ -146,7 +147,7 @@ def _output(brain: Any, layer: Any, r: int, row: int) -> float:
     return total(summed)
 
 
-@jit
+@inlined
 def _output_back(brain: Any, layer: Any, r: int, row: int, slope: float) -> None:
     for piece in range(layer.pieces_out):
         units = load(_target(brain, layer, piece, False), r)
@@ -155,7 +156,7 @@ def _output_back(brain: Any, layer: Any, r: int, row: int, slope: float) -> None
         add(_target(brain, layer, piece, True), r, spread(slope) * weights)
 
 
-@jit
+@inlined
 def _trunk(brain: Any, inputs: Any, steps: Any, count: int) -> None:
     first, at = brain.layers[0], 0
     for r in range(count):
@@ -175,7 +176,7 @@ def _trunk(brain: Any, inputs: Any, steps: Any, count: int) -> None:
         _target(brain, brain.layers[brain.depth - 1], 0, False)[r * UNITS] = 1
 
 
-@jit
+@inlined
 def _options(brain: Any, inputs: Any, steps: Any, count: int) -> None:
     """The layers of the legal options that have readings, one option after another."""
     bridge, shared, rated = brain.layers[brain.depth], brain.layers[brain.depth + 1], 0
@@ -200,14 +201,14 @@ def _options(brain: Any, inputs: Any, steps: Any, count: int) -> None:
     brain.rated = rated
 
 
-@jit
+@inlined
 def _row_of(brain: Any, decision: int, option: int) -> int:
     """A decision's rows weigh the options' last layer, and then the trunk for each option."""
     last, shared = brain.layers[brain.depth - 1], brain.layers[brain.depth + 1]
     return brain.row[decision] + shared.pieces_out + option * last.pieces_out
 
 
-@jit
+@inlined
 def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool) -> None:
     _trunk(brain, inputs, steps, count)
     _options(brain, inputs, steps, count)
@@ -227,7 +228,7 @@ def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool)
         brain.values[r] = _output(brain, last, r, brain.value_row) + won
 
 
-@jit
+@inlined
 def _clear_slopes(brain: Any, layer: Any, count: int) -> None:
     for piece in range(layer.pieces_in):
         fill(_source(brain, layer, piece, True), count, spread(0))
@@ -235,7 +236,7 @@ def _clear_slopes(brain: Any, layer: Any, count: int) -> None:
         fill(_target(brain, layer, piece, True), count, spread(0))
 
 
-@jit
+@inlined
 def _options_back(brain: Any, steps: Any, count: int) -> None:
     bridge, shared, rated = brain.layers[brain.depth], brain.layers[brain.depth + 1], 0
     _rectify_back(brain, shared.target, shared.pieces_out, shared.room, brain.rated)
@@ -254,7 +255,7 @@ def _options_back(brain: Any, steps: Any, count: int) -> None:
     _connect_back(brain, bridge, count)
 
 
-@jit
+@inlined
 def backward(brain: Any, inputs: Any, steps: Any, count: int) -> None:
     first, last = brain.layers[0], brain.layers[brain.depth - 1]
     shared, at, rated = brain.layers[brain.depth + 1], 0, 0

@@ -28,7 +28,7 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     level, judged, cases = ranked(study, study.cases, sense)
     shared, labels = labelled(cases)
     cells, rows = study.summary("cells", cases), [{"Table": label} for label in labels]
-    rounds, rivals = f"{study.plan.game.round_name}s", any(case.players > 1 for case in cases)
+    rounds, rivals = f"{study.plan.game.round_name}s", any(case.has_rivals for case in cases)
     varies = not math.isclose(cells["mean_rounds"].min(), cells["mean_rounds"].max()) or bool(
         (cells["rounds_high"] - cells["rounds_low"]).between(1e-9, 1e300).any()
     )
@@ -88,7 +88,10 @@ def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         cost = f"scores {words.span(edges['value'], words.number)} less a game"
     answer = "At some tables, these games do not show that moving at random does any worse."
     if (study.sides(edges, "value", 0, ALPHA) > 0).all():
-        answer = f"Skill pays: a player who moves at random instead {cost}."
+        mover = (
+            "a team that" if cases[0].cell.fixtures[0].match.roles.count(0) > 1 else "a player who"
+        )
+        answer = f"Skill pays: {mover} moves at random instead {cost}."
     rows = study.summary("balance", cases, "measure", "mistakes").query("measure == 'skill'")
     rows = rows.rename(columns=CHART_COLUMNS).assign(
         x=100 * rows["mistakes"],
@@ -96,7 +99,8 @@ def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         panel=[words.commas(cases[n].parts[0], *cases[n].parts[2:]) for n in rows["case"]],
     )
     label, rows = ("mean score", rows.drop(columns="fair")) if is_scored else ("win share", rows)
-    title = f"{words.capital(label)} of one player who makes mistakes"
+    who = "a team that" if cases[0].cell.fixtures[0].match.has_teams else "one player who"
+    title = f"{words.capital(label)} of {who} makes mistakes"
     x_label = "moves made at random (%)"
     chart = Chart("skill", title, "lines", rows, label, x_label, percent=not is_scored)
     answer = withheld("skill") if level == FAILED else scoped(study, cases[0], answer)

@@ -130,7 +130,7 @@ def _change(study: Study, case: Case, base: Case, measure: str) -> Change:
 def _measures(study: Study, cases: list[Case]) -> dict[str, str]:
     """By heading."""
     first, cells = cases[0], [cell for case in cases for cell in case.cells]
-    rivals, hero = first.players > 1, first.cell.seating == "hero" and bool(study.decisions)
+    rivals, hero = first.has_rivals, first.cell.seating == "hero" and bool(study.decisions)
     balance = all(cell.balance for cell in cells) and rivals
     # An interruption may have come before the games that measure skill.
     sums = study.rows("cell_batches", cases) if balance else None

@@ -14,6 +14,17 @@ RANGE_NOTE = (
 )
 
 
+def side_of(case: Case, seat: int) -> str:
+    """Such as "seat 1", or "seats 1 and 3"."""
+    side = next(side for side in case.cell.sides if seat - 1 in side)
+    return f"{'seats' if side[1:] else 'seat'} {words.listing(s + 1 for s in side)}"
+
+
+def side_wins(case: Case, seat: int) -> str:
+    side = side_of(case, seat)
+    return f"{side} {'win' if side.startswith('seats') else 'wins'}"
+
+
 class SeatRange(NamedTuple):
     case: Case
     leads: tuple[float, float]  # of seat 1 over seat 2, the least and the most
@@ -23,7 +34,7 @@ class SeatRange(NamedTuple):
     def text(self) -> str:
         if not self.case.is_scored:
             shares = (min(max((1 + lead) / 2, 0), 1) for lead in self.leads)
-            return f"seat 1 wins {words.span(shares)}, where a fair share is 50%"
+            return f"{side_wins(self.case, 1)} {words.span(shares)}, where a fair share is 50%"
         if self.leads[0] < 0 < self.leads[1]:
             less, more = words.number(-self.leads[0]), words.number(self.leads[1])
             return f"seat 1 scores from {less} less to {more} more a game than seat 2"
@@ -37,7 +48,8 @@ def seat_range(study: Study, case: Case) -> SeatRange | None:
     """Over all its seeds. None unless two whole experts sit at its table."""
     parts = (part for player in case.cell.entrants for part in player.parts)
     are_experts = all(p.name == "expert" and not (p.mistakes or p.hides_built_in) for p in parts)
-    if case.players != 2 or not (case.alike and are_experts and "exams" in study.tables):
+    is_a_duel = len(case.cell.sides) == 2 and (case.players == 2 or not case.is_scored)
+    if not is_a_duel or not (case.alike and are_experts and "exams" in study.tables):
         return None
     if any(player.budget for player in case.cell.entrants) or not study.decisions:
         return None
@@ -46,7 +58,8 @@ def seat_range(study: Study, case: Case) -> SeatRange | None:
     leads, bounds = [], []
     for reply in exams[exams["challenger"] == "reply"].itertuples():
         own = seats[seats["cell"] == reply.cell].set_index("seat")
-        lead, side = own[value][1] - own[value][2], 1 if reply.seat == 1 else -1
+        own = own.loc[[side[0] + 1 for side in case.cell.sides]]
+        lead, side = own[value].iloc[0] - own[value].iloc[1], 1 if reply.seat == 1 else -1
         # A reply that does worse than the expert shows nothing, as the expert could sit there.
         moved = side * max(reply.gain - reply.rivals_gain, 0) * (reply.gain > 0)
         doubt = math.hypot((own[high] - own[value]).sum(), 2 * (reply.ci_high - reply.gain))

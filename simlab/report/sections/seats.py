@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from functools import partial
 
 import pandas as pd
 
@@ -11,7 +12,7 @@ from simlab.report import words
 from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
 from simlab.report.sections.choosing import labelled, ranked, scoped
 from simlab.report.sections.exam import withheld
-from simlab.report.sections.seat_range import RANGE_NOTE, SeatRange, seat_range
+from simlab.report.sections.seat_range import RANGE_NOTE, SeatRange, seat_range, side_of, side_wins
 from simlab.report.study import FAILED, Case, Sense, Study, common_sense, grouped
 
 # Every report asks this, and one in twenty must not find a fair game unfair.
@@ -32,7 +33,7 @@ def unequal_seats(study: Study, cases: list[Case]) -> pd.DataFrame:
 
 def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     # Where seats are not rotated, a seat's share is that of whoever sits in it.
-    cases = [case for case in study.cases if case.players > 1 and (case.rotated or case.alike)]
+    cases = [case for case in study.cases if case.has_rivals and (case.rotated or case.alike)]
     if not cases:
         return
     is_scored = cases[0].is_scored
@@ -106,8 +107,9 @@ def _by_wins(study: Study, cases: list[Case], shares: pd.DataFrame) -> str:
         return f"No seat is clearly better: these games rule out one being over {gap}."
     seat = unequal.loc[(unequal["win_share"] - unequal["fair"]).abs().idxmax()]
     own, fair = words.percent(seat["win_share"]), words.percent(seat["fair"])
-    claim = f"seat {seat['seat']:.0f} wins {own}, where a fair share is {fair}"
-    return _seats_matter(study, cases[int(seat["case"])], claim)
+    case = cases[int(seat["case"])]
+    claim = f"{side_wins(case, int(seat['seat']))} {own}, where a fair share is {fair}"
+    return _seats_matter(study, case, claim)
 
 
 def _by_score(study: Study, cases: list[Case], scores: pd.DataFrame) -> str:
@@ -158,7 +160,8 @@ def _table(cases: list[Case], figures: pd.DataFrame, folded_as: str = "") -> Tab
     write = words.number if cases[0].is_scored else words.percent
     for number, label in enumerate(labels):
         own = sorted(by_case[number], key=lambda seat: seat.value)
-        most, least = (f"{write(s.value)}\nseat {s.seat}" for s in (own[-1], own[0]))
+        name = "seat {}".format if cases[0].is_scored else partial(side_of, cases[number])
+        most, least = (f"{write(s.value)}\n{name(s.seat)}" for s in (own[-1], own[0]))
         if cases[0].is_scored:
             rows.append({"Table": label, "Highest mean score": most, "Lowest": least})
         else:

@@ -51,7 +51,9 @@ def _describe(study: Study, player: Player, with_values: bool) -> str:
         f"{words.capital(words.listing(names))}: " * (len(decisions) > 1) + text
         for text, names in decisions.items()
     ]
-    search = f"Tries its moves in {player.budget:,} play-outs a turn, which are played like this. "
+    search = (
+        f"Tries its moves in {player.budget:,} play-outs a decision, which are played like this. "
+    )
     return search * bool(player.budget) + " ".join(texts)
 
 

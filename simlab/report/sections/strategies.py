@@ -92,7 +92,7 @@ def _one_choice(contest: Contest) -> str:
     leader, best = contest.leader, contest.best
     verb, amount = "score" if leader.scored else "win", _amount(leader)
     than = "That is less than a fair share," if leader.falls_short else "A fair share is"
-    fair = f" {than} {words.percent(leader.fair)}." * (not leader.scored)
+    fair = f" {than} {words.percent(leader.fair)}." if leader.fair > 0 else ""
     if len(best) == 1:
         ending = f"{verb}s most: {amount}.{fair}"
         return words.fitting(f"{leader.name} {ending}", f"The first strategy below {ending}")
@@ -154,7 +154,7 @@ def _no_choice(study: Study, lone: list[Entry]) -> str:
     more, less = verdicts.count(1), verdicts.count(-1)
     if len(lone) == 1:
         than = "more than" if more else "less than" if less else "not clearly more or less than"
-        fair = f": {than} a fair share of {words.percent(first.fair)}"
+        fair = f": {than} a fair share of {words.percent(first.fair)}" if first.fair > 0 else ""
         claim = f"scores {_amount(first)}" if first.scored else f"wins {_amount(first)}{fair}"
     elif len(lone) in (more, less):
         claim = f"wins {'more' if more else 'less'} than a fair share at every table tried"

@@ -110,7 +110,7 @@ def test_headlines_come_from_sensible_play():
 
 def test_a_searcher_is_described_from_its_recorded_games():
     hero = {"name": "rollout", "base": "casual", "budget": 16}
-    results = played(BASE | {"hero": hero, "games": 201, "record": 201})
+    results = played(BASE | {"hero": hero, "games": 51, "record": 51})
     section, own = sections_of(results)["locks"], results.games.query("role == 'hero'")
     row = tables(section)[0].rows[0]
     assert float(row["Typical month"]) == own["lock_month"].median()

@@ -22,7 +22,7 @@ from simlab.errors import SimlabError
 from simlab.games.miss_magix import view
 from simlab.games.miss_magix.equilibrium import Progress
 from simlab.games.miss_magix.exact.space import Positions
-from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS
+from simlab.games.miss_magix.options import COLOURS
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.kit import choosing, views
 from simlab.kit.setting import Setting, solving
@@ -84,7 +84,7 @@ class Asker:
         try:
             with at_most(_LINES_TO_EXPLAIN):
                 for colour in np.flatnonzero(legal).tolist():
-                    in_python.rating_of(strategy, arguments, seen, (colour,), COLOUR_NAMES)
+                    in_python.rating_of(strategy, arguments, seen, "choose", (colour,))
         except Endless:
             raise strategy.fault(f"never ends.\nPosition: {in_python.seen_by(seen)}") from None
         raise strategy.fault("fails when compiled, though not as Python; try compiled=False")

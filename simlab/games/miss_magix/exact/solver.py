@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.engine.compiled import from_numba
+from simlab.compiler.kernels import address_of
 from simlab.games.miss_magix.equilibrium import ENTRY, Progress, solver_version
 from simlab.games.miss_magix.exact.outcomes import RoundResult, outcomes_of
 from simlab.games.miss_magix.exact.size import MOST_PLAYERS
@@ -44,12 +44,6 @@ def policies_at(play: Play, rounds_played: int) -> Sequence[Policy]:
     return play(rounds_played) if callable(play) else play
 
 
-def _translated() -> tuple[str, str]:
-    from simlab.games.miss_magix.exact.steps import translated
-
-    return translated()
-
-
 def _outcomes(space: Space) -> tuple[np.ndarray, np.ndarray, Outcomes]:
     """Where those of each table begin and end, and all of them."""
     prizes = prizes_of(space.rules, space.display[: space.choosing])
@@ -68,8 +62,8 @@ class Solver:
 
     def __init__(self, space: Space, progress: Progress) -> None:
         self.space, self._progress = space, progress
-        key = f"the solver {solver_version()}"
-        self._code = _RUN(from_numba(key, _translated, lambda: progress("compiling the solver")))
+        steps, announce = f"{__package__}.steps", lambda: progress("compiling the solver")
+        self._code = _RUN(address_of(steps, version=solver_version(), announce=announce))
         orange = np.tile([1.0, 0, 0], (space.bans, 1))
         self._empty_seat = empty = Chooser(orange, np.zeros(space.choosing, np.int64), 0)
         first_outcome, end_outcome, outcomes = _outcomes(space)

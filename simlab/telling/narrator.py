@@ -1,107 +1,29 @@
-"""Tells any game in words while it is played as Python: all of it, or what one seat may know.
+"""The narrator of `simlab play`, `--follow` and replays."""
 
-    teller = Teller(seat=0)
-    game = runner.play_one(match, deal, rotation, teller.following(match.game.code)).game
-    lines = teller.news(game, is_over=True)  # and whenever the seat is asked, for what is new
-
-Seats count from 0 here, and from 1 in the words.
-"""
-
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from functools import cached_property
+from collections.abc import Iterable, Iterator
 from itertools import groupby
 from typing import Any, NamedTuple
 
 from simlab.compiler.portable import frozen
-from simlab.kit import registry
+from simlab.engine.witnesses import Action, Witness
 from simlab.kit.declared import declared_by
-from simlab.kit.fields import Field, StateList
-from simlab.report.words import capital, count, listing
+from simlab.kit.description import Description
+from simlab.kit.fields import StateList
+from simlab.kit.views import option_names
+from simlab.report.words import capital
+from simlab.telling.names import (
+    Kinds,
+    OfAKind,
+    named_fields,
+    of_a_kind,
+    own_board,
+    pile_in_words,
+    value_in_words,
+    word_for,
+)
+from simlab.telling.piles import Transfer, action_in_words
 
 _MOST_CHANGES = 12  # on a line
-
-
-class Narrator:
-    """For a game's subclass that tells it in its own words."""
-
-    unit = "point"  # what a score counts
-
-    @cached_property
-    def lines(self) -> list[str]:
-        return []
-
-    def say(self, *sentences: str) -> None:
-        self.lines.append("  " + " ".join(sentences))
-
-    def heading(self, text: str) -> None:
-        self.lines.extend(["", text])
-
-
-def seats_in_words(seats: Sequence[int]) -> str:
-    """Seats 0 and 2 of the engine are "Seats 1 and 3"."""
-    return f"{'Seats' if len(seats) > 1 else 'Seat'} {listing(seat + 1 for seat in seats)}"
-
-
-def pile_in_words(counts: Sequence[int]) -> str:
-    """`[10, 20, 30]` could be taken for three cards."""
-    size = f"{count(sum(counts), 'card')} of {count(len(counts), 'kind')}"
-    if len(set(counts)) == 1:
-        return f"{size}, {counts[0]:,} of each"
-    each = (f"{cards:,} of kind {kind}" for kind, cards in enumerate(counts) if cards)
-    return f"{size}: {listing(each, most=6)}"
-
-
-def own_board(code: type) -> tuple[Any, type | None]:
-    """The module `board` and the class of the built-in game that this is, or is a house rule of."""
-    for game in registry.built_in_games.values():
-        if issubclass(code, game.code) and game.extras.board:
-            mine, parents = declared_by(code).fields, declared_by(game.code).fields
-            # Its board would show what the house rule has made a secret.
-            if all(mine[name].sight == field.sight for name, field in parents.items()):
-                return game.extras.board(), game.code
-    return None, None
-
-
-def named_fields(code: Any) -> dict[str, Field]:
-    """A built-in game cannot declare its fields' names, as a house rule may change the colours."""
-    fields, (own, _) = dict(declared_by(code).fields), own_board(code)
-    for name in own.OF_COLOURS if own else ():
-        names = (*code.colours, *[""] * (own.NO_COLOUR - len(code.colours)), "none")
-        fields[name] = replace(fields[name], names=fields[name].names or names)
-    return fields
-
-
-class _Kinds:
-    """What some numbers stand for: a decision's options, or the places in a field's lists.
-
-    Fields do not declare that. It shows in play, when an answer or a card is used as an index.
-    """
-
-    def __init__(self, count: int, names: tuple[str, ...] | None = None) -> None:
-        self.count, self._names, self._alike = count, names, {self}
-
-    def join(self, other: "_Kinds") -> None:
-        if other not in self._alike and other.count == self.count:
-            alike = self._alike | other._alike
-            for each in alike:
-                each._alike = alike
-
-    def name(self, number: int) -> str | None:
-        names = {each._names for each in self._alike if each._names}
-        return names.pop()[number] if len(names) == 1 and 0 <= number < self.count else None
-
-
-class _OneOf(int):
-    """An answer or a card. It stays one until something is calculated from it."""
-
-    kinds: _Kinds
-
-
-def _one_of(kinds: _Kinds, number: int) -> int:
-    found = _OneOf(number)
-    found.kinds = kinds
-    return found
 
 
 class _Change(NamedTuple):
@@ -116,83 +38,102 @@ class _Line(NamedTuple):
     event: str  # with {} where its outcome goes
     outcome: Any
     changes: list[_Change]
+    is_final: bool = False  # or else a built-in game's own words may take its place
 
 
-class Teller:
-    """For one game. With a `seat`, it tells that seat's decisions and the changes in its view.
+class Narrator(Witness):
+    """For one game. It tells what the game says, its open answers, its piles and its fields.
 
-    Rolls, draws and the others' decisions may be secret, so they show only by what they change.
+    With a `seat`, it tells only what that seat sees. Rolls, draws and the others' decisions may be
+    secret, so they then show only by what they change.
     """
 
-    def __init__(self, seat: int | None = None, round_name: str = "round") -> None:
-        self._seat, self._round_name = seat, round_name
+    def __init__(self, game: Description, seat: int | None = None) -> None:
+        self._seat, self._round_name = seat, game.round_name
         self._lines: list[_Line] = []
-        self._kinds: dict[Any, _Kinds] = {}
+        self._kinds: dict[Any, Kinds] = {}
         self._seen: dict[str, Any] = {}
         self._is_open = False  # whether changes still belong to the last line
         self._headed = -1
         self._piles: set[int] = set()  # the streams of those that have been described
-        self._fields: dict[str, Field] = {}
-        self._colours: dict[str, tuple[str, ...]] = {}  # of the places in a house rule's lists
-        self._quiet: tuple[str, ...] = ()
+        self._fields, (own, parent) = named_fields(game.code), own_board(game.code)
+        # The places in a house rule's lists, and what its parent tells in its own words.
+        self._colours = dict.fromkeys(own.BY_COLOUR, tuple(game.code.colours)) if own else {}
+        declared = declared_by(parent) if parent else None
+        self._said = {*declared.fields, *declared.decisions} if declared else set()
+        self._is_built_in = game.is_built_in
         self._watched = _list_that_joins(self)
 
-    def following(self, code: Any) -> Any:
-        """The subclass to play. It plays the very same game."""
-        teller, self._fields, (own, _) = self, named_fields(code), own_board(code)
-        if own:
-            self._colours = dict.fromkeys(own.BY_COLOUR, tuple(code.colours))
-            self._quiet = own.QUIET if self._seat is not None else ()
+    def begin(self, game: Any) -> None:
+        for name in game._setting.shapes:
+            self.assigned(game, name)
+        self._seen = self._state_of(game)
 
-        # The name `end_round` must not occur in here: a game that uses it is one that has rounds.
-        class Told(code):
-            def __init__(self, *args: Any) -> None:
-                super().__init__(*args)
-                teller._seen = teller._state_of(self)
+    def assigned(self, game: Any, name: str) -> None:
+        self._watch(vars(game)[name])
 
-            def __setattr__(self, name: str, value: Any) -> None:
-                if name == "_rounds" and teller._seen and _has_rounds(self):
-                    teller._catch_up(self)
-                super().__setattr__(name, value)
-                teller._watch(vars(self)[name])
+    def rolled(self, game: Any, faces: int, face: int) -> None:
+        self._note(game, f"A roll of 1 to {faces} gives {{}}.", face)
 
-            def roll(self, faces: int) -> int:
-                teller._catch_up(self)
-                face = super().roll(faces)
-                teller._note(self, f"A roll of 1 to {faces} gives {{}}.", face)
-                return face
+    def acted(self, game: Any, action: Action, kinds: list[int]) -> None:
+        told = action_in_words(game, self._seat, action, kinds)
+        if told and not (isinstance(told, Transfer) and self._adds_to_a_line(game, told)):
+            self._lines.append(_Line(game._rounds * _has_rounds(game), "{}", told, [], True))
 
-            def draw(self, counts: list[int]) -> int:
-                teller._catch_up(self)
-                return teller._drawn(self, counts, super().draw(counts))
+    def _adds_to_a_line(self, game: Any, transfer: Transfer) -> bool:
+        """Cards that are dealt round the table are told hand by hand."""
+        now = game._rounds * _has_rounds(game)
+        for line in reversed(self._lines):
+            if not isinstance(line.outcome, Transfer) or line.round != now:
+                break
+            if (has_joined := line.outcome.joins(transfer)) is not None:
+                return has_joined
+        return False
 
-            def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
-                teller._catch_up(self)
-                answer = super()._answer(decision, seat, legal)
-                return teller._decided(self, decision, seat, answer)
+    def said(self, game: Any, lines: Iterable[str], to: int | None, is_built_in: bool) -> None:
+        if is_built_in and not self._said:  # a house rule has made a secret of what they tell
+            return
+        self.look(game)
+        if is_built_in:
+            self._make_way()
+        if to is None or self._seat in (None, to):
+            lead = f"To seat {to + 1}: " if to is not None and self._seat is None else ""
+            for text in (each for line in lines for each in line.splitlines()):
+                self._lines.append(_Line(game._rounds, "{}", lead + text, [], True))
 
-        Told.__name__ = code.__name__
-        return Told
+    def _make_way(self) -> None:
+        """A built-in game's words replace all since its last, but for what a house rule adds."""
+        kept = []
+        for line in self._lines:
+            changes = [change for change in line.changes if change.field not in self._said]
+            if line.is_final or changes:
+                kept.append(line._replace(event=line.event * line.is_final, changes=changes))
+        self._lines = kept
 
     def news(self, game: Any, is_over: bool = False) -> list[str]:
         """What has happened since the last call."""
-        self._catch_up(game)
+        self.look(game)
+        if self._is_built_in or (is_over and self._said):
+            self._make_way()
         pending, self._lines, told = self._lines, [], []
         for number, group in groupby(pending, lambda line: line.round * _has_rounds(game)):
             lines = list(group)
             if _has_rounds(game) and number != self._headed:
                 self._headed = number
-                is_last = is_over and number == game._rounds and not any(x.event for x in lines)
+                is_last = is_over and number == game._rounds and all(map(_is_no_event, lines))
                 told += [
                     "",
                     "At the end" if is_last else f"{capital(self._round_name)} {number + 1}",
                 ]
             told += self._in_full(game, lines) if self._seat is None else self._briefly(game, lines)
+        if _has_rounds(game) and not is_over and self._headed < game._rounds:
+            self._headed = game._rounds
+            told += ["", f"{capital(self._round_name)} {game._rounds + 1}"]
         return told
 
     def skip_the_deal(self, game: Any) -> None:
         """A card that is dealt does not replace the one that its field started with."""
-        self._catch_up(game)
+        self.look(game)
         fields = self._fields
         dealt = {name for name, field in fields.items() if field.names or field.sight == "private"}
         for line in self._lines:
@@ -204,7 +145,7 @@ class Teller:
             changes = [self._in_words(game, change) for change in line.changes]
             if len(changes) > _MOST_CHANGES:
                 changes[_MOST_CHANGES - 1 :] = [f"{len(changes) - _MOST_CHANGES + 1} more changes"]
-            event = line.event.replace("{}", _word(line.outcome))
+            event = line.event.replace("{}", word_for(line.outcome))
             now = f"Now {'; '.join(changes)}." if changes else ""
             told.append("  " + f"{event} {now}".strip())
         return told
@@ -225,7 +166,7 @@ class Teller:
         for line in lines:
             if line.event:
                 end_run()
-                told.append("  " + line.event.replace("{}", _word(line.outcome)))
+                told.append("  " + line.event.replace("{}", word_for(line.outcome)))
             latest = run and place_of(run[0])
             for change in sorted(
                 line.changes, key=lambda c: (place_of(c) != latest, c.field == "score")
@@ -259,14 +200,14 @@ class Teller:
         per_seat = self._fields[change.field].per_seat
         return isinstance(change.after, bool) and len(change.place) > per_seat
 
-    def _kinds_of(self, key: Any, count: int, names: tuple[str, ...] | None = None) -> _Kinds:
+    def _kinds_of(self, key: Any, count: int, names: tuple[str, ...] | None = None) -> Kinds:
         if (key, count) not in self._kinds:
             if key[1:] == (0,) and len(self._colours.get(key[0], ())) == count:
                 names = self._colours[key[0]]
-            self._kinds[key, count] = _Kinds(count, names)
+            self._kinds[key, count] = Kinds(count, names)
         return self._kinds[key, count]
 
-    def _places_in(self, values: StateList) -> _Kinds:
+    def _places_in(self, values: StateList) -> Kinds:
         return self._kinds_of((values.name, len(values.depth)), len(values))
 
     def _watch(self, value: Any) -> None:
@@ -275,11 +216,11 @@ class Teller:
             for item in value if value.depth else ():
                 self._watch(item)
 
-    def _drawn(self, game: Any, pile: list[int], kind: int) -> int:
+    def drawn(self, game: Any, pile: list[int], kind: int) -> int:
         if not isinstance(pile, StateList):
             self._note(game, "A draw gives {}.", kind)
             return kind
-        card = _one_of(self._places_in(pile), kind)
+        card = of_a_kind(self._places_in(pile), kind)
         name = self._pile_in_words(game, pile)
         if self._seat is None and pile.stream not in self._piles:
             self._piles.add(pile.stream)
@@ -296,26 +237,31 @@ class Teller:
             return pile.name
         return f"seat {pile.stream - setting.streams[pile.name] + 1}'s {pile.name}"
 
-    def _decided(self, game: Any, decision: str, seat: int, answer: Any) -> Any:
-        declared = game._setting.declared
-        names = declared.options[decision]
-        if declared.decisions[decision].is_yes_or_no:
-            answer = bool(answer)
-        elif names != tuple(map(str, range(len(names)))):
-            answer = _one_of(self._kinds_of(names, len(names), names), answer)
-        event = f"Seat {seat + 1} decides {decision}:" if self._seat is None else "You chose"
-        self._note(game, event + " {}.", answer, seat)
+    def answered(self, game: Any, decision: str, seat: int, answer: Any) -> Any:
+        declared, names = (
+            game._setting.declared.decisions[decision],
+            option_names(game, decision, seat),
+        )
+        if declared.kind == "choice" and names != tuple(map(str, range(len(names)))):
+            answer = of_a_kind(self._kinds_of(names, len(names), names), answer)
+        if declared.is_open or self._seat in (None, seat):
+            event = "You chose" if self._seat == seat else f"Seat {seat + 1} decides {decision}:"
+            told = answer if declared.kind in ("choice", "yes_or_no") else names[answer]
+            self._lines.append(
+                _Line(game._rounds, event + " {}.", told, [], decision not in self._said)
+            )
+            self._is_open = True
         return answer
 
-    def _note(self, game: Any, event: str, outcome: Any, by: int | None = None) -> None:
-        if self._seat is None or self._seat == by:
+    def _note(self, game: Any, event: str, outcome: Any) -> None:
+        if self._seat is None:
             self._lines.append(_Line(game._rounds, event, outcome, []))
             self._is_open = True
 
     def _state_of(self, game: Any) -> dict[str, Any]:
         state = {}
         for name, field in self._fields.items():
-            if name[0] == "_" or field.sight == "counter" or name in self._quiet:
+            if name[0] == "_" or field.sight == "counter":
                 continue
             if self._seat is None or field.sight == "public":
                 state[name] = frozen(getattr(game, name))
@@ -324,7 +270,7 @@ class Teller:
                 state[name] = tuple(own if seat == self._seat else None for seat in game.seats)
         return state
 
-    def _catch_up(self, game: Any) -> None:
+    def look(self, game: Any) -> None:
         before, self._seen = self._seen, self._state_of(game)
         changes: list[_Change] = []
         for name, value in self._seen.items():
@@ -355,24 +301,30 @@ class Teller:
         name, *index = self._place(game, change)
         place = name + "".join(f"[{at}]" for at in index)
         text = f"{place} is {value_in_words(after, field) or 'empty'}"
-        is_a_count = not (field.names or isinstance(after, tuple | bool | _OneOf))
-        return f"{text} ({after - before:+})" if is_a_count and type(before) is not _OneOf else text
+        is_a_count = not (field.names or isinstance(after, tuple | bool | OfAKind))
+        return (
+            f"{text} ({after - before:+})" if is_a_count and type(before) is not OfAKind else text
+        )
 
 
-def _list_that_joins(teller: Teller) -> type:
+def _list_that_joins(narrator: Narrator) -> type:
     class Watched(StateList):
         __slots__ = ()
 
         def __getitem__(self, index: Any) -> Any:
-            if isinstance(index, _OneOf):
-                teller._places_in(self).join(index.kinds)
+            if isinstance(index, OfAKind):
+                narrator._places_in(self).join(index.kinds)
             return super().__getitem__(index)
 
         def __setitem__(self, index: Any, value: Any) -> None:
             super().__setitem__(index, value)
-            teller._watch(self[index])
+            narrator._watch(self[index])
 
     return Watched
+
+
+def _is_no_event(line: _Line) -> bool:
+    return not line.event or line.event == "{}"
 
 
 def _has_rounds(game: Any) -> bool:
@@ -391,29 +343,6 @@ def _changes(
         yield from _changes(name, (*index, at), pair[0], pair[1], depth)
 
 
-def _word(value: Any) -> str:
-    if isinstance(value, bool):
-        return "yes" if value else "no"
-    return (isinstance(value, _OneOf) and value.kinds.name(value)) or str(value)
-
-
-def _words(items: tuple[Any, ...]) -> list[str]:
-    """A list holds things of one kind, so one that has a name gives the names of the rest."""
-    known = [item.kinds for item in items if isinstance(item, _OneOf)]
-    return [
-        _word(_one_of(known[0], item) if known and type(item) is int else item) for item in items
-    ]
-
-
 def _is_full(items: tuple[Any, ...], later: tuple[Any, ...] | None) -> bool:
     """Whether a list has stopped growing."""
     return later is None or later[: len(items)] != items
-
-
-def value_in_words(value: Any, field: Field) -> str:
-    """A number, flag or list from a game that a `Teller` follows."""
-    items = value if isinstance(value, tuple) else (value,)
-    return ", ".join(
-        (not isinstance(item, bool) and 0 <= item < len(field.names) and field.names[item]) or word
-        for item, word in zip(items, _words(items), strict=True)
-    )

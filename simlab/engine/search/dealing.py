@@ -1,0 +1,214 @@
+"""Follows a tape's cards through the piles, by the record alone and without the rules.
+
+A card is a *token*: the slot in which its last shuffle put it, or -1 - its kind before any.
+A token that the seat has seen is *pinned*. The others can be dealt again among themselves.
+"""
+
+from typing import Any
+
+from simlab.compiler.numba_tools import called, inlined
+from simlab.engine.search import tapes as t
+from simlab.engine.search.memory import (
+    entries,
+    fill,
+    first_at,
+    fit_order,
+    longs,
+    numbers,
+    random_below,
+    random_fraction,
+    slots,
+)
+from simlab.kit import pile_memory as p
+from simlab.kit.pile_kernel import plans
+
+_NO_LINK = -1
+
+
+@inlined
+def _pile(s: Any, pile: int) -> Any:
+    """Its size, and then its tokens from the bottom."""
+    return longs(s.tokens + 8 * pile * (plans(s.plan)[0].room + 1))
+
+
+@inlined
+def _links(s: Any) -> Any:
+    """For each token, the slot of the unseen move that last took it."""
+    return longs(s.links + 16 * plans(s.plan)[0].kinds)
+
+
+@inlined
+def _kind_of(tape: Any, token: int) -> int:
+    return tape[token].value if token >= 0 else -1 - token
+
+
+@inlined
+def _is_free(tape: Any, token: int) -> bool:
+    return token >= 0 and tape[token].wish != t.PINNED
+
+
+@called
+def _free_beside(tape: Any, length: int, token: int, kind: int) -> tuple[int, int]:
+    """In its shuffle: the free slots of this kind, and all free slots."""
+    at, alike, free = first_at(tape, length, tape[token].time), 0, 0
+    while at < length and tape[at].time == tape[token].time:
+        alike += _is_free(tape, at) and tape[at].value == kind
+        free, at = free + _is_free(tape, at), at + 1
+    return alike, free
+
+
+@called
+def _relabel(s: Any, tape: Any, token: int, kind: int) -> None:
+    """If a rival chose this card unseen, it has now chosen the new one."""
+    plan, taken, old = plans(s.plan)[0], _links(s)[token], tape[token].value
+    tape[token].value = kind
+    if taken == _NO_LINK:
+        return
+    tape[taken].value = kind
+    seers = plan.seers[entries(s.entries)[tape[taken].time // 2].source]
+    for at in range(taken, -1, -1):
+        slot, who = tape[at], tape[at].tag - t.DECIDED
+        is_a_choice = who >= 0 and s.has_offer[who // 8] and slot.time % 2 == 0
+        if is_a_choice and seers >> who % 8 & 1 and slot.value == plan.codes[old] & 0x7FFFFFFF:
+            slot.value = plan.codes[kind] & 0x7FFFFFFF
+            return
+
+
+@called
+def _pin(s: Any, tape: Any, length: int, token: int, kind: int, repairs: bool) -> bool:
+    """A repair takes the kind from a free slot of the same shuffle."""
+    if repairs and _is_free(tape, token) and tape[token].value != kind:
+        alike, _ = _free_beside(tape, length, token, kind)
+        ticket, other = random_below(s, alike), first_at(tape, length, tape[token].time) - 1
+        while alike and ticket >= 0:
+            other += 1
+            ticket -= _is_free(tape, other) and tape[other].value == kind
+        if alike:
+            _relabel(s, tape, other, tape[token].value)
+            _relabel(s, tape, token, kind)
+    if token >= 0:
+        tape[token].wish = t.PINNED
+    return _kind_of(tape, token) == kind
+
+
+@called
+def _taken(
+    s: Any, tape: Any, length: int, pile: Any, kind: int, repairs: bool, in_order: bool
+) -> int:
+    """The place, from 1, of the token that is taken as a card of this kind; or 0."""
+    found, total = 0, 0.0
+    for place in range(1, pile[0] + 1):
+        chance = 1.0 * (_kind_of(tape, pile[place]) == kind)
+        if repairs and _is_free(tape, pile[place]):
+            alike, free = _free_beside(tape, length, pile[place], kind)
+            chance = alike / free
+        total += chance
+        if chance and (chance == total or random_fraction(s) * total < chance):
+            found = place
+        if found and repairs and in_order:
+            break
+    return found
+
+
+@called
+def _move(source: Any, place: int, target: Any, is_under: bool) -> None:
+    token = source[place]
+    for at in range(place, source[0]):
+        source[at] = source[at + 1]
+    source[0] -= 1
+    target[0] += 1
+    at = target[0]
+    while is_under and at > 1:
+        target[at], at = target[at - 1], at - 1
+    target[at] = token
+
+
+@called
+def _shuffle(s: Any, tape: Any, length: int, time: int, pile: Any, repairs: bool) -> int:
+    """Returns the tape's new length, or -1 if it has no such shuffle."""
+    first, size, kinds = first_at(tape, length, time), pile[0], plans(s.plan)[0].kinds
+    if first == length and size:
+        if not repairs or length + size > s.room:
+            return -1
+        for at in range(first, first + size):
+            fill(tape[at], time, t.SHUFFLED, -1, 1.0)
+        length += size
+    if repairs:
+        counts = longs(s.links)
+        for kind in range(kinds):
+            counts[kind] = 0
+        for place in range(1, size + 1):
+            counts[_kind_of(tape, pile[place])] += 1
+        fit_order(s, tape, first, size, counts, kinds)
+    for place in range(size):
+        pile[place + 1], _links(s)[first + place] = first + place, _NO_LINK
+    return length
+
+
+@called
+def _take_by_kind(s: Any, tape: Any, length: int, number: int, since: int, in_order: bool) -> bool:
+    entry, slot = entries(s.entries)[number], first_at(tape, length, 2 * number + 1)
+    is_seen, source = entry.first < entry.end, _pile(s, entry.source)
+    if not is_seen and (slot == length or tape[slot].tag != t.TAKEN):
+        return False
+    kind, repairs = entry.which if is_seen else tape[slot].value, number >= since
+    place = _taken(s, tape, length, source, kind, repairs, in_order)
+    if not place:
+        return False
+    token = source[place]
+    was_free = _is_free(tape, token)
+    _pin(s, tape, length, token, kind, repairs)
+    if was_free and not is_seen and since < s.entry_count:
+        tape[token].wish, _links(s)[token] = t.KEPT, slot  # a later repair may yet change it
+    if entry.action == p.MOVE:
+        top = source[0]  # the game takes the topmost of equal cards
+        while _kind_of(tape, source[top]) != kind:
+            top -= 1
+        source[place], source[top] = source[top], token
+        _move(source, top, _pile(s, entry.target), entry.how != 0)
+    return True
+
+
+@called
+def trace(s: Any, address: int, length: int, since: int) -> int:
+    """Pins the tokens that were seen. From entry `since` on, it first makes them what was seen.
+
+    It stops where the tape cannot say what happened, and returns the tape's new length.
+    """
+    plan, tape, seen = plans(s.plan)[0], slots(address), numbers(s.numbers)
+    # Rules often go through a hand from its first card to its last.
+    in_order = random_below(s, 2) == 0
+    for pile in range(plan.piles):
+        _pile(s, pile)[0] = 0
+    for card in range(plan.total):
+        tokens = _pile(s, plan.first_pile[card])
+        tokens[0] += 1
+        tokens[tokens[0]] = -1 - plan.first_kind[card]
+    for number in range(s.entry_count):
+        entry = entries(s.entries)[number]
+        if entry.kind != t.MOVED:
+            continue
+        source, target = _pile(s, entry.source), _pile(s, entry.target)
+        if entry.action == p.SHUFFLE:
+            longer = _shuffle(s, tape, length, 2 * number + 1, source, since < s.entry_count)
+            if longer < 0:
+                break
+            length = longer
+        elif entry.action == p.MOVE or entry.action == p.SHOW_ONE:
+            if not _take_by_kind(s, tape, length, number, since, in_order):
+                break
+        elif entry.action == p.SWAP:
+            for place in range(max(source[0], target[0]) + 1):
+                source[place], target[place] = target[place], source[place]
+        elif entry.action == p.MOVE_ALL and entry.source != entry.target:
+            for place in range(1, source[0] + 1):
+                target[target[0] + place] = source[place]
+            source[0], target[0] = 0, target[0] + source[0]
+        else:
+            start = 1 + entry.which + source[0] * (entry.which < 0)
+            for at in range(entry.end - entry.first):
+                kind = seen[entry.first + at].value
+                _pin(s, tape, length, source[start + at], kind, number >= since)
+            if entry.action == p.DEAL:
+                _move(source, start, target, False)
+    return length

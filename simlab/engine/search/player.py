@@ -1,0 +1,167 @@
+"""`rollout`: plays each move out on the same samples, and leaves its base's only on evidence."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from statistics import NormalDist
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from simlab.compiler import limits
+from simlab.engine import in_python
+from simlab.engine.match import Match, Part, Player
+from simlab.engine.one_move import OneMove
+from simlab.engine.playthrough import Playthrough
+from simlab.engine.record import Entry, Recorder
+from simlab.engine.search.replayer import Replayer
+from simlab.engine.search.samples import Samples
+from simlab.kit.declared import number_of
+
+if TYPE_CHECKING:
+    from simlab.engine.runner import Runner
+
+_USUAL_CARD_WORK = 1.5  # of a play-out
+_CLEARLY_BEHIND = 3.0  # standard errors
+_RISK = 0.05  # that any of several moves that are as good as the base's seems better
+# In win share. Against gains of about this size, a noisy lead is more likely to be luck.
+_USUAL_GAIN, _MOST_ERRORS = 0.012, 3.5
+
+
+def replayer_for(runner: "Runner", match: Match) -> Replayer:
+    match = replace(match, roles=(0,) * match.players, rotate=False, follows_race=False)
+    return runner.kept(Replayer, match, lambda: Replayer(runner, match))
+
+
+class Bots:
+    """Gives the answers of a match's players in one game, which their `recorders` must witness."""
+
+    def __init__(self, runner: "Runner", match: Match, rotation: int) -> None:
+        self._runner, self._match = runner, match
+        self._players = [match.lineup[index] for index in match.seatings[rotation]]
+        self.recorders = {s: Recorder(s) for s, player in enumerate(self._players) if player.budget}
+        self._samples: dict[int, Samples] = {}
+        self.searches = self.searches_without_samples = 0
+
+    def answer(self, playthrough: Playthrough) -> Any:
+        assert playthrough.question
+        (decision, seat, legal), game = playthrough.question, playthrough.game
+        player, number = self._players[seat], number_of(type(game), decision)
+        part, asked = player.parts[number], (game, decision, seat, legal)
+        if not player.budget and (compiled := self._compiled()):
+            index = self._match.player_at(seat, playthrough.rotation)
+            if (move := compiled.of(index, *asked)) is not None:
+                return move
+        with in_python.blaming(self._match, game):
+            move = in_python.move_by(part, *asked)
+            if not player.budget or sum(legal) == 1 or in_python.slips(part, game, decision, seat):
+                return move
+            chances = _chances_of(part, *asked)
+        question = seat, number, game._times_asked[decision, seat]
+        seeds = self._match.seed, playthrough.deal, playthrough.rotation, *question
+        record, random = self.recorders[seat].record, np.random.default_rng(seeds)
+        with limits.unwatched():
+            return self.search(seat, record, int(move), chances, random)
+
+    def search(
+        self,
+        seat: int,
+        record: Sequence[Entry],
+        move: int,
+        chances: dict[int, float],
+        random: np.random.Generator,
+    ) -> int:
+        """`move` is the base's, and `chances` has its chance of each legal option."""
+        player = self._players[seat]
+        if seat not in self._samples:
+            # It knows nothing of its rivals, so it imagines its base at every seat.
+            base = Player("base", tuple(replace(part, mistakes=0.0) for part in player.parts))
+            imagined = replace(self._match, lineup=(base,) * self._match.players)
+            self._samples[seat] = Samples(replayer_for(self._runner, imagined), seat, player.budget)
+        self.searches += 1
+        if not self._samples[seat].catch_up(record, random):
+            self.searches_without_samples += 1
+            return move
+        by_score = self._match.game.objective == "score"
+        return best_move(self._samples[seat], move, chances, player.budget, by_score, random)
+
+    def _compiled(self) -> OneMove | None:
+        """In Python, the moves of a searcher's rivals would take longer than the search."""
+        if not self.recorders:
+            return None
+
+        def one_move() -> OneMove | None:
+            lineup = tuple(replace(player, budget=0) for player in self._match.lineup)
+            table = self._runner.table(replace(self._match, lineup=lineup, follows_race=False))
+            return OneMove(table) if table else None
+
+        return self._runner.kept(OneMove, self._match, one_move)
+
+
+def _chances_of(
+    part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]
+) -> dict[int, float]:
+    weights = in_python.weights_by(part, game, decision, seat, legal)
+    return {option: weights[option] for option in np.flatnonzero(legal).tolist()}
+
+
+class _Results:
+    """Sums by option and sample. A sample's games share its luck, so it counts as one draw."""
+
+    def __init__(self, options: Sequence[int], samples: int, by_score: bool) -> None:
+        self.sums = {option: np.zeros(samples) for option in options}
+        self._games, self._by_score = np.zeros(samples), by_score
+        self.scale = 1.0  # of a worth: twice its deviation, as for the toss of a coin
+
+    def add(self, options: Sequence[int], worths: np.ndarray, samples: np.ndarray) -> None:
+        if self._by_score and not self._games.any():
+            self.scale = 2 * float(worths.std())
+        self._games += np.bincount(samples, minlength=len(self._games))
+        for option, own in zip(options, worths, strict=True):
+            self.sums[option] += np.bincount(samples, own, len(self._games))
+
+    def lead(self, option: int, other: int) -> tuple[float, float]:
+        """With its standard error. A few games without a difference prove little."""
+        gaps, games = self.sums[option] - self.sums[other], self._games.sum()
+        lead = gaps.sum() / games
+        return lead, (np.square(gaps - lead * self._games).sum() + self.scale**2 / 2) ** 0.5 / games
+
+
+def _price_of_a_game(samples: Samples) -> float:
+    """One that handles many cards counts as several, so that a budget buys about the same time."""
+    return max(samples.card_work_of_a_game / _USUAL_CARD_WORK, 1)
+
+
+def best_move(
+    samples: Samples,
+    move: int,
+    chances: dict[int, float],
+    budget: int,
+    by_score: bool,
+    random: np.random.Generator,
+) -> int:
+    """Each stage spends an equal share of the budget, and then drops the worse half."""
+    options = [move, *random.permutation([each for each in chances if each != move]).tolist()]
+    results = _Results(options, samples.count, by_score)
+    left = float(budget)
+    for stages in range((len(options) - 1).bit_length() + 2, 0, -1):
+        games = left / (_price_of_a_game(samples) * stages * len(options))
+        worths, numbers = samples.worths(options, int(games) or 1)
+        results.add(options, worths, numbers)
+        left -= _price_of_a_game(samples) * worths.size
+        options.sort(key=lambda option: -results.sums[option].sum())
+        leads = {option: results.lead(options[0], option) for option in options}
+        close = [
+            option for option, (lead, error) in leads.items() if lead <= _CLEARLY_BEHIND * error
+        ]
+        better = close[: max((len(options) + 1) // 2, 2)]
+        options = [option for option in close if option in better or option == move]
+        if len(options) == 1 or left <= 0:
+            break
+    errors = NormalDist().inv_cdf(1 - _RISK / (len(chances) - 1))
+    for option in options if move in options else ():
+        lead, error = results.lead(option, move)
+        needed = max(errors, min(error / (_USUAL_GAIN * results.scale or 1), _MOST_ERRORS))
+        # A move that the base makes at least as often needs no evidence.
+        if chances[option] >= chances[move] or lead > needed * error:
+            return option
+    return options[0]

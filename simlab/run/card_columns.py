@@ -1,0 +1,93 @@
+"""The columns of the `decisions` table for piles, and for options that have names of their own."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from simlab.engine.compiled import GameCode
+from simlab.inputs.names import normalise
+from simlab.kit.cards import card_name
+from simlab.kit.offers import ROW
+from simlab.kit.pile_memory import MOST_OFFERED
+from simlab.kit.setting import Setting
+
+Heard = dict[str, np.ndarray]  # the first axis is the decision
+Columns = Iterator[tuple[str, np.ndarray]]
+
+
+class CardColumns:
+    def __init__(self, setting: Setting) -> None:
+        self._setting, declared = setting, setting.declared
+        self.cells = ["_pile_sizes", "_pile_counts"] * bool(declared.piles)
+        self.cells += ["_offer_count", "_offer_rows"] * declared.has_offers
+        self._names: dict[tuple[int, ...], str] = {}  # by decision and row
+        self._game: GameCode | None = None
+
+    def read_as_in(self, game: GameCode) -> None:
+        """Its code knows which numbers stand for members of an IntEnum."""
+        self._game = game
+
+    def values_in(self, game: Any, decision: int) -> dict[str, Any]:
+        """Of a game that runs as Python."""
+        piles, rows = range(len(self._setting.cards.piles)), game._offered_rows
+        for row, value in zip(rows, game._offered, strict=True):
+            self._names[decision, *row] = card_name(value)
+        values = {
+            "_pile_sizes": [game._piles.size(pile) for pile in piles],
+            "_pile_counts": [game._piles.by_kind("counts", pile) for pile in piles],
+            "_offer_count": len(rows),
+            "_offer_rows": rows + [[0] * ROW] * (MOST_OFFERED - len(rows)),
+        }
+        return {name: values[name] for name in self.cells}
+
+    def options(self, heard: Heard) -> Columns:
+        """The chosen `option` by name, and all legal `options`."""
+        declared, players = self._setting.declared, self._setting.players
+        if not any(each.kind in ("one_of", "one_seat") for each in declared.decisions.values()):
+            return
+        chosen, offered = [], []
+        for at, decision in enumerate(heard["_decision"].tolist()):
+            name = list(declared.decisions)[decision]
+            names: Any = declared.options[name]
+            if declared.decisions[name].kind == "one_seat":
+                names = [
+                    f"seat {(heard['_seat'][at] + left) % players + 1}" for left in range(players)
+                ]
+            elif declared.decisions[name].kind == "one_of":
+                rows = heard["_offer_rows"][at, : heard["_offer_count"][at]].tolist()
+                names = [self._name_of(decision, row) for row in rows]
+            chosen.append(names[heard["_choice"][at]].encode())
+            legal = zip(names, heard["_legal"][at].tolist(), strict=False)
+            offered.append(", ".join(each for each, is_legal in legal if is_legal).encode())
+        yield "option", np.array(chosen, bytes)
+        yield "options", np.array(offered, bytes)
+
+    def _name_of(self, decision: int, row: list[int]) -> str:
+        if (key := (decision, *row)) not in self._names:
+            assert self._game
+            forms = self._game.how_it_asks(list(self._setting.declared.decisions)[decision])[
+                "forms"
+            ]
+            words = [form["words"] for form in forms[str(row[0])]]
+            self._names[key] = card_name(self._setting.words.value_of(row, words))
+        return self._names[key]
+
+    def piles(self, heard: Heard) -> Columns:
+        """The size of each, and the number of each card in those that the player sees."""
+        setting, rows = self._setting, np.arange(len(heard["_seat"]))
+        cards = [normalise(card_name(card)) for card in setting.cards.kinds]
+        cards = [
+            f"{name}_{at}" if [*cards, "size"].count(name) > 1 else name
+            for at, name in enumerate(cards)
+        ]
+        for name, field in setting.declared.piles.items():
+            for left in range(setting.players if field.per_seat else 1):
+                owners = (heard["_seat"] + left) % setting.players * field.per_seat
+                numbers = setting.cards.first[name] + owners.astype(int)
+                stem = f"rival_{left}_{name}" if left else name
+                yield f"{stem}_size", heard["_pile_sizes"][rows, numbers]
+                for kind, card in enumerate(
+                    cards if field.seers(left, setting.players) & 1 else ()
+                ):
+                    yield f"{stem}_{card}", heard["_pile_counts"][rows, numbers, kind]
