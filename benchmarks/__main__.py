@@ -1,4 +1,4 @@
-"""python -m benchmarks [peers] [gallery] [targets]"""
+"""python -m benchmarks [peers] [gallery] [cards] [targets]"""
 
 import os
 import sys
@@ -6,10 +6,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import gallery, peers, targets
+from benchmarks import cards, gallery, peers, targets
 from simlab.compiler.native import processor
 
-PARTS = {"peers": peers.report, "gallery": gallery.report, "targets": targets.report}
+PARTS = {
+    "peers": peers.report,
+    "gallery": gallery.report,
+    "cards": cards.report,
+    "targets": targets.report,
+}
 
 wanted, failures = sys.argv[1:] or list(PARTS), 0
 if not set(wanted) <= set(PARTS):
