@@ -120,12 +120,10 @@ def test_a_house_rule_that_the_features_cannot_follow_starts_from_nothing():
 
 
 def test_a_search_can_play_out_with_an_expert_that_is_trained_on_first_use():
-    from simlab.engine.search import playout_match
-
     hero = {"name": "rollout", "budget": 64, "base": {"name": "expert", "training": 500}}
     study = scenario("doors", hero, players=2, field="random", games=4)
     match = read_plan(study).cells[0].fixtures[0].match
-    assert playout_match(match, match.lineup[0]).lineup[0].parts[0].strategy.network is None
+    assert match.lineup[0].parts[0].strategy.network is None
     scores = [Runner().play_one(match, 0, rotation).game.score for rotation in (0, 1)]
     recorded = simlab.sweep(study | {"record": 2}).games
     assert recorded.score.tolist() == [score for each in scores for score in each]
