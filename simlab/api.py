@@ -10,13 +10,14 @@ import pandas as pd
 import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.analysis.exams import exams_table, has_exams
 from simlab.analysis.tables import build_tables, table_names
+from simlab.learn.players import taught
 from simlab.plan import Outcome, Plan
 from simlab.results import Results
 from simlab.run.journal import Journal
 from simlab.run.playing import play_on
-from simlab.run.pool import open_pool
+from simlab.run.pool import Pool, open_pool
 from simlab.run.progress import Listener, Meter
-from simlab.run.teaching import trained
+from simlab.run.teaching import teacher
 from simlab.scenario import read_plan
 from simlab.scenario.overrides import with_keywords
 from simlab.store import manifest as manifests
@@ -25,6 +26,7 @@ from simlab.store.folder import MANIFEST, PLAN, REPORT, Folder, table_file
 from simlab.store.manifest import Manifest
 from simlab.store.reading import read_results
 from simlab.store.writing import open_store
+from simlab.worth import worth_table
 
 PathLike = str | os.PathLike[str]
 
@@ -90,23 +92,16 @@ def sweep_plan(
     meter = Meter(progress)
     if out is None:
         with open_pool(plan, workers, scheduler) as pool:
-            plan = trained(plan, pool, meter)
-            outcomes = play_on(pool, plan, Journal(), meter)
-        manifest = manifests.describe(plan) | {"games": manifests.games_in(outcomes)}
-        return Results(plan, _tables(plan, outcomes, meter), manifest)
+            plan, tables, games = _played(plan, pool, Journal(), meter)
+        return Results(plan, tables, manifests.describe(plan) | {"games": games})
 
     path = Path(out).expanduser().absolute()  # a strategy may change the working directory
     names = _files_to_write(plan, report)
     with open_pool(plan, workers, scheduler) as pool, open_store(path, names) as store:
         manifest = manifests.describe(plan, path)
         journal = store.begin(plan, manifest, fresh)
-        plan = trained(plan, pool, meter, path)
-        with journal.kept():
-            outcomes = play_on(pool, plan, journal, meter)
-        tables = _tables(plan, outcomes, meter)
-        manifest["games"] = manifests.games_in(outcomes)
+        plan, tables, manifest["games"] = _played(plan, pool, journal, meter, path)
         manifest["opened"] = list(map(list, journal.opened()))
-        del outcomes  # recorded rows are in the tables now, and saving needs the room
         meter.tell("saving")
         manifest |= store.stage_tables(tables)
         try:
@@ -116,6 +111,19 @@ def sweep_plan(
             raise
         store.commit(manifest, page)
     return Results(plan, tables, manifest)
+
+
+def _played(
+    plan: Plan, pool: Pool, journal: Journal, meter: Meter, folder: Path | None = None
+) -> tuple[Plan, dict[str, pd.DataFrame], int]:
+    """The plan with its networks, its tables, and the number of its games."""
+    teach, worth = teacher(pool, meter, folder), {}
+    ready = taught(plan, teach)
+    with journal.kept():
+        outcomes = play_on(pool, ready, journal, meter)
+        if any(cell.worth for cell in plan.cells):
+            worth["worth"] = worth_table(plan, outcomes, pool, journal, meter, teach)
+    return ready, _tables(ready, outcomes, meter) | worth, manifests.games_in(outcomes)
 
 
 def rebuild_report(folder: PathLike) -> Results:
@@ -132,7 +140,8 @@ def _files_to_write(plan: Plan, report: bool) -> list[str]:
     if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
         tables += plan.game.extras.exact().table_names(plan)
     tables += ["reversals"] * any(cell.reversals for cell in plan.cells)
-    tables += ["exams"] * has_exams(plan)
+    tables += ["exams"] if has_exams(plan) else []
+    tables += ["worth"] if any(cell.worth for cell in plan.cells) else []
     return [MANIFEST, PLAN, *map(table_file, tables), *[REPORT] * report]
 
 

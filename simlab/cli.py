@@ -262,7 +262,7 @@ def advise(
 def tune(
     scenario: Path, games: str | None, seed: str | None, settings: tuple[str, ...], **how: Any
 ) -> None:
-    """Search for the hero's best parameters.
+    """Search for the hero's best parameters, or for rule options that meet a target.
 
     The winner is measured again on fresh deals, and printed ready to paste into a scenario.
     """

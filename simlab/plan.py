@@ -1,12 +1,13 @@
 """A validated scenario: its cells, and the matches that each cell plays."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 import numpy as np
 
 from simlab.engine.match import Match, Player
+from simlab.engine.spread import added
 from simlab.kit.description import Description
 from simlab.kit.teams import Teams
 
@@ -53,6 +54,7 @@ class Cell:
     balance: bool = False
     decisions: bool = False  # whether the recorded games' decisions are kept too
     reversals: bool = False  # whether they are played again with each lock decision reversed
+    worth: str | None = None  # the decision whose options the hero also does without, one by one
 
     @property
     def game(self) -> Description:
@@ -106,8 +108,8 @@ class Outcome:
 
     cell: Cell
     fixture: Fixture
-    deals: int
-    counts: np.ndarray  # int64; see engine.counts
+    deals: int = 0
+    counts: np.ndarray = field(default_factory=lambda: np.zeros((), np.int64))  # see engine.counts
     # With `record`: structured arrays with a row per game and seat, in order. Their fields are
     # game (within the fixture), seat, player (its index in the line-up), score, share (of
     # WHOLE_WIN) and the game's own facts. They are the journal's own, so they must not change.
@@ -115,6 +117,12 @@ class Outcome:
     first_game: int = 0  # the cell's number for the fixture's game 0
     decisions: tuple[np.ndarray, ...] = ()  # likewise, with a row for each decision
     by_chance: bool = True  # unless it is known that every deal is the same game
+    spread: np.ndarray | None = None  # see engine.spread; runs of earlier formats have none
+
+    def after(self, deals: int, counts: np.ndarray, spread: np.ndarray | None) -> "Outcome":
+        """With the games of the next deals, up to this number."""
+        counts, spread = np.add(self.counts, counts, dtype=np.int64), added(self.spread, spread)
+        return Outcome(self.cell, self.fixture, deals, counts, spread=spread)
 
 
 def narrowed(values: np.ndarray) -> np.ndarray:

@@ -42,6 +42,7 @@ _GATHERED_BY = {
     "perfect_play": "`exact: true` and two players",
     "measures": "a game that declares a `measure`",
     "exams": "an `expert`",
+    "worth": "`worth:` and the name of a decision",
     "balance": "`balance: true`",
     "payoffs": "a `tournament`",
     "rankings": "a `tournament`",

@@ -16,6 +16,7 @@ from simlab.analysis.intervals import (
     linearise,
     never_varied,
     sum_of_squares,
+    wilson,
 )
 from simlab.errors import InputError, ResultsError
 
@@ -32,6 +33,8 @@ _SUMS = {
     "comeback_rate": ("cell_batches", "comebacks"),
     "skill_edge": ("cell_batches", "random_wins"),
 }
+MEASURES = tuple(_SUMS)
+RATES = "win_share", "tie_rate", "seat_advantage", "comeback_rate", "skill_edge"
 
 
 @dataclass(frozen=True)
@@ -188,6 +191,22 @@ class Batches:
         if measure == "skill_edge":
             return self.of("mean_score" if found.is_mean else "win_share", cell) - found
         return found
+
+    def estimate(self, measure: str, cell: int) -> tuple[float, float, float]:
+        """One cell's figure, and its 95% interval."""
+        found = self.of(measure, cell)
+        if measure == "seat_advantage" and len(found.value) == 1:
+            return 0.0, 0.0, 0.0
+        if measure == "seat_advantage":
+            value, low, high = (float(each[0]) for each in widest_gap(found[None]))
+            return value, max(low, 0), high
+        variance = sum_of_squares(found.errors)
+        if not found.is_mean and measure != "skill_edge":
+            spread = variance * found.deals * (found.deals - 1)
+            ends = wilson(np.array([found.value]), spread, found.deals, critical_value(found.lanes))
+            return float(found.value), float(ends.low[0]), float(ends.high[0])
+        margin = math.inf if found.is_unbounded else critical_value(found.lanes) * variance**0.5
+        return float(found.value), float(found.value - margin), float(found.value + margin)
 
     def _has_figure(self, table: str, column: str, place: int) -> bool:
         return column in self._tables[table] and not np.isnan(

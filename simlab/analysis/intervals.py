@@ -57,7 +57,7 @@ def share_interval(sums: np.ndarray, squares: np.ndarray, deals: np.ndarray, mos
     """The mean over deals of something between 0 and `most`, as a part of `most`."""
     share = ratio(sums, deals * most)
     spread = np.maximum(squares / most**2 - deals * share**2, 0)
-    return _wilson(share, spread, deals, _Z)
+    return wilson(share, spread, deals, _Z)
 
 
 def rate_interval(
@@ -69,7 +69,7 @@ def rate_interval(
     samples = np.maximum(np.minimum(_deals_with(trials, deals), deals.sum(-1)), 1)
     spread = sum_of_squares(errors) * samples * (samples - 1)
     z = critical_value(np.count_nonzero(deals, axis=-1), comparisons)
-    return _wilson(rate, spread, samples, z)
+    return wilson(rate, spread, samples, z)
 
 
 def mean_interval(
@@ -110,7 +110,7 @@ def _deals_with(trials: np.ndarray, deals: np.ndarray) -> np.ndarray:
     return np.minimum(np.where(no_gaps, np.inf, by_lanes), trials.sum(-1))
 
 
-def _wilson(
+def wilson(
     share: np.ndarray, spread: np.ndarray, samples: np.ndarray, z: np.ndarray | float
 ) -> Estimate:
     """Wilson's interval for as many coin flips as would be equally precise."""

@@ -32,9 +32,10 @@ def games_table(settings: pd.DataFrame, outcomes: Sequence[Outcome]) -> pd.DataF
         "win_share": _column(pieces, "share") / WHOLE_WIN,
     }
     columns["game"] += np.repeat([outcome.first_game for outcome in owners], sizes)
-    for name in pieces[0].dtype.names or ():
-        if name not in _COMMON and all(name in (piece.dtype.names or ()) for piece in pieces):
-            columns[name] = _column(pieces, name)
+    for name in dict.fromkeys(name for piece in pieces for name in piece.dtype.names or ()):
+        if name not in _COMMON:
+            owning = [piece for piece in pieces if name in (piece.dtype.names or ())]
+            columns[name] = _with_gaps(_column(owning, name), pieces, name)
     places = settings.index.get_indexer([outcome.cell.index for outcome in owners])
     return with_settings(settings, np.repeat(places, sizes), columns)
 
@@ -99,13 +100,17 @@ def decisions_table(settings: pd.DataFrame, outcomes: Sequence[Outcome]) -> pd.D
 
 
 def _narrow_column(pieces: list[np.ndarray], name: str) -> Any:
-    """It is empty where a cell has fewer players, or another variant of the game."""
-    has = [name in (piece.dtype.names or ()) for piece in pieces]
-    values = narrowed(np.concatenate([p[name] for p, it in zip(pieces, has, strict=True) if it]))
+    values = narrowed(np.concatenate([p[name] for p in pieces if name in (p.dtype.names or ())]))
     if values.dtype.kind == "S":
         words, codes = _coded(values)
         names = pd.Index(text_column([word.decode() for word in words]))  # type: ignore[attr-defined]
         values = pd.Categorical.from_codes(codes.astype(np.int32), names)
+    return _with_gaps(values, pieces, name)
+
+
+def _with_gaps(values: Any, pieces: list[np.ndarray], name: str) -> Any:
+    """A column is empty where a cell has fewer players, or another variant of the game."""
+    has = [name in (piece.dtype.names or ()) for piece in pieces]
     if all(has):
         return values
     is_there = np.repeat(has, list(map(len, pieces)))

@@ -12,6 +12,7 @@ from simlab.analysis.frames import Columns, join, labelled, numbered, rows, sett
 from simlab.analysis.intervals import rate_interval, ratio
 from simlab.analysis.precision import widest
 from simlab.analysis.recorded import decisions_table, games_table
+from simlab.analysis.spread import spread_columns
 from simlab.analysis.sums import PooledSums, Sums, gather
 from simlab.engine.block import LANES, WHOLE_WIN
 from simlab.engine.counts import SEARCHES
@@ -24,7 +25,7 @@ _CELL_FIGURES = ("mean_rounds", "rounds_low", "rounds_high", "tie_rate", "tie_lo
 def table_names(plan: Plan) -> list[str]:
     """What `build_tables` gives once the whole plan has been played."""
     names = ["cells", "win_rates", "seats", "batches", *plan.game.extras.tables()]
-    names += ["cell_batches", *["measures"] * bool(plan.game.measures)]
+    names += ["cell_batches", "spread", *["measures"] * bool(plan.game.measures)]
     if any(cell.balance for cell in plan.cells):
         names.append("balance")
     if any(cell.seating == "tournament" for cell in plan.cells):
@@ -48,6 +49,8 @@ def build_tables(plan: Plan, outcomes: Iterable[Outcome]) -> dict[str, pd.DataFr
         parts["cell_batches"].append(rows(sums.cells, cell_batches(sums)))
     for skill in skill_measures(played):
         parts["balance"].append(skill)
+    if spread := spread_columns(played):
+        parts["spread"].append(spread)
     parts["cells"] = [_all_cells(plan, parts["cells"], played)]
     settings = settings_of(plan)
     tables = {name: labelled(settings, join(parts.pop(name))) for name in list(parts)}

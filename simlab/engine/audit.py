@@ -67,7 +67,9 @@ def at_random(match: Match, is_replaced: Callable[[Part], bool]) -> Match:
     def seated(player: Player) -> Player:
         spares = (built_in_for(match.game.code, each)["random"] for each in match.game.decisions)
         parts = (
-            Part(spare.name, spare.name, {}, strategy=spare) if is_replaced(part) else part
+            Part(spare.name, spare.name, {}, strategy=spare, never=part.never)
+            if is_replaced(part)
+            else part
             for part, spare in zip(player.parts, spares, strict=True)
         )
         return replace(player, parts=tuple(parts))

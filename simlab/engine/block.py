@@ -15,7 +15,7 @@ from simlab.kit.declared import MOST_DECISIONS, MOST_MEASURES, MOST_SEATS
 
 WHOLE_WIN = 840  # win shares are counted in these parts, which up to eight winners divide exactly
 MOST_FACTS = 4
-MOST_AMOUNTS = (2 + MOST_MEASURES) * MOST_SEATS + 10
+MOST_AMOUNTS = (2 + MOST_MEASURES) * MOST_SEATS + 16
 # A sum of large numbers is kept in pieces of so many bits, so that no number of games overflows it.
 PIECES, PIECE_BITS = 3, 21
 IN_A_STRATEGY = -1  # what a game's code returns when a strategy's has stopped
@@ -71,7 +71,8 @@ HEAD = np.dtype(
         *[(name, "i8", _BY_SEAT) for name in ("player_at", "role_at", "counts_share")],
         ("amount_seat", "i8", MOST_AMOUNTS),  # or -1 for the whole table
         ("amount_row", "i8", MOST_AMOUNTS),  # in `totals`, of the first role
-        ("amount_is_large", "i8", MOST_AMOUNTS),
+        *[(name, "i8", MOST_AMOUNTS) for name in ("amount_is_large", "amount_is_spread")],
+        ("histograms", "i8"),  # their address; there is one for each row of `totals`
         # Each player's code for each decision, and by rotation the seats that it answers for.
         *[(name, "i8", _BY_PLAYER) for name in ("answer", "answer_data")],
         ("answers_for", "i8", (MOST_SEATS, *_BY_PLAYER)),

@@ -38,6 +38,7 @@ def _only_move(
 ) -> int:
     part = match.lineup[match.player_at(seat, rotation)].parts[match.game.decisions.index(decision)]
     strategy = part.runnable
+    legal = in_python.allowed(part, game, decision, seat, legal)
     weights: Sequence[float] = legal
     if sum(legal) > 1 and not part.mistakes:
         weights = in_python.weights_by(part, game, decision, seat, legal)

@@ -25,7 +25,8 @@ from simlab.kit.strategy import Strategy
 Tell = Callable[[str], None]
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 _DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
-_DRIVERS = version_of("engine/driver.py", "engine/keys.py") + BLOCK_VERSION
+_OF_THE_DRIVER = "driver", "keys", "spread", "spread_kernel"
+_DRIVERS = version_of(*(f"engine/{name}.py" for name in _OF_THE_DRIVER)) + BLOCK_VERSION
 
 
 def silently(what: str) -> None:
@@ -93,9 +94,10 @@ class GameCode(Code):
         super().__init__(setting, source, given)
         self.layout = _layout_of(setting, self.program)
 
-    def how_it_asks(self, decision: str) -> dict[str, Any]:
+    def how_it_asks(self, decision: str, part: Part | None = None) -> dict[str, Any]:
         """What a strategy's code may rely on."""
-        return dict(self.program.notes.get("decisions", {}).get(decision, {}))
+        how = dict(self.program.notes.get("decisions", {}).get(decision, {}))
+        return how | {"limits": True} if part and part.never else how
 
 
 @lru_cache(maxsize=256)
@@ -113,7 +115,7 @@ class StrategyCode(Code):
         gives_weights: bool = False,
     ) -> None:
         strategy, layout = part.runnable, game.layout
-        how = game.how_it_asks(decision)
+        how = game.how_it_asks(decision, part)
 
         def write(c: Any) -> None:
             from simlab.engine.in_lanes import Question, write_strategy

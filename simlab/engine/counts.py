@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,6 +22,11 @@ class Amount(NamedTuple):
     name: str
     per_seat: bool = False
     may_be_large: bool = False
+
+    @property
+    def is_spread(self) -> bool:
+        """Whether its histogram is kept."""
+        return self.name in ("rounds", "role_score") or self.name.startswith("measure ")
 
 
 RACE = (
@@ -83,14 +89,19 @@ class Counters:
 
     @cached_property
     def sources(self) -> np.ndarray:
-        """For each number that a game gives: its seat or -1, first row of totals, and size."""
-        found, row = [], 0
-        for _, per_seat, may_be_large in self.amounts:
-            found += [
-                (seat, row, may_be_large) for seat in (range(self.players) if per_seat else [-1])
-            ]
-            row += self.roles if per_seat else 1
+        """For each number that a game gives: its seat or -1, first row of totals, and two flags."""
+        found = [
+            (seat, row, amount.may_be_large, amount.is_spread)
+            for amount, row in self.first_rows.items()
+            for seat in (range(self.players) if amount.per_seat else [-1])
+        ]
         return np.array(found).T
+
+    @cached_property
+    def first_rows(self) -> dict[Amount, int]:
+        """In the totals and histograms. An amount for each seat has a row for each role."""
+        sizes = (self.roles if amount.per_seat else 1 for amount in self.amounts)
+        return dict(zip(self.amounts, accumulate(sizes, initial=0), strict=False))
 
     def is_by_role(self, name: str) -> bool:
         return name.startswith("role_") or Amount(name, True, True) in self.amounts

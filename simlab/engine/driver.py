@@ -11,6 +11,7 @@ from numba.extending import intrinsic
 from simlab.compiler.numba_tools import OPTIONS, call, translate
 from simlab.engine import keys
 from simlab.engine.block import HEAD, LANES, PIECE_BITS, PIECES, WHOLE_WIN
+from simlab.engine.spread_kernel import count_amount
 
 _GAMMA, _FIRST, _SECOND = map(np.uint64, (keys.GAMMA, keys.FIRST, keys.SECOND))
 _BY_ROLE, _BY_SEAT, _SOLE, _TIED, _TIED_GAMES = range(5)  # in `deal`
@@ -100,6 +101,8 @@ def _add_amounts(head: Any) -> None:
     for index in range(head.amount_count):
         seat = head.amount_seat[index]
         row = np.uint64(head.amount_row[index] + (_role_at(head, seat) if seat >= 0 else 0))
+        if head.amount_is_spread[index]:
+            count_amount(head, index, np.int64(row))
         if not head.amount_is_large[index]:
             for lane in range(LANES):
                 head.totals[row, 0, lane] += head.amounts[index, lane] & head.active[lane]

@@ -10,9 +10,10 @@ from simlab.kit.teams import Teams
 
 
 @folded
-def _measures_of(game: type) -> tuple[tuple[str, bool], ...]:
+def _measures_of(game: type) -> tuple[tuple[str, bool, int], ...]:
+    """Each one's name, whether it is by seat, and its number of cards."""
     fields = declared_by(game).fields.items()
-    return tuple((name, field.per_seat) for name, field in fields if field.sight == "measure")
+    return tuple((name, f.per_seat, len(f.by)) for name, f in fields if f.sight == "measure")
 
 
 @folded
@@ -35,8 +36,9 @@ def play_out(game: Any) -> tuple[int, int, list[int]]:
     shares = [each * has_won for has_won in won]
     game._tally(shares)
     amounts = [game._rounds, game._is_capped, *game.score]
-    for name, per_seat in _measures_of(type(game)):
-        amounts += getattr(game, name) if per_seat else [getattr(game, name)]
+    for name, per_seat, cards in _measures_of(type(game)):
+        owned = list(getattr(game, name)) if per_seat else [getattr(game, name)]
+        amounts += [own.item(card) for card in range(cards) for own in owned] if cards else owned
     if game._follows_race:
         amounts += [_margin(game, standings), *_race(game, winners, shares)]
     if game.objective == "score" and game.players > 1:

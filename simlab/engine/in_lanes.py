@@ -21,6 +21,7 @@ from simlab.engine.layout import Layout
 from simlab.engine.offers_in_lanes import Forms, Offers, joined
 from simlab.engine.piles_in_lanes import Piles
 from simlab.kit import choosing
+from simlab.kit.by_card import by_card
 from simlab.kit.decisions import MOST_OPTIONS, Decision
 from simlab.kit.declared import built_in_for
 from simlab.kit.fields import NO_SHUFFLE, Remembered, piles_in, worked_out
@@ -79,6 +80,8 @@ class Games(Symbolic):
 
     def attribute(self, c: Evaluator, name: str) -> Value:
         players = self.setting.players
+        if (field := self.setting.declared.fields.get(name)) and field.by:
+            return c.call(by_card, memory.read(c, self.cells[name]), field.by, field.per_seat)
         if name in self.cells:
             return memory.read(c, self.cells[name])
         if name in ("players", "seats", "rules"):

@@ -150,7 +150,21 @@ def slips(part: Part, game: Any, decision: str, seat: int) -> bool:
     return choosing.happens(part.mistakes, draw_for(game, decision, seat, choosing.SLIP))
 
 
+def allowed(
+    part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]
+) -> Sequence[bool]:
+    """The legal options without those of its `never`, unless that leaves none."""
+    if not part.never:
+        return legal
+    unwanted = {
+        o for o, name in enumerate(option_names(game, decision, seat)) if name in part.never
+    }
+    left = tuple([is_legal and option not in unwanted for option, is_legal in enumerate(legal)])
+    return left if any(left) else legal
+
+
 def move_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    legal = allowed(part, game, decision, seat, legal)
     strategy, purpose = part.runnable, choosing.MOVE
     arguments = strategy.arguments(part.parameters)
     if part.mistakes and slips(part, game, decision, seat):

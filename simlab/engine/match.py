@@ -26,8 +26,10 @@ class Part:
     mistakes: float = 0.0
     hides_built_in: bool = False  # it is the user's, so its name says nothing of how it plays
     summary: str = field(default="", compare=False)  # from its docstring
-    # Stored results keep the fields above, which is enough for tables and reports.
+    # Stored results keep all but this, which is enough for tables and reports.
     strategy: Strategy | None = field(default=None, compare=False, repr=False)
+    # The names of the options that it does without. An expert practises even if that is `()`.
+    never: tuple[str, ...] | None = None
 
     @property
     def runnable(self) -> Strategy:
@@ -44,7 +46,12 @@ class Player:
     @cached_property
     def identity(self) -> str:
         """All that its play depends on."""
-        return repr([(p.version, p.parameters, p.mistakes) for p in self.parts] + [self.budget])
+        facts = repr([(p.version, p.parameters, p.mistakes) for p in self.parts] + [self.budget])
+        return facts + repr([part.never for part in self.parts]) if self.has_never else facts
+
+    @property
+    def has_never(self) -> bool:
+        return any(part.never is not None for part in self.parts)
 
 
 @dataclass(frozen=True)

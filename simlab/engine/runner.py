@@ -2,11 +2,11 @@
 
 import ctypes
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol
+from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from simlab.engine import compiled, in_python
+from simlab.engine import compiled, in_python, spread
 from simlab.engine.block import HEAD, LANES, OFFSETS, PIECES, allocate, head_of
 from simlab.engine.compiled import Tell, silently
 from simlab.engine.counts import Counters, counters_of
@@ -27,6 +27,7 @@ _DEAL_IN_HAND = slice(OFFSETS["deal"], OFFSETS["share"])
 Watcher = Callable[[Any], None]  # is shown the block's head whenever its games have ended
 
 
+@runtime_checkable
 class Tap(Protocol):
     """Listens to the decisions. It is put in place again whenever games start again."""
 
@@ -127,6 +128,10 @@ class Runner:
                 self._leave_lanes(match, obstacle)
         return self._play_in_python(match, first, end, watcher, tap)
 
+    def spread(self) -> np.ndarray:
+        """The bins of the games that it has just played."""
+        return spread.bins_of(self._histograms)
+
     def play_in_lanes(
         self,
         table: Table,
@@ -224,10 +229,13 @@ class Runner:
         head["role_count"] = counters.roles
         for name, values in ("role_at", match.roles_by_seat), ("counts_share", match.counts_share):
             head[name][: match.rotations, : match.players] = values
-        seats, rows, large = counters.sources
+        seats, rows, large, is_spread = counters.sources
         head["amount_count"] = count = len(seats)
         head["amount_seat"][:count], head["amount_row"][:count] = seats, rows
         head["amount_is_large"][:count] = large & np.array(is_large or True)
+        head["amount_is_spread"][:count] = is_spread
+        self._histograms = np.zeros(rows[-1] + counters.roles, spread.HISTOGRAM)
+        head["histograms"] = self._histograms.ctypes.data
         self.block[_SUMS] = self.block[_DEAL_IN_HAND] = 0
         head["totals"][: rows[-1] + counters.roles] = 0
 

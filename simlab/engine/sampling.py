@@ -3,6 +3,7 @@
 import random
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -97,18 +98,25 @@ def piles_drawn_from(setting: Setting) -> dict[str, list[int]]:
     return found
 
 
-def widest_option(setting: Setting) -> int:
-    """The most parts that an option of a `one_of` is seen to have."""
-    generator, widths = random.Random(0), {1}
+@lru_cache(maxsize=64)
+def offers_seen(setting: Setting) -> dict[str, dict[tuple[int, ...], Any]]:
+    """By decision, the options that a `one_of` is seen to have, by their rows."""
+    generator, seen = random.Random(0), dict[str, dict[tuple[int, ...], Any]]()
 
     def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
-        widths.update(length_in(row[0]) for row in game._offered_rows)
+        rows = map(tuple, game._offered_rows)
+        seen.setdefault(decision, {}).update(zip(rows, game._offered, strict=True))
         return _any_legal(generator, setting, decision, legal)
 
     with suppress(Exception), at_most(10 * _LINES):  # the run itself will report a fault
         for deal in range(2 * _GAMES):
             setting.game(setting, *keys_of(0, deal, 0), answer).run()
-    return max(widths)
+    return seen
+
+
+def widest_option(setting: Setting) -> int:
+    """The most parts that an option of a `one_of` is seen to have."""
+    return max([1, *(length_in(row[0]) for own in offers_seen(setting).values() for row in own)])
 
 
 def _any_legal(generator: random.Random, setting: Setting, decision: str, legal: Any) -> Any:

@@ -17,6 +17,7 @@ from simlab.engine.block import IN_A_STRATEGY, LANES, head_of
 from simlab.engine.compiled import GameCode, StrategyCode, Tell
 from simlab.engine.lane_by_lane import PythonCode
 from simlab.engine.match import Match, Part
+from simlab.engine.never import RestrictedCode
 from simlab.errors import Place, SimlabError, sentence
 from simlab.kit import pile_memory
 from simlab.kit.description import fault
@@ -73,7 +74,7 @@ class Workshop:
         self._compiling = compiling
         self.notes: dict[Any, str] = {}  # on each strategy that runs as Python
         self._games: dict[Any, GameCode] = {}
-        self._strategies: dict[Any, tuple[Part, StrategyCode]] = {}
+        self._strategies: dict[Any, tuple[Part, Any]] = {}
         self._refused: set[Any] = set()
 
     def forget(self) -> None:
@@ -119,6 +120,8 @@ class Workshop:
             make = getattr(part.runnable, "own_code", StrategyCode)  # a network has its own
             with _blaming(part.runnable.fault, PYTHON_INSTEAD):
                 code = make(game, decision, part, self._compiling, gives_weights)
+                if part.never:
+                    code = RestrictedCode(code, game, decision, part.never)
                 self._strategies[key] = part, code
         return self._strategies[key][1]
 

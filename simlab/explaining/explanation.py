@@ -101,6 +101,8 @@ def _checked(plan: Plan) -> Plan:
         )
     if any(hero.budget for hero in heroes.values()):
         raise InputError("rollout is too slow to explain. Explain `expert` instead.")
+    if any(hero.has_never for hero in heroes.values()):
+        raise InputError("explain cannot take a hero with `never`, as a card rates every option.")
     if len(plan.cells) > MOST_CELLS:
         raise InputError(f"explain takes at most {MOST_CELLS} cells, not {len(plan.cells):,}.")
     cells = (replace(cell, fixtures=cell.fixtures[:1]) for cell in plan.cells)

@@ -129,8 +129,8 @@ class Arena:
                 keys[-1].append([(cell, match.lineup[0].identity, each.first) for each in chunks])
                 wanted |= dict(zip(keys[-1][-1], chunks, strict=True))
         due = {key: chunk for key, chunk in wanted.items() if key not in self._sums}
-        for (key, chunk), counts in zip(due.items(), self.run(list(due.values())), strict=True):
-            self._sums[key] = self._sums_of(chunk.match, counts)
+        for (key, chunk), played in zip(due.items(), self.run(list(due.values())), strict=True):
+            self._sums[key] = self._sums_of(chunk.match, played.data)
         sums = np.array([[sum(self._sums[key] for key in cell) for cell in card] for card in keys])
         return (sums[:, :, 0] / sums[:, :, 1]).mean(1)
 

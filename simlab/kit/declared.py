@@ -11,7 +11,7 @@ from typing import Any
 from simlab.compiler.dependencies import names_in
 from simlab.compiler.portable import folded
 from simlab.errors import GameError
-from simlab.kit.cards import NewPile, PileField, RowField, pile
+from simlab.kit.cards import NewPile, PileField, RowField, card_name, pile
 from simlab.kit.decisions import Decision, choice, one_of, one_seat, yes_or_no
 from simlab.kit.fields import MOST_ROUNDS, Field, Remembered, hidden, measure, private, public
 from simlab.kit.slips import Misdeclared, check_for_slips
@@ -19,7 +19,7 @@ from simlab.kit.strategy import RESERVED, Strategy
 
 MOST_SEATS = 8
 MOST_DECISIONS = 16
-MOST_MEASURES = 24
+MOST_MEASURES = 128  # one that is by card counts once for each
 _BASE = "simlab.kit.game"
 _SIGNATURES = {"run": ("self",), "standing": ("self", "seat"), "half_time": ("self",)}
 _DECLARING = public, private, hidden, measure, choice, yes_or_no, one_of, one_seat
@@ -43,6 +43,16 @@ class Declared:
     def shows_rounds(self) -> bool:
         """Without `end_round`, their number would count the rivals' secret decisions."""
         return self.round_is == "end_round" or bool(self.remembered) or self.players[-1] == 1
+
+    @property
+    def measures(self) -> dict[str, dict[str, str]]:
+        """Each one's names in the tables. If it is by card, each name has its card's."""
+        return {
+            name: {f"{name}_{card.replace(' ', '_')}": card for card in map(card_name, field.by)}
+            or {name: ""}
+            for name, field in self.fields.items()
+            if field.sight == "measure"
+        }
 
     @property
     def has_offers(self) -> bool:
@@ -225,8 +235,12 @@ def _check_whole(game: Any, declared: Declared) -> None:
     fields, decisions = declared.fields, declared.decisions
     if len(decisions) > MOST_DECISIONS:
         raise Misdeclared(f"it has {len(decisions)} decisions; the limit is {MOST_DECISIONS}")
-    if sum(field.sight == "measure" for field in fields.values()) > MOST_MEASURES:
-        raise Misdeclared(f"it has more measures than the limit of {MOST_MEASURES}")
+    numbers = sum(len(field.by) or 1 for field in fields.values() if field.sight == "measure")
+    if numbers > MOST_MEASURES:
+        problem = f"it has {numbers} measures, with one for each card of a by="
+        raise Misdeclared(f"{problem}; the limit is {MOST_MEASURES}")
+    if len({each for names in declared.measures.values() for each in names}) < numbers:
+        raise Misdeclared("two of its measures, or two cards of a by=, have the same name")
     for name in declared.remembered:
         if name in declared.piles or name in declared.rows:
             raise Misdeclared(f"the history keeps fields, and {name} is a pile", "history")

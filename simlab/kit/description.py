@@ -70,6 +70,8 @@ class Description:
     objective: str = "win"
     decisions: tuple[str, ...] = ()
     measures: Mapping[str, bool] = field(default_factory=dict)  # whether each is per seat
+    # For a measure by card: its names among `measures`, each with its card's.
+    measures_by_card: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     extras: Extras = Extras()
     code: Any = None  # the class
     stored_version: str | None = None
@@ -133,7 +135,12 @@ def describe(game: Any, **known: Any) -> Description:
         "round_name": _ROUND_NAMES[declared.round_is],
         "objective": game.objective or ("score" if declared.players[-1] == 1 else "win"),
         "decisions": tuple(declared.decisions),
-        "measures": {n: f.per_seat for n, f in declared.fields.items() if f.sight == "measure"},
+        "measures": {
+            each: declared.fields[name].per_seat
+            for name, names in declared.measures.items()
+            for each in names
+        },
+        "measures_by_card": {n: own for n, own in declared.measures.items() if n not in own},
     }
     for parent in family:
         extras = Extras(parent.extras.search_base, solvers=parent.extras.solvers)

@@ -11,7 +11,8 @@ from typing import Any, Literal, Self
 import numpy as np
 
 from simlab.errors import GameError
-from simlab.kit.cards import card_name, declared_piles
+from simlab.kit.by_card import by_card
+from simlab.kit.cards import card_name, declared_piles, is_a_card
 
 Sight = Literal["public", "private", "hidden", "measure", "counter"]
 MOST_NUMBERS = 10_000  # in one field, for one seat
@@ -31,6 +32,7 @@ class Field:
     per_seat: bool = False
     most: int | None = None  # items, if it is a list that grows and shrinks
     names: tuple[str, ...] = ()  # for people: of its values from 0, or of the places of its flags
+    by: tuple[Any, ...] = ()  # the cards of a measure that has a number for each
 
     def __get__(self, game: Any, owner: type) -> Any:
         """A game in play has its own value, which Python finds first."""
@@ -75,9 +77,29 @@ def hidden(start: Any, per_seat: bool = False, most: int | None = None) -> Any:
     return declared_piles(start, "nobody", per_seat) or Field(start, "hidden", per_seat, most)
 
 
-def measure(per_seat: bool = False) -> Any:
-    """A number that the rules add to or set, for the `measures` table."""
-    return Field(0, "measure", per_seat)
+def measure(per_seat: bool = False, by: Iterable[Any] | None = None) -> Any:
+    """A number that the rules add to or set, or one for each card of `by`."""
+    if by is None:
+        return Field(0, "measure", per_seat)
+    is_in_order = isinstance(by, Iterable) and not isinstance(by, str | set | frozenset)
+    cards = tuple(by) if is_in_order else ()
+    if not cards or not all(map(is_a_card, cards)):
+        raise GameError(f"a measure's by= needs a list of cards, not {by!r:.60}")
+    cards = tuple(dict.fromkeys(cards))  # a whole deck will do
+    return MeasureByCard([0] * len(cards), "measure", per_seat, by=cards)
+
+
+class MeasureByCard(Field):
+    """With `__set__`, Python comes here even though a game in play has its own value."""
+
+    def __get__(self, game: Any, owner: type) -> Any:
+        name = next(n for kind in owner.__mro__ for n, m in vars(kind).items() if m is self)
+        if game is None or name not in vars(game):
+            return super().__get__(game, owner)
+        return by_card(vars(game)[name], self.by, self.per_seat)
+
+    def __set__(self, game: Any, value: Any) -> None:
+        raise NotImplementedError  # `Game.__setattr__` comes first
 
 
 def counter(start: Any) -> Any:

@@ -19,7 +19,7 @@ from simlab.errors import GameError, StrategyError
 from simlab.kit.description import EXPERT, REPLY
 from simlab.learn import exam
 from simlab.learn.exam import Mark
-from simlab.learn.lesson import Lesson
+from simlab.learn.lesson import EXAM, PRACTICE, PUPIL, Lesson
 from simlab.learn.network import Network, is_finished
 from simlab.learn.seating import player_of, with_pupil
 from simlab.learn.shelf import Shelf
@@ -29,6 +29,7 @@ SECONDS_IN_A_STINT = 3.0
 # In units of work. The last stage takes what the others and their replies have left of 15.
 _FIRST_STAGES, _ALL_STAGES, _SECOND_CHANCE = (1, 3), 15, 2
 _EXAMINING_REPLY, _REPLY_IN_A_LOST_SEAT, _A_SWEEPS_REPLY = 1.5, 3, 4
+_PRACTICE = 2
 _USUAL_COURSE = _ALL_STAGES + _SECOND_CHANCE + 2 * _EXAMINING_REPLY
 _SHORTEST_REPLY = 20_000  # games
 _FEWEST_DEALS, _USUAL_DEALS, _MOST_DEALS = (
@@ -57,7 +58,11 @@ class Course:
 
     def steps(self) -> Steps[Network]:
         lesson = self._lesson
-        start = _Graduate(lesson.parent or {}, "")
+        start = _Graduate(lesson.parent or {}, lesson.after)
+        if lesson.name == PRACTICE:
+            return (yield from self._practised(start))
+        if lesson.name == EXAM:
+            return (yield from self.examined(*start))
         if lesson.name == REPLY:
             units = math.inf if lesson.games else _A_SWEEPS_REPLY
             stage = Stage(units, explores="readings" in start.network)
@@ -72,6 +77,19 @@ class Course:
         usual = yield from self._outcomes(self._table_of(expert), deals or self._deals(expert))
         challengers = *self._lesson.challengers, (yield from self._reply_to(expert, usual))
         return exam.with_marks(network, (yield from self._marks(expert, usual, challengers)))
+
+    def _practised(self, expert: _Graduate) -> Steps[Network]:
+        """Under new rules it plays itself. Under `never` it plays its unrestricted self."""
+        lesson, match = self._lesson, self._lesson.match
+        stage = Stage(_PRACTICE, _ALL_STAGES)  # with deals that no earlier stage has had
+        if lesson.never is None:
+            return (yield from self._train(lesson, expert, stage, 1)).network
+        pupil = Player(PRACTICE, tuple(replace(PUPIL, never=each) for each in lesson.never))
+        match = replace(match, lineup=tuple(self._table_of(expert)), rotate=len(match.sides) > 1)
+        lesson = replace(lesson, match=match.with_side(0, pupil))
+        stage = replace(stage, explores="readings" in expert.network)
+        network = (yield from self._train(lesson, expert, stage, 1)).network
+        return exam.with_marks(network, exam.marks_of(expert.network))
 
     def _until_good_enough(self, expert: _Graduate) -> Steps[Network]:
         """Each stage starts again with large steps, and spars with whoever beat the last."""

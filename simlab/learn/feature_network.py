@@ -55,6 +55,14 @@ class FeatureNetwork:
             network[name][:rows] = parent[name][:rows]
         return network | {"games": parent["games"]}
 
+    def fits_into(self, other: "FeatureNetwork") -> bool:
+        """Whether the other, which is for other rules, has the same features."""
+        return self.encoding.offered is other.encoding.offered and self.size == other.size
+
+    @staticmethod
+    def moved(network: Network, old: "FeatureNetwork") -> Network:
+        return network
+
     def work(self, network: Network, legal_options: np.ndarray) -> float:
         """Of one decision, in multiplications."""
         return UNITS * (self.size + UNITS * (self.encoding.items + 8))

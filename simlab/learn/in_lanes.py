@@ -36,7 +36,7 @@ class LearnedCode:
         brain: Brain,
         base: Part | None,
     ) -> None:
-        how, shape = game.how_it_asks(decision), brain.shape
+        how, shape = game.how_it_asks(decision, part), brain.shape
         encoding = shape.encoding if isinstance(shape, FeatureNetwork) else None
 
         def write(c: "Evaluator") -> None:

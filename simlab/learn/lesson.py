@@ -10,6 +10,8 @@ from simlab.kit.description import Description
 from simlab.learn.network import Network
 
 PUPIL = Part("pupil", "", {})
+# Lessons that take an expert further: a short stage without an exam, or the exam alone.
+PRACTICE, EXAM = "practice", "exam"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Lesson:
     base: Player | None = None  # whose play the network changes
     challengers: tuple[Player, ...] = ()  # whom an expert meets in its exam
     after: str = ""  # for a stage of a course: those before it, which gave it its parent
+    never: tuple[tuple[str, ...], ...] | None = None  # by decision, for practice without them
 
     @property
     def everybody(self) -> Match:

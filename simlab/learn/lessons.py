@@ -14,7 +14,7 @@ from simlab.kit.registry import built_in_games
 from simlab.kit.setting import setting_of
 from simlab.learn import shipped
 from simlab.learn.features import encoding_of
-from simlab.learn.lesson import PUPIL, Lesson, self_play
+from simlab.learn.lesson import EXAM, PUPIL, Lesson, self_play
 from simlab.learn.network import Network
 
 _DEFAULT_SEED = 1
@@ -66,18 +66,30 @@ def for_reply(
     base: Player | None,
 ) -> Lesson:
     """`start` is the field's own network, if it has one: the sterner test is to improve on that."""
-    parts = tuple(PUPIL if is_reply(p) else replace(p, mistakes=0.0) for p in match.lineup[0].parts)
+    parts = tuple(
+        replace(PUPIL, never=part.never or None) if is_reply(part) else replace(part, mistakes=0.0)
+        for part in match.lineup[0].parts
+    )
     seed = given.get("seed", _DEFAULT_SEED)
     match = replace(match.with_hero(Player(REPLY, parts)), seed=seed, follows_race=False)
     parent = start or _shipped_for(match.game, match.rules, match.players)
     return Lesson(match, given.get("training"), parent, REPLY, base=base)
 
 
+def going_on(lesson: Lesson, name: str, parent: Network, after: Lesson, **more: Any) -> Lesson:
+    """A lesson called `PRACTICE` or `EXAM`, for the network that an earlier lesson gave."""
+    own = {"name": name, "parent": parent, "after": key_of(after), "games": lesson.games or None}
+    return replace(lesson, **own | more)
+
+
 def _digest(lesson: Lesson, of_part: Callable[[Part], Any], *more: Any) -> str:
     match = lesson.match
     players = *match.lineup, *filter(None, [lesson.base])
     lineup = [[(of_part(p), p.parameters, p.mistakes) for p in each.parts] for each in players]
-    facts = match.rules.model_dump_json(), lineup, match.rotate, match.seed, lesson.games
+    facts: tuple[Any, ...] = match.rules.model_dump_json(), lineup, match.rotate
+    facts += match.seed, lesson.games
+    nevers = [part.never for player in players for part in player.parts]
+    facts += (lesson.never, nevers) if lesson.never or any(nevers) else ()
     return hashlib.sha256(repr((facts, bool(lesson.parent), more)).encode()).hexdigest()[:32]
 
 
@@ -89,7 +101,7 @@ def key_of(lesson: Lesson) -> str:
 
     code = version(), lesson.match.game.version, lesson.match.worked_out
     challengers = [(each.label, each.identity) for each in lesson.challengers]
-    return _digest(lesson, of_part, *code, challengers, lesson.after)
+    return _digest(lesson, of_part, *code, challengers, lesson.after, lesson.name == EXAM)
 
 
 def file_name_of(lesson: Lesson) -> str:

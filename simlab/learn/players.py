@@ -20,7 +20,7 @@ from simlab.learn import lessons
 from simlab.learn.brain import Brain
 from simlab.learn.course import Stint, how_far
 from simlab.learn.features import as_written
-from simlab.learn.lesson import Lesson
+from simlab.learn.lesson import PRACTICE, Lesson
 from simlab.learn.network import Network, is_finished
 from simlab.learn.shelf import Shelf
 from simlab.learn.strategy import Learned
@@ -126,13 +126,28 @@ def teach_here(wanted: list[Lesson], shelf: Shelf, tell: Callable[[str], None]) 
 
 def taught(plan: Plan, teach: Teach) -> Plan:
     """The same plan, in which each learned part has its network. Fields learn before replies."""
-    return _with(REPLY, _with(EXPERT, plan, teach), teach)
+    for name in EXPERT, PRACTICE, REPLY:
+        plan = _with(name, plan, teach)
+    return plan
 
 
-def _lesson_for(cell: Cell, part: Part) -> Lesson:
+def _waits_for(name: str, player: Player, part: Part) -> bool:
+    if not isinstance(learner := part.strategy, Learner):
+        return False
+    if name == PRACTICE:
+        is_restricted = any(is_learner(p) and p.never is not None for p in player.parts)
+        return part.name == EXPERT and is_restricted
+    return part.name == name and not learner.network
+
+
+def _lesson_for(name: str, cell: Cell, player: Player, part: Part) -> Lesson:
     match = cell.fixtures[0].match
     if isinstance(expert := part.strategy, Learner) and part.name == EXPERT:
-        return expert.lesson(cell.game, cell.rules, cell.players, part.parameters, match.compiled)
+        lesson = expert.lesson(cell.game, cell.rules, cell.players, part.parameters, match.compiled)
+        if name == EXPERT:
+            return lesson
+        never = tuple(each.never or () for each in player.parts)
+        return lessons.going_on(lesson, PRACTICE, expert.network or {}, lesson, never=never)
     rivals = (part.strategy for player in cell.entrants[1:] for part in player.parts)
     field = next((each for each in rivals if isinstance(each, Learner)), None)
     start, base = (field.network, field.base_in(cell.game)) if field else (None, None)
@@ -140,40 +155,39 @@ def _lesson_for(cell: Cell, part: Part) -> Lesson:
 
 
 def _with(name: str, plan: Plan, teach: Teach) -> Plan:
-    def waits(part: Part) -> bool:
-        return (
-            isinstance(part.strategy, Learner) and part.name == name and not part.strategy.network
-        )
+    def place_of(cell: Cell, player: Player, part: Part) -> tuple[Any, ...]:
+        never = [each.never for each in player.parts] if name == PRACTICE else None
+        return cell.index, part.version, repr((part.parameters, never))
 
     wanted: dict[str, Lesson] = {}
     keys: dict[Any, str] = {}
     for cell in plan.cells:
-        for part in (part for player in cell.entrants for part in player.parts if waits(part)):
-            if (place := (cell.index, part.version, repr(part.parameters))) not in keys:
-                lesson = _lesson_for(cell, part)
-                wanted[keys.setdefault(place, lessons.key_of(lesson))] = lesson
+        for player, part in ((each, part) for each in cell.entrants for part in each.parts):
+            if _waits_for(name, player, part) and place_of(cell, player, part) not in keys:
+                lesson = _lesson_for(name, cell, player, part)
+                key = keys[place_of(cell, player, part)] = lessons.key_of(lesson)
+                wanted[key] = lesson
     if not wanted:
         return plan
     networks = dict(zip(wanted, teach(list(wanted.values())), strict=True))
     parts: dict[Any, Part] = {}  # the engine shares the code of parts that are one object
 
-    def part_in(cell: Cell, part: Part) -> Part:
-        if not waits(part):
+    def part_in(cell: Cell, player: Player, part: Part) -> Part:
+        if not _waits_for(name, player, part):
             return part
-        key, decision = (
-            keys[cell.index, part.version, repr(part.parameters)],
-            part.runnable.decision,
-        )
+        key, decision = keys[place_of(cell, player, part)], part.runnable.decision
         if (place := (key, decision, repr(part))) not in parts:
             base = wanted[key].base
             bases = dict(zip(cell.game.decisions, base.parts, strict=True)) if base else {}
-            parts[place] = replace(part, strategy=Learner(decision, name, networks[key], bases))
+            challengers = wanted[key].challengers
+            learner = Learner(decision, part.name, networks[key], bases, challengers)
+            parts[place] = replace(part, strategy=learner)
         return parts[place]
 
     def ready(cell: Cell) -> Cell:
         def seated(players: tuple[Player, ...]) -> tuple[Player, ...]:
             return tuple(
-                replace(each, parts=tuple(part_in(cell, part) for part in each.parts))
+                replace(each, parts=tuple(part_in(cell, each, part) for part in each.parts))
                 for each in players
             )
 

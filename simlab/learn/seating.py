@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -52,9 +53,12 @@ def player_of(network: Network, lesson: Lesson, name: str = "") -> Player:
 def with_pupil(match: Match, pupil: Player) -> Match:
     """Its parts stand wherever one is to be trained."""
 
+    def filled(part: Part, own: Part) -> Part:
+        return part if part.strategy else replace(own, never=part.never) if part.never else own
+
     def seated(player: Player) -> Player:
         pairs = zip(player.parts, pupil.parts, strict=True)
-        return replace(player, parts=tuple(part if part.strategy else own for part, own in pairs))
+        return replace(player, parts=tuple(starmap(filled, pairs)))
 
     return replace(match, lineup=tuple(map(seated, match.lineup)))
 
@@ -104,9 +108,10 @@ def _answer(runner: Runner, match: Match, rotation: int) -> Any:
         if runner.stopping:
             raise Stopped
         player = match.lineup[match.player_at(seat, rotation)]
-        strategy = player.parts[match.game.decisions.index(decision)].strategy
-        if not isinstance(strategy, _Seated):
+        part = player.parts[match.game.decisions.index(decision)]
+        if not isinstance(strategy := part.strategy, _Seated):
             return by_strategy(game, decision, seat, legal)
+        legal = in_python.allowed(part, game, decision, seat, legal)
         ticket = fraction(*in_python.draw_for(game, decision, seat, choosing.MOVE))
         choice = strategy.question.put(game.View(game, seat), legal, ticket)["choice"][0]
         return bool(choice) if strategy.decision.is_yes_or_no else int(choice)

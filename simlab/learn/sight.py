@@ -118,6 +118,17 @@ class Sight:
                 yield Seen(field, left if is_per_seat else None, back, self._next(shape))
 
     @property
+    def lists(self) -> dict[Any, np.ndarray]:
+        """The places of all its numbers, by names that mean the same under other rules."""
+        return {
+            "first": np.array([SEAT, ROUNDS]),
+            **{(s.field.name, s.left, s.rounds_back): s.numbers for s in self.fields},
+            **self.answers,
+            **{part._replace(shape=()): numbers for part, numbers in self.piles.items()},
+            **{"offered": self._offered, "offer": self.offer, "traits": self.traits},
+        }
+
+    @property
     def score_at(self) -> int:
         return next(int(seen.numbers) for seen in self.fields if seen.field.name == "score")
 

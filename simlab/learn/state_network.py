@@ -69,6 +69,35 @@ class StateNetwork:
     def grown_from(parent: Network, fresh: Network) -> Network:
         return {name: parent[name].copy() for name in fresh}
 
+    def fits_into(self, other: "StateNetwork") -> bool:
+        """Whether the other, which is for other rules, sees all that this one does."""
+        theirs = other.sight.lists
+        return all(
+            name in theirs
+            and own.ndim == theirs[name].ndim
+            and np.all(np.less_equal(own.shape, theirs[name].shape))
+            for name, own in self.sight.lists.items()
+        )
+
+    def moved(self, network: Network, old: "StateNetwork") -> Network:
+        """A network of a shape that this one fits into. It no longer reads what is missing here."""
+        facts = 1 + len(OPTION_FACTS) * max(self._options)  # the first is always 1
+        places = np.r_[np.full(old.size, -1), self.size + np.arange(facts)]
+        for name, own in self.sight.lists.items():
+            places[old.sight.lists[name][tuple(map(slice, own.shape))]] = own
+        readings = network["readings"].copy()
+        for reading in readings:
+            listed = places[reading["number"] : reading["number"] + reading["reach"]]
+            reading["reach"] = np.count_nonzero(listed >= 0)
+            for name in "number", "pointer", "less":
+                reading[name] = places[reading[name]]
+        is_lost = (readings["number"] < 0) | (readings["pointer"] < 0) | (readings["less"] < 0)
+        for name, value in dict(
+            number=self.size, usual=1, pointer=0, reach=0, less=0, times=0
+        ).items():
+            readings[name][is_lost] = value
+        return network | {"readings": readings}
+
     def work(self, network: Network, legal_options: np.ndarray) -> float:
         """Of one decision, in multiplications. It has so many legal options of each decision."""
         trunk, option, depth = network["shape"].tolist()

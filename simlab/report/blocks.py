@@ -45,12 +45,12 @@ class Chart:
     """Its `rows` have `x` and `value`, and may have `low`, `high`, `fair`, `best` and `panel`.
 
     Bars have one for each `x`. A column `series` names the lines, the rows of a grid, or whose
-    colour a bar has.
+    colour a bar has. In a histogram, a bar starts at `x` and has a `width`.
     """
 
     name: str  # in `Results.figures`
     title: str
-    kind: Literal["bars", "lines", "grid"]
+    kind: Literal["bars", "lines", "grid", "histogram"]
     rows: pd.DataFrame
     value_label: str = "win share"
     x_label: str = ""

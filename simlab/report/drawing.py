@@ -98,7 +98,7 @@ def draw(
         height, margin = 54 + longest * (8 + 14 * _lines(rows["x"])), _width(*rows["x"]) + 20
     titles = [_wrapped(title, (room - margin) / 1.15) for title in rows["panel"].unique()]
     heading = _wrapped(f"{chart.title}. {omitted}" if omitted else chart.title, width * 0.75)
-    series = rows["series"].unique() if chart.kind == "lines" else []
+    series = rows["series"].unique() if chart.kind in ("lines", "histogram") else []
     keys = {name: _wrapped(name, 280, most=3) for name in series if name}
     columns = max(1, int(width // (55 + _width(_BEST[:-7], *keys.values()))))
     legend = 18 * _lines(keys.values()) * math.ceil((len(keys) + 2) / columns)
@@ -117,6 +117,8 @@ def draw(
                 _bars(axes, chart, part, palette, longest)
             elif chart.kind == "lines":
                 _curves(axes, chart, part, palette, keys)
+            elif chart.kind == "histogram":
+                _histogram(axes, chart, part, palette, keys)
             else:
                 _grid(axes, chart, part, room)
         for axes in figure.axes:
@@ -186,6 +188,24 @@ def _curves(
         axes.set_xticks(xs)
     else:
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=not (xs % 1).any(), steps=_STEPS))
+    axes.set_xlabel(_wrapped(chart.x_label, 260))
+    axes.grid(axis="y")
+    _measure(axes.yaxis, chart, 4)
+
+
+def _histogram(
+    axes: Axes, chart: Chart, rows: pd.DataFrame, colours: Mapping[str, str], keys: dict[str, str]
+) -> None:
+    first, width = rows["x"].min(), rows["width"].iloc[0]
+    places = ((rows["x"] - first) / width).round().astype(int)
+    edges = first + width * np.arange(places.max() + 2)
+    for name, own in rows.groupby("series", sort=False):
+        heights = np.bincount(places[own.index], own["value"], len(edges) - 1)
+        colour, label = colours[str(name)], f" {keys[str(name)]}" if name else None
+        axes.stairs(heights, edges, fill=True, color=colour, alpha=0.35)
+        axes.stairs(heights, edges, color=colour, linewidth=1.2, label=label)
+    axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=_STEPS, min_n_ticks=1))
+    axes.xaxis.set_major_formatter(FuncFormatter(_plain))
     axes.set_xlabel(_wrapped(chart.x_label, 260))
     axes.grid(axis="y")
     _measure(axes.yaxis, chart, 4)

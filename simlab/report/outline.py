@@ -13,8 +13,10 @@ from simlab.report.sections import (
     rules,
     seats,
     setup,
+    spread,
     strategies,
     tournament,
+    worth,
 )
 from simlab.report.study import Study
 
@@ -75,12 +77,14 @@ def outline(study: Study, partial: bool = False) -> Outline:
 
 
 def _general_sections(study: Study) -> Iterator[Section]:
+    yield from worth.sections(study)
     yield from strategies.sections(study)
     yield from tournament.sections(study)
     yield from rules.rule_change(study)
     yield from best_choice.section(study)
     yield from seats.section(study)
     yield from fairness.character(study)
+    yield from spread.section(study)
     yield from fairness.skill(study)
     yield from fairness.measures(study)
     yield from exam.section(study)

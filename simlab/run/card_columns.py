@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from simlab.engine.compiled import GameCode
+from simlab.engine.option_names import OptionNames
 from simlab.inputs.names import normalise
 from simlab.kit.cards import card_name
 from simlab.kit.offers import ROW
@@ -66,11 +67,8 @@ class CardColumns:
     def _name_of(self, decision: int, row: list[int]) -> str:
         if (key := (decision, *row)) not in self._names:
             assert self._game
-            forms = self._game.how_it_asks(list(self._setting.declared.decisions)[decision])[
-                "forms"
-            ]
-            words = [form["words"] for form in forms[str(row[0])]]
-            self._names[key] = card_name(self._setting.words.value_of(row, words))
+            name = list(self._setting.declared.decisions)[decision]
+            self._names[key] = OptionNames(self._game, name).of(row)
         return self._names[key]
 
     def piles(self, heard: Heard) -> Columns:

@@ -2,15 +2,13 @@
 
 import hashlib
 import time
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 
 from simlab.engine.match import Match
-from simlab.engine.runner import Runner
-from simlab.run.overhearing import Eavesdropper
-from simlab.run.recording import Recorder
+from simlab.engine.runner import Runner, Tap
 
 
 class Task(Protocol):
@@ -20,33 +18,43 @@ class Task(Protocol):
     def run(self, runner: Runner) -> Any: ...
 
 
+class Segment(NamedTuple):
+    """A chunk that has been played. Nothing changes its arrays afterwards."""
+
+    key: str
+    first: int
+    end: int
+    data: np.ndarray  # counts, or rows
+    spread: np.ndarray | None = None  # beside counts: see `engine.spread.Bins`
+
+
 class Chunk(NamedTuple):
     key: str
     match: Match
     first: int
     end: int
-    records: bool = False  # whether it yields a row for each game and seat, rather than counts
-    decisions: bool = False  # whether those rows are for each decision instead
+    # What makes rows of its games, to be kept in place of counts.
+    recorder: Callable[[Match], "RowMaker"] | None = None
 
-    def run(self, runner: Runner) -> np.ndarray:
-        if not self.records:
-            return runner.play(self.match, self.first, self.end)
-        tap = Eavesdropper(self.match) if self.decisions else None
-        recorder = tap or Recorder(self.match)
+    def run(self, runner: Runner) -> Segment:
+        if self.recorder is None:
+            counts = runner.play(self.match, self.first, self.end)
+            return Segment(self.key, self.first, self.end, counts, runner.spread())
+        recorder = self.recorder(self.match)
+        tap = recorder if isinstance(recorder, Tap) else None
         runner.play(self.match, self.first, self.end, recorder.watch, tap)
-        return recorder.rows()
+        return Segment(self.key, self.first, self.end, recorder.rows())
 
 
-class Segment(NamedTuple):
-    """A chunk that has been played. Nothing changes its data afterwards."""
+class RowMaker(Protocol):
+    """One that is a `Tap` too hears the decisions."""
 
-    key: str
-    first: int
-    end: int
-    data: np.ndarray
+    def watch(self, head: Any) -> None: ...
+
+    def rows(self) -> np.ndarray: ...
 
 
-# The data of each chunk of a task, and the seconds that it took.
+# What each chunk of a task gave, and the seconds that it took.
 Played = list[tuple[Any, float]]
 Work = Sequence[Task]
 

@@ -4,8 +4,6 @@ import bisect
 import math
 from operator import attrgetter
 
-import numpy as np
-
 from simlab.engine.block import LANES
 from simlab.engine.match import Match
 from simlab.engine.runner import MOST_DEALS_AT_ONCE, is_compiled
@@ -34,7 +32,7 @@ class Job:
             reached = segment.end
         if reached < wanted.end:
             self.gaps.append((reached, wanted.end))
-        self.seconds_per_deal = _guess(wanted.match, wanted.records) * wanted.match.rotations
+        self.seconds_per_deal = _guess(wanted.match, bool(wanted.recorder)) * wanted.match.rotations
 
     def cut(self, seconds: float) -> Chunk:
         """The next chunk: whole blocks, as many as take about this long."""
@@ -45,11 +43,10 @@ class Job:
         self.gaps[:1] = [(stop, end)] if stop < end else []
         return self.wanted._replace(first=first, end=stop)
 
-    def add(self, chunk: Chunk, data: np.ndarray, seconds: float) -> None:
-        blocks = math.ceil((chunk.end - chunk.first) / LANES)
+    def add(self, segment: Segment, seconds: float) -> None:
+        blocks = math.ceil((segment.end - segment.first) / LANES)
         self.seconds_per_deal = max(seconds / (blocks * LANES), 1e-9)
         self.timed = True
-        segment = Segment(chunk.key, chunk.first, chunk.end, data)
         self._journal.add(segment)
         self._keep(segment)
 
@@ -57,7 +54,7 @@ class Job:
         """Counts that touch are added up, so that memory does not grow with the games."""
         at = bisect.bisect(self.segments, segment.first, key=attrgetter("first"))
         self.segments.insert(at, segment)
-        if self.wanted.records:
+        if self.wanted.recorder:
             return
         for left in (at, at - 1):
             if 0 <= left < len(self.segments) - 1:

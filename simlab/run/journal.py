@@ -1,7 +1,11 @@
 """Where a run looks for finished work, and leaves its own."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
+from simlab.engine.spread import added
 from simlab.run.chunks import Segment
 
 
@@ -17,7 +21,13 @@ class Journal:
 
     def join(self, one: Segment, other: Segment) -> Segment:
         """The sum of two adjoining segments of counts, which takes their place."""
-        return Segment(one.key, one.first, other.end, np.add(one.data, other.data, dtype=np.int64))
+        counts = np.add(one.data, other.data, dtype=np.int64)
+        return Segment(one.key, one.first, other.end, counts, added(one.spread, other.spread))
 
     def save_if_due(self) -> None:
         pass
+
+    @contextmanager
+    def kept(self) -> Iterator[None]:
+        """Around all the games of a run."""
+        yield

@@ -1,13 +1,12 @@
 """`record` with `decisions`: a row for each decision, with what its player saw."""
 
-import ctypes
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from simlab.engine.block import LANES, head_of
-from simlab.engine.compiled import ENTRY
 from simlab.engine.in_python import setting_for
 from simlab.engine.match import Match
 from simlab.engine.table import Table
@@ -16,6 +15,7 @@ from simlab.kit.game import Answer
 from simlab.learn.sight import Shown, shown_in
 from simlab.plan import narrowed
 from simlab.run.card_columns import CardColumns
+from simlab.run.tapping import after_each_answer
 
 MOST_VALUES = 500_000_000  # rows times columns, in a run
 _TAKEN = {"cell", "players", "game", "seat", "role", "player", "step", "decision", "choice"}
@@ -52,7 +52,6 @@ class Eavesdropper:
             self._heard.append(heard)
 
     def tap_lanes(self, table: Table, block: np.ndarray) -> None:
-        """Steps in between the game's code and its strategies'."""
         head, cells = head_of(block), table.game.layout.cells
         names = ["_seat", "_choice", "_rounds", *(field.name for field in self._shown)]
         arrays = {name: cells[name].within(block) for name in names}
@@ -62,23 +61,16 @@ class Eavesdropper:
         self._heard, self._count = [], 0
         self._cards.read_as_in(table.game)
 
-        def tapped(answer: Any, decision: int) -> Any:
-            def call(*args: int) -> int:
-                check: int = answer(*args)
-                lanes = np.flatnonzero(head["asked"] & head["active"])
-                heard = {name: np.moveaxis(a[..., lanes], -1, 0) for name, a in arrays.items()}
-                heard |= {name: heard[name] != 0 for name in heard if cells[name].kind is bool}
-                heard |= {
-                    f"_{n} length": np.moveaxis(a[..., lanes], -1, 0) for n, a in lengths.items()
-                }
-                self._hear(heard | {"_lane": lanes, "_decision": np.full(len(lanes), decision)})
-                return check
+        def listen(decision: int) -> None:
+            lanes = np.flatnonzero(head["asked"] & head["active"])
+            heard = {name: np.moveaxis(a[..., lanes], -1, 0) for name, a in arrays.items()}
+            heard |= {name: heard[name] != 0 for name in heard if cells[name].kind is bool}
+            heard |= {f"_{n} length": np.moveaxis(a[..., lanes], -1, 0) for n, a in lengths.items()}
+            self._hear(heard | {"_lane": lanes, "_decision": np.full(len(lanes), decision)})
 
-            self._callbacks.append(ENTRY(call))
-            return ctypes.cast(self._callbacks[-1], ctypes.c_void_p).value
-
-        for place in np.ndindex(self._match.players, len(self._match.game.decisions)):
-            head["answer"][place] = tapped(ENTRY(int(head["answer"][place])), place[1])
+        for number in range(len(self._match.game.decisions)):
+            listener = partial(listen, number)
+            self._callbacks += after_each_answer(head, self._match.players, number, listener)
 
     def tap_python(self, answer: Answer, deal: int) -> Answer:
         if self._callbacks:  # its code has turned out not to fit lanes

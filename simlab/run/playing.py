@@ -12,13 +12,14 @@ from simlab.plan import Cell, Outcome, Plan
 from simlab.run import overhearing, recording, stages
 from simlab.run.chunks import Chunk, keys_of
 from simlab.run.journal import Journal
+from simlab.run.overhearing import Eavesdropper
 from simlab.run.pool import Pool, open_pool
 from simlab.run.progress import Listener, Meter
+from simlab.run.recording import Recorder
 from simlab.run.schedule import Schedule
 from simlab.run.teaching import trained
 
 _DEALS_TO_ESTIMATE = 16
-_NO_COUNTS = np.zeros((), np.int64)
 
 
 @dataclass
@@ -74,7 +75,7 @@ def _courses(plan: Plan) -> list[_Course]:
         _Course(
             cell,
             [next(keys) for _ in cell.fixtures],
-            [Outcome(cell, fixture, 0, _NO_COUNTS) for fixture in cell.fixtures],
+            [Outcome(cell, fixture) for fixture in cell.fixtures],
             stages.first_stage(cell),
         )
         for cell in plan.cells
@@ -94,9 +95,7 @@ def _advance(schedule: Schedule, courses: list[_Course]) -> None:
                 places.append((course.outcomes, index))
                 wanted.append(Chunk(key, so_far.fixture.match, so_far.deals, end))
     for (outcomes, index), (segment,) in zip(places, schedule.complete(wanted), strict=True):
-        so_far = outcomes[index]
-        counts = np.add(so_far.counts, segment.data, dtype=np.int64)
-        outcomes[index] = Outcome(so_far.cell, so_far.fixture, segment.end, counts)
+        outcomes[index] = outcomes[index].after(segment.end, segment.data, segment.spread)
 
 
 def _goes_on(course: _Course) -> bool:
@@ -122,9 +121,9 @@ def _to_record(courses: list[_Course]) -> Iterator[tuple[_Course, int, int, Chun
             if start is not None and start < course.cell.record:
                 played = outcome.deals or outcome.fixture.deals
                 deals = min(played, -(-(course.cell.record - start) // match.rotations))
-                yield course, index, start, Chunk(f"{key} rows", match, 0, deals, True)
+                yield course, index, start, Chunk(f"{key} rows", match, 0, deals, Recorder)
                 if course.cell.decisions:
-                    yield course, index, start, Chunk(f"{key} moves", match, 0, deals, True, True)
+                    yield course, index, start, Chunk(f"{key} moves", match, 0, deals, Eavesdropper)
 
 
 def _record(schedule: Schedule, courses: list[_Course]) -> None:
@@ -134,13 +133,13 @@ def _record(schedule: Schedule, courses: list[_Course]) -> None:
     for (course, index, start, chunk), segments in zip(wanted, played, strict=True):
         end = course.cell.record - start
         rows = tuple(s.data[: np.searchsorted(s.data["game"], end)] for s in segments)
-        kept: dict[str, Any] = {"decisions" if chunk.decisions else "games": rows}
+        kept: dict[str, Any] = {"games" if chunk.recorder is Recorder else "decisions": rows}
         course.outcomes[index] = replace(course.outcomes[index], first_game=start, **kept)
 
 
 def _check_decisions_fit(schedule: Schedule, courses: list[_Course]) -> None:
     """Only playing tells how many decisions a game has, so a few deals go first."""
-    wanted = [chunk for *_, chunk in _to_record(courses) if chunk.decisions]
+    wanted = [chunk for *_, chunk in _to_record(courses) if chunk.recorder is Eavesdropper]
     samples = [chunk._replace(end=min(chunk.end, _DEALS_TO_ESTIMATE)) for chunk in wanted]
     values = sum(
         each.data.size * len(each.data.dtype.descr) * chunk.end / sample.end

@@ -68,7 +68,10 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
     for match in matches if compiles_all else ():
         table = match.game, id(match.rules), match.players, match.follows_race
         parts = [part for player in match.lineup for part in player.parts]
-        needs = {table, *((table, part.version, part.mistakes > 0) for part in parts)}
+        needs = {
+            table,
+            *((table, part.version, part.mistakes > 0, not part.never) for part in parts),
+        }
         if not needs <= seen and not runner.stopping:
             seen |= needs
             runner.table(match)

@@ -10,6 +10,8 @@ from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.plan import Cell, Fixture
 
+_TAKEN = {"cell", "game", "seat", "player", "role", "strategy", "share", "win_share", "rounds"}
+
 
 def numbered(cell: Cell) -> Iterator[tuple[Fixture, int]]:
     """Each main fixture, with the number of its first game."""
@@ -48,7 +50,13 @@ class Recorder:
             "score": scores.astype(np.int16 if match.game.is_built_in else np.int64),
             "share": (won * head["each_winner"]).astype(np.int16),
             **match.game.extras.facts(head["facts"][:, : match.players]),
+            "rounds": head["amounts"][0].astype(np.int32),
         }
+        first = 2 + match.players
+        for name, per_seat in match.game.measures.items():
+            column = f"measure_{name}" if name in _TAKEN else name
+            end = first + (match.players if per_seat else 1)
+            columns[column], first = head["amounts"][first:end], end
         rows = np.empty((LANES, match.players), [(name, of.dtype) for name, of in columns.items()])
         for name, values in columns.items():
             rows[name].T[:] = values

@@ -74,8 +74,10 @@ class Schedule:
         return task
 
     def _accept(self, number: int, result: Played) -> None:
-        for (job, chunk), (data, seconds) in zip(self._in_flight.pop(number), result, strict=True):
-            job.add(chunk, data, seconds)
+        for (job, chunk), (segment, seconds) in zip(
+            self._in_flight.pop(number), result, strict=True
+        ):
+            job.add(segment, seconds)
             self._meter.done += (chunk.end - chunk.first) * job.games_per_deal
 
     def _earliest_fault(self, number: int, fault: BaseException) -> BaseException:

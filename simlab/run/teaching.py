@@ -7,7 +7,7 @@ from typing import Any
 from simlab.learn.course import Stint, how_far
 from simlab.learn.lesson import Lesson
 from simlab.learn.network import Network, is_finished
-from simlab.learn.players import taught
+from simlab.learn.players import Teach, taught
 from simlab.learn.seating import with_untrained_pupil
 from simlab.learn.shelf import Shelf
 from simlab.plan import Plan
@@ -16,6 +16,10 @@ from simlab.run.progress import Meter
 
 
 def trained(plan: Plan, pool: Pool, meter: Meter, results: Path | None = None) -> Plan:
+    return taught(plan, teacher(pool, meter, results))
+
+
+def teacher(pool: Pool, meter: Meter, results: Path | None = None) -> Teach:
     shelf = Shelf(results)
 
     def teach(lessons: list[Lesson]) -> list[Network]:
@@ -38,4 +42,4 @@ def trained(plan: Plan, pool: Pool, meter: Meter, results: Path | None = None) -
                 waiting.extendleft([number] * (not is_finished(networks[number])))
         return networks
 
-    return taught(plan, teach)
+    return teach

@@ -158,7 +158,7 @@ def _setting_paths(library: Library) -> list[str]:
     paths = [f"rules.{option}" for option in game.rules.model_fields]
     for option, counts in game.rules.counted().items():
         paths += [f"rules.{option}.{name}" for name in counts.names]
-    paths += ["hero.mistakes", "hero.budget"]
+    paths += ["hero.mistakes", "hero.never", "hero.budget"]
     for part in game.decisions:
         above = "hero" if len(game.decisions) == 1 else f"hero.{part}"
         paths.append(above)

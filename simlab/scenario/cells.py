@@ -4,7 +4,8 @@ from typing import Any
 
 from simlab.engine.match import Player
 from simlab.errors import InputError
-from simlab.inputs.problems import Keys, Problem, Problems, invalid
+from simlab.inputs.names import one_of
+from simlab.inputs.problems import Keys, Problem, Problems, invalid, under
 from simlab.kit.description import Description
 from simlab.learn.players import is_learner, is_reply
 from simlab.plan import AxisValue, Cell, Seating
@@ -96,6 +97,7 @@ def make_cell(
         *options,
         record.decisions and record.games > 0,
         record.reversals and record.games > 0,
+        settings.worth and under("worth", _decision_to_weigh, settings.worth, game, seating),
     )
     if cell.reversals:
         _check_reversals(game, cell)
@@ -163,6 +165,14 @@ def _check_learners(choices: dict[Keys, PlayerChoice]) -> None:
             raise invalid("reply cannot be trained against a search, which is too slow.", *keys)
 
 
+def _decision_to_weigh(name: str, game: Description, seating: Seating) -> str:
+    if not game.decisions:
+        raise invalid(f"{game.title} has no decisions.")
+    if seating != "hero":
+        raise invalid(f"needs a `hero` to do without each option, not a {seating}.")
+    return one_of(name, game.decisions, "decision")
+
+
 def _check_reversals(game: Description, cell: Cell) -> None:
     keys = "record", "reversals"
     if not game.extras.reversal:
@@ -194,6 +204,8 @@ def _check_exact(game: Description, cell: Cell) -> None:
         raise invalid(f"{game.title} has far too many positions to be solved exactly.", "exact")
     if cell.seating != "hero":
         raise invalid(f"needs `hero` and `field`, not a {cell.seating}.", "exact")
+    if any(part.never for player in cell.entrants for part in player.parts):
+        raise invalid("the solver cannot take a player with `never`.", "exact")
     try:
         game.extras.exact().check(cell)
     except InputError as error:

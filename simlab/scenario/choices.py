@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 from simlab.engine.match import Part, Player
 from simlab.inputs.names import match, normalise
 from simlab.inputs.problems import Keys, Problem
 from simlab.plan import AxisValue
+from simlab.scenario.never import Never, joined
 
 SEARCH = "rollout"
 
@@ -65,7 +66,7 @@ class PartChoice:
             return self.starts_from.value_at(keys[1:], without)
         part = self.part
         settings = {"name": part.name, "label": self.label(), "mistakes": part.mistakes}
-        found: dict[str, Any] = settings | part.parameters
+        found: dict[str, Any] = settings | {"never": self.given.get("never")} | part.parameters
         found = {key: str(each) if isinstance(each, str) else each for key, each in found.items()}
         return found.get(match(keys[0], found) or "") if len(keys) == 1 else None
 
@@ -92,12 +93,16 @@ class PlayerChoice:
     base: "PlayerChoice | None" = None  # of a search
     budget: int = 0
     starts_from: "PlayerChoice | None" = None  # an expert's base
+    never: dict[str, Never] = field(default_factory=dict)  # by decision, beside the parts' own
 
     def __post_init__(self) -> None:
         parts = tuple(each.part for each in self.parts.values())
         if self.base:
             mistakes = self.given.get("mistakes", 0.0)
             parts = tuple(replace(t, mistakes=mistakes) for t in self.base.player.parts)
+        if self.never:
+            pairs = zip(parts, self.never.values(), strict=True)
+            parts = tuple(replace(part, never=joined(part.never, more)) for part, more in pairs)
         self.player: Player = Player(self.label(), parts, self.budget)
 
     @property

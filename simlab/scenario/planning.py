@@ -167,9 +167,7 @@ class Scenario:
             return None
         try:
             tune = under("tune", Tune.read, data["tune"])
-            if data.get("hero") is None:
-                raise invalid("needs a `hero` outside `sweep`, to start from.", "tune")
-            return tune, under("tune", read_ranges, tune, data["hero"], self.library)
+            return tune, under("tune", read_ranges, tune, data, self.library)
         except Invalid as error:
             raise self.document.error(error.problems) from None
 
@@ -198,7 +196,11 @@ def _common_game(cells: list[Cell]) -> Description:
     """A built-in game's own tables and sections hold only for its own rules."""
     first, *others = dict.fromkeys(cell.game for cell in cells)
     measures = {name: each for game in (first, *others) for name, each in game.measures.items()}
-    return replace(first, measures=measures, extras=Extras()) if others else first
+    by_card: dict[str, dict[str, str]] = {}
+    for name, own in (each for game in (first, *others) for each in game.measures_by_card.items()):
+        by_card.setdefault(name, {}).update(own)
+    common = replace(first, measures=measures, measures_by_card=by_card, extras=Extras())
+    return common if others else first
 
 
 def _expand(grids: list[Grid], compiled: bool) -> list[Cell]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -27,6 +27,9 @@ from simlab.scenario.choices import SEARCH, PartChoice, PlayerChoice
 from simlab.scenario.experts import expert_for
 from simlab.scenario.library import Library
 from simlab.scenario.named_values import read_named
+from simlab.scenario.never import Never, as_label, joined, read_never
+
+_COMMON = "mistakes", "never", "label"  # any player or part takes these
 
 
 def read_player(value: Any, library: Library, rules: Any) -> Player:
@@ -68,9 +71,22 @@ def _common(settings: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
     return label, {"mistakes": under("mistakes", values.real, settings["mistakes"], 0, 1)}
 
 
+def _never_in(
+    settings: dict[str, Any], library: Library, decisions: Sequence[str]
+) -> dict[str, Never]:
+    """Empty if there is no such key."""
+    if "never" not in settings:
+        return {}
+    return under("never", read_never, settings["never"], library.game, decisions)
+
+
+def _shown(never: dict[str, Never]) -> dict[str, str]:
+    return {"never": as_label(joined(*never.values()) or ())} if never else {}
+
+
 def _read_search(settings: dict[str, Any], library: Library) -> PlayerChoice:
     game = library.game
-    settings = known_keys(settings, ("budget", "base", "mistakes", "label"), "parameter of rollout")
+    settings = known_keys(settings, ("budget", "base", *_COMMON), "parameter of rollout")
     label, common = _common(settings)
     given: dict[str, Any] = {}
     if "budget" in settings:
@@ -87,7 +103,10 @@ def _read_search(settings: dict[str, Any], library: Library) -> PlayerChoice:
     if any(part.mistakes for part in base.player.parts):
         raise invalid("games are played out without mistakes. Put them beside `base`.", "base")
     budget = given.get("budget", SEARCH_BUDGET)
-    return PlayerChoice(SEARCH, {}, given | common, label, base, budget)
+    never = _never_in(settings, library, game.decisions)
+    return PlayerChoice(
+        SEARCH, {}, given | common | _shown(never), label, base, budget, never=never
+    )
 
 
 def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> PlayerChoice:
@@ -100,7 +119,8 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Player
     shared = PARAMETERS[name] if name in LEARNERS and name not in game.code.presets else {}
     own = (*shared, *["base"] * (name == EXPERT and bool(shared)))
     _refuse_loose_parameters(settings, library, own)
-    settings = known_keys(settings, (*parts, *own, "mistakes", "label", "name"))
+    settings = known_keys(settings, (*parts, *own, *_COMMON, "name"))
+    never = {} if "never" in parts else _never_in(settings, library, parts)
     label, common = _common(settings)
     # One network makes all of a learner's decisions.
     lesson: dict[str, Any] = {
@@ -119,7 +139,9 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Player
         if choice := problems.attempt(under, key, _read_part, *arguments):
             chosen[key] = choice
     problems.check()
-    return PlayerChoice(name, chosen, lesson | common, label, starts_from=base)
+    return PlayerChoice(
+        name, chosen, lesson | common | _shown(never), label, starts_from=base, never=never
+    )
 
 
 def _read_base(value: Any, library: Library) -> PlayerChoice:
@@ -128,6 +150,8 @@ def _read_base(value: Any, library: Library) -> PlayerChoice:
         raise invalid(
             "an expert starts from a strategy that does not search, learn or make mistakes."
         )
+    if base.player.has_never:
+        raise invalid("an expert learns all options. Put `never` beside `base`, not in it.")
     return base
 
 
@@ -145,7 +169,7 @@ def _refuse_loose_parameters(
     settings: dict[str, Any], library: Library, shared: Collection[str]
 ) -> None:
     parts = library.game.decisions
-    own = ("mistakes", "label", *parts, *shared)
+    own = (*_COMMON, *parts, *shared)
     for key in settings:
         if match(key, own):
             continue
@@ -175,7 +199,7 @@ def _read_part(
     else:
         raise invalid(f"needs a `name`: one of {', '.join([*library.of(part), *others])}.")
     is_expert = isinstance(strategy, Learner) and strategy.name == EXPERT
-    valid = (*strategy.parameters, *["base"] * is_expert, "mistakes", "label")
+    valid = (*strategy.parameters, *["base"] * is_expert, *_COMMON)
     for key in settings.keys() & strategy.keywords.keys() - strategy.parameters.keys():
         raise invalid("can be set only if its default is a number, a flag, a text or a card.", key)
     settings = known_keys(settings, valid, f"parameter of {strategy.name}")
@@ -209,6 +233,10 @@ def _read_part(
         strategy = expert_for(library, part, bases, read_part)
     version = library.version(strategy)
     made = Part(strategy.name, version, parameters, mistakes, hides, strategy.summary, strategy)
+    if "never" not in strategy.keywords:
+        never = _never_in(inherited | settings, library, [part])
+        made = replace(made, never=never.get(part))
+        given |= _shown(never) if "never" in settings else {}
     return PartChoice(
         made, given | common, name is not None, label, base if "base" in given else None
     )
@@ -285,7 +313,7 @@ def _settings(part: Part) -> dict[str, Any]:
     """An infinite value cannot be typed, and so must be the default."""
     typed = {name: str(x) if isinstance(x, str) else x for name, x in part.parameters.items()}
     finite = {name: x for name, x in typed.items() if isinstance(x, str) or math.isfinite(x)}
-    return finite | _mistakes(part)
+    return finite | _mistakes(part) | ({} if part.never is None else {"never": list(part.never)})
 
 
 def _part_as_value(part: Part, library: Library) -> Any:

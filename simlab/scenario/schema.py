@@ -26,6 +26,10 @@ _SEATS = {
 }
 _COMMON = {
     "mistakes": real_number(0, 1).schema | {"description": "The chance of a random move."},
+    "never": {
+        "description": "Options that it takes only if nothing else is legal, by name or number.",
+        "type": ["array", "string", "integer"],
+    },
     "label": TEXT.schema | {"description": "What tables and reports call it."},
 }
 

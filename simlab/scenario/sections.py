@@ -46,7 +46,7 @@ class SectionReader:
                 raise invalid(f"{parts[decision].name} cannot play {self.game.title}.", decision)
             parts[decision] = for_variant(part, self._library, read_part)
         player = replace(choice.player, parts=tuple(parts[each] for each in self.game.decisions))
-        code = tuple((t.strategy, t.mistakes, *t.parameters.items()) for t in player.parts)
+        code = tuple((t.strategy, t.mistakes, t.never, *t.parameters.items()) for t in player.parts)
         choice.player = self._players.setdefault((player.label, player.budget, code), player)
         return choice
 

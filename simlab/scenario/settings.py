@@ -5,7 +5,7 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from simlab.inputs import values
-from simlab.inputs.models import FLAG, Model, Reads, optional, real_number, whole_number
+from simlab.inputs.models import FLAG, TEXT, Model, Reads, optional, real_number, whole_number
 
 MOST_GAMES = 10**12
 MOST_RECORDED_ROWS = 20_000_000
@@ -69,6 +69,10 @@ class Settings(Model):
     balance: Annotated[bool, FLAG] = Field(
         default=False,
         description="Measure margins, lead changes, comebacks and skill against luck.",
+    )
+    worth: Annotated[str | None, optional(TEXT)] = Field(
+        default=None,
+        description="A decision. The hero also plays without each of its options, on the same deals.",
     )
 
     @property

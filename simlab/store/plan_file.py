@@ -68,6 +68,7 @@ class _Writer:
             "balance": cell.balance,
             "decisions": cell.decisions,
             "reversals": cell.reversals,
+            "worth": cell.worth,
         }
 
     def _fixture(self, fixture: Fixture) -> Entry:
@@ -105,6 +106,7 @@ class _Writer:
                 "mistakes": part.mistakes,
                 "hides_built_in": part.hides_built_in,
                 "summary": part.summary,
+                "never": part.never,
             }
             for part in player.parts
         ]
@@ -162,6 +164,7 @@ class _Reader:
             balance=entry["balance"],
             decisions=entry.get("decisions", False),
             reversals=entry.get("reversals", False),
+            worth=entry.get("worth"),
         )
 
     def _fixture(self, entry: Entry) -> Fixture:
@@ -198,6 +201,7 @@ def _player_from(entry: Entry) -> Player:
             mistakes=part["mistakes"],
             hides_built_in=part.get("hides_built_in", False),
             summary=part.get("summary", ""),
+            never=None if part.get("never") is None else tuple(part["never"]),
         )
         for part in entry["parts"]
     )

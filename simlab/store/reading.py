@@ -5,8 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-import numpy as np
-
 from simlab.compiler.origins import engine_version
 from simlab.engine import opened_files
 from simlab.engine.renewing import sources_of
@@ -191,11 +189,11 @@ def _outcomes_so_far(plan: Plan, journal: SavedJournal) -> list[Outcome]:
     for cell in plan.cells:
         own = []
         for fixture in cell.fixtures:
-            deals, counts = 0, np.zeros((), np.int64)
+            so_far = Outcome(cell, fixture)
             for segment in journal.within(next(keys), 0, fixture.deals):
-                if segment.first == deals:
-                    deals, counts = segment.end, np.add(counts, segment.data, dtype=np.int64)
-            own.append(Outcome(cell, fixture, deals, counts))
+                if segment.first == so_far.deals:
+                    so_far = so_far.after(segment.end, segment.data, segment.spread)
+            own.append(so_far)
         if all(outcome.deals for outcome in own if outcome.fixture.purpose == "main"):
             outcomes.extend(outcome for outcome in own if outcome.deals)
     return outcomes

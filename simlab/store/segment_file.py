@@ -17,9 +17,11 @@ _DIGEST_SIZE = hashlib.sha256().digest_size
 
 def encode(segments: list[Segment], opened: list[Opened]) -> bytes:
     """`opened` are the files that the games may have read."""
-    arrays = b"".join([segment.data.tobytes() for segment in segments])
+    owned = [[s.data, *([] if s.spread is None else [s.spread])] for s in segments]
+    arrays = b"".join([array.tobytes() for own in owned for array in own])
     index = [
-        (key, first, end, _spelt(data.dtype), data.shape) for key, first, end, data in segments
+        (*segment[:3], *(fact for array in own for fact in (_spelt(array.dtype), array.shape)))
+        for segment, own in zip(segments, owned, strict=True)
     ]
     heading = json.dumps({"size": len(arrays), "segments": index, "opened": opened}).encode()
     content = heading + b"\n" + pa.compress(arrays, "zstd", asbytes=True)
@@ -35,11 +37,13 @@ def decode(stored: bytes) -> tuple[list[Segment], list[Opened]] | None:
     heading = json.loads(line)
     arrays = pa.decompress(compressed, heading["size"], "zstd", asbytes=True)
     segments, offset = [], 0
-    for key, first, end, spelt, shape in heading["segments"]:
-        dtype = np.dtype(spelt if isinstance(spelt, str) else list(spelt.items()))
-        data = np.frombuffer(arrays, dtype, math.prod(shape), offset).reshape(shape)
-        segments.append(Segment(key, first, end, data))
-        offset += data.nbytes
+    for key, first, end, *forms in heading["segments"]:
+        own = []
+        for spelt, shape in zip(forms[::2], forms[1::2], strict=True):
+            dtype = np.dtype(spelt if isinstance(spelt, str) else list(spelt.items()))
+            own.append(np.frombuffer(arrays, dtype, math.prod(shape), offset).reshape(shape))
+            offset += own[-1].nbytes
+        segments.append(Segment(key, first, end, *own))
     return segments, [Opened(*each) for each in heading.get("opened", ())]
 
 

@@ -8,7 +8,7 @@ from simlab.engine.runner import Runner
 from simlab.engine.sampling import piles_drawn_from
 from simlab.engine.table import NotInLanes
 from simlab.kit.description import REPLY
-from simlab.learn.lesson import Lesson
+from simlab.learn.lesson import PRACTICE, Lesson
 from simlab.learn.network import Network, is_finished
 from simlab.learn.players import taught
 from simlab.learn.shelf import Shelf
@@ -18,6 +18,7 @@ from simlab.report.words import columns, count
 from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import SEATINGS
 from simlab.scenario.choices import as_typed
+from simlab.scenario.never import as_label, joined
 from simlab.telling.names import pile_in_words
 from simlab.telling.piles import cards_in_words
 from simlab.terminal.output import wrap
@@ -84,7 +85,9 @@ def _stand_in(lesson: Lesson, runner: Runner, to_train: list[str]) -> Network:
     rivals = f"against {match.lineup[-1].label}" if lesson.name == REPLY else "of self-play"
     start = "going on from an expert" if lesson.parent else "from nothing"
     start = "from its base" if lesson.base and not lesson.parent else start
-    most = "a minute" if lesson.name == REPLY else "five minutes"
+    most = {REPLY: "a minute", PRACTICE: "half a minute"}.get(lesson.name, "five minutes")
+    if lesson.never is not None:
+        rivals = f"without {as_label(joined(*lesson.never) or ())}"
     length = f"{lesson.games:,} games" if lesson.games else f"up to about {most}"
     to_train.append(
         f"  {lesson.name} ({table}): {length} {rivals}, {start}, seed {match.seed}"
@@ -114,6 +117,8 @@ def describe_plan(plan: Plan, code: list[str]) -> list[str]:
     for number, grid in enumerate(plan.grids, 1):
         lines += [f"Grid {number}"] * (len(plan.grids) > 1)
         lines += columns([[axis.path, _some(axis.values)] for axis in grid]) + [""] * bool(grid)
+    for decision in dict.fromkeys(cell.worth for cell in plan.cells if cell.worth):
+        lines += [f"For `worth`, the games are played again for each option of {decision}.", ""]
     return [*lines, *_cell_table(plan), "", *code, "The scenario is valid."]
 
 

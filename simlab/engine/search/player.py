@@ -52,10 +52,10 @@ class Bots:
             if (move := compiled.of(index, *asked)) is not None:
                 return move
         with in_python.blaming(self._match, game):
-            move = in_python.move_by(part, *asked)
+            move, legal = in_python.move_by(part, *asked), in_python.allowed(part, *asked)
             if not player.budget or sum(legal) == 1 or in_python.slips(part, game, decision, seat):
                 return move
-            chances = _chances_of(part, *asked)
+            chances = _chances_of(part, game, decision, seat, legal)
         question = seat, number, game._times_asked[decision, seat]
         seeds = self._match.seed, playthrough.deal, playthrough.rotation, *question
         record, random = self.recorders[seat].record, np.random.default_rng(seeds)
@@ -75,7 +75,14 @@ class Bots:
         if seat not in self._samples:
             # It knows nothing of its rivals, so it imagines its base at every seat.
             base = Player("base", tuple(replace(part, mistakes=0.0) for part in player.parts))
-            imagined = replace(self._match, lineup=(base,) * self._match.players)
+            rival = Player("base", tuple(replace(part, never=None) for part in base.parts))
+            side = next(each for each in self._match.sides if seat in each)
+            alike = [s for s in side if self._players[s] is player]  # they keep to its `never`
+            own = (
+                base if s in alike or not base.has_never else rival
+                for s in range(self._match.players)
+            )
+            imagined = replace(self._match, lineup=tuple(own))
             self._samples[seat] = Samples(replayer_for(self._runner, imagined), seat, player.budget)
         self.searches += 1
         if not self._samples[seat].catch_up(record, random):

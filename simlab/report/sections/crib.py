@@ -18,7 +18,7 @@ METHOD = (
 
 def is_todays(part: Part, strategy: Strategy) -> bool:
     """Stored results may come from an earlier card, whose strategies had other docstrings."""
-    is_plain = not (part.hides_built_in or part.mistakes)
+    is_plain = not (part.hides_built_in or part.mistakes or part.never)
     return is_plain and (part.name, part.summary) == (strategy.name, strategy.summary)
 
 

@@ -112,11 +112,20 @@ def measures(study: Study) -> Iterator[Section]:
         return
     shared, labels = labelled(study.cases)
     rows = [{"Table": label} for label in labels]
-    for each in study.summary("measures", study.cases, "measure", "role").itertuples():
+    means, charts = study.summary("measures", study.cases, "measure", "role"), []
+    for name, cards in study.plan.game.measures_by_card.items():
+        own, means = (means[means["measure"].isin(cards) == flag] for flag in (True, False))
+        bars = own.rename(columns=CHART_COLUMNS | {"mean": "value"}).drop(columns="fair")
+        panels = zip(own["case"], own["role"].fillna(""), strict=True)
+        bars["panel"] = [words.commas(labels[case], role) for case, role in panels]
+        bars["x"] = own["measure"].map(cards)
+        title = f"Means of {name}, by card"
+        charts.append(Chart(f"by-card-{name}", title, "bars", bars, "in one game", percent=False))
+    for each in means.itertuples():
         heading = each.measure if pd.isna(each.role) else f"{each.measure}, {each.role}"
         rows[each.case][heading] = _stacked(words.mean(each.mean, each.ci_low, each.ci_high))
-    table = Table(words.commas("Means for one game", shared), rows)
-    yield Section("measures", "The game’s own measures", table=table, place=Place.GAME)
+    table = Table(words.commas("Means for one game", shared), rows) if len(means) else None
+    yield Section("measures", "The game’s own measures", "", table, charts, place=Place.GAME)
 
 
 def _stacked(figure: str) -> str:

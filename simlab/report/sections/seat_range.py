@@ -47,7 +47,10 @@ class SeatRange(NamedTuple):
 def seat_range(study: Study, case: Case) -> SeatRange | None:
     """Over all its seeds. None unless two whole experts sit at its table."""
     parts = (part for player in case.cell.entrants for part in player.parts)
-    are_experts = all(p.name == "expert" and not (p.mistakes or p.hides_built_in) for p in parts)
+    are_experts = all(
+        p.name == "expert" and not (p.mistakes or p.hides_built_in or p.never is not None)
+        for p in parts
+    )
     is_a_duel = len(case.cell.sides) == 2 and (case.players == 2 or not case.is_scored)
     if not is_a_duel or not (case.alike and are_experts and "exams" in study.tables):
         return None

@@ -46,6 +46,7 @@ def _describe(study: Study, player: Player, with_values: bool) -> str:
         settings = words.commas(*(f"{key} {words.axis_value(v)}" for key, v in values.items()))
         text = part.summary.replace("`", "") or f"{part.name}, which has no description here."
         text += f" Here: {settings}." * bool(settings and with_values)
+        text += f" It does without {words.listing(part.never)}." if part.never else ""
         decisions.setdefault(text, []).append(decision)
     texts = [
         f"{words.capital(words.listing(names))}: " * (len(decisions) > 1) + text

@@ -20,7 +20,7 @@ _STYLES = {
 def _lock(player: Player, name: str) -> dict[str, float] | None:
     """The parameters of its lock, if that is this built-in. A search player decides for itself."""
     *_, lock = player.parts
-    is_it = lock.name == name and not lock.hides_built_in and not player.budget
+    is_it = lock.name == name and not (lock.hides_built_in or lock.never or player.budget)
     return lock.parameters if is_it else None
 
 
@@ -47,8 +47,8 @@ def style(player: Player) -> Hashable:
     """All about a player but its timing and the seed of its training."""
     *cards, lock = player.parts
     settings = [[item for item in t.parameters.items() if item[0] != "seed"] for t in cards]
-    named = [(t.name, t.hides_built_in, t.mistakes) for t in cards]
-    return repr((named, settings, lock.mistakes, player.budget))
+    named = [(t.name, t.hides_built_in, t.mistakes, t.never) for t in cards]
+    return repr((named, settings, lock.mistakes, lock.never, player.budget))
 
 
 def situation_of(entry: Entry) -> Hashable:

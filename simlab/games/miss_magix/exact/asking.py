@@ -181,7 +181,7 @@ class _AnyPosition:
         self.setting, self.layout = setting, Layout(setting, ranges)
         self.version = f"{version} {setting.players}"
 
-    def how_it_asks(self, decision: str) -> dict[str, Any]:
+    def how_it_asks(self, decision: str, part: Part | None = None) -> dict[str, Any]:
         return {}
 
 

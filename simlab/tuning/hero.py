@@ -1,44 +1,29 @@
-"""`simlab.tune`: searches the hero's parameters with CMA-ES, and measures the winner afresh."""
+"""Searches the hero's parameters with CMA-ES, and measures the winner afresh."""
 
-import hashlib
-import io
 import math
-import os
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from cmaes import CMA
-from ruamel.yaml import YAML
 
-import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.analysis.comparisons import differences
-from simlab.analysis.tables import build_tables
 from simlab.errors import InputError
-from simlab.inputs.problems import Problem
 from simlab.plan import Plan
 from simlab.report.words import columns
-from simlab.run import play
-from simlab.run.progress import Listener, Progress
 from simlab.scenario.axes import put
 from simlab.scenario.choices import as_typed
 from simlab.scenario.library import Library
-from simlab.scenario.overrides import with_keywords
-from simlab.scenario.planning import Scenario
 from simlab.scenario.players import player_as_value
 from simlab.scenario.ranges import Range, Tune
-from simlab.scenario.settings import DEFAULT_GAMES, MOST_GAMES
-from simlab.store.manifest import games_in
+from simlab.scenario.settings import MOST_GAMES
 from simlab.terminal.output import wrap
+from simlab.tuning.trials import FINAL_ROUND, Trials, Values, as_yaml, typeable
 
 _FIRST_STEP = 0.25  # of each range
-_DIGITS = 3  # of a range's width that are kept, so that values can be typed
 _NEAR_THE_END = 0.02  # of a range
 _MOST_LEADERS = 6  # of the generations' leaders, in the final round
-_FINAL_ROUND = 3  # times the games of a generation
-Values = tuple[float, ...]  # one for each range
 
 
 @dataclass(frozen=True, repr=False)
@@ -57,7 +42,7 @@ class Tuning:
         if self._at_limit:
             paths = ", ".join(self._at_limit)
             lines += wrap(f"At the end of its range, so a wider one may do better: {paths}.")
-        return [*lines, "", "To paste into a scenario:", "", *_as_yaml(self.strategy)]
+        return [*lines, "", "To paste into a scenario:", "", *as_yaml("hero", self.strategy)]
 
     def __repr__(self) -> str:
         return "\n".join(self.lines())
@@ -118,33 +103,12 @@ def _scores(row: dict[str, Any]) -> list[str]:
     ]
 
 
-def tune(
-    source: str | os.PathLike[str] | Mapping[str, Any],
-    *,
-    games: int | float | str | None = None,
-    seed: int | None = None,
-    set: Mapping[str, Any] | None = None,
-    workers: int | None = None,
-    scheduler: Any = None,
-    progress: Listener | None = None,
-) -> Tuning:
-    """Search the ranges under the scenario's `tune` key. The keywords are those of `sweep`."""
-    scenario = Scenario(source, with_keywords(set, games=games, seed=seed))
-    search = _Search(scenario, workers, scheduler, progress)
-    return search.measure(search.run())
-
-
-class _Search:
-    def __init__(
-        self, scenario: Scenario, workers: int | None, scheduler: Any, progress: Listener | None
-    ) -> None:
-        self._scenario, self._plan = scenario, scenario.plan()
-        self._workers, self._scheduler, self._progress = workers, scheduler, progress
-        self._tune, self._ranges = _what_to_tune(scenario, self._plan)
+class HeroSearch:
+    def __init__(self, trials: Trials, ranges: list[Range], tune: Tune) -> None:
+        trials.refuse_axes("hero")
+        self._trials, self._plan, self._ranges, self._tune = trials, trials.plan, ranges, tune
         self._by_score = any(cell.is_scored for cell in self._plan.cells)
         self._sides = np.array([len(cell.sides) for cell in self._plan.cells])
-        self._games = self._plan.document.get("games", DEFAULT_GAMES)
-        self._final_games = self._tune.final_games or min(10 * self._games, MOST_GAMES)
         for end in ("least", "most"):  # the rules may set limits of their own
             self._plan_for(tuple(getattr(span, end) for span in self._ranges), self._plan.seed, 1)
         self._start = tuple(min(max(s.start, s.least), s.most) for s in self._ranges)
@@ -153,26 +117,16 @@ class _Search:
             mean=np.clip(start, 0, 1),
             sigma=_FIRST_STEP,
             bounds=np.tile([0.0, 1.0], (len(start), 1)),
-            seed=self._seed("search") % 2**32,
+            seed=trials.seed_for("search") % 2**32,
             population_size=self._tune.population,
         )
         searched = self._tune.generations * self._optimiser.population_size
-        self._done = 0
         finalists = 2 + min(self._tune.generations, _MOST_LEADERS)
-        self._total = (
-            searched * self._size(self._games)
-            + finalists * self._size(_FINAL_ROUND * self._games)
-            + 2 * self._size(self._final_games)
+        trials.total = (
+            searched * trials.size(trials.games)
+            + finalists * trials.size(FINAL_ROUND * trials.games)
+            + 2 * trials.size(trials.final_games)
         )
-
-    def _size(self, games: int) -> int:
-        rotations = (cell.fixtures[0].match.rotations for cell in self._plan.cells)
-        return sum(-(-games // count) * count for count in rotations)
-
-    def _seed(self, purpose: object) -> int:
-        """Unrelated to the scenario's own, which is kept for measuring the winner."""
-        digest = hashlib.sha256(f"tune {self._plan.seed} {purpose}".encode()).digest()
-        return int.from_bytes(digest[:7])
 
     def run(self) -> Values:
         optimiser, generations = self._optimiser, self._tune.generations
@@ -187,46 +141,31 @@ class _Search:
         # by their order. So they meet once more, on new deals.
         finalists = [self._values(optimiser.mean), self._start]
         finalists += sorted(leaders, key=leaders.__getitem__, reverse=True)[:_MOST_LEADERS]
-        return finalists[self._fitness(finalists, "Final round", _FINAL_ROUND).argmax()]
+        return finalists[self._fitness(finalists, "Final round", FINAL_ROUND).argmax()]
 
     def _fitness(self, candidates: list[Values], stage: str, length: int = 1) -> np.ndarray:
         """All candidates play the same deals, which no other stage plays."""
-        games, seed = min(length * self._games, MOST_GAMES), self._seed(stage)
+        games, seed = min(length * self._trials.games, MOST_GAMES), self._trials.seed_for(stage)
         heroes = _heroes(self._play([self._plan_for(c, seed, games) for c in candidates], stage))
         gains = heroes["mean_score" if self._by_score else "win_share"].to_numpy()
         ratios = gains.reshape(len(candidates), -1) * (1 if self._by_score else self._sides)
         return ratios.min(axis=1) if self._tune.goal == "worst" else ratios.mean(axis=1)
 
     def _values(self, point: np.ndarray) -> Values:
-        return tuple(_typeable(s, float(x)) for s, x in zip(self._ranges, point, strict=True))
+        return tuple(_value_at(s, float(x)) for s, x in zip(self._ranges, point, strict=True))
 
     def _plan_for(self, values: Values | None, seed: int, games: int) -> Plan:
-        data = self._scenario.document.data
-        hero = data["hero"]
+        hero = self._trials.scenario.document.data["hero"]
         for span, value in zip(self._ranges, values or (), strict=False):
             hero = put(hero, span.keys, value)
-        extras = ("tune", "precision", "record", "exact", "balance")
-        kept = {key: value for key, value in data.items() if key not in extras}
-        return self._scenario.plan(data=kept | {"hero": hero, "seed": seed, "games": games})
+        return self._trials.plan_with(hero=hero, seed=seed, games=games)
 
     def _play(self, plans: list[Plan], activity: str) -> dict[str, pd.DataFrame]:
-        every = (cell for plan in plans for cell in plan.cells)
-        cells = tuple(replace(cell, index=index) for index, cell in enumerate(every))
-        plan = replace(plans[0], cells=cells)
-
-        def listen(progress: Progress) -> None:
-            if progress.stage == "playing":
-                progress = Progress("playing", activity, self._done + progress.done, self._total)
-            if self._progress:
-                self._progress(progress)
-
-        outcomes = play(plan, self._workers, self._scheduler, listen)
-        self._done += games_in(outcomes)
-        return build_tables(plan, outcomes)
+        return self._trials.play(self._trials.trained(plans), activity)
 
     def measure(self, values: Values) -> Tuning:
         plan, count = self._plan, len(self._plan.cells)
-        plans = [self._plan_for(v, plan.seed, self._final_games) for v in (values, None)]
+        plans = [self._plan_for(v, plan.seed, self._trials.final_games) for v in (values, None)]
         tables = self._play(plans, "Measuring the winner")
         pairs = [(cell, cell + count) for cell in range(count)]
         gains = differences(tables, pairs, together=True, scores=self._by_score)
@@ -240,7 +179,7 @@ class _Search:
         )
         found = list(zip(self._ranges, values, strict=True))
         first = plans[0].cells[0]
-        library = Library(first.game, self._scenario.library.plugged_in)
+        library = Library(first.game, self._trials.scenario.library.plugged_in)
         return Tuning(
             {span.path: value for span, value in found},
             player_as_value(first.entrants[0], library),
@@ -273,42 +212,18 @@ class _Search:
         against = f" against {rivals}" * any(cell.players > 1 for cell in self._plan.cells)
         figures = "Mean scores" if self._by_score else "Win shares"
         return (
-            f"Tuned {hero.label}{against}{goal}. {figures} in {self._final_games:,} "
+            f"Tuned {hero.label}{against}{goal}. {figures} in {self._trials.final_games:,} "
             "fresh games for each cell, which the search never played:"
         )
-
-
-def _what_to_tune(scenario: Scenario, plan: Plan) -> tuple[Tune, list[Range]]:
-    wanted = scenario.tuning()
-    if wanted is None:
-        example = "tune: {parameters: {hero.power: {from: 0, to: 4}}}"
-        raise scenario.document.error([Problem(("tune",), f"is missing. Add `{example}`.")])
-    fixed = ("hero", "seed", "games", "precision", "record", "exact", "balance")
-    swept = dict.fromkeys(axis.path for grid in plan.grids for axis in grid)
-    if clashes := [path for path in swept if path.partition(".")[0] in fixed]:
-        message = "cannot be swept while tuning. Sweep fields, players or rules."
-        raise scenario.document.error(Problem(("sweep", path), message) for path in clashes)
-    return wanted
 
 
 def _heroes(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
     return tables["win_rates"].query("role == 'hero'").reset_index(drop=True)
 
 
-def _typeable(span: Range, position: float) -> float:
-    """The value at a position from 0 to 1. Every whole number gets an equal stretch."""
+def _value_at(span: Range, position: float) -> float:
+    """At a position from 0 to 1. Every whole number gets an equal stretch."""
     width = span.most - span.least
     if span.is_whole:
-        value = span.least + math.floor(position * (width + 1))
-    else:
-        value = round(span.least + position * width, _DIGITS - 1 - math.floor(math.log10(width)))
-    return min(max(value, span.least), span.most)
-
-
-def _as_yaml(strategy: Any) -> list[str]:
-    yaml, text = YAML(typ="safe", pure=True), io.StringIO()
-    yaml.width, yaml.representer.sort_base_mapping_type_on_output = 1000, False
-    if isinstance(strategy, str):  # or the whole line would be put in braces
-        yaml.representer.default_flow_style = False
-    yaml.dump({"hero": strategy}, text)
-    return text.getvalue().splitlines()
+        return min(span.least + math.floor(position * (width + 1)), span.most)
+    return typeable(span, span.least + position * width)

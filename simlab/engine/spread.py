@@ -1,0 +1,57 @@
+"""Histograms of the length, the scores and the measures of a match's games.
+
+A histogram keeps each different value. Past `MOST_VALUES` of them, it halves all values as often
+as it takes. That gives the same bins in whatever order, or pieces, the games are counted.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+
+MOST_VALUES, SLOT_BITS = 256, 10
+HISTOGRAM = np.dtype(  # the driver's: a hash table from a halved value to its games
+    [
+        *[(name, "i8") for name in ("halvings", "size")],
+        *[(name, "i8", 2**SLOT_BITS) for name in ("value", "games")],
+        ("slots_in_use", "i8", MOST_VALUES + 1),
+        ("spare", "i8", (2, MOST_VALUES + 1)),
+    ]
+)
+
+
+class Bins(NamedTuple):
+    """The bins of several histograms, in any order. As an array, they are its four rows."""
+
+    histogram: np.ndarray  # its number
+    halvings: np.ndarray
+    value: np.ndarray  # after them
+    games: np.ndarray
+
+
+def bins_of(histograms: np.ndarray) -> np.ndarray:
+    numbers, slots = np.nonzero(histograms["games"])
+    own = (histograms[name][numbers, slots] for name in ("value", "games"))
+    return np.array([numbers, histograms["halvings"][numbers], *own])
+
+
+def added(*parts: np.ndarray | None) -> np.ndarray | None:
+    """The bins of all these games together."""
+    found = [part for part in parts if part is not None]
+    return np.array(merged(Bins(*np.hstack(found)))) if len(found) > 1 else next(iter(found), None)
+
+
+def merged(bins: Bins) -> Bins:
+    """In order, each bin once, and with one width in each histogram."""
+    halvings = np.zeros(bins.histogram.max() + 1, np.int64)
+    np.maximum.at(halvings, bins.histogram, bins.halvings)
+    while True:
+        wanted = halvings[bins.histogram]
+        values = bins.value >> (wanted - bins.halvings)
+        order = np.lexsort((values, bins.histogram))
+        numbers, values = bins.histogram[order], values[order]
+        is_new = np.r_[True, (numbers[1:] != numbers[:-1]) | (values[1:] != values[:-1])]
+        games = np.add.reduceat(bins.games[order], np.flatnonzero(is_new))
+        bins = Bins(numbers[is_new], wanted[order][is_new], values[is_new], games)
+        if not (has_too_many := np.bincount(bins.histogram) > MOST_VALUES).any():
+            return bins
+        halvings += has_too_many

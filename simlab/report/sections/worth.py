@@ -1,0 +1,146 @@
+"""`worth`: which options the hero cannot do without, and which are never worth taking."""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simlab.learn.exam import ALLOWED
+from simlab.report import words
+from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
+from simlab.report.sections.choosing import labelled
+from simlab.report.sections.exam import withheld
+from simlab.report.study import Case, Study, grouped, is_rule_of_thumb, is_trained
+
+_NEEDED, _HELPS, _UNCLEAR = "cannot do without it", "helps", "not clear"
+_USELESS, _HARMFUL = "never worth taking", "does better without it"
+_NOT_TAKEN, _NOT_OFFERED = "never takes it", "never offered"
+_NOTHING = 0.04  # of the result's standard deviation: 2 points, where a player wins half its games
+_METHOD = (
+    "The hero plays the same deals again without one option, which it then takes only if nothing "
+    "else is legal. The intervals hold for all options together. It “cannot do without” an option "
+    "if it clearly loses over 5 points of win share, or a tenth of the score’s standard deviation. "
+    "One is “never worth taking” if no loss shows, and one of 0.04 standard deviations (2 points "
+    "at even odds) is ruled out. Of two options that can replace each other, neither is missed."
+)
+_PRACTICE = (
+    "An expert first practises without the option, and is compared with itself after as much "
+    "practice with it. The intervals do not cover the luck of that practice: sweep “hero.seed” "
+    "to see it."
+)
+
+
+def sections(study: Study) -> Iterator[Section]:
+    table = study.tables.get("worth", pd.DataFrame(columns=["cell", "decision"]))
+    for decision, rows in table.groupby("decision", sort=False):
+        by_case = grouped(rows["cell"].unique().tolist(), study.case_of.__getitem__)
+        yield _section(
+            study, str(decision), {c: rows[rows["cell"].isin(own)] for c, own in by_case.items()}
+        )
+
+
+def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame]) -> Section:
+    cases = list(by_case)
+    shared, labels = labelled(cases)
+    rows = pd.concat(
+        _judged(study, case, by_case[case]).assign(panel=label)
+        for case, label in zip(cases, labels, strict=True)
+    )
+    unit = "score" if cases[0].is_scored else "win share, in points"
+    bars = rows.rename(columns=CHART_COLUMNS | {"loss": "value"})
+    bars["x"] = [f"{row.option} ({_use(row)})" for row in rows.itertuples()]
+    title = f"What the hero loses without each option of {decision}"
+    caption = "In brackets: how often it is chosen in a game, of the times that it is offered."
+    chart = Chart("worth", title, "bars", bars, f"loss of {unit}", percent=False, caption=caption)
+    answer, warnings = _answer(rows, len(cases))
+    if any(map(study.has_failed, cases)):
+        answer, warnings, rows = withheld("options"), [], rows.assign(verdict="")
+    is_learned = any(is_trained(case.cell.entrants[0]) for case in cases)
+    return Section(
+        f"worth {decision}",
+        f"What is each option of {decision} worth?",
+        answer,
+        Table(shared, [_row(row, unit) for row in rows.itertuples()]),
+        [chart],
+        warnings,
+        [_METHOD, _PRACTICE] if is_learned else [_METHOD],
+        Place.QUESTION - 5,
+    )
+
+
+def _judged(study: Study, case: Case, rows: pd.DataFrame) -> pd.DataFrame:
+    """A row for each option, the dearest first. Over several seeds, an interval spans them all."""
+    how = dict.fromkeys(["offered", "chosen", "loss"], "mean") | {"ci_low": "min", "ci_high": "max"}
+    options = rows.groupby("option", sort=False).agg(how).reset_index()
+    deviation = _deviation(study, rows["cell"].iloc[0])
+    large = 2 * ALLOWED * deviation if case.is_scored else ALLOWED
+    # Only a player that has learned or searched tells us something by passing an option over.
+    has_judged = not is_rule_of_thumb(case.cell.entrants[0])
+    verdicts = {
+        _NOT_OFFERED: options["offered"] == 0,
+        _NEEDED: options["ci_low"] > large,
+        _HELPS: options["ci_low"] > 0,
+        _HARMFUL: options["ci_high"] < 0,
+        _NOT_TAKEN: (options["chosen"] == 0) & (not has_judged),
+        _USELESS: (options["ci_high"] < _NOTHING * deviation) | (options["chosen"] == 0),
+    }
+    options["verdict"] = np.select(list(verdicts.values()), list(verdicts), _UNCLEAR)
+    options[["loss", "ci_low", "ci_high"]] *= 1 if case.is_scored else 100
+    return options.sort_values("loss", ascending=False, kind="stable")
+
+
+def _deviation(study: Study, cell: int) -> float:
+    """Of the hero's result in one game."""
+    if not study.plan.cells[cell].is_scored:
+        share = study.batches.of("win_share", cell).value
+        return math.sqrt(share * (1 - share))
+    scores = study.tables["spread"].query(
+        f"cell == {cell} and measure == 'score' and role == 'hero'"
+    )
+    return math.sqrt(np.cov(scores["value"], aweights=scores["games"], ddof=0))
+
+
+def _answer(rows: pd.DataFrame, tables: int) -> tuple[str, list[str]]:
+    """With what it must not be read without. It names what holds at every table."""
+
+    def always(*verdicts: str) -> list[str]:
+        holds = rows["verdict"].isin(verdicts).groupby(rows["option"], sort=False).all()
+        return holds.index[holds].tolist()
+
+    needed, useless, helpful = always(_NEEDED), always(_USELESS, _HARMFUL), always(_NEEDED, _HELPS)
+    where = " at every table" if tables > 1 else ""
+
+    def answer(most: int) -> str:
+        first = f"No option is shown to be needed{where}."
+        if needed:
+            first = f"The hero cannot do without {words.listing(needed, 'or', most)}."
+        elif helpful:
+            first = f"{first} The hero gains from {words.listing(helpful, most=most)}."
+        return (
+            f"{first} Never worth taking: {words.listing(useless, most=most)}."
+            if useless
+            else first
+        )
+
+    counted = f"Options that the hero needs: {len(needed)}. Never worth taking: {len(useless)}."
+    text, warnings = words.fitting(*map(answer, range(12, 1, -1)), counted), []
+    if untried := always(_NOT_TAKEN):
+        names = words.listing(untried, "or")
+        warnings.append(f"This hero never takes {names}, so make “expert” the hero to judge those.")
+    return text, warnings
+
+
+def _use(row: Any) -> str:
+    return f"{words.number(round(row.chosen, 2))} of {words.number(round(row.offered, 2))}"
+
+
+def _row(row: Any, unit: str) -> dict[str, str]:
+    return {
+        "Option": f"{row.option}\n{row.panel}".strip(),
+        "Offered in a game": words.number(row.offered),
+        "Chosen": words.number(row.chosen),
+        f"Loss of {unit}": words.mean(row.loss, row.ci_low, row.ci_high).replace(" (", "\n("),
+        "Verdict": row.verdict,
+    }

@@ -1,0 +1,76 @@
+"""Counts how often each option of one decision is offered to the hero, and how often it is chosen."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from simlab.engine.block import head_of
+from simlab.engine.match import Match
+from simlab.engine.option_names import OptionNames
+from simlab.engine.table import Table
+from simlab.kit.declared import declared_by
+from simlab.kit.game import Answer
+from simlab.kit.views import option_names
+from simlab.run.tapping import after_each_answer
+
+
+class OfferCounter:
+    """Listens to the games of one chunk."""
+
+    def __init__(self, match: Match, decision: str) -> None:
+        self._match, self._decision = match, decision
+        self._offered, self._chosen = Counter[str](), Counter[str]()
+        self._callbacks: list[Any] = []
+
+    def _start_again(self) -> None:
+        self._offered.clear()
+        self._chosen.clear()
+        self._callbacks = []
+
+    def tap_lanes(self, table: Table, block: np.ndarray) -> None:
+        self._start_again()
+        match, head, declared = self._match, head_of(block), declared_by(self._match.game.code)
+        kind, names = declared.decisions[self._decision].kind, declared.options[self._decision]
+        offers = OptionNames(table.game, self._decision)
+
+        def named(options: np.ndarray, lanes: np.ndarray) -> list[str]:
+            if kind == "one_of":
+                rows = table.game.layout.cells["_offer_rows"].within(block)[options, :, lanes]
+                return [offers.of(row) for row in rows.tolist()]
+            if kind == "one_seat":
+                return [f"seat {s + 1}" for s in (head["seat"][lanes] + options) % match.players]
+            return [names[option] for option in options.tolist()]
+
+        def listen() -> None:
+            lanes = np.flatnonzero(head["asked"] & head["active"])
+            lanes = lanes[match.roles_by_seat[head["rotation"], head["seat"][lanes]] == 0]
+            options, places = np.nonzero(head["legal"][: len(names), lanes])
+            self._offered.update(named(options, lanes[places]))
+            self._chosen.update(named(head["choice"][lanes], lanes))
+
+        number = match.game.decisions.index(self._decision)
+        self._callbacks = after_each_answer(head, match.players, number, listen)
+
+    def tap_python(self, answer: Answer, deal: int) -> Answer:
+        if self._callbacks:  # its code has turned out not to fit lanes
+            self._start_again()
+
+        def tapped(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+            choice = answer(game, decision, seat, legal)
+            if decision == self._decision and game._role_at(seat) == 0:
+                names = option_names(game, decision, seat)
+                self._offered.update(names[option] for option in np.flatnonzero(legal))
+                self._chosen[names[choice]] += 1
+            return choice
+
+        return tapped
+
+    def watch(self, head: Any) -> None:
+        """How the games end does not matter here."""
+
+    def rows(self) -> np.ndarray:
+        rows = [(name, times, self._chosen[name]) for name, times in self._offered.items()]
+        longest = max(map(len, self._offered), default=1)
+        return np.array(rows, [("option", f"U{longest}"), ("offered", "i8"), ("chosen", "i8")])

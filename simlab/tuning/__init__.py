@@ -1,0 +1,44 @@
+"""`simlab.tune`: searches the hero's parameters for strength, or rule options for a target."""
+
+import os
+from collections.abc import Mapping
+from typing import Any
+
+import simlab.games  # noqa: F401 (registers the built-in games)
+from simlab.inputs.problems import Problem
+from simlab.run.pool import open_pool
+from simlab.run.progress import Listener
+from simlab.scenario.overrides import with_keywords
+from simlab.scenario.planning import Scenario
+from simlab.scenario.ranges import Goal
+from simlab.tuning.hero import HeroSearch, Tuning
+from simlab.tuning.rules import RuleSearch
+from simlab.tuning.rules_result import RuleTuning
+from simlab.tuning.trials import Trials
+
+__all__ = ["RuleTuning", "Tuning", "tune"]
+
+
+def tune(
+    source: str | os.PathLike[str] | Mapping[str, Any],
+    *,
+    games: int | float | str | None = None,
+    seed: int | None = None,
+    set: Mapping[str, Any] | None = None,
+    workers: int | None = None,
+    scheduler: Any = None,
+    progress: Listener | None = None,
+) -> Tuning | RuleTuning:
+    """Search the ranges under the scenario's `tune` key. The keywords are those of `sweep`."""
+    scenario = Scenario(source, with_keywords(set, games=games, seed=seed))
+    plan, wanted = scenario.plan(), scenario.tuning()
+    if wanted is None:
+        example = "tune: {parameters: {hero.power: {from: 0, to: 4}}}"
+        raise scenario.document.error([Problem(("tune",), f"is missing. Add `{example}`.")])
+    settings, ranges = wanted
+    with open_pool(plan, workers, scheduler) as pool:
+        trials = Trials(scenario, plan, settings, pool, progress)
+        if isinstance(settings.goal, Goal):
+            return RuleSearch(trials, ranges, settings.goal).run()
+        search = HeroSearch(trials, ranges, settings)
+        return search.measure(search.run())

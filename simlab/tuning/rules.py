@@ -1,0 +1,197 @@
+"""Searches rule options for a target, one option at a time, on a grid that grows finer.
+
+A candidate may need its own compiling and training, so few are played, and all on the same deals.
+"""
+
+import math
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from simlab.analysis.comparisons import MEASURE, MEASURES, RATES, Batches
+from simlab.analysis.exams import exams_table, has_exams
+from simlab.analysis.frames import with_cells
+from simlab.errors import InputError
+from simlab.inputs.names import one_of
+from simlab.inputs.problems import Invalid, invalid, under
+from simlab.learn.neighbours import Neighbours
+from simlab.plan import Plan
+from simlab.scenario.axes import put_rule
+from simlab.scenario.ranges import Goal, Range
+from simlab.scenario.settings import MOST_GAMES
+from simlab.tuning.rules_result import RuleTuning
+from simlab.tuning.trials import FINAL_ROUND, Trials, Values, typeable
+
+_GRID, _FINALISTS, _MOST_PASSES = 9, 3, 4
+_NEED_BALANCE = "comeback_rate", "skill_edge"
+
+
+class RuleSearch:
+    def __init__(self, trials: Trials, ranges: list[Range], goal: Goal) -> None:
+        trials.refuse_axes("game", *(".".join(["rules", *span.keys]) for span in ranges))
+        self._trials, self._ranges, self._target = trials, ranges, goal.target
+        self._cells = len(trials.plan.cells)
+        try:
+            self._measure, self._is_rate = under("tune", under, "goal", _checked, goal, trials.plan)
+            self._start = tuple(min(max(s.start, s.least), s.most) for s in ranges)
+            self._refuse_axes_that_replace_values()
+        except Invalid as error:
+            raise trials.scenario.document.error(error.problems) from None
+        self._tried: dict[Values, np.ndarray] = {}  # by cell, a figure and its interval
+        self._experts = Neighbours(trials.teach, trials.plan.cells[0].rules)
+        trials.teach = self._experts.teach
+
+    def _refuse_axes_that_replace_values(self) -> None:
+        for span in self._ranges:
+            for axis in (axis for grid in self._trials.plan.grids for axis in grid):
+                is_above = ".".join(["rules", *span.keys]).startswith(f"{axis.path}.")
+                if is_above and (
+                    axis.path != "rules" or any(span.keys[0] in str(v) for v in axis.values)
+                ):
+                    raise invalid(
+                        f"would replace the {span.path} that is tuned.", "sweep", axis.path
+                    )
+
+    def run(self) -> RuleTuning:
+        trials, best = self._trials, self._start
+        trials.total = trials.size(_FINALISTS * FINAL_ROUND * trials.games + trials.final_games)
+        for _ in range(_MOST_PASSES if len(self._ranges) > 1 else 1):
+            before = best
+            for place in range(len(self._ranges)):
+                best = self._best_along(place, best)
+            if best == before:
+                break
+        # The nearest is partly lucky, so the nearest few meet once more, on new deals.
+        finalists = self._by_nearness(self._tried)[:_FINALISTS]
+        games = min(FINAL_ROUND * trials.games, MOST_GAMES)
+        figures = self._figures(finalists, trials.seed_for("final"), games, "Final round")
+        return self._measured(self._by_nearness(figures)[0])
+
+    def _best_along(self, place: int, best: Values) -> Values:
+        """With only one option changed."""
+        span, line = self._ranges[place], list[Values]()
+        low, high = span.least, span.most
+        while True:
+            values = sorted({*_grid(span, low, high), *([] if line else [best[place]])})
+            wanted = [(*best[:place], value, *best[place + 1 :]) for value in values]
+            if not (
+                new := [each for each in wanted if each not in line and self._is_allowed(each)]
+            ):
+                return self._by_nearness({each: self._tried[each] for each in line})[0]
+            self._try(new)
+            line = sorted(line + new)
+            low, high = (each[place] for each in self._around_the_target(line))
+
+    def _around_the_target(self, line: list[Values]) -> tuple[Values, Values]:
+        """Two neighbours on either side of it, or else those on either side of the nearest."""
+        ranked = self._by_nearness({each: self._tried[each] for each in line})
+
+        def side(values: Values) -> float:
+            figures = self._tried[values][:, 0]
+            return np.sign((figures.min() + figures.max()) / 2 - self._target)
+
+        if crossings := [(a, b) for a, b in pairwise(line) if side(a) * side(b) < 0]:
+            return min(crossings, key=lambda pair: min(map(ranked.index, pair)))
+        at = line.index(ranked[0])
+        return line[max(at - 1, 0)], line[min(at + 1, len(line) - 1)]
+
+    def _by_nearness(self, figures: dict[Values, np.ndarray]) -> list[Values]:
+        """By the cell that is furthest from the target. Among equals, the least change is first."""
+
+        def distance(values: Values) -> tuple[float, float]:
+            changes = zip(values, self._ranges, strict=True)
+            change = math.fsum(abs(value - s.start) / (s.most - s.least) for value, s in changes)
+            return np.abs(figures[values][:, 0] - self._target).max(), change
+
+        return sorted(figures, key=distance)
+
+    def _is_allowed(self, values: Values) -> bool:
+        """The rules may refuse some values, or some of them together."""
+        try:
+            self._plan_for(values, 0, 1)
+        except InputError:
+            if values == self._start:
+                raise
+            return False
+        return True
+
+    def _try(self, candidates: list[Values]) -> None:
+        trials = self._trials
+        if new := [each for each in candidates if each not in self._tried]:
+            trials.total += len(new) * trials.size(trials.games)
+            activity = f"Settings {len(self._tried) + 1} to {len(self._tried) + len(new)}"
+            self._tried |= self._figures(new, trials.seed_for("search"), trials.games, activity)
+
+    def _figures(
+        self, candidates: list[Values], seed: int, games: int, activity: str
+    ) -> dict[Values, np.ndarray]:
+        plan = self._trials.trained([self._plan_for(each, seed, games) for each in candidates])
+        figures = self._figures_in(self._trials.play(plan, activity))
+        return dict(zip(candidates, figures.reshape(-1, self._cells, 3), strict=True))
+
+    def _figures_in(self, tables: dict[str, pd.DataFrame]) -> np.ndarray:
+        batches = Batches(tables)
+        return np.array([batches.estimate(self._measure, cell) for cell in tables["cells"]["cell"]])
+
+    def _rules_with(self, values: Values) -> Any:
+        scenario = self._trials.scenario
+        rules = scenario.document.data.get("rules")
+        for span, value in zip(self._ranges, values, strict=True):
+            rules = put_rule(rules, span.keys, value, scenario.game.rules)
+        return rules
+
+    def _plan_for(self, values: Values, seed: int, games: int) -> Plan:
+        rules, balance = self._rules_with(values), self._measure in _NEED_BALANCE
+        return self._trials.plan_with(rules=rules, seed=seed, games=games, balance=balance)
+
+    def _measured(self, winner: Values) -> RuleTuning:
+        trials, self._experts.examines = self._trials, True
+        plan = trials.trained([self._plan_for(winner, trials.plan.seed, trials.final_games)])
+        tables = trials.play(plan, "Measuring the winner")
+        columns = ["value", "ci_low", "ci_high"]
+        figures = dict(zip(columns, self._figures_in(tables).T, strict=True))
+        result = with_cells(plan, {"cell": np.arange(self._cells)} | figures)
+        paths = [span.path for span in self._ranges]
+        tried = [
+            result.assign(**dict(zip(paths + columns, [*each, *self._tried[each].T], strict=True)))
+            for each in sorted(self._tried)
+        ]
+        rules = trials.scenario.game.rules.read(self._rules_with(winner))
+        ends = [s.path for s, v in zip(self._ranges, winner, strict=True) if v in (s.least, s.most)]
+        return RuleTuning(
+            parameters=dict(zip(paths, winner, strict=True)),
+            rules=rules.model_dump(mode="json", exclude_unset=True),
+            measure=self._measure,
+            target=self._target,
+            result=result,
+            tried=pd.concat(tried, ignore_index=True)[[*result.columns[:-3], *paths, *columns]],
+            win_rates=tables["win_rates"],
+            exams=exams_table(plan) if has_exams(plan) else None,
+            _games=trials.final_games,
+            _is_rate=self._is_rate,
+            _is_scored=plan.cells[0].is_scored,
+            _at_an_end=ends,
+        )
+
+
+def _grid(span: Range, low: float, high: float) -> set[float]:
+    points = np.linspace(low, high, _GRID).tolist()
+    return {round(point) if span.is_whole else typeable(span, point) for point in points}
+
+
+def _checked(goal: Goal, plan: Plan) -> tuple[str, bool]:
+    """The measure's name, and whether it is a share of games."""
+    own = [
+        *plan.game.measures,
+        *(MEASURE + name for name in plan.game.measures if name in MEASURES),
+    ]
+    measure = under("measure", one_of, goal.measure, [*MEASURES, *own], "measure")
+    is_scored = any(cell.is_scored for cell in plan.cells)
+    if measure == "win_share" and is_scored and plan.cells[0].players == 1:
+        raise invalid("a lone player always wins. Aim at mean_score, or at a measure.", "measure")
+    is_rate = measure in RATES and not (is_scored and measure in ("seat_advantage", "skill_edge"))
+    if is_rate and not 0 <= goal.target <= 1:
+        raise invalid(f"{measure} is a share from 0 to 1, so write a half as 0.5.", "target")
+    return measure, is_rate
