@@ -5,10 +5,10 @@ import pytest
 from ruamel.yaml import YAML
 
 import simlab
-from simlab import tuning
 from simlab.games import fashion, miss_magix
 from simlab.kit import registry
 from simlab.scenario import read_plan
+from simlab.tuning import trials
 
 POWER = {
     "game": "miss_magix",
@@ -28,8 +28,13 @@ def tuned():
 @pytest.fixture
 def plans(monkeypatch):
     """Those that a search plays, in order."""
-    played, play = [], tuning.play
-    monkeypatch.setattr(tuning, "play", lambda plan, *how: played.append(plan) or play(plan, *how))
+    played, play = [], trials.play_on
+
+    def watched(pool, plan, *more):
+        played.append(plan)
+        return play(pool, plan, *more)
+
+    monkeypatch.setattr(trials, "play_on", watched)
     return played
 
 

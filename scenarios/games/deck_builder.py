@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from simlab.kit import Game, hidden, one_of, pile, private, public
+from simlab.kit import Game, hidden, measure, one_of, pile, private, public
 
 
 @dataclass(frozen=True)
@@ -47,6 +47,7 @@ class DeckBuilder(Game):
     discard = public(pile(), per_seat=True)
     coins = public(0)
     turns = public(0, per_seat=True)
+    bought = measure(per_seat=True, by=CARDS)
 
     play = one_of(open=True)
     buy = one_of(open=True)
@@ -86,6 +87,7 @@ class DeckBuilder(Game):
             if (card := self.buy(seat, among=[*for_sale, None])) is None:
                 break
             self.gain(seat, card)
+            self.bought[seat][card] += 1
             self.coins, buys = self.coins - card.cost, buys - 1
         self.in_play.move_all(self.discard[seat])
         self.take_cards(seat, 5)

@@ -78,8 +78,8 @@ def for_reply(
 
 def going_on(lesson: Lesson, name: str, parent: Network, after: Lesson, **more: Any) -> Lesson:
     """A lesson called `PRACTICE` or `EXAM`, for the network that an earlier lesson gave."""
-    own = {"name": name, "parent": parent, "after": key_of(after), "games": lesson.games or None}
-    return replace(lesson, **own | more)
+    own = replace(lesson, name=name, parent=parent, after=key_of(after), games=lesson.games or None)
+    return replace(own, **more)
 
 
 def _digest(lesson: Lesson, of_part: Callable[[Part], Any], *more: Any) -> str:

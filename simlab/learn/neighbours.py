@@ -1,4 +1,4 @@
-"""Experts for many settings of the rules. One is trained in full, and each other from a neighbour."""
+"""Experts for many settings of the rules. One is trained in full, the rest from neighbours."""
 
 from dataclasses import replace
 from typing import Any, NamedTuple
@@ -54,7 +54,7 @@ class Neighbours:
 
     def _next_lessons(self, waiting: dict[str, Lesson]) -> dict[str, Lesson]:
         """Those that need not wait for a nearer neighbour."""
-        due = {}
+        due: dict[str, Lesson] = {}
         for key, lesson in waiting.items():
             parents = [each for each in self._known.values() if _can_follow(lesson, each.asked)]
             others = [each for each in waiting.values() if _can_follow(lesson, each)]

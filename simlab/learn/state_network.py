@@ -92,9 +92,8 @@ class StateNetwork:
             for name in "number", "pointer", "less":
                 reading[name] = places[reading[name]]
         is_lost = (readings["number"] < 0) | (readings["pointer"] < 0) | (readings["less"] < 0)
-        for name, value in dict(
-            number=self.size, usual=1, pointer=0, reach=0, less=0, times=0
-        ).items():
+        nothing = {"number": self.size, "usual": 1, "pointer": 0, "reach": 0, "less": 0, "times": 0}
+        for name, value in nothing.items():
             readings[name][is_lost] = value
         return network | {"readings": readings}
 

@@ -1,4 +1,4 @@
-"""Counts how often each option of one decision is offered to the hero, and how often it is chosen."""
+"""Counts how often each option of one decision is offered to the hero, and is chosen."""
 
 from collections import Counter
 from collections.abc import Sequence

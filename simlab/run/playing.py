@@ -13,11 +13,10 @@ from simlab.run import overhearing, recording, stages
 from simlab.run.chunks import Chunk, keys_of
 from simlab.run.journal import Journal
 from simlab.run.overhearing import Eavesdropper
-from simlab.run.pool import Pool, open_pool
-from simlab.run.progress import Listener, Meter
+from simlab.run.pool import Pool
+from simlab.run.progress import Meter
 from simlab.run.recording import Recorder
 from simlab.run.schedule import Schedule
-from simlab.run.teaching import trained
 
 _DEALS_TO_ESTIMATE = 16
 
@@ -31,15 +30,6 @@ class _Course:
     outcomes: list[Outcome]
     stage: int
     falls_short: bool = False
-
-
-def play(
-    plan: Plan, workers: int | None = None, scheduler: Any = None, progress: Listener | None = None
-) -> list[Outcome]:
-    """One outcome for each fixture, in the plan's order. Nothing is written."""
-    with open_pool(plan, workers, scheduler) as pool:
-        meter = Meter(progress)
-        return play_on(pool, trained(plan, pool, meter), Journal(), meter)
 
 
 def play_on(pool: Pool, plan: Plan, journal: Journal, meter: Meter) -> list[Outcome]:

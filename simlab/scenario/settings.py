@@ -72,7 +72,7 @@ class Settings(Model):
     )
     worth: Annotated[str | None, optional(TEXT)] = Field(
         default=None,
-        description="A decision. The hero also plays without each of its options, on the same deals.",
+        description="A decision. The hero plays the same deals without each of its options.",
     )
 
     @property

@@ -32,7 +32,7 @@ class RuleTuning:
 
     @property
     def is_in_range(self) -> bool:
-        """False if, in some cell, the winner clearly misses and no candidate got past the target."""
+        """False if, in some cell, the winner clearly misses and no try got past the target."""
         return not (self._is_always("above") | self._is_always("below")).any()
 
     def _is_always(self, side: str) -> pd.Series:

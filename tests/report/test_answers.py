@@ -12,7 +12,6 @@ from simlab.analysis.tables import build_tables
 from simlab.report.contests import contests, entries, standings
 from simlab.report.sections.seats import unequal_seats
 from simlab.report.study import grouped
-from simlab.run import play
 from simlab.scenario import read_plan
 from simlab.terminal.summary import summarise
 from tests.report.runs import (
@@ -27,6 +26,7 @@ from tests.report.runs import (
     study_of,
     tables,
 )
+from tests.run.support import play
 
 
 def contests_of(results):

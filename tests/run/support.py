@@ -8,6 +8,10 @@ import time
 import pandas as pd
 
 import simlab
+from simlab.run.journal import Journal
+from simlab.run.playing import play_on
+from simlab.run.pool import open_pool
+from simlab.run.progress import Meter
 
 DUEL = {
     "game": "miss_magix",
@@ -24,6 +28,12 @@ from taste import LIKED
 def picky(view, colour):
     return view.display[colour] + 2 * (colour == LIKED)
 """
+
+
+def play(plan, workers=None, progress=None):
+    """One outcome for each fixture, in the plan's order."""
+    with open_pool(plan, workers, None) as pool:
+        return play_on(pool, plan, Journal(), Meter(progress))
 
 
 def same_tables(one, other):

@@ -10,10 +10,10 @@ import pytest
 import simlab
 from simlab.engine.runner import Runner
 from simlab.games import miss_magix
-from simlab.run import play, recording
+from simlab.run import recording
 from simlab.run.threads import Threads
 from simlab.scenario import read_plan
-from tests.run.support import DUEL, same_tables
+from tests.run.support import DUEL, play, same_tables
 
 TOURNAMENT = {"game": "miss_magix", "players": 3, "games": 900, "tournament": ["greedy", "random"]}
 FASHION = {"game": "fashion", "players": 3, "games": 3000, "hero": "casual", "field": "random"}

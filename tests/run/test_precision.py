@@ -6,10 +6,9 @@ from scipy import stats
 
 import simlab
 from simlab.analysis.tables import build_tables
-from simlab.run import play
 from simlab.run.threads import Threads
 from simlab.scenario import read_plan
-from tests.run.support import DUEL, games_played, same_tables, store
+from tests.run.support import DUEL, games_played, play, same_tables, store
 
 PRECISE = DUEL | {"games": 1e7, "precision": 0.004}
 

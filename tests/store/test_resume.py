@@ -10,9 +10,10 @@ from simlab.engine.runner import Runner
 from simlab.games import miss_magix
 from simlab.kit.registry import built_in_games
 from simlab.run.threads import Threads
+from simlab.scenario import read_plan
 from simlab.store import journal
 from simlab.store.reading import runnable_plan
-from tests.run.support import DUEL, games_played, same_tables, store, with_plugin
+from tests.run.support import DUEL, games_played, play, same_tables, store, with_plugin
 
 
 def journal_files(out):
@@ -70,7 +71,7 @@ def test_work_outlives_a_run_that_did_not_need_it(tmp_path):
 
 
 def test_the_oldest_unneeded_work_goes_when_there_is_too_much(tmp_path, monkeypatch):
-    size = sum(o.counts.nbytes for o in simlab.run.play(simlab.scenario.read_plan(DUEL)))
+    size = sum(o.counts.nbytes for o in play(read_plan(DUEL)))
     monkeypatch.setattr(journal, "_SPARE_BYTES", size)
     for seed in (1, 2, 3):
         store(DUEL, tmp_path, seed=seed)
