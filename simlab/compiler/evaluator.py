@@ -176,7 +176,7 @@ class Evaluator(Flow):
             return array_items.item(self, owner, index)
         if isinstance(owner, dict) and is_constant(index) and index in owner:
             return constant(owner[index])
-        if isinstance(owner, dict | Instance) and not sequences.is_sequence(owner):
+        if isinstance(owner, dict | Instance) and not sequences.is_read_by_place(owner):
             return self.invoke(owner, "__getitem__", index)
         if isinstance(index, Slice):
             return self.apply(lambda *part: sequences.sliced(self, owner, part), *index)

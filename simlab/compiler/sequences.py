@@ -41,6 +41,13 @@ def is_sequence(value: Value) -> bool:
     return isinstance(value, Indexed | tuple | list | range | np.ndarray)
 
 
+def is_read_by_place(value: Value) -> bool:
+    """A `Series` with a `__getitem__` of its own may take other keys."""
+    if isinstance(value, Instance):
+        return issubclass(value.kind, Series) and value.kind.__getitem__ is Series.__getitem__
+    return is_sequence(value)
+
+
 def indexed(c: "Evaluator", value: Value) -> Indexed:
     if isinstance(value, np.ndarray | Table):
         return arrays.viewed(c, value)

@@ -77,6 +77,12 @@ class Description:
     stored_version: str | None = None
 
     @property
+    def plain_measures(self) -> dict[str, bool]:
+        """Those of `measures` that are not by card."""
+        by_card = {name for names in self.measures_by_card.values() for name in names}
+        return {name: per_seat for name, per_seat in self.measures.items() if name not in by_card}
+
+    @property
     def played(self) -> Any:
         """The class that a sweep plays."""
         return self.extras.counted or self.code

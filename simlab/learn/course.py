@@ -251,6 +251,7 @@ class Stint(NamedTuple):
 def how_far(lessons: list[Lesson], networks: list[Network | None]) -> str:
     done = [1 if is_finished(each) else each["done"] for each in networks if each]
     match = lessons[0].match
-    who = f"{lessons[0].name} for {match.players} player{'s' * (match.players > 1)}"
+    name = REPLY if lessons[0].name == REPLY else EXPERT
+    who = f"{name} for {match.players} player{'s' * (match.players > 1)}"
     who = who if len(lessons) == 1 else f"{len(lessons):,} strategies"
     return f"{who}, {sum(done) / len(lessons):.0%}"

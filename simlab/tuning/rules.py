@@ -5,7 +5,7 @@ A candidate may need its own compiling and training, so few are played, and all 
 
 import math
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -24,8 +24,15 @@ from simlab.scenario.settings import MOST_GAMES
 from simlab.tuning.rules_result import RuleTuning
 from simlab.tuning.trials import FINAL_ROUND, Trials, Values, typeable
 
-_GRID, _FINALISTS, _MOST_PASSES = 9, 3, 4
+_GRID, _FINALISTS, _LINES_FOR_AN_OPTION = 9, 3, 4
 _NEED_BALANCE = "comeback_rate", "skill_edge"
+
+
+class _Line(NamedTuple):
+    """The settings that differ in one option: the values of those before it, and after it."""
+
+    before: Values
+    after: Values
 
 
 class RuleSearch:
@@ -55,43 +62,53 @@ class RuleSearch:
                     )
 
     def run(self) -> RuleTuning:
-        trials, best = self._trials, self._start
+        trials = self._trials
         trials.total = trials.size(_FINALISTS * FINAL_ROUND * trials.games + trials.final_games)
-        for _ in range(_MOST_PASSES if len(self._ranges) > 1 else 1):
-            before = best
-            for place in range(len(self._ranges)):
-                best = self._best_along(place, best)
-            if best == before:
+        searched: set[_Line] = set()
+        for _ in range(_LINES_FOR_AN_OPTION * len(self._ranges)):
+            lines = (
+                (_Line(start[:place], start[place + 1 :]), start[place])
+                for start in self._nearest_on_each_side()
+                for place in range(len(self._ranges))
+            )
+            if not (due := next((each for each in lines if each[0] not in searched), None)):
                 break
+            searched.add(due[0])
+            self._search_along(*due)
         # The nearest is partly lucky, so the nearest few meet once more, on new deals.
         finalists = self._by_nearness(self._tried)[:_FINALISTS]
         games = min(FINAL_ROUND * trials.games, MOST_GAMES)
         figures = self._figures(finalists, trials.seed_for("final"), games, "Final round")
         return self._measured(self._by_nearness(figures)[0])
 
-    def _best_along(self, place: int, best: Values) -> Values:
-        """With only one option changed."""
-        span, line = self._ranges[place], list[Values]()
-        low, high = span.least, span.most
+    def _nearest_on_each_side(self) -> list[Values]:
+        """One option may overshoot the target by as much as another can take back."""
+        nearest: dict[float, Values] = {}
+        for values in self._by_nearness(self._tried):
+            nearest.setdefault(self._side_of(values), values)
+        return list(nearest.values()) or [self._start]
+
+    def _side_of(self, values: Values) -> float:
+        figures = self._tried[values][:, 0]
+        return np.sign((figures.min() + figures.max()) / 2 - self._target)
+
+    def _search_along(self, line: _Line, start: float) -> None:
+        place, played = len(line.before), list[Values]()
+        span = self._ranges[place]
+        values = {start, *_grid(span, span.least, span.most)}
         while True:
-            values = sorted({*_grid(span, low, high), *([] if line else [best[place]])})
-            wanted = [(*best[:place], value, *best[place + 1 :]) for value in values]
-            if not (
-                new := [each for each in wanted if each not in line and self._is_allowed(each)]
-            ):
-                return self._by_nearness({each: self._tried[each] for each in line})[0]
+            wanted = [(*line.before, value, *line.after) for value in sorted(values)]
+            new = [each for each in wanted if each not in played and self._is_allowed(each)]
+            if not new:
+                return
             self._try(new)
-            line = sorted(line + new)
-            low, high = (each[place] for each in self._around_the_target(line))
+            played = sorted(played + new)
+            low, high = self._around_the_target(played)
+            values = _grid(span, low[place], high[place])
 
     def _around_the_target(self, line: list[Values]) -> tuple[Values, Values]:
         """Two neighbours on either side of it, or else those on either side of the nearest."""
-        ranked = self._by_nearness({each: self._tried[each] for each in line})
-
-        def side(values: Values) -> float:
-            figures = self._tried[values][:, 0]
-            return np.sign((figures.min() + figures.max()) / 2 - self._target)
-
+        ranked, side = self._by_nearness({each: self._tried[each] for each in line}), self._side_of
         if crossings := [(a, b) for a, b in pairwise(line) if side(a) * side(b) < 0]:
             return min(crossings, key=lambda pair: min(map(ranked.index, pair)))
         at = line.index(ranked[0])

@@ -51,10 +51,13 @@ class RuleTuning:
         found = words.span(figures["value"], self._figure)
         found = self._with_interval(figures.iloc[0]) if len(figures) == 1 else found
         nearest = f"With {settings}, {self.measure} is {found}."
+        count = words.count(len(self.tried) // len(figures), "setting")
+        if not self.is_in_range and self._is_rate and self.target in (0, 1):
+            end = "most" if self.target else "least"
+            return f"{nearest} That is the {end} of the {count} tried; none reaches {target}."
         if not self.is_in_range:
             side = "above" if self._is_always("above").any() else "below"
             where = "" if self._is_always(side).all() else " in some cells"
-            count = words.count(len(self.tried) // len(figures), "setting")
             return (
                 f"The target of {target} is out of the range: {self.measure} stays {side} it"
                 f"{where} in the {count} tried. {nearest}"

@@ -145,9 +145,9 @@ def _measures(study: Study, cases: list[Case]) -> dict[str, str]:
         "Hero wins": ("win_share", hero and not first.is_scored and not first.alike),
         "Mean score": ("mean_score", first.is_scored and not first.alike),
     }
-    own = {  # those that every variant has
+    own = {  # those that every variant has; one by card has a chart of its own
         name: MEASURE + name
-        for name, per_seat in study.plan.game.measures.items()
+        for name, per_seat in study.plan.game.plain_measures.items()
         if all(cell.game.measures.get(name) == per_seat for cell in cells)
     }
     return {heading: measure for heading, (measure, shown) in wanted.items() if shown} | own

@@ -42,9 +42,9 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
             row[f"{words.capital(name)}, nine in ten"] = words.span(ends, _whole)
         panels = list(zip(cases, by_case, labels, strict=True))
         charts.append(_chart(measure, words.commas(f"Games by their {name}", shared), name, panels))
-    by_card = {name for names in study.plan.game.measures_by_card.values() for name in names}
-    first = [(name, own[own["case"] == 0]) for name, own in varied.items() if name not in by_card]
-    if own := [(cases[0], r, str(n)) for n, r in first if n not in ("rounds", "score") and len(r)]:
+    plain = (name for name in study.plan.game.plain_measures if name in varied and name != "rounds")
+    first = {name: varied[name].query("case == 0") for name in plain}
+    if own := [(cases[0], counts, name) for name, counts in first.items() if len(counts)]:
         title = words.commas("The game’s own measures", *cases[0].parts)
         charts.append(_chart("measures", title, "", own))
     if not charts:

@@ -72,7 +72,8 @@ def section(study: Study) -> Iterator[Section]:
 
 def _row(rule: Entry, others: list[Entry]) -> dict[str, str]:
     month = max((entry for entry in others if fixed_month(entry.player)), key=lambda e: e.value)
-    experts = [entry.figure for entry in others if entry.player.parts[-1].name == "expert"]
+    locks = ((entry.figure, entry.player.parts[-1]) for entry in others)
+    experts = [figure for figure, lock in locks if lock.name == "expert" and not lock.never]
     return {
         "Players": str(rule.case.players),
         "This rule": rule.figure,
