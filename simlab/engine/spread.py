@@ -8,9 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-MOST_VALUES, SLOT_BITS = 256, 10
-HISTOGRAM = np.dtype(  # the driver's: a hash table from a halved value to its games
+MOST_VALUES, SLOT_BITS = 256, 9
+LEAST_SMALL, SMALL_BITS = -64, 8  # the usual values, which are counted in a plain list
+COPIES = 4  # of that list, so that a lane need not wait for its neighbour's count
+HISTOGRAM = np.dtype(  # the driver's
     [
+        ("small", "i8", (2**SMALL_BITS, COPIES)),
+        # The rest is a hash table from a halved value to its games.
         *[(name, "i8") for name in ("halvings", "size")],
         *[(name, "i8", 2**SLOT_BITS) for name in ("value", "games")],
         ("slots_in_use", "i8", MOST_VALUES + 1),
@@ -29,9 +33,15 @@ class Bins(NamedTuple):
 
 
 def bins_of(histograms: np.ndarray) -> np.ndarray:
+    small = histograms["small"] @ np.ones(COPIES, np.int64)
+    numbers, places = np.nonzero(small)
+    bins = np.array([numbers, 0 * places, places + LEAST_SMALL, small[numbers, places]])
+    if not histograms["size"].any():
+        return bins
     numbers, slots = np.nonzero(histograms["games"])
     own = (histograms[name][numbers, slots] for name in ("value", "games"))
-    return np.array([numbers, histograms["halvings"][numbers], *own])
+    others = np.array([numbers, histograms["halvings"][numbers], *own])
+    return np.array(merged(Bins(*np.hstack([bins, others]))))
 
 
 def added(*parts: np.ndarray | None) -> np.ndarray | None:

@@ -6,7 +6,7 @@ import numpy as np
 
 from simlab.compiler.numba_tools import called, inlined, pointer_to
 from simlab.engine.block import LANES
-from simlab.engine.spread import HISTOGRAM, MOST_VALUES, SLOT_BITS
+from simlab.engine.spread import COPIES, HISTOGRAM, LEAST_SMALL, MOST_VALUES, SLOT_BITS, SMALL_BITS
 
 _histograms_at = pointer_to(HISTOGRAM)
 _SCATTER = np.uint64(0x9E3779B97F4A7C15)
@@ -14,13 +14,8 @@ _LAST_SLOT, _DROPPED_BITS = np.uint64(2**SLOT_BITS - 1), np.uint64(64 - SLOT_BIT
 
 
 @inlined
-def _first_slot(value: int) -> Any:
-    return np.uint64(value) * _SCATTER >> _DROPPED_BITS
-
-
-@inlined
 def _insert(histogram: Any, value: int, games: int) -> None:
-    slot = _first_slot(value)
+    slot = np.uint64(value) * _SCATTER >> _DROPPED_BITS
     while histogram.games[slot] and histogram.value[slot] != value:
         slot = (slot + np.uint64(1)) & _LAST_SLOT
     if not histogram.games[slot]:
@@ -30,9 +25,9 @@ def _insert(histogram: Any, value: int, games: int) -> None:
 
 
 @called
-def _add(address: int, row: int, value: int, games: int) -> None:
+def _add(address: int, row: int, value: int) -> None:
     histogram = _histograms_at(address)[row]
-    _insert(histogram, value >> histogram.halvings, games)
+    _insert(histogram, value >> histogram.halvings, 1)
     while histogram.size > MOST_VALUES:
         for at in range(histogram.size):
             slot = histogram.slots_in_use[at]
@@ -45,22 +40,19 @@ def _add(address: int, row: int, value: int, games: int) -> None:
 
 @inlined
 def count_amount(head: Any, index: int, row: int) -> None:
-    histogram, first, differences, games = (
-        _histograms_at(head.histograms)[row],
-        head.amounts[index, 0],
-        0,
-        0,
-    )
+    histogram, amounts = _histograms_at(head.histograms)[row], head.amounts
+    some_bits, shared_bits, all_active = 0, -1, np.int8(-1)
     for lane in range(LANES):
-        differences |= head.amounts[index, lane] ^ first
-        games -= head.active[lane]
-    if not differences:
-        _add(head.histograms, row, first, games)
-        return
+        some_bits |= amounts[index, lane] - LEAST_SMALL
+        shared_bits &= amounts[index, lane] - LEAST_SMALL
     for lane in range(LANES):
-        value = head.amounts[index, lane] >> histogram.halvings
-        slot = _first_slot(value)
-        if histogram.value[slot] == value and histogram.games[slot]:
-            histogram.games[slot] -= head.active[lane]
-        elif head.active[lane]:
-            _add(head.histograms, row, head.amounts[index, lane], 1)
+        all_active = np.int8(all_active & head.active[lane])
+    if some_bits >> SMALL_BITS or not all_active:
+        for lane in range(LANES):
+            if head.active[lane]:
+                _add(head.histograms, row, amounts[index, lane])
+    elif some_bits == shared_bits:
+        histogram.small[np.uint64(some_bits), 0] += LANES
+    else:
+        for lane in range(LANES):
+            histogram.small[np.uint64(amounts[index, lane] - LEAST_SMALL), lane % COPIES] += 1
