@@ -27,6 +27,9 @@ def _insert(histogram: Any, value: int, games: int) -> None:
 @called
 def _add(address: int, row: int, value: int) -> None:
     histogram = _histograms_at(address)[row]
+    if not (value - LEAST_SMALL) >> SMALL_BITS:
+        histogram.small[value - LEAST_SMALL, 0] += 1
+        return
     _insert(histogram, value >> histogram.halvings, 1)
     while histogram.size > MOST_VALUES:
         for at in range(histogram.size):
