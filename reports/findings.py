@@ -1,21 +1,24 @@
 """Writes README.md and figures/ in this folder from the stored runs. `make reports` runs it.
 
-Every sentence with a number, and every figure, is taken from a run's own report.
+Every sentence with a number, and every figure, is worked out from a run.
 """
 
 import re
 import shutil
 import sys
 import textwrap
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
 from matplotlib.figure import Figure
 
 import simlab
+from reports.fairer import against_limits
 from reports.markdown import numbered, paragraphs
 from simlab.errors import InputError, SimlabError
 from simlab.report import words
+from simlab.report.blocks import Table
 from simlab.report.drawing import saved
 from simlab.report.sections.setup import assumed_rules
 from simlab.report.study import Study
@@ -30,9 +33,19 @@ class Quote:
     lead: str
     figure: str | None = None
     on_top: str | None = None  # opens the page, with {} for its first answer
+    reading: Callable[[simlab.Results], tuple[str, Table]] | None = None  # in place of sections
 
 
-QUESTIONS = {
+@dataclass(frozen=True)
+class Search:
+    """The verdict of `simlab tune`. That stores nothing, so it is run here."""
+
+    scenario: str
+    lead: str
+
+
+SCENARIOS = Path(__file__).parents[1] / "scenarios"
+QUESTIONS: dict[str, list[Quote | Search]] = {
     "What are the odds of a duel?": [
         Quote("duel", ("duels",), "Three plausible dice", "duels", on_top="{}"),
     ],
@@ -57,6 +70,11 @@ QUESTIONS = {
         Quote("house_rules/fashion_house_rules", ("rules",), "Fashion"),
         Quote("house_rules/miss_magix_experts", ("rules",), "Miss Magix"),
     ],
+    "Can Fashion have few ties and fair seats?": [
+        Quote("house_rules/fashion_fairer", (), "Among four experts", reading=against_limits),
+        Search("house_rules/fashion_ties", "The points with the fewest ties"),
+        Search("house_rules/fashion_seats", "With earlier_lock, the months with the fairest seats"),
+    ],
     "Do the guessed rules matter?": [
         Quote("fashion_assumptions", ("rules",), "Fashion"),
         Quote("fashion_points", ("rules",), "Fashion, with its points doubled twice"),
@@ -66,6 +84,15 @@ QUESTIONS = {
         Quote("fashion_tournament", ("shares",), "Fashion, all against all"),
         Quote("magix_tournament", ("shares",), "Miss Magix, all against all"),
         Quote("rollout", ("shares",), "Fashion, searching instead"),
+    ],
+    "Which card of the deck-builder is too strong?": [
+        Quote("games/deck_builder_worth", ("worth buy",), "Between two experts", "worth"),
+    ],
+    "How long is the deck-builder?": [
+        Quote("games/deck_builder_length", ("spread",), "Money and witches", "spread-rounds"),
+    ],
+    "When is Hanabi won half the time?": [
+        Search("games/hanabi_goal", "Three careful players"),
     ],
 }
 METHOD = """\
@@ -88,7 +115,7 @@ BROWSER_FLAGS = [
 ]
 
 
-def write_findings(folder: Path, questions: dict[str, list[Quote]]) -> None:
+def write_findings(folder: Path, questions: dict[str, list[Quote | Search]]) -> None:
     """Nothing is written unless every run is there."""
     answers, further, texts, pictures = list[str](), list[str](), list[str](), dict[str, bytes]()
 
@@ -100,8 +127,12 @@ def write_findings(folder: Path, questions: dict[str, list[Quote]]) -> None:
         anchor = re.sub(r"[^\w-]", "", question.lower().replace(" ", "-"))
         link, assumed = f"[{question}](#{anchor})", dict[str, None]()
         texts.append(f"## {question}")
-        further += [link] * (not any(quote.on_top for quote in quotes))
+        if not any(isinstance(quote, Quote) and quote.on_top for quote in quotes):
+            further.append(link)
         for quote in quotes:
+            if isinstance(quote, Search):
+                texts += searched(quote)
+                continue
             name = Path(quote.scenario).name
             results = simlab.load(folder / name)
             answer, text = quoted(results, quote)
@@ -111,9 +142,10 @@ def write_findings(folder: Path, questions: dict[str, list[Quote]]) -> None:
             texts += text
             if quote.figure:
                 texts.append(picture(f"{name}-{quote.figure}", results.figures[quote.figure]))
-            rules = assumed_rules(Study(results._plan, results.tables))
-            assumed[f"Assumed in {results._plan.game.title}: {rules}."] = None
-        texts.append(f"<sub>{'<br>'.join(assumed)}</sub>")
+            if rules := assumed_rules(Study(results._plan, results.tables)):
+                assumed[f"Assumed in {results._plan.game.title}: {rules}."] = None
+        if assumed:
+            texts.append(f"<sub>{'<br>'.join(assumed)}</sub>")
     (folder / "figures").mkdir(exist_ok=True)
     for name, svg in pictures.items():
         (folder / name).write_bytes(svg)
@@ -128,6 +160,9 @@ def quoted(results: simlab.Results, quote: Quote) -> tuple[str, list[str]]:
     sections = {section.key: section for section in results._outline().sections if section.answer}
     file, games = f"{quote.scenario}.yaml", words.count(results.cells["games"].sum(), "game")
     texts = [f"**{quote.lead}** ([{file}](../scenarios/{file}), {games})"]
+    if quote.reading:
+        answer, table = quote.reading(results)
+        return answer, texts + paragraphs(answer) + paragraphs(table)
     for key in quote.keys:
         if not (section := sections.get(key)):
             raise InputError(f"the report of {quote.scenario} has no answer under {key}")
@@ -136,6 +171,12 @@ def quoted(results: simlab.Results, quote: Quote) -> tuple[str, list[str]]:
             numbered(section.steps) + paragraphs(section.remark) + paragraphs(section.table or "")
         )
     return sections[quote.keys[0]].answer, texts
+
+
+def searched(search: Search) -> list[str]:
+    file = f"{search.scenario}.yaml"
+    verdict = simlab.tune(SCENARIOS / file).verdict
+    return [f"**{search.lead}** ([{file}](../scenarios/{file}))", *paragraphs(verdict)]
 
 
 def photograph(report: Path, target: Path) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 import simlab
+from reports.fairer import against_limits
 from reports.findings import QUESTIONS, Quote, write_findings
 from simlab.errors import SimlabError
 from tests.report.runs import DUEL, MAGIX, texts_in
@@ -34,3 +35,13 @@ def test_a_missing_run_leaves_the_page_as_it_was(tmp_path):
 def test_it_quotes_only_shipped_scenarios():
     quoted = {Path(quote.scenario).name for quotes in QUESTIONS.values() for quote in quotes}
     assert quoted <= {file.stem for file in DUEL.parent.rglob("*.yaml")}
+
+
+def test_variants_are_set_against_the_limits():
+    equals = {"game": "miss_magix", "players": 2, "hero": "random", "field": "random"}
+    decks = {"sweep": {"rules.deck": ["1:1:1", "8:8:8"]}, "games": 40_000}
+    results = simlab.sweep(equals | decks)
+    assert (results.cells["tie_rate"] < 0.14).tolist() == [False, True]
+    answer, table = against_limits(results)
+    assert [row["Meets both"] for row in table.rows] == ["no", "yes"]
+    assert "8:8:8" in answer

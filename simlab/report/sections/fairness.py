@@ -115,6 +115,8 @@ def measures(study: Study) -> Iterator[Section]:
     means, charts = study.summary("measures", study.cases, "measure", "role"), []
     for name, cards in study.plan.game.measures_by_card.items():
         own, means = (means[means["measure"].isin(cards) == flag] for flag in (True, False))
+        alike = [place for place, case in enumerate(study.cases) if case.alike]
+        own = own[~(own["case"].isin(alike) & (own["role"] == "field"))]
         bars = own.rename(columns=CHART_COLUMNS | {"mean": "value"}).drop(columns="fair")
         panels = zip(own["case"], own["role"].fillna(""), strict=True)
         bars["panel"] = [words.commas(labels[case], role) for case, role in panels]
