@@ -51,7 +51,8 @@ def against_limits(results: simlab.Results) -> tuple[str, Table]:
 
 
 def _answer(variants: list[_Variant]) -> str:
-    aim = f"ties under {MOST_TIES:.0%} and the seat advantage under {100 * MOST_SEAT_ADVANTAGE:.0f} points"
+    points = round(100 * MOST_SEAT_ADVANTAGE)
+    aim = f"ties under {MOST_TIES:.0%} and the seat advantage under {points} points"
     if good := [f"“{each.name}”" for each in variants if each.meets_both == "yes"]:
         return f"These rules bring {aim}: {words.listing(good)}."
     verb = "brings" if all(each.meets_both == "no" for each in variants) else "is shown to bring"

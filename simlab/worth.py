@@ -15,10 +15,10 @@ import pandas as pd
 from simlab.analysis.comparisons import Batches
 from simlab.analysis.frames import with_cells
 from simlab.analysis.tables import build_tables
-from simlab.engine.match import Match
+from simlab.engine.match import Match, Part
 from simlab.errors import InputError
 from simlab.kit.declared import declared_by
-from simlab.learn.players import Teach, taught
+from simlab.learn.players import Teach, is_learner, taught
 from simlab.plan import Cell, Outcome, Plan
 from simlab.run.chunks import Chunk, keys_of
 from simlab.run.journal import Journal
@@ -41,6 +41,11 @@ class _Option(NamedTuple):
     chosen: float
 
 
+class _Trial(NamedTuple):
+    control: int  # the place of its cell among those with `worth`
+    option: _Option
+
+
 def worth_table(
     plan: Plan,
     outcomes: Sequence[Outcome],
@@ -54,30 +59,40 @@ def worth_table(
     def ready(cells: list[Cell]) -> list[Cell]:
         return list(taught(_plan_of(plan, cells), teach).cells)
 
+    def losses(restricted: dict[_Trial, Cell]) -> dict[_Trial, np.ndarray]:
+        """Each with its interval."""
+        trials = _plan_of(plan, [*controls, *restricted.values()])
+        figures, found = Batches(build_tables(trials, play_on(pool, trials, journal, meter))), {}
+        for number, trial in enumerate(restricted, len(controls)):
+            cell = cells[trial.control]
+            measure = "mean_score" if cell.is_scored else "win_share"
+            comparisons = len(options[trial.control]) * (2 if _has_learned_hero(cell) else 1)
+            control, without = (figures.of(measure, each) for each in (trial.control, number))
+            loss = control.minus(without, comparisons)
+            found[trial] = np.array([loss[name] for name in ("difference", "ci_low", "ci_high")])
+        return found
+
     deals = {o.cell.index: o.deals for o in outcomes if o.fixture.purpose == "main"}
     cells = [_main_part(cell, deals[cell.index]) for cell in plan.cells if cell.worth]
     # An expert practises even with nothing withheld, so that practice alone cannot count as a loss.
     controls = ready([_without(cell) for cell in cells])
     options = _options_in(controls, Schedule(pool, journal, Meter(None)))
-    # There is nothing to unlearn about an option that it never takes.
-    pairs = [(cell, option) for cell, own in zip(cells, options, strict=True) for option in own]
-    practised = iter(ready([_without(cell, o.name) for cell, o in pairs if o.chosen]))
-    restricted = [
-        next(practised) if option.chosen else _without(control, option.name)
-        for control, own in zip(controls, options, strict=True)
-        for option in own
-    ]
-    trials = _plan_of(plan, controls + restricted)
-    figures = Batches(build_tables(trials, play_on(pool, trials, journal, meter)))
-    rows, numbers = [], iter(range(len(controls), len(trials.cells)))
-    for control, (cell, own) in enumerate(zip(cells, options, strict=True)):
-        measure = "mean_score" if cell.is_scored else "win_share"
-        for option in own:
-            loss = figures.of(measure, control).minus(figures.of(measure, next(numbers)), len(own))
-            ends = (float(loss[name]) for name in ("difference", "ci_low", "ci_high"))
-            rows.append((cell.index, cell.worth, *option, *ends))
+    wanted = [_Trial(control, option) for control, own in enumerate(options) for option in own]
+    found = losses(
+        {t: _without(controls[t.control], t.option.name, by_surprise=True) for t in wanted}
+    )
+    # Practice has luck of its own, so it is only used to win back a loss, and never adds to one.
+    if due := [t for t in wanted if found[t][1] > 0 and _has_learned_hero(cells[t.control])]:
+        practised = ready([_without(cells[each.control], each.option.name) for each in due])
+        for trial, loss in losses(dict(zip(due, practised, strict=True))).items():
+            found[trial] = np.minimum(found[trial], loss)
+    rows = [(cells[t.control].index, cells[t.control].worth, *t.option, *found[t]) for t in wanted]
     columns = enumerate(_COLUMNS.items())
     return with_cells(plan, {n: np.array([r[at] for r in rows], kind) for at, (n, kind) in columns})
+
+
+def _has_learned_hero(cell: Cell) -> bool:
+    return any(map(is_learner, cell.entrants[0].parts))
 
 
 def _plan_of(plan: Plan, cells: list[Cell]) -> Plan:
@@ -90,12 +105,15 @@ def _main_part(cell: Cell, deals: int) -> Cell:
     return replace(plain, fixtures=(replace(cell.fixtures[0], deals=deals),))
 
 
-def _without(cell: Cell, *options: str) -> Cell:
+def _without(cell: Cell, *options: str, by_surprise: bool = False) -> Cell:
+    def restricted(part: Part) -> Part:
+        # Saved games must not be taken for those of a player that has practised.
+        version = f"{part.version} by surprise" if by_surprise else part.version
+        return replace(part, never=joined(part.never, options), version=version)
+
     hero, *rivals = cell.entrants
-    parts = (
-        replace(part, never=joined(part.never, options)) if decision == cell.worth else part
-        for decision, part in zip(cell.game.decisions, hero.parts, strict=True)
-    )
+    pairs = zip(cell.game.decisions, hero.parts, strict=True)
+    parts = (restricted(part) if decision == cell.worth else part for decision, part in pairs)
     hero, (fixture,) = replace(hero, parts=tuple(parts)), cell.fixtures
     fixtures = (replace(fixture, match=fixture.match.with_hero(hero)),)
     return replace(cell, entrants=(hero, *rivals), fixtures=fixtures)

@@ -105,7 +105,11 @@ def _tidied(section: Section, names: Counter[str]) -> Section:
     table = section.table
     if table and len(table.rows) > MOST_ROWS:
         body.insert(0, replace(table, title=f"All {len(table.rows):,} rows", folded=True))
-        title = words.commas(table.title, f"the first {MOST_ROWS} of {len(table.rows):,} rows")
+        part = f"first {MOST_ROWS} of {len(table.rows):,} rows"
+        is_prose = table.title.endswith(".")
+        title = (
+            f"{table.title} The {part}." if is_prose else words.commas(table.title, f"the {part}")
+        )
         table = Table(title, table.rows[:MOST_ROWS])
     body = [_titled(block) if isinstance(block, Table) else block for block in body]
     return replace(section, table=table and _titled(table), body=body)

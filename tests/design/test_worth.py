@@ -78,13 +78,16 @@ def test_the_intervals_hold_for_all_options_together():
 
 
 def test_an_expert_finds_the_useless_card_and_practises_without_the_others(tmp_path):
-    results = store(MARKET | {"hero": {"name": "expert", "training": "60k"}}, tmp_path)
+    learned = MARKET | {"hero": {"name": "expert", "training": "60k"}}
+    results = store(learned, tmp_path)
+    same_tables(results, simlab.sweep(learned))
     found = verdicts(results)
     assert found["dragon"] == "cannot do without it"
     assert found["crown"] == "never worth taking"
     # It knows to take an apple instead. One that took a pebble would lose 45 points, and not 33.
     loss = results.worth.set_index("option")["loss"]["dragon"]
     assert loss == pytest.approx(exact_loss(1, 1), abs=0.03)
+    assert results.worth.set_index("option")["loss"]["crown"] == 0  # no luck of practice in it
     assert len(list((tmp_path / "networks").glob("practice-*"))) >= 3
 
 

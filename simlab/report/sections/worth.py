@@ -26,9 +26,9 @@ _METHOD = (
     "at even odds) is ruled out. Of two options that can replace each other, neither is missed."
 )
 _PRACTICE = (
-    "An expert first practises without the option, and is compared with itself after as much "
-    "practice with it. The intervals do not cover the luck of that practice: sweep “hero.seed” "
-    "to see it."
+    "An expert that misses an option practises without it, and the smaller loss counts. It is "
+    "compared with itself after as much practice with every option. The intervals do not cover "
+    "the luck of that practice: sweep “hero.seed” to see it."
 )
 
 
@@ -126,6 +126,8 @@ def _answer(rows: pd.DataFrame, tables: int) -> tuple[str, list[str]]:
 
     counted = f"Options that the hero needs: {len(needed)}. Never worth taking: {len(useless)}."
     text, warnings = words.fitting(*map(answer, range(12, 1, -1)), counted), []
+    if useless:
+        warnings.append("That holds for this hero. A stronger player may find a use for an option.")
     if untried := always(_NOT_TAKEN):
         names = words.listing(untried, "or")
         warnings.append(f"This hero never takes {names}, so make “expert” the hero to judge those.")
