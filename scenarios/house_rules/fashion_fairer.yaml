@@ -2,7 +2,7 @@
 #
 #   simlab sweep scenarios/house_rules/fashion_fairer.yaml
 #
-# The points 9:8 come from fashion_ties.yaml. This takes about five minutes.
+# Large, close points such as 9:8 give few ties: see fashion_ties.yaml. This takes five minutes.
 game: fashion
 name: A Fashion with few ties and fair seats
 plugins: [fashion.py]
