@@ -126,3 +126,15 @@ def test_choices_add_up_to_the_recorded_decisions(game):
 def test_what_cannot_be_tried_is_refused(change, message):
     with pytest.raises(simlab.InputError, match=message):
         simlab.sweep({k: v for k, v in (MARKET | change).items() if v is not None})
+
+
+def test_options_that_replace_each_other_are_not_called_useless():
+    results = simlab.sweep(scenario("signs", hero="random", field="random", worth="agree"))
+    assert (results.worth["loss"] == 0).all()
+    assert results.findings[0].startswith("No option is missed")
+
+
+def test_it_says_so_if_the_decision_never_comes_up():
+    results = simlab.sweep(shipped.scenario("deck_builder", games=100, worth="play"))
+    assert results.worth.empty
+    assert "never asked" in results.findings[0]

@@ -14,9 +14,11 @@ from simlab.report.sections.choosing import labelled
 from simlab.report.sections.exam import withheld
 from simlab.report.study import Case, Study, grouped, is_rule_of_thumb, is_trained
 
+_TITLE, _PLACE = "What is each option of {} worth?", Place.QUESTION - 5
 _NEEDED, _HELPS, _UNCLEAR = "cannot do without it", "helps", "not clear"
 _USELESS, _HARMFUL = "never worth taking", "does better without it"
 _NOT_TAKEN, _NOT_OFFERED = "never takes it", "never offered"
+_PLAIN_WORDS = "yes", "no", "none"  # as options, they need quotation marks
 _NOTHING = 0.04  # of the result's standard deviation: 2 points, where a player wins half its games
 _METHOD = (
     "The hero plays the same deals again without one option, which it then takes only if nothing "
@@ -34,6 +36,10 @@ _PRACTICE = (
 
 def sections(study: Study) -> Iterator[Section]:
     table = study.tables.get("worth", pd.DataFrame(columns=["cell", "decision"]))
+    if "worth" in study.tables and table.empty:
+        decision = next(cell.worth for cell in study.plan.cells if cell.worth)
+        answer = f"The hero was never asked “{decision}”, so it has no options to do without."
+        yield Section(f"worth {decision}", _TITLE.format(decision), answer, place=_PLACE)
     for decision, rows in table.groupby("decision", sort=False):
         by_case = grouped(rows["cell"].unique().tolist(), study.case_of.__getitem__)
         yield _section(
@@ -60,13 +66,13 @@ def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame]) -> 
     is_learned = any(is_trained(case.cell.entrants[0]) for case in cases)
     return Section(
         f"worth {decision}",
-        f"What is each option of {decision} worth?",
+        _TITLE.format(decision),
         answer,
         Table(shared, [_row(row, unit) for row in rows.itertuples()]),
         [chart],
         warnings,
         [_METHOD, _PRACTICE] if is_learned else [_METHOD],
-        Place.QUESTION - 5,
+        _PLACE,
     )
 
 
@@ -107,10 +113,12 @@ def _answer(rows: pd.DataFrame, tables: int) -> tuple[str, list[str]]:
 
     def always(*verdicts: str) -> list[str]:
         holds = rows["verdict"].isin(verdicts).groupby(rows["option"], sort=False).all()
-        return holds.index[holds].tolist()
+        return [f"“{name}”" if name in _PLAIN_WORDS else name for name in holds.index[holds]]
 
     needed, useless, helpful = always(_NEEDED), always(_USELESS, _HARMFUL), always(_NEEDED, _HELPS)
     where = " at every table" if tables > 1 else ""
+    if len(always(_USELESS, _NOT_OFFERED)) == rows["option"].nunique() and useless:
+        return f"No option is missed{where}: without any one, the others do as well.", []
 
     def answer(most: int) -> str:
         first = f"No option is shown to be needed{where}."
