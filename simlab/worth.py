@@ -3,7 +3,7 @@
 Only play shows which options there are, so these games are planned once the cells have been played.
 """
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -32,13 +32,14 @@ from simlab.scenario.never import joined
 MOST_OPTIONS = 256
 _DEALS_TO_COUNT_OFFERS = 4096
 _COLUMNS = {"cell": int, "decision": object, "option": object}
-_COLUMNS |= dict.fromkeys(["offered", "chosen", "loss", "ci_low", "ci_high"], float)
+_COLUMNS |= dict.fromkeys(["offered", "chosen", "forced", "loss", "ci_low", "ci_high"], float)
 
 
 class _Option(NamedTuple):
     name: str
     offered: float  # times a game, to one seat of the hero's
     chosen: float
+    forced: float  # chosen as nothing else was legal
 
 
 class _Trial(NamedTuple):
@@ -120,7 +121,7 @@ def _without(cell: Cell, *options: str, by_surprise: bool = False) -> Cell:
 
 
 def _options_in(cells: list[Cell], schedule: Schedule) -> list[list[_Option]]:
-    """For each cell, those that are offered in its first deals."""
+    """For each cell, those that are offered in its first deals, but for the hero's own `never`."""
     chunks = []
     for cell, key in zip(cells, keys_of([c.fixtures[0].match for c in cells]), strict=True):
         (fixture,), counter = cell.fixtures, partial(OfferCounter, decision=str(cell.worth))
@@ -128,16 +129,16 @@ def _options_in(cells: list[Cell], schedule: Schedule) -> list[list[_Option]]:
         chunks.append(Chunk(f"{key} offers {cell.worth}", fixture.match, 0, deals, counter))
     found = []
     for cell, chunk, segments in zip(cells, chunks, schedule.complete(chunks), strict=True):
-        offered, chosen = Counter[str](), Counter[str]()
-        for name, offers, choices in (row for each in segments for row in each.data.tolist()):
-            offered[name] += offers
-            chosen[name] += choices
+        offered = defaultdict[str, np.ndarray](lambda: np.zeros(3))
+        for name, *times in (row for each in segments for row in each.data.tolist()):
+            offered[name] += times
         if len(offered) > MOST_OPTIONS:
             problem = f"{cell.worth} has {len(offered):,} options"
             raise InputError(f"worth: {problem}, and the limit is {MOST_OPTIONS}.")
         games = chunk.end * chunk.match.rotations * chunk.match.roles.count(0)
         names = _in_order(list(offered), chunk.match, str(cell.worth))
-        found.append([_Option(n, offered[n] / games, chosen[n] / games) for n in names])
+        withheld = cell.entrants[0].parts[cell.game.decisions.index(str(cell.worth))].never or ()
+        found.append([_Option(n, *offered[n] / games) for n in names if n not in withheld])
     return found
 
 

@@ -144,7 +144,7 @@ FASHION = {"game": "fashion", "hero": "casual", "field": "casual"}
     ("changes", "ranges", "message"),
     [
         ({}, {"hero.powr": {"from": 0, "to": 1}}, "Did you mean power"),
-        ({}, {"field.power": {"from": 0, "to": 1}}, "only the hero's"),
+        ({}, {"field.power": {"from": 0, "to": 1}}, "only paths that start with `hero.`"),
         ({}, {"hero.power": [0, 1]}, "expected a range"),
         ({}, {"hero.power": {"from": 1, "to": 1}}, "must be less than"),
         ({}, {"hero.power": {"from": 0, "to": 99}}, "from -50 to 50"),

@@ -252,7 +252,8 @@ class Runner:
 
         if instead:
             callback = compiled.ENTRY(guarded)
-            self.head["play"] = ctypes.cast(callback, ctypes.c_void_p).value
+            # `ctypes.cast` would tie it into a cycle, and keep the recorded rows alive with it.
+            self.head["play"] = ctypes.c_void_p.from_buffer(callback).value
         self.head["stopped"] = self.stopping
         check: int = compiled.driver()(self.block.ctypes.data)
         failure, self._failure = self._failure, None

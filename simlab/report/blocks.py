@@ -45,7 +45,8 @@ class Chart:
     """Its `rows` have `x` and `value`, and may have `low`, `high`, `fair`, `best` and `panel`.
 
     Bars have one for each `x`. A column `series` names the lines, the rows of a grid, or whose
-    colour a bar has. In a histogram, a bar starts at `x` and has a `width`.
+    colour a bar has. In a histogram, a bar starts at `x`, has a `width`, and stands for the
+    values in `span`.
     """
 
     name: str  # in `Results.figures`

@@ -75,7 +75,7 @@ def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, Any]:
         {
             "Table": row.panel,
             words.capital(chart.series_label) or "Line": words.axis_value(row.series) * named,
-            words.capital(chart.x_label) or "Bar": words.axis_value(row.x),
+            words.capital(chart.x_label) or "Bar": getattr(row, "span", words.axis_value(row.x)),
             words.capital(chart.value_label): write(row.value, row.low, row.high),
         }
         for row in rows.itertuples()

@@ -21,12 +21,12 @@ class OfferCounter:
 
     def __init__(self, match: Match, decision: str) -> None:
         self._match, self._decision = match, decision
-        self._offered, self._chosen = Counter[str](), Counter[str]()
+        self._offered, self._chosen, self._forced = (Counter[str]() for _ in range(3))
         self._callbacks: list[Any] = []
 
     def _start_again(self) -> None:
-        self._offered.clear()
-        self._chosen.clear()
+        for counter in self._offered, self._chosen, self._forced:
+            counter.clear()
         self._callbacks = []
 
     def tap_lanes(self, table: Table, block: np.ndarray) -> None:
@@ -49,6 +49,8 @@ class OfferCounter:
             options, places = np.nonzero(head["legal"][: len(names), lanes])
             self._offered.update(named(options, lanes[places]))
             self._chosen.update(named(head["choice"][lanes], lanes))
+            forced = lanes[np.bincount(places, minlength=len(lanes)) == 1]
+            self._forced.update(named(head["choice"][forced], forced))
 
         number = match.game.decisions.index(self._decision)
         self._callbacks = after_each_answer(head, match.players, number, listen)
@@ -63,6 +65,7 @@ class OfferCounter:
                 names = option_names(game, decision, seat)
                 self._offered.update(names[option] for option in np.flatnonzero(legal))
                 self._chosen[names[choice]] += 1
+                self._forced[names[choice]] += sum(legal) == 1
             return choice
 
         return tapped
@@ -71,6 +74,8 @@ class OfferCounter:
         """How the games end does not matter here."""
 
     def rows(self) -> np.ndarray:
-        rows = [(name, times, self._chosen[name]) for name, times in self._offered.items()]
+        """For each option, the times that it was offered, chosen, and the only one."""
+        rows = [(n, k, self._chosen[n], self._forced[n]) for n, k in self._offered.items()]
         longest = max(map(len, self._offered), default=1)
-        return np.array(rows, [("option", f"U{longest}"), ("offered", "i8"), ("chosen", "i8")])
+        counts = [(name, "i8") for name in ("offered", "chosen", "forced")]
+        return np.array(rows, [("option", f"U{longest}"), *counts])

@@ -31,9 +31,19 @@ def read_never(given: Any, game: Description, decisions: Sequence[str]) -> dict[
             known = dict.fromkeys(name for own in options.values() for name in own.names)
             hint = "Write a list in brackets." if "," in text else suggest(text, known)
             raise invalid(f"{quote(text)} is no option of {' or '.join(decisions)}. {hint}")
+        if _NUMBER.fullmatch(text) and len(decisions) > 1:
+            _refuse_if_unclear(text, names)
         for decision, name in names.items():
             found[decision].update([name] if name else [])
     return {decision: tuple(sorted(names)) for decision, names in found.items()}
+
+
+def _refuse_if_unclear(number: str, names: dict[str, str | None]) -> None:
+    """To a player with several decisions, 1 may be a card, "yes" or "seat 1"."""
+    meanings = list(dict.fromkeys(filter(None, names.values())))
+    if len(meanings) > 1 or meanings == [f"seat {number}"]:
+        hint = "Give the option's name, or put `never` on the part for one decision."
+        raise invalid(f"{number} would mean {' and '.join(map(quote, meanings))}. {hint}")
 
 
 def joined(*nevers: Never | None) -> Never | None:

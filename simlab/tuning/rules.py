@@ -145,8 +145,18 @@ class RuleSearch:
         self, candidates: list[Values], seed: int, games: int, activity: str
     ) -> dict[Values, np.ndarray]:
         plan = self._trials.trained([self._plan_for(each, seed, games) for each in candidates])
-        figures = self._figures_in(self._trials.play(plan, activity))
+        tables = self._trials.play(plan, activity)
+        if self._measure == "comeback_rate":
+            self._refuse_without_comebacks(candidates, tables["cell_batches"])
+        figures = self._figures_in(tables)
         return dict(zip(candidates, figures.reshape(-1, self._cells, 3), strict=True))
+
+    def _refuse_without_comebacks(self, candidates: list[Values], sums: pd.DataFrame) -> None:
+        for cell in sums["cell"][sums["comebacks"].isna()]:
+            values = zip(self._ranges, candidates[cell // self._cells], strict=True)
+            setting = " and ".join(f"{span.path} {value}" for span, value in values)
+            problem = "nobody is ever behind at half time, so there is no comeback_rate"
+            raise InputError(f"With {setting}, {problem}. Narrow the range.")
 
     def _figures_in(self, tables: dict[str, pd.DataFrame]) -> np.ndarray:
         batches = Batches(tables)
@@ -162,6 +172,13 @@ class RuleSearch:
     def _plan_for(self, values: Values, seed: int, games: int) -> Plan:
         rules, balance = self._rules_with(values), self._measure in _NEED_BALANCE
         return self._trials.plan_with(rules=rules, seed=seed, games=games, balance=balance)
+
+    def _whose(self, tables: dict[str, pd.DataFrame]) -> str:
+        """Without a hero, a player's measure is that of the first strategy."""
+        per_seat = self._trials.plan.game.measures.get(self._measure.removeprefix(MEASURE))
+        is_a_players = per_seat or self._measure in ("win_share", "mean_score")
+        roles = tables["win_rates"]["role"]
+        return roles.iloc[0] if is_a_players and roles.nunique() > 1 else ""
 
     def _measured(self, winner: Values) -> RuleTuning:
         trials, self._experts.examines = self._trials, True
@@ -186,6 +203,7 @@ class RuleSearch:
             tried=pd.concat(tried, ignore_index=True)[[*result.columns[:-3], *paths, *columns]],
             win_rates=tables["win_rates"],
             exams=exams_table(plan) if has_exams(plan) else None,
+            _whose=self._whose(tables),
             _games=trials.final_games,
             _is_rate=self._is_rate,
             _is_scored=plan.cells[0].is_scored,
@@ -208,6 +226,8 @@ def _checked(goal: Goal, plan: Plan) -> tuple[str, bool]:
     is_scored = any(cell.is_scored for cell in plan.cells)
     if measure == "win_share" and is_scored and plan.cells[0].players == 1:
         raise invalid("a lone player always wins. Aim at mean_score, or at a measure.", "measure")
+    if measure in ("tie_rate", "seat_advantage") and any(len(c.sides) == 1 for c in plan.cells):
+        raise invalid(f"there is no {measure} where nobody has a rival.", "measure")
     is_rate = measure in RATES and not (is_scored and measure in ("seat_advantage", "skill_edge"))
     if is_rate and not 0 <= goal.target <= 1:
         raise invalid(f"{measure} is a share from 0 to 1, so write a half as 0.5.", "target")

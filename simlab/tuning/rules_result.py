@@ -25,6 +25,7 @@ class RuleTuning:
     tried: pd.DataFrame  # the same for every candidate, on the search's deals
     win_rates: pd.DataFrame  # the winner's, as in a sweep
     exams: pd.DataFrame | None  # of the winner's experts
+    _whose: str  # the role whose measure it is, if roles differ in it
     _games: int
     _is_rate: bool
     _is_scored: bool
@@ -50,7 +51,8 @@ class RuleTuning:
         figures, target = self.result, self._figure(self.target)
         found = words.span(figures["value"], self._figure)
         found = self._with_interval(figures.iloc[0]) if len(figures) == 1 else found
-        nearest = f"With {settings}, {self.measure} is {found}."
+        whose = f" of “{self._whose}”" if self._whose else ""
+        nearest = f"With {settings}, {self.measure}{whose} is {found}."
         count = words.count(len(self.tried) // len(figures), "setting")
         if not self.is_in_range and self._is_rate and self.target in (0, 1):
             end = "most" if self.target else "least"

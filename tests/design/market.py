@@ -66,6 +66,11 @@ class Signs(Game):
             self.score[seat] = self.roll(6)
 
 
+@Signs.show
+def shuns_rock(view, sign):
+    return sign != 0
+
+
 class Climb(Game):
     """All win if their dice reach the top before the days run out."""
 

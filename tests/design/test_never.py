@@ -90,3 +90,8 @@ def test_it_can_be_swept_and_is_stored(tmp_path):
 def test_an_unknown_option_is_refused(never, message):
     with pytest.raises(simlab.InputError, match=message):
         simlab.sweep(scenario("market", hero={"name": "keen", "never": never}, field="keen"))
+
+
+def test_a_number_that_could_mean_several_things_is_refused():
+    with pytest.raises(simlab.InputError, match=r"paper.*yes.*seat 1"):
+        signs([1])

@@ -87,3 +87,14 @@ def test_a_measure_by_card_is_a_measure_for_each():
 def test_by_needs_cards_in_order(cards):
     with pytest.raises(simlab.GameError, match="list of cards"):
         measure(by=cards)
+
+
+@pytest.mark.parametrize("game", ["climb", "lottery"])
+def test_each_bar_names_the_values_that_it_counts(game):
+    results = simlab.sweep(scenario(game, players=1, games=3000, record=3000))
+    charts = section_of(results, "spread").body
+    bars = next(chart.rows for chart in charts if chart.name == "spread-score")
+    for bar in bars[1:-1].itertuples():  # the outer ones lose the rarest games
+        ends = [int(end) for end in bar.span.replace("−", "-").replace(",", "").split(" to ")]
+        assert results.games["score"].between(ends[0], ends[-1]).mean() == pytest.approx(bar.value)
+        assert bar.x < ends[0] <= ends[-1] < bar.x + bar.width

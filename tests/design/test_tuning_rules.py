@@ -86,6 +86,7 @@ def test_an_expert_that_fails_gives_no_verdict():
     ("wanted", "message"),
     [
         (search("wins", 0.5, top=(5, 9)), "win_share"),
+        (search("tie_rate", 0.5, top=(5, 9)), "rival"),
         (search("win_share", 50, top=(5, 9)), "0.5"),
         (search("win_share", 0.5, tpo=(5, 9)), "top"),
         (search("win_share", 0.5, top=(5.5, 9)), "whole"),

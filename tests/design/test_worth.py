@@ -24,8 +24,9 @@ def exact_loss(*gains):
     return 0.5 - np.tril(both, -1).sum() - np.trace(both) / 2
 
 
-def verdicts(results):
-    return {row["Option"]: row["Verdict"] for row in section_of(results, "worth buy").table.rows}
+def verdicts(results, decision="buy"):
+    rows = section_of(results, f"worth {decision}").table.rows
+    return {row["Option"]: row["Verdict"] for row in rows}
 
 
 @pytest.fixture(scope="module")
@@ -138,3 +139,22 @@ def test_it_says_so_if_the_decision_never_comes_up():
     results = simlab.sweep(shipped.scenario("deck_builder", games=100, worth="play"))
     assert results.worth.empty
     assert "never asked" in results.findings[0]
+
+
+def test_a_forced_choice_is_no_judgement_of_an_option():
+    parts = dict.fromkeys(["agree", "point", "offer"], "random") | {"show": "shuns_rock"}
+    results = simlab.sweep(scenario("signs", hero=parts, field="random", worth="show"))
+    rock = results.worth.set_index("option").loc["rock"]
+    assert rock["chosen"] == rock["forced"] == pytest.approx(0.25, abs=SIGMAS * 0.004)
+    assert verdicts(results, "show")["rock"] == "never takes it"
+
+
+def test_an_option_that_the_hero_already_does_without_is_left_out():
+    results = simlab.sweep(MARKET | {"hero": {"name": "keen", "never": ["dragon"]}})
+    assert set(results.worth["option"]) == {"apple", "pebble", "crown"}
+
+
+def test_losses_of_score_and_of_win_share_are_kept_apart():
+    results = simlab.sweep(MARKET | {"sweep": {"game": ["market", "scored_market"]}})
+    assert "Loss of score" in section_of(results, "worth buy, for score").table.headings
+    assert "Loss of score" not in section_of(results, "worth buy").table.headings

@@ -70,7 +70,12 @@ def test_the_plan_keeps_its_layout(tmp_path):
         keys_in(json.loads((folder / "plan.json").read_text()))
         for folder in (HERE / "format_2" / "built_in", tmp_path)
     )
-    assert now - then == {".plan.cells.fixtures.match.worked_out", ".players.parts.summary"}
+    assert now - then == {
+        ".plan.cells.fixtures.match.worked_out",
+        ".plan.cells.worth",
+        ".players.parts.summary",
+        ".players.parts.never",
+    }
     assert then - now == {".plan.cells.is_of_format_1", ".players.parts.strategy"}
 
 

@@ -20,7 +20,7 @@ def bars(figure):
 
 def test_figures_are_plain_and_have_stable_names_titles_and_legends():
     figures = run("named").figures
-    assert list(figures) == ["shares", "duels"]
+    assert list(figures) == ["shares", "duels", "spread-rounds", "spread-score"]
     assert all(type(figure) is Figure and figure.get_suptitle() for figure in figures.values())
     assert [text.get_text() for text in figures["shares"].legends[0].texts] == ["fair share"]
     assert run("named").figures["shares"] is figures["shares"]

@@ -46,7 +46,7 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     first = {name: varied[name].query("case == 0") for name in plain}
     if own := [(cases[0], counts, name) for name, counts in first.items() if len(counts)]:
         title = words.commas("The game’s own measures", *cases[0].parts)
-        charts.append(_chart("measures", title, "", own))
+        charts.append(_chart("measures", title, "value", own))
     if not charts:
         return
     answer = scoped(study, cases[0], " ".join(facts)) if level >= 0 and facts else ""
@@ -103,6 +103,11 @@ def _bars(case: Case, rows: pd.DataFrame) -> pd.DataFrame:
     offsets = rows["value"].astype(object) - low  # scores may be far apart
     step = max(math.gcd(*offsets), int(rows["width"].max()))
     width = step * math.ceil(((high - low) // step + 1) / _MOST_BARS)
-    rows = rows.assign(x=(low - step / 2 + offsets // width * width).astype(float))
-    bars = rows.groupby(["series", "x"], sort=False)["share"].sum().rename("value").reset_index()
-    return bars.assign(width=float(width))
+    rows = rows.assign(least=low + offsets // width * width)
+    bars = rows.groupby(["series", "least"], sort=False)["share"].sum().reset_index(name="value")
+    gap = step - int(rows["width"].max()) + 1  # from one bar's last value to the next one's first
+    return bars.assign(
+        x=(bars["least"] - gap / 2).astype(float),
+        width=float(width),
+        span=[words.span([least, least + width - gap], _whole) for least in bars["least"]],
+    )

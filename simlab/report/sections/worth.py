@@ -17,7 +17,8 @@ from simlab.report.study import Case, Study, grouped, is_rule_of_thumb, is_train
 _TITLE, _PLACE = "What is each option of {} worth?", Place.QUESTION - 5
 _NEEDED, _HELPS, _UNCLEAR = "cannot do without it", "helps", "not clear"
 _USELESS, _HARMFUL = "never worth taking", "does better without it"
-_NOT_TAKEN, _NOT_OFFERED = "never takes it", "never offered"
+_NOT_TAKEN, _NOT_OFFERED = "never takes it", "never a choice"
+_REPLACED = "the others do as well"
 _PLAIN_WORDS = "yes", "no", "none"  # as options, they need quotation marks
 _NOTHING = 0.04  # of the result's standard deviation: 2 points, where a player wins half its games
 _METHOD = (
@@ -38,16 +39,19 @@ def sections(study: Study) -> Iterator[Section]:
     table = study.tables.get("worth", pd.DataFrame(columns=["cell", "decision"]))
     if "worth" in study.tables and table.empty:
         decision = next(cell.worth for cell in study.plan.cells if cell.worth)
-        answer = f"The hero was never asked “{decision}”, so it has no options to do without."
+        answer = f"The hero was never asked “{decision}” with an option that it could do without."
         yield Section(f"worth {decision}", _TITLE.format(decision), answer, place=_PLACE)
-    for decision, rows in table.groupby("decision", sort=False):
-        by_case = grouped(rows["cell"].unique().tolist(), study.case_of.__getitem__)
-        yield _section(
-            study, str(decision), {c: rows[rows["cell"].isin(own)] for c, own in by_case.items()}
-        )
+    # Losses of win share and of score cannot share a chart.
+    is_scored = table["cell"].map(lambda cell: study.plan.cells[cell].is_scored)
+    groups = table.groupby(["decision", is_scored], sort=False)
+    for (decision, by_score), rows in groups:
+        cells = grouped(rows["cell"].unique().tolist(), study.case_of.__getitem__)
+        by_case = {case: rows[rows["cell"].isin(own)] for case, own in cells.items()}
+        subject = f"{decision}, for score" if by_score and not is_scored.all() else decision
+        yield _section(study, subject, by_case, f"In {subject}: " if len(groups) > 1 else "")
 
 
-def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame]) -> Section:
+def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame], lead: str) -> Section:
     cases = list(by_case)
     shared, labels = labelled(cases)
     rows = pd.concat(
@@ -60,7 +64,7 @@ def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame]) -> 
     title = f"What the hero loses without each option of {decision}"
     caption = "In brackets: how often it is chosen in a game, of the times that it is offered."
     chart = Chart("worth", title, "bars", bars, f"loss of {unit}", percent=False, caption=caption)
-    answer, warnings = _answer(rows, len(cases))
+    answer, warnings = _answer(rows, len(cases), lead)
     if any(map(study.has_failed, cases)):
         answer, warnings, rows = withheld("options"), [], rows.assign(verdict="")
     is_learned = any(is_trained(case.cell.entrants[0]) for case in cases)
@@ -78,21 +82,27 @@ def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame]) -> 
 
 def _judged(study: Study, case: Case, rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each option, the dearest first. Over several seeds, an interval spans them all."""
-    how = dict.fromkeys(["offered", "chosen", "loss"], "mean") | {"ci_low": "min", "ci_high": "max"}
+    how = dict.fromkeys(["offered", "chosen", "forced", "loss"], "mean") | {
+        "ci_low": "min",
+        "ci_high": "max",
+    }
     options = rows.groupby("option", sort=False).agg(how).reset_index()
     deviation = _deviation(study, rows["cell"].iloc[0])
     large = 2 * ALLOWED * deviation if case.is_scored else ALLOWED
     # Only a player that has learned or searched tells us something by passing an option over.
     has_judged = not is_rule_of_thumb(case.cell.entrants[0])
+    is_passed_over = options["chosen"] == options["forced"]
     verdicts = {
-        _NOT_OFFERED: options["offered"] == 0,
+        _NOT_OFFERED: options["offered"] == options["forced"],
         _NEEDED: options["ci_low"] > large,
         _HELPS: options["ci_low"] > 0,
         _HARMFUL: options["ci_high"] < 0,
-        _NOT_TAKEN: (options["chosen"] == 0) & (not has_judged),
-        _USELESS: (options["ci_high"] < _NOTHING * deviation) | (options["chosen"] == 0),
+        _NOT_TAKEN: is_passed_over & (not has_judged),
+        _USELESS: (options["ci_high"] < _NOTHING * deviation) | is_passed_over,
     }
     options["verdict"] = np.select(list(verdicts.values()), list(verdicts), _UNCLEAR)
+    if options["verdict"].isin([_USELESS, _NOT_OFFERED]).all():
+        options["verdict"] = options["verdict"].replace(_USELESS, _REPLACED)
     options[["loss", "ci_low", "ci_high"]] *= 1 if case.is_scored else 100
     return options.sort_values("loss", ascending=False, kind="stable")
 
@@ -108,31 +118,35 @@ def _deviation(study: Study, cell: int) -> float:
     return math.sqrt(np.cov(scores["value"], aweights=scores["games"], ddof=0))
 
 
-def _answer(rows: pd.DataFrame, tables: int) -> tuple[str, list[str]]:
+def _answer(rows: pd.DataFrame, tables: int, lead: str) -> tuple[str, list[str]]:
     """With what it must not be read without. It names what holds at every table."""
 
     def always(*verdicts: str) -> list[str]:
         holds = rows["verdict"].isin(verdicts).groupby(rows["option"], sort=False).all()
         return [f"“{name}”" if name in _PLAIN_WORDS else name for name in holds.index[holds]]
 
-    needed, useless, helpful = always(_NEEDED), always(_USELESS, _HARMFUL), always(_NEEDED, _HELPS)
+    needed, helpful, harmful = always(_NEEDED), always(_NEEDED, _HELPS), always(_HARMFUL)
+    useless = [name for name in always(_USELESS, _HARMFUL) if name not in harmful]
     where = " at every table" if tables > 1 else ""
-    if len(always(_USELESS, _NOT_OFFERED)) == rows["option"].nunique() and useless:
-        return f"No option is missed{where}: without any one, the others do as well.", []
+    if set(rows["verdict"]) - {_NOT_OFFERED} == {_REPLACED}:
+        return f"{lead}No option is missed{where}: without any one, the others do as well.", []
 
     def answer(most: int) -> str:
-        first = f"No option is shown to be needed{where}."
+        said = [f"No option is shown to be needed{where}."]
         if needed:
-            first = f"The hero cannot do without {words.listing(needed, 'or', most)}."
+            said = [f"The hero cannot do without {words.listing(needed, 'or', most)}."]
         elif helpful:
-            first = f"{first} The hero gains from {words.listing(helpful, most=most)}."
-        return (
-            f"{first} Never worth taking: {words.listing(useless, most=most)}."
-            if useless
-            else first
-        )
+            said.append(f"The hero gains from {words.listing(helpful, most=most)}.")
+        if harmful:
+            said.append(f"It does better without {words.listing(harmful, 'or', most)}.")
+        if useless:
+            said.append(f"Never worth taking: {words.listing(useless, most=most)}.")
+        return lead + " ".join(said)
 
-    counted = f"Options that the hero needs: {len(needed)}. Never worth taking: {len(useless)}."
+    counted = (
+        f"{lead}Options that the hero needs: {len(needed)}. Better left alone: {len(harmful)}. "
+        f"Never worth taking: {len(useless)}."
+    )
     text, warnings = words.fitting(*map(answer, range(12, 1, -1)), counted), []
     if useless:
         warnings.append("That holds for this hero. A stronger player may find a use for an option.")
