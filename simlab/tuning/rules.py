@@ -178,7 +178,8 @@ class RuleSearch:
         per_seat = self._trials.plan.game.measures.get(self._measure.removeprefix(MEASURE))
         is_a_players = per_seat or self._measure in ("win_share", "mean_score")
         roles = tables["win_rates"]["role"]
-        return roles.iloc[0] if is_a_players and roles.nunique() > 1 else ""
+        has_no_hero = self._trials.plan.cells[0].seating != "hero"
+        return roles.iloc[0] if is_a_players and has_no_hero and roles.nunique() > 1 else ""
 
     def _measured(self, winner: Values) -> RuleTuning:
         trials, self._experts.examines = self._trials, True
