@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import simlab
-from simlab.analysis.comparisons import Batches
 from simlab.report import words
 from simlab.report.blocks import Table
 from simlab.report.study import Study
@@ -28,12 +27,12 @@ class _Variant(NamedTuple):
 
 
 def against_limits(results: simlab.Results) -> tuple[str, Table]:
-    study, batches = Study(results._plan, results.tables), Batches(results.tables)
+    study = Study(results._plan, results.tables)
     variants = [
         _Variant(
             case.rules,
-            batches.estimate("tie_rate", case.cell.index),
-            batches.estimate("seat_advantage", case.cell.index),
+            study.batches.estimate("tie_rate", case.cell.index),
+            study.batches.estimate("seat_advantage", case.cell.index),
             study.has_failed(case),
         )
         for case in study.cases
@@ -41,8 +40,8 @@ def against_limits(results: simlab.Results) -> tuple[str, Table]:
     rows = [
         {
             "Rules": each.name,
-            "Ties": words.share(*each.ties).replace(" (", "\n("),
-            "Seat advantage": words.share(*each.seats).replace(" (", "\n("),
+            "Ties": words.stacked(words.share(*each.ties)),
+            "Seat advantage": words.stacked(words.share(*each.seats)),
             "Meets both": each.meets_both,
         }
         for each in variants

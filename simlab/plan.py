@@ -1,6 +1,7 @@
 """A validated scenario: its cells, and the matches that each cell plays."""
 
-from dataclasses import dataclass, field
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, Literal
 
@@ -100,6 +101,10 @@ class Plan:
     def columns(self) -> list[str]:
         """The axes' columns, each once."""
         return list(dict.fromkeys(axis.column for grid in self.grids for axis in grid))
+
+    def with_cells(self, cells: Iterable[Cell]) -> "Plan":
+        """These in place of its own, numbered anew."""
+        return replace(self, cells=tuple(replace(cell, index=n) for n, cell in enumerate(cells)))
 
 
 @dataclass(frozen=True)

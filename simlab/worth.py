@@ -58,11 +58,11 @@ def worth_table(
     """`plan` is as it was read, so that each expert practises from its own start."""
 
     def ready(cells: list[Cell]) -> list[Cell]:
-        return list(taught(_plan_of(plan, cells), teach).cells)
+        return list(taught(plan.with_cells(cells), teach).cells)
 
     def losses(restricted: dict[_Trial, Cell]) -> dict[_Trial, np.ndarray]:
         """Each with its interval."""
-        trials = _plan_of(plan, [*controls, *restricted.values()])
+        trials = plan.with_cells([*controls, *restricted.values()])
         figures, found = Batches(build_tables(trials, play_on(pool, trials, journal, meter))), {}
         for number, trial in enumerate(restricted, len(controls)):
             cell = cells[trial.control]
@@ -94,10 +94,6 @@ def worth_table(
 
 def _has_learned_hero(cell: Cell) -> bool:
     return any(map(is_learner, cell.entrants[0].parts))
-
-
-def _plan_of(plan: Plan, cells: list[Cell]) -> Plan:
-    return replace(plan, cells=tuple(replace(cell, index=n) for n, cell in enumerate(cells)))
 
 
 def _main_part(cell: Cell, deals: int) -> Cell:

@@ -195,8 +195,6 @@ class Batches:
     def estimate(self, measure: str, cell: int) -> tuple[float, float, float]:
         """One cell's figure, and its 95% interval."""
         found = self.of(measure, cell)
-        if measure == "seat_advantage" and len(found.value) == 1:
-            return 0.0, 0.0, 0.0
         if measure == "seat_advantage":
             value, low, high = (float(each[0]) for each in widest_gap(found[None]))
             return value, max(low, 0), high

@@ -1,11 +1,11 @@
 """The `spread` table: how many games had each length, score and value of a measure."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 
 import numpy as np
 
 from simlab.analysis.frames import Columns
+from simlab.analysis.sums import line_up_scales
 from simlab.engine.counts import counters_of
 from simlab.engine.spread import Bins, merged
 from simlab.plan import Outcome
@@ -28,7 +28,8 @@ def spread_columns(played: Sequence[Outcome]) -> Columns | None:
     histogram = np.concatenate([own[part[0]] for own, part in zip(places, parts, strict=True)])
     games = bins.games
     if any(outcome.cell.seating == "tournament" for outcome in mains):
-        games = games * np.repeat(_weights(mains), [part.shape[1] for part in parts])
+        scales = list(line_up_scales(mains).values())
+        games = games * np.repeat(scales, [part.shape[1] for part in parts])
     bins = merged(bins._replace(histogram=histogram, games=games))
     cells, measures, roles = np.array(list(numbers), object)[bins.histogram].T
     return {
@@ -49,12 +50,3 @@ def _histograms_of(outcome: Outcome) -> list[Histogram]:
         roles = outcome.fixture.role_names if amount.per_seat else [None]
         found += [(outcome.cell.index, name, role) for role in roles]
     return found
-
-
-def _weights(mains: Sequence[Outcome]) -> list[float]:
-    """A tournament's line-ups count as they do in its other tables."""
-    deals, weights = defaultdict[int, float](float), defaultdict[int, float](float)
-    for outcome in mains:
-        deals[outcome.cell.index] += outcome.deals
-        weights[outcome.cell.index] += outcome.fixture.weight
-    return [o.fixture.weight / o.deals * deals[o.cell.index] / weights[o.cell.index] for o in mains]

@@ -145,12 +145,8 @@ class PooledSums(Sums):
 
         place = {label: index for index, label in enumerate(self.labels)}
         self._places = [np.vectorize(place.get)(matches.roles) for matches in self.stacks]
-        # Each line-up counts by its weight, however long it was played. The games add up as played.
-        per_weight = sum(o.deals for o in outcomes) / sum(o.fixture.weight for o in outcomes)
-        self.scales = [
-            np.array([o.fixture.weight / o.deals * per_weight for o in matches.outcomes])
-            for matches in self.stacks
-        ]
+        scales = line_up_scales(outcomes)
+        self.scales = [np.array([scales[id(o)] for o in each.outcomes]) for each in self.stacks]
 
     def has(self, counter: str) -> bool:
         return any(each.has(counter) for each in self.stacks)
@@ -207,3 +203,16 @@ def gather(outcomes: Iterable[Outcome]) -> Iterator[Sums]:
         yield PooledSums(
             sorted(played, key=lambda o: (o.fixture.role_names, o.fixture.match.roles))
         )
+
+
+def line_up_scales(outcomes: Sequence[Outcome]) -> dict[int, float]:
+    """By its `id`, what each outcome of a tournament is multiplied by.
+
+    A line-up counts by its weight, however long it was played. A cell's games add up as played.
+    """
+    deals, weights = defaultdict[int, float](float), defaultdict[int, float](float)
+    for outcome in outcomes:
+        deals[outcome.cell.index] += outcome.deals
+        weights[outcome.cell.index] += outcome.fixture.weight
+    per_weight = {cell: deals[cell] / weights[cell] for cell in deals}
+    return {id(o): o.fixture.weight / o.deals * per_weight[o.cell.index] for o in outcomes}

@@ -29,6 +29,11 @@ _OF_THE_DRIVER = "driver", "keys", "spread", "spread_kernel"
 _DRIVERS = version_of(*(f"engine/{name}.py" for name in _OF_THE_DRIVER)) + BLOCK_VERSION
 
 
+def address_of_callback(callback: Any) -> int:
+    """`ctypes.cast` would tie it into a cycle, and keep alive all that it refers to."""
+    return ctypes.c_void_p.from_buffer(callback).value or 0
+
+
 def silently(what: str) -> None:
     pass
 

@@ -3,7 +3,6 @@
 import math
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -90,18 +89,12 @@ class Counters:
     @cached_property
     def sources(self) -> np.ndarray:
         """For each number that a game gives: its seat or -1, first row of totals, and two flags."""
-        found = [
-            (seat, row, amount.may_be_large, amount.is_spread)
-            for amount, row in self.first_rows.items()
-            for seat in (range(self.players) if amount.per_seat else [-1])
-        ]
+        found, row = [], 0
+        for amount in self.amounts:
+            seats = range(self.players) if amount.per_seat else [-1]
+            found += [(seat, row, amount.may_be_large, amount.is_spread) for seat in seats]
+            row += self.roles if amount.per_seat else 1
         return np.array(found).T
-
-    @cached_property
-    def first_rows(self) -> dict[Amount, int]:
-        """In the totals and histograms. An amount for each seat has a row for each role."""
-        sizes = (self.roles if amount.per_seat else 1 for amount in self.amounts)
-        return dict(zip(self.amounts, accumulate(sizes, initial=0), strict=False))
 
     def is_by_role(self, name: str) -> bool:
         return name.startswith("role_") or Amount(name, True, True) in self.amounts

@@ -13,7 +13,7 @@ from simlab.compiler import limits
 from simlab.compiler.programs import Program
 from simlab.engine import in_python
 from simlab.engine.block import head_of
-from simlab.engine.compiled import ENTRY, GameCode
+from simlab.engine.compiled import ENTRY, GameCode, address_of_callback
 from simlab.engine.match import Part
 from simlab.errors import sentence
 from simlab.kit.pile_memory import PileMemory
@@ -39,7 +39,7 @@ class PythonCode:
         self._members = {int(head): [each["words"] for each in forms[head]] for head in forms}
         self.failure: BaseException | None = None
         self._callback = ENTRY(self._guarded)
-        address = ctypes.cast(self._callback, ctypes.c_void_p).value or 0
+        address = address_of_callback(self._callback)
         self.program = Program("", {}, 0, {}, [], list(game.layout.cells), {}, address)
         self.data = SimpleNamespace(address=0)
 

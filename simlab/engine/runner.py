@@ -1,6 +1,5 @@
 """Plays a range of a match's deals, in lanes or as Python, and gives its counts."""
 
-import ctypes
 from collections.abc import Callable, Sequence
 from typing import Any, Protocol, runtime_checkable
 
@@ -252,8 +251,7 @@ class Runner:
 
         if instead:
             callback = compiled.ENTRY(guarded)
-            # `ctypes.cast` would tie it into a cycle, and keep the recorded rows alive with it.
-            self.head["play"] = ctypes.c_void_p.from_buffer(callback).value
+            self.head["play"] = compiled.address_of_callback(callback)
         self.head["stopped"] = self.stopping
         check: int = compiled.driver()(self.block.ctypes.data)
         failure, self._failure = self._failure, None

@@ -1,12 +1,11 @@
 """Measures what other moves would gain: each game is played twice, once with one move changed."""
 
-import ctypes
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simlab.engine.block import LANES, WHOLE_WIN, head_of
-from simlab.engine.compiled import ENTRY
+from simlab.engine.compiled import ENTRY, address_of_callback
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.engine.table import Table
@@ -71,7 +70,7 @@ class _Meddler:
         head["is_by_chance"][decision] = 1  # or the engine would not count the turns
         if self._targets is not None:
             self._usual = ENTRY(int(head["answer"][0, decision]))
-            head["answer"][0, decision] = ctypes.cast(self._callback, ctypes.c_void_p).value
+            head["answer"][0, decision] = address_of_callback(self._callback)
 
     def tap_python(self, answer: Any, deal: int) -> Any:
         return answer

@@ -19,10 +19,11 @@ from simlab.explaining.trying import Arena
 from simlab.explaining.wording import example_of, texts_of
 from simlab.inputs.names import one_of
 from simlab.kit.declared import declared_by
+from simlab.learn.players import taught
 from simlab.plan import Plan
 from simlab.run.pool import open_pool
 from simlab.run.progress import Listener, Meter, Progress
-from simlab.run.teaching import trained
+from simlab.run.teaching import teacher
 from simlab.scenario import read_plan
 from simlab.scenario.overrides import with_keywords
 
@@ -64,7 +65,7 @@ def explain(
     decisions, first = _decisions(plan, decision), plan.cells[0].fixtures[0]
     # numpy's own threads would fight ours, and their number would change the last digits.
     with open_pool(plan, workers, None) as pool, threadpool_limits(1):
-        plan = trained(plan, pool, Meter(progress))
+        plan = taught(plan, teacher(pool, Meter(progress)))
         pool.prepare(plan.matches, Meter(progress))
         arena, size = Arena(plan, pool, progress), first.deals * first.match.rotations
         arena.total = size * len(plan.cells) * (2 + len(decisions) * int(lines))

@@ -12,7 +12,7 @@ from simlab.compiler.dependencies import Dependencies, fingerprint
 from simlab.compiler.flow import Check
 from simlab.engine import in_python
 from simlab.engine.block import HEAD, LANES, head_of
-from simlab.engine.compiled import ENTRY, GameCode, StrategyCode, Tell
+from simlab.engine.compiled import ENTRY, GameCode, StrategyCode, Tell, address_of_callback
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
 from simlab.explaining.positions import Heard
@@ -132,7 +132,7 @@ class _ListeningCode:
             self._codes[-1].program,
             checks=[check for code in self._codes for check in code.program.checks],
             reads=[name for code in self._codes for name in code.program.reads],
-            address=ctypes.cast(self._callback, ctypes.c_void_p).value,
+            address=address_of_callback(self._callback),
         )
         self.data = SimpleNamespace(address=0)
 

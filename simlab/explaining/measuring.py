@@ -38,7 +38,7 @@ def measured(
             match = cell.fixtures[0].match
             other = arena.part_for(decision, rest, match) if rest else _at_random(decision, match)
             cells.append(_playing(cell, parts | {decision: other}, NAME))
-    every = replace(plan, cells=tuple(replace(cell, index=n) for n, cell in enumerate(cells)))
+    every = plan.with_cells(cells)
     tables = build_tables(every, play_on(pool, every, Journal(), meter))
     heroes = tables["win_rates"].query("role == 'hero'").reset_index(drop=True)
     heroes["cell"] %= count

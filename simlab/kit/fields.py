@@ -38,8 +38,11 @@ class Field:
         """A game in play has its own value, which Python finds first."""
         if game is None:
             return self
-        name = next(n for kind in owner.__mro__ for n, m in vars(kind).items() if m is self)
+        name = self._name_in(owner)
         raise ValueError(f"{BEFORE_PLAY} read {name if name[0] != '_' else 'the history'}")
+
+    def _name_in(self, owner: type) -> str:
+        return next(n for kind in owner.__mro__ for n, m in vars(kind).items() if m is self)
 
 
 def _listed(names: Iterable[Any]) -> tuple[str, ...]:
@@ -93,8 +96,7 @@ class MeasureByCard(Field):
     """With `__set__`, Python comes here even though a game in play has its own value."""
 
     def __get__(self, game: Any, owner: type) -> Any:
-        name = next(n for kind in owner.__mro__ for n, m in vars(kind).items() if m is self)
-        if game is None or name not in vars(game):
+        if game is None or (name := self._name_in(owner)) not in vars(game):
             return super().__get__(game, owner)
         return by_card(vars(game)[name], self.by, self.per_seat)
 

@@ -129,6 +129,7 @@ class Study:
         self.cells = [plan.cells[index] for index in self.played.index]
         self.games: dict[int, int] = self.played["games"].to_dict()
         self.deals: dict[int, int] = self.played["deals"].to_dict()
+        self._levels: dict[Sense, dict[Case, float]] = {}  # several sections rank the same cases
 
     @cached_property
     def decisions(self) -> list[str]:
@@ -256,7 +257,9 @@ class Study:
         Even tables come before lopsided ones, at which skill hides all else. Then comes the most
         sensible play, which is that of the players whom fewest beat, and then tables of equals.
         """
-        levels = {case: self._sense_of(case, sense) for case in cases}
+        if sense not in self._levels:
+            self._levels[sense] = {case: self._sense_of(case, sense) for case in self.cases}
+        levels = {case: self._levels[sense][case] for case in cases}
         sensible = grouped((c for c in levels if levels[c] >= 0), lambda case: case.players)
         even = set()
         for own in sensible.values():

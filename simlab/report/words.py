@@ -181,3 +181,8 @@ def settings(values: Mapping[str, Any]) -> str:
 
 def _signed(text: str) -> str:
     return text.lstrip("-") if not text.strip("-0.") else text.replace("-", "−")
+
+
+def stacked(figure: str) -> str:
+    """For a table, with its interval as small print."""
+    return figure.replace(" (", "\n(")

@@ -1,10 +1,9 @@
 """Lets Python listen to the decisions of games in lanes."""
 
-import ctypes
 from collections.abc import Callable
 from typing import Any
 
-from simlab.engine.compiled import ENTRY
+from simlab.engine.compiled import ENTRY, address_of_callback
 
 
 def after_each_answer(
@@ -22,5 +21,5 @@ def after_each_answer(
         return ENTRY(call)
 
     callbacks = [tapped(ENTRY(int(head["answer"][player, decision]))) for player in range(players)]
-    head["answer"][:players, decision] = [ctypes.cast(c, ctypes.c_void_p).value for c in callbacks]
+    head["answer"][:players, decision] = [address_of_callback(c) for c in callbacks]
     return callbacks

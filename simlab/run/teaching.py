@@ -7,16 +7,11 @@ from typing import Any
 from simlab.learn.course import Stint, how_far
 from simlab.learn.lesson import Lesson
 from simlab.learn.network import Network, is_finished
-from simlab.learn.players import Teach, taught
+from simlab.learn.players import Teach
 from simlab.learn.seating import with_untrained_pupil
 from simlab.learn.shelf import Shelf
-from simlab.plan import Plan
 from simlab.run.pool import Pool
 from simlab.run.progress import Meter
-
-
-def trained(plan: Plan, pool: Pool, meter: Meter, results: Path | None = None) -> Plan:
-    return taught(plan, teacher(pool, meter, results))
 
 
 def teacher(pool: Pool, meter: Meter, results: Path | None = None) -> Teach:

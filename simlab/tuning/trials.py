@@ -3,7 +3,6 @@
 import hashlib
 import io
 import math
-from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -65,8 +64,7 @@ class Trials:
     def trained(self, plans: list[Plan]) -> Plan:
         """As one plan, with the cells of one after those of another."""
         every = (cell for plan in plans for cell in plan.cells)
-        cells = tuple(replace(cell, index=index) for index, cell in enumerate(every))
-        return taught(replace(plans[0], cells=cells), self.teach)
+        return taught(plans[0].with_cells(every), self.teach)
 
     def play(self, plan: Plan, activity: str) -> dict[str, pd.DataFrame]:
         def listen(progress: Progress) -> None:

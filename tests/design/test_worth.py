@@ -158,3 +158,10 @@ def test_losses_of_score_and_of_win_share_are_kept_apart():
     results = simlab.sweep(MARKET | {"sweep": {"game": ["market", "scored_market"]}})
     assert "Loss of score" in section_of(results, "worth buy, for score").table.headings
     assert "Loss of score" not in section_of(results, "worth buy").table.headings
+
+
+def test_each_decision_of_a_sweep_has_its_own_options():
+    axes = {"seed": [1, 2], "worth": ["show", "point"]}
+    results = simlab.sweep(scenario("signs", hero="random", field="random", games=900, sweep=axes))
+    assert set(verdicts(results, "show")) == {"rock", "paper", "scissors"}
+    assert set(verdicts(results, "point")) == {"seat 1", "seat 2", "seat 3"}

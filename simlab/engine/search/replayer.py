@@ -1,6 +1,5 @@
 """Runs the search's kernel on a game and its strategies, in lanes or else as Python."""
 
-import ctypes
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
@@ -14,7 +13,7 @@ from simlab.compiler.numbers import LEAST, MOST
 from simlab.compiler.origins import version_of
 from simlab.engine import in_python, record
 from simlab.engine.block import BLOCK_VERSION, LANES, allocate, head_of
-from simlab.engine.compiled import ENTRY
+from simlab.engine.compiled import ENTRY, address_of_callback
 from simlab.engine.layout import Layout
 from simlab.engine.match import Match
 from simlab.engine.search import tapes
@@ -74,7 +73,7 @@ class Replayer:
         self.layout = self.table.game.layout if self.table else Layout(self.setting, widest)
         self._block: np.ndarray = allocate(self.layout.size)
         head, search, piles = head_of(self._block), self.search, self.setting.piles
-        head["play"] = ctypes.cast(self._in_python, ctypes.c_void_p).value
+        head["play"] = address_of_callback(self._in_python)
         if self.table:
             self.table.seat(head)
         if piles:

@@ -94,7 +94,7 @@ def _rows(study: Study, exams: pd.DataFrame) -> list[dict[str, str]]:
             {
                 "Expert": f"{row.strategy}\n{where}".strip(),
                 "Challenger": f"{row.challenger}\n{_in_seat(row).strip()}".strip(),
-                f"Gain in {unit}": gain.replace(" (", "\n("),
+                f"Gain in {unit}": words.stacked(gain),
                 "Exam": "passed" if row.passed else "failed",
             }
         )

@@ -34,10 +34,10 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     )
     for row, cell in zip(rows, cells.itertuples(), strict=True):
         if rivals:
-            row["Ties"] = _stacked(words.share(cell.tie_rate, cell.tie_low, cell.tie_high))
+            row["Ties"] = words.stacked(words.share(cell.tie_rate, cell.tie_low, cell.tie_high))
         if varies:
             length = words.mean(cell.mean_rounds, cell.rounds_low, cell.rounds_high)
-            row[words.capital(rounds)] = _stacked(length)
+            row[words.capital(rounds)] = words.stacked(length)
     first, facts = cells[:judged], []
     if varies:
         lengths = words.span(first["mean_rounds"].round(1), words.number)
@@ -50,7 +50,7 @@ def character(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         balance = study.summary("balance", cases, "measure")
         for each in balance[balance["measure"].isin(_BALANCE)].itertuples():
             heading, write = _BALANCE[each.measure]
-            rows[each.case][heading] = _stacked(write(each.value, each.ci_low, each.ci_high))
+            rows[each.case][heading] = words.stacked(write(each.value, each.ci_low, each.ci_high))
         comebacks = balance[balance["case"] < judged].query("measure == 'comeback_rate'")["value"]
         if len(comebacks):
             late = words.span(comebacks, words.rough)
@@ -125,11 +125,6 @@ def measures(study: Study) -> Iterator[Section]:
         charts.append(Chart(f"by-card-{name}", title, "bars", bars, "in one game", percent=False))
     for each in means.itertuples():
         heading = each.measure if pd.isna(each.role) else f"{each.measure}, {each.role}"
-        rows[each.case][heading] = _stacked(words.mean(each.mean, each.ci_low, each.ci_high))
+        rows[each.case][heading] = words.stacked(words.mean(each.mean, each.ci_low, each.ci_high))
     table = Table(words.commas("Means for one game", shared), rows) if len(means) else None
     yield Section("measures", "The game’s own measures", "", table, charts, place=Place.GAME)
-
-
-def _stacked(figure: str) -> str:
-    """With its interval as small print."""
-    return figure.replace(" (", "\n(")

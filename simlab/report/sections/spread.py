@@ -36,7 +36,7 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         if measure not in varied:
             continue
         by_case = [own for _, own in varied[measure].groupby("case")]
-        ranges = [usual_range(own) for own in by_case]
+        ranges = [_usual_range(own) for own in by_case]
         facts.append(sentence.format(words.span(np.ravel(ranges), _whole)))
         for row, ends in zip(table, ranges, strict=True):
             row[f"{words.capital(name)}, nine in ten"] = words.span(ends, _whole)
@@ -69,7 +69,7 @@ def _whole(value: float) -> str:
     return f"{value:,}".replace("-", "−")
 
 
-def usual_range(rows: pd.DataFrame, tail: float = _TAIL) -> tuple[int, int]:
+def _usual_range(rows: pd.DataFrame, tail: float = _TAIL) -> tuple[int, int]:
     """No more than this part of the games lies below it, and no more above it."""
     ends = []
     for sign, values in (1, rows["value"]), (-1, -(rows["value"] + rows["width"] - 1)):
@@ -98,7 +98,7 @@ def _bars(case: Case, rows: pd.DataFrame) -> pd.DataFrame:
     are_apart = case.cell.seating == "hero" and len(set(case.names)) > 1 and not case.alike
     rows = rows.assign(series=rows["role"].map(names).fillna("") if are_apart else "")
     rows = rows.assign(share=rows["games"] / rows.groupby("series")["games"].transform("sum"))
-    low, high = usual_range(rows, _NOT_DRAWN)
+    low, high = _usual_range(rows, _NOT_DRAWN)
     rows = rows[rows["value"].between(low, high)]
     offsets = rows["value"].astype(object) - low  # scores may be far apart
     step = max(math.gcd(*offsets), int(rows["width"].max()))

@@ -82,10 +82,9 @@ def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame], lea
 
 def _judged(study: Study, case: Case, rows: pd.DataFrame) -> pd.DataFrame:
     """A row for each option, the dearest first. Over several seeds, an interval spans them all."""
-    how = dict.fromkeys(["offered", "chosen", "forced", "loss"], "mean") | {
-        "ci_low": "min",
-        "ci_high": "max",
-    }
+    # `Study.summary` would miss a cell that differs from another only in its `worth`.
+    how = dict.fromkeys(["offered", "chosen", "forced", "loss"], "mean")
+    how |= {"ci_low": "min", "ci_high": "max"}
     options = rows.groupby("option", sort=False).agg(how).reset_index()
     deviation = _deviation(study, rows["cell"].iloc[0])
     large = 2 * ALLOWED * deviation if case.is_scored else ALLOWED
@@ -165,6 +164,6 @@ def _row(row: Any, unit: str) -> dict[str, str]:
         "Option": f"{row.option}\n{row.panel}".strip(),
         "Offered in a game": words.number(row.offered),
         "Chosen": words.number(row.chosen),
-        f"Loss of {unit}": words.mean(row.loss, row.ci_low, row.ci_high).replace(" (", "\n("),
+        f"Loss of {unit}": words.stacked(words.mean(row.loss, row.ci_low, row.ci_high)),
         "Verdict": row.verdict,
     }
