@@ -37,6 +37,11 @@ def processor() -> tuple[str, str]:
         return llvm.get_host_cpu_name(), ""
 
 
+def has_wide_registers() -> bool:
+    """Whether they have 512 bits."""
+    return "+avx512bw" in processor()[1]
+
+
 def target() -> str:
     return repr((llvm.llvm_version_info, llvm.get_process_triple(), processor()))
 

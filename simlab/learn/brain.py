@@ -18,6 +18,7 @@ from simlab.learn.features import encoding_of
 from simlab.learn.kernels.memory import BRAIN, OPTION_FACTS, QUESTION, STEP, UNITS
 from simlab.learn.network import Network
 from simlab.learn.opinion import opinion_in_python
+from simlab.learn.rounding import rounded_wiring
 from simlab.learn.state_network import StateNetwork
 
 _ONE_ARGUMENT = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
@@ -38,6 +39,10 @@ def floats(*shape: int) -> np.ndarray:
     return allocate(4 * int(np.prod(shape))).view(np.float32).reshape(shape)
 
 
+def _address_or_number(value: np.ndarray | int) -> int:
+    return value.ctypes.data if isinstance(value, np.ndarray) else value
+
+
 class Brain:
     """It keeps its first `room` decisions, to learn from."""
 
@@ -48,7 +53,7 @@ class Brain:
         self._memory = np.zeros(1, BRAIN)
         self.state: Any = self._memory[0]
         self.address = self._memory.ctypes.data
-        self._arrays: dict[str, np.ndarray] = {}
+        self._arrays: dict[str, object] = {}  # keeps them alive
         names, declared = self.shape.matrices(), setting.declared
         ends = list(accumulate((len(network[name]) for name in names), initial=0))
         self._first_rows = dict(zip(names, ends, strict=False))
@@ -66,6 +71,11 @@ class Brain:
         own = "weights", "gradient", "sizes", "means", "transposed", "inputs", "steps"
         self.set(**wiring | {"scratch": floats(wiring["scratch"], UNITS)})
         self.set(**{name: vars(self)[name] for name in own})
+        self.kind = self.shape.kind
+        if isinstance(self.shape, FeatureNetwork) and not room:
+            self.kind = "integers"
+            self.set(**rounded_wiring(network, self.shape.encoding, list(declared.decisions)))
+        self.set(places=np.zeros(2 * LANES, np.int64))
         self.set(size=self.shape.size, width=self.inputs.shape[1], weight_count=self.weights.size)
         self.set(facts=facts, most_options=max(options), has_base=has_base, options=options)
         self.set(room=room, limit=_LARGEST_INPUT, cut=0 if room else float(network.get("cut", 0)))
@@ -80,7 +90,8 @@ class Brain:
             if isinstance(value, np.ndarray):
                 self._arrays[name], self.state[name] = value, value.ctypes.data
             elif isinstance(value, list):
-                self.state[name][: len(value)] = value
+                self._arrays[name] = value
+                self.state[name][: len(value)] = list(map(_address_or_number, value))
             else:
                 self.state[name] = value
 
@@ -113,9 +124,12 @@ class Question:
         self, brain: Brain, decision: str, base: Part | None, gives_weights: bool = False
     ) -> None:
         self.brain, self._decision, self._base = brain, decision, base
-        self.code = address_of(f"decide on {brain.shape.kind}")
+        self.code = address_of(f"decide on {brain.kind}")
         options = len(brain.setting.declared.options[decision])
-        self.given, self.opinion = floats(brain.shape.size + 1, LANES), floats(2 * options, LANES)
+        self.given, self.opinion = (
+            floats(brain.shape.padded_size, LANES),
+            floats(2 * options, LANES),
+        )
         self.tickets, self._block = np.zeros(LANES), allocate(HEAD.itemsize)
         self._memory = np.zeros(1, QUESTION)
         self.address = self._memory.ctypes.data
@@ -135,6 +149,6 @@ class Question:
             self.opinion[:, 0] = opinion_in_python(self._base, view, self._decision, legal)
         head = head_of(self._block)
         head["asked"][0], head["seat"][0], head["legal"][: len(legal), 0] = -1, view._seat, legal
-        self.given[:-1, 0], self.tickets[0] = numbers, ticket
+        self.given[: len(numbers), 0], self.tickets[0] = numbers, ticket
         compiled.ENTRY(self.code)(self._block.ctypes.data, self.address, 0)
         return head

@@ -8,8 +8,8 @@ from numba import types
 
 from simlab.compiler.numba_tools import call, translate
 from simlab.engine.block import HEAD, LANES
-from simlab.learn.kernels import on_features, on_state
-from simlab.learn.kernels.looking import take_in
+from simlab.learn.kernels import in_integers, on_features, on_state
+from simlab.learn.kernels.looking import note_options
 from simlab.learn.kernels.memory import BRAIN, MEMORY, QUESTION, STEP, UNITS
 from simlab.learn.kernels.odds import (
     any_legal,
@@ -51,10 +51,12 @@ def _decide(network: Any) -> Any:
                 continue
             step = steps[count]
             step.legal, step.decision, step.seat, step.lane = legal, decision, head.seat[lane], lane
-            take_in(brain, question, address(block), step, after(inputs, count * brain.width))
+            note_options(brain, question, step, after(inputs, count * brain.width))
             count += 1
+        if not count:
+            return 0
         learns = brain.count + count <= brain.room and not question.gives_weights
-        prepare(brain, inputs, count)
+        prepare(brain, question, address(block), inputs, steps, count)
         forward(brain, inputs, steps, count, learns)
         find_odds(brain, inputs, steps, count)
         for r in range(count):
@@ -174,6 +176,7 @@ def translated(name: str) -> tuple[str, str]:
     """LLVM's text of one of the functions, and its name in that."""
     head, question, brain = (types.CPointer(numba.from_dtype(of)) for of in (HEAD, QUESTION, BRAIN))
     functions = {"reward": reward, "thin_out": thin_out, "descend": descend}
+    functions["decide on integers"] = _decide(in_integers)
     for kind, network in ("features", on_features), ("state", on_state):
         functions[f"decide on {kind}"] = _decide(network)
         functions[f"differentiate on {kind}"] = _differentiate(network)

@@ -20,7 +20,7 @@ def facts_of(brain: Any, seen: Any, fact: int) -> Any:
 
 
 @inlined
-def _read_state(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
+def read_state(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
     places = numba.carray(retyped(question.places), (step.seat + 1, brain.size), PLACE)[step.seat]
     seen[_SEAT] = step.seat + 1
     for index in range(_ROUNDS, brain.size):
@@ -54,13 +54,8 @@ def _take_opinion(brain: Any, opinion: Any, step: Any, seen: Any) -> None:
 
 
 @inlined
-def take_in(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
-    if question.places:
-        _read_state(brain, question, block, step, seen)
-    else:
-        given = after(floats(question.given), step.lane)
-        for index in range(brain.size):
-            seen[index] = given[index * LANES]
+def note_options(brain: Any, question: Any, step: Any, seen: Any) -> None:
+    """Which are illegal, and what the base thinks of them."""
     if brain.facts:
         seen[brain.facts] = 1
         for option in range(brain.options[step.decision]):

@@ -4,7 +4,17 @@ from typing import Any
 
 from simlab.compiler.numba_tools import inlined
 from simlab.learn.kernels.memory import UNITS
-from simlab.learn.kernels.vectors import after, floats, load, spread, store
+from simlab.learn.kernels.vectors import (
+    TILE,
+    add_products,
+    after,
+    floats,
+    load,
+    load_tile,
+    spread,
+    store,
+    store_tile,
+)
 
 
 @inlined
@@ -17,20 +27,18 @@ def product(
     out: Any, start: Any, rows: int, x: Any, down: int, across: int, y: Any, depth: int
 ) -> None:
     """out[r] = start[r] + the sum of x[r * down + k * across] * y[k]."""
-    for pair in range(rows // 2):
-        r = 2 * pair
-        one, two = load(start, r), load(start, r + 1)
+    # Each sum waits for its last addition, so several are worked on at once.
+    for tile in range(rows // TILE):
+        first = tile * TILE
+        sums, factors = load_tile(start, first), after(x, first * down)
         for k in range(depth):
-            row = load(y, k)
-            one = one + spread(x[r * down + k * across]) * row
-            two = two + spread(x[(r + 1) * down + k * across]) * row
+            sums = add_products(sums, after(factors, k * across), down, load(y, k))
+        store_tile(out, first, sums)
+    for r in range(rows - rows % TILE, rows):
+        one = load(start, r)
+        for k in range(depth):
+            one = one + spread(x[r * down + k * across]) * load(y, k)
         store(out, r, one)
-        store(out, r + 1, two)
-    if rows % 2:
-        one = load(start, rows - 1)
-        for k in range(depth):
-            one = one + spread(x[(rows - 1) * down + k * across]) * load(y, k)
-        store(out, rows - 1, one)
 
 
 @inlined

@@ -16,6 +16,10 @@ TOP_BIAS, VALUE, INNER_ROWS = SECOND_BIAS + 1, SECOND_BIAS + 2, SECOND_BIAS + 3
 FIRST_BIAS, BY_ITEM, BY_PLACE = range(3)  # rows of one decision
 SCRATCH_LAYERS = 9  # for a batch of LANES positions, besides four for each item
 
+# The same network in whole numbers: their bits after the point, and how it reads one feature.
+INPUT_BITS, ACTIVATION_BITS, LARGEST_ACTIVATION = 10, 8, 2**15 - 1
+INPUT = np.dtype([("feature", "i8"), ("offset", "f4"), ("scale", "f4")])
+
 # A step's inputs are the position's numbers, then a 1, and then these for each option.
 IS_ILLEGAL, BASE_CHANCE, BASE_RANK, BASE_GAP, MAGNET = OPTION_FACTS = range(5)
 MOST_ENTRIES = 5  # that one reading gives
@@ -90,6 +94,11 @@ BRAIN = np.dtype(
         # The network on features.
         *_whole("offsets", "scales", "shared", "per_item", "items"),
         *_whole("by_item", "by_place", shape=(MOST_DECISIONS,)),
+        ("places", "i8"),  # of each lane's inputs
+        # The same in whole numbers.
+        *_whole("rounded_inputs", "rounded_features", "shared_pairs", "item_pairs"),
+        ("item_share", "i8"),
+        *_whole("rounded_layers", "shifts", shape=(3,)),
         # The network on the state.
         *_whole("readings", "entry_rows", "entry_sizes", "common_readings"),
         *_whole("first_reading", "first_of_options", "per_option", shape=(MOST_DECISIONS,)),

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.numba_tools import inlined
+from simlab.compiler.numba_tools import inlined, pointer_to
 from simlab.engine.block import LANES
 from simlab.learn.kernels.matrices import add, fill, from_row, product
 from simlab.learn.kernels.memory import (
@@ -26,8 +26,19 @@ from simlab.learn.kernels.memory import (
     UNITS,
     VALUE,
 )
-from simlab.learn.kernels.vectors import after, floats, if_above, larger, load, spread, store, total
+from simlab.learn.kernels.vectors import (
+    after,
+    floats,
+    if_above,
+    larger,
+    load,
+    spread,
+    store,
+    total,
+    transpose,
+)
 
+_numbers_at = pointer_to(np.dtype("i8"))
 # Layers of the scratch. A pool has two: the mean and the maximum.
 _SUM, _POOL_1, _POOL_2, _TOP, _D_SUM, _D_POOL = 0, 1, 3, 5, 6, 7
 _FIRST, _SECOND, _D_FIRST, _D_SECOND = range(4)
@@ -44,8 +55,19 @@ def _items(brain: Any, kind: int, item: int) -> Any:
 
 
 @inlined
-def prepare(brain: Any, inputs: Any, count: int) -> None:
-    """Standardises the features."""
+def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, count: int) -> None:
+    """Gives each step a row with its features, and standardises them."""
+    places = _numbers_at(brain.places)
+    for lane in range(LANES):
+        places[lane] = count * brain.width  # a spare row
+    for r in range(count):
+        places[steps[r].lane] = r * brain.width
+    for r in range(count):
+        group = steps[r].lane // 8 * 8
+        if r == 0 or steps[r - 1].lane < group:
+            for first in range(0, brain.size, 8):
+                given = after(floats(question.given), first * LANES + group)
+                transpose(after(inputs, first), after(places, group), given, LANES)
     high, low, pieces = spread(brain.limit), spread(-brain.limit), brain.width // UNITS
     for piece in range((brain.size + UNITS - 1) // UNITS):
         offset, scale = load(floats(brain.offsets), piece), load(floats(brain.scales), piece)

@@ -12,6 +12,8 @@ import numba
 import numpy as np
 
 from simlab.compiler.numba_tools import inlined
+from simlab.engine.block import LANES
+from simlab.learn.kernels.looking import read_state
 from simlab.learn.kernels.matrices import add, fill, from_row, product
 from simlab.learn.kernels.memory import READING, UNITS
 from simlab.learn.kernels.vectors import (
@@ -31,8 +33,15 @@ _ONE = np.float32(1)
 
 
 @inlined
-def prepare(brain: Any, inputs: Any, count: int) -> None:
-    """The readings take the numbers as they are."""
+def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, count: int) -> None:
+    """Gives each step a row with the numbers of the state."""
+    for r in range(count):
+        seen = after(inputs, r * brain.width)
+        if question.places:
+            read_state(brain, question, block, steps[r], seen)
+        else:
+            for index in range(brain.size):
+                seen[index] = floats(question.given)[index * LANES + steps[r].lane]
 
 
 @inlined

@@ -11,18 +11,24 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
+from simlab.compiler.native import has_wide_registers
 from simlab.learn.kernels.memory import UNITS
 
+# A tile is as many rows as stay in registers. Its size changes no result.
+TILE = 4 if has_wide_registers() else 2
 _VECTOR = ir.VectorType(ir.FloatType(), UNITS)
 _INDEX = ir.IntType(32)
 
 
-class _Row(types.Type):
-    pass
+def vector_type(name: str, vector: ir.Type) -> types.Type:
+    """A numba type whose values are LLVM vectors of this kind."""
+    kind = type(name, (types.Type,), {})
+    register_model(kind)(lambda manager, own: models.PrimitiveModel(manager, own, vector))
+    return kind(name)
 
 
-ROW = _Row("Row")
-register_model(_Row)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+ROW = vector_type("Row", _VECTOR)
+_TILE = types.UniTuple(ROW, TILE)
 
 
 def _arithmetic(function: Any, instruction: str) -> None:
@@ -35,8 +41,14 @@ _arithmetic(operator.sub, "fsub")
 _arithmetic(operator.mul, "fmul")
 
 
-def _picked(b: Any, row: Any, places: Any) -> Any:
-    return b.shuffle_vector(row, row, ir.VectorType(_INDEX, len(places))(list(places)))
+def picked(b: Any, row: Any, places: Any, other: Any = None) -> Any:
+    """Places past the end of the row are those of the other."""
+    return b.shuffle_vector(row, other or row, ir.VectorType(_INDEX, len(places))(list(places)))
+
+
+def repeated(b: Any, number: Any, count: int = UNITS) -> Any:
+    first = b.insert_element(ir.VectorType(number.type, count)(None), number, _INDEX(0))
+    return picked(b, first, [0] * count)
 
 
 def _place(b: Any, floats: Any, row: Any) -> Any:
@@ -117,10 +129,64 @@ def prefetch(_: Any, pointer: Any) -> Any:
 
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
-        return _picked(b, b.insert_element(_VECTOR(None), args[0], _INDEX(0)), [0] * UNITS)
+    return ROW(types.float32), lambda _, b, __, args: repeated(b, args[0])
 
-    return ROW(types.float32), emit
+
+@intrinsic
+def load_tile(_: Any, pointer: Any, first_row: Any) -> Any:
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        places = [b.gep(_place(b, *args), [_INDEX(row)]) for row in range(TILE)]
+        return cgutils.pack_array(b, [b.load(place, align=4) for place in places])
+
+    return _TILE(pointer, types.int64), emit
+
+
+@intrinsic
+def store_tile(_: Any, pointer: Any, first_row: Any, tile: Any) -> Any:
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        for row, sums in enumerate(cgutils.unpack_tuple(b, args[2])):
+            b.store(sums, b.gep(_place(b, *args[:2]), [_INDEX(row)]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(pointer, types.int64, _TILE), emit
+
+
+@intrinsic
+def add_products(_: Any, tile: Any, factors: Any, step: Any, row: Any) -> Any:
+    """To each row r of the tile, it adds factors[r * step] * row."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        tile, factors, step, row = args
+        found = []
+        for r, sums in enumerate(cgutils.unpack_tuple(b, tile)):
+            factor = b.load(b.gep(factors, [b.mul(step, step.type(r))]))
+            found.append(b.fadd(sums, b.fmul(repeated(b, factor), row)))
+        return cgutils.pack_array(b, found)
+
+    return _TILE(_TILE, factors, types.int64, ROW), emit
+
+
+@intrinsic
+def transpose(_: Any, target: Any, starts: Any, source: Any, step: Any) -> Any:
+    """target[starts[j] + i] = source[i * step + j], for i and j below 8."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        target, starts, source, step = args
+        eight = ir.VectorType(ir.FloatType(), 8).as_pointer()
+        places = (b.gep(source, [b.mul(step, step.type(i))]) for i in range(8))
+        rows = [b.load(b.bitcast(place, eight), align=4) for place in places]
+        for bit in 1, 2, 4:  # swaps this bit of the row's number with that of the column's
+            first = [j ^ bit | 8 if j & bit else j for j in range(8)]
+            for i in (i for i in range(8) if not i & bit):
+                x, y = rows[i], rows[i | bit]
+                rows[i] = picked(b, x, first, y)
+                rows[i | bit] = picked(b, x, [j | bit for j in first], y)
+        for j, row in enumerate(rows):
+            start = b.load(b.gep(starts, [_INDEX(j)]))
+            b.store(row, b.bitcast(b.gep(target, [start]), eight), align=4)
+        return context.get_dummy_value()
+
+    return types.none(target, starts, source, types.int64), emit
 
 
 @intrinsic
@@ -147,7 +213,7 @@ def total(_: Any, row: Any) -> Any:
     def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
         rest, size = args[0], UNITS
         while size := size // 2:
-            rest = b.fadd(_picked(b, rest, range(size)), _picked(b, rest, range(size, 2 * size)))
+            rest = b.fadd(picked(b, rest, range(size)), picked(b, rest, range(size, 2 * size)))
         return b.extract_element(rest, _INDEX(0))
 
     return types.float32(ROW), emit

@@ -1,0 +1,139 @@
+"""The network of `on_features` in small whole numbers, for a player who no longer learns.
+
+`rounding` makes its weights. It works on one tile of positions at a time, from inputs to ratings.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from simlab.compiler.numba_tools import inlined, pointer_to
+from simlab.engine.block import LANES
+from simlab.learn.kernels.integer_tiles import (
+    add_pair,
+    as_floats,
+    starts_at,
+    store_activations,
+    store_pairs,
+    store_pool,
+    tile_of,
+)
+from simlab.learn.kernels.matrices import from_row
+from simlab.learn.kernels.memory import (
+    ACTIVATION_BITS,
+    BY_ITEM,
+    BY_PLACE,
+    INPUT,
+    INPUT_BITS,
+    UNITS,
+)
+from simlab.learn.kernels.vectors import (
+    TILE,
+    after,
+    floats,
+    if_above,
+    integers,
+    load,
+    spread,
+    total,
+)
+
+_inputs_at, _numbers_at = pointer_to(INPUT), pointer_to(np.dtype("i8"))
+_PAIRS = UNITS // 2  # words in a row of activations
+_STARTS = tuple(range(0, TILE * _PAIRS, _PAIRS))
+_POOL, _TOP, _ITEMS = 0, 2, 3  # tiles of the scratch
+
+
+@inlined
+def _standardised(given: Any, reading: Any, limit: float) -> Any:
+    x = load(given, reading.feature * (LANES // UNITS))
+    x = (x - spread(reading.offset)) * spread(reading.scale)
+    x = if_above(x, spread(-limit), x, spread(-limit))
+    return if_above(spread(limit), x, x, spread(limit))
+
+
+@inlined
+def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, count: int) -> None:
+    """Standardises and rounds the features. They stay in their lanes."""
+    readings, limit = _inputs_at(brain.rounded_inputs), np.float32(brain.limit * 2**INPUT_BITS)
+    for lane in range(steps[0].lane // UNITS * UNITS, steps[count - 1].lane + 1, UNITS):
+        given, words = after(floats(question.given), lane), integers(brain.rounded_features)
+        for pair in range(brain.shared_pairs + brain.items * brain.item_pairs):
+            store_pairs(
+                after(words, pair * LANES + lane),
+                _standardised(given, readings[2 * pair], limit),
+                _standardised(given, readings[2 * pair + 1], limit),
+            )
+    for r in range(count + TILE - 1):  # the last tile is filled up with repeats
+        _numbers_at(brain.places)[r] = steps[min(r, count - 1)].lane
+
+
+@inlined
+def _weights(brain: Any, layer: int, row: int) -> Any:
+    """A row holds the biases, or the weights of a pair of inputs."""
+    return after(integers(brain.rounded_layers[layer]), row * UNITS)
+
+
+@inlined
+def _tile(brain: Any, number: int) -> Any:
+    return after(integers(brain.scratch), number * TILE * _PAIRS)
+
+
+@inlined
+def _add_layer(sums: Any, words: Any, starts: Any, step: int, weights: Any, pairs: int) -> Any:
+    for pair in range(pairs):
+        sums = add_pair(sums, after(words, pair * step), starts, after(weights, pair * UNITS))
+    return sums
+
+
+@inlined
+def _from_pool(brain: Any, layer: int) -> Any:
+    """The layer's biases, plus what it makes of the mean and the maximum of the items."""
+    store_pool(_tile(brain, _POOL), _tile(brain, _ITEMS), brain.items, brain.item_share)
+    sums = tile_of(_weights(brain, layer, 0))
+    for half in range(2):
+        weights = _weights(brain, layer, 1 + half * _PAIRS)
+        sums = _add_layer(sums, _tile(brain, _POOL + half), _STARTS, 1, weights, _PAIRS)
+    return sums
+
+
+@inlined
+def _activate(brain: Any, decision: int, first: int) -> None:
+    lanes = starts_at(after(_numbers_at(brain.places), first))
+    features, shared, each = integers(brain.rounded_features), brain.shared_pairs, brain.item_pairs
+    common = tile_of(_weights(brain, 0, shared + each + decision))
+    common = _add_layer(common, features, lanes, LANES, _weights(brain, 0, 0), shared)
+    for item in range(brain.items):
+        own = after(features, (shared + item * each) * LANES)
+        sums = _add_layer(common, own, lanes, LANES, _weights(brain, 0, shared), each)
+        store_activations(_tile(brain, _ITEMS + item), sums, brain.shifts[0])
+    common = _from_pool(brain, 1)
+    for item in range(brain.items):
+        own = _tile(brain, _ITEMS + item)
+        sums = _add_layer(common, own, _STARTS, 1, _weights(brain, 1, 1 + UNITS), _PAIRS)
+        store_activations(own, sums, brain.shifts[1])
+    if brain.by_place[decision]:
+        store_activations(_tile(brain, _TOP), _from_pool(brain, 2), brain.shifts[2])
+
+
+@inlined
+def _output(brain: Any, tile: int, r: int, weights: Any) -> float:
+    units = as_floats(after(_tile(brain, tile), r * _PAIRS))
+    return total(units * weights) * 2.0**-ACTIVATION_BITS
+
+
+@inlined
+def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool) -> None:
+    """All steps are of one decision. It gives no values, which only learning needs."""
+    decision = steps[0].decision
+    weights, options = from_row(brain.weights, brain.row[decision]), brain.options[decision]
+    for first in range(0, count, TILE):
+        _activate(brain, decision, first)
+        for r in range(TILE):
+            for option in range(options):
+                rating = 0.0
+                if brain.by_item[decision]:
+                    rating = _output(brain, _ITEMS + option, r, load(weights, BY_ITEM))
+                if brain.by_place[decision]:
+                    rating += _output(brain, _TOP, r, load(weights, BY_PLACE + option))
+                brain.ratings[np.uint64((first + r) * options + option)] = rating

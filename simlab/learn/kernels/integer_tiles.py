@@ -1,0 +1,132 @@
+"""numba types and functions for a few rows of 32 whole numbers, which stay in registers.
+
+Activations and weights have 16 bits. They are multiplied in pairs and added into sums of 32 bits,
+which most processors do in one step. Whole numbers give the same bits on all of them.
+"""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
+
+from simlab.learn.kernels.memory import LARGEST_ACTIVATION, UNITS
+from simlab.learn.kernels.vectors import ROW, TILE, picked, repeated, vector_type
+
+_WORD = ir.IntType(32)
+_SUMS, _SHORTS = ir.VectorType(_WORD, UNITS), ir.VectorType(ir.IntType(16), UNITS)
+_PAIRS, _WIDE_PAIRS = ir.VectorType(ir.IntType(16), 2 * UNITS), ir.VectorType(_WORD, 2 * UNITS)
+_TILE = types.UniTuple(vector_type("Sums", _SUMS), TILE)
+_STARTS = types.UniTuple(types.int64, TILE)
+
+
+def _load(b: ir.IRBuilder, pointer: ir.Value, kind: ir.Type, number: int = 0) -> ir.Value:
+    return b.load(b.gep(b.bitcast(pointer, kind.as_pointer()), [_WORD(number)]), align=4)
+
+
+def _by_row(b: ir.IRBuilder, write: Callable[..., ir.Value], *tiles: ir.Value) -> ir.Value:
+    rows = zip(*(cgutils.unpack_tuple(b, tile) for tile in tiles), strict=True)
+    return cgutils.pack_array(b, [write(*row) for row in rows])
+
+
+def _extreme(b: ir.IRBuilder, test: str, x: ir.Value, y: ir.Value) -> ir.Value:
+    return b.select(b.icmp_signed(test, x, y), x, y)
+
+
+@intrinsic
+def store_pairs(_: Any, words: Any, first: Any, second: Any) -> Any:
+    """Cuts two rows of floats to 16 bits, and stores them side by side as 32 words."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        low, high = (b.fptosi(row, _SUMS) for row in args[1:])
+        pairs = b.or_(b.and_(low, _SUMS(0xFFFF)), b.shl(high, _SUMS(16)))
+        b.store(pairs, b.bitcast(args[0], _SUMS.as_pointer()), align=4)
+        return context.get_dummy_value()
+
+    return types.none(words, ROW, ROW), emit
+
+
+@intrinsic
+def starts_at(_: Any, pointer: Any) -> Any:
+    """The next `TILE` numbers, as a tuple."""
+    array = ir.ArrayType(ir.IntType(64), TILE)
+    return _STARTS(pointer), lambda _, b, __, args: _load(b, args[0], array)
+
+
+@intrinsic
+def tile_of(_: Any, words: Any) -> Any:
+    """Each of its rows is these 32 words."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        return cgutils.pack_array(b, [_load(b, args[0], _SUMS)] * TILE)
+
+    return _TILE(words), emit
+
+
+@intrinsic
+def add_pair(_: Any, tile: Any, words: Any, starts: Any, weights: Any) -> Any:
+    """To each row r, it adds the two activations in words[starts[r]], times their weights."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        tile, words, starts, weights = args
+        factors = b.sext(_load(b, weights, _PAIRS), _WIDE_PAIRS)
+
+        def added(sums: ir.Value, start: ir.Value) -> ir.Value:
+            pairs = b.bitcast(repeated(b, b.load(b.gep(words, [start]))), _PAIRS)
+            products = b.mul(b.sext(pairs, _WIDE_PAIRS), factors)
+            halves = (picked(b, products, range(first, 2 * UNITS, 2)) for first in (0, 1))
+            return b.add(sums, b.add(*halves))
+
+        return _by_row(b, added, tile, starts)
+
+    return _TILE(_TILE, words, _STARTS, weights), emit
+
+
+@intrinsic
+def store_activations(_: Any, words: Any, tile: Any, shift: Any) -> Any:
+    """The tile's sums, shifted down and kept from 0 to the largest activation."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        rows, shift = b.bitcast(args[0], _SHORTS.as_pointer()), b.trunc(args[2], _WORD)
+        for r, sums in enumerate(cgutils.unpack_tuple(b, args[1])):
+            # In this order, as processors narrow to the whole range of 16 bits in one step.
+            row = _extreme(b, "<", b.ashr(sums, repeated(b, shift)), _SUMS(LARGEST_ACTIVATION))
+            row = b.trunc(_extreme(b, ">", row, _SUMS(-LARGEST_ACTIVATION - 1)), _SHORTS)
+            b.store(_extreme(b, ">", row, _SHORTS(0)), b.gep(rows, [_WORD(r)]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(words, _TILE, types.int64), emit
+
+
+@intrinsic
+def store_pool(_: Any, pool: Any, words: Any, items: Any, share: Any) -> Any:
+    """From a tile of activations for each item, it makes one of means and one of maxima.
+
+    `share` is each item's part of the mean, in 65,536ths.
+    """
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        pool, words = (b.bitcast(each, _SHORTS.as_pointer()) for each in args[:2])
+        share = b.trunc(args[3], _SHORTS.element)
+        found = [cgutils.alloca_once_value(b, _SHORTS(0)) for _ in range(2 * TILE)]
+        with cgutils.for_range(b, args[2]) as loop:
+            tile = b.gep(words, [b.mul(loop.index, loop.index.type(TILE))])
+            for r, (mean, most) in enumerate(zip(found[:TILE], found[TILE:], strict=True)):
+                own = _load(b, tile, _SHORTS, r)
+                part = b.mul(b.zext(own, _SUMS), b.zext(repeated(b, share), _SUMS))
+                b.store(b.add(b.load(mean), b.trunc(b.lshr(part, _SUMS(16)), _SHORTS)), mean)
+                b.store(_extreme(b, ">", b.load(most), own), most)
+        for r, row in enumerate(found):
+            b.store(b.load(row), b.gep(pool, [_WORD(r)]), align=4)
+        return context.get_dummy_value()
+
+    return types.none(pool, words, types.int64, types.int64), emit
+
+
+@intrinsic
+def as_floats(_: Any, words: Any) -> Any:
+    """A row of activations."""
+    floats = ir.VectorType(ir.FloatType(), UNITS)
+    return ROW(words), lambda _, b, __, args: b.sitofp(_load(b, args[0], _SHORTS), floats)

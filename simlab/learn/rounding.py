@@ -1,0 +1,97 @@
+"""Rounds a network on features to small whole numbers, for `kernels.in_integers`."""
+
+import math
+
+import numpy as np
+
+from simlab.engine.block import LANES, allocate
+from simlab.learn.features import Encoding
+from simlab.learn.kernels.memory import (
+    ACTIVATION_BITS,
+    FIRST_BIAS,
+    INPUT,
+    INPUT_BITS,
+    LARGEST_ACTIVATION,
+    OWN,
+    POOLED,
+    SECOND_BIAS,
+    TOP,
+    TOP_BIAS,
+    UNITS,
+)
+from simlab.learn.network import Network
+
+_MOST_BITS = 16  # after the point, of a weight
+
+
+def rounded_wiring(
+    network: Network, encoding: Encoding, decisions: list[str]
+) -> dict[str, int | list[int] | np.ndarray | list[np.ndarray]]:
+    """Its part of `BRAIN`."""
+    shared, item, inner = _even(network["shared"]), _even(network["item"]), network["inner"]
+    first_biases = np.array([network[f"decision {name}"][FIRST_BIAS] for name in decisions])
+    first, biases, first_shift = _rounded(np.vstack([shared, item]), first_biases, INPUT_BITS)
+    layers, shifts = [_aligned(first, biases)], [first_shift]
+    top, top_bias = inner[TOP:SECOND_BIAS].copy(), inner[TOP_BIAS].copy()
+    top[:, 0], top_bias[0] = 0, 1  # this unit's weights are the outputs' biases
+    second = np.vstack([inner[POOLED:TOP], inner[OWN:POOLED]])
+    for weights, bias in (second, inner[SECOND_BIAS]), (top, top_bias):
+        pairs, biases, shift = _rounded(weights, bias[None], ACTIVATION_BITS)
+        layers.append(_aligned(biases, pairs))
+        shifts.append(shift)
+    inputs = _inputs(network, encoding)
+    return {
+        "rounded_layers": layers,
+        "shifts": shifts,
+        "rounded_inputs": inputs,
+        "rounded_features": allocate(2 * LANES * len(inputs)),
+        "shared_pairs": len(shared) // 2,
+        "item_share": 0xFFFF // encoding.items,
+        "item_pairs": len(item) // 2,
+    }
+
+
+def _even(rows: np.ndarray) -> np.ndarray:
+    """With a row of zeros at the end, if one would be left without a partner."""
+    return np.concatenate([rows, np.zeros((len(rows) % 2, *rows.shape[1:]), rows.dtype)])
+
+
+def _inputs(network: Network, encoding: Encoding) -> np.ndarray:
+    groups, first = [], 0
+    for name in ["shared", *["item"] * encoding.items]:
+        group = np.zeros(len(network[name]), INPUT)
+        group["feature"] = first + np.arange(len(group))
+        group["offset"] = network[f"{name} offsets"]
+        group["scale"] = network[f"{name} scales"] * 2**INPUT_BITS
+        groups.append(_even(group))
+        first += len(group)
+    return np.concatenate(groups)
+
+
+def _rounded(
+    weights: np.ndarray, biases: np.ndarray, input_bits: int
+) -> tuple[np.ndarray, np.ndarray, int]:
+    """The weights in pairs, the biases, and the shift that turns their sums into activations.
+
+    Weights get as many bits after the point as leave every possible sum within 32 bits.
+    """
+    sizes, bias_sizes = np.abs(weights, dtype=float), np.abs(biases, dtype=float).max(axis=0)
+    largest_sum = max(
+        math.fsum(column) * LARGEST_ACTIVATION + bias * 2**input_bits
+        for column, bias in zip(sizes.T.tolist(), bias_sizes.tolist(), strict=True)
+    )
+    bits = _MOST_BITS
+    while largest_sum * 2**bits >= 2**30 * 1.8 or sizes.max(initial=0) * 2**bits > 2**15 - 1:
+        bits -= 1
+    shift = max(bits + input_bits - ACTIVATION_BITS, 0)
+    shorts = np.rint(weights * 2.0**bits).astype(np.int16)
+    pairs = shorts.reshape(-1, 2, UNITS).transpose(0, 2, 1).copy().view(np.int32)[..., 0]
+    half = 2**shift // 2  # so that the shift rounds to the nearest
+    return pairs, np.rint(biases * 2.0 ** (bits + input_bits)).astype(np.int32) + half, shift
+
+
+def _aligned(*rows: np.ndarray) -> np.ndarray:
+    words = np.vstack(rows).ravel()
+    found = allocate(words.nbytes).view(np.int32)
+    found[:] = words
+    return found
