@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 from click.testing import CliRunner
 
+import simlab
 from simlab.cli import main
 from simlab.kit.declared import built_in_for
 from simlab.kit.registry import built_in_games, defined
@@ -37,6 +38,8 @@ def study(tmp_path, monkeypatch):
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.stem)
 def test_python_examples_run(page, study):
+    if page.name == "README.md":  # it reads what `make demo` wrote
+        simlab.sweep("scenarios/duel.yaml", games=200, out="reports/duel", report=False)
     namespace = {"__name__": "example"}
     for number, code in enumerate(blocks(page, "python")):
         script = study / f"example_{number}.py"
