@@ -5,8 +5,10 @@ import hashlib
 import os
 import re
 import tempfile
+from collections.abc import Iterator
 from pathlib import Path
 
+import filelock
 import platformdirs
 
 from simlab.files import write_atomically
@@ -46,6 +48,19 @@ def is_writable() -> bool:
 
 def _make_folder() -> None:
     folder().mkdir(mode=0o700, parents=True, exist_ok=True)
+
+
+@contextlib.contextmanager
+def making(name: str) -> Iterator[None]:
+    """Another process that wants to make this entry waits here, and then finds it made."""
+    lock = folder() / f"{name}.lock"
+    with contextlib.ExitStack() as stack:
+        with contextlib.suppress(OSError, NotImplementedError):  # then both make it
+            _make_folder()
+            stack.enter_context(filelock.FileLock(lock))
+        yield
+    with contextlib.suppress(OSError):
+        lock.unlink()
 
 
 def write(name: str, content: bytes) -> None:

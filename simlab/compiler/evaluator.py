@@ -25,6 +25,7 @@ from simlab.compiler import (
 )
 from simlab.compiler.data import Data, Inputs
 from simlab.compiler.flow import Flow, Slot, Target
+from simlab.compiler.merging import WrittenLoop
 from simlab.compiler.numbers import Flag, Number, Value
 from simlab.compiler.objects import Instance, bound, member_of
 from simlab.compiler.values import (
@@ -67,6 +68,9 @@ class Evaluator(Flow):
         self.looped_over: list[Indexed] = []
         self.resized: list[Hashable] = []  # the form of each list whose length has been changed
         self.jumps: list[tuple[Target, Target]] = []  # for break and continue
+        self.path: list[ast.stmt] = []  # the statements that are being written, outermost first
+        self.loops: list[WrittenLoop] = []
+        self.follower: Callable[[list[ast.stmt]], bool] | None = None  # see `merging`
         self.returns: dict[Frame, Target] = {}
         self.consumers: dict[Frame, Callable[[Value], None]] = {}
 
@@ -84,6 +88,9 @@ class Evaluator(Flow):
 
     def run(self, body: list[ast.stmt]) -> None:
         statements.run(self, body)
+
+    def run_one(self, statement: ast.stmt) -> None:
+        statements.run_one(self, statement)
 
     def note_line(self, node: ast.stmt | ast.expr) -> None:
         self.places[-1] = self.places[-1][0], node.lineno

@@ -1,51 +1,100 @@
-"""Loads what numba compiles once for all games. From the cache, that needs no numba."""
+"""Kernels: the functions that numba compiles once for all games, such as the statistics.
 
+numba runs in a process of its own. So it works while this one compiles a game, it stops on Ctrl-C,
+and it shares no settings with the user's own numba code. A cached kernel needs no numba at all.
+"""
+
+import atexit
 import hashlib
+import os
 import pkgutil
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+import subprocess
+import sys
+from collections.abc import Callable
+from concurrent.futures import Future
 from importlib import metadata
+from threading import Thread
 
 from simlab import disk_cache
 from simlab.compiler import limits, native
 from simlab.compiler.origins import version_of
+from simlab.errors import SimlabError
 
-_NUMBA_SETTINGS = {"DISABLE_JIT": 0, "BOUNDSCHECK": None, "DEBUGINFO_DEFAULT": 0}
 _SHARED_SOURCES = "compiler/native.py", "compiler/numba_tools.py"
+_PROGRAM = f"import sys, {__name__} as kernels; kernels.write_object_file(*sys.argv[1:])"
 _addresses: dict[str, int] = {}
+_object_files: dict[str, Future[bytes]] = {}
 
 
 def address_of(
     module: str, *arguments: str, version: str, announce: Callable[[], None] = lambda: None
 ) -> int:
-    """The module's `translated(*arguments)` gives a `cfunc`'s LLVM text and name.
+    """The module's `translated(*arguments)` gives LLVM's text, and the kernel's name in that.
 
-    `version` must change with all that it depends on.
+    `version` must change with all that the kernel depends on.
     """
     key = f"{module} {arguments} {version}"
     if key not in _addresses:
-        with native.lock, limits.unwatched():
-            if key not in _addresses:
-                tools = metadata.version("numba"), native.target(), version_of(*_SHARED_SOURCES)
-                name = hashlib.sha256(f"{key} {tools}".encode()).hexdigest()[:40] + ".code"
-                if (object_file := disk_cache.read(name)) is None:
-                    announce()
-                    with _plain_numba():
-                        text, symbol = pkgutil.resolve_name(f"{module}:translated")(*arguments)
-                        object_file = native.assemble(text, symbol, is_optimised=True)
-                    disk_cache.write(name, object_file)
-                _addresses[key] = native.link(object_file)
+        with limits.unwatched():
+            object_file = start(module, *arguments, version=version, announce=announce).result()
+            _addresses[key] = native.link(object_file)
     return _addresses[key]
 
 
-@contextmanager
-def _plain_numba() -> Iterator[None]:
-    """NUMBA_ variables that are meant for the user's own code must not reach what is cached."""
-    from numba import config
+def start(
+    module: str, *arguments: str, version: str, announce: Callable[[], None] = lambda: None
+) -> Future[bytes]:
+    """Begins to compile it, unless that has been done."""
+    key, own = f"{module} {arguments} {version}", Future[bytes]()
+    if (object_file := _object_files.setdefault(key, own)) is not own:
+        return object_file
+    tools = metadata.version("numba"), native.target(), version_of(*_SHARED_SOURCES)
+    name = hashlib.sha256(f"{key} {tools}".encode()).hexdigest()[:40] + ".code"
 
-    before = {name: getattr(config, name) for name in _NUMBA_SETTINGS}
-    vars(config).update(_NUMBA_SETTINGS)
-    try:
-        yield
-    finally:
-        vars(config).update(before)
+    def make() -> None:
+        try:
+            with disk_cache.making(name):
+                if (made := disk_cache.read(name)) is None:
+                    disk_cache.write(name, made := _compiled(module, *arguments))
+            own.set_result(made)
+        except Exception as error:
+            del _object_files[key]
+            own.set_exception(error)
+
+    if stored := disk_cache.read(name):
+        own.set_result(stored)
+    else:
+        Thread(target=make, name="simlab", daemon=True).start()
+        announce()
+    return own
+
+
+def _compiled(*arguments: str) -> bytes:
+    settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
+    # `native.assemble` optimises the kernel as a whole, so numba need not optimise its parts.
+    settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+    command, pipe = [sys.executable, "-P", "-c", _PROGRAM, *arguments], subprocess.PIPE
+    with subprocess.Popen(
+        command, stdin=subprocess.DEVNULL, stdout=pipe, stderr=pipe, env=settings
+    ) as process:
+        atexit.register(process.kill)
+        object_file, errors = process.communicate()
+    if process.returncode:
+        cause = errors.decode(errors="replace").strip()[-2000:]
+        raise SimlabError(f"numba could not compile {arguments[0]}: {cause}")
+    return object_file
+
+
+def write_object_file(module: str, *arguments: str) -> None:
+    text, symbol = pkgutil.resolve_name(f"{module}:translated")(*arguments)
+    sys.stdout.buffer.write(native.assemble(text, symbol, is_optimised=True))
+
+
+def _forget_unfinished() -> None:
+    """A forked process has none of the threads that were compiling them."""
+    for key in [key for key, each in _object_files.items() if not each.done()]:
+        del _object_files[key]
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_unfinished)

@@ -1,7 +1,7 @@
 """Stops Python that would never end. It counts lines, as seconds differ from run to run."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from types import FrameType
 from typing import Any
@@ -11,6 +11,7 @@ from simlab.compiler.origins import is_simlab_frame
 MOST_STEPS = 200_000  # rolls, draws and decisions in a game
 MOST_LINES = 1_000_000  # from one of those to the next
 _MOST_BITS = 20_000  # a number that is squared again and again soon takes hours for one line
+OnLine = Callable[[FrameType], None]
 
 
 class Endless(Exception):
@@ -18,7 +19,8 @@ class Endless(Exception):
 
 
 class _Watch:
-    def __init__(self, lines: int, per_step: bool) -> None:
+    def __init__(self, lines: int, per_step: bool, on_line: OnLine | None = None) -> None:
+        self._on_line = on_line
         self.lines = self.left = lines
         self.per_step = per_step
 
@@ -27,6 +29,8 @@ class _Watch:
 
     def _count(self, frame: FrameType, event: str, _: Any) -> Any:
         self.left -= 1
+        if self._on_line and event == "line":
+            self._on_line(frame)
         if self.left < 0:
             raise Endless(f"is still going after {self.lines:,} lines, which is the limit")
         if self.left % 8 == 0:
@@ -53,9 +57,9 @@ def _traced_by(watch: _Watch | None) -> Iterator[None]:
         _trace_with(before)
 
 
-def at_most(lines: int) -> AbstractContextManager[None]:
+def at_most(lines: int, on_line: OnLine | None = None) -> AbstractContextManager[None]:
     """Raises `Endless` after so many lines of the user's."""
-    return _traced_by(_Watch(lines, per_step=False))
+    return _traced_by(_Watch(lines, per_step=False, on_line=on_line))
 
 
 def watched() -> AbstractContextManager[None]:

@@ -63,14 +63,18 @@ def repeat(
     turn: Callable[[Value], Flag],
     most: int | None,
     forgotten: Collection[Slot] = (),
+    if_endless: str | None = None,
 ) -> None:
-    """`turn` gets its number, from 0, and says which lanes go round again."""
+    """`turn` gets its number, from 0, and says which lanes go round again.
+
+    A loop that goes on for too long is a fault, unless a guess is named that was wrong then.
+    """
     outer, c.loop_born = c.loop_born, next(births)
     try:
         with c.skipped_without(c.mask is c.tested or c.mask, False), c.gathering(Target()) as end:
             c.effects += 1
             c.b.go_to(c.b.new_block())
-            _Loop(c, turn, most, forgotten).write(end)
+            _Loop(c, turn, most, forgotten, if_endless).write(end)
     finally:
         c.loop_born = outer
 
@@ -82,7 +86,9 @@ class _Loop:
         turn: Callable[[Value], Flag],
         most: int | None,
         forgotten: Collection[Slot],
+        if_endless: str | None,
     ) -> None:
+        self._if_endless = if_endless
         self.c, self.b, self._turn, self._forgotten = c, c.b, turn, forgotten
         self._is_bounded = most is not None and most <= MOST_TURNS
         self._most = min(most or MOST_TURNS, MOST_TURNS)
@@ -152,27 +158,13 @@ class _Loop:
     def _outer_part(self, variables: Variables) -> Variables:
         """What outlives the turn. Lists that were made in it are handed on by their contents."""
         seen: set[List] = set()
-
-        def frozen(value: Value) -> Value:
-            if getattr(value, "born", -1) > self._born:
-                if not isinstance(value, List) or value in seen:
-                    raise Refusal("a loop keeps a function, or one list under two names")
-                seen.add(value)
-                value = variables.get((value, None), value.start)
-            parts = [frozen(part) for part in parts_of(value)]
-            if all(map(operator.is_, parts, parts_of(value))):
-                return value
-            if not isinstance(value, Either):
-                return made_of(value, parts)
-            united = parts[-1]  # several lists may have become the same form
-            for at in range(len(parts) - 4, -1, -2):
-                united = self.c.choose(parts[at], parts[at + 1], united)
-            return united
-
         outer = {}
         for slot, value in variables.items():
             if slot not in self._forgotten and getattr(slot[0], "born", -1) < self._born:
-                outer[slot] = value if value is self._entry.get(slot) else frozen(value)
+                is_old = value is self._entry.get(slot)
+                outer[slot] = (
+                    value if is_old else frozen(self.c, value, variables, self._born, seen)
+                )
         return outer
 
     def _learn_from(self, onward: Variables) -> bool:
@@ -208,6 +200,8 @@ class _Loop:
     def _widened(self, slot: Slot, old: Value, new: Value) -> Value:
         if new is ABSENT or numbers.is_same(old, new):
             return old
+        if old is ABSENT and self._entry.get(slot) is ABSENT and not isinstance(new, Number):
+            return new
         given = (new,) if old is ABSENT else (old, new)
         kind, low, high = common_form(*given)
         growths, guess = getattr(old, "growths", 0), getattr(old, "guess", None)
@@ -264,7 +258,8 @@ class _Loop:
         if not self._is_bounded:
             limit = numbers.flag(b, b.op("i1", f"icmp eq {{0}}, {MOST_TURNS}", count))
             c.places.append(self._place)
-            c.stop_if(numbers.both(b, limit, True if varies(again) else again), ENDLESS)
+            is_endless = numbers.both(b, limit, True if varies(again) else again)
+            c.stop_if(is_endless, ENDLESS, self._if_endless)
             c.places.pop()
         feeds = {self._lanes: as_reg(b, c.mask, bool, True), self._count: count}
         handed_on: dict[Number, Number] = {}  # to the numbers that the next turn starts with
@@ -328,6 +323,26 @@ class _Loop:
             elif not _is_memory(slot):
                 variables[slot] = _thawed(slot, merge(collected, value, ABSENT))
         target.waiting[before:] = [(all_gone, variables)]
+
+
+def frozen(
+    c: "Evaluator", value: Value, variables: Variables, since: int, seen: set[List]
+) -> Value:
+    """With its contents in place of each list that was made `since`."""
+    if getattr(value, "born", -1) > since:
+        if not isinstance(value, List) or value in seen:
+            raise Refusal("a loop keeps a function, or one list under two names")
+        seen.add(value)
+        value = variables.get((value, None), value.start)
+    parts = [frozen(c, part, variables, since, seen) for part in parts_of(value)]
+    if all(map(operator.is_, parts, parts_of(value))):
+        return value
+    if not isinstance(value, Either):
+        return made_of(value, parts)
+    united = parts[-1]  # several lists may have become the same form
+    for at in range(len(parts) - 4, -1, -2):
+        united = c.choose(parts[at], parts[at + 1], united)
+    return united
 
 
 def _is_memory(slot: Slot) -> bool:

@@ -40,7 +40,7 @@ from simlab.compiler.values import (
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
-_MOST_SELECTED = 14  # bytes for each lane; with more to choose from, each lane fetches its own
+_MOST_SELECTED = 44  # bytes for each lane; with more to choose from, each lane fetches its own
 _SCATTERED = """
 define internal {result} @{name}(ptr %base, <{n} x i32> %where, <{n} x i8> %mask{given}) noinline {{
   %places = alloca <{n} x i32>
@@ -213,11 +213,12 @@ def fill(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -
 
 
 def clear(c: "Evaluator", cells: Cells) -> None:
-    type = _type(c, cells)
+    type, line = _type(c, cells), replace(cells, shape=(math.prod(cells.shape),))
 
     def clear_one(flat: Value) -> None:
-        line = replace(cells, shape=(math.prod(cells.shape),))
-        c.b.do(f"store {type} zeroinitializer, {{0}}, align 1", _address(c, line, [flat]))
+        zeros = Reg(type, "zeroinitializer")
+        new = zeros if c.mask is True else _merged(c, c.mask, zeros, _load(c, line, (flat,)))
+        c.b.do("store {0}, {1}, align 1", new, _address(c, line, [flat]))
 
     sequences.count_up(c, math.prod(cells.shape), clear_one, unrolled=64)
     if not cells.shape:
@@ -403,7 +404,8 @@ def _is_spread(cells: Cells, index: tuple[Value, ...]) -> bool:
 
 
 def _varying_axis(index: tuple[Value, ...]) -> int | None:
-    return next((axis for axis, i in enumerate(index) if varies(i)), None)
+    """The last, so that reads of one seat's list share the work of finding that list."""
+    return max((axis for axis, i in enumerate(index) if varies(i)), default=None)
 
 
 def _ways(

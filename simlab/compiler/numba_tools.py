@@ -1,14 +1,17 @@
 """For the kernels, which work on memory that Python owns."""
 
 import operator
+from collections.abc import Callable
 from typing import Any
 
 import numba
 from llvmlite import ir
 from numba import types
+from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy"}
+# Kernels allocate nothing, so they need no reference counts (`_nrt`).
+OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy", "_nrt": False}
 _WITHOUT_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inlined = numba.njit(forceinline=True, **_WITHOUT_WRAPPERS, **OPTIONS)
 called = numba.njit(**_WITHOUT_WRAPPERS, **OPTIONS)
@@ -50,6 +53,15 @@ def pointer_to(kind: Any) -> Any:
 
 
 @intrinsic
+def copy_record(_: Any, target: Any, source: Any) -> Any:
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        cgutils.raw_memcpy(b, *args, ir.IntType(64)(source.size), 1)
+        return context.get_dummy_value()
+
+    return types.none(target, source), emit
+
+
+@intrinsic
 def call(_: Any, address: Any, block: Any, data: Any, lane: Any) -> Any:
     """Compiled code, by its address."""
 
@@ -57,10 +69,11 @@ def call(_: Any, address: Any, block: Any, data: Any, lane: Any) -> Any:
         kind = ir.FunctionType(args[0].type, [arg.type for arg in args[1:]])
         return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
 
-    return types.int64(types.int64, block, types.int64, types.int64), emit
+    return types.int64(*[types.int64] * 4), emit
 
 
-def translate(function: Any, *arguments: Any) -> tuple[str, str]:
-    """LLVM's text of a function that returns an int64, and its name in that."""
+def translate(function: Callable[..., int]) -> tuple[str, str]:
+    """LLVM's text of a function that takes and returns int64s, and its name in that."""
+    arguments = [types.int64] * function.__code__.co_argcount
     compiled = numba.cfunc(types.int64(*arguments), **OPTIONS)(function)
     return compiled.inspect_llvm(), compiled.native_name

@@ -205,6 +205,10 @@ def lane_bits(b: Builder, x: Flag) -> Reg:
     return _with_truth(b, f"i{b.width}", f"bitcast BITS to i{b.width}", as_reg(b, x, bool, True))
 
 
+def count_lanes(b: Builder, x: Flag) -> Value:
+    return whole(b, b.intrinsic("ctpop", lane_bits(b, x)), 0, LANES)
+
+
 def first_lane(b: Builder, x: Flag) -> Reg:
     """The first in which the flag is set, or else the last."""
     if not varies(x):

@@ -75,12 +75,18 @@ def forget_cached_answers() -> None:
 
 def _stored_or_compiled(key: str, source: Source, inputs: Inputs) -> Program:
     with native.lock:
-        if key not in _programs and (stored := disk_cache.read(file_name(key))):
-            _programs[key] = _linked(key, stored)
-        if key not in _programs:
+        if not _is_at_hand(key):
             source.announce(source.name)
-            _compile(key, source, inputs, source.first_guesses())
+            with disk_cache.making(file_name(key)):
+                if not _is_at_hand(key):
+                    _compile(key, source, inputs, source.first_guesses())
         return _programs[key]
+
+
+def _is_at_hand(key: str) -> bool:
+    if key not in _programs and (stored := disk_cache.read(file_name(key))):
+        _programs[key] = _linked(key, stored)
+    return key in _programs
 
 
 @cache

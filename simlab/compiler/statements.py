@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from simlab.compiler import expressions, loops, numbers, sequences, source
 from simlab.compiler.flow import Dead, Slot, Target
+from simlab.compiler.merging import WrittenLoop
 from simlab.compiler.numbers import Value
 from simlab.compiler.values import UNSET, Refusal, constant, lasting_change
 
@@ -17,9 +18,23 @@ if TYPE_CHECKING:
 
 
 def run(c: "Evaluator", statements: list[ast.stmt]) -> None:
-    for statement in statements:
-        c.note_line(statement)
+    if not (c.follower and c.follower(statements)):
+        for statement in statements:
+            run_one(c, statement)
+
+
+def run_one(c: "Evaluator", statement: ast.stmt) -> None:
+    c.note_line(statement)
+    is_a_loop, start = isinstance(statement, ast.For | ast.While), c.b.cost
+    while is_a_loop and c.loops and c.loops[-1].start >= start:
+        c.loops.pop()  # its code has been taken back
+    c.path.append(statement)
+    try:
         _run(statement, c)
+    finally:
+        if is_a_loop:
+            c.loops.append(WrittenLoop(tuple(c.path), c.places[-1][0], start, c.b.cost - start))
+        c.path.pop()
 
 
 @singledispatch

@@ -18,6 +18,7 @@ MOST_FACTS = 4
 MOST_AMOUNTS = (2 + MOST_MEASURES) * MOST_SEATS + 16
 # A sum of large numbers is kept in pieces of so many bits, so that no number of games overflows it.
 PIECES, PIECE_BITS = 3, 21
+MOST_ROWS, KEPT_AMOUNTS = 128, 1024
 IN_A_STRATEGY = -1  # what a game's code returns when a strategy's has stopped
 INTERRUPTED = -2  # and when a search has seen enough
 
@@ -59,6 +60,12 @@ HEAD = np.dtype(
         ("deal", "i2", (5, MOST_SEATS, LANES)),  # the sums of the deal in hand
         ("share", "i2", LANES),
         ("whole_key", "u8", LANES),
+        # Where lanes are refilled, each plays several rows of deals, and keeps how they ended.
+        ("row", "i8", LANES),
+        ("kept_winners", "i2", (MOST_ROWS, MOST_SEATS, 2, LANES)),  # by rotation, with their share
+        ("kept_amounts", "i8", (KEPT_AMOUNTS, LANES)),
+        *[(name, "u8") for name in ("card_state", "dice_state")],
+        *[(name, "i8") for name in ("refills", "rows", "enough_ended", "driver")],
         # The chunk.
         ("seed", "u8"),
         *[

@@ -2,16 +2,15 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from simlab.compiler import programs
+from simlab.compiler import kernels, programs
 from simlab.compiler.data import Fixed
 from simlab.compiler.dependencies import Dependencies
 from simlab.compiler.flow import Check
-from simlab.compiler.kernels import address_of
 from simlab.compiler.origins import version_of
 from simlab.compiler.portable import frozen
 from simlab.compiler.programs import Program, Source
@@ -24,7 +23,8 @@ from simlab.kit.strategy import Strategy
 
 Tell = Callable[[str], None]
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
-_DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64)
+_DRIVER = "simlab.engine.driver"
 _OF_THE_DRIVER = "driver", "keys", "spread", "spread_kernel"
 _DRIVERS = version_of(*(f"engine/{name}.py" for name in _OF_THE_DRIVER)) + BLOCK_VERSION
 
@@ -38,9 +38,12 @@ def silently(what: str) -> None:
     pass
 
 
-def driver(compiling: Tell = silently) -> Any:
-    announce = partial(compiling, "the engine")
-    return _DRIVER(address_of("simlab.engine.driver", version=_DRIVERS, announce=announce))
+def start_driver(compiling: Tell) -> None:
+    kernels.start(_DRIVER, version=_DRIVERS, announce=partial(compiling, "the engine"))
+
+
+def driver() -> int:
+    return kernels.address_of(_DRIVER, version=_DRIVERS)
 
 
 class Code:
@@ -75,16 +78,18 @@ class GameCode(Code):
         compiling: Tell,
         follows_race: bool = False,
         records: bool = False,
+        may_merge: bool = False,
     ) -> None:
-        def write(c: Any) -> None:
-            from simlab.engine.in_lanes import write_game
+        @cache
+        def writer() -> Callable[[Any], None]:
+            from simlab.engine.in_lanes import GameWriter
 
-            write_game(c, Layout(setting, c.guesses))
+            return GameWriter(setting)
 
         self.version = f"{version} {setting.players}"
         source = Source(
             self.version,
-            write,
+            lambda c: writer()(c),
             lambda: first_guesses(setting),
             name=f"the game for {setting.players}" + ", to record it" * records,
             announce=compiling,
@@ -95,6 +100,8 @@ class GameCode(Code):
             "teams": Fixed(setting.teams),
             "follows_race": follows_race,
             "records": records,
+            # Cards move one game at a time, so idle lanes cost little there.
+            "may_merge": may_merge and not records and not setting.declared.piles,
         }
         super().__init__(setting, source, given)
         self.layout = _layout_of(setting, self.program)

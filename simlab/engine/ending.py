@@ -23,8 +23,12 @@ def _captains(teams: Teams, players: int) -> tuple[int, ...]:
 
 
 def play_out(game: Any) -> tuple[int, int, list[int]]:
-    """The winners as bits, the share of each, and the amounts of `counts.amounts_of`."""
     game.run()
+    return outcome_of(game)
+
+
+def outcome_of(game: Any) -> tuple[int, int, list[int]]:
+    """The winners as bits, the share of each, and the amounts of `counts.amounts_of`."""
     if game.objective == "together":
         standings, is_won = [0] * game.players, bool(game.is_won())
         winners, won = is_won * ((1 << game.players) - 1), [is_won] * game.players

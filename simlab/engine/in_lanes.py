@@ -8,7 +8,7 @@ from functools import partial
 from numbers import Real
 from typing import Any
 
-from simlab.compiler import memory, numbers, sequences
+from simlab.compiler import memory, merging, numbers, sequences
 from simlab.compiler.evaluator import Evaluator
 from simlab.compiler.flow import BLOCK
 from simlab.compiler.numbers import Value, compare, span
@@ -20,6 +20,7 @@ from simlab.engine.head_in_lanes import call_kernel, hand_over, head_number, hea
 from simlab.engine.layout import Layout
 from simlab.engine.offers_in_lanes import Forms, Offers, joined
 from simlab.engine.piles_in_lanes import Piles
+from simlab.engine.sampling import lanes_in_use
 from simlab.kit import choosing
 from simlab.kit.by_card import by_card
 from simlab.kit.decisions import MOST_OPTIONS, Decision
@@ -27,9 +28,11 @@ from simlab.kit.declared import built_in_for
 from simlab.kit.fields import NO_SHUFFLE, Remembered, piles_in, worked_out
 from simlab.kit.game import PILES_STAY
 from simlab.kit.piles import piles_called
+from simlab.kit.setting import Setting
 from simlab.kit.strategy import Strategy
 from simlab.kit.views import option_for
 
+_BUSY_ENOUGH = 0.65  # the share of lanes in use from which loops are left as they are
 _CAST = Frame(frozenset(), None, None, ast.Pass()), "cast"  # a variable that all methods share
 
 
@@ -219,8 +222,8 @@ class Games(Symbolic):
             b.block.end = f"ret i64 {IN_A_STRATEGY}"
 
 
-def _play(game: Any, records: bool) -> None:
-    game._winners, game._each_winner, amounts = ending.play_out(game)
+def _end(game: Any, records: bool) -> None:
+    game._winners, game._each_winner, amounts = ending.outcome_of(game)
     note_sizes(amounts)
     for index, amount in enumerate(amounts):
         game._amounts[index] = amount
@@ -238,10 +241,34 @@ note_sizes: Any = Builtin(
 )
 
 
-def write_game(c: Evaluator, layout: Layout) -> None:
-    games, fields = Games(c, layout), layout.setting.declared.fields
-    c.data.read(c.b, "shapes")
-    c.mask, c.variables[_CAST] = True, (0, 0)
+class GameWriter:
+    """Writes a game as it stands, and then again with its loops merged if that seems quicker."""
+
+    def __init__(self, setting: Setting) -> None:
+        self._setting = setting
+        self._path: merging.Path | None = None
+
+    def __call__(self, c: Evaluator) -> None:
+        games = Games(c, Layout(self._setting, c.guesses))
+        c.data.read(c.b, "shapes")
+        c.mask, c.variables[_CAST] = True, (0, 0)
+        may_merge = c.data.read(c.b, "may_merge") and merging.NOT_MERGED not in c.guesses
+        if may_merge and self._path:
+            try:
+                return _write_merged(c, games, self._path)
+            except Refusal:
+                return c.widen(merging.NOT_MERGED, 0, 1)
+        _start(c, games)
+        c.invoke(games, "run")
+        c.call(_end, games, c.data.read(c.b, "records"))
+        loop = merging.best_path(c.loops, c.b.cost) if may_merge else None
+        if loop and lanes_in_use(self._setting, loop.file, loop.path[-1]) < _BUSY_ENOUGH:
+            self._path, c.has_widened = loop.path, True
+        return None
+
+
+def _start(c: Evaluator, games: Games) -> None:
+    layout, fields = games.layout, games.setting.declared.fields
     for name, cells in layout.cells.items():
         if name in fields and fields[name].sight != "counter":
             memory.fill(c, cells, (), c.data.read(c.b, f"start.{name}"))
@@ -251,7 +278,20 @@ def write_game(c: Evaluator, layout: Layout) -> None:
     c.when(keeps_answers, lambda: memory.clear(c, layout.cells["_answers"]))
     if layout.setting.declared.piles:
         games.piles.start(c)
-    c.call(_play, games, c.data.read(c.b, "records"))
+
+
+def _write_merged(c: Evaluator, games: Games, path: merging.Path) -> None:
+    def end() -> Value:
+        """The driver takes the results of these lanes, and gives them the keys of new games."""
+        c.call(_end, games, False)
+        hand_over(c, games.cells["_asked"], False)
+        driver, lanes = head_word(c, "driver", type="ptr"), numbers.lane_bits(c.b, c.mask)
+        c.b.do("call i64 {0:v}({1}, {2})", driver, BLOCK, lanes)
+        memory.let_go(c)
+        return memory.read(c, games.cells["_asked"])
+
+    c.notes["is_merged"], enough = True, head_number(c, LANES, "enough_ended")
+    merging.play(c, path, lambda: c.invoke(games, "run"), lambda: _start(c, games), end, enough)
 
 
 def _checked(rating: Any, is_yes_or_no: bool, mixed: bool) -> Any:

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from simlab.compiler.numba_tools import call, inlined, pointer_to, translate
 from simlab.engine.block import HEAD, LANES
@@ -49,4 +48,4 @@ def _answer(block: int, data: int, first_lane: int) -> int:
 
 
 def translated() -> tuple[str, str]:
-    return translate(_answer, types.int64, types.int64, types.int64)
+    return translate(_answer)

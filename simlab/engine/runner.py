@@ -78,7 +78,7 @@ class Runner:
 
     def take_over(self) -> None:
         """What this thread solves from now on is reported here."""
-        compiled.driver(self.compiling)
+        compiled.start_driver(self.compiling)
         setting.solving.set(self._report_solving)
 
     def kept(self, kind: type, match: Match, make: Callable[[], Any]) -> Any:
@@ -139,6 +139,7 @@ class Runner:
         watcher: Watcher | None = None,
         replays: bool = True,
         tap: Tap | None = None,
+        refills: bool = True,
     ) -> bool:
         """False if the table's code was too narrow, and has been replaced."""
         layout, program = table.game.layout, table.game.program
@@ -152,6 +153,8 @@ class Runner:
         table.seat(self.head)
         if tap:
             tap.tap_lanes(table, self.block)
+        refills &= "is_merged" in program.notes and not (watcher or tap or table.asks_python)
+        self.head["refills"] = refills
         play = compiled.ENTRY(program.address)
 
         def watched(block: int, data: int, lane: int) -> int:
@@ -161,6 +164,8 @@ class Runner:
             return check
 
         if check := self._drive(watched if watcher else None):
+            if refills and table.is_a_fault(check, self.block):  # in which game, is known only so
+                return self.play_in_lanes(table, first, end, replays=replays, refills=False)
             table.mend(check, self.block, replays)
         return not check
 
@@ -225,6 +230,7 @@ class Runner:
         head, counters = self.head, counters_of(match)
         head["seed"], head["first_deal"], head["end_deal"] = match.seed, first, end
         head["rotations"], head["players"] = match.rotations, match.players
+        head["refills"] = False
         head["role_count"] = counters.roles
         for name, values in ("role_at", match.roles_by_seat), ("counts_share", match.counts_share):
             head[name][: match.rotations, : match.players] = values
@@ -253,7 +259,8 @@ class Runner:
             callback = compiled.ENTRY(guarded)
             self.head["play"] = compiled.address_of_callback(callback)
         self.head["stopped"] = self.stopping
-        check: int = compiled.driver()(self.block.ctypes.data)
+        self.head["driver"] = driver = compiled.driver()
+        check: int = compiled.DRIVER(driver)(self.block.ctypes.data, 0)
         failure, self._failure = self._failure, None
         if self.stopping:
             raise Stopped

@@ -1,9 +1,11 @@
 """What a few games at random show: the piles, and the range of each field, which affects speed."""
 
+import ast
 import random
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
+from types import FrameType
 from typing import Any
 
 import numpy as np
@@ -77,6 +79,33 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
             else guess
         )
     return guesses
+
+
+def lanes_in_use(setting: Setting, file: str, loop: ast.While) -> float:
+    """The share of lanes that would be busy in this `while` loop, if each waited for the others."""
+    generator, turns = random.Random(0), list[list[int]]()  # by game, each time it gets there
+    lines = range(loop.lineno, (loop.end_lineno or 0) + 1)
+    inside: set[FrameType] = set()
+
+    def note(frame: FrameType) -> None:
+        if frame.f_code.co_filename != file or frame.f_lineno not in lines:
+            inside.discard(frame)
+            return
+        if frame not in inside and frame.f_lineno == loop.lineno:
+            inside.add(frame)
+            turns[-1].append(0)
+        if frame in inside and frame.f_lineno == loop.body[0].lineno:
+            turns[-1][-1] += 1
+
+    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        return _any_legal(generator, setting, decision, legal)
+
+    with suppress(Exception), at_most(_LINES, note):
+        for deal in range(_GAMES):
+            turns.append([])
+            setting.game(setting, *keys_of(0, deal, 0), answer).run()
+    together = list(zip(*filter(None, turns), strict=False))
+    return sum(map(sum, together)) / max(sum(len(each) * max(each) for each in together), 1) or 1
 
 
 def piles_drawn_from(setting: Setting) -> dict[str, list[int]]:

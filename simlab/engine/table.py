@@ -92,7 +92,7 @@ class Workshop:
             )
             with _blaming(partial(fault, match.game.code)):
                 self._games[key] = GameCode(
-                    setting, version, self._compiling, match.follows_race, records
+                    setting, version, self._compiling, match.follows_race, records, code is None
                 )
         return self._games[key]
 
@@ -171,6 +171,13 @@ class Table:
                 answers[player, decision] = code.program.address
                 data[player, decision] = code.data.address
                 groups[: match.rotations, column.index(code), decision] |= seats[player]
+
+    def is_a_fault(self, number: int, block: np.ndarray) -> bool:
+        """Whether the check that has stopped the code is anything but a guess that was wrong."""
+        head, code = head_of(block), self.game
+        if number == IN_A_STRATEGY:
+            code, number = self.strategies[head["player"]][head["decision"]], head["check"]
+        return code.program.checks[number - 1].guess is None
 
     def mend(self, number: int, block: np.ndarray, replays: bool = True) -> None:
         """After a check has stopped the code: compile it with more room, or raise the fault."""

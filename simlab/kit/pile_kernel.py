@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from simlab.compiler.numba_tools import called, inlined, pointer_to, translate
 from simlab.kit import pile_knowledge as knowledge
@@ -230,4 +229,4 @@ def act(memory: int, plan_address: int, action: int) -> int:
 
 
 def translated() -> tuple[str, str]:
-    return translate(act, types.int64, types.int64, types.int64)
+    return translate(act)

@@ -3,7 +3,6 @@
 from typing import Any
 
 import numpy as np
-from numba import types
 
 from simlab.compiler.numba_tools import call, called, inlined, translate
 from simlab.engine.block import INTERRUPTED, LANES, WHOLE_WIN
@@ -146,4 +145,4 @@ def run(search: int, _: int, __: int) -> int:
 
 
 def translated(name: str) -> tuple[str, str]:
-    return translate(run if name == "run" else follow, types.int64, types.int64, types.int64)
+    return translate(run if name == "run" else follow)

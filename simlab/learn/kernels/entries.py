@@ -2,12 +2,11 @@
 
 from typing import Any
 
-import numba
 import numpy as np
-from numba import types
 
-from simlab.compiler.numba_tools import call, translate
+from simlab.compiler.numba_tools import call, copy_record, pointer_to, translate
 from simlab.engine.block import HEAD, LANES
+from simlab.kit.declared import MOST_SEATS
 from simlab.learn.kernels import in_integers, on_features, on_state
 from simlab.learn.kernels.looking import note_options
 from simlab.learn.kernels.memory import BRAIN, MEMORY, QUESTION, STEP, UNITS
@@ -20,9 +19,10 @@ from simlab.learn.kernels.odds import (
     pick,
     weigh,
 )
-from simlab.learn.kernels.vectors import address, after, floats, load, prefetch, retyped, store
+from simlab.learn.kernels.vectors import after, floats, load, prefetch, store
 
-_DOUBLE, _STEP_SIZE = np.dtype("f8"), STEP.itemsize
+_head_at, _question_at, _brain_at, _steps_at = map(pointer_to, (HEAD, QUESTION, BRAIN, STEP))
+_doubles_at, _STEP_SIZE = pointer_to(np.dtype("f8")), STEP.itemsize
 # A step's gradient is about its advantage, times the chance of another choice and the value's part.
 _VALUE_SLOPE, _FULL_SLOPE, _LEAST_KEPT = 0.15, 0.5, 1 / 8
 
@@ -30,14 +30,14 @@ _VALUE_SLOPE, _FULL_SLOPE, _LEAST_KEPT = 0.15, 0.5, 1 / 8
 def _decide(network: Any) -> Any:
     prepare, forward = network.prepare, network.forward
 
-    def decide(block: Any, asking: Any, first_lane: int) -> int:
-        head, question = numba.carray(block, 1)[0], numba.carray(asking, 1)[0]
+    def decide(block: int, asking: int, first_lane: int) -> int:
+        head, question = _head_at(block)[0], _question_at(asking)[0]
         check = call(question.look, block, question.look_data, first_lane) if question.look else 0
         if check:
             return check
-        brain, decision = numba.carray(retyped(question.brain), 1, BRAIN)[0], question.decision
-        steps = numba.carray(retyped(brain.steps + brain.count * _STEP_SIZE), LANES, STEP)
-        tickets = numba.carray(retyped(question.tickets), LANES, _DOUBLE)
+        brain, decision = _brain_at(question.brain)[0], question.decision
+        steps = _steps_at(brain.steps + brain.count * _STEP_SIZE)
+        tickets = _doubles_at(question.tickets)
         inputs, count = after(floats(brain.inputs), brain.count * brain.width), 0
         for lane in range(LANES):
             if not head.asked[lane] or tickets[lane] < 0:
@@ -56,7 +56,7 @@ def _decide(network: Any) -> Any:
         if not count:
             return 0
         learns = brain.count + count <= brain.room and not question.gives_weights
-        prepare(brain, question, address(block), inputs, steps, count)
+        prepare(brain, question, block, inputs, steps, count)
         forward(brain, inputs, steps, count, learns)
         find_odds(brain, inputs, steps, count)
         for r in range(count):
@@ -86,16 +86,18 @@ def _decide(network: Any) -> Any:
     return decide
 
 
-def reward(pointer: Any) -> int:
+def reward(address: int) -> int:
     """Generalised advantage estimation, for the steps of the games that have just ended."""
-    brain = numba.carray(pointer, 1)[0]
-    steps = numba.carray(retyped(brain.steps), brain.count, STEP)
+    brain = _brain_at(address)[0]
+    steps = _steps_at(brain.steps)
     for lane in range(LANES):
-        brain.is_cut_off[lane, :] = 0
+        for seat in range(MOST_SEATS):
+            brain.is_cut_off[lane, seat] = 0
     for index in range(brain.count - 1, brain.rewarded - 1, -1):
         step = steps[index]
         if not step.weight:  # it strayed, so what follows says nothing of each seat's last move
-            brain.is_cut_off[step.lane, :] = 1
+            for seat in range(MOST_SEATS):
+                brain.is_cut_off[step.lane, seat] = 1
         step.weight = not brain.is_cut_off[step.lane, step.seat]
         step.target = brain.rewards[step.seat, step.lane] if step.weight else step.value
         step.advantage = step.target - step.value
@@ -106,10 +108,10 @@ def reward(pointer: Any) -> int:
     return 0
 
 
-def thin_out(pointer: Any) -> int:
+def thin_out(address: int) -> int:
     """Most steps teach little. It keeps a part of those, and weighs them up to stay unbiased."""
-    brain = numba.carray(pointer, 1)[0]
-    steps = numba.carray(retyped(brain.steps), brain.count, STEP)
+    brain = _brain_at(address)[0]
+    steps = _steps_at(brain.steps)
     inputs, pieces, kept, due = floats(brain.inputs), brain.width // UNITS, 0, 0.5
     for index in range(brain.count):
         step = steps[index]
@@ -118,7 +120,8 @@ def thin_out(pointer: Any) -> int:
         due += part
         if due >= 1:
             step.weight = 1 / part
-            steps[kept] = step
+            if kept < index:
+                copy_record(steps[kept], step)
             for piece in range(pieces):
                 store(inputs, kept * pieces + piece, load(inputs, index * pieces + piece))
             kept, due = kept + 1, due - 1
@@ -129,14 +132,14 @@ def thin_out(pointer: Any) -> int:
 def _differentiate(network: Any) -> Any:
     forward, backward = network.forward, network.backward
 
-    def differentiate(pointer: Any) -> int:
+    def differentiate(address: int) -> int:
         """Adds the gradient of the loss of some runs of steps, mostly of separate games."""
-        brain = numba.carray(pointer, 1)[0]
+        brain = _brain_at(address)[0]
         runs = (brain.count + LANES - 1) // LANES
         for run in range(brain.first, brain.first + brain.runs):
             first = run * brain.stride % runs * LANES
             count = min(LANES, brain.count - first)
-            steps = numba.carray(retyped(brain.steps + first * _STEP_SIZE), LANES, STEP)
+            steps = _steps_at(brain.steps + first * _STEP_SIZE)
             inputs = after(floats(brain.inputs), first * brain.width)
             forward(brain, inputs, steps, count, count > 0)
             find_odds(brain, inputs, steps, count)
@@ -155,9 +158,9 @@ def _differentiate(network: Any) -> Any:
     return differentiate
 
 
-def descend(pointer: Any) -> int:
+def descend(address: int) -> int:
     """One step of Adam. It leaves the gradient at 0."""
-    brain = numba.carray(pointer, 1)[0]
+    brain = _brain_at(address)[0]
     weights, gradient, sizes = floats(brain.weights), floats(brain.gradient), floats(brain.sizes)
     scale, step_size = np.float32(brain.gradient_scale), np.float32(brain.step_size)
     means, fresh = floats(brain.means), np.float32(1 - brain.momentum)
@@ -174,11 +177,9 @@ def descend(pointer: Any) -> int:
 
 def translated(name: str) -> tuple[str, str]:
     """LLVM's text of one of the functions, and its name in that."""
-    head, question, brain = (types.CPointer(numba.from_dtype(of)) for of in (HEAD, QUESTION, BRAIN))
     functions = {"reward": reward, "thin_out": thin_out, "descend": descend}
     functions["decide on integers"] = _decide(in_integers)
     for kind, network in ("features", on_features), ("state", on_state):
         functions[f"decide on {kind}"] = _decide(network)
         functions[f"differentiate on {kind}"] = _differentiate(network)
-    arguments = (head, question, types.int64) if name.startswith("decide") else (brain,)
-    return translate(functions[name], *arguments)
+    return translate(functions[name])

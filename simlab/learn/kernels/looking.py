@@ -2,14 +2,14 @@
 
 from typing import Any
 
-import numba
 import numpy as np
 
-from simlab.compiler.numba_tools import inlined
+from simlab.compiler.numba_tools import inlined, pointer_to
 from simlab.engine.block import LANES
 from simlab.learn.kernels.memory import BASE_CHANCE, BASE_GAP, BASE_RANK, IS_ILLEGAL, PLACE
-from simlab.learn.kernels.vectors import after, floats, retyped, word_at
+from simlab.learn.kernels.vectors import after, floats, word_at
 
+_places_at, _PLACE_SIZE = pointer_to(PLACE), PLACE.itemsize
 _SEAT, _ROUNDS = 0, 1  # the first numbers of the state
 _WIDEST_GAP = 1e6
 
@@ -21,7 +21,7 @@ def facts_of(brain: Any, seen: Any, fact: int) -> Any:
 
 @inlined
 def read_state(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
-    places = numba.carray(retyped(question.places), (step.seat + 1, brain.size), PLACE)[step.seat]
+    places = _places_at(question.places + step.seat * brain.size * _PLACE_SIZE)
     seen[_SEAT] = step.seat + 1
     for index in range(_ROUNDS, brain.size):
         place, number = places[np.uint64(index)], -1

@@ -11,6 +11,7 @@ from simlab.learn.kernels.vectors import (
     floats,
     load,
     load_tile,
+    multiply_add,
     spread,
     store,
     store_tile,
@@ -37,7 +38,7 @@ def product(
     for r in range(rows - rows % TILE, rows):
         one = load(start, r)
         for k in range(depth):
-            one = one + spread(x[r * down + k * across]) * load(y, k)
+            one = multiply_add(spread(x[r * down + k * across]), load(y, k), one)
         store(out, r, one)
 
 

@@ -8,10 +8,9 @@ options share, see those beside the trunk and add to the rating.
 
 from typing import Any
 
-import numba
 import numpy as np
 
-from simlab.compiler.numba_tools import inlined
+from simlab.compiler.numba_tools import inlined, pointer_to
 from simlab.engine.block import LANES
 from simlab.learn.kernels.looking import read_state
 from simlab.learn.kernels.matrices import add, fill, from_row, product
@@ -23,12 +22,12 @@ from simlab.learn.kernels.vectors import (
     integers,
     larger,
     load,
-    retyped,
     spread,
     store,
     total,
 )
 
+_readings_at = pointer_to(READING)
 _ONE = np.float32(1)
 
 
@@ -54,7 +53,7 @@ def _enter_kind(rows: Any, sizes: Any, at: int, row: int, part: float) -> int:
 @inlined
 def _enter(brain: Any, seen: Any, first: int, end: int, at: int) -> int:
     """Adds the entries of some readings to the `at` that there are, and returns how many then."""
-    readings = numba.carray(retyped(brain.readings), end, READING)
+    readings = _readings_at(brain.readings)
     rows, sizes = integers(brain.entry_rows), floats(brain.entry_sizes)
     limit = np.float32(brain.limit)
     for index in range(first, end):

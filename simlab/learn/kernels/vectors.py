@@ -1,23 +1,26 @@
 """A numba type for a row of 32 floats, which LLVM keeps in vector registers.
 
-Each operation is rounded by itself and in a fixed order, so all processors give the same bits.
+The operations and their order are fixed, so all processors give the same bits.
 """
 
 import operator
 from typing import Any
 
+import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from simlab.compiler.native import has_wide_registers
+from simlab.compiler.numba_tools import pointer_to
 from simlab.learn.kernels.memory import UNITS
 
 # A tile is as many rows as stay in registers. Its size changes no result.
 TILE = 4 if has_wide_registers() else 2
 _VECTOR = ir.VectorType(ir.FloatType(), UNITS)
 _INDEX = ir.IntType(32)
+floats, integers = pointer_to(np.dtype("f4")), pointer_to(np.dtype("i4"))
 
 
 def vector_type(name: str, vector: ir.Type) -> types.Type:
@@ -56,22 +59,6 @@ def _place(b: Any, floats: Any, row: Any) -> Any:
 
 
 @intrinsic
-def floats(_: Any, address: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
-        return b.inttoptr(args[0], ir.FloatType().as_pointer())
-
-    return types.CPointer(types.float32)(types.int64), emit
-
-
-@intrinsic
-def integers(_: Any, address: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
-        return b.inttoptr(args[0], _INDEX.as_pointer())
-
-    return types.CPointer(types.int32)(types.int64), emit
-
-
-@intrinsic
 def word_at(_: Any, address: Any) -> Any:
     """Eight bytes, wherever they start."""
 
@@ -79,21 +66,6 @@ def word_at(_: Any, address: Any) -> Any:
         return b.load(b.inttoptr(args[0], ir.IntType(64).as_pointer()), align=1)
 
     return types.int64(types.int64), emit
-
-
-@intrinsic
-def address(_: Any, pointer: Any) -> Any:
-    return types.int64(pointer), lambda _, b, __, args: b.ptrtoint(args[0], ir.IntType(64))
-
-
-@intrinsic
-def retyped(_: Any, address: Any) -> Any:
-    """An address as `numba.carray` wants it."""
-
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
-        return b.inttoptr(args[0], ir.IntType(8).as_pointer())
-
-    return types.voidptr(types.int64), emit
 
 
 @intrinsic
@@ -132,6 +104,17 @@ def spread(_: Any, number: Any) -> Any:
     return ROW(types.float32), lambda _, b, __, args: repeated(b, args[0])
 
 
+def _fused(b: Any, *rows: Any) -> Any:
+    kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
+    return b.call(cgutils.get_or_insert_function(b.module, kind, f"llvm.fma.v{UNITS}f32"), rows)
+
+
+@intrinsic
+def multiply_add(_: Any, x: Any, y: Any, z: Any) -> Any:
+    """x * y + z, rounded once."""
+    return ROW(ROW, ROW, ROW), lambda _, b, __, args: _fused(b, *args)
+
+
 @intrinsic
 def load_tile(_: Any, pointer: Any, first_row: Any) -> Any:
     def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
@@ -160,7 +143,7 @@ def add_products(_: Any, tile: Any, factors: Any, step: Any, row: Any) -> Any:
         found = []
         for r, sums in enumerate(cgutils.unpack_tuple(b, tile)):
             factor = b.load(b.gep(factors, [b.mul(step, step.type(r))]))
-            found.append(b.fadd(sums, b.fmul(repeated(b, factor), row)))
+            found.append(_fused(b, repeated(b, factor), row, sums))
         return cgutils.pack_array(b, found)
 
     return _TILE(_TILE, factors, types.int64, ROW), emit
