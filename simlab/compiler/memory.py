@@ -15,6 +15,7 @@ from simlab.compiler.arithmetic import calculate
 from simlab.compiler.flow import BLOCK, FIRST_LANE, LANE_IN_PLAY
 from simlab.compiler.ir import Reg, bits_of, element_of
 from simlab.compiler.lists import List
+from simlab.compiler.native import has_wide_registers
 from simlab.compiler.numbers import (
     LANES,
     Number,
@@ -365,9 +366,9 @@ def _updated(c: "Evaluator", old: Reg, instruction: str, step: Value, mask: Valu
 
 
 def _merged(c: "Evaluator", mask: Value, new: Reg, old: Reg) -> Reg:
-    """LLVM would store wide numbers under a mask, which some processors do very slowly."""
+    """From a choice, LLVM would make a masked store, which is slow to read back."""
     b = c.b
-    if bits_of(old.type) <= 16 or "double" in old.type:
+    if "double" in old.type or (bits_of(old.type) <= 16 and not has_wide_registers()):
         return numbers.blend(b, mask, new, old)
     lanes = numbers.resize(b, as_reg(b, mask, bool, True), old.type)
     changes = b.op(old.type, "and {0}, {1:v}", b.op(old.type, "sub {0}, {1:v}", new, old), lanes)

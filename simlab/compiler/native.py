@@ -37,6 +37,7 @@ def processor() -> tuple[str, str]:
         return llvm.get_host_cpu_name(), ""
 
 
+@cache
 def has_wide_registers() -> bool:
     """Whether they have 512 bits."""
     return "+avx512bw" in processor()[1]

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from typing import Any, TypeAlias
 
 from simlab.compiler.ir import Builder, Reg, bits_of, element_of, literal
+from simlab.compiler.native import has_wide_registers
 
 LANES = 64  # games in a block
 LEAST, MOST = -(2**63), 2**63 - 1
@@ -233,7 +234,7 @@ def any_beyond(b: Builder, reg: Reg, test: str, end: Value) -> Reg:
 def _folded(b: Builder, which: str, reg: Reg) -> Reg:
     """The smin or smax of its pieces, which fits one of the processor's registers."""
     count, element = b.width, element_of(reg.type)
-    while count * bits_of(element) > 256:
+    while count * bits_of(element) > (512 if has_wide_registers() else 256):
         count //= 2
         type, halves = f"<{count} x {element}>", []
         for start in 0, count:
@@ -304,6 +305,10 @@ def _whole_bound(x: Value, other: Value) -> Value:
 def compare(b: Builder, test: Any, x: Value, y: Value) -> Flag:
     if not isinstance(x, Number) and not isinstance(y, Number):
         return bool(test(x, y))
+    if kind_of(x) is bool and not isinstance(y, Number):
+        return select(b, x, bool(test(1, y)), bool(test(0, y)))
+    if kind_of(y) is bool and not isinstance(x, Number):
+        return select(b, y, bool(test(x, 1)), bool(test(x, 0)))
     x, y = _whole_bound(x, y), _whole_bound(y, x)
     kind, low, high = common_form(x, y)
     if kind is not float:

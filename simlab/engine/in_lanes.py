@@ -124,7 +124,7 @@ class Games(Symbolic):
     def _count(self, c: Evaluator, name: str, *index: Value) -> Value:
         count = c.operate(operator.add, memory.read(c, self.cells[name], index), 1)
         memory.write(c, self.cells[name], index, count)
-        return memory.read(c, self.cells[name], index)
+        return numbers.within(c.b, count, 0, self.cells[name].high)
 
     def _next_draw(self, c: Evaluator, pile: Value) -> tuple[Value, Value]:
         if not isinstance(pile, memory.Stored):

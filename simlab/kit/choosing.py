@@ -67,7 +67,9 @@ def pick(weights: list[Any], draw: Draw) -> int:
 
 
 def happens(chance: Any, draw: Draw) -> bool:
-    return chance >= 1 or (chance > 0 and not are_small([chance]) and fraction(*draw) < chance)
+    if are_small([chance]):
+        return chance >= 1
+    return chance >= 1 or (chance > 0 and fraction(*draw) < chance)
 
 
 def choose(rate: Any, legal: Sequence[bool], is_yes_or_no: bool, mixed: bool, draw: Draw) -> Any:

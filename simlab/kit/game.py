@@ -95,8 +95,8 @@ class Game:
         face, its_faces = self._swap_cast(0, 0)
         if its_faces == faces:
             return face
-        self._rolls += 1
-        return below(self._dice_key, 0, self._rolls, faces) + 1
+        self._rolls = number = self._rolls + 1  # reading it back would wait for the lanes' mask
+        return below(self._dice_key, 0, number, faces) + 1
 
     def roll_dice(self, faces: int, rolling: Sequence[Any]) -> list[int]:
         """A roll for each flag that is set, and 0 for the others. It is quicker than one by one."""
@@ -104,8 +104,7 @@ class Game:
         if faces > MOST_FOR_TWO:
             return [self.roll(faces) if is_rolled else 0 for is_rolled in flags]
         faces, pair, rolls = min(faces, MOST_FOR_TWO), (0, 0), []
-        self._rolls += (len(flags) + 1) // 2
-        last = self._rolls
+        self._rolls = last = self._rolls + (len(flags) + 1) // 2
         for die, is_rolled in enumerate(flags):
             if die % 2 == 0:
                 pair = two_below(self._dice_key, 0, last - die // 2, faces)
