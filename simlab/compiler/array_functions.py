@@ -22,6 +22,7 @@ from simlab.compiler.array_items import (
 )
 from simlab.compiler.arrays import Array, Dtype, Varying, cast
 from simlab.compiler.lists import List
+from simlab.compiler.memory import OnStack
 from simlab.compiler.numbers import Number, Value, compare, is_number, select
 from simlab.compiler.values import Builtin, Method, Refusal, bare, unnamed
 
@@ -31,6 +32,7 @@ if TYPE_CHECKING:
 Line = list[Value]  # the numbers along one axis
 _Write = Callable[..., Value]
 _FUNCTIONS: dict[Any, _Write] = {np.matmul: products.product, np.bincount: varying_arrays.bincount}
+_FEWEST_ON_STACK = 16
 _MAKERS = np.zeros, np.ones, np.arange, np.linspace, np.eye, np.identity
 _REARRANGERS = "reshape ravel transpose swapaxes squeeze expand_dims flip roll repeat tile diagonal"
 _SCALAR_TYPES = [np.dtype(code).type for code in "?bhilqBHIfd"]
@@ -97,7 +99,13 @@ def _made(function: Any, c: "Evaluator", *args: Value, **keywords: Value) -> Val
         make = varying_arrays.made if is_line else for_each_value
         return make(c, size, lambda n: _made(function, c, n, *args[1:], **keywords))
     named = {name: known(c, value) for name, value in keywords.items()}
-    return constant_array(attempt(c, function, *(known(c, arg) for arg in args), **named))
+    made = attempt(c, function, *(known(c, arg) for arg in args), **named)
+    is_blank = function in (np.zeros, np.ones) and made.dtype == float
+    if is_blank and c.may_shorten and _FEWEST_ON_STACK <= made.size <= arrays.MOST_NUMBERS:
+        c.has_shortened = True
+        storage = OnStack.filled(c, made.size, made.item(0))
+        return Array(storage, arrays.places_for(made.shape), made.dtype)
+    return constant_array(made)
 
 
 def _rearrange(function: Any, c: "Evaluator", a: Value, *args: Value, **keywords: Value) -> Value:

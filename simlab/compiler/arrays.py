@@ -31,7 +31,7 @@ class Array(Indexed):
     What numpy does to `places` while compiling, such as slicing, is what it would do to the array.
     """
 
-    storage: Value  # a List, a Table with one axis, or a constant array
+    storage: Value  # a List, an OnStack, a Table with one axis, or a constant array
     places: np.ndarray
     dtype: Dtype
     offset: Value = 0
@@ -91,9 +91,9 @@ class Array(Indexed):
         def write(storage: Value) -> None:
             if isinstance(storage, np.ndarray) and not storage.flags.writeable:
                 raise Refusal(f"it changes an array of more than {MOST_NUMBERS:,} numbers")
-            if not isinstance(storage, List):
+            if isinstance(storage, np.ndarray | Table):
                 raise lasting_change("an array")
-            held = storage.contents(c).items
+            held = storage.contents(c).items if isinstance(storage, List) else ()
             if self.dtype.kind == "f" and held and is_unsure(held):
                 raise Refusal("it changes an array that may hold ints or floats; give it a dtype")
             for position, item in zip(self._positions(c), items, strict=True):

@@ -16,6 +16,7 @@ from simlab.compiler import (
     arrays,
     calls,
     expressions,
+    memory,
     natives,
     numbers,
     operators,
@@ -24,7 +25,8 @@ from simlab.compiler import (
     symbols,
 )
 from simlab.compiler.data import Data, Inputs
-from simlab.compiler.flow import Flow, Slot, Target
+from simlab.compiler.flow import WRITTEN_OUT, Flow, Slot, Target
+from simlab.compiler.ir import Builder
 from simlab.compiler.merging import WrittenLoop
 from simlab.compiler.numbers import Flag, Number, Value
 from simlab.compiler.objects import Instance, bound, member_of
@@ -53,8 +55,8 @@ _MOST_BLOCKS = 200_000
 
 
 class Evaluator(Flow):
-    def __init__(self, width: int, guesses: dict[str, Any], inputs: Inputs) -> None:
-        super().__init__(width, guesses)
+    def __init__(self, b: Builder, guesses: dict[str, Any], inputs: Inputs) -> None:
+        super().__init__(b, guesses)
         self.data, self.symbols = Data(inputs), SymbolTable()
         symbol_table.set(self.symbols)
         self.frame = Frame(frozenset(), None, None, ast.Pass())
@@ -70,6 +72,9 @@ class Evaluator(Flow):
         self.jumps: list[tuple[Target, Target]] = []  # for break and continue
         self.path: list[ast.stmt] = []  # the statements that are being written, outermost first
         self.loops: list[WrittenLoop] = []
+        self.parting_loops: set[Hashable] = set()  # those that some lanes leave before others
+        self.long_loops: set[Hashable] = set()  # those whose body is too long to be repeated
+        self.has_shortened = False  # whether it has done what the guess WRITTEN_OUT forbids
         self.follower: Callable[[list[ast.stmt]], bool] | None = None  # see `merging`
         self.returns: dict[Frame, Target] = {}
         self.consumers: dict[Frame, Callable[[Value], None]] = {}
@@ -79,6 +84,14 @@ class Evaluator(Flow):
         least, most = self.guesses.get(guess, (low, high))
         self.guesses[guess] = numbers.roomy(min(low, least), max(high, most))
         self.has_widened = True
+
+    @property
+    def may_shorten(self) -> bool:
+        """By keeping short loops as loops, and arrays in memory, which a few programs forbid."""
+        return WRITTEN_OUT not in self.guesses
+
+    def let_go(self) -> None:
+        memory.let_go(self)
 
     def value(self, node: ast.expr) -> Value:
         return expressions.evaluate(node, self)

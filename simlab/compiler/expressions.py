@@ -261,8 +261,12 @@ def _for_its_effects(c: "Evaluator", node: ast.expr) -> None:
     acts = [each for each in ast.walk(node) if isinstance(each, ast.Call | ast.NamedExpr)]
     if not acts or is_simlab_file(c.places[-1][0]):
         return
-    mask, variables, checks, changes = c.mask, dict(c.variables), len(c.checks), c.changes
-    undo, waiting, since = c.b.mark(), [len(each.waiting) for each in c.targets], next(births)
+    variables, changes, since, take_back = (
+        dict(c.variables),
+        c.changes,
+        next(births),
+        c.checkpoint(),
+    )
     try:
         c.value(node)
     except Refusal:
@@ -272,11 +276,7 @@ def _for_its_effects(c: "Evaluator", node: ast.expr) -> None:
         older = (slot for slot in c.variables if getattr(slot[0], "born", since) < since)
         if c.changes > changes or any(c.variables[s] is not variables.get(s) for s in older):
             return
-    undo()
-    c.mask, c.variables = mask, variables
-    del c.checks[checks:]
-    for target, count in zip(c.targets, waiting, strict=True):
-        del target.waiting[count:]
+    take_back()
 
 
 def _may_act(node: ast.expr) -> bool:

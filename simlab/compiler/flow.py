@@ -23,6 +23,7 @@ from simlab.errors import Place
 # memory that is at hand.
 Slot = tuple[Any, Any]
 Variables = dict[Slot, Value]
+WRITTEN_OUT = "written out"  # the guess that is set if shortened code was refused
 _WORTH_SKIPPING = 60  # instructions
 _RESULT = Frame(frozenset(), None, None, ast.Pass()), "result"  # of a branch, while it is merged
 BLOCK, FIRST_LANE, LANE_IN_PLAY = Reg("ptr", "%block"), Reg("i64", "%first"), Reg("i64", "%lane")
@@ -48,8 +49,8 @@ class Target:
 
 
 class Flow:
-    def __init__(self, width: int, guesses: dict[str, Any]) -> None:
-        self.b = Builder(width)
+    def __init__(self, b: Builder, guesses: dict[str, Any]) -> None:
+        self.b = b
         self.mask: Flag = True
         self.variables: Variables = {}
         self.targets: list[Target] = []
@@ -185,6 +186,20 @@ class Flow:
             return self.branch(test, lambda: self.apply(function, *plain), lambda: from_here(rest))
 
         return from_here(list(args[at].ways.values()))
+
+    def checkpoint(self) -> Callable[[], None]:
+        """Returns what takes back everything that is written from now on."""
+        mask, variables, checks = self.mask, dict(self.variables), len(self.checks)
+        undo, waiting = self.b.mark(), [len(each.waiting) for each in self.targets]
+
+        def take_back() -> None:
+            undo()
+            self.mask, self.variables = mask, variables
+            del self.checks[checks:]
+            for target, count in zip(self.targets, waiting, strict=True):
+                del target.waiting[count:]
+
+        return take_back
 
     def leave(self, target: Target) -> NoReturn:
         target.waiting.append((self.mask, self.variables))

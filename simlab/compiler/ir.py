@@ -4,11 +4,16 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cache
 
 RARELY = '!0 = !{!"branch_weights", i32 1, i32 100000}'
 _MAY_TRAP = re.compile(r"div |rem |call (?!.*@llvm\.)")
 _REGISTER_BITS = 256
 _BITS = {"i1": 8, "float": 32, "double": 64, "ptr": 64}
+
+
+class HasFloats(Exception):
+    """The code is to be written again, for fewer lanes at a time."""
 
 
 @dataclass(eq=False, slots=True)
@@ -50,37 +55,45 @@ def literal(type: str, value: object) -> Reg:
     return Reg(type, name, is_fixed=True)
 
 
+@cache
 def element_of(type: str) -> str:
     return type.rpartition(" ")[2].rstrip(">")
 
 
+@cache
 def bits_of(type: str) -> int:
     element = element_of(type)
     return _BITS.get(element) or int(element[1:])
 
 
 class Builder:
-    def __init__(self, width: int) -> None:
+    def __init__(self, width: int, stops_at_floats: bool = False) -> None:
         self.width = width
         self.block = Block("start")
         self.blocks = [self.block]
         self.cost = 0  # roughly, in machine instructions
         self.deeds = 0  # counts what would matter even if nothing used its result
-        self.has_floats = False
+        self._stops_at_floats = stops_at_floats
         self.declarations: dict[str, str] = {}
         self.results: dict[str, tuple[Reg, bool]] = {}  # by line, with whether it may move
         self._guard: Guard | None = None
         self._known: dict[str, Reg] = {}
-        self._count = 0
+        self._count = self._taken_back = 0
 
     def vector(self, element: str) -> str:
-        self.has_floats |= element == "double"
+        if element == "double" and self._stops_at_floats:
+            raise HasFloats
         return f"<{self.width} x {element}>"
 
     @property
     def stretch(self) -> "Guard | None":
         """The innermost stretch of code that is open, and may be skipped."""
         return self._guard
+
+    @property
+    def size(self) -> int:
+        """Roughly, how many instructions it holds."""
+        return self._count - self._taken_back
 
     def _name(self) -> str:
         self._count += 1
@@ -208,11 +221,12 @@ class Builder:
     def mark(self) -> Callable[[], None]:
         """Returns what takes back everything that is written from now on."""
         block, lines, blocks = self.block, len(self.block.lines), len(self.blocks)
-        known, cost = dict(self._known), self.cost
+        known, cost, size = dict(self._known), self.cost, self.size
 
         def undo() -> None:
             del self.blocks[blocks:], block.lines[lines:]
             self.block, self._known, self.cost = block, known, cost
+            self._taken_back = self._count - size
 
         return undo
 

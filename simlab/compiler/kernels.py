@@ -5,6 +5,7 @@ and it shares no settings with the user's own numba code. A cached kernel needs 
 """
 
 import atexit
+import gc
 import hashlib
 import os
 import pkgutil
@@ -86,8 +87,11 @@ def _compiled(*arguments: str) -> bytes:
 
 
 def write_object_file(module: str, *arguments: str) -> None:
+    gc.disable()  # the process is short, and collecting would take a fifth of its time
     text, symbol = pkgutil.resolve_name(f"{module}:translated")(*arguments)
     sys.stdout.buffer.write(native.assemble(text, symbol, is_optimised=True))
+    sys.stdout.flush()
+    os._exit(0)  # nor is there any need to take it all apart
 
 
 def _forget_unfinished() -> None:

@@ -23,6 +23,7 @@ from simlab.compiler.primitives import (
     rounding_error,
     settled,
 )
+from simlab.compiler.sorting import are_whole, sorted_by_whole_keys
 
 
 def _sum(values: Iterable[Any], start: Any = 0) -> Any:
@@ -97,9 +98,11 @@ def _next(values: Iterable[Any], default: Any = NOTHING) -> Any:
 
 
 def _sorted(values: Iterable[Any], key: Any = None, reverse: bool = False) -> list[Any]:
-    """Only neighbours change places, so equals keep their order."""
     items = list(values)
     keys = items if key is None else [key(item) for item in items]
+    if are_whole(keys):
+        return sorted_by_whole_keys(items, keys, reverse)
+    # Only neighbours change places, so equals keep their order.
     for end in tuple(range(1, room(items))):
         if end < len(items):
             for at in tuple(range(end, 0, -1)):

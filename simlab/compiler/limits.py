@@ -23,6 +23,7 @@ class _Watch:
         self._on_line = on_line
         self.lines = self.left = lines
         self.per_step = per_step
+        self.earlier = 0  # lines before the last step
 
     def __call__(self, frame: FrameType, event: str, _: Any) -> Any:
         return None if is_simlab_frame(frame) else self._count
@@ -31,7 +32,7 @@ class _Watch:
         self.left -= 1
         if self._on_line and event == "line":
             self._on_line(frame)
-        if self.left < 0:
+        if self.left < 0 and event == "line":
             raise Endless(f"is still going after {self.lines:,} lines, which is the limit")
         if self.left % 8 == 0:
             for name, value in frame.f_locals.items():
@@ -69,7 +70,13 @@ def watched() -> AbstractContextManager[None]:
 
 def note_step() -> None:
     if isinstance(watch := sys.gettrace(), _Watch) and watch.per_step:
+        watch.earlier += watch.lines - watch.left
         watch.left = watch.lines
+
+
+def lines_so_far() -> int:
+    watch = sys.gettrace()
+    return watch.earlier + watch.lines - watch.left if isinstance(watch, _Watch) else 0
 
 
 def unwatched() -> AbstractContextManager[None]:

@@ -98,13 +98,15 @@ class _Loop:
         self._lengthenings: dict[Slot, int] = {}
         self._guesses: dict[Number, str | None] = {}  # for each number that is handed on
         self._place = c.place
-        self._is_in_step = True  # whether all lanes go round equally often
+        # Whether all lanes go round equally often. An earlier attempt may have shown that already.
+        self._statement = tuple(c.path), tuple(c.places), most
+        self._is_in_step = self._statement not in c.parting_loops
 
     def write(self, end: Target) -> None:
         c = self.c
-        waiting, checks = [len(target.waiting) for target in c.targets], len(c.checks)
+        waiting = [len(target.waiting) for target in c.targets]
         for _ in range(_MOST_ATTEMPTS):
-            undo = self.b.mark()
+            take_back = c.checkpoint()
             self._begin()
             try:
                 again = self._turn(numbers.whole(self.b, self._count, 0, self._most - 1))
@@ -115,13 +117,12 @@ class _Loop:
                 onward, c.mask, again = None, False, False
             have_left = waiting != [len(target.waiting) for target in c.targets]
             parts_ways = self._is_in_step and (have_left or varies(again) or onward is None)
-            self._is_in_step &= not parts_ways
+            if parts_ways:
+                self._is_in_step = False
+                c.parting_loops.add(self._statement)
             if not (onward is not None and self._learn_from(onward)) and not parts_ways:
                 return self._end(onward or {}, waiting, again)
-            undo()
-            del c.checks[checks:]
-            for target, count in zip(c.targets, waiting, strict=True):
-                del target.waiting[count:]
+            take_back()
         raise Refusal("a loop builds a value that grows with every turn")
 
     def _begin(self) -> None:

@@ -5,7 +5,7 @@ import itertools
 import math
 import operator
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -34,6 +34,7 @@ from simlab.compiler.values import (
     Refusal,
     Unusable,
     bare,
+    births,
     made_of,
     parts_of,
 )
@@ -113,6 +114,7 @@ class Cells:
     high: int = 1
     guess: str | None = None  # the name of its range, if that may turn out too narrow
     lengths: "Cells | None" = None  # if the innermost lists grow and shrink
+    local: Reg | None = None  # where they lie, if on the stack and not in the block
     only_in: "Cells | None" = None  # flags of the lanes in which they may change
 
     @property
@@ -176,7 +178,9 @@ def _fetched(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> Value:
 
 def _load(c: "Evaluator", cells: Cells, index: tuple[Value, ...]) -> Reg:
     type, address = _type(c, cells), _address(c, cells, index)
-    return c.b.op(type, f"load {type}, {{0}}, align 1", address, pure=c.only_reads)
+    return c.b.op(
+        type, f"load {type}, {{0}}, align 1", address, pure=c.only_reads and not cells.local
+    )
 
 
 def write(c: "Evaluator", cells: Cells, index: tuple[Value, ...], value: Value) -> None:
@@ -429,33 +433,43 @@ def _number(c: "Evaluator", cells: Cells, reg: Reg) -> Number:
 def _flat(c: "Evaluator", cells: Cells, index: Sequence[Value]) -> Value:
     flat: Value = 0
     for size, position in zip(cells.shape, index, strict=True):
-        flat = calculate(c, operator.add, calculate(c, operator.mul, flat, size), position)
+        if isinstance(flat, Number) or isinstance(position, Number):
+            flat = calculate(c, operator.add, calculate(c, operator.mul, flat, size), position)
+        else:
+            flat = flat * size + position
     return flat
+
+
+def _lanes_in(c: "Evaluator", cells: Cells) -> int:
+    return c.b.width if cells.local else LANES
 
 
 def _address(c: "Evaluator", cells: Cells, index: Sequence[Value]) -> Reg:
     b, size = c.b, cells.dtype.itemsize
-    lane = b.op("ptr", f"getelementptr [{size} x i8], {{0}}, {{1}}", BLOCK, FIRST_LANE)
+    row = size * _lanes_in(c, cells)
+    lane = cells.local or b.op(
+        "ptr", f"getelementptr [{size} x i8], {{0}}, {{1}}", BLOCK, FIRST_LANE
+    )
     fixed = _flat(c, cells, [0 if isinstance(i, Number) else i for i in index])
     moving = _flat(c, cells, [i if isinstance(i, Number) else 0 for i in index])
     if isinstance(moving, Number):
-        lane = b.op("ptr", f"getelementptr [{size * LANES} x i8], {{0}}, {{1}}", lane, moving.reg)
+        lane = b.op("ptr", f"getelementptr [{row} x i8], {{0}}, {{1}}", lane, moving.reg)
     else:
         fixed += moving
-    return b.op("ptr", f"getelementptr i8, {{0}}, i64 {cells.offset + fixed * LANES * size}", lane)
+    return b.op("ptr", f"getelementptr i8, {{0}}, i64 {cells.offset + fixed * row}", lane)
 
 
 def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: Reg) -> Reg:
     """Lanes often agree on the place all the same, which is looked for first."""
     b, type = c.b, _type(c, cells)
     element = element_of(type)
-    name = f"{'put' if stored else 'get'}.{b.width}.{element}"
+    name = f"{'put' if stored else 'get'}.{b.width}.{_lanes_in(c, cells)}.{element}"
     blend = _BLENDED.format(n=b.width, type=type, bits=b.vector(f"i{cells.bits}"))
     b.declarations[name] = _SCATTERED.format(
         name=name,
         n=b.width,
         t=element,
-        lanes=LANES,
+        lanes=_lanes_in(c, cells),
         each=", ".join(f"i32 {lane}" for lane in range(b.width)),
         result=type,
         given=f", {type} %given" * len(stored),
@@ -526,3 +540,29 @@ class Stored(Indexed):
             )
             raise Refusal(problem, is_mistake=True)
         _set_length(c, self.cells, self.place(c), length)
+
+
+@dataclass(eq=False)
+class OnStack(Indexed):
+    """The floats of an array that is filled in by loops. In registers, each index is a search."""
+
+    cells: Cells
+    born: int = field(default_factory=lambda: next(births))
+    is_tuple = False
+
+    @classmethod
+    def filled(cls, c: "Evaluator", count: int, value: float) -> "OnStack":
+        space = c.b.stack_space(f"[{count} x {c.b.vector('double')}]")
+        made = cls(Cells("an array", (count,), 0, float, local=space))
+        sequences.count_up(c, count, lambda position: made.put(c, position, value))
+        return made
+
+    def length(self, c: "Evaluator") -> Value:
+        return self.cells.shape[0]
+
+    def at(self, c: "Evaluator", position: Value) -> Value:
+        return _fetched(c, self.cells, (numbers.within(c.b, position, 0, self.length(c) - 1),))
+
+    def put(self, c: "Evaluator", position: Value, value: Value) -> None:
+        write(c, self.cells, (numbers.within(c.b, position, 0, self.length(c) - 1),), value)
+        forget(c, self.cells)

@@ -22,8 +22,10 @@ if hasattr(os, "register_at_fork"):
     )
 _libraries: list[Any] = []  # they own the code, which is never unloaded
 _numbers = itertools.count()
-# Unoptimised code from numba names what frees an array, though ours allocate none.
-_NEVER_CALLED, _ABORT = "NRT_MemInfo_call_dtor", ctypes.CFUNCTYPE(None)(os.abort)
+# numba's code names these for raising an exception or freeing an array. Kernels do neither.
+_NEVER_CALLED = {"NRT_MemInfo_call_dtor", "NRT_Free", "numba_runtime_build_excinfo_struct"}
+_NEVER_CALLED |= {"numba_gil_ensure", "numba_gil_release", "numba_do_raise", "numba_unpickle"}
+_ABORT = ctypes.CFUNCTYPE(None)(os.abort)
 
 
 @cache
@@ -95,7 +97,8 @@ def link(object_file: bytes) -> int:
     """
     with lock:
         library = llvm.JITLibraryBuilder().add_object_img(object_file).add_current_process()
-        library.import_symbol(_NEVER_CALLED, ctypes.cast(_ABORT, ctypes.c_void_p).value)
+        for name in _NEVER_CALLED:
+            library.import_symbol(name, ctypes.cast(_ABORT, ctypes.c_void_p).value)
         try:
             linked = library.export_symbol("entry").link(_linker(), f"code {next(_numbers)}")
         except RuntimeError as error:
@@ -114,5 +117,5 @@ def _missing_symbols(object_file: bytes) -> list[str]:
     starts = [start for start, defined_in in symbols if start and not defined_in]
     names = [sections[b".strtab"][start:].partition(b"\0")[0].decode() for start in starts]
     return [
-        name for name in names if name != _NEVER_CALLED and not hasattr(ctypes.CDLL(None), name)
+        name for name in names if name not in _NEVER_CALLED and not hasattr(ctypes.CDLL(None), name)
     ]

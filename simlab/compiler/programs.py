@@ -4,9 +4,11 @@ Each is `int64 run(block *, data *, int64 lane)`, and returns 0 or the number of
 `lane` is one that is in play.
 """
 
+import gc
 import hashlib
 import json
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING, Any
@@ -16,8 +18,8 @@ import numpy as np
 from simlab import disk_cache
 from simlab.compiler import groups, native
 from simlab.compiler.data import Inputs, Packed, kind_of
-from simlab.compiler.flow import Check, Dead
-from simlab.compiler.ir import Builder
+from simlab.compiler.flow import WRITTEN_OUT, Check, Dead
+from simlab.compiler.ir import Builder, HasFloats
 from simlab.compiler.numbers import LANES, LEAST, MOST, roomy
 from simlab.compiler.origins import engine_version
 from simlab.compiler.values import Refusal
@@ -105,18 +107,22 @@ def _linked(key: str, stored: bytes) -> Program:
     return Program(key, **facts, address=native.link(object_file))
 
 
-def _written(
-    source: Source, inputs: Inputs, guesses: Guesses, width: int
-) -> tuple["Evaluator", Builder]:
+def _written(source: Source, inputs: Inputs, guesses: Guesses) -> tuple["Evaluator", Builder]:
     """Also gives the code that comes after the groups."""
     from simlab.compiler.evaluator import Evaluator
 
+    width = LANES
     while True:
-        c, after = Evaluator(width, guesses, inputs), Builder(LANES)
-        _write(c, source.write)
-        before, c.b, c.variables = c.b, after, {}
+        b, after = Builder(width, source.splits_floats and width == LANES), Builder(LANES)
+        c = Evaluator(b, guesses, inputs)
+        try:
+            _write(c, source.write)
+        except HasFloats:
+            width = _WIDTH_OF_FLOATS
+            continue
+        c.b, c.variables = after, {}
         _write(c, c.finish)
-        c.b = before
+        c.b = b
         if not c.has_widened:
             return c, after
 
@@ -128,18 +134,29 @@ def _write(c: "Evaluator", write: Callable[["Evaluator"], None]) -> None:
     except Dead:
         pass
     except Refusal:
+        if c.has_shortened:
+            c.widen(WRITTEN_OUT, 0, 1)
         if not c.has_widened:
             raise
     except RecursionError:
         raise Refusal("its calls are nested too deeply") from None
 
 
+@contextmanager
+def _without_collecting() -> Iterator[None]:
+    """Python would look for garbage again and again among all the values that are being made."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
+
+
 def _compile(key: str, source: Source, inputs: Inputs, guesses: Guesses) -> None:
-    c, after = _written(
-        source, inputs, guesses, _WIDTH_OF_FLOATS if source.splits_floats else LANES
-    )
-    if c.b.width < LANES and not c.b.has_floats:
-        c, after = _written(source, inputs, guesses, LANES)
+    with _without_collecting():
+        c, after = _written(source, inputs, guesses)
     object_file = native.assemble(groups.module_of(c.b, after), "run")
     facts = {"inputs": c.data.places, "words": c.data.words, "guesses": guesses}
     facts |= {"checks": c.checks, "reads": sorted(c.reads), "notes": c.notes}

@@ -1,5 +1,6 @@
 """Indexing, slicing and looping over anything that is a sequence."""
 
+import ast
 import enum
 import operator
 from collections.abc import Callable, Collection
@@ -24,6 +25,7 @@ from simlab.compiler.values import (
     Symbol,
     Symbolic,
     bare,
+    births,
     constant,
     is_constant,
 )
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
 
 _UNROLLED = 8  # so that a loop over the seats always is
+_LONGEST_REPEATED = 700  # instructions
 _WIDEST_UNROLLED = 32  # the code for a list that may end anywhere grows with the square of this
 
 
@@ -164,18 +167,55 @@ def count_up(
     visit: Callable[[Value], None],
     unrolled: int = _UNROLLED,
     forgotten: Collection[Slot] = (),
+    may_stay_a_loop: bool = False,
 ) -> None:
+    """A short loop is written out, unless it `may_stay_a_loop` and its body is long."""
     b, most = c.b, span(count)[1]
+
+    def write_out(position: int) -> None:
+        c.when(compare(b, operator.lt, position, count), partial(visit, position))
+
     if most <= unrolled:
-        for position in range(most):
-            c.when(compare(b, operator.lt, position, count), partial(visit, position))
-        return
+        is_tried = may_stay_a_loop and c.may_shorten and most > (1 if c.loop_born >= 0 else 2)
+        if not (is_tried and _is_too_long(c, partial(write_out, 0))):
+            for position in range(int(is_tried), most):
+                write_out(position)
+            return
 
     def turn(position: Value) -> Value:
         visit(position)
         return compare(b, operator.lt, calculate(c, operator.add, position, 1), count)
 
     c.when(compare(b, operator.gt, count, 0), lambda: loops.repeat(c, turn, most, forgotten))
+
+
+def _is_too_long(c: "Evaluator", write_first_turn: Callable[[], None]) -> bool:
+    """If it is, nothing has been written.
+
+    Turns without loops, draws or decisions share much of their work, and so are always written out.
+    """
+    loop = tuple(c.path), tuple(c.places)
+    if loop not in c.long_loops:
+        lengths = {slot: _length_in(c, slot) for slot in c.variables if isinstance(slot[0], List)}
+        size, effects, since, take_back = c.b.size, c.effects, next(births), c.checkpoint()
+        write_first_turn()
+        resizes = any(
+            isinstance(slot[0], List)
+            and slot[0].born < since
+            and _length_in(c, slot) is not lengths.get(slot, slot[0].start.length)
+            for slot in c.variables
+        )
+        if resizes or c.effects == effects or c.b.size - size < _LONGEST_REPEATED:
+            return False
+        take_back()
+        c.long_loops.add(loop)
+    c.has_shortened = True
+    c.let_go()
+    return True
+
+
+def _length_in(c: "Evaluator", slot: Slot) -> Value:
+    return c.variables[slot].length
 
 
 def each(
@@ -213,9 +253,9 @@ def each(
         count = source.length(c)
         if span(count)[1] - span(count)[0] > _WIDEST_UNROLLED:
             unrolled = min(unrolled, _UNROLLED)
-        count_up(
-            c, count, turn, loops.MOST_ITEMS if is_in_registers(source) else unrolled, forgotten
-        )
+        unrolled = loops.MOST_ITEMS if is_in_registers(source) else unrolled
+        is_a_statement = bool(c.path) and isinstance(c.path[-1], ast.For)
+        count_up(c, count, turn, unrolled, forgotten, is_a_statement and isinstance(value, range))
     finally:
         del c.looped_over[len(c.looped_over) - len(read) :]
 

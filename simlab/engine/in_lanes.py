@@ -361,8 +361,10 @@ class Mover:
                 rating,
             )
 
-        if self._kind != "one_of":
+        if self.is_yes_or_no:
             return Builtin(rate)
+        if self._kind != "one_of":
+            return self._c.call(choosing.legal_ones_in_a_loop, Builtin(rate), self.legal)
         count = memory.read(self._c, self._cells["_offer_count"])
         count = numbers.within(self._c.b, count, 1, self._most)
         return self._c.call(choosing.rated_in_a_loop, Builtin(rate), count, self._most)

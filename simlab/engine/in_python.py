@@ -41,6 +41,7 @@ class Finished:
     winners: int  # seats, as bits
     each_winner: int  # their share
     amounts: list[int]
+    lines: int = 0  # of the user's Python, where those were counted
 
 
 class EndlessGame(GameError):
@@ -74,7 +75,7 @@ def by_strategies(match: Match, rotation: int) -> Answer:
 
 def play_out(match: Match, game: Any) -> Finished:
     with blaming(match, game):
-        return Finished(game, *ending.play_out(game))
+        return Finished(game, *ending.play_out(game), limits.lines_so_far())
 
 
 @contextmanager

@@ -20,6 +20,7 @@ from simlab.kit.game import Answer
 
 # A game's own 32-bit counters cannot overflow within this many deals.
 MOST_DEALS_AT_ONCE = 4096 * LANES
+_LINES_IN_A_STEP = 500  # of the user's Python count as much as a roll, a draw or a decision
 _SUMS = slice(OFFSETS["deals"], OFFSETS["totals"])
 _DEAL_IN_HAND = slice(OFFSETS["deal"], OFFSETS["share"])
 
@@ -181,7 +182,7 @@ class Runner:
                 if self.stopping:
                     raise Stopped
                 ended = self.play_one(match, int(head["number"]) * LANES + lane, rotation, tap=tap)
-                self.steps_in_python += ended.game._steps
+                self.steps_in_python += ended.game._steps + ended.lines // _LINES_IN_A_STEP
                 head["winners"][lane], head["each_winner"][lane] = ended.winners, ended.each_winner
                 if max(map(abs, ended.amounts)) >= 2**63:
                     raise fault(

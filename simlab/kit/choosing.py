@@ -44,6 +44,15 @@ def rated_in_a_loop(rate: Callable[[int], Any], count: int, most: int) -> Callab
     return lambda option: ratings[option] if option < most else 0
 
 
+def legal_ones_in_a_loop(rate: Callable[[int], Any], legal: Sequence[bool]) -> Callable[[int], Any]:
+    """The same, but compiled code writes the options out if the strategy is short."""
+    ratings = [0] * len(legal)
+    for option in range(len(legal)):
+        if legal[option]:
+            ratings[option] = rate(option)
+    return lambda option: ratings[option]
+
+
 def weighted(weights: Sequence[int], ticket: int) -> int:
     option, passed = len(weights) - 1, 0
     for weight in weights[:-1]:
