@@ -28,5 +28,5 @@ class ResultsError(InputError):
 
 
 def sentence(text: object) -> str:
-    """With one mark at its end."""
-    return str(text) + "." * (not str(text).endswith((".", "?")))
+    """The text, with a full stop added unless it ends in one or in a question mark."""
+    return str(text) if str(text).endswith((".", "?")) else f"{text}."

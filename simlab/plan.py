@@ -18,6 +18,8 @@ AxisValue = int | float | bool | str | None
 
 @dataclass(frozen=True)
 class Axis:
+    """A setting that a sweep varies."""
+
     path: str  # as in the scenario: hero.lock.month
     values: tuple[AxisValue, ...]  # as in the tables, in the order written
 
@@ -29,7 +31,7 @@ class Axis:
 
 @dataclass(frozen=True)
 class Fixture:
-    """A match, and how much of it to play."""
+    """A match, and how many deals of it to play."""
 
     match: Match
     deals: int  # the ceiling, under `precision`
@@ -41,11 +43,13 @@ class Fixture:
 
 @dataclass(frozen=True)
 class Cell:
+    """One point of a sweep: a game, its rules and its players, and the matches that they play."""
+
     index: int  # from 0
     grid: int  # which of the plan's grids it comes from
     values: dict[str, AxisValue]  # by column, for every axis of the plan; None if it has none
     players: int
-    rules: Any  # the game's Rules model
+    rules: Any  # the game's own subclass of `RuleOptions`
     seating: Seating
     entrants: tuple[Player, ...]  # hero and field, the line-up, or the tournament's pool
     fixtures: tuple[Fixture, ...]  # the first is a main one; only a tournament has more of those
@@ -58,27 +62,32 @@ class Cell:
     worth: str | None = None  # the decision whose options the hero also does without, one by one
 
     @property
+    def match(self) -> Match:
+        """The first match. It has the cell's game, seed and way of seating."""
+        return self.fixtures[0].match
+
+    @property
     def game(self) -> Description:
-        return self.fixtures[0].match.game
+        return self.match.game
 
     @property
     def is_scored(self) -> bool:
         """Whether its players are judged by their scores, and not by their wins."""
-        return self.fixtures[0].match.is_scored
+        return self.match.is_scored
 
     @property
     def sides(self) -> Teams:
-        return self.fixtures[0].match.sides
+        return self.match.sides
 
     @property
     def fair_share(self) -> float:
-        """NaN where all win or lose together."""
+        """The win share of each of equal sides. It is NaN where all win or lose together."""
         return np.nan if self.game.objective == "together" else 1 / len(self.sides)
 
     @property
     def compares_scores(self) -> bool:
         """Whether seats and skill go by the score too. Formats 1 and 2 went by wins."""
-        return self.is_scored and self.fixtures[0].match.stored_format not in (1, 2)
+        return self.is_scored and self.match.stored_format not in (1, 2)
 
 
 @dataclass(frozen=True)
@@ -103,7 +112,7 @@ class Plan:
         return list(dict.fromkeys(axis.column for grid in self.grids for axis in grid))
 
     def with_cells(self, cells: Iterable[Cell]) -> "Plan":
-        """These in place of its own, numbered anew."""
+        """A copy of the plan with these cells, numbered from 0."""
         return replace(self, cells=tuple(replace(cell, index=n) for n, cell in enumerate(cells)))
 
 
@@ -125,7 +134,7 @@ class Outcome:
     spread: np.ndarray | None = None  # see engine.spread; runs of earlier formats have none
 
     def after(self, deals: int, counts: np.ndarray, spread: np.ndarray | None) -> "Outcome":
-        """With the games of the next deals, up to this number."""
+        """This outcome plus the counts of further deals. `deals` is the new total."""
         counts, spread = np.add(self.counts, counts, dtype=np.int64), added(self.spread, spread)
         return Outcome(self.cell, self.fixture, deals, counts, spread=spread)
 

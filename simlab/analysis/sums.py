@@ -47,7 +47,7 @@ class Sums(ABC):
     @property
     def _may_hide_outcomes(self) -> np.ndarray:
         """An unfinished run of an earlier format keeps the intervals that it had."""
-        return self.by_chance & (self.cells[0].fixtures[0].match.stored_format not in (1, 2))
+        return self.by_chance & (self.cells[0].match.stored_format not in (1, 2))
 
     def means(self, sums: np.ndarray, counts: np.ndarray, least: float = -np.inf) -> Estimate:
         by_chance = self._may_hide_outcomes.reshape(-1, *[1] * (sums.ndim - 2))

@@ -1,7 +1,8 @@
 """Pydantic models whose fields are read by the readers of `values`."""
 
+from collections.abc import Callable, Mapping
 from functools import cache
-from typing import Any, ClassVar, Self
+from typing import ClassVar, Self
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
@@ -9,20 +10,30 @@ from simlab.inputs import values
 from simlab.inputs.names import known_keys, one_of
 from simlab.inputs.problems import Invalid, Problem, Problems, under
 
+Schema = dict[str, object]  # in JSON Schema
+
 # How a number may be typed, for editors: 1e6, 1_000_000, 1,000,000, 1M, 0,5, 20%.
 TYPED_NUMBER = {"type": "string", "pattern": r"^[+-]?[0-9.][0-9_,.' eE+-]*[A-Za-z%]*$"}
+NUMBER_SCHEMA = {"anyOf": [{"type": "number"}, TYPED_NUMBER]}
+
+
+def mapping_schema(properties: Mapping[str, object], *required: str) -> Schema:
+    """The schema of a mapping that may have only these keys."""
+    schema: Schema = {"type": "object", "properties": properties, "additionalProperties": False}
+    return schema | {"required": list(required)} if required else schema
 
 
 class Reads(BeforeValidator):
-    """In a field's annotation: its reader, and what that accepts in JSON Schema."""
+    """Annotates a field with the function that reads it, and the JSON Schema of what that takes."""
 
-    schema: dict[str, Any]
+    func: Callable[[object], object]
+    schema: Schema
 
-    def __init__(self, read: Any, schema: dict[str, Any]) -> None:
+    def __init__(self, read: Callable[[object], object], schema: Mapping[str, object]) -> None:
         super().__init__(read)
-        object.__setattr__(self, "schema", schema)
+        object.__setattr__(self, "schema", dict(schema))
 
-    def __get_pydantic_json_schema__(self, core_schema: Any, handler: Any) -> dict[str, Any]:
+    def __get_pydantic_json_schema__(self, core_schema: object, handler: object) -> Schema:
         return dict(self.schema)
 
 
@@ -44,11 +55,7 @@ def counts(names: tuple[str, ...], most: int) -> Reads:
     count, size = {"type": "integer", "minimum": 0, "maximum": most}, len(names)
     forms = [
         {"type": "array", "items": count, "minItems": size, "maxItems": size},
-        {
-            "type": "object",
-            "properties": dict.fromkeys(names, count),
-            "additionalProperties": False,
-        },
+        mapping_schema(dict.fromkeys(names, count)),
         {"type": "string", "pattern": f"^[0-9]+(:[0-9]+){{{size - 1}}}$"},
     ]
     return Reads(values.Counts(names, most), {"anyOf": forms})
@@ -56,19 +63,17 @@ def counts(names: tuple[str, ...], most: int) -> Reads:
 
 def several(reads: Reads) -> Reads:
     """A list, which may also be typed as `3:2:1`."""
-    read: Any = reads.func
 
-    def read_all(value: Any) -> tuple[Any, ...]:
-        items = value.split(":") if isinstance(value, str) else value
-        items = items if isinstance(items, list | tuple) else [items]
-        return tuple(under(str(number), read, item) for number, item in enumerate(items, 1))
+    def read_all(value: object) -> tuple[object, ...]:
+        given = value.split(":") if isinstance(value, str) else value
+        items = given if isinstance(given, list | tuple) else [given]
+        return tuple(under(str(number), reads.func, item) for number, item in enumerate(items, 1))
 
     return Reads(read_all, {"type": ["array", "string"], "items": reads.schema})
 
 
 def optional(reads: Reads) -> Reads:
-    read: Any = reads.func
-    return Reads(lambda value: None if value is None else read(value), reads.schema)
+    return Reads(lambda value: None if value is None else reads.func(value), reads.schema)
 
 
 FLAG = Reads(values.flag, {"enum": [True, False, "yes", "no", "on", "off"]})
@@ -81,8 +86,8 @@ class Model(BaseModel):
     KEY: ClassVar[str] = "key"  # what messages call its fields
 
     @classmethod
-    def read(cls, value: Any) -> Self:
-        """Raises `Invalid` with every problem."""
+    def read(cls, value: object) -> Self:
+        """The model for a mapping as it was typed. Raises `Invalid` with every problem."""
         problems = Problems()
         given = known_keys(value, cls.model_fields, cls.KEY, problems)
         try:
@@ -99,7 +104,7 @@ def _problems_of(error: ValidationError) -> list[Problem]:
         keys = tuple(str(key + 1) if isinstance(key, int) else key for key in detail["loc"])
         cause = detail.get("ctx", {}).get("error")
         if isinstance(cause, Invalid):
-            problems += [Problem(keys + inner.keys, inner.message) for inner in cause.problems]
+            problems += [inner.under(*keys) for inner in cause.problems]
         else:
             message = "is missing" if detail["type"] == "missing" else cause or detail["msg"]
             problems.append(Problem(keys, f"{message}."))
@@ -113,7 +118,7 @@ class RuleOptions(Model):
     ASSUMED: ClassVar[tuple[str, ...]] = ()  # the options whose default has no source
     NAMED_BY: ClassVar[dict[str, str]] = {}  # the game's attribute that names an option's numbers
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         raise TypeError(f"the rule option {name} cannot change in play; copy it into a field")
 
     def shown(self, option: str) -> int | bool | str:
@@ -131,3 +136,9 @@ class RuleOptions(Model):
             for reads in field.metadata
             if isinstance(reads, Reads) and isinstance(reads.func, values.Counts)
         }
+
+
+def changed_options(rules: RuleOptions) -> list[str]:
+    """The options that are not at their defaults."""
+    fields = type(rules).model_fields
+    return [name for name, field in fields.items() if getattr(rules, name) != field.default]

@@ -5,7 +5,6 @@ import re
 import unicodedata
 from collections.abc import Collection
 from functools import lru_cache
-from typing import Any
 
 from simlab.inputs.problems import Problem, Problems, invalid
 
@@ -19,7 +18,7 @@ def normalise(name: str) -> str:
     return re.sub(r"[\s_-]+", "_", plain).replace("color", "colour")
 
 
-def quote(value: Any) -> str:
+def quote(value: object) -> str:
     """A user's value, short enough for a message."""
     if isinstance(value, dict | list):
         return "a mapping" if isinstance(value, dict) else "a list"
@@ -31,6 +30,7 @@ def quote(value: Any) -> str:
 
 
 def match(name: str, valid: Collection[str]) -> str | None:
+    """The name as `valid` spells it, or None."""
     if name in valid:
         return name
     wanted = normalise(name)
@@ -57,10 +57,11 @@ def suggest(name: str, valid: Collection[str]) -> str:
 
 def choices(valid: Collection[str]) -> str:
     listed = list(valid)
-    return f"Choose from {', '.join(listed[:_MOST_LISTED])}{', …' * (len(listed) > _MOST_LISTED)}."
+    more = ", …" if len(listed) > _MOST_LISTED else ""
+    return f"Choose from {', '.join(listed[:_MOST_LISTED])}{more}."
 
 
-def one_of(value: Any, valid: Collection[str], what: str = "value") -> str:
+def one_of(value: object, valid: Collection[str], what: str = "value") -> str:
     if not isinstance(value, str):
         raise invalid(f"expected one of {', '.join(valid)}, not {quote(value)}.")
     if (found := match(value, valid)) is None:
@@ -69,15 +70,24 @@ def one_of(value: Any, valid: Collection[str], what: str = "value") -> str:
 
 
 def known_keys(
-    value: Any, valid: Collection[str], what: str = "key", problems: Problems | None = None
-) -> dict[str, Any]:
-    """A mapping with its keys spelt as in `valid`. Others go to `problems`, or are raised."""
+    value: object,
+    valid: Collection[str],
+    what: str = "key",
+    problems: Problems | None = None,
+    kind: type[Problem] = Problem,
+) -> dict[str, object]:
+    """The mapping, with its keys spelt as in `valid`.
+
+    Unknown keys are added to `problems` if that is given, and are raised otherwise. `kind` marks
+    those that resemble no valid key.
+    """
     if not isinstance(value, dict):
         raise invalid(f"expected a mapping of keys to values, not {quote(value)}.")
     found, unknown = {}, Problems() if problems is None else problems
     for key, item in value.items():
         if (name := match(key, valid)) is None:
-            unknown.append(Problem((key,), f"unknown {what}. {suggest(key, valid)}"))
+            own_kind = Problem if nearest(key, valid) else kind
+            unknown.append(own_kind((key,), f"unknown {what}. {suggest(key, valid)}"))
         else:
             found[name] = item
     if problems is None:

@@ -34,7 +34,7 @@ def _at_tables(plan: Plan, rates: pd.DataFrame, who: Who) -> Iterator[tuple[Hash
         cell = plan.cells[row.cell]
         ends = (row.score_low, row.score_high) if cell.is_scored else (row.ci_low, row.ci_high)
         is_alone = cell.players == 1 or len(cell.sides) == len(cell.entrants) == 1
-        if is_alone or (cell.fixtures[0].match.rotate and len(cell.sides) > 1):
+        if is_alone or (cell.match.rotate and len(cell.sides) > 1):
             place = who(row.cell, "") if is_alone else row.cell
             meetings.setdefault(place, []).append((*ends, who(row.cell, str(row.strategy))))
     for met in meetings.values():

@@ -50,7 +50,7 @@ def role_of(cell: Cell, entrant: int) -> str:
 
 
 def seed_of(cell: Cell) -> int:
-    return cell.fixtures[0].match.seed
+    return cell.match.seed
 
 
 @dataclass(frozen=True, eq=False)
@@ -82,7 +82,7 @@ class Case:
 
     @property
     def rotated(self) -> bool:
-        return self.cell.fixtures[0].match.rotate
+        return self.cell.match.rotate
 
     @cached_property
     def alike(self) -> bool:
@@ -173,7 +173,7 @@ class Study:
         names, found = self._names(), dict[int, Case]()
 
         def table(cell: Cell) -> Hashable:
-            seating = cell.seating, cell.players, cell.fixtures[0].match.rotate
+            seating = cell.seating, cell.players, cell.match.rotate
             return names[cell.index], self._rule_names[cell.index], seating
 
         def worth(cell: Cell) -> tuple[bool, int]:

@@ -1,46 +1,34 @@
-"""Reads `sweep` into grids of axes, and puts a value at a dotted path."""
+"""Reads the `sweep` key into grids of axes."""
 
 import math
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from simlab.inputs import values
-from simlab.inputs.names import known_keys, match, nearest, normalise, quote, suggest
-from simlab.inputs.problems import Keys, Problem, Problems, invalid, under
-from simlab.kit.strategy import Strategy
-from simlab.scenario.library import Library
-from simlab.scenario.settings import Settings
+from simlab.inputs.names import known_keys, match, quote
+from simlab.inputs.problems import Invalid, Keys, Problems, invalid, under
+from simlab.scenario.paths import PLAN_KEYS, check_path, split_path
 
 MOST_CELLS = 50_000
-SEATINGS = ("hero", "field", "lineup", "tournament")
-CELL_KEYS = ("game", *Settings.model_fields, "rules", *SEATINGS)
-PLAN_KEYS = ("name", "plugins", "sweep", "tune")
-_MOST_KEYS = 8
 _MOST_AXES = 40
 
 
 @dataclass
-class Swept:
-    """An axis as it was typed."""
+class RawAxis:
+    """An axis as it was typed, before its values are checked."""
 
     keys: Keys  # normalised
-    values: list[Any]
+    values: list[object]
     place: Keys  # in the document
 
 
-def split_path(path: str) -> Keys:
-    return tuple(map(normalise, path.split(".")))
-
-
-def read_grids(sweep: Any) -> list[list[Swept]]:
+def read_grids(sweep: object) -> list[list[RawAxis]]:
     """Raises `Invalid`, with keys from the top of the document."""
     if sweep is None or sweep == []:
         return [[]]
-    listed = isinstance(sweep, list)
     problems, grids, cells = Problems(), [], 0
-    for number, grid in enumerate(sweep if listed else [sweep], 1):
-        place = ("sweep", str(number)) if listed else ("sweep",)
+    for number, grid in enumerate(sweep if isinstance(sweep, list) else [sweep], 1):
+        place = ("sweep", str(number)) if isinstance(sweep, list) else ("sweep",)
         if not isinstance(grid, dict):
             raise invalid(f"expected axes such as `players: [2, 3]`, not {quote(grid)}.", *place)
         grids.append(_read_grid(grid, place, problems))
@@ -51,19 +39,19 @@ def read_grids(sweep: Any) -> list[list[Swept]]:
     return grids
 
 
-def _too_many(cells: int, *keys: str) -> Exception:
+def _too_many(cells: int, *keys: str) -> Invalid:
     count = f"{cells:,}" if cells < 10**15 else "far too many"
     return invalid(f"makes {count} cells; the limit is {MOST_CELLS:,}.", *keys)
 
 
-def _read_grid(grid: dict[str, Any], place: Keys, problems: Problems) -> list[Swept]:
-    axes: list[Swept] = []
+def _read_grid(grid: dict[str, object], place: Keys, problems: Problems) -> list[RawAxis]:
+    axes: list[RawAxis] = []
     for path, value in grid.items():
         own = Problems()
         keys, items = own.attempt(_axis_keys, path), own.attempt(_axis_values, path, value)
-        problems += (Problem((*place, path, *p.keys), p.message) for p in own)
+        problems += (problem.under(*place, path) for problem in own)
         if keys and items:
-            axes.append(Swept(keys, items, (*place, path)))
+            axes.append(RawAxis(keys, items, (*place, path)))
         # Checked as it grows, since a few short ranges can ask for any number of values.
         if len(axes) > _MOST_AXES:
             raise invalid(f"has more axes than the limit of {_MOST_AXES}.", *place)
@@ -78,14 +66,7 @@ def _axis_keys(path: str) -> Keys:
     return keys
 
 
-def check_path(keys: Keys) -> None:
-    if not all(keys) or len(keys) > _MOST_KEYS:
-        raise invalid(f"{quote('.'.join(keys))} is not a path such as hero.lock.month.")
-    if keys[0] in (*Settings.model_fields, "game", "name") and len(keys) > 1:
-        raise invalid(f"{keys[0]} holds one value and has no {quote(keys[1])}.")
-
-
-def _axis_values(path: str, value: Any) -> list[Any]:
+def _axis_values(path: str, value: object) -> list[object]:
     if isinstance(value, dict):
         if _is_range(value) or not value:
             return _range(known_keys(value, ("from", "to", "step")))
@@ -98,22 +79,23 @@ def _axis_values(path: str, value: Any) -> list[Any]:
     if value is None or values.may_be_several(value):
         items = quote(value).strip('"').split(",") if value else []
         example = f"{path}: [{', '.join(map(str.strip, items))}]"
-        hint = " Write a single number with a point." * bool(re.fullmatch(r"\d+,\d+", value or ""))
+        is_decimal = re.fullmatch(r"\d+,\d+", str(value))
+        hint = " Write a single number with a point." if is_decimal else ""
         raise invalid(f"needs a list in brackets, as in `{example}`, or {{from: 1, to: 5}}.{hint}")
     if not isinstance(value, list):
         return [value]
-    if isinstance(value, values.DoubtfulList) and not value.only_if_real:
+    if isinstance(value, values.AmbiguousList) and not value.only_if_real:
         raise invalid(value.doubt)
     if not value:
         raise invalid("has no values, so nothing would be played.")
     return value
 
 
-def _is_range(mapping: dict[str, Any]) -> bool:
+def _is_range(mapping: dict[str, object]) -> bool:
     return any(match(key, ("from", "to", "step")) for key in mapping)
 
 
-def _inner_axis(mapping: dict[str, Any], lists: bool) -> str | None:
+def _inner_axis(mapping: dict[str, object], lists: bool) -> str | None:
     """The path to an axis that was nested in a mapping, rather than named with dots."""
     for key, item in mapping.items():
         if (lists and isinstance(item, list)) or (isinstance(item, dict) and _is_range(item)):
@@ -123,7 +105,7 @@ def _inner_axis(mapping: dict[str, Any], lists: bool) -> str | None:
     return None
 
 
-def _range(bounds: dict[str, Any]) -> list[Any]:
+def _range(bounds: dict[str, object]) -> list[object]:
     if missing := [key for key in ("from", "to") if key not in bounds]:
         raise invalid(f"a range needs `{missing[0]}`, as in {{from: 1, to: 12}}.")
     first, last = (under(key, values.number, bounds[key]) for key in ("from", "to"))
@@ -140,69 +122,3 @@ def _range(bounds: dict[str, Any]) -> list[Any]:
     start, stride = int(first * unit), int(step * unit)
     steps = range(start, start + count * stride, stride)
     return [value / unit if value % unit else value // unit for value in steps]
-
-
-def unknown_path(keys: Keys, what: str, library: Library) -> str:
-    """For a path whose first key is wrong, or is missing the keys above it."""
-    wanted, paths = ".".join(keys), _setting_paths(library)
-    if deeper := [path for path in paths if path.endswith(f".{wanted}")]:
-        return f"unknown {what}. Did you mean {' or '.join(deeper[:2])}?"
-    if near := nearest(keys[0], CELL_KEYS):
-        return f"unknown {what}. Did you mean {'.'.join([near, *keys[1:]])}?"
-    return f"unknown {what}. {suggest(wanted, [*CELL_KEYS, *paths])}"
-
-
-def _setting_paths(library: Library) -> list[str]:
-    """The paths of the rule options, and of all that a hero could be given."""
-    game = library.game
-    paths = [f"rules.{option}" for option in game.rules.model_fields]
-    for option, counts in game.rules.counted().items():
-        paths += [f"rules.{option}.{name}" for name in counts.names]
-    paths += ["hero.mistakes", "hero.never", "hero.budget"]
-    for part in game.decisions:
-        above = "hero" if len(game.decisions) == 1 else f"hero.{part}"
-        paths.append(above)
-        paths += [f"{above}.{name}" for s in library.of(part).values() for name in s.parameters]
-    return list(dict.fromkeys(paths))
-
-
-def holds(tree: Any, keys: Keys) -> bool:
-    """Whether anything was typed at this path."""
-    if not keys or tree is None:
-        return tree is not None
-    if isinstance(tree, list):
-        tree = {str(place): item for place, item in enumerate(tree, 1)}
-    elif not isinstance(tree, dict):
-        tree = {"name": tree}
-    return holds(tree.get(match(keys[0], tree)), keys[1:])
-
-
-def put(tree: Any, keys: Keys, value: Any) -> Any:
-    """A copy of the tree with the value at the path. A strategy's name grows into a mapping."""
-    if not keys:
-        return value
-    key = keys[0]
-    if isinstance(tree, list):
-        if key not in map(str, range(1, len(tree) + 1)):
-            raise invalid(f"the list has only the places 1 to {len(tree)}.", key)
-        place = int(key) - 1
-        return [*tree[:place], under(key, put, tree[place], keys[1:], value), *tree[place + 1 :]]
-    if not isinstance(tree, dict):
-        tree = {"name": tree} if isinstance(tree, str | Strategy) else {}
-    spelt = match(key, tree) or key
-    return tree | {spelt: under(key, put, tree.get(spelt), keys[1:], value)}
-
-
-def put_rule(rules: Any, keys: Keys, value: Any, model: Any) -> Any:
-    """Like `put`, but one face of a die or colour of a deck leaves the others as they are."""
-    rules = {} if rules is None else rules
-    if not isinstance(rules, dict) or not (keys or isinstance(value, dict)):
-        return rules if keys else value  # its reader will say what is wrong
-    if not keys:
-        for option, item in value.items():
-            rules = put(rules, (option,), item)
-        return rules
-    if len(keys) > 1 and (counts := model.counted().get(keys[0])):
-        current = rules.get(match(keys[0], rules), model.model_fields[keys[0]].default)
-        rules = put(rules, keys[:1], under(keys[0], counts.by_name, current))
-    return put(rules, keys, value)

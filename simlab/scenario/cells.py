@@ -1,9 +1,11 @@
 """Checks what the sections of one cell mean together, and makes the cell."""
 
+from types import ModuleType
 from typing import Any
 
 from simlab.engine.match import Player
-from simlab.errors import InputError
+from simlab.errors import InputError, sentence
+from simlab.inputs.models import RuleOptions
 from simlab.inputs.names import one_of
 from simlab.inputs.problems import Keys, Problem, Problems, invalid, under
 from simlab.kit.description import Description
@@ -17,7 +19,7 @@ _WAYS = "`hero` with `field`, a `lineup`, or a `tournament`"
 
 
 def seating_of(game: Description, present: list[str]) -> Seating:
-    """`present` are those of hero, field, lineup and tournament that the cell has."""
+    """How a cell is seated. `present` lists its keys among hero, field, lineup and tournament."""
     ways = list(dict.fromkeys("hero" if key == "field" else key for key in present))
     if not ways and not game.decisions:
         return "lineup"
@@ -47,13 +49,14 @@ def check_players(game: Description, players: int | None, key: str = "players") 
 def make_cell(
     game: Description,
     seating: Seating,
-    sections: dict[str, Any],
+    sections: dict[str, Any],  # by name, what `SectionReader.read` gave
     compiled: bool,
     index: int,
     grid: int,
     values: dict[str, AxisValue],
 ) -> Cell:
-    settings, rules = sections["settings"], sections["rules"]
+    settings: Settings = sections["settings"]
+    rules: RuleOptions = sections["rules"]
     if seating == "hero":
         choices: dict[Keys, PlayerChoice] = {
             (key,): sections[key] for key in ("hero", "field") if key in sections
@@ -84,7 +87,6 @@ def make_cell(
     record = settings.record
     if record.decisions and not game.decisions:
         raise invalid(f"{game.title} has no decisions.", "record", "decisions")
-    options = settings.precision, record.games, settings.exact, settings.balance
     cell = Cell(
         index,
         grid,
@@ -94,15 +96,18 @@ def make_cell(
         seating,
         entrants,
         fixtures,
-        *options,
-        record.decisions and record.games > 0,
-        record.reversals and record.games > 0,
-        settings.worth and under("worth", _decision_to_weigh, settings.worth, game, seating),
+        precision=settings.precision,
+        record=record.games,
+        exact=settings.exact,
+        balance=settings.balance,
+        decisions=record.decisions and record.games > 0,
+        reversals=record.reversals and record.games > 0,
+        worth=settings.worth and under("worth", _worth_decision, settings.worth, game, seating),
     )
     if cell.reversals:
         _check_reversals(game, cell)
     if game.extras.exact:
-        _check_seats(game.extras.exact(), choices, cell)
+        _check_solvable(game.extras.exact(), choices, cell)
     if settings.exact:
         _check_exact(game, cell)
     return cell
@@ -118,10 +123,8 @@ def _player_count(game: Description, seating: Seating, settings: Settings, entra
         check_players(game, entrants, "lineup")
         return entrants
     if players is None:
-        raise invalid(
-            f"is missing. Add a line such as `players: {game.players[len(game.players) > 2]}`.",
-            "players",
-        )
+        example = game.players[1] if len(game.players) > 2 else game.players[0]
+        raise invalid(f"is missing. Add a line such as `players: {example}`.", "players")
     if seating == "tournament":
         if not 2 <= entrants <= MOST_POOL:
             raise invalid(f"needs 2 to {MOST_POOL} strategies, not {entrants}.", "tournament")
@@ -131,10 +134,12 @@ def _player_count(game: Description, seating: Seating, settings: Settings, entra
     return players
 
 
-def _check_entrants(seating: Seating, choices: dict[Keys, PlayerChoice], rules: Any) -> None:
+def _check_entrants(
+    seating: Seating, choices: dict[Keys, PlayerChoice], rules: RuleOptions
+) -> None:
     problems, labelled = Problems(), {}
     for keys, choice in choices.items():
-        problems += (Problem(keys + inner, message) for inner, message in choice.beyond(rules))
+        problems += (problem.under(*keys) for problem in choice.limit_problems(rules))
         player = choice.player
         if player.label not in labelled:
             labelled[player.label] = player
@@ -165,7 +170,7 @@ def _check_learners(choices: dict[Keys, PlayerChoice]) -> None:
             raise invalid("reply cannot be trained against a search, which is too slow.", *keys)
 
 
-def _decision_to_weigh(name: str, game: Description, seating: Seating) -> str:
+def _worth_decision(name: str, game: Description, seating: Seating) -> str:
     if not game.decisions:
         raise invalid(f"{game.title} has no decisions.")
     if seating != "hero":
@@ -181,18 +186,14 @@ def _check_reversals(game: Description, cell: Cell) -> None:
         raise invalid("cannot be played by a search, which is too slow.", *keys)
 
 
-def _check_seats(solver: Any, choices: dict[Keys, PlayerChoice], cell: Cell) -> None:
+def _check_solvable(solver: ModuleType, choices: dict[Keys, PlayerChoice], cell: Cell) -> None:
     """A strategy that plays a solution needs a game that can be solved."""
     for keys, choice in choices.items():
         try:
             for part in choice.player.parts:
                 solver.check_seat(part.runnable, cell.rules, cell.players)
         except InputError as error:
-            raise invalid(_sentence(error), *keys) from None
-
-
-def _sentence(error: InputError) -> str:
-    return str(error).removesuffix(".") + "."
+            raise invalid(sentence(error), *keys) from None
 
 
 def _check_exact(game: Description, cell: Cell) -> None:
@@ -209,4 +210,4 @@ def _check_exact(game: Description, cell: Cell) -> None:
     try:
         game.extras.exact().check(cell)
     except InputError as error:
-        raise invalid(_sentence(error).removeprefix("exact "), "exact") from None
+        raise invalid(sentence(error).removeprefix("exact "), "exact") from None

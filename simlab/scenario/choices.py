@@ -1,11 +1,10 @@
 """A player as a scenario chose it: its label, and the value of each of its settings."""
 
-import math
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field, replace
-from typing import Any
 
 from simlab.engine.match import Part, Player
+from simlab.inputs.models import RuleOptions
 from simlab.inputs.names import match, normalise
 from simlab.inputs.problems import Keys, Problem
 from simlab.plan import AxisValue
@@ -14,7 +13,8 @@ from simlab.scenario.never import Never, joined
 SEARCH = "rollout"
 
 
-def as_typed(value: Any) -> str:
+def as_typed(value: object) -> str:
+    """A value as a user would type it: true, 0.3, 2."""
     if isinstance(value, bool):
         return str(value).lower()
     if not isinstance(value, float):
@@ -25,7 +25,8 @@ def as_typed(value: Any) -> str:
     return str(meant if is_noise else value).removesuffix(".0")
 
 
-def _called(name: str, settings: dict[str, Any], without: Collection[Keys]) -> str:
+def _called(name: str, settings: Mapping[str, object], without: Collection[Keys]) -> str:
+    """A label such as fixed(month=4). Settings whose paths are in `without` are left out."""
     kept = [
         f"{key}={as_typed(value)}"
         for key, value in settings.items()
@@ -35,6 +36,7 @@ def _called(name: str, settings: dict[str, Any], without: Collection[Keys]) -> s
 
 
 def below(key: str, paths: Collection[Keys]) -> list[Keys]:
+    """The rest of each path that starts with this key."""
     return [path[1:] for path in paths if path[0] == key and len(path) > 1]
 
 
@@ -47,8 +49,8 @@ class PartChoice:
     """The strategy for one part, and what the scenario said about it."""
 
     part: Part
-    given: dict[str, Any]  # parameters and mistakes
-    named: bool  # rather than left as its preset has it
+    given: dict[str, AxisValue]  # the parameters and mistakes that were typed
+    named: bool  # False if the strategy comes from the player's preset
     own_label: str | None = None
     starts_from: "PlayerChoice | None" = None  # an expert's base
 
@@ -65,21 +67,26 @@ class PartChoice:
         if self.starts_from and keys[0] == "base":
             return self.starts_from.value_at(keys[1:], without)
         part = self.part
-        settings = {"name": part.name, "label": self.label(), "mistakes": part.mistakes}
-        found: dict[str, Any] = settings | {"never": self.given.get("never")} | part.parameters
+        settings: dict[str, AxisValue] = {
+            "name": part.name,
+            "label": self.label(),
+            "mistakes": part.mistakes,
+        }
+        found = settings | {"never": self.given.get("never")} | part.parameters
         found = {key: str(each) if isinstance(each, str) else each for key, each in found.items()}
         return found.get(match(keys[0], found) or "") if len(keys) == 1 else None
 
-    def beyond(self, rules: Any) -> Iterator[Problem]:
-        for keys, message in self.starts_from.beyond(rules) if self.starts_from else ():
-            yield Problem(("base", *keys), message)
+    def limit_problems(self, rules: RuleOptions) -> Iterator[Problem]:
+        if self.starts_from:
+            yield from (each.under("base") for each in self.starts_from.limit_problems(rules))
         for name, parameter in self.part.runnable.parameters.items():
             option = parameter.limits.most
-            if isinstance(option, str) and self.given.get(name, -math.inf) > getattr(rules, option):
-                limit = f"{getattr(rules, option)} (rules.{option})"
-                yield Problem(
-                    (name,), f"must be at most {limit}, not {as_typed(self.given[name])}."
-                )
+            if not isinstance(option, str) or name not in self.given:
+                continue
+            value, most = self.given[name], getattr(rules, option)
+            if value > most:
+                message = f"must be at most {most} (rules.{option}), not {as_typed(value)}."
+                yield Problem((name,), message)
 
 
 @dataclass
@@ -88,7 +95,7 @@ class PlayerChoice:
 
     name: str | None  # of its preset, or of the search
     parts: dict[str, PartChoice]
-    given: dict[str, Any]  # mistakes and budget
+    given: dict[str, AxisValue]  # the settings that were typed, such as mistakes and budget
     own_label: str | None = None
     base: "PlayerChoice | None" = None  # of a search
     budget: int = 0
@@ -98,7 +105,7 @@ class PlayerChoice:
     def __post_init__(self) -> None:
         parts = tuple(each.part for each in self.parts.values())
         if self.base:
-            mistakes = self.given.get("mistakes", 0.0)
+            mistakes = float(self.given.get("mistakes") or 0)
             parts = tuple(replace(t, mistakes=mistakes) for t in self.base.player.parts)
         if self.never:
             pairs = zip(parts, self.never.values(), strict=True)
@@ -110,7 +117,7 @@ class PlayerChoice:
         return next(iter(self.parts.values())) if len(self.parts) == 1 else None
 
     def label(self, without: Collection[Keys] = ()) -> str:
-        """`without` names settings that have a column of their own."""
+        """The player's label. It leaves out the settings in `without`, which have own columns."""
         if self.own_label:
             return self.own_label
         if self._only_part:
@@ -130,7 +137,7 @@ class PlayerChoice:
         return f"{'/'.join(labels.values())} {mistakes}".strip()
 
     def value_at(self, keys: Keys, without: Collection[Keys] = ()) -> AxisValue:
-        """The paths in `without` go on from `keys`."""
+        """The setting at a path, as tables show it. The paths in `without` are relative to it."""
         if not keys:
             return self.label(without)
         if self._only_part:
@@ -141,10 +148,11 @@ class PlayerChoice:
         settings = {"name": self.name, "label": self.player.label, "budget": self.budget or None}
         return ({"mistakes": 0.0} | self.given | settings).get(keys[0]) if len(keys) == 1 else None
 
-    def beyond(self, rules: Any) -> Iterator[Problem]:
+    def limit_problems(self, rules: RuleOptions) -> Iterator[Problem]:
         """The parameters that are past a limit which the rules set."""
-        inner: dict[str, Any] = {"base": self.base} if self.base else dict(self.parts)
-        inner |= {"base": self.starts_from} if self.starts_from else {}
+        inner: dict[str, PlayerChoice | PartChoice] = dict(self.parts)
+        if base := self.base or self.starts_from:
+            inner["base"] = base
         for key, choice in inner.items():
-            for keys, message in choice.beyond(rules):
-                yield Problem(keys if self._only_part else (key, *keys), message)
+            for problem in choice.limit_problems(rules):
+                yield problem if self._only_part else problem.under(key)

@@ -12,13 +12,13 @@ import numpy as np
 from simlab.errors import InputError
 from simlab.inputs.names import normalise, quote
 from simlab.inputs.problems import Keys, Problem
-from simlab.inputs.values import LARGEST, DoubtfulList
+from simlab.inputs.values import LARGEST, AmbiguousList
 from simlab.kit.strategy import Strategy
 from simlab.scenario.yaml_text import MOST_DEPTH, MOST_VALUES, BadText, decode, parse
 
 MOST_BYTES = 1_000_000
 _MOST_SHOWN = 30
-Source = str | os.PathLike[str] | Mapping[str, Any]
+Source = str | os.PathLike[str] | Mapping[str, object]
 
 
 @dataclass
@@ -49,6 +49,7 @@ class Document:
 
 
 def error_of(messages: list[str]) -> InputError:
+    """One error that lists all the messages."""
     messages = list(dict.fromkeys(messages))
     if len(messages) == 1:
         return InputError(messages[0])
@@ -60,7 +61,9 @@ def error_of(messages: list[str]) -> InputError:
 
 def read_document(source: Source, what: str = "scenario") -> Document:
     if isinstance(source, Mapping):
-        return Document(plain(source))
+        data = plain(source)
+        assert isinstance(data, dict)
+        return Document(data)
     if not isinstance(source, str | os.PathLike):
         raise InputError(f"a {what} is a file's path or a dict, not {type(source).__name__}.")
     path = Path(source)
@@ -74,7 +77,7 @@ def read_document(source: Source, what: str = "scenario") -> Document:
     return Document(data, path, lines)
 
 
-def read_value(typed: str) -> Any:
+def read_value(typed: str) -> object:
     """A value from the command line, written as it would be in a file."""
     try:
         return parse(typed)[0]
@@ -97,6 +100,7 @@ def _read_bytes(path: Path, what: str) -> bytes:
 
 
 def similar_file(path: Path) -> str:
+    """A sentence that suggests a file with nearly this name, or an empty text."""
     try:
         names = [entry.name for entry in path.parent.iterdir()]
     except (OSError, ValueError):
@@ -105,11 +109,11 @@ def similar_file(path: Path) -> str:
     return f" Did you mean {path.parent / near[0]}?" if near else ""
 
 
-def plain(value: Any) -> Any:
+def plain(value: object) -> object:
     """A copy of a Python value in the few types that a file can give, and strategies."""
     budget = MOST_VALUES
 
-    def copy(item: Any, depth: int) -> Any:
+    def copy(item: object, depth: int) -> object:
         nonlocal budget
         budget -= 1
         if depth > MOST_DEPTH:
@@ -120,25 +124,25 @@ def plain(value: Any) -> Any:
             item = item.item()
         if isinstance(item, int) and abs(item) > LARGEST:
             raise InputError(f"a number is larger than the limit of {LARGEST:g}.")
-        if item is None or isinstance(item, str | int | float | Strategy | DoubtfulList | type):
+        if item is None or isinstance(item, str | int | float | Strategy | AmbiguousList | type):
             return item
         if isinstance(item, os.PathLike):
             return os.fspath(item)
         if isinstance(item, Mapping):
-            _refuse_twins(item)
+            _refuse_repeated_keys(item)
             return {str(key): copy(inner, depth + 1) for key, inner in item.items()}
         if isinstance(item, Iterable) and not isinstance(item, bytes | set | frozenset):
             return [copy(inner, depth + 1) for inner in item]
-        hint = " Decorate a function to make it a strategy, above any other decorator." * callable(
-            item
-        )
+        hint = ""
+        if callable(item):
+            hint = " Decorate a function to make it a strategy, above any other decorator."
         raise InputError(f"cannot use {quote(item)}, a {type(item).__name__}, as a value.{hint}")
 
     return copy(value, 0)
 
 
-def _refuse_twins(mapping: Mapping[Any, Any]) -> None:
-    seen: dict[str, Any] = {}
+def _refuse_repeated_keys(mapping: Iterable[object]) -> None:
+    seen: dict[str, object] = {}
     for key in mapping:
         if (first := seen.setdefault(normalise(str(key)), key)) is not key:
             raise InputError(f"{quote(first)} and {quote(key)} are the same key, given twice.")

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 from simlab.engine.match import Part, Player
 from simlab.errors import StrategyError
@@ -14,13 +13,17 @@ from simlab.learn.lesson import PUPIL
 from simlab.learn.players import Learner
 from simlab.scenario.library import Library
 
-ReadPart = Callable[[Any, str, Library, Any], Part]  # a value, the decision, and its preset
+ReadPart = Callable[[object, str, Library, object], Part]  # a value, the decision, and its preset
 
 
 def expert_for(
     library: Library, decision: str, bases: Mapping[str, Part], read_part: ReadPart
 ) -> Learner:
-    """`bases` has a part for each decision, or none. The base is a challenger too."""
+    """The expert for one decision, with its challengers.
+
+    `bases` is empty, or has the part that the expert starts from for each decision. That player
+    is a challenger too.
+    """
     game = library.game
     base = Player("base", tuple(bases[each] for each in game.decisions if bases))
     if (key := (decision, base.identity)) not in library.experts:

@@ -1,18 +1,28 @@
 """Expands one grid into cells. Each section is read once for each combination of its own axes."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import product
-from typing import Any
 
 from simlab.inputs.names import normalise, quote
-from simlab.inputs.problems import Invalid, Keys, Problem, Problems, under
-from simlab.inputs.values import DoubtfulList
+from simlab.inputs.problems import (
+    Invalid,
+    Keys,
+    ListForOneValue,
+    Problem,
+    Problems,
+    UnknownParameter,
+    WrongLength,
+    under,
+)
+from simlab.inputs.values import AmbiguousList
 from simlab.plan import AxisValue, Cell
-from simlab.scenario.axes import SEATINGS, Swept, holds, put, put_rule
+from simlab.scenario.axes import RawAxis
 from simlab.scenario.cells import check_players, make_cell, seating_of
-from simlab.scenario.sections import SectionReader, value_at
-from simlab.scenario.settings import SETTING_KEYS, settings_in
+from simlab.scenario.paths import SEATINGS, holds, put, put_rule
+from simlab.scenario.section_reader import Section, SectionReader, value_at
+from simlab.scenario.settings import SETTING_KEYS, Settings, settings_in
 
 Picks = tuple[int, ...]  # for each axis, the index of its value
 
@@ -23,7 +33,7 @@ def section_of(keys: Keys) -> tuple[str, Keys]:
 
 
 @dataclass
-class Fault:
+class CellProblem:
     """A problem, where it was typed, and the cells that have it."""
 
     problem: Problem
@@ -32,19 +42,43 @@ class Fault:
     count: int = 0
     axis: Keys | None = None  # if it is in an axis's value, which already says which cells
 
+    def with_advice(self, all_cells: int) -> Problem:
+        """The problem, with how to mend the sweep or with the cells that have it."""
+        keys, message = self.problem
+        if len(keys) > 1 and keys[-1] == "name":
+            keys = keys[:-1]
+        path, advice = ".".join(keys), ""
+        if isinstance(self.problem, ListForOneValue) and not self.axis:
+            advice = f" To try each value, put it under sweep: `sweep: {{{path}: [...]}}`."
+        elif isinstance(self.problem, ListForOneValue) and self.axis == ("rules",):
+            advice = f" To try each value, name the axis {path}."
+        elif isinstance(self.problem, UnknownParameter) and self.axis == keys:
+            advice = " If only some cells should have this axis, make `sweep` a list of grids."
+        elif isinstance(self.problem, WrongLength) and self.axis == keys:
+            advice = " An axis is a list of such lists."
+        elif not self.axis and 0 < self.count < all_cells:
+            unlisted = self.count - len(self.cells)
+            more = f"; and {unlisted:,} more" if unlisted else ""
+            advice = f" (With {'; '.join(self.cells)}{more}.)"
+        return Problem(keys, message + advice)
+
 
 @dataclass
 class _Reading:
-    section: Any
+    """One section, read for one combination of its axes' values."""
+
+    section: Section | None  # None if it could not be read
     values: dict[str, AxisValue]
     problems: Problems
 
 
 class Grid:
+    """Every combination of the values of some axes."""
+
     def __init__(
         self,
-        data: dict[str, Any],
-        axes: list[Swept],
+        data: dict[str, object],
+        axes: list[RawAxis],
         columns: dict[Keys, str],
         readers: list[SectionReader],  # one for each value of the axis `game`, or the only one
     ) -> None:
@@ -60,15 +94,16 @@ class Grid:
         }
         self._readings: dict[tuple[str, Picks, SectionReader], _Reading] = {}
         self.shown: list[dict[int, AxisValue]] = [{} for _ in axes]  # by axis, by pick
-        self.faults: dict[tuple[Problem, Keys], Fault] = {}
+        self._problems: dict[tuple[Problem, Keys], CellProblem] = {}
 
     def cells(self, number: int, first: int, compiled: bool) -> Iterator[Cell]:
-        """The good cells. What is wrong with the others is left in `faults`."""
+        """The good cells. What is wrong with the others is kept for `problems`."""
         blank = dict.fromkeys(self._columns.values())
         every = product(*(range(len(axis.values)) for axis in self.axes))
         for index, picks in enumerate(every, first):
             sections, values, problems = {}, blank.copy(), Problems()
-            reader = self._readers[sum([picks[axis] for axis in self._axes_of["game"]])]
+            game_axes = self._axes_of["game"]
+            reader = self._readers[picks[game_axes[0]] if game_axes else 0]
             seating = problems.attempt(seating_of, reader.game, self._present)
             for section, own in self._axes_of.items():
                 key = section, tuple([picks[axis] for axis in own]), reader
@@ -89,7 +124,7 @@ class Grid:
         reading = _Reading(None, {}, Problems())
         try:
             reading.section = reader.read(section, self._value(section, picked, reader))
-            if section == "settings":
+            if isinstance(reading.section, Settings):
                 check_players(reader.game, reading.section.players)
             reading.values = self._values_of(section, reading.section)
             self._check_axes(picked, reading)
@@ -98,7 +133,7 @@ class Grid:
         self._readings[section, picks, reader] = reading
         return reading
 
-    def _value(self, section: str, picked: dict[int, int], reader: SectionReader) -> Any:
+    def _value(self, section: str, picked: dict[int, int], reader: SectionReader) -> object:
         settings = [(self.axes[n].keys, self.axes[n].values[pick]) for n, pick in picked.items()]
         if section == "settings":
             return settings_in(self._data) | {keys[0]: item for keys, item in settings}
@@ -110,7 +145,7 @@ class Grid:
                 value = under(section, put, value, keys[1:], item)
         return value
 
-    def _values_of(self, name: str, section: Any) -> dict[str, AxisValue]:
+    def _values_of(self, name: str, section: Section) -> dict[str, AxisValue]:
         found = {}
         for keys, column in self._columns.items():
             holder, inner = section_of(keys)
@@ -128,25 +163,32 @@ class Grid:
                 message = "a deeper axis replaces part of its values. Sweep only one of them."
                 reading.problems.append(Problem(axis.keys, message))
 
-    def repeats(self) -> Iterator[Fault]:
+    def problems(self) -> Iterator[tuple[Problem, Keys]]:
+        """Once `cells` has run: all that is wrong, each with the place where it was typed."""
+        cells = math.prod(len(axis.values) for axis in self.axes)
+        of_axes = *self._repeated_values(), *self._ambiguous_lists(), *self._replaced_values()
+        for each in *self._problems.values(), *of_axes:
+            yield each.with_advice(cells), each.place
+
+    def _repeated_values(self) -> Iterator[CellProblem]:
         """Values of an axis that the tables could not tell apart."""
         for axis, shown in zip(self.axes, self.shown, strict=True):
             first: dict[AxisValue, int] = {}
             for pick, value in sorted(shown.items()):
                 if first.setdefault(value, pick) != pick:
                     labels = isinstance(axis.values[pick], dict) and axis.keys[0] != "rules"
-                    hint = " Give each its own `label`." * labels
+                    hint = " Give each its own `label`." if labels else ""
                     problem = Problem(axis.keys, f"has the value {quote(value)} twice.{hint}")
-                    yield Fault(problem, (*axis.place, str(pick + 1)))
+                    yield CellProblem(problem, (*axis.place, str(pick + 1)))
 
-    def doubts(self) -> Iterator[Fault]:
+    def _ambiguous_lists(self) -> Iterator[CellProblem]:
         """[0,5] is two values of a whole number, but may be one of a real number."""
         for axis, shown in zip(self.axes, self.shown, strict=True):
-            if isinstance(axis.values, DoubtfulList) and float in map(type, shown.values()):
-                yield Fault(Problem(axis.keys, axis.values.doubt), axis.place)
+            if isinstance(axis.values, AmbiguousList) and float in map(type, shown.values()):
+                yield CellProblem(Problem(axis.keys, axis.values.doubt), axis.place)
 
-    def replaced(self) -> Iterator[Fault]:
-        """A value that an axis replaces is never played, but a slip in it is still a slip."""
+    def _replaced_values(self) -> Iterator[CellProblem]:
+        """A value that an axis replaces is never played, but a typo in it is still reported."""
         for section, own in self._axes_of.items():
             paths = [self.axes[n].keys for n in own if holds(self._data, self.axes[n].keys)]
             problems = Problems()
@@ -156,14 +198,14 @@ class Grid:
             for problem in problems:
                 keys = tuple(map(normalise, problem.keys))
                 if any(keys[: len(path)] == path for path in paths):
-                    yield Fault(problem, keys)
+                    yield CellProblem(problem, keys)
 
     def _note(self, problem: Problem, picks: Picks) -> None:
         place, axis = self._place(problem.keys, picks)
-        fault = self.faults.setdefault((problem, place), Fault(problem, place, axis=axis))
-        fault.count += 1
-        if len(fault.cells) < 3:
-            fault.cells.append(", ".join(map(self._describe, range(len(picks)), picks)))
+        noted = self._problems.setdefault((problem, place), CellProblem(problem, place, axis=axis))
+        noted.count += 1
+        if len(noted.cells) < 3:
+            noted.cells.append(", ".join(map(self._describe, range(len(picks)), picks)))
 
     def _describe(self, number: int, pick: int) -> str:
         axis = self.axes[number]

@@ -1,11 +1,10 @@
 """The games and strategies that one scenario can name."""
 
 import copy
-from typing import Any
 
 from simlab.engine.renewing import renew, renew_game
-from simlab.inputs.names import match, normalise, one_of
-from simlab.inputs.problems import invalid
+from simlab.inputs.names import match, nearest, normalise, one_of
+from simlab.inputs.problems import Invalid, invalid
 from simlab.kit import registry
 from simlab.kit.declared import built_in_for, decisions_called, name_of
 from simlab.kit.description import Description, describe
@@ -14,8 +13,8 @@ from simlab.kit.strategy import Strategy
 from simlab.learn.players import Learner, learners_for
 
 
-def find_game(name: Any, plugged_in: Definitions) -> Description:
-    """In the plug-ins, then in the running program, then among the built-ins."""
+def find_game(name: object, plugged_in: Definitions) -> Description:
+    """Look for a game in the plug-ins, then in the running program, then among the built-ins."""
     games = {name_of(game): game for game in [*registry.defined.games, *plugged_in.games]}
     games = {key: each.code for key, each in registry.built_in_games.items()} | games
     if isinstance(name, type):
@@ -26,14 +25,15 @@ def find_game(name: Any, plugged_in: Definitions) -> Description:
         name = next((key for key, game in games.items() if game.__name__ == found), name)
     try:
         return describe(games[one_of(name, games, "game")])
-    except ValueError as error:
-        hint = " A game of your own needs its file under `plugins`." * (
-            "Did you mean" not in str(error)
-        )
-        raise invalid(f"{error}{hint}") from None
+    except Invalid as error:
+        if isinstance(name, str) and nearest(name, games):
+            raise
+        raise invalid(f"{error} A game of your own needs its file under `plugins`.") from None
 
 
 class Library:
+    """The strategies that a scenario can name for one game, by decision."""
+
     def __init__(self, game: Description, plugged_in: Definitions | None = None) -> None:
         self.game, self.plugged_in = game, plugged_in or Definitions()
         renew_game(game)

@@ -1,9 +1,8 @@
 """Reads a strategy's parameter that is a text, an enum's member or a card."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from contextlib import suppress
 from enum import Enum
-from typing import Any
 
 from simlab.errors import GameError
 from simlab.inputs import values
@@ -15,7 +14,7 @@ from simlab.kit.strategy import Named, Parameter, Strategy
 from simlab.scenario.library import Library
 
 
-def read_named(given: Any, parameter: Parameter, strategy: Strategy, library: Library) -> Named:
+def read_named(given: object, parameter: Parameter, strategy: Strategy, library: Library) -> Named:
     default = parameter.default.value
     if isinstance(given, type(default)) and not isinstance(given, str):
         return Named.of(given)
@@ -36,7 +35,7 @@ def read_named(given: Any, parameter: Parameter, strategy: Strategy, library: Li
     return Named.of(one_of(text, list(dict.fromkeys(map(card_name, shown))), "value"))
 
 
-def _cards_of(library: Library) -> Iterator[Any]:
+def _cards_of(library: Library) -> Iterator[Hashable]:
     game = library.game
     for players in game.players:
         with suppress(GameError):  # playing reports the fault

@@ -3,7 +3,6 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
 from simlab.engine.sampling import offers_seen
 from simlab.errors import GameError
@@ -20,7 +19,7 @@ _NUMBER = re.compile(r"-?[0-9]{1,9}")
 _YES_OR_NO = {"true": "yes", "false": "no"}
 
 
-def read_never(given: Any, game: Description, decisions: Sequence[str]) -> dict[str, Never]:
+def read_never(given: object, game: Description, decisions: Sequence[str]) -> dict[str, Never]:
     """For each decision, the names that are options of it. Each must be one of some decision."""
     options = {decision: _Options(game, decision) for decision in decisions}
     found: dict[str, set[str]] = {decision: set() for decision in decisions}
@@ -47,6 +46,7 @@ def _refuse_if_unclear(number: str, names: dict[str, str | None]) -> None:
 
 
 def joined(*nevers: Never | None) -> Never | None:
+    """All their names together, or None if all of them are None."""
     given = [each for each in nevers if each is not None]
     return tuple(sorted({name for each in given for name in each})) if given else None
 
@@ -56,7 +56,11 @@ def as_label(names: Collection[str]) -> str:
 
 
 class _Options:
-    """Only play shows what a `one_of` offers, so anything like what a few games offer will do."""
+    """The names of one decision's options.
+
+    A `one_of` declares none. For that kind a few games are played, and any value of a type that
+    they offered is accepted.
+    """
 
     def __init__(self, game: Description, decision: str) -> None:
         declared = declared_by(game.code)

@@ -1,12 +1,10 @@
 """From a scenario to a plan. Every cell is checked before any game is played."""
 
-import math
 import os
 import re
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from simlab.inputs import values
 from simlab.inputs.names import known_keys, match
@@ -18,40 +16,46 @@ from simlab.kit.game import Game
 from simlab.kit.registry import Definitions
 from simlab.kit.strategy import Strategy
 from simlab.plan import Axis, Cell, Plan
-from simlab.scenario.axes import CELL_KEYS, PLAN_KEYS, Swept, read_grids, unknown_path
-from simlab.scenario.document import Document, Source, error_of, read_document
-from simlab.scenario.grids import Fault, Grid
+from simlab.scenario.axes import RawAxis, read_grids
+from simlab.scenario.document import Source, error_of, read_document
+from simlab.scenario.grids import Grid
 from simlab.scenario.library import Library, find_game
 from simlab.scenario.overrides import apply_overrides, override_first
+from simlab.scenario.paths import CELL_KEYS, PLAN_KEYS, unknown_path
 from simlab.scenario.plugins import load_plugins, plugin_paths
 from simlab.scenario.ranges import Range, Tune, read_ranges
-from simlab.scenario.sections import SectionReader
+from simlab.scenario.section_reader import SectionReader
 from simlab.scenario.settings import MOST_RECORDED_ROWS, Settings, settings_in
 
 MOST_FIXTURES = 100_000
+# By a game's class, and that of the swept variant with more decisions if there is one.
+_Readers = dict[tuple[type[Game], type[Game] | None], SectionReader]
 
 
 def read_plan(
-    source: Source, overrides: Mapping[str, Any] | None = None, compiled: bool = True
+    source: Source, overrides: Mapping[str, object] | None = None, compiled: bool = True
 ) -> Plan:
-    """`overrides` maps dotted paths to values. Raises `InputError` with every problem."""
+    """The plan of a scenario. `overrides` maps dotted paths to values.
+
+    Raises `InputError` with every problem.
+    """
     return Scenario(source, overrides).plan(compiled)
 
 
-def read_game(name: Any, plugged_in: Definitions) -> Description:
+def read_game(name: object, plugged_in: Definitions) -> Description:
     if name is None:
         names = [*registry.built_in_games, *map(name_of, plugged_in.games)]
         raise invalid(f"is missing. Add `game: {'` or `game: '.join(names)}`.", "game")
     return under("game", find_game, under("game", values.single, name), plugged_in)
 
 
-def _first_swept_game(sweep: Any) -> Any:
+def _first_swept_game(sweep: object) -> object:
     grid = sweep[0] if isinstance(sweep, list) and sweep else sweep
     swept = grid.get(match("game", grid)) if isinstance(grid, dict) else None
     return swept[0] if isinstance(swept, list) and swept else swept
 
 
-def _refuse_a_position(data: Mapping[str, Any]) -> None:
+def _refuse_a_position(data: Mapping[str, object]) -> None:
     if any(match(key, data) for key in ("rivals", "hand", "scores")) and not any(
         match(key, data) for key in ("hero", "lineup", "tournament", "sweep")
     ):
@@ -61,7 +65,7 @@ def _refuse_a_position(data: Mapping[str, Any]) -> None:
 class Scenario:
     """A document with its overrides applied and its plug-ins loaded."""
 
-    def __init__(self, source: Source, overrides: Mapping[str, Any] | None = None) -> None:
+    def __init__(self, source: Source, overrides: Mapping[str, object] | None = None) -> None:
         self.document = document = read_document(source)
         self._problems = problems = Problems()
         try:
@@ -87,8 +91,8 @@ class Scenario:
             return Problem(problem.keys, "a dotted path is an axis. Indent it under `sweep:`.")
         return problem
 
-    def plan(self, compiled: bool = True, data: dict[str, Any] | None = None) -> Plan:
-        """`data` stands in for the document's, to plan a variation on it."""
+    def plan(self, compiled: bool = True, data: dict[str, object] | None = None) -> Plan:
+        """Check every cell and make the plan. Give `data` to plan a changed copy of the file."""
         document, problems = self.document, Problems(self._problems)
         data = document.data if data is None else data
         name = problems.attempt(under, "name", self._name, data.get("name"))
@@ -96,11 +100,12 @@ class Scenario:
         columns = {
             axis.keys: Axis(".".join(axis.keys), ()).column for axes in swept for axis in axes
         }
-        readers = {self.game.code: SectionReader(self.library)}
+        readers: _Readers = {(self.game.code, None): SectionReader(self.library)}
         every = [(axes, problems.attempt(self._readers_of, axes, readers)) for axes in swept]
         grids = [Grid(data, axes, columns, own) for axes, own in every if own]
         cells = problems.attempt(_expand, grids, compiled)
-        messages = [document.describe(problem) for problem in problems] + _faults(document, grids)
+        messages = [document.describe(problem) for problem in problems]
+        messages += [document.describe(*each) for grid in grids for each in grid.problems()]
         if messages or not cells or not name:
             raise error_of(messages)
         if "tune" in data:
@@ -109,20 +114,18 @@ class Scenario:
         paths = {keys: ".".join([*keys[:-1], self._last_key(keys)]) for keys in columns}
         cells = _renamed(cells, {columns[keys]: Axis(paths[keys], ()).column for keys in paths})
         axes = tuple(_axes_of(grid, paths) for grid in grids)
-        resolved = self._resolved(data, name)
+        resolved, seed = self._resolved(data, name), Settings.read(settings_in(data)).seed
         if all(("seed",) in (axis.keys for axis in grid.axes) for grid in grids):
-            resolved["seed"] = cells[0].fixtures[0].match.seed
-        seed, source = resolved["seed"], document.path
+            resolved["seed"] = seed = cells[0].match.seed
+        source = document.path
         return Plan(
             name, _common_game(cells), seed, axes, tuple(cells), resolved, source, self.plugins
         )
 
-    def _readers_of(
-        self, axes: list[Swept], known: dict[Any, SectionReader]
-    ) -> list[SectionReader]:
+    def _readers_of(self, axes: list[RawAxis], known: _Readers) -> list[SectionReader]:
         axis = next((axis for axis in axes if axis.keys == ("game",)), None)
         if axis is None:
-            return [known[self.game.code]]
+            return [known[self.game.code, None]]
         games = []
         for number, name in enumerate(axis.values, 1):
             try:
@@ -138,28 +141,35 @@ class Scenario:
         return [self._reader_of(game, games, known) for game in games]
 
     def _reader_of(
-        self, game: Description, variants: list[Description], known: dict[Any, SectionReader]
+        self, game: Description, variants: list[Description], known: _Readers
     ) -> SectionReader:
         fuller = [each for each in variants if set(game.decisions) < set(each.decisions)]
         fullest = max(fuller, key=lambda each: len(each.decisions), default=None)
         plugged_in = self.library.plugged_in
         for_players = Library(fullest, plugged_in) if fullest else None
         reader = SectionReader(Library(game, plugged_in), for_players)
-        return known.setdefault((game.code, fullest.code) if fullest else game.code, reader)
+        return known.setdefault((game.code, fullest.code if fullest else None), reader)
 
-    def _name(self, given: Any) -> str:
+    def _name(self, given: object) -> str:
         if given is not None:
             return values.text(given)
         if self.document.path is None:
             return self.game.title
         return os.fsencode(self.document.path.stem).decode(errors="replace") or self.game.title
 
-    def _resolved(self, data: dict[str, Any], name: str) -> dict[str, Any]:
-        heading = {"game": self.game.name, "name": name}
+    def _resolved(self, data: dict[str, object], name: str) -> dict[str, object]:
+        """The scenario as JSON values, for `Plan.document`."""
+        heading: dict[str, object] = {"game": self.game.name, "name": name}
         given = settings_in(data)
         settings = Settings.read(given).model_dump(include={*given, "seed"})
         plugins = {"plugins": list(map(str, self.plugins))} if self.plugins else {}
-        return heading | _as_json(data) | heading | settings | plugins
+        return (
+            heading
+            | {key: _as_json(item) for key, item in data.items()}
+            | heading
+            | settings
+            | plugins
+        )
 
     def tuning(self) -> tuple[Tune, list[Range]] | None:
         data = self.document.data
@@ -175,7 +185,7 @@ class Scenario:
         in_player = len(keys) > 1 and keys[0] != "rules"
         return self.library.spelling(keys[-1]) if in_player else keys[-1]
 
-    def _read_axes(self, sweep: Any) -> list[list[Swept]]:
+    def _read_axes(self, sweep: object) -> list[list[RawAxis]]:
         grids = read_grids(sweep)
         Problems(
             Problem(axis.place, unknown_path(axis.keys, "axis", self.library))
@@ -219,39 +229,11 @@ def _expand(grids: list[Grid], compiled: bool) -> list[Cell]:
                 raise invalid(f"plays more line-ups than the limit of {MOST_FIXTURES:,}.", "sweep")
     if rows > MOST_RECORDED_ROWS:
         limit = f"the limit is {MOST_RECORDED_ROWS:,}"
-        each = "game and seat" + ", and chance to lock" * any(cell.reversals for cell in cells)
+        each = "game and seat"
+        if any(cell.reversals for cell in cells):
+            each += ", and chance to lock"
         raise invalid(f"would keep {rows:,} rows, one for each {each}; {limit}.", "record")
     return cells
-
-
-def _faults(document: Document, grids: list[Grid]) -> list[str]:
-    messages = []
-    for grid in grids:
-        cells = math.prod(len(axis.values) for axis in grid.axes)
-        for fault in (*grid.faults.values(), *grid.repeats(), *grid.doubts(), *grid.replaced()):
-            keys, message = fault.problem
-            keys = keys[:-1] if keys[-1:] == ("name",) and len(keys) > 1 else keys
-            problem = Problem(keys, message + _advice(fault, keys, cells))
-            messages.append(document.describe(problem, fault.place))
-    return messages
-
-
-def _advice(fault: Fault, keys: Keys, cells: int) -> str:
-    message = fault.problem.message
-    if message == values.ONE_VALUE and not fault.axis:
-        return f" To try each value, put it under sweep: `sweep: {{{'.'.join(keys)}: [...]}}`."
-    if message == values.ONE_VALUE and fault.axis == ("rules",):
-        return f" To try each value, name the axis {'.'.join(keys)}."
-    if fault.axis == keys and message.startswith("unknown parameter") and "?" not in message:
-        return " If only some cells should have this axis, make `sweep` a list of grids."
-    if fault.axis == keys and re.match(r"expected \d numbers", message):
-        return " An axis is a list of such lists."
-    if fault.axis:
-        return ""
-    if fault.count in (0, cells):
-        return ""
-    more = f"; and {fault.count - len(fault.cells):,} more" * (fault.count > len(fault.cells))
-    return f" (With {'; '.join(fault.cells)}{more}.)"
 
 
 def _axes_of(grid: Grid, paths: dict[Keys, str]) -> tuple[Axis, ...]:
@@ -267,7 +249,7 @@ def _renamed(cells: list[Cell], names: dict[str, str]) -> list[Cell]:
     return [replace(cell, values={names[k]: v for k, v in cell.values.items()}) for cell in cells]
 
 
-def _as_json(value: Any) -> Any:
+def _as_json(value: object) -> object:
     """Text becomes a number only where writing the number gives that text again."""
     if isinstance(value, dict):
         return {key: _as_json(item) for key, item in value.items()}
@@ -276,7 +258,7 @@ def _as_json(value: Any) -> Any:
     if isinstance(value, str) and re.fullmatch(r"-?[0-9]{1,18}(\.[0-9]{1,18})?", value):
         number = float(value) if "." in value else int(value)
         return number if str(number) == value else value
-    if isinstance(value, values.Override):
+    if isinstance(value, values.OverrideText):
         return str(value)
     if isinstance(value, type):
         return name_of(value)

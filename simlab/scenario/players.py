@@ -1,13 +1,13 @@
-"""Reads a player from a scenario's value, and writes it back."""
+"""Reads a player from a scenario's value."""
 
 import math
 import re
 from collections.abc import Collection, Sequence
 from dataclasses import replace
-from typing import Any
 
 from simlab.engine.match import MOST_BUDGET, Part, Player
 from simlab.inputs import values
+from simlab.inputs.models import RuleOptions
 from simlab.inputs.names import (
     choices,
     known_keys,
@@ -18,11 +18,12 @@ from simlab.inputs.names import (
     quote,
     suggest,
 )
-from simlab.inputs.problems import Problems, invalid, under
+from simlab.inputs.problems import Problems, UnknownParameter, invalid, under
 from simlab.kit import registry
 from simlab.kit.description import EXPERT, LEARNERS, SEARCH_BUDGET
 from simlab.kit.strategy import Parameter, Strategy
 from simlab.learn.players import PARAMETERS, Learner, is_learner, is_reply
+from simlab.plan import AxisValue
 from simlab.scenario.choices import SEARCH, PartChoice, PlayerChoice
 from simlab.scenario.experts import expert_for
 from simlab.scenario.library import Library
@@ -32,15 +33,15 @@ from simlab.scenario.never import Never, as_label, joined, read_never
 _COMMON = "mistakes", "never", "label"  # any player or part takes these
 
 
-def read_player(value: Any, library: Library, rules: Any) -> Player:
+def read_player(value: object, library: Library, rules: RuleOptions) -> Player:
     """Raises `Invalid`, with keys relative to the value."""
     choice = read_choice(value, library)
-    Problems(choice.beyond(rules)).check()
+    Problems(choice.limit_problems(rules)).check()
     return choice.player
 
 
-def read_choice(value: Any, library: Library) -> PlayerChoice:
-    name, settings = _name_and_settings(value)
+def read_choice(value: object, library: Library) -> PlayerChoice:
+    name, settings = name_and_settings(value)
     parts = library.game.decisions
     if not parts:
         raise invalid(
@@ -55,7 +56,7 @@ def read_choice(value: Any, library: Library) -> PlayerChoice:
     return PlayerChoice(None, {parts[0]: part}, {})
 
 
-def _name_and_settings(value: Any) -> tuple[Any, dict[str, Any]]:
+def name_and_settings(value: object) -> tuple[object, dict[str, object]]:
     if isinstance(values.single(value), str | Strategy):
         return value, {}
     if not isinstance(value, dict):
@@ -64,7 +65,8 @@ def _name_and_settings(value: Any) -> tuple[Any, dict[str, Any]]:
     return value.get(key), {other: item for other, item in value.items() if other != key}
 
 
-def _common(settings: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
+def _common(settings: dict[str, object]) -> tuple[str | None, dict[str, float]]:
+    """The label, and the `mistakes` if they are given."""
     label = under("label", values.text, settings["label"]) if "label" in settings else None
     if "mistakes" not in settings:
         return label, {}
@@ -72,9 +74,9 @@ def _common(settings: dict[str, Any]) -> tuple[str | None, dict[str, Any]]:
 
 
 def _never_in(
-    settings: dict[str, Any], library: Library, decisions: Sequence[str]
+    settings: dict[str, object], library: Library, decisions: Sequence[str]
 ) -> dict[str, Never]:
-    """Empty if there is no such key."""
+    """The options under `never`, by decision. It is empty if there is no such key."""
     if "never" not in settings:
         return {}
     return under("never", read_never, settings["never"], library.game, decisions)
@@ -84,13 +86,20 @@ def _shown(never: dict[str, Never]) -> dict[str, str]:
     return {"never": as_label(joined(*never.values()) or ())} if never else {}
 
 
-def _read_search(settings: dict[str, Any], library: Library) -> PlayerChoice:
+def _known_parameters(
+    settings: dict[str, object], valid: Collection[str], strategy: str
+) -> dict[str, object]:
+    return known_keys(settings, valid, f"parameter of {strategy}", kind=UnknownParameter)
+
+
+def _read_search(settings: dict[str, object], library: Library) -> PlayerChoice:
     game = library.game
-    settings = known_keys(settings, ("budget", "base", *_COMMON), "parameter of rollout")
+    settings = _known_parameters(settings, ("budget", "base", *_COMMON), SEARCH)
     label, common = _common(settings)
-    given: dict[str, Any] = {}
+    given: dict[str, AxisValue] = {}
+    budget = SEARCH_BUDGET
     if "budget" in settings:
-        given["budget"] = under("budget", values.whole, settings["budget"], 1, MOST_BUDGET)
+        given["budget"] = budget = under("budget", values.whole, settings["budget"], 1, MOST_BUDGET)
     if "base" in settings:
         base = under("base", read_choice, settings["base"], library)
         given["base"] = base.player.label
@@ -102,28 +111,26 @@ def _read_search(settings: dict[str, Any], library: Library) -> PlayerChoice:
         raise invalid("reply has no field to learn from here. Use expert.", "base")
     if any(part.mistakes for part in base.player.parts):
         raise invalid("games are played out without mistakes. Put them beside `base`.", "base")
-    budget = given.get("budget", SEARCH_BUDGET)
     never = _never_in(settings, library, game.decisions)
     return PlayerChoice(
         SEARCH, {}, given | common | _shown(never), label, base, budget, never=never
     )
 
 
-def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> PlayerChoice:
+def _read_parts(name: object, settings: dict[str, object], library: Library) -> PlayerChoice:
     game, parts = library.game, library.game.decisions
     if isinstance(name, Strategy):
         raise invalid(f"{name.name} is only one part. Put it under `{name.decision.name}`.")
-    if name is not None:
-        name = under("name", _preset_name, name, library)
+    name = None if name is None else under("name", _preset_name, name, library)
     preset = game.presets[name] if name else {}
     shared = PARAMETERS[name] if name in LEARNERS and name not in game.code.presets else {}
-    own = (*shared, *["base"] * (name == EXPERT and bool(shared)))
+    own = [*shared, "base"] if name == EXPERT and shared else [*shared]
     _refuse_loose_parameters(settings, library, own)
     settings = known_keys(settings, (*parts, *own, *_COMMON, "name"))
     never = {} if "never" in parts else _never_in(settings, library, parts)
     label, common = _common(settings)
     # One network makes all of a learner's decisions.
-    lesson: dict[str, Any] = {
+    lesson: dict[str, AxisValue] = {
         k: under(k, _read_parameter, settings[k], shared[k]) for k in shared if k in settings
     }
     base = under("base", _read_base, settings["base"], library) if "base" in settings else None
@@ -144,7 +151,7 @@ def _read_parts(name: Any, settings: dict[str, Any], library: Library) -> Player
     )
 
 
-def _read_base(value: Any, library: Library) -> PlayerChoice:
+def _read_base(value: object, library: Library) -> PlayerChoice:
     base = read_choice(value, library)
     if base.budget or any(is_learner(part) or part.mistakes for part in base.player.parts):
         raise invalid(
@@ -155,9 +162,10 @@ def _read_base(value: Any, library: Library) -> PlayerChoice:
     return base
 
 
-def _preset_name(name: Any, library: Library) -> str:
+def _preset_name(name: object, library: Library) -> str:
     presets = [*library.game.presets, SEARCH]
-    if isinstance(values.single(name), str) and not match(name, presets):
+    values.single(name)
+    if isinstance(name, str) and not match(name, presets):
         for part in library.game.decisions:
             if found := match(name, library.of(part)):
                 example = f"{{name: {library.game.extras.search_base}, {part}: {found}}}"
@@ -166,7 +174,7 @@ def _preset_name(name: Any, library: Library) -> str:
 
 
 def _refuse_loose_parameters(
-    settings: dict[str, Any], library: Library, shared: Collection[str]
+    settings: dict[str, object], library: Library, shared: Collection[str]
 ) -> None:
     parts = library.game.decisions
     own = (*_COMMON, *parts, *shared)
@@ -182,30 +190,31 @@ def _refuse_loose_parameters(
 
 
 def _read_part(
-    value: Any,
+    value: object,
     part: str,
     library: Library,
-    preset: Any = None,
+    preset: object = None,
     mistakes: float = 0.0,
     others: Collection[str] = (),
 ) -> PartChoice:
-    name, settings = _name_and_settings(value)
-    inherited: dict[str, Any] = {}
+    name, settings = name_and_settings(value)
+    inherited: dict[str, object] = {}
     if name is not None:
         strategy = under("name", _find, name, part, library, others)
     elif preset is not None:
-        kept, inherited = _name_and_settings(preset)
-        strategy = library.built_in(part).get(kept) or _find(kept, part, library, ())
+        kept, inherited = name_and_settings(preset)
+        built_in = library.built_in(part).get(kept) if isinstance(kept, str) else None
+        strategy = built_in or _find(kept, part, library, ())
     else:
         raise invalid(f"needs a `name`: one of {', '.join([*library.of(part), *others])}.")
     is_expert = isinstance(strategy, Learner) and strategy.name == EXPERT
-    valid = (*strategy.parameters, *["base"] * is_expert, *_COMMON)
+    own = [*strategy.parameters, "base"] if is_expert else [*strategy.parameters]
     for key in settings.keys() & strategy.keywords.keys() - strategy.parameters.keys():
         raise invalid("can be set only if its default is a number, a flag, a text or a card.", key)
-    settings = known_keys(settings, valid, f"parameter of {strategy.name}")
+    settings = _known_parameters(settings, [*own, *_COMMON], strategy.name)
     label, common = _common(settings)
-    parameters: dict[str, Any] = {}
-    given: dict[str, Any] = {}
+    parameters: dict[str, object] = {}
+    given: dict[str, AxisValue] = {}
     for key, parameter in strategy.parameters.items():
         if parameter.kind is str and key in settings | inherited:
             value = under(
@@ -225,7 +234,8 @@ def _read_part(
     hides = library.built_in(part).get(strategy.name, strategy) is not strategy
     base = None
     if is_expert:
-        base = inherited.get("base")
+        if isinstance(shared_base := inherited.get("base"), PlayerChoice):
+            base = shared_base
         if "base" in settings:
             base = under("base", _read_base, settings["base"], library)
             given["base"] = base.player.label
@@ -242,11 +252,11 @@ def _read_part(
     )
 
 
-def read_part(value: Any, decision: str, library: Library, preset: Any) -> Part:
+def read_part(value: object, decision: str, library: Library, preset: object) -> Part:
     return _read_part(value, decision, library, preset).part
 
 
-def _find(name: Any, part: str, library: Library, others: Collection[str]) -> Strategy:
+def _find(name: object, part: str, library: Library, others: Collection[str]) -> Strategy:
     if not isinstance(name, Strategy):
         known = library.of(part)
         return known[_strategy_name(values.single(name), [*known, *others])]
@@ -256,7 +266,7 @@ def _find(name: Any, part: str, library: Library, others: Collection[str]) -> St
     return name
 
 
-def _strategy_name(name: Any, valid: list[str]) -> str:
+def _strategy_name(name: object, valid: list[str]) -> str:
     if not isinstance(name, str) or match(name, valid):
         return one_of(name, valid, "strategy")
     if label := re.fullmatch(r"(\w+)\((\w+=[^()]*)\)", name):
@@ -266,12 +276,13 @@ def _strategy_name(name: Any, valid: list[str]) -> str:
         if match(name, [*game.presets, *Library(game).built_in(game.decisions[0])]):
             wrong_place = f"It is for {game.title}, or for another part."
             raise invalid(f"unknown strategy {quote(name)}. {wrong_place} {choices(valid)}")
-    own = " One of your own needs its decorator, and its file under `plugins`."
-    hint = suggest(name, valid) + own * (nearest(name, valid) is None)
+    hint = suggest(name, valid)
+    if nearest(name, valid) is None:
+        hint += " One of your own needs its decorator, and its file under `plugins`."
     raise invalid(f"unknown strategy {quote(name)}. {hint}")
 
 
-def _read_parameter(value: Any, parameter: Parameter) -> float:
+def _read_parameter(value: object, parameter: Parameter) -> float:
     if parameter.kind is bool:
         return values.flag(value)
     least, most = parameter.limits.least, parameter.limits.most
@@ -280,44 +291,3 @@ def _read_parameter(value: Any, parameter: Parameter) -> float:
         # Parameters reach compiled code as floats, which hold whole numbers up to 2**53.
         return values.whole(values.whole(value), least, most)
     return values.real(value, least, most)
-
-
-def player_as_value(player: Player, library: Library) -> Any:
-    """What to write in a scenario to get this player, label aside."""
-    if player.budget:
-        flawless = tuple(replace(part, mistakes=0.0) for part in player.parts)
-        base = player_as_value(Player("", flawless), library)
-        return {"name": SEARCH, "budget": player.budget, "base": base} | _mistakes(player.parts[0])
-    if len(player.parts) == 1:
-        return _part_as_value(player.parts[0], library)
-    parts = dict(zip(library.game.decisions, player.parts, strict=True))
-    value = {key: _part_as_value(part, library) for key, part in parts.items()}
-    hidden = {key: part for key, part in parts.items() if _is_hidden(part.runnable, key, library)}
-    # A built-in whose name the user has taken can only be had through a preset.
-    for name, preset in library.game.presets.items() if hidden else ():
-        if all(_name_and_settings(preset[key])[0] == part.name for key, part in hidden.items()):
-            return {"name": name} | value | {key: _settings(part) for key, part in hidden.items()}
-    return value
-
-
-def _is_hidden(strategy: Strategy, decision: str, library: Library) -> bool:
-    name = strategy.name
-    return library.built_in(decision).get(name) is strategy is not library.of(decision).get(name)
-
-
-def _mistakes(part: Part) -> dict[str, float]:
-    return {"mistakes": part.mistakes} if part.mistakes else {}
-
-
-def _settings(part: Part) -> dict[str, Any]:
-    """An infinite value cannot be typed, and so must be the default."""
-    typed = {name: str(x) if isinstance(x, str) else x for name, x in part.parameters.items()}
-    finite = {name: x for name, x in typed.items() if isinstance(x, str) or math.isfinite(x)}
-    return finite | _mistakes(part) | ({} if part.never is None else {"never": list(part.never)})
-
-
-def _part_as_value(part: Part, library: Library) -> Any:
-    settings: dict[str, Any] = _settings(part)
-    if isinstance(part.strategy, Learner) and (base := part.strategy.base_in(library.game)):
-        settings["base"] = player_as_value(base, library)
-    return {"name": part.name, **settings} if settings else part.name

@@ -10,32 +10,28 @@ from contextlib import contextmanager
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
-from typing import Any
 
 from simlab.compiler import source
 from simlab.compiler.dependencies import fingerprint
 from simlab.compiler.origins import is_library_file, is_simlab_file
 from simlab.errors import InputError, SimlabError
-from simlab.inputs.problems import Problem, Problems, invalid, under
+from simlab.inputs.problems import Problem, Problems, invalid, read_each
 from simlab.kit.declared import name_of
+from simlab.kit.game import Game
 from simlab.kit.registry import Definitions, collecting
 from simlab.kit.strategy import Strategy
 from simlab.scenario.document import similar_file
 
 _importing = threading.RLock()
+_Definition = type[Game] | Strategy
 
 
-def plugin_paths(value: Any, folder: Path) -> tuple[Path, ...]:
+def plugin_paths(value: object, folder: Path) -> tuple[Path, ...]:
     names = [] if value is None else value if isinstance(value, list) else [value]
-    problems = Problems()
-    paths = [
-        problems.attempt(under, str(n), _path, name, folder) for n, name in enumerate(names, 1)
-    ]
-    problems.check()
-    return tuple(dict.fromkeys(filter(None, paths)))
+    return tuple(dict.fromkeys(read_each(names, _path, folder)))
 
 
-def _path(name: Any, folder: Path) -> Path:
+def _path(name: object, folder: Path) -> Path:
     if not isinstance(name, str):
         raise invalid("expected the name of a Python file.")
     try:
@@ -48,13 +44,15 @@ def _path(name: Any, folder: Path) -> Path:
 
 
 def load_plugins(paths: Sequence[Path]) -> Definitions:
-    found: dict[Any, Any] = {}
+    found: dict[tuple[str, ...], _Definition] = {}
     problems, all_defined = Problems(), Definitions()
     for number, path in enumerate(paths, 1):
         defined = _run(path)
         all_defined.games += defined.games
         all_defined.strategies += defined.strategies
-        named: list[tuple[Any, Any]] = [(("games", name_of(game)), game) for game in defined.games]
+        named: list[tuple[tuple[str, ...], _Definition]] = [
+            (("games", name_of(game)), game) for game in defined.games
+        ]
         named += [(("strategies", s.name, repr(s.decision)), s) for s in defined.strategies]
         for key, thing in named:
             first = found.setdefault(key, thing)
@@ -66,13 +64,15 @@ def load_plugins(paths: Sequence[Path]) -> Definitions:
     return all_defined
 
 
-def _origin(thing: Any) -> tuple[str, str]:
+def _origin(thing: _Definition) -> tuple[str, str]:
     return _place(thing), fingerprint(thing)
 
 
-def _place(thing: Any) -> str:
-    code = thing.py_func.__code__ if isinstance(thing, Strategy) else None
-    file, line = (code.co_filename, code.co_firstlineno) if code else thing.__place__
+def _place(thing: _Definition) -> str:
+    if isinstance(thing, Strategy):
+        file, line = thing.py_func.__code__.co_filename, thing.py_func.__code__.co_firstlineno
+    else:
+        file, line = thing.__place__
     return f"{file}, line {line}"
 
 
@@ -118,7 +118,9 @@ class _SiblingFinder:
         self._folder = folder
         self.found: set[str] = set()
 
-    def find_spec(self, name: str, path: Any = None, target: Any = None) -> ModuleSpec | None:
+    def find_spec(
+        self, name: str, path: Sequence[str] | None = None, target: ModuleType | None = None
+    ) -> ModuleSpec | None:
         package = name.partition(".")[0]
         if package in sys.stdlib_module_names or (path and package not in self.found):
             return None
@@ -145,7 +147,10 @@ def _imported_from(folder: Path) -> list[str]:
 
 @contextmanager
 def _siblings(folder: Path, module: ModuleType) -> Iterator[None]:
-    """Afterwards none of the modules can be imported, so a cluster gets them by value."""
+    """Let a plug-in import the modules beside it.
+
+    Afterwards they are taken out of `sys.modules`, so that a cluster is sent their code.
+    """
     finder = _SiblingFinder(folder)
     hidden = {name: sys.modules.pop(name) for name in _imported_from(folder)}
     importlib.invalidate_caches()

@@ -1,40 +1,43 @@
 """The `tune` key: which of the hero's parameters or of the rule options to search, and for what."""
 
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, TypeGuard, cast
 
 from pydantic import Field
 
 from simlab.inputs import values
-from simlab.inputs.models import TEXT, TYPED_NUMBER, Model, Reads, real_number, whole_number
+from simlab.inputs.models import (
+    NUMBER_SCHEMA,
+    TEXT,
+    Model,
+    Reads,
+    mapping_schema,
+    real_number,
+    whole_number,
+)
 from simlab.inputs.names import known_keys, one_of, quote
 from simlab.inputs.problems import Invalid, Keys, Problems, invalid, under
-from simlab.scenario.axes import put, put_rule, split_path
+from simlab.plan import AxisValue
 from simlab.scenario.library import Library
-from simlab.scenario.sections import SectionReader, value_at
+from simlab.scenario.paths import put, put_rule, split_path
+from simlab.scenario.section_reader import SectionReader, value_at
 from simlab.scenario.settings import MOST_GAMES
 
-_BOUND = {"anyOf": [{"type": "number"}, TYPED_NUMBER]}
-_BOUNDS = {
-    "type": "object",
-    "properties": {"from": _BOUND, "to": _BOUND},
-    "required": ["from", "to"],
-    "additionalProperties": False,
-}
+_BOUNDS = mapping_schema({"from": NUMBER_SCHEMA, "to": NUMBER_SCHEMA}, "from", "to")
 
 
-def _mapping(value: Any) -> dict[str, Any]:
+def _mapping(value: object) -> dict[str, object]:
     if not isinstance(value, dict) or not value:
         raise invalid("expected ranges such as `hero.power: {from: 0, to: 4}`.")
     return value
 
 
 class Goal(Model):
-    measure: Annotated[str, TEXT] = Field(description="Any that `results.compare` takes.")
+    measure: Annotated[str, TEXT] = Field(description="object that `results.compare` takes.")
     target: Annotated[float, real_number(-1e300, 1e300)] = Field(description="Its wanted value.")
 
 
-def _goal(value: Any) -> str | Goal:
+def _goal(value: object) -> str | Goal:
     return Goal.read(value) if isinstance(value, dict) else one_of(value, ("worst", "mean"))
 
 
@@ -52,7 +55,7 @@ _GOAL = {
 
 class Tune(Model):
     parameters: Annotated[
-        dict[str, Any], Reads(_mapping, {"type": "object", "additionalProperties": _BOUNDS})
+        dict[str, object], Reads(_mapping, {"type": "object", "additionalProperties": _BOUNDS})
     ] = Field(
         description="The range of each parameter to search, by its path from `hero` or `rules`."
     )
@@ -83,7 +86,7 @@ class Range:
     is_whole: bool
 
 
-def read_ranges(tune: Tune, data: dict[str, Any], library: Library) -> list[Range]:
+def read_ranges(tune: Tune, data: dict[str, object], library: Library) -> list[Range]:
     """Raises `Invalid`, with keys below `tune`."""
     problems = Problems()
     ranges = [
@@ -107,7 +110,11 @@ def _check_goal(tune: Tune) -> None:
         raise invalid("is only for a hero's parameters. Leave it out.", key)
 
 
-def _range(path: str, bounds: Any, data: dict[str, Any], library: Library) -> Range:
+def _is_number(value: object) -> TypeGuard[float]:
+    return type(value) in (int, float)
+
+
+def _range(path: str, bounds: object, data: dict[str, object], library: Library) -> Range:
     top, keys = split_path(path)[0], split_path(path)[1:]
     if top not in ("hero", "rules") or not keys:
         raise invalid("only paths that start with `hero.` or `rules.` can be tuned.")
@@ -117,10 +124,10 @@ def _range(path: str, bounds: Any, data: dict[str, Any], library: Library) -> Ra
         raise invalid(f"expected a range such as {{from: 0, to: 4}}, not {quote(bounds)}.")
     reader = SectionReader(library)
 
-    def value_in(section: Any) -> Any:
+    def value_in(section: object) -> AxisValue:
         return value_at(reader.read(top, section), keys, ())
 
-    def at(end: str) -> Any:
+    def at(end: str) -> AxisValue:
         under(end, values.number, ends[end])
         try:
             if top == "rules":
@@ -130,9 +137,9 @@ def _range(path: str, bounds: Any, data: dict[str, Any], library: Library) -> Ra
             raise invalid(error.problems[0].message) from None
 
     start = value_in(data.get(top))
-    least, most = (start, start) if isinstance(start, bool) else (at("from"), at("to"))
-    if type(least) not in (int, float):
+    least, most = (None, None) if isinstance(start, bool) else (at("from"), at("to"))
+    if not (_is_number(least) and _is_number(most)):
         raise invalid("is not a number, so it cannot be tuned. Sweep it instead.")
     if least >= most:
         raise invalid("`from` must be less than `to`.")
-    return Range(path, keys, least, most, start, isinstance(least, int))
+    return Range(path, keys, least, most, cast(float, start), isinstance(least, int))

@@ -5,19 +5,28 @@ import math
 from typing import Any
 
 from simlab.engine.match import MOST_BUDGET
-from simlab.inputs.models import FLAG, TEXT, TYPED_NUMBER, Model, real_number, whole_number
+from simlab.inputs.models import (
+    FLAG,
+    NUMBER_SCHEMA,
+    TEXT,
+    TYPED_NUMBER,
+    Model,
+    Schema,
+    mapping_schema,
+    real_number,
+    whole_number,
+)
 from simlab.kit import registry
 from simlab.kit.description import EXPERT, Description
 from simlab.kit.strategy import Parameter
 from simlab.learn.players import PARAMETERS
-from simlab.scenario.axes import CELL_KEYS
 from simlab.scenario.choices import SEARCH
 from simlab.scenario.library import Library
+from simlab.scenario.paths import CELL_KEYS
 from simlab.scenario.ranges import Tune
 from simlab.scenario.seating import MOST_POOL
 from simlab.scenario.settings import Settings
 
-Schema = dict[str, Any]
 _SEATS = {
     "hero": "The strategy under study. It plays against copies of `field`.",
     "field": "The strategy of all the hero's rivals.",
@@ -50,13 +59,13 @@ def scenario_schema() -> Schema:
         },
         "tune": _model(Tune) | {"description": "What `simlab tune` searches."},
     }
-    definitions = {"grid": _grid()}
+    definitions: Schema = {"grid": _grid()}
     for game in games:
         definitions |= _strategies(game)
     return {
         "$schema": "http://json-schema.org/draft-07/schema#",
         "title": "simlab scenario",
-        **_object(properties),
+        **mapping_schema(properties),
         "allOf": [_for_game(game) for game in games],
         "definitions": definitions,
     }
@@ -70,11 +79,7 @@ def _ref(name: str) -> Schema:
     return {"$ref": f"#/definitions/{name}"}
 
 
-def _object(properties: Schema) -> Schema:
-    return {"type": "object", "properties": properties, "additionalProperties": False}
-
-
-def _model(model: type[Model]) -> Schema:
+def _model(model: type[Model]) -> dict[str, Any]:
     schema = model.model_json_schema()
     for field in schema["properties"].values():
         field.pop("title", None)
@@ -84,8 +89,7 @@ def _model(model: type[Model]) -> Schema:
 
 
 def _grid() -> Schema:
-    number = {"anyOf": [{"type": "number"}, TYPED_NUMBER]}
-    steps = _object(dict.fromkeys(("from", "to", "step"), number)) | {"required": ["from", "to"]}
+    steps = mapping_schema(dict.fromkeys(("from", "to", "step"), NUMBER_SCHEMA), "from", "to")
     ends = [{"required": [key]} for key in ("from", "to", "step")]
     single = [{"type": ["string", "number", "boolean"]}, {"type": "object", "not": {"anyOf": ends}}]
     return {
@@ -110,30 +114,31 @@ def _for_game(game: Description) -> Schema:
 
 
 def _strategies(game: Description) -> Schema:
-    search = {"budget": whole_number(1, MOST_BUDGET).schema, "base": _ref(game.name)}
+    search: Schema = {"budget": whole_number(1, MOST_BUDGET).schema, "base": _ref(game.name)}
     parts = game.decisions
     if len(parts) == 1:
         return {game.name: _part(game, parts[0], {SEARCH: search})}
-    definitions = {f"{game.name}_{part}": _part(game, part, {}) for part in parts}
+    definitions: Schema = {f"{game.name}_{part}": _part(game, part, {}) for part in parts}
     name = {"enum": [*game.presets, SEARCH]}
     own = {part: _ref(f"{game.name}_{part}") for part in parts}
     lesson = {key: _parameter(parameter) for key, parameter in PARAMETERS[EXPERT].items()}
-    whole = _object({"name": name} | own | search | lesson | _COMMON)
-    return {game.name: {"anyOf": [name, whole]}} | definitions
+    whole = mapping_schema({"name": name} | own | search | lesson | _COMMON)
+    return {game.name: {"anyOf": [name, whole]}, **definitions}
 
 
 def _part(game: Description, part: str, more: dict[str, Schema]) -> Schema:
-    """Any name passes, since a plug-in may define it. Built-in ones have known parameters."""
-    known = {
+    """object name passes, since a plug-in may define it. Built-in ones have known parameters."""
+    known: dict[str, Schema] = {
         name: {key: _parameter(parameter) for key, parameter in strategy.parameters.items()}
         for name, strategy in Library(game).built_in(part).items()
-    } | more
+    }
+    known |= more
     known[EXPERT]["base"] = _ref(game.name)
     name = {"type": "string", "examples": list(known)}
     cases = [
         {
             "if": {"properties": {"name": {"const": key}}, "required": ["name"]},
-            "then": _object({"name": {}} | parameters | dict.fromkeys(_COMMON, True)),
+            "then": mapping_schema({"name": {}} | parameters | dict.fromkeys(_COMMON, True)),
         }
         for key, parameters in known.items()
     ]

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations_with_replacement, product
-from typing import Any
 
 from simlab.engine.match import Match, Player, sides_of
 from simlab.engine.renewing import worked_out_version
+from simlab.inputs.models import RuleOptions
 from simlab.kit.description import Description
 from simlab.plan import Fixture, Seating
 from simlab.scenario.settings import Settings
@@ -27,7 +27,7 @@ Order = tuple[int, ...]  # by seat, a place in the pool
 
 def fixtures_of(
     game: Description,
-    rules: Any,
+    rules: RuleOptions,
     seating: Seating,
     entrants: tuple[Player, ...],
     players: int,
@@ -63,9 +63,10 @@ def fixtures_of(
             fixtures.append(replace(own, deals=-(-own.deals // len(orders)), weight=weight))
         return tuple(fixtures)
     # The hero fills a team. Where all play together it takes one seat, or all if it has no field.
-    roles = [
-        int(side_of[s] > 0 if len(sides) > 1 else s and len(entrants) > 1) for s in range(players)
-    ]
+    if len(sides) > 1:
+        roles = [int(side_of[seat] > 0) for seat in range(players)]
+    else:
+        roles = [int(seat > 0 and len(entrants) > 1) for seat in range(players)]
     main = fixture([entrants[role] for role in roles], roles, ("hero", "field")[: max(roles) + 1])
     fixtures, hero = [main], entrants[0]
     for mistakes in SKILL_MISTAKES if settings.balance else ():
@@ -75,7 +76,7 @@ def fixtures_of(
 
 
 def _own_seed(seed: int, order: Order) -> int:
-    """By places in the pool, so that cells whose rules or strategies differ stay paired."""
+    """A line-up's seed. It depends only on places in the pool, so that cells stay paired."""
     if not any(order):
         return seed  # a cell's first fixture always shows the scenario's seed
     return int.from_bytes(hashlib.sha256(f"{seed} {order}".encode()).digest()[:8]) >> 1
@@ -109,7 +110,7 @@ def _orderings(table: Order) -> int:
 
 
 def _sample_of_tables(pool: int, players: int, generator: random.Random) -> dict[Order, float]:
-    """Every one against copies, and a sample of the rest in which all play equally often."""
+    """Each strategy against copies of each, and a sample in which all play equally often."""
     pairs = product(range(pool), repeat=2)
     kept = {tuple(sorted((one, *[copy] * (players - 1)))) for one, copy in pairs}
     sampled: set[Order] = set()

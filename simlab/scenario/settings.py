@@ -1,11 +1,21 @@
 """The settings of a cell that hold a single value."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 from pydantic import Field
 
 from simlab.inputs import values
-from simlab.inputs.models import FLAG, TEXT, Model, Reads, optional, real_number, whole_number
+from simlab.inputs.models import (
+    FLAG,
+    TEXT,
+    TYPED_NUMBER,
+    Model,
+    Reads,
+    mapping_schema,
+    optional,
+    real_number,
+    whole_number,
+)
 
 MOST_GAMES = 10**12
 MOST_RECORDED_ROWS = 20_000_000
@@ -23,19 +33,17 @@ class Record(Model):
     reversals: Annotated[bool, FLAG] = False
 
 
-def _read_record(value: Any) -> Record:
+def _read_record(value: object) -> Record:
     if isinstance(value, dict):
         return Record.read(value)
     return Record(games=values.whole(value, 0, MOST_GAMES))
 
 
-_IN_FULL = {
-    "type": "object",
-    "properties": {"games": _RECORDED.schema, "decisions": FLAG.schema, "reversals": FLAG.schema},
-    "required": ["games"],
-    "additionalProperties": False,
-}
-_RECORD = Reads(_read_record, {"anyOf": [*_RECORDED.schema["anyOf"], _IN_FULL], "default": 0})
+_IN_FULL = mapping_schema(
+    {"games": _RECORDED.schema, "decisions": FLAG.schema, "reversals": FLAG.schema}, "games"
+)
+_AS_NUMBER = {"type": "integer", "minimum": 0, "maximum": MOST_GAMES}
+_RECORD = Reads(_read_record, {"anyOf": [_AS_NUMBER, TYPED_NUMBER, _IN_FULL], "default": 0})
 
 
 class Settings(Model):
@@ -83,5 +91,5 @@ class Settings(Model):
 SETTING_KEYS = frozenset(Settings.model_fields)
 
 
-def settings_in(data: dict[str, Any]) -> dict[str, Any]:
+def settings_in(data: dict[str, object]) -> dict[str, object]:
     return {key: value for key, value in data.items() if key in SETTING_KEYS}

@@ -3,16 +3,17 @@
 import json
 import re
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any
+from typing import TypeAlias, TypeGuard
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
+from ruamel.yaml.events import Event, ScalarEvent
 
 from simlab.inputs.names import normalise, quote
 from simlab.inputs.problems import Keys
-from simlab.inputs.values import DoubtfulList
+from simlab.inputs.values import AmbiguousList
 
 MOST_DEPTH = 20
 MOST_VALUES = 200_000  # with every alias expanded
@@ -32,8 +33,13 @@ _FENCE = re.compile(r"^```[a-z]* *$", re.MULTILINE)  # copied along with an exam
 _NULLS = ("", "~", "null", "Null", "NULL")
 _DIGITS = re.compile(r"[+-]?\d+")
 
+# Every scalar stays text, as only its key says whether `no` or `010` is a name.
+YamlValue: TypeAlias = "str | list[YamlValue] | dict[str, YamlValue] | None"
+
 
 class BadText(Exception):
+    """The text cannot be read as YAML."""
+
     def __init__(self, message: str, line: int | None = None) -> None:
         super().__init__(message)
         self.line = line
@@ -49,7 +55,7 @@ def decode(content: bytes) -> str:
         raise BadText(f"is not {name} text. Save the file as UTF-8.", line) from None
 
 
-def parse(typed: str) -> tuple[Any, dict[Keys, int]]:
+def parse(typed: str) -> tuple[YamlValue, dict[Keys, int]]:
     """The value, and the line of every key and item."""
     cleaned = _clean(typed)
     try:
@@ -62,20 +68,20 @@ def parse(typed: str) -> tuple[Any, dict[Keys, int]]:
         raise BadText(f"is not valid YAML: {str(error).splitlines()[0]}.") from None
 
 
-def _events(cleaned: str) -> Iterator[Any]:
+def _events(cleaned: str) -> Iterator[Event]:
     """A tab is read as two spaces, except within quotes. Only the parser knows where those are."""
     widened = [tab.start() + number for number, tab in enumerate(re.finditer("\t", cleaned))]
     for event in _parser_events(cleaned.replace("\t", "  ")):
-        if widened and isinstance(event, events.ScalarEvent) and event.style in ("'", '"'):
+        if widened and isinstance(event, ScalarEvent) and event.style in ("'", '"'):
             marks = event.start_mark.index, event.end_mark.index
             start, end = (index - bisect_left(widened, index) for index in marks)
             if "\t" in (quoted := cleaned[cleaned.index(event.style, start) : end]):
-                again = (e for e in _parser_events(quoted) if isinstance(e, events.ScalarEvent))
+                again = (e for e in _parser_events(quoted) if isinstance(e, ScalarEvent))
                 event.value = next(again).value
         yield event
 
 
-def _parser_events(text: str) -> Iterator[Any]:
+def _parser_events(text: str) -> Iterator[Event]:
     return YAML(typ="base", pure=True).parse(text)
 
 
@@ -125,23 +131,28 @@ def _explain(error: MarkedYAMLError, cleaned: str) -> BadText:
 class _Builder:
     """Builds values from the parser's events, checking the limits before each step."""
 
-    def __init__(self, stream: Iterator[Any]) -> None:
+    def __init__(self, stream: Iterator[Event]) -> None:
         self._stream = stream
-        self._anchors: dict[str, tuple[Any, int, int]] = {}  # value, size, depth
+        self._anchors: dict[str, tuple[YamlValue, int, int]] = {}  # value, size, depth
         self._size = self._deepest = 0
         self.lines: dict[Keys, int] = {}
 
-    def document(self) -> Any:
+    def document(self) -> YamlValue:
         found = None
         for event in self._stream:
             if isinstance(event, events.DocumentStartEvent):
-                value = self._value(next(self._stream), ())
+                value = self._value(self._next_node(), ())
                 if found is not None and value is not None:
                     raise BadText("starts a second document. Keep one in a file.", _line(event))
                 found = found if value is None else value
         return found
 
-    def _value(self, event: Any, keys: Keys) -> Any:
+    def _next_node(self) -> NodeEvent:
+        event = next(self._stream)
+        assert isinstance(event, NodeEvent)
+        return event
+
+    def _value(self, event: NodeEvent, keys: Keys) -> YamlValue:
         if isinstance(event, events.AliasEvent):
             if event.anchor not in self._anchors:
                 hint = "Put quotes around text that starts with *."
@@ -157,7 +168,7 @@ class _Builder:
         self._deepest = max(deepest, self._deepest)
         return value
 
-    def _grow(self, size: int, depth: int, event: Any) -> None:
+    def _grow(self, size: int, depth: int, event: Event) -> None:
         self._size += size
         self._deepest = max(self._deepest, depth)
         if depth > MOST_DEPTH:
@@ -166,42 +177,45 @@ class _Builder:
             problem = f"has more values than the limit of {MOST_VALUES:,}, with aliases expanded."
             raise BadText(problem, _line(event))
 
-    def _new_value(self, event: Any, keys: Keys) -> Any:
+    def _new_value(self, event: NodeEvent, keys: Keys) -> YamlValue:
+        assert isinstance(event, ScalarEvent | events.CollectionStartEvent)
         if event.tag and not re.search(r":(str|int|float|bool|map|seq)$", str(event.tag)):
             hint = "Put quotes around text that starts with !."
             raise BadText(f"has a YAML tag, and those are not read. {hint}", _line(event))
+        if isinstance(event, ScalarEvent):
+            return None if not event.style and event.value in _NULLS else event.value
         if isinstance(event, events.MappingStartEvent):
             return self._mapping(keys)
-        if isinstance(event, events.SequenceStartEvent):
-            return self._sequence(keys)
-        return None if not event.style and event.value in _NULLS else event.value
+        return self._sequence(keys)
 
-    def _until_end(self) -> Iterator[Any]:
-        while not isinstance(event := next(self._stream), events.CollectionEndEvent):
+    def _until_end(self) -> Iterator[NodeEvent]:
+        """The start of each item or key, up to the end of the list or mapping."""
+        while isinstance(event := next(self._stream), NodeEvent):
             yield event
 
-    def _sequence(self, keys: Keys) -> list[Any]:
-        items: list[Any] = []
+    def _sequence(self, keys: Keys) -> list[YamlValue]:
+        items: list[YamlValue] = []
         starts = []
         for event in self._until_end():
             place = (*keys, str(len(items) + 1))
             self.lines[place] = _line(event)
             items.append(self._value(event, place))
             starts.append(event)
-        return _with_doubts(items, starts)
+        return _marked_if_ambiguous(items, starts)
 
-    def _mapping(self, keys: Keys) -> dict[str, Any]:
-        found: dict[str, Any] = {}
-        merged: dict[str, tuple[str, Any]] = {}
+    def _mapping(self, keys: Keys) -> dict[str, YamlValue]:
+        found: dict[str, YamlValue] = {}
+        merged: dict[str, tuple[str, YamlValue]] = {}
         seen: dict[str, int] = {}
-        last = None
+        last: Event | None = None
         for key in self._until_end():
-            if not isinstance(key, events.ScalarEvent):
+            if not isinstance(key, ScalarEvent):
                 raise BadText("has a key that is not a name. Is a bracket doubled?", _line(key))
-            name, event = normalise(key.value), next(self._stream)
+            name, event = normalise(key.value), self._next_node()
             if _is_tight(last, key) and getattr(event, "value", None) == "":
                 # YAML reads {power: 0,5} as a key 5 without a value, which nobody means.
-                found[next(reversed(found))] += "," + key.value
+                previous = next(reversed(found))
+                found[previous] = f"{found[previous]},{key.value}"
                 last = key
                 continue
             if name in seen:
@@ -216,23 +230,24 @@ class _Builder:
         return dict(entry for name, entry in merged.items() if name not in seen) | found
 
 
-def _merge(value: Any, key: Any) -> dict[str, tuple[str, Any]]:
-    mappings = value if isinstance(value, list) else [value]
-    if not all(isinstance(mapping, dict) for mapping in mappings):
+def _merge(value: YamlValue, key: Event) -> dict[str, tuple[str, YamlValue]]:
+    items = value if isinstance(value, list) else [value]
+    mappings = [item for item in items if isinstance(item, dict)]
+    if len(mappings) < len(items):
         raise BadText("<< can only merge mappings.", _line(key))
     return {normalise(k): (k, v) for mapping in reversed(mappings) for k, v in mapping.items()}
 
 
-def _line(event: Any) -> int:
+def _line(event: Event) -> int:
     return event.start_mark.line + 1
 
 
-def _is_bare(event: Any) -> bool:
-    return isinstance(event, events.ScalarEvent) and not event.style
+def _is_bare(event: Event | None) -> TypeGuard[ScalarEvent]:
+    return isinstance(event, ScalarEvent) and not event.style
 
 
-def _is_tight(left: Any, right: Any) -> bool:
-    """Digits on both sides of a comma, without a space."""
+def _is_tight(left: Event | None, right: Event) -> bool:
+    """Whether a comma without a space stands between digits, as in 0,5."""
     return (
         _is_bare(left)
         and _is_bare(right)
@@ -241,11 +256,13 @@ def _is_tight(left: Any, right: Any) -> bool:
     )
 
 
-def _with_doubts(items: list[Any], starts: list[Any]) -> list[Any]:
+def _marked_if_ambiguous(items: list[YamlValue], starts: Sequence[Event]) -> list[YamlValue]:
     """[3,2,1] is three numbers, but [1,000] and [0,5, 1,5] may not be what YAML makes of them."""
     pairs = list(pairwise(starts))
     spaced = any(right.start_mark.index > left.end_mark.index + 1 for left, right in pairs)
     for left, right in pairs:
+        if not (isinstance(left, ScalarEvent) and isinstance(right, ScalarEvent)):
+            continue
         if not _is_tight(left, right) or not right.value.isdigit():
             continue
         thousands = len(right.value) == 3 and len(left.value) <= 3 and left.value != "0"
@@ -256,5 +273,5 @@ def _with_doubts(items: list[Any], starts: list[Any]) -> list[Any]:
                 f"the comma in {left.value},{right.value} splits it into two items of the list. "
                 f"Write one number without a comma ({one}), or put a space after every comma."
             )
-            return DoubtfulList(items, doubt, only_if_real=not (thousands or padded))
+            return AmbiguousList(items, doubt, only_if_real=not (thousands or padded))
     return items

@@ -65,7 +65,7 @@ def runnable_plan(path: Path | str) -> Plan:
         moved = all(plugin.exists() for plugin in near)
         document["plugins"] = list(map(str, near)) if moved else manifest["plugins"]
     try:
-        plan = read_plan(document, compiled=stored.cells[0].fixtures[0].match.compiled)
+        plan = read_plan(document, compiled=stored.cells[0].match.compiled)
     except InputError as error:
         raise ResultsError(f"the scenario of {path} cannot be read again: {error}") from None
     if keys_of(plan.matches) != keys_of(stored.matches):

@@ -12,7 +12,7 @@ from simlab.kit.description import SEARCH_BUDGET
 from simlab.kit.registry import built_in_games
 from simlab.scenario import read_plan
 from simlab.scenario.library import Library
-from simlab.scenario.players import player_as_value
+from simlab.scenario.player_values import player_as_value
 from simlab.scenario.seating import MOST_LINEUPS, tournament_orders
 from tests.scenario.samples import FASHION, MAGIX, games_of
 

@@ -22,7 +22,7 @@ _MOST_LINE_UPS_RERANKED = 330  # alpha-rank takes time cubic in their number
 
 def tabulate(pool: PooledSums) -> Iterator[tuple[str, Columns]]:
     payoffs = payoffs_of(pool)
-    is_of_format_1 = pool.cells[0].fixtures[0].match.stored_format == 1  # it had plain percentiles
+    is_of_format_1 = pool.cells[0].match.stored_format == 1  # it had plain percentiles
     by_strategy, gains = _solution(payoffs, 1 if is_of_format_1 else _TAILS)
     yield "payoffs", _payoff_rows(payoffs)
     yield "rankings", _rankings(pool, payoffs, _worst_cases(payoffs) | by_strategy)

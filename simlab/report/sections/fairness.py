@@ -88,9 +88,7 @@ def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         cost = f"scores {words.span(edges['value'], words.number)} less a game"
     answer = "At some tables, these games do not show that moving at random does any worse."
     if (study.sides(edges, "value", 0, ALPHA) > 0).all():
-        mover = (
-            "a team that" if cases[0].cell.fixtures[0].match.roles.count(0) > 1 else "a player who"
-        )
+        mover = "a team that" if cases[0].cell.match.roles.count(0) > 1 else "a player who"
         answer = f"Skill pays: {mover} moves at random instead {cost}."
     rows = study.summary("balance", cases, "measure", "mistakes").query("measure == 'skill'")
     rows = rows.rename(columns=CHART_COLUMNS).assign(
@@ -99,7 +97,7 @@ def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         panel=[words.commas(cases[n].parts[0], *cases[n].parts[2:]) for n in rows["case"]],
     )
     label, rows = ("mean score", rows.drop(columns="fair")) if is_scored else ("win share", rows)
-    who = "a team that" if cases[0].cell.fixtures[0].match.has_teams else "one player who"
+    who = "a team that" if cases[0].cell.match.has_teams else "one player who"
     title = f"{words.capital(label)} of {who} makes mistakes"
     x_label = "moves made at random (%)"
     chart = Chart("skill", title, "lines", rows, label, x_label, percent=not is_scored)
