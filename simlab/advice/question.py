@@ -19,9 +19,9 @@ from simlab.kit import registry
 from simlab.kit.description import EXPERT, Description
 from simlab.learn.shipped import is_shipped
 from simlab.report.words import count
-from simlab.scenario.axes import put, put_rule, split_path
 from simlab.scenario.document import Document, Source, plain, read_document
 from simlab.scenario.library import Library
+from simlab.scenario.paths import put, put_rule, split_path
 from simlab.scenario.planning import read_game
 from simlab.scenario.players import read_player
 from simlab.scenario.plugins import load_plugins, plugin_paths

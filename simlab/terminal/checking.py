@@ -16,9 +16,9 @@ from simlab.learn.training import Stage, Training
 from simlab.plan import AxisValue, Cell, Plan
 from simlab.report.words import columns, count
 from simlab.run.progress import Listener, Progress
-from simlab.scenario.axes import SEATINGS
 from simlab.scenario.choices import as_typed
 from simlab.scenario.never import as_label, joined
+from simlab.scenario.paths import SEATINGS
 from simlab.telling.names import pile_in_words
 from simlab.telling.piles import cards_in_words
 from simlab.terminal.output import wrap

@@ -6,8 +6,8 @@ from typing import Any
 
 from simlab.errors import InputError
 from simlab.inputs.names import quote
-from simlab.scenario.axes import split_path
 from simlab.scenario.document import read_value
+from simlab.scenario.paths import split_path
 
 
 def overrides_of(settings: tuple[str, ...], **flags: str | None) -> dict[str, Any]:

@@ -14,9 +14,9 @@ from simlab.inputs.problems import Invalid, invalid, under
 from simlab.kit.description import EXPERT
 from simlab.learn.shipped import is_shipped
 from simlab.report.words import count
-from simlab.scenario.axes import put_rule, split_path
 from simlab.scenario.document import Document, plain
 from simlab.scenario.library import Library
+from simlab.scenario.paths import put_rule, split_path
 from simlab.scenario.planning import read_game
 from simlab.scenario.players import read_player
 from simlab.scenario.plugins import load_plugins, plugin_paths

@@ -12,10 +12,10 @@ from simlab.analysis.comparisons import differences
 from simlab.errors import InputError
 from simlab.plan import Plan
 from simlab.report.words import columns
-from simlab.scenario.axes import put
 from simlab.scenario.choices import as_typed
 from simlab.scenario.library import Library
-from simlab.scenario.players import player_as_value
+from simlab.scenario.paths import put
+from simlab.scenario.player_values import player_as_value
 from simlab.scenario.ranges import Range, Tune
 from simlab.scenario.settings import MOST_GAMES
 from simlab.terminal.output import wrap

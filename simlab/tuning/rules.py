@@ -18,7 +18,7 @@ from simlab.inputs.names import one_of
 from simlab.inputs.problems import Invalid, invalid, under
 from simlab.learn.neighbours import Neighbours
 from simlab.plan import Plan
-from simlab.scenario.axes import put_rule
+from simlab.scenario.paths import put_rule
 from simlab.scenario.ranges import Goal, Range
 from simlab.scenario.settings import MOST_GAMES
 from simlab.tuning.rules_result import RuleTuning
