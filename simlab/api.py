@@ -3,7 +3,6 @@
 import os
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
 
 import pandas as pd
 
@@ -21,10 +20,10 @@ from simlab.run.teaching import teacher
 from simlab.scenario import read_plan
 from simlab.scenario.overrides import with_keywords
 from simlab.store import manifest as manifests
-from simlab.store.disk import writing_to
 from simlab.store.folder import MANIFEST, PLAN, REPORT, Folder, table_file
 from simlab.store.manifest import Manifest
 from simlab.store.reading import read_results
+from simlab.store.write_errors import writing_to
 from simlab.store.writing import open_store
 from simlab.worth import worth_table
 
@@ -32,14 +31,14 @@ PathLike = str | os.PathLike[str]
 
 
 def sweep(
-    source: PathLike | Mapping[str, Any],
+    source: PathLike | Mapping[str, object],
     *,
     out: PathLike | None = None,
     games: int | float | str | None = None,
     seed: int | None = None,
-    set: Mapping[str, Any] | None = None,
+    set: Mapping[str, object] | None = None,
     workers: int | None = None,
-    scheduler: Any = None,
+    scheduler: object = None,
     fresh: bool = False,
     report: bool = True,
     compiled: bool = True,
@@ -84,16 +83,17 @@ def sweep_plan(
     *,
     out: PathLike | None = None,
     workers: int | None = None,
-    scheduler: Any = None,
+    scheduler: object = None,
     fresh: bool = False,
     report: bool = True,
     progress: Listener | None = None,
 ) -> Results:
+    """Like `sweep`, for a scenario that has already been read."""
     meter = Meter(progress)
     if out is None:
         with open_pool(plan, workers, scheduler) as pool:
             plan, tables, games = _played(plan, pool, Journal(), meter)
-        return Results(plan, tables, manifests.describe(plan) | {"games": games})
+        return Results(plan, tables, {**manifests.describe(plan), "games": games})
 
     path = Path(out).expanduser().absolute()  # a strategy may change the working directory
     names = _files_to_write(plan, report)
@@ -101,9 +101,9 @@ def sweep_plan(
         manifest = manifests.describe(plan, path)
         journal = store.begin(plan, manifest, fresh)
         plan, tables, manifest["games"] = _played(plan, pool, journal, meter, path)
-        manifest["opened"] = list(map(list, journal.opened()))
+        manifest["opened"] = [list(each) for each in journal.opened()]
         meter.tell("saving")
-        manifest |= store.stage_tables(tables)
+        manifest["tables"], manifest["plan"] = store.stage_tables(tables)
         try:
             page = _page(plan, tables, manifest, meter) if report else None
         except Exception:
@@ -116,7 +116,7 @@ def sweep_plan(
 def _played(
     plan: Plan, pool: Pool, journal: Journal, meter: Meter, folder: Path | None = None
 ) -> tuple[Plan, dict[str, pd.DataFrame], int]:
-    """The plan with its networks, its tables, and the number of its games."""
+    """Train the learners and play. Returns the trained plan, the tables and the games played."""
     teach, worth = teacher(pool, meter, folder), {}
     ready = taught(plan, teach)
     with journal.kept():
@@ -139,10 +139,14 @@ def _files_to_write(plan: Plan, report: bool) -> list[str]:
     tables = table_names(plan)
     if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
         tables += plan.game.extras.exact().table_names(plan)
-    tables += ["reversals"] * any(cell.reversals for cell in plan.cells)
-    tables += ["exams"] if has_exams(plan) else []
-    tables += ["worth"] if any(cell.worth for cell in plan.cells) else []
-    return [MANIFEST, PLAN, *map(table_file, tables), *[REPORT] * report]
+    if any(cell.reversals for cell in plan.cells):
+        tables.append("reversals")
+    if has_exams(plan):
+        tables.append("exams")
+    if any(cell.worth for cell in plan.cells):
+        tables.append("worth")
+    files = [MANIFEST, PLAN, *map(table_file, tables)]
+    return [*files, REPORT] if report else files
 
 
 def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.DataFrame]:

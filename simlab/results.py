@@ -2,7 +2,6 @@
 
 import difflib
 import html
-import numbers
 import os
 from collections.abc import Mapping
 from functools import cached_property
@@ -11,8 +10,8 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from simlab.analysis.cell_lookup import cell_index
 from simlab.analysis.comparisons import Batches, Difference, Shares, difference
-from simlab.analysis.naming import cell_with
 from simlab.errors import InputError, ResultsError
 from simlab.files import write_atomically
 from simlab.plan import Plan
@@ -23,6 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from simlab.report.outline import Outline
+    from simlab.report.study import Study
 
 _SHOWN_ROWS = 12
 # File names that promise another format than HTML, and how to get that.
@@ -72,9 +72,9 @@ class Results:
             raise AttributeError(self._why_missing(name))
         return self.tables[name]
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        """Without any code, as they are stored, so that they can go to any process."""
-        return _arrived, (plan_file.encode(self._plan), self.tables, self.manifest, self.partial)
+    def __reduce__(self) -> tuple[object, ...]:
+        """Pickle the plan as it is stored, without code, so that any process can read it."""
+        return _unpickled, (plan_file.encode(self._plan), self.tables, self.manifest, self.partial)
 
     def __dir__(self) -> list[str]:
         return [*super().__dir__(), *self.tables]
@@ -93,8 +93,8 @@ class Results:
 
     def compare(
         self,
-        cell_a: int | Mapping[str, Any],
-        cell_b: int | Mapping[str, Any],
+        cell_a: int | Mapping[str, object],
+        cell_b: int | Mapping[str, object],
         role: str | None = None,
         role_b: str | None = None,
         *,
@@ -117,22 +117,22 @@ class Results:
         second = (other or self)._figure(measure, cell_b, role if role_b is None else role_b)
         return difference(first, second, measure)
 
-    def _figure(self, measure: str, cell: Any, role: str | None) -> Shares:
-        cell = cell_with(self._plan, cell) if isinstance(cell, Mapping) else cell
-        last = len(self._plan.cells) - 1
-        whole = isinstance(cell, numbers.Real) and not isinstance(cell, bool) and cell % 1 == 0
-        if not (whole and 0 <= cell <= last):
-            raise InputError(f"there is no cell {cell!r}: cells are numbered from 0 to {last}")
+    def _figure(self, measure: str, cell: object, role: str | None) -> Shares:
+        index = cell_index(self._plan, cell)
         if "batches" not in self.tables:
             raise ResultsError("this run was interrupted before it had played any cell")
-        own = {name: t[t["cell"] == cell] for name, t in self.tables.items() if "batch" in t}
-        return Batches(own | {"cells": self.cells}).of(measure, int(cell), role)
+        own = {name: t[t["cell"] == index] for name, t in self.tables.items() if "batch" in t}
+        return Batches(own | {"cells": self.cells}).of(measure, index, role)
+
+    def _study(self) -> "Study":
+        from simlab.report.study import Study
+
+        return Study(self._plan, self.tables)
 
     def _outline(self) -> "Outline":
         from simlab.report.outline import outline
-        from simlab.report.study import Study
 
-        return outline(Study(self._plan, self.tables), self.partial)
+        return outline(self._study(), self.partial)
 
     def report(self, path: str | os.PathLike[str]) -> Path:
         """Write the report, one HTML file that needs no other."""
@@ -174,8 +174,10 @@ class Results:
 
     def _summary(self) -> str:
         cells, games = len(self._plan.cells), self.cells["games"].sum()
-        played = f"{games:,} game{'s' * int(games != 1)} in {cells:,} cell{'s' * (cells != 1)}"
-        return f"{self._plan.game.title}, {played}{' (partial)' * self.partial}"
+        played = "1 game" if games == 1 else f"{games:,} games"
+        where = "1 cell" if cells == 1 else f"{cells:,} cells"
+        summary = f"{self._plan.game.title}, {played} in {where}"
+        return f"{summary} (partial)" if self.partial else summary
 
     def _why_missing(self, name: str) -> str:
         problem = f"this run of {self._plan.game.title} has no table {name!r}"
@@ -188,9 +190,11 @@ class Results:
         return f"{problem}; {hint} has {', '.join(self.tables)}"
 
 
-def _arrived(plan: bytes, tables: Any, manifest: dict[str, Any], partial: bool) -> Results:
+def _unpickled(
+    plan: bytes, tables: dict[str, pd.DataFrame], manifest: dict[str, Any], partial: bool
+) -> Results:
     import simlab.games  # noqa: F401 (registers the built-in games)
 
-    # The plan has today's layout, which format 1 had not, but its tables are those of their format.
+    # The plan was just encoded, so it never has the layout of format 1. Its tables may be old.
     stored = {"format": max(manifest.get("format", FORMAT), 2)}
     return Results(plan_file.decode(plan, stored), tables, manifest, partial)

@@ -16,7 +16,7 @@ from simlab.plan import Cell, Outcome
 
 
 class _Level(NamedTuple):
-    """How the hero does with so many mistakes."""
+    """The hero's result at one rate of mistakes."""
 
     share: Estimate
     paired: Shares
@@ -28,7 +28,7 @@ def happened(sums: Sums, counter: str) -> np.ndarray:
 
 
 def race_measures(sums: Sums) -> Columns:
-    """Those that mean nothing in a cell are NaN, such as comebacks where nobody was behind."""
+    """The table's rows, but for skill. A measure is NaN in a cell where it means nothing."""
     games, deals, rounds = sums.lanes("games"), sums.lanes("deals"), sums.lanes("rounds")
     margin, changes, comebacks, decided = (
         sums.lanes(counter)
@@ -38,7 +38,7 @@ def race_measures(sums: Sums) -> Columns:
     has_rivals = sums.sides > 1 or not sums.has("early_leads")
     measures: dict[str, tuple[Estimate, np.ndarray | bool]] = {
         "seat_advantage": (_seat_advantage(sums), has_rivals),
-        "tie_rate": (rate_interval(sums.lanes("tied_games"), games, deals), has_rivals),
+        "tie_rate": (sums.tie_rate(), has_rivals),
         "rounds": (sums.rounds(), True),
         "winning_margin": (sums.means(margin, games), has_rivals),
         "lead_changes": (sums.means(changes, games), early),
@@ -87,7 +87,7 @@ def skill_measures(played: Sequence[Outcome]) -> Iterator[Columns]:
 
 
 def _mistakes_of(player: Player) -> float | None:
-    """None if its parts differ in them: such a player is at no one level."""
+    """The player's rate of mistakes, or None if its parts have different rates."""
     first, *others = {part.mistakes for part in player.parts}
     return None if others else first
 

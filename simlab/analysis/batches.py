@@ -8,19 +8,15 @@ from simlab.analysis.balance import happened
 from simlab.analysis.comparisons import BATCHES, MEASURE
 from simlab.analysis.frames import Columns, numbered
 from simlab.analysis.intervals import Estimate
-from simlab.analysis.sums import WHOLE_WIN, Matches, Sums
+from simlab.analysis.sums import WHOLE_WIN, MatchSums, Sums
 from simlab.plan import Outcome, Plan
 
 
 def _totals(sums: Sums, measure: str, per_seat: bool) -> np.ndarray:
-    """NaN for a variant that has no such measure."""
+    """A measure's sums by lane. They are NaN for a variant that has no such measure."""
     if sums.cells[0].game.measures.get(measure) == per_seat:
         return sums.lanes(f"measure {measure}")
     return sums.lanes("role_seats" if per_seat else "games") * np.nan
-
-
-def role_means(sums: Sums, counter: str) -> Estimate:
-    return sums.means(sums.lanes(counter), sums.lanes("role_seats"))
 
 
 def measures(plan: Plan, sums: Sums) -> Columns:
@@ -43,7 +39,7 @@ def measures(plan: Plan, sums: Sums) -> Columns:
 
 
 def role_sums(plan: Plan, sums: Sums, copies: np.ndarray) -> Columns:
-    """Further columns of `batches`, which are per player, as its `wins` are."""
+    """The columns of `batches` for the score and the measures. Like `wins`, they are per player."""
     own = {
         MEASURE + name: _totals(sums, name, True)
         for name, each in plan.game.measures.items()
@@ -56,7 +52,7 @@ def role_sums(plan: Plan, sums: Sums, copies: np.ndarray) -> Columns:
 
 
 class CellBatches:
-    """Makes the `cell_batches` table. All its parts need the same columns."""
+    """Makes the `cell_batches` table. Every cell gets the same columns, NaN if need be."""
 
     def __init__(self, plan: Plan, played: Iterable[Outcome]) -> None:
         self._seats = max(cell.players for cell in plan.cells)
@@ -65,7 +61,7 @@ class CellBatches:
         self._own = [name for name, per_seat in plan.game.measures.items() if not per_seat]
         # A cell's last fixture is the one in which all the hero's moves are mistakes.
         self._random = {
-            o.cell.index: Matches([o])
+            o.cell.index: MatchSums([o])
             for o in played
             if o.fixture.purpose == "skill" and o.fixture == o.cell.fixtures[-1]
         }

@@ -106,11 +106,11 @@ class Shares:
 
     @property
     def is_unbounded(self) -> np.ndarray:
-        """A mean that never varied says nothing of how far a rare game could move it."""
+        """Whether it is a mean that never varied. A rare game could move that by any amount."""
         return self.is_mean & self.by_chance & never_varied(self.errors, self.value)
 
     def minus(self, other: "Shares", comparisons: np.ndarray | int = 1) -> dict[str, np.ndarray]:
-        """The intervals hold together for so many comparisons."""
+        """The paired difference, with its interval and p-value, corrected for `comparisons`."""
         both = self - other
         gap, lanes, most = both.value, both.lanes, np.where(both.is_mean, np.inf, 1)
         # As if one more deal had gone each way: agreeing on a few deals is not being equal.
@@ -128,7 +128,10 @@ class Shares:
 
 
 def widest_gap(seats: Shares, risk: float = ALPHA) -> Estimate:
-    """The highest figure minus the lowest is above 0 even by chance, so all pairs are bounded."""
+    """The best seat's figure minus the worst's.
+
+    Chance alone puts that above 0, so its interval comes from bounding every pair of seats.
+    """
     first, second = np.triu_indices(seats.value.shape[1], 1)
     gaps = seats[:, first].minus(seats[:, second], round(len(first) * ALPHA / risk))
     least = np.maximum(gaps["ci_low"], -gaps["ci_high"])
@@ -151,7 +154,7 @@ class Batches:
         self._places = cache(self._read_places)
 
     def place(self, cell: int, role: str | None = None, table: str = "batches") -> int:
-        """Without a role, the cell's first is taken: the hero, if there is one."""
+        """Where a role stands in `shares`. The default is the cell's first role: any hero."""
         if not (roles := self._places(table).get(cell)):
             raise InputError(f"there are no results for cell {cell}")
         if role is not None and role not in roles:
@@ -238,7 +241,7 @@ class Batches:
 
 
 def difference(a: Shares, b: Shares, measure: str = "win_share") -> Difference:
-    """Of two figures from `Batches.of`."""
+    """The first figure minus the second. Both come from `Batches.of`."""
     if a.is_mean.any() != b.is_mean.any():
         raise InputError(f"{measure} goes by the score in one cell, and by wins in the other")
     if measure == "seat_advantage":
@@ -250,10 +253,11 @@ def difference(a: Shares, b: Shares, measure: str = "win_share") -> Difference:
 
 
 def _seat_difference(a: Shares, b: Shares) -> Difference:
-    """An advantage is the largest gap between two seats, and which two is not known.
+    """The difference between two seat advantages.
 
-    So every gap of `a` is set against every gap of `b`. The lower bound can fail only through a
-    comparison with the truly largest gap of `b`, and the upper one with that of `a`.
+    An advantage is the largest gap between two seats, and which two is not known. So every gap of
+    `a` is set against every gap of `b`. The lower bound can fail only through a comparison with
+    the truly largest gap of `b`, and the upper one with that of `a`.
     """
     gaps_a, gaps_b = _gaps_between_seats(a), _gaps_between_seats(b)
     pairs = gaps_a[:, None].minus(gaps_b[None], max(len(gaps_a.value), len(gaps_b.value)))
@@ -297,31 +301,27 @@ def differences(
 
 
 def contest(
-    shares: Shares, groups: np.ndarray, lowest: bool = False, comparisons: int | None = None
+    shares: Shares, groups: np.ndarray, comparisons: int | None = None
 ) -> dict[str, np.ndarray]:
     """Compares each share with the leader of its group. Groups are numbered from 0.
 
     Any of them might have come to lead, so the correction is for all pairs in the group, unless
     `comparisons` is given.
     """
-    order = np.lexsort((shares.value if lowest else -shares.value, groups))
+    order = np.lexsort((-shares.value, groups))
     sizes = np.bincount(groups)
     leaders = order[np.cumsum(sizes) - sizes][groups]
-    ahead, behind = (shares, shares[leaders]) if lowest else (shares[leaders], shares)
-    gaps = ahead.minus(behind, comparisons or (sizes * (sizes - 1) // 2)[groups])
-    leader, contender = leaders == np.arange(len(groups)), gaps["ci_low"] <= 0
+    gaps = shares[leaders].minus(shares, comparisons or (sizes * (sizes - 1) // 2)[groups])
+    leader = leaders == np.arange(len(groups))
     return {
-        "win_share": shares.value,
         "behind": gaps["difference"],
         "behind_low": np.where(leader, 0, gaps["ci_low"]),
         "behind_high": np.where(leader, 0, gaps["ci_high"]),
-        "leader": leader,
-        "contender": contender,
-        "sole_best": leader & (np.bincount(groups, contender)[groups] == 1),
+        "contender": gaps["ci_low"] <= 0,
     }
 
 
-def sides(gaps: np.ndarray, deals: np.ndarray, risk: float = ALPHA) -> np.ndarray:
+def signs(gaps: np.ndarray, deals: np.ndarray, risk: float = ALPHA) -> np.ndarray:
     """1 where an estimate is shown to be above a level, -1 where below, otherwise 0.
 
     Each row of `gaps` is an estimate and its 95% bounds, less that level. The bounds are widened,

@@ -13,7 +13,7 @@ from simlab.plan import Cell, Plan
 
 
 def _experts_in(cell: Cell) -> Iterator[tuple[str, Learner]]:
-    """Each with its player's label. One network may make several of a player's decisions."""
+    """The cell's experts, each with its player's label. A shared network counts once."""
     found = {}
     for player in cell.entrants:
         for part in player.parts:
@@ -27,7 +27,7 @@ def has_exams(plan: Plan) -> bool:
 
 
 def exams_table(plan: Plan) -> pd.DataFrame:
-    """The plan's experts must have their networks."""
+    """The table, for a plan whose experts have been trained."""
     rows = [
         (cell.index, label, *mark[:5], mark.passed, *mark[5:])
         for cell in plan.cells

@@ -27,12 +27,12 @@ class Estimate(NamedTuple):
 
 
 def ratio(sums: np.ndarray, counts: np.ndarray) -> np.ndarray:
-    """NaN where nothing was counted."""
+    """Sums over counts, and NaN where nothing was counted."""
     return sums / np.where(counts > 0, counts, np.nan)
 
 
 def critical_value(batches: np.ndarray, comparisons: np.ndarray | int = 1) -> np.ndarray:
-    """Student's, two-sided, with Bonferroni's correction. One batch is treated as two."""
+    """Student's t for a two-sided test, with Bonferroni's correction. One batch counts as two."""
     # The quantile is slow to find, and few of the arguments differ.
     pairs = np.maximum(batches - 1, 1) + 1j * np.maximum(comparisons, 1)
     distinct, places = np.unique(pairs, return_inverse=True)
@@ -77,6 +77,7 @@ def mean_interval(
     counts: np.ndarray,
     by_chance: np.ndarray | bool = True,
     least: float = -np.inf,
+    comparisons: np.ndarray | int = 1,
 ) -> Estimate:
     """A mean of numbers that have no upper limit. One lane alone gives no interval.
 
@@ -84,7 +85,7 @@ def mean_interval(
     """
     mean, errors = linearise(sums, counts)
     used = np.count_nonzero(counts, axis=-1)
-    margin = critical_value(used) * np.sqrt(sum_of_squares(errors))
+    margin = critical_value(used, comparisons) * np.sqrt(sum_of_squares(errors))
     margin = np.where(by_chance & never_varied(errors, mean), np.inf, margin)
     margin = np.where(used > 1, margin, np.nan)
     return Estimate(mean, (mean - margin).clip(least), mean + margin)
@@ -96,7 +97,7 @@ def never_varied(errors: np.ndarray, size: np.ndarray) -> np.ndarray:
 
 
 def rarest_seen(deals: int) -> float:
-    """An outcome with a higher chance shows in so many deals in 19 runs of 20."""
+    """The smallest chance of an outcome that so many deals will show, in 19 runs of 20."""
     return 1 - ALPHA ** (1 / deals)
 
 

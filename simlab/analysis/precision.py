@@ -16,7 +16,7 @@ def widest(*shares: Estimate) -> np.ndarray:
 
 
 def half_width(outcomes: Sequence[Outcome]) -> float:
-    """Of the widest interval of a role or a seat in one cell."""
+    """Half the width of the widest interval that a role or a seat has in one cell."""
     main = [outcome for outcome in outcomes if outcome.fixture.purpose == "main"]
     if not main or not all(outcome.deals for outcome in main):
         return math.inf

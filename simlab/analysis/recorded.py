@@ -1,12 +1,11 @@
 """The `games` and `decisions` tables. They are large, so each column is made once."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from simlab.analysis.frames import text_column, with_settings
+from simlab.analysis.frames import Column, text_column, with_settings
 from simlab.engine.block import WHOLE_WIN
 from simlab.plan import Fixture, Outcome, narrowed
 
@@ -19,7 +18,7 @@ def games_table(settings: pd.DataFrame, outcomes: Sequence[Outcome]) -> pd.DataF
     pieces = [piece for outcome in ordered for piece in outcome.games]
     sizes = list(map(len, pieces))
 
-    def of_players(names: list[list[str]]) -> Any:
+    def of_players(names: list[list[str]]) -> Column:
         return _text([(each, p["player"]) for each, p in zip(names, pieces, strict=True)])
 
     fixtures = [outcome.fixture for outcome in owners]
@@ -40,7 +39,7 @@ def games_table(settings: pd.DataFrame, outcomes: Sequence[Outcome]) -> pd.DataF
     return with_settings(settings, np.repeat(places, sizes), columns)
 
 
-def _column(pieces: list[np.ndarray], name: str) -> Any:
+def _column(pieces: list[np.ndarray], name: str) -> Column:
     kind = pieces[0].dtype[name].kind
     if kind == "U":
         return _text([_coded(piece[name]) for piece in pieces])
@@ -54,8 +53,8 @@ def _coded(texts: np.ndarray) -> tuple[list[str], np.ndarray]:
     return words.tolist(), codes.astype(np.min_scalar_type(len(words)))
 
 
-def _text(pieces: list[tuple[list[str], np.ndarray]]) -> Any:
-    """From each piece's words and its rows' places in them. No row gets a Python string."""
+def _text(pieces: list[tuple[list[str], np.ndarray]]) -> Column:
+    """A text column from pieces that `_coded` gave, without a Python string for each row."""
     starts = np.cumsum([0] + [len(words) for words, _ in pieces])
     places = np.concatenate([codes for _, codes in pieces], dtype=np.int64)
     places += np.repeat(starts[:-1], [len(codes) for _, codes in pieces])
@@ -63,7 +62,7 @@ def _text(pieces: list[tuple[list[str], np.ndarray]]) -> Any:
 
 
 def decisions_table(settings: pd.DataFrame, outcomes: Sequence[Outcome]) -> pd.DataFrame:
-    """It has many columns too, so each keeps the narrowest type that holds it."""
+    """The `decisions` table. To save memory, each column has the narrowest type that holds it."""
     ordered = sorted(outcomes, key=lambda outcome: (outcome.cell.index, outcome.first_game))
     owned = [(each, piece) for each in ordered for piece in each.decisions if len(piece)]
     pieces = [piece for _, piece in owned]
@@ -99,7 +98,7 @@ def decisions_table(settings: pd.DataFrame, outcomes: Sequence[Outcome]) -> pd.D
     return with_settings(front, np.repeat(places, list(map(len, pieces))), columns)
 
 
-def _narrow_column(pieces: list[np.ndarray], name: str) -> Any:
+def _narrow_column(pieces: list[np.ndarray], name: str) -> Column:
     values = narrowed(np.concatenate([p[name] for p in pieces if name in (p.dtype.names or ())]))
     if values.dtype.kind == "S":
         words, codes = _coded(values)
@@ -108,8 +107,8 @@ def _narrow_column(pieces: list[np.ndarray], name: str) -> Any:
     return _with_gaps(values, pieces, name)
 
 
-def _with_gaps(values: Any, pieces: list[np.ndarray], name: str) -> Any:
-    """A column is empty where a cell has fewer players, or another variant of the game."""
+def _with_gaps(values: Column, pieces: list[np.ndarray], name: str) -> Column:
+    """The column, left empty for pieces that lack it: with fewer players, or another variant."""
     has = [name in (piece.dtype.names or ()) for piece in pieces]
     if all(has):
         return values

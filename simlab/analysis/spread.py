@@ -15,7 +15,7 @@ _NAMES = {"role_score": "score", "measure rounds": "measure_rounds"}
 
 
 def spread_columns(played: Sequence[Outcome]) -> Columns | None:
-    """None for an unfinished run of an earlier format."""
+    """The table's columns, or None for an unfinished run of a format that had no histograms."""
     mains = [each for each in played if each.fixture.purpose == "main"]
     if not (parts := [each.spread for each in mains if each.spread is not None]):
         return None
@@ -43,7 +43,7 @@ def spread_columns(played: Sequence[Outcome]) -> Columns | None:
 
 
 def _histograms_of(outcome: Outcome) -> list[Histogram]:
-    """In the order of the engine's rows."""
+    """An outcome's histograms, in the order of the engine's rows."""
     found: list[Histogram] = []
     for amount in counters_of(outcome.fixture.match).amounts:
         name = _NAMES.get(amount.name, amount.name.removeprefix("measure "))

@@ -39,19 +39,25 @@ class Sums(ABC):
 
     @abstractmethod
     def role_shares(self) -> Estimate:
-        """Per player."""
+        """The win share of each role, per player."""
 
     @abstractmethod
     def seat_shares(self) -> Estimate: ...
 
     @property
     def _may_hide_outcomes(self) -> np.ndarray:
-        """An unfinished run of an earlier format keeps the intervals that it had."""
+        """By cell, whether a rare outcome may have been missed. Formats 1 and 2 ignored that."""
         return self.by_chance & (self.cells[0].match.stored_format not in (1, 2))
 
     def means(self, sums: np.ndarray, counts: np.ndarray, least: float = -np.inf) -> Estimate:
         by_chance = self._may_hide_outcomes.reshape(-1, *[1] * (sums.ndim - 2))
         return mean_interval(sums, counts, by_chance, least)
+
+    def role_scores(self) -> Estimate:
+        return self.means(self.lanes("role_score"), self.lanes("role_seats"))
+
+    def tie_rate(self) -> Estimate:
+        return rate_interval(self.lanes("tied_games"), self.lanes("games"), self.lanes("deals"))
 
     def rounds(self) -> Estimate:
         is_fixed = np.array([cell.game.extras.has_fixed_length for cell in self.cells])
@@ -59,7 +65,7 @@ class Sums(ABC):
         return mean_interval(self.lanes("rounds"), self.lanes("games"), by_chance, least=0)
 
     def seat_scores(self) -> np.ndarray:
-        """By cell, seat and lane. They are NaN unless the game is played for its score."""
+        """The sums of scores by cell, seat and lane; NaN unless the game is played for score."""
         if self.players == 1:
             return self.lanes("role_score").sum(axis=1, keepdims=True)
         if not self.has("seat_score 0"):
@@ -67,8 +73,8 @@ class Sums(ABC):
         return np.stack([self.lanes(f"seat_score {s}") for s in range(self.players)], axis=1)
 
 
-class Matches(Sums):
-    """Matches with the same counters, roles and rotations.
+class MatchSums(Sums):
+    """The sums of matches with the same counters, roles and rotations.
 
     To the engine's counters it adds `games`, and by role `role_deals`, `role_games` (in which the
     role played), `role_seats` (its players in those) and `role_sides` (the sides that it was on).
@@ -132,7 +138,7 @@ class Matches(Sums):
 
 
 class PooledSums(Sums):
-    """One tournament, whose roles are the strategies that have played."""
+    """The sums of one tournament, whose roles are the strategies that have played."""
 
     def __init__(self, outcomes: Sequence[Outcome]) -> None:
         cell = outcomes[0].cell
@@ -177,14 +183,14 @@ class PooledSums(Sums):
         return rate_interval(wins, self.lanes("games")[:, None], self.lanes("deals")[:, None])
 
 
-def stack(outcomes: Iterable[Outcome]) -> Iterator[Matches]:
+def stack(outcomes: Iterable[Outcome]) -> Iterator[MatchSums]:
     alike = defaultdict(list)
     for outcome in outcomes:
         match = outcome.fixture.match
         alike[counters_of(match), match.roles, match.seatings, match.sides].append(outcome)
     for group in alike.values():
         for start in range(0, len(group), _MOST_STACKED):
-            yield Matches(group[start : start + _MOST_STACKED])
+            yield MatchSums(group[start : start + _MOST_STACKED])
 
 
 def gather(outcomes: Iterable[Outcome]) -> Iterator[Sums]:

@@ -7,9 +7,9 @@ import numpy as np
 import pandas as pd
 
 from simlab.analysis.balance import race_measures, skill_measures
-from simlab.analysis.batches import CellBatches, measures, role_means, role_sums
+from simlab.analysis.batches import CellBatches, measures, role_sums
 from simlab.analysis.frames import Columns, join, labelled, numbered, rows, settings_of
-from simlab.analysis.intervals import rate_interval, ratio
+from simlab.analysis.intervals import ratio
 from simlab.analysis.precision import widest
 from simlab.analysis.recorded import decisions_table, games_table
 from simlab.analysis.spread import spread_columns
@@ -25,7 +25,9 @@ _CELL_FIGURES = ("mean_rounds", "rounds_low", "rounds_high", "tie_rate", "tie_lo
 def table_names(plan: Plan) -> list[str]:
     """What `build_tables` gives once the whole plan has been played."""
     names = ["cells", "win_rates", "seats", "batches", *plan.game.extras.tables()]
-    names += ["cell_batches", "spread", *["measures"] * bool(plan.game.measures)]
+    names += ["cell_batches", "spread"]
+    if plan.game.measures:
+        names.append("measures")
     if any(cell.balance for cell in plan.cells):
         names.append("balance")
     if any(cell.seating == "tournament" for cell in plan.cells):
@@ -88,21 +90,19 @@ def _tabulate(plan: Plan, sums: Sums, has_scores: bool) -> Iterator[tuple[str, C
 
 
 def _cells(sums: Sums) -> Columns:
-    games = sums.lanes("games")
-    ties = rate_interval(sums.lanes("tied_games"), games, sums.lanes("deals"))
     return {
         "games": sums.total("games"),
         "deals": sums.total("deals"),
         "capped_games": sums.total("capped"),
         **sums.rounds().columns("mean_rounds", "rounds"),
-        **ties.columns("tie_rate", "tie"),
+        **sums.tie_rate().columns("tie_rate", "tie"),
         "by_chance": sums.by_chance,
         **{name: sums.total(name) for name, *_ in SEARCHES if sums.has(name)},
     }
 
 
 def _all_cells(plan: Plan, started: list[Columns], played: Sequence[Outcome]) -> Columns:
-    """Also those that an interrupted run never came to."""
+    """The `cells` table, with a row even for cells that an interrupted run never reached."""
     numbers = np.array([cell.index for cell in plan.cells])
     table = {"cell": numbers} | {name: np.zeros_like(numbers) for name in _CELL_COUNTS}
     table |= {name: np.full(len(numbers), np.nan) for name in (*_CELL_FIGURES, "half_width")}
@@ -137,7 +137,7 @@ def _role_rates(sums: Sums) -> Columns:
     seats = sums.lanes("role_sides").sum(-1)
     counters = {"sole_win_rate": "role_sole", "tie_rate": "role_tied"}
     rates = {name: ratio(sums.lanes(counter).sum(-1), seats) for name, counter in counters.items()}
-    return rates | role_means(sums, "role_score").columns("mean_score", "score")
+    return rates | sums.role_scores().columns("mean_score", "score")
 
 
 def _batches(plan: Plan, sums: Sums) -> Columns:

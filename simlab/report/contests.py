@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from simlab.analysis.comparisons import sides
+from simlab.analysis.comparisons import signs
 from simlab.analysis.intervals import ALPHA
 from simlab.engine.match import Player
 from simlab.report import words
@@ -237,7 +237,7 @@ def standings(study: Study, some: Sequence[Entry]) -> list[int]:
         for e in some
         for t in e.trials
     ]
-    verdicts = iter(sides(np.array(rows)[:, :3], np.array(rows)[:, 3]).tolist())
+    verdicts = iter(signs(np.array(rows)[:, :3], np.array(rows)[:, 3]).tolist())
     found = [{next(verdicts) for _ in entry.trials} for entry in some]
     return [
         each.pop() if len(each) == 1 and not entry.case.alike else 0

@@ -9,7 +9,7 @@ from typing import Any, TypeVar
 
 import pandas as pd
 
-from simlab.analysis.comparisons import Batches, sides
+from simlab.analysis.comparisons import Batches, signs
 from simlab.engine.match import Player
 from simlab.plan import Cell, Plan
 from simlab.report import words
@@ -268,10 +268,10 @@ class Study:
         groups = grouped(levels, lambda case: (case in even, levels[case], case.alike))
         return [(key[1], groups[key]) for key in sorted(groups, reverse=True)]
 
-    def sides(self, rows: pd.DataFrame, value: str, level: Any, risk: float) -> pd.Series:
+    def signs(self, rows: pd.DataFrame, value: str, level: Any, risk: float) -> pd.Series:
         """By row, 1 if its value is shown to be above the level, -1 if below, otherwise 0."""
         gaps = rows[[value, "ci_low", "ci_high"]].sub(level, axis=0).to_numpy()
-        return pd.Series(sides(gaps, rows["cell"].map(self.deals).to_numpy(), risk), rows.index)
+        return pd.Series(signs(gaps, rows["cell"].map(self.deals).to_numpy(), risk), rows.index)
 
     def _variant(self, cell: Cell) -> str:
         return str(cell.values.get("game") or self.plan.game.name)

@@ -9,7 +9,7 @@ from typing import TypeAlias, TypeGuard
 
 from ruamel.yaml import YAML, events
 from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.events import Event, ScalarEvent
+from ruamel.yaml.events import Event, NodeEvent, ScalarEvent
 
 from simlab.inputs.names import normalise, quote
 from simlab.inputs.problems import Keys

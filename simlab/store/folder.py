@@ -81,7 +81,7 @@ class Folder:
         return files | files_of(manifest) | {MANIFEST: checksum(content)}
 
     def has_own_report(self) -> bool:
-        """A report can be written at any time, by `Results.report` too, so it carries a mark."""
+        """Whether simlab wrote the report. It has a mark, as it may be newer than the manifest."""
         try:
             with (self.path / REPORT).open("rb") as file:
                 return bool(_REPORT_MARK.search(file.read(4096)))
@@ -95,7 +95,7 @@ class Folder:
         return path.is_file() and checksum(path.read_bytes()) == written.get(name)
 
     def set_aside_if_changed(self, name: str, written: dict[str, str]) -> None:
-        """Damage cannot be told from someone's edit, so neither is thrown away."""
+        """Rename a file that is not as simlab wrote it, as that may be someone's edit."""
         path = self.path / name
         if path.exists() and not self.is_as_written(name, written):
             places = (path.with_name(f"{name}.changed-{n}") for n in itertools.count(1))
@@ -103,7 +103,7 @@ class Folder:
             notify(f"{path} was damaged or edited. It is replaced, and kept as {aside.name}.")
 
     def last_run(self) -> Manifest | None:
-        """Its manifest, whether or not it finished. A newer format is refused."""
+        """The manifest of the last run, finished or not. A newer format is refused."""
         if self.unfinished.exists():
             sealed = self.unfinished.read_bytes().partition(b"\n")[2]
             return _manifest_if_whole(sealed, self.unfinished)
@@ -111,7 +111,7 @@ class Folder:
         return _manifest_if_whole(path.read_bytes(), path) if path.is_file() else None
 
     def refuse_another_scenario(self, scenario: Path) -> None:
-        """For `reports/<stem>`, which two scenarios of one name would share without being asked."""
+        """Raise if this default folder holds the results of another scenario file of that name."""
         if not (last := self.last_run()):
             return
         # Earlier formats have only the path as it was typed, beside `reports`.

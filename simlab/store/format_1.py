@@ -14,7 +14,7 @@ _SHARES = "role_share", "seat_share", "comeback_share", "role_lock_share"
 
 
 def plan(whole: dict[str, Any], engine: str) -> dict[str, Any]:
-    """It had one built-in game, and knew it by name alone."""
+    """The plan in today's layout. Format 1 had one built-in game, and stored only its name."""
     for player in whole["players"]:
         player["parts"] = player.pop("tactics")
     for cell in whole["plan"]["cells"]:
@@ -26,9 +26,11 @@ def plan(whole: dict[str, Any], engine: str) -> dict[str, Any]:
 
 
 def counts(match: Match, stored: np.ndarray) -> np.ndarray:
-    """The counters of an unfinished run stood in another order, with shares in sixtieths."""
+    """An unfinished run's counts in today's order, and with shares in 840ths instead of 60ths."""
     counters = counters_of(match)
-    race = ["margin", "lead_changes", "comeback_share", "decided_round"] * match.follows_race
+    race = (
+        ["margin", "lead_changes", "comeback_share", "decided_round"] if match.follows_race else []
+    )
     by_role = "role_share", "role_squares", "role_sole", "role_tied", "role_score"
     order = [
         "deals",

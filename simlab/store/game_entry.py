@@ -11,7 +11,7 @@ from simlab.kit import registry
 from simlab.kit.description import Description
 
 
-def encode(game: Description) -> dict[str, Any]:
+def encode(game: Description) -> dict[str, object]:
     defaults = game.rules().model_dump(mode="json")
     options = {name: [defaults[name], f.description] for name, f in game.rules.model_fields.items()}
     return {
@@ -57,9 +57,9 @@ def decode(entry: dict[str, Any]) -> Description:
     )
 
 
-def rules_from(game: Description, options: dict[str, Any]) -> RuleOptions:
+def rules_from(game: Description, options: dict[str, object]) -> RuleOptions:
     return game.rules.model_validate({name: _hashable(value) for name, value in options.items()})
 
 
-def _hashable(value: Any) -> Any:
+def _hashable(value: object) -> object:
     return tuple(value) if isinstance(value, list) else value

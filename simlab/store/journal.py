@@ -14,7 +14,7 @@ from simlab.notices import notify
 from simlab.run.chunks import Segment
 from simlab.run.journal import Journal
 from simlab.store import segment_file
-from simlab.store.disk import writing_to
+from simlab.store.write_errors import writing_to
 
 SECONDS_BETWEEN_SAVES = 1.0
 _FILE_NAME = re.compile(r"\d{12}\.segments")
@@ -46,7 +46,7 @@ class SavedJournal(Journal):
                 break
 
     def _read_file(self, path: Path) -> bool:
-        """False if it has gone."""
+        """Take in a file's segments. Returns False if the file has gone."""
         try:
             content = segment_file.decode(path.read_bytes())
         except FileNotFoundError:
@@ -74,7 +74,7 @@ class SavedJournal(Journal):
         self._files.clear()
 
     def drop_if_stale(self) -> None:
-        """Games are not used again once a file that they read has changed."""
+        """Erase the saved games if a file that they read has changed."""
         if changed := opened_files.changed(self._opened, self._sources):
             notify(f"{changed[0]} has changed or moved since the last run. All is played anew.")
             self.erase()
@@ -138,7 +138,7 @@ class SavedJournal(Journal):
         self._segments.clear()  # the tables need the room
 
     def _compact(self) -> None:
-        """The old files go only when the new ones are whole. Until then both are valid."""
+        """Rewrite the journal in few files. The old ones are deleted once the new are whole."""
         old = list(self._files)
         used = [
             s for key, held in self._segments.items() if key in self._used for s in held.values()
@@ -150,7 +150,7 @@ class SavedJournal(Journal):
         del self._files[: len(old)]
 
     def _spare(self) -> list[Segment]:
-        """Other scenarios' work is kept: a value that left an axis often comes back."""
+        """The newest segments that this run did not use. A value often returns to an axis."""
         spare: list[Segment] = []
         room = _SPARE_BYTES
         for key in reversed(self._segments):

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import NotRequired, TypedDict
 
 from simlab._version import __version__
 from simlab.compiler.origins import engine_version
@@ -19,7 +19,29 @@ from simlab.plan import Outcome, Plan
 FORMAT = 3
 _LIBRARIES = ("numpy", "numba", "llvmlite", "pandas", "pyarrow", "scipy")
 
-Manifest = dict[str, Any]
+
+class Manifest(TypedDict):
+    """docs/storage.md explains the keys."""
+
+    format: int
+    simlab: str
+    created: str
+    name: str
+    game: str
+    seed: int
+    scenario: dict[str, object]
+    source: str | None
+    source_from_here: NotRequired[str | None]  # earlier formats lack it
+    plugins: list[str]
+    plugins_from_here: list[str]
+    versions: dict[str, str]
+    engine: str
+    strategies: dict[str, str]
+    tables: dict[str, str]
+    # These are added as the run goes on.
+    games: NotRequired[int]
+    opened: NotRequired[list[list[str]]]
+    plan: NotRequired[str]
 
 
 class NewerFormat(ResultsError):
@@ -40,8 +62,8 @@ def describe(plan: Plan, folder: Path | None = None) -> Manifest:
         "game": plan.game.name,
         "seed": plan.seed,
         "scenario": plan.document,
-        "source": plan.source and str(plan.source),
-        "source_from_here": plan.source and _relative(plan.source.expanduser(), folder),
+        "source": str(plan.source) if plan.source else None,
+        "source_from_here": _relative(plan.source.expanduser(), folder) if plan.source else None,
         "plugins": [str(path.resolve()) for path in plan.plugins],
         "plugins_from_here": [_relative(path, folder) for path in plan.plugins],
         "versions": dict(_versions()),
@@ -79,7 +101,7 @@ def _strategies(plan: Plan) -> dict[str, str]:
 
 
 def encode(manifest: Manifest) -> bytes:
-    sealed = manifest | {"checksum": checksum(json.dumps(manifest).encode())}
+    sealed = {**manifest, "checksum": checksum(json.dumps(manifest).encode())}
     return json.dumps(sealed, indent=2).encode() + b"\n"
 
 

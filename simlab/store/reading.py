@@ -43,13 +43,8 @@ def read_results(path: Path, partial: bool = False) -> StoredRun:
     return results
 
 
-def stored_plan(path: Path | str) -> Plan:
-    """The plan of the results that `load` gives. Its strategies cannot be played."""
-    return _plan_and_manifest(Folder(Path(path)))[0]
-
-
 def runnable_plan(path: Path | str) -> Plan:
-    """The same plan with its code, which runs the scenario's plug-ins."""
+    """The plan of the stored results, with its code. This runs the scenario's plug-ins."""
     from simlab.scenario import read_plan
 
     stored, manifest = _plan_and_manifest(Folder(Path(path)))
@@ -94,11 +89,12 @@ def _read(path: Path) -> bytes | None:
 
 
 def _begun(folder: Folder) -> bytes | None:
+    """The plan and manifest of a run that has begun and not finished, if there is one."""
     return None if _read(folder.staging / MANIFEST) else _read(folder.unfinished)
 
 
 def _current_manifest(folder: Folder) -> tuple[Manifest, list[Path]] | None:
-    """With the places where its files may be: staged results are moved in one by one."""
+    """The newest manifest, and the folders that may hold its files while they are moved in."""
     for places in ([folder.staging, folder.path], [folder.path]):
         path = places[0] / MANIFEST
         if (content := _read(path)) is not None:

@@ -15,7 +15,6 @@ from simlab.notices import notify
 from simlab.plan import Plan
 from simlab.store import manifest as manifests
 from simlab.store import plan_file
-from simlab.store.disk import writing_to
 from simlab.store.folder import (
     MANIFEST,
     PLAN,
@@ -29,6 +28,7 @@ from simlab.store.folder import (
 )
 from simlab.store.journal import SavedJournal
 from simlab.store.manifest import Manifest, checksum
+from simlab.store.write_errors import writing_to
 
 
 @contextmanager
@@ -99,16 +99,15 @@ class Store:
             write_atomically(self.folder.unfinished, self._plan + b"\n" + sealed)
         return journal
 
-    def stage_tables(self, tables: dict[str, pd.DataFrame]) -> Manifest:
-        """Returns what the manifest has to say about the files."""
+    def stage_tables(self, tables: dict[str, pd.DataFrame]) -> tuple[dict[str, str], str]:
+        """Stage the tables and the plan. Returns the checksum of each table, and the plan's."""
         self.folder.refuse_to_overwrite([table_file(name) for name in tables])
         for name, table in tables.items():
             # Small groups of rows take less memory to write.
             content = table.to_parquet(index=False, compression="zstd", row_group_size=2**16)
             self._stage(table_file(name), content)
         self._stage(PLAN, self._plan)
-        digests = {name: self._staged[table_file(name)] for name in tables}
-        return {"tables": digests, "plan": self._staged[PLAN]}
+        return {name: self._staged[table_file(name)] for name in tables}, self._staged[PLAN]
 
     def _stage(self, name: str, content: bytes) -> None:
         with writing_to(self.folder.path):

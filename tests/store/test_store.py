@@ -14,7 +14,7 @@ from simlab.run.chunks import keys_of
 from simlab.scenario import read_plan
 from simlab.store import manifest as manifests
 from simlab.store import plan_file
-from simlab.store.reading import runnable_plan, stored_plan
+from simlab.store.reading import read_results, runnable_plan
 from tests.run.support import DUEL, contents, games_played, same_tables, store, with_plugin
 
 
@@ -71,7 +71,7 @@ def test_a_plan_can_be_run_again_after_a_move_but_not_after_an_edit(tmp_path):
     store(with_plugin(old), old / "out")
     old.rename(new)
     plan = runnable_plan(new / "out")
-    assert comparable(plan.cells) == comparable(stored_plan(new / "out").cells)
+    assert comparable(plan.cells) == comparable(read_results(new / "out").plan.cells)
     assert plan.cells[0].entrants[0].parts[0].runnable.name == "picky"
     with_plugin(new, liked=2)
     with pytest.raises(simlab.ResultsError, match="strategy picky has changed"):

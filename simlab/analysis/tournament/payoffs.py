@@ -9,7 +9,7 @@ from math import comb
 import numpy as np
 
 from simlab.analysis.comparisons import Shares
-from simlab.analysis.intervals import Estimate, critical_value, rate_interval, sum_of_squares
+from simlab.analysis.intervals import Estimate, mean_interval, rate_interval
 from simlab.analysis.sums import PooledSums
 from simlab.engine.block import WHOLE_WIN
 
@@ -84,13 +84,11 @@ class Payoffs:
         """The payoffs, per player."""
         if not self.scored:
             return self.win_shares(comparisons)
-        means = self.shares()
-        margin = critical_value(means.lanes, comparisons) * np.sqrt(sum_of_squares(means.errors))
-        margin = np.where(means.lanes > 1, np.where(means.is_unbounded, np.inf, margin), np.nan)
-        return Estimate(means.value, means.value - margin, means.value + margin)
+        sums, by_chance = self.sums / self.copies[:, None], self.shares().by_chance
+        return mean_interval(sums, self.games, by_chance, comparisons=comparisons)
 
     def win_shares(self, comparisons: np.ndarray | int = 1) -> Estimate:
-        """Equal players at one table have equal shares, without any doubt."""
+        """The win shares, per player. At a table of equals they are known exactly."""
         found = rate_interval(self.wins, self.games, self.deals, comparisons).over(self.copies)
         return Estimate(*(np.where(self.mixed, each, 1 / self.players) for each in found))
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 
 import numpy as np
 
-from simlab.analysis.batches import role_means
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.frames import Columns
 from simlab.analysis.intervals import ALPHA, Estimate
@@ -61,7 +60,7 @@ def _rankings(pool: PooledSums, payoffs: Payoffs, by_strategy: Columns) -> Colum
     figures = pool.role_shares().columns("win_share")
     sums, ranked_by = pool.lanes("role_share")[0] / WHOLE_WIN, "win_share"
     if payoffs.scored:
-        figures |= role_means(pool, "role_score").columns("mean_score", "score")
+        figures |= pool.role_scores().columns("mean_score", "score")
         sums, ranked_by = pool.lanes("role_score")[0], "mean_score"
     seats, deals = (
         pool.lanes("role_seats" if payoffs.scored else "role_sides")[0],
@@ -80,7 +79,10 @@ def _rankings(pool: PooledSums, payoffs: Payoffs, by_strategy: Columns) -> Colum
 
 
 def _worst_cases(payoffs: Payoffs) -> Columns:
-    """The lowest of many estimates is too low, so its upper bound allows for their number."""
+    """Each strategy's lowest payoff.
+
+    The lowest of many estimates is too low, so its upper bound allows for their number.
+    """
     size, names = len(payoffs.labels), _opponent_names(payoffs)
     tables = np.bincount(payoffs.strategy[payoffs.mixed], minlength=size)
     plain, together = payoffs.estimate(), payoffs.estimate(tables[payoffs.strategy])
@@ -110,7 +112,7 @@ def _summary(pool: PooledSums, payoffs: Payoffs) -> Columns:
 
 
 def _dominance(payoffs: Payoffs) -> tuple[str, str | None]:
-    """Against each line-up of opponents, the strategies contest which is the best reply."""
+    """Whether one strategy is the best reply to every line-up of opponents, and which."""
     shares, tables = payoffs.shares(), _numbers(payoffs.opponents)
     # To be the best everywhere, one must pass every test. To be beaten, any one test will do.
     contenders = contest(shares, tables, comparisons=len(payoffs.labels) - 1)["contender"]

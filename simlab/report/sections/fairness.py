@@ -87,7 +87,7 @@ def skill(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     if is_scored:
         cost = f"scores {words.span(edges['value'], words.number)} less a game"
     answer = "At some tables, these games do not show that moving at random does any worse."
-    if (study.sides(edges, "value", 0, ALPHA) > 0).all():
+    if (study.signs(edges, "value", 0, ALPHA) > 0).all():
         mover = "a team that" if cases[0].cell.match.roles.count(0) > 1 else "a player who"
         answer = f"Skill pays: {mover} moves at random instead {cost}."
     rows = study.summary("balance", cases, "measure", "mistakes").query("measure == 'skill'")

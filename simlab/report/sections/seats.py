@@ -26,7 +26,7 @@ _BY_SCORE = {"mean_score": "value", "score_low": "low", "score_high": "high"}
 def unequal_seats(study: Study, cases: list[Case]) -> pd.DataFrame:
     """The seats that are shown, with every seed, to win more or less than a fair share."""
     rows = study.rows("seats", cases)
-    rows["side"] = study.sides(rows, "win_share", rows["fair"], _RISK)
+    rows["side"] = study.signs(rows, "win_share", rows["fair"], _RISK)
     seats = rows.groupby(["case", "seat"])[["side", "win_share", "fair"]].mean()
     return seats[seats["side"].abs() == 1].reset_index()
 
