@@ -98,6 +98,6 @@ def _row(duel: pd.Series) -> dict[str, str]:
 
 
 def _disagreement(study: Study, fought: pd.DataFrame) -> list[str]:
-    off = study.sides(fought, "won_rate", fought["won_exact"], _RISK).abs().sum()
+    off = study.signs(fought, "won_rate", fought["won_exact"], _RISK).abs().sum()
     text = "The duels played were further from the exact odds than luck usually takes them."
     return [text] if off else []

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import pandas as pd
 
-from simlab.analysis.comparisons import sides
+from simlab.analysis.comparisons import signs
 from simlab.report import words
 from simlab.report.blocks import Chart, Place, Section, Table
 from simlab.report.contests import Entry, entries
@@ -139,7 +139,7 @@ def _beside(study: Study, exact: pd.DataFrame, solved: list[Entry]) -> Section:
     played = rates.loc[exact["cell"], ["win_share", "ci_low", "ci_high"]].to_numpy()
     truth = exact["hero_win_share"].to_numpy()
     errors = played - truth[:, None] + [0, -_NO_GAIN, _NO_GAIN]
-    astray = sides(errors, exact["cell"].map(study.deals).to_numpy(), _RISK).astype(bool)
+    astray = signs(errors, exact["cell"].map(study.deals).to_numpy(), _RISK).astype(bool)
     shared, labels = words.told_apart([(hero.name, *hero.setting) for hero in solved])
     rows = [
         {
