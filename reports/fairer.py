@@ -4,8 +4,7 @@ from typing import NamedTuple
 
 import simlab
 from simlab.report import words
-from simlab.report.blocks import Table
-from simlab.report.study import Study
+from simlab.report.blocks import TextTable
 
 MOST_TIES, MOST_SEAT_ADVANTAGE = 0.15, 0.03
 
@@ -26,8 +25,8 @@ class _Variant(NamedTuple):
         return "yes" if is_clear else "not clear"
 
 
-def against_limits(results: simlab.Results) -> tuple[str, Table]:
-    study = Study(results._plan, results.tables)
+def against_limits(results: simlab.Results) -> tuple[str, TextTable]:
+    study = results._study()
     variants = [
         _Variant(
             case.rules,
@@ -46,7 +45,7 @@ def against_limits(results: simlab.Results) -> tuple[str, Table]:
         }
         for each in variants
     ]
-    return _answer(variants), Table("", rows)
+    return _answer(variants), TextTable("", rows)
 
 
 def _answer(variants: list[_Variant]) -> str:

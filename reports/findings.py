@@ -18,10 +18,9 @@ from reports.fairer import against_limits
 from reports.markdown import numbered, paragraphs
 from simlab.errors import InputError, SimlabError
 from simlab.report import words
-from simlab.report.blocks import Table
+from simlab.report.blocks import TextTable
 from simlab.report.drawing import saved
 from simlab.report.sections.setup import assumed_rules
-from simlab.report.study import Study
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Quote:
     lead: str
     figure: str | None = None
     on_top: str | None = None  # opens the page, with {} for its first answer
-    reading: Callable[[simlab.Results], tuple[str, Table]] | None = None  # in place of sections
+    reading: Callable[[simlab.Results], tuple[str, TextTable]] | None = None  # in place of sections
 
 
 @dataclass(frozen=True)
@@ -116,7 +115,7 @@ BROWSER_FLAGS = [
 
 
 def write_findings(folder: Path, questions: dict[str, list[Quote | Search]]) -> None:
-    """Nothing is written unless every run is there."""
+    """Write the page and its figures, or nothing if a run is missing."""
     answers, further, texts, pictures = list[str](), list[str](), list[str](), dict[str, bytes]()
 
     def picture(name: str, figure: Figure) -> str:
@@ -142,7 +141,7 @@ def write_findings(folder: Path, questions: dict[str, list[Quote | Search]]) -> 
             texts += text
             if quote.figure:
                 texts.append(picture(f"{name}-{quote.figure}", results.figures[quote.figure]))
-            if rules := assumed_rules(Study(results._plan, results.tables)):
+            if rules := assumed_rules(results._study()):
                 assumed[f"Assumed in {results._plan.game.title}: {rules}."] = None
         if assumed:
             texts.append(f"<sub>{'<br>'.join(assumed)}</sub>")
@@ -180,7 +179,7 @@ def searched(search: Search) -> list[str]:
 
 
 def photograph(report: Path, target: Path) -> bool:
-    """A report's first screen, if there is a browser to show them."""
+    """Save a picture of a report's first screen. Returns False if there is no browser."""
     path = next(filter(None, map(shutil.which, ("chromium", "chromium-browser"))), None)
     try:
         from playwright.sync_api import sync_playwright

@@ -4,10 +4,10 @@ import re
 import textwrap
 from collections.abc import Sequence
 
-from simlab.report.blocks import Table
+from simlab.report.blocks import TextTable
 
 
-def paragraphs(block: str | Table) -> list[str]:
+def paragraphs(block: str | TextTable) -> list[str]:
     if isinstance(block, str):
         return [textwrap.fill(_escaped(block), 100, break_on_hyphens=False)] if block else []
     rows = [[_cell(row.get(heading, "")) for heading in block.headings] for row in block.rows]

@@ -25,8 +25,11 @@ class Place(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Table:
-    """Each row maps headings to texts. What follows a line break in a text is small print."""
+class TextTable:
+    """A table as it is shown. Each row maps headings to texts.
+
+    What follows a line break in a text is small print.
+    """
 
     title: str
     rows: Sequence[Mapping[str, str]]
@@ -35,18 +38,19 @@ class Table:
 
     @property
     def headings(self) -> list[str]:
-        """Without those of empty columns."""
+        """The headings of the columns that are not empty."""
         every = dict.fromkeys(heading for row in self.rows for heading in row)
         return [heading for heading in every if any(row.get(heading) for row in self.rows)]
 
 
 @dataclass(frozen=True, eq=False)
 class Chart:
-    """Its `rows` have `x` and `value`, and may have `low`, `high`, `fair`, `best` and `panel`.
+    """A figure's content.
 
-    Bars have one for each `x`. A column `series` names the lines, the rows of a grid, or whose
-    colour a bar has. In a histogram, a bar starts at `x`, has a `width`, and stands for the
-    values in `span`.
+    `rows` has the columns `x` and `value`, and may have `low`, `high`, `fair`, `best`, `panel` and
+    `series`. `series` names a line, a row of a grid, or whose colour a bar has. A bar chart has one
+    row for each `x`. In a histogram, a bar starts at `x`, has a `width`, and stands for the values
+    in `span`.
     """
 
     name: str  # in `Results.figures`
@@ -68,8 +72,8 @@ class Section:
     key: str
     title: str = ""  # without one, the section is not shown
     answer: str = ""  # at most 25 words, which stand on their own
-    table: Table | None = None  # small, to back the answer
-    body: Sequence[str | Table | Chart] = ()
+    table: TextTable | None = None  # small, to back the answer
+    body: Sequence[str | TextTable | Chart] = ()
     warnings: Sequence[str] = ()  # what the answer must not be read without
     notes: Sequence[str] = ()  # methods, which are folded
     place: int = Place.DETAIL
@@ -78,5 +82,5 @@ class Section:
 
     @property
     def is_asked_for(self) -> bool:
-        """Then its steps stand on the first screen too."""
+        """Whether the scenario was written to ask this. If so, the first screen has its steps."""
         return self.place < Place.STRATEGIES

@@ -13,7 +13,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from matplotlib import style
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
+from matplotlib.axis import Axis
 from matplotlib.colors import CenteredNorm
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -43,7 +45,7 @@ _STYLE: dict[Any, Any] = {
     "svg.hashsalt": MAKER,
 }
 _FAIR: dict[str, Any] = {"color": "black", "linestyle": "--", "linewidth": 1.2, "zorder": 5}
-_OPTIONAL: dict[str, Any] = {"panel": "", "series": "", "best": False}
+_OPTIONAL: dict[str, object] = {"panel": "", "series": "", "best": False}
 _OPTIONAL |= dict.fromkeys(["low", "high", "fair"], np.nan)
 _WIDE = re.compile("[MW@%m\u2e80-\U0010ffff]")
 _BEST = "best, or too close to call"
@@ -81,7 +83,7 @@ def shown(chart: Chart) -> tuple[pd.DataFrame, str]:
         if numbers.max() >= most:
             kept.append(f"the first {most} of {numbers.max() + 1:,} {noun}")
             rows = rows[numbers < most]
-    return rows, f"Only {words.listing(kept)} are drawn." * bool(kept)
+    return rows, f"Only {words.listing(kept)} are drawn." if kept else ""
 
 
 def draw(
@@ -102,11 +104,13 @@ def draw(
     keys = {name: _wrapped(name, 280, most=3) for name in series if name}
     columns = max(1, int(width // (55 + _width(_BEST[:-7], *keys.values()))))
     legend = 18 * _lines(keys.values()) * math.ceil((len(keys) + 2) / columns)
-    height = down * (height + 15 * _lines(titles)) + legend + 20 * titled * _lines([heading])
+    height = down * (height + 15 * _lines(titles)) + legend
+    if titled:
+        height += 20 * _lines([heading])
     with _styled():
         figure = Figure((width / 96, height / 96), dpi=192)
         figure.set_layout_engine("constrained", wspace=0.06, h_pad=0.07)
-        palette, found = {**colours, **chart.colours}, dict[str, Any]()
+        palette, found = {**colours, **chart.colours}, dict[str, Artist]()
         for number, (_, part) in enumerate(rows.groupby("panel", sort=False)):
             shared = {"bars": "sharex", "lines": "sharey"}.get(chart.kind) if number else None
             scale = {shared: figure.axes[0]} if shared else {}
@@ -134,11 +138,11 @@ def draw(
 
 
 def saved(figure: Figure, format: str) -> bytes:
-    """The reader of an SVG file sets its text, so letters that our font lacks are no loss there."""
+    """The figure as a file's content, without a date so that it is the same each time."""
     content = io.BytesIO()
     undated = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}.get(format, {})
     with _styled(), warnings.catch_warnings():
-        if format == "svg":
+        if format == "svg":  # its viewer sets the text, so letters that our font lacks are no loss
             warnings.filterwarnings("ignore", "Glyph .* missing")
         figure.savefig(content, format=format, metadata={"Creator": MAKER, **undated})
     return content.getvalue()
@@ -159,11 +163,12 @@ def _bars(
     axes.set_ylim(most - 0.5, -0.5)
     axes.tick_params(left=False)
     # Beside the plot, where they can hide nothing.
-    beside: dict[str, Any] = {"transform": axes.get_yaxis_transform(), "va": "center"}
+    beside = axes.get_yaxis_transform()
     for place, row in enumerate(rows.itertuples()):
         text = (words.percent if chart.percent else words.number)(row.value)
-        axes.text(1.02, place, text, weight="bold" if row.best else "normal", **beside)
-    _measure(axes.xaxis, chart, 3)
+        weight = "bold" if row.best else "normal"
+        axes.text(1.02, place, text, weight=weight, transform=beside, va="center")
+    _value_axis(axes.xaxis, chart, 3)
 
 
 def _curves(
@@ -172,7 +177,8 @@ def _curves(
     rows = rows.sort_values("x", kind="stable")
     for number, name in enumerate(keys or [""]):
         line, colour = rows[rows["series"] == name], colours[name]
-        shape, label = "-" + _MARKERS[number] * (len(line) <= 30), name and f" {keys[name]}"
+        shape = f"-{_MARKERS[number]}" if len(line) <= 30 else "-"
+        label = f" {keys[name]}" if name else ""
         axes.plot(line["x"], line["value"], shape, ms=3.5, color=colour, label=label)
         axes.fill_between(line["x"], line["low"], line["high"], color=colour, alpha=0.2, lw=0)
     if len(best := rows[rows["best"]]):
@@ -190,7 +196,7 @@ def _curves(
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=not (xs % 1).any(), steps=_STEPS))
     axes.set_xlabel(_wrapped(chart.x_label, 260))
     axes.grid(axis="y")
-    _measure(axes.yaxis, chart, 4)
+    _value_axis(axes.yaxis, chart, 4)
 
 
 def _histogram(
@@ -208,7 +214,7 @@ def _histogram(
     axes.xaxis.set_major_formatter(FuncFormatter(_plain))
     axes.set_xlabel(_wrapped(chart.x_label, 260))
     axes.grid(axis="y")
-    _measure(axes.yaxis, chart, 4)
+    _value_axis(axes.yaxis, chart, 4)
 
 
 def _grid(axes: Axes, chart: Chart, rows: pd.DataFrame, room: float) -> None:
@@ -227,7 +233,7 @@ def _grid(axes: Axes, chart: Chart, rows: pd.DataFrame, room: float) -> None:
     if not named:
         axes.invert_yaxis()
     bar = axes.figure.colorbar(image, ax=axes, aspect=30)
-    _measure(bar.ax.yaxis, chart, 5)
+    _value_axis(bar.ax.yaxis, chart, 5)
     if norm:
         bar.ax.set_ylim(min(np.nanmin(values), fair) - 0.005, max(np.nanmax(values), fair) + 0.005)
         bar.ax.axhline(fair, label="fair share", **_FAIR)
@@ -246,10 +252,10 @@ def _grid(axes: Axes, chart: Chart, rows: pd.DataFrame, room: float) -> None:
         texts = [_wrapped(words.axis_value(each), room * 0.3, most=1) for each in index[::step]]
         axis.set_ticks(range(0, len(index), step), texts)
         axis.set_label_text(_wrapped(label, 260))
-    axes.tick_params("x", labelrotation=90 * named)
+    axes.tick_params("x", labelrotation=90 if named else 0)
 
 
-def _measure(axis: Any, chart: Chart, ticks: int) -> None:
+def _value_axis(axis: Axis, chart: Chart, ticks: int) -> None:
     axis.set_major_locator(MaxNLocator(ticks, steps=_STEPS))
     axis.set_major_formatter(FuncFormatter(_percent if chart.percent else _plain))
     axis.set_label_text(_wrapped(chart.value_label, 200))
@@ -264,7 +270,7 @@ def _percent(share: float, place: int) -> str:
 
 
 def printable(text: str) -> str:
-    """XML has no way to write control codes."""
+    """The text with spaces for its control codes, which XML cannot hold."""
     return "".join(" " if unicodedata.category(c) in ("Cc", "Cs", "Cn") else c for c in text)
 
 
@@ -273,13 +279,13 @@ def _lines(texts: Iterable[str]) -> int:
 
 
 def _width(*texts: str) -> float:
-    """Of the longest line, in pixels. It is an estimate."""
+    """An estimate of the longest line's width, in pixels."""
     lines = "\n".join(texts).split("\n")
     return max(6.8 * len(line.rstrip()) + 5.2 * len(_WIDE.findall(line)) for line in lines)
 
 
 def _wrapped(text: str, pixels: float, most: int = 4) -> str:
-    """Broken into lines of about that width, and with its dollars kept from matplotlib's maths."""
+    """The text in lines of about that width, with $ escaped so that it starts no formula."""
     lines = [""]
     for word in re.findall(r"[^ /(]*[ /(]?", printable(text)):
         for piece in [word] if _width(word) <= pixels else word:

@@ -22,7 +22,7 @@ def figures_of(outline: Outline) -> dict[str, Figure]:
 
 
 def write_figures(figures: Mapping[str, Figure], folder: Path, format: str) -> None:
-    """Only files that say that simlab made them are replaced."""
+    """Write a file for each figure. A file that simlab did not make is never replaced."""
     paths = {folder / f"{name}.{format}": figure for name, figure in figures.items()}
     for path in paths:
         if path.exists() and not (path.is_file() and drawing.MAKER.encode() in path.read_bytes()):

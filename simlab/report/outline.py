@@ -1,18 +1,20 @@
 """A report's content: which sections it has, in what order, and what they rest on."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 
 from simlab.report import words
-from simlab.report.blocks import MOST_ROWS, Chart, Section, Table
+from simlab.report.blocks import MOST_ROWS, Chart, Section, TextTable
 from simlab.report.sections import (
+    balance,
     best_choice,
     exam,
-    fairness,
+    measures,
     rules,
     seats,
     setup,
+    skill,
     spread,
     strategies,
     tournament,
@@ -32,6 +34,21 @@ _SEEDS = (
     "Cells that differ only in seeds count as one table. A verdict holds for each of its seeds, a "
     "figure is their mean or their range, and an interval spans all of theirs."
 )
+
+# What builds the sections of any game's report, by the key under which a game can replace them.
+_GENERAL_SECTIONS: dict[str, Callable[[Study], Iterable[Section]]] = {
+    "worth": worth.sections,
+    "strategies": strategies.sections,
+    "tournament": tournament.sections,
+    "rules": rules.rule_change,
+    "assumptions": best_choice.section,
+    "seats": seats.section,
+    "balance": balance.section,
+    "spread": spread.section,
+    "skill": skill.section,
+    "measures": measures.section,
+    "exam": exam.section,
+}
 
 
 @dataclass(frozen=True)
@@ -60,10 +77,7 @@ def outline(study: Study, partial: bool = False) -> Outline:
     if not study.cells:
         empty = Section("empty", answer="This run is partial: no game has been played yet.")
         return Outline([empty], [], [], [])
-    by_key: dict[str, Section] = {}
-    for section in *study.plan.game.extras.sections()(study), *_general_sections(study):
-        by_key.setdefault(section.key, section)
-    sections = sorted((s for s in by_key.values() if s.title), key=lambda section: section.place)
+    sections = sorted((s for s in _sections(study) if s.title), key=lambda section: section.place)
     opening = next(section for section in sections if section.answer)
     names: Counter[str] = Counter()
     shown = [_tidied(s, names) for s in dict.fromkeys([opening, *sections, setup.section(study)])]
@@ -76,31 +90,28 @@ def outline(study: Study, partial: bool = False) -> Outline:
     return Outline(shown, list(filter(None, warnings)), _basis(study), [shares, _INTERVALS, *seeds])
 
 
-def _general_sections(study: Study) -> Iterator[Section]:
-    yield from worth.sections(study)
-    yield from strategies.sections(study)
-    yield from tournament.sections(study)
-    yield from rules.rule_change(study)
-    yield from best_choice.section(study)
-    yield from seats.section(study)
-    yield from fairness.character(study)
-    yield from spread.section(study)
-    yield from fairness.skill(study)
-    yield from fairness.measures(study)
-    yield from exam.section(study)
+def _sections(study: Study) -> Iterable[Section]:
+    """The game's own sections, and then the general ones that it has not replaced."""
+    by_key: dict[str, Section] = {}
+    for section in study.plan.game.extras.sections()(study):
+        by_key.setdefault(section.key, section)
+    for key, build in _GENERAL_SECTIONS.items():
+        if key not in by_key:
+            for section in build(study):
+                by_key.setdefault(section.key, section)
+    return by_key.values()
 
 
 def _tidied(section: Section, names: Counter[str]) -> Section:
-    """With a small table that is small, and charts that each have a name of their own."""
-    body: list[str | Table | Chart] = []
+    """The section with its first table cut short, and its charts numbered if `names` has them."""
+    body: list[str | TextTable | Chart] = []
     for block in section.body:
         if isinstance(block, Chart):
             if block.rows["value"].isna().all():
                 continue
             names[block.name] += 1
-            block = replace(
-                block, name=block.name + f"-{names[block.name]}" * (names[block.name] > 1)
-            )
+            if names[block.name] > 1:
+                block = replace(block, name=f"{block.name}-{names[block.name]}")
         body.append(block)
     table = section.table
     if table and len(table.rows) > MOST_ROWS:
@@ -110,13 +121,13 @@ def _tidied(section: Section, names: Counter[str]) -> Section:
         title = (
             f"{table.title} The {part}." if is_prose else words.commas(table.title, f"the {part}")
         )
-        table = Table(title, table.rows[:MOST_ROWS])
-    body = [_titled(block) if isinstance(block, Table) else block for block in body]
+        table = TextTable(title, table.rows[:MOST_ROWS])
+    body = [_titled(block) if isinstance(block, TextTable) else block for block in body]
     return replace(section, table=table and _titled(table), body=body)
 
 
-def _titled(table: Table) -> Table:
-    """A title that starts with a user's name stays as typed."""
+def _titled(table: TextTable) -> TextTable:
+    """The table with a capital in its title, unless that starts with a name that a user typed."""
     is_ours = table.title.startswith(("against ", "all ", "a pool ", "in a pool "))
     return replace(table, title=words.capital(table.title)) if is_ours else table
 
@@ -124,20 +135,21 @@ def _titled(table: Table) -> Table:
 def _basis(study: Study) -> list[str]:
     games, cells = words.count(sum(study.games.values()), "game"), len(study.cells)
     counts = {cell.players for cell in study.cells}
-    players = f"{words.runs(counts, 'or')} player{'s' * (counts != {1})}"
+    players = f"{words.runs(counts, 'or')} {'player' if counts == {1} else 'players'}"
     text = f"Based on {games} of {study.plan.game.title} with {players}"
     text += f", in {cells:,} cells." if cells > 1 else "."
     if any(fixture.purpose == "skill" for cell in study.cells for fixture in cell.fixtures):
         text += " Skill is measured on further games."
-    assumed = setup.assumed_rules(study)
-    return [text + f" These rules are assumed, not printed ({assumed})." * bool(assumed)]
+    if assumed := setup.assumed_rules(study):
+        text += f" These rules are assumed, not printed ({assumed})."
+    return [text]
 
 
 def _interruption(study: Study, partial: bool) -> str:
     planned = len(study.plan.cells)
     finished = (study.played["stopped_by"] != "interruption").sum()
     if finished == planned:
-        return "This run is partial: it was interrupted before its last step." * partial
+        return "This run is partial: it was interrupted before its last step." if partial else ""
     return (
         f"This run is partial: it was interrupted with {finished:,} of {planned:,} cells finished. "
         "The answers cover only what was played. Run it again to go on."
@@ -162,11 +174,11 @@ def _capped(study: Study) -> str:
     if not capped.any():
         return ""
     rates = capped / study.played["games"]
-    worst = words.commas(*study.case_of[rates.idxmax()].parts)
+    worst = words.commas(*study.case_of[rates.idxmax()].caption)
     games, most = words.count(capped.sum(), "game"), words.number(100 * rates.max())
     return (
         f"The limit on a game’s length cut short {games}, scored as they stood: "
-        f"{'up to ' * (len(rates) > 1)}{most}% of a cell’s games ({worst})."
+        f"{'up to ' if len(rates) > 1 else ''}{most}% of a cell’s games ({worst})."
     )
 
 

@@ -12,7 +12,7 @@ from ruamel.yaml import YAML
 
 from simlab.plan import Plan
 from simlab.report import drawing, words
-from simlab.report.blocks import Chart, Table
+from simlab.report.blocks import Chart, TextTable
 from simlab.report.outline import outline
 from simlab.report.study import Study
 
@@ -50,19 +50,20 @@ def templates() -> Environment:
         finalize=_without_control_codes,
     )
     found.tests["chart"] = lambda block: isinstance(block, Chart)
-    found.tests["table"] = lambda block: isinstance(block, Table)
+    found.tests["table"] = lambda block: isinstance(block, TextTable)
     found.filters["kinds"] = _kinds
     found.globals["most_rows"] = MOST_TABLE_ROWS
     return found
 
 
-def _without_control_codes(value: Any) -> Any:
+def _without_control_codes(value: object) -> object:
     if type(value) is not str or value.isprintable():
         return value
     return "\n".join(map(drawing.printable, value.split("\n")))
 
 
-def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, Any]:
+def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, object]:
+    """What the template needs for a chart: two pictures, a caption and its numbers."""
     pictures = []
     for width in drawing.PHONE, drawing.DESKTOP:
         figure = drawing.draw(chart, colours, width, titled=False)
@@ -74,7 +75,9 @@ def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, Any]:
     numbers = [
         {
             "Table": row.panel,
-            words.capital(chart.series_label) or "Line": words.axis_value(row.series) * named,
+            words.capital(chart.series_label) or "Line": words.axis_value(row.series)
+            if named
+            else "",
             words.capital(chart.x_label) or "Bar": getattr(row, "span", words.axis_value(row.x)),
             words.capital(chart.value_label): write(row.value, row.low, row.high),
         }
@@ -83,21 +86,26 @@ def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, Any]:
     bold = "Bold figures are the best, or too close to call."
     notes = [bold] if chart.kind == "bars" and rows["best"].any() else []
     caption = " ".join([*notes, omitted, chart.caption]).strip()
-    return {"pictures": pictures, "caption": caption, "table": Table("The numbers", numbers, True)}
+    return {
+        "pictures": pictures,
+        "caption": caption,
+        "table": TextTable("The numbers", numbers, True),
+    }
 
 
-def _kinds(table: Table) -> dict[str, str]:
+def _kinds(table: TextTable) -> dict[str, str]:
     """By heading, the column's class: numbers stand on the right, and long words may be broken."""
     kinds, headings = {}, table.headings
     for heading in headings:
         texts = [row.get(heading, "").partition("\n")[0] for row in table.rows[:MOST_TABLE_ROWS]]
         numbers = all(not text.replace(" to ", "").strip(_NUMERALS) for text in texts)
         longest = max(map(len, " ".join([heading, *texts]).split()), default=0)
-        kinds[heading] = " ".join(["n"] * numbers + ["long"] * (longest > 12 or len(headings) > 8))
+        classes = {"n": numbers, "long": longest > 12 or len(headings) > 8}
+        kinds[heading] = " ".join(name for name, applies in classes.items() if applies)
     return kinds
 
 
-def _as_yaml(document: dict[str, Any]) -> str:
+def _as_yaml(document: Mapping[str, object]) -> str:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.width = 100
     yaml.sort_base_mapping_type_on_output = False  # type: ignore[assignment]

@@ -28,7 +28,7 @@ def times_beaten(
 
 
 def _at_tables(plan: Plan, rates: pd.DataFrame, who: Who) -> Iterator[tuple[Hashable, Hashable]]:
-    """Players who share a table with rotated seats, or who play alone under the same rules."""
+    """Winners and losers among those who share a table, or play alone under the same rules."""
     meetings: dict[Hashable, list[tuple[float, float, Hashable]]] = {}
     for row in rates.itertuples():
         cell = plan.cells[row.cell]
@@ -45,7 +45,7 @@ def _at_tables(plan: Plan, rates: pd.DataFrame, who: Who) -> Iterator[tuple[Hash
 def _in_exams(
     tables: Mapping[str, pd.DataFrame], played: Collection[int], who: Who
 ) -> Iterator[tuple[Hashable, Hashable]]:
-    """By the mean over seats. An exam's reply is not one of the run's players."""
+    """Winners and losers in exams, by the mean over seats. A reply is no player of the run."""
     if "exams" not in tables:
         return
     exams = tables["exams"].query("challenger != 'reply'")

@@ -5,21 +5,22 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from statistics import fmean
-from typing import Any, TypeVar
+from typing import NamedTuple, TypeVar
 
 import pandas as pd
 
 from simlab.analysis.comparisons import Batches, signs
 from simlab.engine.match import Player
+from simlab.inputs.models import RuleOptions, changed_options
 from simlab.plan import Cell, Plan
 from simlab.report import words
+from simlab.report.metrics import MEAN_SCORE, WIN_SHARE, Metric
 from simlab.report.strength import times_beaten
 
 Item = TypeVar("Item")
 Key = TypeVar("Key", bound=Hashable)
 
-_NEARLY_AS_EVEN = 0.05
-_MOST_FOR_LOSING = 0.4  # of a player's sense
+BASE_RULES = "base rules"  # their name, where several options are swept
 _TRAINED = {"expert", "reply"}
 _SEED = re.compile(r"\(seed=\d+\)|, seed=\d+|(?<=\()seed=\d+, ")
 
@@ -31,17 +32,32 @@ def grouped(items: Iterable[Item], key: Callable[[Item], Key]) -> dict[Key, list
     return groups
 
 
+def over_seeds(rows: pd.DataFrame, *by: str) -> pd.DataFrame:
+    """The means of rows that agree in these columns. An interval spans those of all the rows."""
+    groups = rows.groupby(list(by), sort=False, dropna=False)
+    numbers = [column for column in rows.select_dtypes("floating") if column not in by]
+    means = groups[numbers].mean()
+    for end, how in ("_low", "min"), ("_high", "max"):
+        if ends := [column for column in numbers if column.endswith(end)]:
+            means[ends] = groups[ends].agg(how)
+    return means.reset_index()
+
+
+def _stated_name(player: Player) -> str:
+    """The label without its settings. Stored results keep a preset's name nowhere else."""
+    return player.label.partition("(")[0]
+
+
 def is_trained(player: Player) -> bool:
-    names = {player.label.partition("(")[0], *(part.name for part in player.parts)}
-    return bool(names & _TRAINED)
+    return bool({_stated_name(player), *(part.name for part in player.parts)} & _TRAINED)
 
 
 def is_rule_of_thumb(player: Player) -> bool:
-    return not (player.budget or player.label.partition("(")[0] == "rollout" or is_trained(player))
+    return not (player.budget or _stated_name(player) == "rollout" or is_trained(player))
 
 
 def _way_of_playing(player: Player) -> Hashable:
-    """In results of format 2, `reply` has the identity of `expert`."""
+    """What equal players share. `identity` is not enough: format 2 gave `reply` the expert's."""
     return player.identity, *(part.name == "reply" for part in player.parts)
 
 
@@ -51,6 +67,15 @@ def role_of(cell: Cell, entrant: int) -> str:
 
 def seed_of(cell: Cell) -> int:
     return cell.match.seed
+
+
+class TableCaption(NamedTuple):
+    """The words for a table of players. A part that does not apply is empty."""
+
+    players: str  # 3 players
+    who: str  # all greedy; against random
+    seating: str  # seats not rotated
+    rules: str  # die 4:1:1
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,6 +100,10 @@ class Case:
     @property
     def is_scored(self) -> bool:
         return self.cell.is_scored
+
+    @property
+    def metric(self) -> Metric:
+        return MEAN_SCORE if self.is_scored else WIN_SHARE
 
     @property
     def has_rivals(self) -> bool:
@@ -104,24 +133,14 @@ class Case:
         return (between if self.cell.seating == "hero" else " + ").join(self.names)
 
     @property
-    def parts(self) -> tuple[str, ...]:
+    def caption(self) -> TableCaption:
         is_fixed = self.has_rivals and not (self.rotated or self.alike)
         fixed = "seats not rotated" if is_fixed else ""
-        return words.count(self.players, "player"), self.who, fixed, self.rules
-
-
-def common_sense(player: Player, cell: Cell) -> float:
-    """How much a player's games say about real play, before results are seen. Below 0, nothing."""
-    is_careless = any(part.name == "random" or part.mistakes for part in player.parts)
-    return 0 if is_careless and not player.budget else 2
-
-
-FAILED = -2  # the sense of a table at which an expert has failed its exam
-Sense = Callable[[Player, Cell], float]
+        return TableCaption(words.count(self.players, "player"), self.who, fixed, self.rules)
 
 
 class Study:
-    """Cells that have no games yet are left out."""
+    """A run's plan and tables, with its cells grouped into cases. Unplayed cells are left out."""
 
     def __init__(self, plan: Plan, tables: Mapping[str, pd.DataFrame]) -> None:
         self.plan, self.tables, self.batches = plan, tables, Batches(tables)
@@ -129,11 +148,10 @@ class Study:
         self.cells = [plan.cells[index] for index in self.played.index]
         self.games: dict[int, int] = self.played["games"].to_dict()
         self.deals: dict[int, int] = self.played["deals"].to_dict()
-        self._levels: dict[Sense, dict[Case, float]] = {}  # several sections rank the same cases
 
     @cached_property
     def decisions(self) -> list[str]:
-        """Their names, in the order of a player's parts."""
+        """The names of the game's decisions, in the order of a player's parts."""
         return max((list(cell.game.decisions) for cell in self.plan.cells), key=len)
 
     @cached_property
@@ -152,11 +170,11 @@ class Study:
 
     @cached_property
     def swept_options(self) -> list[str]:
-        """Not those that differ only because a variant has defaults of its own."""
+        """The rule options that the sweep varies. A variant's own defaults do not count."""
         varied: set[str] = set()
         distinct = {(self._variant(cell), id(cell.rules)): cell.rules for cell in self.cells}
         for rules in distinct.values():
-            varied |= set(_departures(rules))
+            varied |= set(changed_options(rules))
         return [o for o, values in self.options.items() if len(values) > 1 and o in varied]
 
     @cached_property
@@ -169,19 +187,19 @@ class Study:
 
     @cached_property
     def case_of(self) -> dict[int, Case]:
-        """By cell. Of cells that repeat each other, a case keeps the one that tells most."""
+        """Each cell's case. Of cells that repeat each other, it keeps the one with most data."""
         names, found = self._names(), dict[int, Case]()
 
         def table(cell: Cell) -> Hashable:
             seating = cell.seating, cell.players, cell.match.rotate
             return names[cell.index], self._rule_names[cell.index], seating
 
-        def worth(cell: Cell) -> tuple[bool, int]:
+        def amount_of_data(cell: Cell) -> tuple[bool, int]:
             return cell.balance, self.games[cell.index]
 
         for cells in grouped(self.cells, table).values():
             repeats = grouped(cells, lambda cell: (seed_of(cell), self.training_seeds(cell)))
-            kept = [max(each, key=worth) for each in repeats.values()]
+            kept = [max(each, key=amount_of_data) for each in repeats.values()]
             case = Case(kept, names[cells[0].index], self._rule_names[cells[0].index])
             found |= {cell.index: case for cell in cells}
         return dict(sorted(found.items()))
@@ -199,15 +217,8 @@ class Study:
         return rows.sort_values("case", kind="stable")
 
     def summary(self, table: str, cases: Sequence[Case], *by: str) -> pd.DataFrame:
-        """As `rows`, averaged over seeds. An interval then spans those of all the seeds."""
-        rows = self.rows(table, cases)
-        groups = rows.groupby(["case", *by], sort=False, dropna=False)
-        numbers = [column for column in rows.select_dtypes("floating") if column not in by]
-        means = groups[numbers].mean()
-        for end, how in ("_low", "min"), ("_high", "max"):
-            ends = [column for column in numbers if column.endswith(end)]
-            means[ends] = groups[ends].agg(how) if ends else means[ends]
-        return means.reset_index()
+        """Like `rows`, averaged over each case's seeds."""
+        return over_seeds(self.rows(table, cases), "case", *by)
 
     @cached_property
     def lopsidedness(self) -> dict[Case, float]:
@@ -223,52 +234,34 @@ class Study:
         return {case: 0 if case.alike else fmean(map(gap, case.cells)) for case in self.cases}
 
     @cached_property
-    def failures(self) -> pd.DataFrame:
-        """The rows of `exams` that failed, the worst first."""
+    def exams(self) -> pd.DataFrame:
+        """The rows of the table `exams`, the worst result for an expert first."""
         rows = self.tables.get("exams", pd.DataFrame(columns=["cell", "passed", "gain", "allowed"]))
-        rows = rows[rows["cell"].isin(self.games) & ~rows["passed"].astype(bool)]
+        rows = rows[rows["cell"].isin(self.games)]
         return rows.loc[(rows["gain"] - rows["allowed"]).sort_values(ascending=False).index]
 
+    @cached_property
+    def failures(self) -> pd.DataFrame:
+        return self.exams[~self.exams["passed"].astype(bool)]
+
     def has_failed(self, case: Case) -> bool:
-        return bool(self.failures["cell"].isin([cell.index for cell in case.cells]).any())
+        """Whether an expert at this table failed its exam."""
+        return any(cell.index in self.failures["cell"].array for cell in case.cells)
+
+    def times_beaten(self, case: Case, player: Player) -> int:
+        """How many players of this run are shown to be stronger, at tables like this one."""
+        return self._losses.get((case.players, case.rules, _SEED.sub("", player.label)), 0)
 
     @cached_property
     def _losses(self) -> dict[Hashable, int]:
-        """By players, rules and label: how many players of this run are shown to be stronger."""
-
         def who(cell: int, label: str) -> Hashable:
             return self.plan.cells[cell].players, self._rule_names[cell], _SEED.sub("", label)
 
         return times_beaten(self.plan, self.tables, self.games, who)
 
-    def _sense_of(self, case: Case, sense: Sense) -> float:
-        if self.has_failed(case):
-            return FAILED
-        each = []
-        for player in case.cell.entrants:
-            losses = self._losses.get((case.players, case.rules, _SEED.sub("", player.label)), 0)
-            level = sense(player, case.cell)
-            each.append(level - (level > 0) * _MOST_FOR_LOSING * losses / (losses + 1))
-        return max(each, default=0) if max(each, default=0) < 0 else max(min(each, default=0), 0)
-
-    def by_sense(self, cases: Iterable[Case], sense: Sense) -> list[tuple[float, list[Case]]]:
-        """In groups, from those that say most about the game to those that say least.
-
-        Even tables come before lopsided ones, at which skill hides all else. Then comes the most
-        sensible play, which is that of the players whom fewest beat, and then tables of equals.
-        """
-        if sense not in self._levels:
-            self._levels[sense] = {case: self._sense_of(case, sense) for case in self.cases}
-        levels = {case: self._levels[sense][case] for case in cases}
-        sensible = grouped((c for c in levels if levels[c] >= 0), lambda case: case.players)
-        even = set()
-        for own in sensible.values():
-            least = min(self.lopsidedness[case] for case in own)
-            even |= {case for case in own if self.lopsidedness[case] <= least + _NEARLY_AS_EVEN}
-        groups = grouped(levels, lambda case: (case in even, levels[case], case.alike))
-        return [(key[1], groups[key]) for key in sorted(groups, reverse=True)]
-
-    def signs(self, rows: pd.DataFrame, value: str, level: Any, risk: float) -> pd.Series:
+    def signs(
+        self, rows: pd.DataFrame, value: str, level: float | pd.Series, risk: float
+    ) -> pd.Series:
         """By row, 1 if its value is shown to be above the level, -1 if below, otherwise 0."""
         gaps = rows[[value, "ci_low", "ci_high"]].sub(level, axis=0).to_numpy()
         return pd.Series(signs(gaps, rows["cell"].map(self.deals).to_numpy(), risk), rows.index)
@@ -278,10 +271,10 @@ class Study:
 
     @cached_property
     def _base(self) -> Cell:
-        """Of the first variant, the rules that are nearest to its defaults."""
+        """The cell with the base rules: the first variant's that are nearest to its defaults."""
 
         def departures(cell: Cell) -> int:
-            return len(set(_departures(cell.rules)) & set(self.swept_options))
+            return len(set(changed_options(cell.rules)) & set(self.swept_options))
 
         first = self._variant(self.cells[0])
         return min((cell for cell in self.cells if self._variant(cell) == first), key=departures)
@@ -295,7 +288,9 @@ class Study:
             told = [o for o in swept if o in own and (len(swept) == 1 or own[o] != base.get(o))]
             variant = self._variant(cells[0]) if "game" in self.axes else ""
             name = words.commas(variant, words.settings({f"rules_{o}": own[o] for o in told}))
-            names |= {cell.index: name or "base rules" * bool(swept) for cell in cells}
+            if swept and not name:
+                name = BASE_RULES
+            names |= {cell.index: name for cell in cells}
         return names
 
     def _own_axes(self, cell: Cell, entrant: int) -> list[str]:
@@ -330,7 +325,10 @@ class Study:
         return {index: tuple(each) for index, each in names.items()}
 
     def _marks(self, cells: list[Cell], entrant: int) -> list[str]:
-        """For players with one label. A trained one may differ by table and still be the same."""
+        """By cell, a suffix that tells apart different players who have the same label.
+
+        A trained player needs none just because it has another network at another table.
+        """
 
         def table(cell: Cell) -> Hashable:
             player, seed = cell.entrants[entrant], self.training_seeds(cell)[entrant]
@@ -348,17 +346,11 @@ class Study:
         axes = [a for a in self._own_axes(cells[0], entrant) if not a.endswith("_seed")]
         axes = [axis for axis in axes if len({cell.values[axis] for cell in cells}) > 1]
         texts = (words.settings({axis: cell.values[axis] for axis in axes}) for cell in cells)
-        if not clash(marks := [f" ({text})" * bool(text) for text in texts]):
+        if not clash(marks := [f" ({text})" if text else "" for text in texts]):
             return marks
         numbers: dict[str, int] = {}
         return [f" #{numbers.setdefault(each, len(numbers) + 1)}" for each in identities]
 
 
-def _departures(rules: Any) -> list[str]:
-    """The options that are not at their defaults."""
-    fields = type(rules).model_fields
-    return [name for name, field in fields.items() if getattr(rules, name) != field.default]
-
-
-def _options_of(rules: Any) -> dict[str, str]:
+def _options_of(rules: RuleOptions) -> dict[str, str]:
     return {name: words.axis_value(getattr(rules, name)) for name in type(rules).model_fields}

@@ -3,7 +3,6 @@
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from numbers import Integral, Real
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -90,10 +89,6 @@ def count(amount: float, noun: str, plural: str = "") -> str:
     return f"{number(amount)} {noun if amount == 1 else plural or noun + 's'}"
 
 
-def every(amount: int, plural: str) -> str:
-    return f"both {plural}" if amount == 2 else f"all {amount:,} {plural}"
-
-
 def listing(items: Iterable[object], last: str = "and", most: int = 8) -> str:
     """a, b and c. A long list ends with how many more there are."""
     texts = [str(item) for item in items]
@@ -112,7 +107,7 @@ def runs(whole_numbers: Iterable[int], last: str = "and") -> str:
 
 
 def fitting(*answers: str) -> str:
-    """The first that is short enough. The last must hold no names, which can be of any length."""
+    """The first answer that is short enough. Keep names, which may be long, out of the last."""
     return next((text for text in answers if len(text.split()) <= MOST_WORDS), answers[-1])
 
 
@@ -131,12 +126,13 @@ def told_apart(descriptions: Sequence[Sequence[str]]) -> tuple[str, list[str]]:
 
 
 def columns(rows: list[list[str]], indent: str = "  ") -> list[str]:
+    """The rows as lines for a terminal, with their columns lined up."""
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     return [(indent + "  ".join(map(str.ljust, row, widths))).rstrip() for row in rows]
 
 
 def capital(text: str) -> str:
-    """For text that starts with our own words: a user's name must stay as typed."""
+    """The text with a capital. Do not use it on a name, which must stay as the user typed it."""
     return text[:1].upper() + text[1:]
 
 
@@ -147,11 +143,11 @@ def axis_name(column: str) -> str:
         return f"{_OWNERS.get(first, '')} {rest.replace('_', ' ')}".strip()
     seat, _, inner = rest.partition("_")
     if first == "lineup" and seat.isdigit():
-        return f"player {seat}" + f"’s {inner.replace('_', ' ')}" * bool(inner)
+        return f"player {seat}’s {inner.replace('_', ' ')}" if inner else f"player {seat}"
     return _NAMES.get(column, column.replace("_", " "))
 
 
-def axis_value(value: Any) -> str:
+def axis_value(value: object) -> str:
     """A setting's value, in full: two values of an axis never read the same."""
     if isinstance(value, bool | np.bool_):
         return str(value).lower()
@@ -164,18 +160,18 @@ def axis_value(value: Any) -> str:
     return f"{value:.12g}" if isinstance(value, Real) else str(value)
 
 
-def setting(column: str, value: Any) -> str:
+def setting(column: str, value: object) -> str:
     """3 players; die 3:2:1; against greedy."""
     text = axis_value(value)
-    if column == "players":
-        return count(value, "player")
+    if column == "players" and isinstance(value, Real):
+        return count(float(value), "player")
     if column in ("hero", "game"):
         return text
     return f"against {text}" if column == "field" else f"{axis_name(column)} {text}"
 
 
-def settings(values: Mapping[str, Any]) -> str:
-    """Those that have a value, with commas between."""
+def settings(values: Mapping[str, object]) -> str:
+    """The settings that have a value, with commas between them."""
     return ", ".join(setting(name, value) for name, value in values.items() if not pd.isna(value))
 
 
@@ -184,5 +180,5 @@ def _signed(text: str) -> str:
 
 
 def stacked(figure: str) -> str:
-    """For a table, with its interval as small print."""
+    """A figure for a `TextTable`, with its interval as small print."""
     return figure.replace(" (", "\n(")

@@ -8,7 +8,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import simlab
-from simlab.report.blocks import Chart, Table
+from simlab.report.blocks import Chart, TextTable
 from simlab.report.page import render
 from simlab.report.study import Study
 
@@ -102,7 +102,7 @@ def charts(section):
 
 
 def tables(section):
-    return [block for block in section.body if isinstance(block, Table)]
+    return [block for block in section.body if isinstance(block, TextTable)]
 
 
 def column(table, heading):

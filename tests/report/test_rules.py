@@ -5,7 +5,7 @@ import pytest
 
 import simlab
 from simlab.analysis.comparisons import Difference
-from simlab.report.sections.rules import Change, compare_rules
+from simlab.report.rule_changes import Change, compare_rules
 from tests.report.runs import (
     DUEL,
     FICKLE,

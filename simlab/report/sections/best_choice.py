@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from simlab.report import words
-from simlab.report.blocks import Place, Section, Table
+from simlab.report.blocks import Place, Section, TextTable
 from simlab.report.contests import METHOD, Contest, contests, entries
 from simlab.report.study import Study, grouped
 
@@ -12,7 +12,7 @@ def section(study: Study) -> Iterator[Section]:
     settings = grouped(entries(study), lambda entry: entry.setting)
     groups = []
     for setting, others in settings.items():
-        base = settings.get((*setting[:-1], study.base_rules), [])
+        base = settings.get(setting._replace(rules=study.base_rules), [])
         names = {entry.name for entry in base} & {entry.name for entry in others}
         if base is not others and len(names) > 1:
             groups += [[e for e in side if e.name in names] for side in (base, others)]
@@ -29,7 +29,7 @@ def section(study: Study) -> Iterator[Section]:
         "assumptions",
         "Do the rules change how to play?",
         answer,
-        Table(f"Compared with {study.base_rules}", [_upset(*pair) for pair in upsets or pairs]),
+        TextTable(f"Compared with {study.base_rules}", [_upset(*pair) for pair in upsets or pairs]),
         notes=["The best choice changes when all that were best before are ruled out.", METHOD],
         place=Place.QUESTION - 1 if len(study.swept_options) > 1 else Place.DETAIL + 1,
     )
@@ -48,6 +48,6 @@ def _upset(old: Contest, new: Contest) -> dict[str, str]:
     return {
         "Table": words.commas(*new.leader.setting),
         "Best before": old.names,
-        "Best now": new.names + "\nless than fair" * new.leader.falls_short,
+        "Best now": f"{new.names}\nless than fair" if new.leader.falls_short else new.names,
         "Not switching costs": write(loss) if (loss := _loss(old, new)) else "",
     }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from simlab.engine.match import Part, Player
 from simlab.kit.strategy import Strategy
 from simlab.report import words
-from simlab.report.blocks import Place, Section, Table
+from simlab.report.blocks import Place, Section, TextTable
 from simlab.report.contests import Entry, entries, standings
 from simlab.report.study import Study, grouped
 
@@ -17,7 +17,7 @@ METHOD = (
 
 
 def is_todays(part: Part, strategy: Strategy) -> bool:
-    """Stored results may come from an earlier card, whose strategies had other docstrings."""
+    """Whether a part follows today's card. Stored results of an earlier one have its docstring."""
     is_plain = not (part.hides_built_in or part.mistakes or part.never)
     return is_plain and (part.name, part.summary) == (strategy.name, strategy.summary)
 
@@ -40,7 +40,7 @@ def section(
         return
     verdicts = dict(zip(own, standings(study, own), strict=True))
     shared, labels = words.told_apart([entry.setting[1:] for entry in own])
-    rivals = {e: label or e.setting[1] for e, label in zip(own, labels, strict=True)}
+    rivals = {e: label or e.setting.who for e, label in zip(own, labels, strict=True)}
     rows = [
         {"Players": f"{players}\nfair: {words.rough(1 / players)}"}
         | {words.capital(rivals[entry]): entry.figure + _VERDICTS[verdicts[entry]] for entry in row}
@@ -50,7 +50,7 @@ def section(
         "crib",
         f"How should I play {study.plan.game.title}?",
         _answer(verdicts),
-        Table(words.commas("What the card wins", shared), rows),
+        TextTable(words.commas("What the card wins", shared), rows),
         notes=[METHOD],
         place=Place.QUESTION - 1 if len(own) == len(every) else place,
         steps=lines,
@@ -59,15 +59,14 @@ def section(
 
 
 def _answer(verdicts: Mapping[Entry, int]) -> str:
-    by_rivals = grouped(verdicts, lambda entry: entry.setting[1].removeprefix("against "))
+    by_rivals = grouped(verdicts, lambda entry: entry.rival_names)
     found = {rivals: {verdicts[entry] for entry in own} for rivals, own in by_rivals.items()}
     above = [rivals for rivals, signs in found.items() if signs == {1}]
     below = [rivals for rivals, signs in found.items() if -1 in signs]
-    claims = [f"wins more than a fair share against {words.listing(above)}"] * bool(above)
+    claims = [f"wins more than a fair share against {words.listing(above)}"] if above else []
     if below:
         verb = "wins" if all(found[rivals] == {-1} for rivals in below) else "can win"
-        claims.append(
-            f"{verb} less{' than a fair share' * (not above)} against {words.listing(below)}"
-        )
+        less = "less" if above else "less than a fair share"
+        claims.append(f"{verb} {less} against {words.listing(below)}")
     plain = f"The crib card wins {words.span(entry.value for entry in verdicts)} of these games."
     return words.fitting(f"The crib card {', but '.join(claims)}.", plain) if claims else plain

@@ -14,15 +14,19 @@ RANGE_NOTE = (
 )
 
 
+def _team_of(case: Case, seat: int) -> list[int]:
+    """The seats that win with this one. All are numbered from 1."""
+    return next([each + 1 for each in side] for side in case.cell.sides if seat - 1 in side)
+
+
 def side_of(case: Case, seat: int) -> str:
-    """Such as "seat 1", or "seats 1 and 3"."""
-    side = next(side for side in case.cell.sides if seat - 1 in side)
-    return f"{'seats' if side[1:] else 'seat'} {words.listing(s + 1 for s in side)}"
+    """The words for a seat's team: "seat 1", or "seats 1 and 3"."""
+    team = _team_of(case, seat)
+    return f"{'seats' if len(team) > 1 else 'seat'} {words.listing(team)}"
 
 
 def side_wins(case: Case, seat: int) -> str:
-    side = side_of(case, seat)
-    return f"{side} {'win' if side.startswith('seats') else 'wins'}"
+    return f"{side_of(case, seat)} {'win' if len(_team_of(case, seat)) > 1 else 'wins'}"
 
 
 class SeatRange(NamedTuple):
@@ -45,7 +49,7 @@ class SeatRange(NamedTuple):
 
 
 def seat_range(study: Study, case: Case) -> SeatRange | None:
-    """Over all its seeds. None unless two whole experts sit at its table."""
+    """The range over all the case's seeds, or None unless its two sides are plain experts."""
     parts = (part for player in case.cell.entrants for part in player.parts)
     are_experts = all(
         p.name == "expert" and not (p.mistakes or p.hides_built_in or p.never is not None)
@@ -56,7 +60,7 @@ def seat_range(study: Study, case: Case) -> SeatRange | None:
         return None
     if any(player.budget for player in case.cell.entrants) or not study.decisions:
         return None
-    value, high = ("mean_score", "score_high") if case.is_scored else ("win_share", "ci_high")
+    value, _, high = case.metric.columns
     seats, exams = study.rows("seats", [case]), study.rows("exams", [case])
     leads, bounds = [], []
     for reply in exams[exams["challenger"] == "reply"].itertuples():
@@ -64,7 +68,7 @@ def seat_range(study: Study, case: Case) -> SeatRange | None:
         own = own.loc[[side[0] + 1 for side in case.cell.sides]]
         lead, side = own[value].iloc[0] - own[value].iloc[1], 1 if reply.seat == 1 else -1
         # A reply that does worse than the expert shows nothing, as the expert could sit there.
-        moved = side * max(reply.gain - reply.rivals_gain, 0) * (reply.gain > 0)
+        moved = side * max(reply.gain - reply.rivals_gain, 0) if reply.gain > 0 else 0
         doubt = math.hypot((own[high] - own[value]).sum(), 2 * (reply.ci_high - reply.gain))
         doubt *= _STERNER
         leads.append(lead + moved)

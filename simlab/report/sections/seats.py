@@ -9,18 +9,21 @@ import pandas as pd
 from simlab.analysis.comparisons import widest_gap
 from simlab.analysis.intervals import rarest_seen
 from simlab.report import words
-from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
-from simlab.report.sections.choosing import labelled, ranked, scoped
+from simlab.report.blocks import Chart, Place, Section, TextTable
+from simlab.report.ranking import FAILED, Sense, common_sense, labelled, ranked, scoped
 from simlab.report.sections.exam import withheld
 from simlab.report.sections.seat_range import RANGE_NOTE, SeatRange, seat_range, side_of, side_wins
-from simlab.report.study import FAILED, Case, Sense, Study, common_sense, grouped
+from simlab.report.study import Case, Study, grouped
 
 # Every report asks this, and one in twenty must not find a fair game unfair.
 _RISK = 0.001
 _MOST_DRAWN = 6
 _TOO_ROUGH = 0.05  # a seat that may be further than this from a fair share has not been judged
 _TITLE = "Are the seats fair?"
-_BY_SCORE = {"mean_score": "value", "score_low": "low", "score_high": "high"}
+_METHOD = (
+    "The answer on seats rests on the most even tables with the most sensible play. A seat counts "
+    "as better or worse only if luck would give such a gap in one run of a thousand."
+)
 
 
 def unequal_seats(study: Study, cases: list[Case]) -> pd.DataFrame:
@@ -42,10 +45,9 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         yield Section("seats", _TITLE, again, place=Place.GAME + 4)
         return
     level, judged, cases = ranked(study, [c for c in cases if c.is_scored == is_scored], sense)
-    figures = study.summary("seats", cases, "seat")
-    figures = figures.rename(columns=_BY_SCORE if is_scored else CHART_COLUMNS)
+    figures = cases[0].metric.for_chart(study.summary("seats", cases, "seat"))
     ranges = [seat_range(study, case) for case in cases[:judged] if level >= 0]
-    body: list[str | Chart | Table] = [_chart(cases, judged, figures)]
+    body: list[str | Chart | TextTable] = [_chart(cases, judged, figures)]
     if len(cases) > judged or level < 0:
         body.append(_table(cases, figures, "Seats at every table"))
     answer = "Nobody would really play like this, so these games do not show if seats are fair."
@@ -53,7 +55,7 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         answer = _verdict(study, cases[:judged], figures, ranges)
         told = [each for each in ranges if each and len(ranges) > 1]
         body += [
-            f"With {words.commas(*each.case.parts)}, {each.text}." for each in told[:_MOST_DRAWN]
+            f"With {words.commas(*each.case.caption)}, {each.text}." for each in told[:_MOST_DRAWN]
         ]
     answer = withheld("seats") if level == FAILED else scoped(study, cases[0], answer)
     asked = any(case.cell.balance for case in cases) or all(case.alike for case in cases)
@@ -63,12 +65,7 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         answer,
         _table(cases[:judged], figures) if level >= 0 else None,
         body,
-        notes=[
-            "The answer on seats rests on the most even tables with the most sensible play. A "
-            "seat counts as better or worse only if luck would give such a gap in one run of a "
-            "thousand.",
-            *[RANGE_NOTE] * any(ranges),
-        ],
+        notes=[_METHOD, RANGE_NOTE] if any(ranges) else [_METHOD],
         place=Place.STRATEGIES + 1 if asked else Place.GAME + 1,
     )
 
@@ -92,8 +89,8 @@ def _verdict(
 
 
 def _seats_matter(study: Study, case: Case, claim: str) -> str:
-    parts = case.parts[:-1] if case.rules == study.base_rules else case.parts
-    tables = f"With {words.commas(*parts)}", f"With {case.parts[0]}"
+    parts = case.caption[:-1] if case.rules == study.base_rules else case.caption
+    tables = f"With {words.commas(*parts)}", f"With {case.caption.players}"
     return words.fitting(*(f"Seats matter. {where}, {claim}." for where in tables))
 
 
@@ -123,8 +120,8 @@ def _by_score(study: Study, cases: list[Case], scores: pd.DataFrame) -> str:
         # These two seats were picked after looking, and must differ with every seed.
         pairs = cases[number].players * (cases[number].players - 1) // 2
         tests = (seats[cell.index] for cell in cases[number].cells)
-        doubts = (each[0, best - 1].minus(each[0, worst - 1], pairs * len(cases)) for each in tests)
-        if all(each["difference"] > 0 and each["p_value"] < _RISK for each in doubts):
+        gaps = (each[0, best - 1].minus(each[0, worst - 1], pairs * len(cases)) for each in tests)
+        if all(each["difference"] > 0 and each["p_value"] < _RISK for each in gaps):
             clear.append((own["value"].max() - own["value"].min(), number, best, worst))
     if clear:
         gap, number, best, worst = max(clear)
@@ -147,17 +144,16 @@ def _chart(cases: list[Case], judged: int, figures: pd.DataFrame) -> Chart:
     rows = rows.assign(
         x=rows["seat"].map("seat {}".format), panel=[labels[n] for n in rows["case"]]
     )
-    is_scored = cases[0].is_scored
-    label, rows = ("mean score", rows.drop(columns="fair")) if is_scored else ("win share", rows)
+    is_scored, label = cases[0].is_scored, cases[0].metric.name
     title = words.commas(f"{words.capital(label)} by seat", shared)
     caption = "The other tables are listed below." if len(labels) < len(cases) > judged else ""
     return Chart("seats", title, "bars", rows, label, percent=not is_scored, caption=caption)
 
 
-def _table(cases: list[Case], figures: pd.DataFrame, folded_as: str = "") -> Table:
+def _table(cases: list[Case], figures: pd.DataFrame, folded_as: str = "") -> TextTable:
     shared, labels = labelled(cases)
     by_case, rows = grouped(figures.itertuples(), lambda seat: seat.case), []
-    write = words.number if cases[0].is_scored else words.percent
+    write = cases[0].metric.write
     for number, label in enumerate(labels):
         own = sorted(by_case[number], key=lambda seat: seat.value)
         name = "seat {}".format if cases[0].is_scored else partial(side_of, cases[number])
@@ -167,4 +163,4 @@ def _table(cases: list[Case], figures: pd.DataFrame, folded_as: str = "") -> Tab
         else:
             fair = words.percent(own[0].fair)
             rows.append({"Table": label, "Highest": most, "Lowest": least, "Fair share": fair})
-    return Table(words.commas(folded_as, shared), rows, bool(folded_as))
+    return TextTable(words.commas(folded_as, shared), rows, bool(folded_as))

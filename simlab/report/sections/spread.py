@@ -7,10 +7,10 @@ import numpy as np
 import pandas as pd
 
 from simlab.report import words
-from simlab.report.blocks import Chart, Place, Section, Table
-from simlab.report.sections.choosing import labelled, ranked, scoped
+from simlab.report.blocks import Chart, Place, Section, TextTable
+from simlab.report.ranking import FAILED, Sense, common_sense, labelled, ranked, scoped
 from simlab.report.sections.exam import withheld
-from simlab.report.study import FAILED, Case, Sense, Study, common_sense
+from simlab.report.study import Case, Study
 
 _MOST_PANELS, _MOST_BARS = 6, 60
 _TAIL, _NOT_DRAWN = 0.05, 0.001  # of the games, at each end
@@ -45,7 +45,7 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
     plain = (name for name in study.plan.game.plain_measures if name in varied and name != "rounds")
     first = {name: varied[name].query("case == 0") for name in plain}
     if own := [(cases[0], counts, name) for name, counts in first.items() if len(counts)]:
-        title = words.commas("The game’s own measures", *cases[0].parts)
+        title = words.commas("The game’s own measures", *cases[0].caption)
         charts.append(_chart("measures", title, "value", own))
     if not charts:
         return
@@ -54,7 +54,7 @@ def section(study: Study, sense: Sense = common_sense) -> Iterator[Section]:
         "spread",
         "How long is a game, and how do scores fall?",
         withheld("length or scores") if level == FAILED else answer,
-        Table(shared, table) if len(cases) > 1 and facts else None,
+        TextTable(shared, table) if len(cases) > 1 and facts else None,
         charts,
         notes=[_METHOD],
         place=Place.GAME + 2,
@@ -70,7 +70,7 @@ def _whole(value: float) -> str:
 
 
 def _usual_range(rows: pd.DataFrame, tail: float = _TAIL) -> tuple[int, int]:
-    """No more than this part of the games lies below it, and no more above it."""
+    """The range of values that leaves out at most `tail` of the games at each end."""
     ends = []
     for sign, values in (1, rows["value"]), (-1, -(rows["value"] + rows["width"] - 1)):
         games = rows["games"].groupby(values).sum()
@@ -93,7 +93,7 @@ def _chart(
 
 
 def _bars(case: Case, rows: pd.DataFrame) -> pd.DataFrame:
-    """Equally wide, and each with as many possible values. A hero and its field are drawn apart."""
+    """A histogram's bars, each with equally many possible values. Hero and field get their own."""
     names = dict(zip(("hero", "field"), case.names, strict=False))
     are_apart = case.cell.seating == "hero" and len(set(case.names)) > 1 and not case.alike
     rows = rows.assign(series=rows["role"].map(names).fillna("") if are_apart else "")

@@ -1,23 +1,32 @@
 """Which strategy wins most, or scores most."""
 
 import math
-import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import replace
-from typing import Any
-
-import pandas as pd
+from collections.abc import Iterator
 
 from simlab.analysis.intervals import rarest_seen
-from simlab.plan import Axis, Cell
 from simlab.report import words
-from simlab.report.blocks import MOST_PANELS, MOST_ROWS, MOST_SERIES, Chart, Place, Section, Table
-from simlab.report.contests import METHOD, Contest, Entry, contests, entries, shortfall, standings
+from simlab.report.blocks import (
+    MOST_ROWS,
+    Chart,
+    Place,
+    Section,
+    TextTable,
+)
+from simlab.report.contests import (
+    METHOD,
+    Contest,
+    Entry,
+    contests,
+    entries,
+    entry_labels,
+    shortfall,
+    standings,
+)
+from simlab.report.sections.strategy_charts import charts
 from simlab.report.study import Study, grouped
 
 _MOST_COLUMNS = 4
-_IDLE = re.compile(r"games_asked|precision|record|(.*_)?seed")  # axes that change no table
 
 
 def sections(study: Study) -> Iterator[Section]:
@@ -42,13 +51,13 @@ def _section(study: Study, some: list[Entry], key: str) -> Section:
         answer, table, more = _no_choice(study, lone), _results(lone, ""), []
     warnings: list[str] = []
     if steady := [entry for entry in some if entry.never_varied and not entry.case.alike]:
-        answer, warnings = _despite(study, steady, choices, answer)
-    title = "Who scores most?" if some[0].scored else "Who wins most?"
-    body: list[Chart | Table] = [*_charts(study, choices, lone, key), *more]
+        answer, warnings = _with_steady_scores(study, steady, choices, answer)
+    title = f"Who {some[0].metric.verb}s most?"
+    body: list[Chart | TextTable] = [*charts(study, choices, lone, key), *more]
     return Section(key, title, answer, table, body, warnings, [METHOD], Place.STRATEGIES)
 
 
-def _despite(
+def _with_steady_scores(
     study: Study, steady: list[Entry], choices: list[Contest], answer: str
 ) -> tuple[str, list[str]]:
     """The answer and its warning, where some scores never varied though chance was at work."""
@@ -80,7 +89,7 @@ def _equals(some: list[Entry], key: str) -> Section:
     ending = "so no strategy wins: on average each player gets a fair share."
     answers = (f"Everybody plays {how}, {ending}" for how in (some[0].name, "alike"))
     row = {"Players": str(some[0].case.players), "Fair share": words.percent(some[0].fair)}
-    answer, table = words.fitting(*answers), Table("", [row])
+    answer, table = words.fitting(*answers), TextTable("", [row])
     return Section(key, "Who wins most?", answer, table, place=Place.STRATEGIES)
 
 
@@ -90,7 +99,7 @@ def _amount(entry: Entry) -> str:
 
 def _one_choice(contest: Contest) -> str:
     leader, best = contest.leader, contest.best
-    verb, amount = "score" if leader.scored else "win", _amount(leader)
+    verb, amount = leader.metric.verb, _amount(leader)
     than = "That is less than a fair share," if leader.falls_short else "A fair share is"
     fair = f" {than} {words.percent(leader.fair)}." if leader.fair > 0 else ""
     if len(best) == 1:
@@ -117,7 +126,7 @@ def _many_choices(found: list[Contest]) -> str:
     advised = [entry for contest in found for entry in contest.best if entry.name == always[0]]
     claim, short = "Nothing tried does clearly better than {} at any table.", shortfall(advised)
     if all(len(contest.best) == 1 for contest in found):
-        claim = f"{{}} {'scores' if found[0].leader.scored else 'wins'} most at every table tried."
+        claim = f"{{}} {found[0].leader.metric.verb}s most at every table tried."
     if any(entry.falls_short for contest in found for entry in contest.best):
         always = always[:1]
     names = words.listing(always, "or"), always[0]
@@ -128,17 +137,17 @@ def _many_choices(found: list[Contest]) -> str:
 
 
 def _with_mistakes(study: Study, some: list[Entry]) -> str:
-    """Where only the hero's mistakes are swept, nobody asks which does best, but what they cost."""
+    """The answer where only the hero's mistakes are swept: what they cost. Else it is empty."""
     axes = [axis for axis in study.axes if axis.startswith("hero")]
     if len(axes) != 1 or not axes[0].endswith("_mistakes"):
         return ""
     by_rate = grouped(some, lambda entry: entry.case.cell.values[axes[0]] or 0)
     own = by_rate[rate := min(filter(None, by_rate))]
     figures, counts = [entry.figure for entry in own], [entry.case.players for entry in own]
-    amount = words.span((e.value for e in own), words.number if own[0].scored else words.percent)
+    amount = words.span((e.value for e in own), own[0].metric.write)
     if len(own) > 1 and len(set(counts)) == len(own):
         amount = f"{words.listing(figures)} with {words.listing(counts)} players"
-    claim = f"With mistakes {rate}, the hero {'scores' if own[0].scored else 'wins'} {amount}."
+    claim = f"With mistakes {rate}, the hero {own[0].metric.verb}s {amount}."
     return words.fitting(claim + shortfall(own), claim)
 
 
@@ -159,151 +168,79 @@ def _no_choice(study: Study, lone: list[Entry]) -> str:
     elif len(lone) in (more, less):
         claim = f"wins {'more' if more else 'less'} than a fair share at every table tried"
     else:
-        verb, write = ("scores", words.number) if first.scored else ("wins", words.percent)
-        claim = f"{verb} {words.span((e.value for e in lone), write)}, depending on the table"
+        amounts = words.span((entry.value for entry in lone), first.metric.write)
+        claim = f"{first.metric.verb}s {amounts}, depending on the table"
     if len(lone) > 1 and len({entry.case.players for entry in lone}) == 1:
         (contest,) = contests(study, [lone])
-        label = _labels(lone)[1][lone.index(contest.leader)]
-        best = f" Best: {label} ({contest.leader.figure})." * (len(contest.best) == 1)
+        label = entry_labels(lone)[1][lone.index(contest.leader)]
+        best = f" Best: {label} ({contest.leader.figure})." if len(contest.best) == 1 else ""
     nameless = "The hero" if first.rivals and not first.case.alike else "A player"
     name = first.name if first.name and len({entry.name for entry in lone}) == 1 else nameless
     return words.fitting(f"{name} {claim}.{best}", f"{name} {claim}.", f"{nameless} {claim}.")
 
 
-def _labels(some: Sequence[Entry]) -> tuple[str, list[str]]:
-    return words.told_apart([(entry.name, *entry.setting) for entry in some])
-
-
-def _ranking(contest: Contest) -> Table:
+def _ranking(contest: Contest) -> TextTable:
     verdicts = dict.fromkeys(contest.best, "too close to call" if contest.best[1:] else "best")
     if contest.leader.never_varied:
         verdicts = dict.fromkeys(contest.entries, "no verdict")
     verdicts |= {entry: "never varied" for entry in contest.entries if entry.never_varied}
-    heading = "Mean score" if contest.leader.scored else "Wins"
+    heading = contest.leader.metric.heading
     rows = [
         {"Strategy": entry.name, heading: entry.figure, "Verdict": verdicts.get(entry, "behind")}
         for entry in contest.entries
     ]
-    return Table(words.commas(*contest.leader.setting), rows)
+    return TextTable(words.commas(*contest.leader.setting), rows)
 
 
-def _winners(found: list[Contest]) -> list[Table]:
+def _winners(found: list[Contest]) -> list[TextTable]:
     shared, labels = words.told_apart([contest.leader.setting for contest in found])
     rows = [
         {"Table": label, "Best": "no verdict" if c.leader.never_varied else c.names}
         | c.leader.result
         for label, c in zip(labels, found, strict=True)
     ]
-    best = Table(words.commas("The best at each table", shared), rows, folded=True)
+    best = TextTable(words.commas("The best at each table", shared), rows, folded=True)
     names = list(dict.fromkeys(entry.name for contest in found for entry in contest.entries))
     is_full = all(len(contest.entries) == len(names) for contest in found)
     if is_full and len(found) <= _MOST_COLUMNS and len(names) <= MOST_ROWS:
         return [_every_figure(found, shared, labels), best]
     if len(rows) <= MOST_ROWS:
-        return [Table(shared, rows)]
-    across = grouped(zip(found, rows, strict=True), lambda pair: pair[0].leader.setting[0])
+        return [TextTable(shared, rows)]
+    across = grouped(zip(found, rows, strict=True), lambda pair: pair[0].leader.setting.players)
     if not 1 < len(across) <= _MOST_COLUMNS:
-        return [Table(shared, rows)]
+        return [TextTable(shared, rows)]
     shared, labels = words.told_apart([contest.leader.setting[1:] for contest in found])
     by_label = grouped(zip(labels, found, rows, strict=True), lambda each: each[0])
     compact = [
         {"Table": label}
-        | {c.leader.setting[0]: f"{row['Best']}\n{c.leader.figure}" for _, c, row in own}
+        | {c.leader.setting.players: f"{row['Best']}\n{c.leader.figure}" for _, c, row in own}
         for label, own in by_label.items()
     ]
-    return [Table(words.commas("The best, and its result", shared), compact)]
+    return [TextTable(words.commas("The best, and its result", shared), compact)]
 
 
-def _every_figure(found: list[Contest], shared: str, labels: list[str]) -> Table:
+def _every_figure(found: list[Contest], shared: str, labels: list[str]) -> TextTable:
     """A row for each strategy, in the order of the sweep, and a column for each table."""
     every = sorted((e for c in found for e in c.entries), key=lambda entry: entry.trials[0].cell)
     rows = {entry.name: {"Strategy": entry.name} for entry in every}
     for label, contest in zip(labels, found, strict=True):
         for entry in contest.entries:
-            is_best = entry in contest.best and not (contest.undecided or entry.never_varied)
-            notes = ["best" if len(contest.best) == 1 else "among the best"] * is_best
-            notes += ["less than fair"] * entry.falls_short + ["never varied"] * entry.never_varied
+            notes = []
+            if entry in contest.best and not (contest.undecided or entry.never_varied):
+                notes.append("best" if len(contest.best) == 1 else "among the best")
+            if entry.falls_short:
+                notes.append("less than fair")
+            if entry.never_varied:
+                notes.append("never varied")
             rows[entry.name][words.capital(label)] = (
                 f"{entry.figure}\n{words.commas(*notes)}".strip()
             )
     title = "Mean scores" if every[0].scored else "Win shares"
-    return Table(words.commas(title, shared), list(rows.values()))
+    return TextTable(words.commas(title, shared), list(rows.values()))
 
 
-def _results(lone: list[Entry], title: str) -> Table:
+def _results(lone: list[Entry], title: str) -> TextTable:
     lone = sorted(lone, key=lambda entry: (entry.case.players, -entry.value))
-    shared, labels = _labels(lone)
+    shared, labels = entry_labels(lone)
     rows = [{"Table": label} | entry.result for entry, label in zip(lone, labels, strict=True)]
-    return Table(words.commas(title, shared), rows)
-
-
-def _charts(study: Study, choices: list[Contest], lone: list[Entry], key: str) -> Iterator[Chart]:
-    every = [entry for contest in choices for entry in contest.entries] + lone
-    scored, best = every[0].scored, {entry for contest in choices for entry in contest.best}
-    label = "mean score" if scored else "win share"
-    blank = Chart(key, words.capital(label), "bars", pd.DataFrame(), label, percent=not scored)
-    by_case, drawn = grouped(every, lambda entry: entry.case), set()
-    for grid, cells in grouped(study.cells, lambda cell: cell.grid).items():
-        own = {e: cell for cell in cells for e in by_case.get(study.case_of[cell.index], ())}
-        if own and (chart := _along_an_axis(study.plan.grids[grid], own, best, blank)):
-            drawn |= set(own)
-            yield chart
-    left = [contest for contest in choices if not drawn >= set(contest.entries)]
-    base = [contest for contest in left if contest.leader.case.rules == study.base_rules]
-    caption = ""
-    if base and len(left) > max(MOST_PANELS, len(base)):
-        left, caption = base, "“The best at each table” has the other rules."
-    if left:
-        shared, panels = words.told_apart([contest.leader.setting for contest in left])
-        rows = [
-            entry.point(x=entry.name, series=entry.name, panel=panel, best=entry in best)
-            for panel, contest in zip(panels, left, strict=True)
-            for entry in contest.entries
-            # Of those that a curve has shown, the highest is enough.
-            if entry not in drawn or entry is next(e for e in contest.entries if e in drawn)
-        ]
-        title = words.commas(blank.title, shared)
-        yield replace(blank, title=title, rows=pd.DataFrame(rows), caption=caption)
-    if lone := [entry for entry in lone if entry not in drawn]:
-        shared, labels = _labels(lone)
-        rows = [e.point(x=x or e.name, series=e.name) for e, x in zip(lone, labels, strict=True)]
-        yield replace(blank, title=words.commas(blank.title, shared), rows=pd.DataFrame(rows))
-
-
-def _along_an_axis(
-    grid: Sequence[Axis], cells: dict[Entry, Cell], best: set[Entry], blank: Chart
-) -> Chart | None:
-    """Lines along a numeric axis, or a grid of two long ones."""
-    axes = {a.column: a.values for a in grid if a.values[1:] and not _IDLE.fullmatch(a.column)}
-    numeric = [c for c, values in axes.items() if set(map(type, values)) <= {int, float}]
-    numeric = [column for column in numeric if column != "players" and len(axes[column]) > 2]
-    if not numeric:
-        return None
-    x = min(numeric, key=lambda column: not column.startswith(("hero", "lineup")))
-    rest = [column for column in axes if column not in (x, "players")]
-    long = [column for column in numeric if column != x and len(axes[column]) > MOST_SERIES]
-    by_name = len({entry.case for entry in cells}) < len(cells)
-    series = [] if by_name else long[:1] or [c for c in rest if c.startswith("hero")] or rest[:1]
-    is_grid = bool(long) and not by_name
-    named = by_name or not (series or x.startswith(("hero", "lineup")))
-
-    def told(cell: Cell, columns: Sequence[str]) -> str:
-        return words.settings({column: cell.values[column] for column in columns})
-
-    def line(entry: Entry, cell: Cell) -> Any:
-        return cell.values[long[0]] if is_grid else entry.name if named else told(cell, series)
-
-    panels = [column for column in axes if column != x and column not in series]
-    rows = [
-        entry.point(x=cell.values[x], series=line(entry, cell), panel=told(cell, panels))
-        | {"best": entry in best}
-        for entry, cell in cells.items()
-    ]
-    return replace(
-        blank,
-        title=words.commas(f"{blank.title} by {words.axis_name(x)}", _labels(list(cells))[0]),
-        kind="grid" if is_grid else "lines",
-        rows=pd.DataFrame(rows),
-        x_label=words.axis_name(x),
-        series_label=words.axis_name(long[0]) if is_grid else "",
-    )
+    return TextTable(words.commas(title, shared), rows)

@@ -6,7 +6,8 @@ from operator import attrgetter
 import pandas as pd
 
 from simlab.report import words
-from simlab.report.blocks import Chart, Section, Table
+from simlab.report.blocks import Chart, Section, TextTable
+from simlab.report.ranking import labelled
 from simlab.report.study import Study, grouped
 
 _METHOD = (
@@ -14,8 +15,6 @@ _METHOD = (
     "every player draws a strategy from the stable mix, nobody gains by choosing another from this "
     "pool. The mix is an equilibrium of the measured results, and other deals may give another."
 )
-_WINS = {"Wins": ("win_share", "ci_low", "ci_high")}
-_SCORES = {"Mean score": ("mean_score", "score_low", "score_high")}
 _WORST = {"Worst case": ("worst_share", "worst_low", "worst_high")}
 _WEIGHTS = {
     "In the mix": ("equilibrium", "equilibrium_low", "equilibrium_high"),
@@ -27,11 +26,11 @@ def sections(study: Study) -> Iterator[Section]:
     cases = [case for case in study.cases if case.cell.seating == "tournament" and not case.alike]
     if not cases or "tournaments" not in study.tables:
         return
-    _, labels = words.told_apart([case.parts for case in cases])
+    _, labels = labelled(cases)
     verdicts = study.rows("tournaments", cases)
     ranks = grouped(study.summary("rankings", cases, "strategy").itertuples(), lambda row: row.case)
-    rows, details, scored = [], [], cases[0].is_scored
-    own_figure, write = (_SCORES, words.mean) if scored else (_WINS, words.share)
+    rows, details, metric = [], [], cases[0].metric
+    own_figure, write = {metric.heading: metric.columns}, metric.write_with_interval
     for number, own in verdicts.groupby("case"):
         mixed = sorted(ranks[number], key=lambda row: -row.equilibrium)
         mix = [f"{words.rough(r.equilibrium)} {r.strategy}" for r in mixed if r.equilibrium > 0.005]
@@ -44,19 +43,17 @@ def sections(study: Study) -> Iterator[Section]:
             for rank in ranks[number]
         ]
     payoffs = study.summary("payoffs", cases, "strategy", "rival").dropna(subset="rival")
-    drawn = dict(zip(*own_figure.values(), ("value", "low", "high"), strict=True))
-    payoffs = payoffs.rename(columns={"strategy": "series", "rival": "x"} | drawn)
-    payoffs = payoffs.drop(columns=["fair"] * scored)
+    payoffs = metric.for_chart(payoffs).rename(columns={"strategy": "series", "rival": "x"})
     payoffs["panel"] = [labels[number] for number in payoffs["case"]]
-    label = "mean score" if scored else "win share"
-    chart = Chart("matchups", "Who beats whom", "grid", payoffs, label, "rivals", "you", not scored)
+    label, percent = metric.name, not cases[0].is_scored
+    chart = Chart("matchups", "Who beats whom", "grid", payoffs, label, "rivals", "you", percent)
     partial = "Not every line-up was played in every order, and the intervals leave that out."
     yield Section(
         "tournament",
         "Is one strategy best against everybody?",
         _answer(verdicts),
-        Table("Once everybody plays the stable mix, nobody gains by switching", rows),
-        [chart, Table("Each strategy", details, folded=True)],
+        TextTable("Once everybody plays the stable mix, nobody gains by switching", rows),
+        [chart, TextTable("Each strategy", details, folded=True)],
         [] if verdicts["every_order"].all() else [partial],
         [_METHOD],
     )

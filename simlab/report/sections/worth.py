@@ -2,17 +2,16 @@
 
 import math
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simlab.learn.exam import ALLOWED
 from simlab.report import words
-from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
-from simlab.report.sections.choosing import labelled
+from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, TextTable
+from simlab.report.ranking import labelled
 from simlab.report.sections.exam import withheld
-from simlab.report.study import Case, Study, grouped, is_rule_of_thumb, is_trained
+from simlab.report.study import Case, Study, grouped, is_rule_of_thumb, is_trained, over_seeds
 
 _TITLE, _PLACE = "What is each option of {} worth?", Place.QUESTION - 5
 _NEEDED, _HELPS, _UNCLEAR = "cannot do without it", "helps", "not clear"
@@ -72,7 +71,7 @@ def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame], lea
         f"worth {decision}",
         _TITLE.format(decision),
         answer,
-        Table(shared, [_row(row, unit) for row in rows.itertuples()]),
+        TextTable(shared, [_row(row, unit) for row in rows.itertuples()]),
         [chart],
         warnings,
         [_METHOD, _PRACTICE] if is_learned else [_METHOD],
@@ -81,11 +80,8 @@ def _section(study: Study, decision: str, by_case: dict[Case, pd.DataFrame], lea
 
 
 def _judged(study: Study, case: Case, rows: pd.DataFrame) -> pd.DataFrame:
-    """A row for each option, the dearest first. Over several seeds, an interval spans them all."""
-    # `Study.summary` would miss a cell that differs from another only in its `worth`.
-    how = dict.fromkeys(["offered", "chosen", "forced", "loss"], "mean")
-    how |= {"ci_low": "min", "ci_high": "max"}
-    options = rows.groupby("option", sort=False).agg(how).reset_index()
+    """A row for each option, with its verdict. The option that is missed most comes first."""
+    options = over_seeds(rows, "option")
     deviation = _deviation(study, rows["cell"].iloc[0])
     large = 2 * ALLOWED * deviation if case.is_scored else ALLOWED
     # Only a player that has learned or searched tells us something by passing an option over.
@@ -107,7 +103,7 @@ def _judged(study: Study, case: Case, rows: pd.DataFrame) -> pd.DataFrame:
 
 
 def _deviation(study: Study, cell: int) -> float:
-    """Of the hero's result in one game."""
+    """The standard deviation of the hero's result in one game."""
     if not study.plan.cells[cell].is_scored:
         share = study.batches.of("win_share", cell).value
         return math.sqrt(share * (1 - share))
@@ -118,7 +114,7 @@ def _deviation(study: Study, cell: int) -> float:
 
 
 def _answer(rows: pd.DataFrame, tables: int, lead: str) -> tuple[str, list[str]]:
-    """With what it must not be read without. It names what holds at every table."""
+    """The answer and its warnings. It names only what holds at every table."""
 
     def always(*verdicts: str) -> list[str]:
         holds = rows["verdict"].isin(verdicts).groupby(rows["option"], sort=False).all()
@@ -155,11 +151,11 @@ def _answer(rows: pd.DataFrame, tables: int, lead: str) -> tuple[str, list[str]]
     return text, warnings
 
 
-def _use(row: Any) -> str:
+def _use(row: pd.Series) -> str:
     return f"{words.number(round(row.chosen, 2))} of {words.number(round(row.offered, 2))}"
 
 
-def _row(row: Any, unit: str) -> dict[str, str]:
+def _row(row: pd.Series, unit: str) -> dict[str, str]:
     return {
         "Option": f"{row.option}\n{row.panel}".strip(),
         "Offered in a game": words.number(row.offered),
