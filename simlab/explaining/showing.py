@@ -11,7 +11,7 @@ from simlab.explaining.rules import Card, Chances, Count
 from simlab.explaining.wording import texts_of
 from simlab.plan import Plan
 from simlab.report import words
-from simlab.report.blocks import Table
+from simlab.report.blocks import TextTable
 
 _WIDTH = 100
 
@@ -22,7 +22,7 @@ class Sheet:
     answer: str
     card: dict[str, list[str]]
     examples: Mapping[str, str]
-    tables: list[Table]
+    tables: list[TextTable]
     notes: list[str]
 
     def lines(self, width: int = _WIDTH) -> list[str]:
@@ -89,8 +89,8 @@ def sheet_of(
         for start in (0, 1)
     ]
     tables = [
-        Table(words.commas(f"What the card {verb}", shared), wins),
-        Table(f"What the card loses without each line{unit}", list(losses.values())),
+        TextTable(words.commas(f"What the card {verb}", shared), wins),
+        TextTable(f"What the card loses without each line{unit}", list(losses.values())),
     ]
     return Sheet(
         f"A card for {plan.game.title}",

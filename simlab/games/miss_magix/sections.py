@@ -7,7 +7,7 @@ import pandas as pd
 from simlab.games.miss_magix.crib import CARD, EXAMPLE
 from simlab.games.miss_magix.crib import crib as follows_the_card
 from simlab.report import words
-from simlab.report.blocks import Chart, Place, Section, Table
+from simlab.report.blocks import Chart, Place, Section, TextTable
 from simlab.report.sections import crib
 from simlab.report.study import Study
 
@@ -71,13 +71,15 @@ def _duels(study: Study, place: int) -> Section:
         value=duels["mine"],
     )
     chart = Chart("duels", "Your chance of winning a duel", "bars", bars, "you win")
-    every = Table("Every die, exact beside simulated", list(map(_row, duels.itertuples())), True)
+    every = TextTable(
+        "Every die, exact beside simulated", list(map(_row, duels.itertuples())), True
+    )
     return Section(
         "duels",
         "What are the odds of a duel?",
         f"With stars on {rules.die[0]} of {sum(rules.die)} faces, you win {mine} of duels against "
         f"one rival, and {nobody} end with no winner.",
-        Table(
+        TextTable(
             f"Exact odds with die {die}, and the cards to expect from each pile", odds, grid=True
         ),
         [*[chart] * (len(bars) > 1), every],

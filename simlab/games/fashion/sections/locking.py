@@ -16,7 +16,7 @@ from simlab.games.fashion.sections.policies import (
     style_name,
 )
 from simlab.report import words
-from simlab.report.blocks import Chart, Place, Section, Table
+from simlab.report.blocks import Chart, Place, Section, TextTable
 from simlab.report.contests import METHOD, Entry, contests, entries
 from simlab.report.sections import crib
 from simlab.report.study import Study, grouped
@@ -61,7 +61,7 @@ def section(study: Study) -> Iterator[Section]:
         "lock",
         "When should I lock?",
         answer,
-        Table(title, [_row(rule, tables[rule]) for rule in rules], grid=True),
+        TextTable(title, [_row(rule, tables[rule]) for rule in rules], grid=True),
         list(_picture(chances)),
         notes=[crib.METHOD, METHOD, _BEST_MONTH, *[_TEST] * bool(len(chances))],
         place=Place.QUESTION - 2,

@@ -8,7 +8,8 @@ import pandas as pd
 
 from simlab.games.fashion.sections.policies import fixed_month, forced_month, sense
 from simlab.report import words
-from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, Table
+from simlab.report.blocks import CHART_COLUMNS, Chart, Place, Section, TextTable
+from simlab.report.ranking import by_sense
 from simlab.report.study import Case, Study, grouped, is_rule_of_thumb, role_of
 
 CARDS = {
@@ -32,7 +33,7 @@ _METHOD = (
 
 
 def sections(study: Study) -> Iterator[Section]:
-    ranks = study.by_sense(study.cases, sense)
+    ranks = by_sense(study, study.cases, sense)
     cases = [case for _, group in ranks for case in group]
     yield from _locks(study, cases)
     yield from _colours(study, cases)
@@ -65,7 +66,7 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
         if rates.empty:
             continue
         month = rates.index[np.searchsorted(rates.cumsum(), 0.5)]
-        row = {"Player": f"{name}\n{words.commas(*case.parts)}", "Typical month": str(month)}
+        row = {"Player": f"{name}\n{words.commas(*case.caption)}", "Typical month": str(month)}
         row["Forced"] = words.rough(round(rates[rates.index >= forced].sum(), 6))
         if "games" in study.tables:
             games = _recorded(study, case, "role", "lock_month", "lock_lead")
@@ -77,7 +78,7 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
                 row["Table’s first lock"] = words.number(first)
                 firsts.append((name, first))
         rows.append(row)
-        points.append(rates.reset_index(name="value").assign(series=name, panel=case.parts[0]))
+        points.append(rates.reset_index(name="value").assign(series=name, panel=case.caption[0]))
         medians += [] if is_rule_of_thumb(player) else [(name, month)]
     if not rows:
         return
@@ -91,7 +92,7 @@ def _locks(study: Study, cases: list[Case]) -> Iterator[Section]:
         answer = words.fitting(f"{name} {claim}", f"The strongest player {claim}")
     drawn = pd.concat(points).rename(columns={"month": "x"})
     chart = Chart("locks", "When players locked", "lines", drawn, "share of locks", "month")
-    body = _CAUTION, chart, Table("Medians", rows, folded=True)
+    body = _CAUTION, chart, TextTable("Medians", rows, folded=True)
     place = (Place.DETAIL if answer else Place.GAME) + 5
     yield Section("locks", "When did players lock?", answer, None, body, (), [_METHOD], place)
 
@@ -104,14 +105,14 @@ def _colours(study: Study, cases: list[Case]) -> Iterator[Section]:
             {"x": c, "series": c, "value": taken.get(c, 0.0)}
             for c in dict.fromkeys([*CARDS, *taken.index])
         )
-        title = words.commas("The colours taken in the recorded games", *recorded[0].parts)
+        title = words.commas("The colours taken in the recorded games", *recorded[0].caption)
         colours = dict.fromkeys(rows["x"], "grey") | CARDS
         chart = Chart("colours", title, "bars", rows, "share of locks", colours=colours)
         yield Section("colours", "Which colours were taken?", body=[chart], place=Place.GAME + 7)
 
 
 def _leaders(study: Study, cases: list[Case]) -> Section:
-    shared, labels = words.told_apart([case.parts for case in cases])
+    shared, labels = words.told_apart([case.caption for case in cases])
     rows = study.summary("leaders", cases, "month")
     rows = rows.rename(columns={"month": "x", "on_top_rate": "value"} | CHART_COLUMNS)
     rows = rows.drop(columns="fair").assign(series=[labels[n] for n in rows["case"]])

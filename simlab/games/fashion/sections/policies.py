@@ -7,8 +7,8 @@ from simlab.games.fashion.crib import crib_lock
 from simlab.plan import Cell
 from simlab.report import words
 from simlab.report.contests import Entry
+from simlab.report.ranking import common_sense
 from simlab.report.sections.crib import is_todays
-from simlab.report.study import common_sense
 
 _STYLES = {
     ("random", "random"): "random",

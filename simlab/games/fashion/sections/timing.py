@@ -19,7 +19,7 @@ from simlab.games.fashion.sections.policies import (
     style_name,
 )
 from simlab.report import words
-from simlab.report.blocks import Chart, Place, Section, Table
+from simlab.report.blocks import Chart, Place, Section, TextTable
 from simlab.report.contests import METHOD, Contest, Entry, contests, entries, shortfall
 from simlab.report.sections.crib import follows
 from simlab.report.study import Study, grouped
@@ -154,18 +154,18 @@ def _best_policy(contest: Contest) -> str:
     ) + f"\nor {words.count(others, 'other')}: too close to call" * bool(others)
 
 
-def _table(name: str, found: list[Contest], folded: bool = False) -> Table:
+def _table(name: str, found: list[Contest], folded: bool = False) -> TextTable:
     months = _month(found[0].leader)
     heading, best = ("Best month", _best_months) if months else ("Lock", _best_policy)
     rows = [
         {"Players": str(c.leader.case.players), heading: best(c)} | c.leader.result for c in found
     ]
-    return Table(words.capital(name), rows, folded)
+    return TextTable(words.capital(name), rows, folded)
 
 
 def _exhibits(
     key: str, matchups: dict[str, list[Contest]], better: dict[Contest, Contest]
-) -> Iterator[Table | Chart]:
+) -> Iterator[TextTable | Chart]:
     """All but the first matchup's table, which backs the answer."""
     for number, (name, group) in enumerate(matchups.items()):
         if not (folded := number >= MOST_DRAWN):
@@ -237,7 +237,7 @@ def _leads(study: Study, found: list[Contest], place: int) -> Section:
 
 
 def _replies(grids: list[list[Contest]], place: int) -> Section:
-    points, tables = [], list[Table]()
+    points, tables = [], list[TextTable]()
     for grid in grids:
         first = grid[0].leader
         styles = f"{style_name(first.player)} against {style_name(first.rivals[0])}"
@@ -253,7 +253,7 @@ def _replies(grids: list[list[Contest]], place: int) -> Section:
             | c.leader.result
             for c in grid
         ]
-        tables.append(Table(name, rows, folded=True))
+        tables.append(TextTable(name, rows, folded=True))
     every = [contest for grid in grids for contest in grid]
     by_month = grouped(every, _rivals_month)
     early = [

@@ -6,7 +6,7 @@ import pandas as pd
 
 from simlab.analysis.comparisons import signs
 from simlab.report import words
-from simlab.report.blocks import Chart, Place, Section, Table
+from simlab.report.blocks import Chart, Place, Section, TextTable
 from simlab.report.contests import Entry, entries
 from simlab.report.study import Study
 
@@ -71,7 +71,7 @@ def _exploitability(fields: list[tuple[float, Entry]]) -> Section:
             f"{limit} {against} with {words.commas(players, *rest)}.",
             f"{limit} at the first table below.",
         ),
-        Table(shared, table),
+        TextTable(shared, table),
         [Chart("exploitability", "The most that anyone can win", "bars", rows)],
         notes=[
             "These figures are exact. The best reply knows its rivals’ strategy, and plays every "
@@ -90,7 +90,7 @@ def _nearness(heroes: list[Entry], best: list[float]) -> Section:
     gap = words.points(max(abs(most - hero.value) for hero, most in zip(heroes, best, strict=True)))
     answer = f"In these games, each unsolved player came within {gap} of the best possible reply."
     title = "How near to the best reply?"
-    return Section("nearness", title, answer, Table(shared, rows), place=Place.QUESTION - 2)
+    return Section("nearness", title, answer, TextTable(shared, rows), place=Place.QUESTION - 2)
 
 
 def _perfect_play(study: Study, table: pd.DataFrame) -> Section:
@@ -123,7 +123,7 @@ def _perfect_play(study: Study, table: pd.DataFrame) -> Section:
         "perfect_play",
         "What does perfect play do?",
         f"With nobody banned, perfect play goes for a largest pile {chance(free)} of the time.",
-        Table(words.commas("2 players, nobody banned", rules), by_lead),
+        TextTable(words.commas("2 players, nobody banned", rules), by_lead),
         [Chart("perfect_play", title, "lines", drawn, "largest pile", "your lead in cards")],
         notes=[
             "These are averages over the positions that two perfect players meet while their game "
@@ -158,5 +158,5 @@ def _beside(study: Study, exact: pd.DataFrame, solved: list[Entry]) -> Section:
         warnings = [
             "A strategy that keeps a memory, or draws its own random numbers, would do that."
         ]
-    table = Table(shared, rows)
+    table = TextTable(shared, rows)
     return Section("exact", "Exact beside simulated", answer, table, warnings=warnings)
