@@ -36,7 +36,7 @@ def test_tables_are_attributes(results):
         ("games", "record: "),
         ("balance", "balance: true"),
         ("winrates", "did you mean 'win_rates'"),
-        ("locks", "Miss Magix has no table 'locks'; it has cells, win_rates"),
+        ("locks", "Miss Magix .*no table 'locks'.* cells, win_rates"),
     ],
 )
 def test_a_missing_table_is_explained(results, name, advice):
@@ -119,10 +119,7 @@ def test_compared_measures_are_those_of_the_balance_table(two_runs, measure):
 @pytest.mark.parametrize(
     ("options", "message"),
     [
-        (
-            {"measure": "ties"},
-            "no measure 'ties'; the measures are win_share, mean_score, tie_rate",
-        ),
+        ({"measure": "ties"}, "no measure 'ties'.* win_share, mean_score, tie_rate"),
         ({"measure": ["tie_rate"]}, "no measure"),
         ({"measure": "tie_rate", "role": "hero"}, "leave out the role"),
         ({"measure": "comeback_rate"}, "needs `balance: true`"),

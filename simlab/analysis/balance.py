@@ -23,7 +23,7 @@ class _Level(NamedTuple):
 
 
 def happened(sums: Sums, counter: str) -> np.ndarray:
-    """By cell, whether any game counted it. Formats 1 and 2 did not count leads."""
+    """Whether the counter rose in any game, by cell. Formats 1 and 2 did not count leads."""
     return sums.total(counter) > 0 if sums.has(counter) else np.ones(len(sums.cells), bool)
 
 

@@ -11,7 +11,7 @@ from simlab.plan import Outcome
 
 
 def widest(*shares: Estimate) -> np.ndarray:
-    """By cell, the largest half-width among these."""
+    """The largest half-width among these intervals, by cell."""
     return np.max([(share.high - share.low).max(-1) for share in shares], axis=0) / 2
 
 

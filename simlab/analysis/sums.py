@@ -212,7 +212,7 @@ def gather(outcomes: Iterable[Outcome]) -> Iterator[Sums]:
 
 
 def line_up_scales(outcomes: Sequence[Outcome]) -> dict[int, float]:
-    """By its `id`, what each outcome of a tournament is multiplied by.
+    """The factor for each outcome of a tournament, keyed by the outcome's `id`.
 
     A line-up counts by its weight, however long it was played. A cell's games add up as played.
     """

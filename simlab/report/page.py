@@ -62,15 +62,20 @@ def _without_control_codes(value: object) -> object:
     return "\n".join(map(drawing.printable, value.split("\n")))
 
 
-def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, object]:
-    """What the template needs for a chart: two pictures, a caption and its numbers."""
-    pictures = []
+def _pictures(chart: Chart, colours: Mapping[str, str]) -> list[tuple[object, ...]]:
+    """The chart for a phone and for a desktop, each as an address, a width and a height."""
+    pictures: list[tuple[object, ...]] = []
     for width in drawing.PHONE, drawing.DESKTOP:
         figure = drawing.draw(chart, colours, width, titled=False)
         code = base64.b64encode(drawing.saved(figure, "svg")).decode()
         size = (round(96 * inches) for inches in figure.get_size_inches())
         pictures.append((f"data:image/svg+xml;base64,{code}", *size))
-    rows, omitted = drawing.shown(chart)
+    return pictures
+
+
+def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, object]:
+    """What the template needs for a chart: its pictures, a caption and its numbers."""
+    pictures, (rows, omitted) = _pictures(chart, colours), drawing.shown(chart)
     write, named = words.share if chart.percent else words.mean, chart.kind != "bars"
     numbers = [
         {
@@ -94,7 +99,7 @@ def _drawn(chart: Chart, colours: Mapping[str, str]) -> dict[str, object]:
 
 
 def _kinds(table: TextTable) -> dict[str, str]:
-    """By heading, the column's class: numbers stand on the right, and long words may be broken."""
+    """Each column's CSS class: numbers stand on the right, and long words may be broken."""
     kinds, headings = {}, table.headings
     for heading in headings:
         texts = [row.get(heading, "").partition("\n")[0] for row in table.rows[:MOST_TABLE_ROWS]]

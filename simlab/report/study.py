@@ -281,7 +281,7 @@ class Study:
 
     @cached_property
     def _rule_names(self) -> dict[int, str]:
-        """By cell, how its rules differ from the base rules."""
+        """A name for each cell's rules, which says how they differ from the base rules."""
         swept, base, names = self.swept_options, _options_of(self._base.rules), dict[int, str]()
         for cells in grouped(self.cells, lambda c: (self._variant(c), id(c.rules))).values():
             own = _options_of(cells[0].rules)
@@ -307,7 +307,7 @@ class Study:
         return {c.index: tuple(seeds(c, k) for k in range(len(c.entrants))) for c in self.cells}
 
     def _names(self) -> dict[int, tuple[str, ...]]:
-        """By cell, the entrants' labels: less a swept seed, and with what tells namesakes apart."""
+        """The names of each cell's entrants: their labels without a swept seed, made distinct."""
         names = {cell.index: [""] * min(len(cell.entrants), cell.players) for cell in self.cells}
         names |= {c.index: [""] * len(c.entrants) for c in self.cells if c.seating == "tournament"}
         places = [(c, k) for c in self.cells for k in range(len(names[c.index])) if self.decisions]
@@ -325,7 +325,7 @@ class Study:
         return {index: tuple(each) for index, each in names.items()}
 
     def _marks(self, cells: list[Cell], entrant: int) -> list[str]:
-        """By cell, a suffix that tells apart different players who have the same label.
+        """A suffix for each cell that tells apart different players who have the same label.
 
         A trained player needs none just because it has another network at another table.
         """

@@ -29,7 +29,7 @@ def encode(segments: list[Segment], opened: list[Opened]) -> bytes:
 
 
 def decode(stored: bytes) -> tuple[list[Segment], list[Opened]] | None:
-    """None if the file is damaged."""
+    """The segments and the files that their games opened, or None if the file is damaged."""
     digest, content = stored[:_DIGEST_SIZE], stored[_DIGEST_SIZE:]
     if hashlib.sha256(_SALT + content).digest() != digest:
         return None

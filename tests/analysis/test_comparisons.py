@@ -92,7 +92,7 @@ def test_a_contest_names_all_that_cannot_be_told_apart():
     shares = Batches({"batches": batches_of(*cells)}).shares("batches", "wins")
     ranked = contest(shares, np.array([0, 0, 0, 1, 1, 2, 2]))
     assert np.flatnonzero(ranked["contender"]).tolist() == [1, 2, 4, 5, 6]
-    assert np.flatnonzero(ranked["behind_low"] > 0).tolist() == [0, 3]  # so 4 alone is sole best
+    assert np.flatnonzero(ranked["behind_low"] > 0).tolist() == [0, 3]  # the others are not behind
 
 
 def test_no_pairs_give_no_rows():

@@ -5,12 +5,12 @@ import re
 import warnings
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 from xml.etree import ElementTree
 
 import simlab
 from simlab.report.blocks import Chart, TextTable
 from simlab.report.page import render
-from simlab.report.study import Study
 
 DUEL = Path(__file__).parents[2] / "scenarios" / "duel.yaml"
 MARKUP = "<b>$x^2$</b> & [red]é"
@@ -89,8 +89,14 @@ def page_of(name):
     return render(run(name)._plan, run(name).tables, run(name).manifest)
 
 
+def page_without_pictures(results):
+    """It has all the text and tables, and takes a small part of the time."""
+    with patch("simlab.report.page._pictures", return_value=[("", 0, 0)] * 2):
+        return render(results._plan, results.tables, results.manifest)
+
+
 def study_of(results):
-    return Study(results._plan, results.tables)
+    return results._study()
 
 
 def sections_of(results):

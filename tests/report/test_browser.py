@@ -5,16 +5,11 @@ import shutil
 
 import pytest
 
+from reports.findings import BROWSER_FLAGS
 from simlab.report.page import render
 from tests.report.runs import MARKUP, SCENARIOS, page_of, pictures, played, run
 
-FLAGS = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
+pytestmark = pytest.mark.slow
 
 
 def without_a_browser(reason):
@@ -34,7 +29,7 @@ def browser():
         path = next(filter(None, map(shutil.which, names)), None)
         if path is None:
             without_a_browser("there is no Chromium on PATH")
-        browser = playwright.chromium.launch(executable_path=path, args=FLAGS)
+        browser = playwright.chromium.launch(executable_path=path, args=BROWSER_FLAGS)
         yield browser
         browser.close()
 

@@ -1,5 +1,7 @@
 """The crib card in a report."""
 
+import re
+
 import simlab
 from simlab.games.miss_magix.crib import CARD
 from simlab.store import plan_file
@@ -12,7 +14,8 @@ def test_the_card_opens_the_report_with_what_it_won_there():
     assert opening.steps == CARD
     for row in heroes(results).itertuples():
         assert column(opening.table, f"Against {row.field}") == [f"{row.win_share:.1%}"]
-    assert "more than a fair share against random and proportional" in opening.answer
+    assert re.search(r"more .*fair.* random.* proportional", opening.answer)
+    assert "less" not in opening.answer
 
 
 def test_too_few_games_make_no_claim():

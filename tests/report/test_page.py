@@ -8,18 +8,39 @@ import pytest
 
 from simlab.report.page import render
 from simlab.terminal.summary import summarise
-from tests.report.runs import MARKUP, POWERS, SCENARIOS, page_of, pictures, played, run, texts_in
+from tests.report.runs import (
+    MARKUP,
+    POWERS,
+    SCENARIOS,
+    page_of,
+    page_without_pictures,
+    pictures,
+    played,
+    run,
+    texts_in,
+)
+
+DRAWN_ANYWAY = "named", "numeric", "markup"  # by the other tests here
 
 
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_any_scenario_gets_its_answers_and_figures_with_their_numbers(name):
-    page = page_of(name)
+    page = page_without_pictures(run(name))
     for text in run(name).findings:
         assert text in html.unescape(page)
     figures = re.findall(r"<figure.*?</figure>", page, re.S)
     assert figures and all("<td" in figure for figure in figures)
-    assert not re.search(r"\bnan\b", " ".join(map(" ".join, map(texts_in, pictures(page)))))
-    assert not re.search(r"[> (]nan\b|\bNone\b", re.sub(r'base64,[^"]+', "", page))
+    assert not re.search(r"[> (]nan\b|\bNone\b", page)
+
+
+@pytest.mark.parametrize(
+    "name",
+    [n if n in DRAWN_ANYWAY else pytest.param(n, marks=pytest.mark.slow) for n in SCENARIOS],
+)
+def test_any_scenarios_figures_are_drawn_without_a_nan(name):
+    drawn = pictures(page_of(name))
+    assert drawn
+    assert not re.search(r"\bnan\b", " ".join(map(" ".join, map(texts_in, drawn))))
 
 
 def test_the_terminal_prints_the_same_answer_and_table(tmp_path):

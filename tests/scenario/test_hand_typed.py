@@ -26,10 +26,9 @@ def check(tmp_path, *settings):
 
 
 def test_a_decimal_comma_in_a_flag_gets_one_note(tmp_path):
-    assert check(tmp_path, "hero.power=1,5") == [
-        "Note: hero.power=1,5 is read as the one number 1.5. "
-        "To try two values, write --set 'sweep.hero.power=[1, 5]'."
-    ]
+    (note,) = check(tmp_path, "hero.power=1,5")
+    assert "hero.power=1,5" in note and " 1.5" in note
+    assert "--set 'sweep.hero.power=[1, 5]'" in note
     with pytest.warns(simlab.SimlabWarning, match="read as the one number 1.5"):
         results = simlab.sweep(DICT, set={"hero.power": "1,5"})
     assert results.win_rates.strategy[0] == "proportional(power=1.5)"

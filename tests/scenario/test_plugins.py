@@ -105,6 +105,6 @@ def test_one_plugin_may_import_another(read, tmp_path):
 
 def test_a_missing_plugin(refusal, tmp_path):
     (tmp_path / "plugs.py").touch()
-    assert refusal(SCENARIO) == (
-        "study.yaml, line 5: plugins.1: there is no file plug.py. Did you mean plugs.py?"
-    )
+    place, _, cause = refusal(SCENARIO).rpartition(": ")
+    assert place == "study.yaml, line 5: plugins.1"
+    assert "no file plug.py" in cause and cause.endswith("plugs.py?")

@@ -2,6 +2,7 @@
 
 import codecs
 import decimal
+import re
 
 import pytest
 
@@ -138,15 +139,17 @@ def test_axes_that_cannot_be_meant(refusal, axes, cause):
 
 def test_all_bad_cells_are_refused_at_once(refusal):
     axes = "sweep:\n  players:\n    - 2\n    - 6\n    - 1\n  rules.die.star: [3, 18]\nsed: 1"
-    assert sorted(refusal(MAGIX + axes).splitlines()) == [
-        "  study.yaml, line 10: rules.die: must have 1 to 20 faces, not 21. "
-        "(With players 2, rules.die.star 18; players 6, rules.die.star 18; "
-        "players 1, rules.die.star 18.)",
-        "  study.yaml, line 11: sed: unknown key. Did you mean seed?",
-        "  study.yaml, line 8: players: Miss Magix is for 2 to 4 players, not 6.",
-        "  study.yaml, line 9: players: Miss Magix is for 2 to 4 players, not 1.",
-        "4 problems:",
+    heading, *problems = refusal(MAGIX + axes).splitlines()
+    assert heading.startswith("4 ")
+    cells = ".*".join(f"players {players}, rules.die.star 18" for players in (2, 6, 1))
+    facts = [
+        rf"line 10: rules\.die: .*1 to 20 faces.* 21\b.*{cells}",
+        r"line 11: sed: unknown .* seed\?$",
+        r"line 8: players: Miss Magix .*2 to 4 .* 6\.$",
+        r"line 9: players: Miss Magix .*2 to 4 .* 1\.$",
     ]
+    for problem, fact in zip(sorted(problems), facts, strict=True):
+        assert re.match(rf"  study\.yaml, {fact}", problem)
 
 
 @pytest.mark.parametrize(

@@ -48,10 +48,10 @@ def _switches(strategies: int, players: int) -> tuple[np.ndarray, np.ndarray]:
 
 
 def _stationary(rates: np.ndarray) -> np.ndarray:
-    """By the elimination of Grassmann, Taksar and Heyman. The diagonal is ignored.
+    """The stationary distribution of a Markov chain. The diagonal of `rates` is ignored.
 
-    It never subtracts. A general solver would lose the rates, as small as 1e-200, that decide
-    between two stable line-ups.
+    It uses the elimination of Grassmann, Taksar and Heyman, which never subtracts. A general
+    solver would lose the rates, as small as 1e-200, that decide between two stable line-ups.
     """
     rates, size = rates.copy(), len(rates)
     for state in range(size - 1, 0, -1):

@@ -1,4 +1,4 @@
-"""With two experts, what seat 1 gets lies between what it gets against a reply and as a reply."""
+"""Seat 1's lead between two experts, as a range: from facing a reply to being the reply."""
 
 import math
 from typing import NamedTuple
