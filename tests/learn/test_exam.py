@@ -8,6 +8,7 @@ import pytest
 import simlab
 from simlab.learn import course, exam, training
 from simlab.report.outline import outline
+from simlab.report.ranking import by_sense, common_sense
 from simlab.report.study import Study
 from simlab.scenario import read_plan
 from tests.learn.support import GALLERY, scenario, yardstick
@@ -86,7 +87,7 @@ def test_the_most_sensible_play_is_that_of_the_winner_and_not_of_the_expert():
     tables = [[each, each] for each in players] + [players[1:]]
     results = simlab.sweep(TIC_TAC_TOE | {"sweep": {"lineup": tables}})
     study = Study(results._plan, results.tables)
-    ranks = study.by_sense(study.cases[:3], simlab.report.study.common_sense)
+    ranks = by_sense(study, study.cases[:3], common_sense)
     assert [case.cell.index for _, cases in ranks for case in cases] == [2, 1, 0]
     assert len(ranks) == 3
 
