@@ -11,12 +11,12 @@ from simlab.plan import Outcome
 
 
 def widest(*shares: Estimate) -> np.ndarray:
-    """By cell, the largest half-width among these."""
+    """The largest half-width among these intervals, by cell."""
     return np.max([(share.high - share.low).max(-1) for share in shares], axis=0) / 2
 
 
 def half_width(outcomes: Sequence[Outcome]) -> float:
-    """Of the widest interval of a role or a seat in one cell."""
+    """Half the width of the widest interval that a role or a seat has in one cell."""
     main = [outcome for outcome in outcomes if outcome.fixture.purpose == "main"]
     if not main or not all(outcome.deals for outcome in main):
         return math.inf

@@ -28,13 +28,13 @@ def times_beaten(
 
 
 def _at_tables(plan: Plan, rates: pd.DataFrame, who: Who) -> Iterator[tuple[Hashable, Hashable]]:
-    """Players who share a table with rotated seats, or who play alone under the same rules."""
+    """Winners and losers among those who share a table, or play alone under the same rules."""
     meetings: dict[Hashable, list[tuple[float, float, Hashable]]] = {}
     for row in rates.itertuples():
         cell = plan.cells[row.cell]
         ends = (row.score_low, row.score_high) if cell.is_scored else (row.ci_low, row.ci_high)
         is_alone = cell.players == 1 or len(cell.sides) == len(cell.entrants) == 1
-        if is_alone or (cell.fixtures[0].match.rotate and len(cell.sides) > 1):
+        if is_alone or (cell.match.rotate and len(cell.sides) > 1):
             place = who(row.cell, "") if is_alone else row.cell
             meetings.setdefault(place, []).append((*ends, who(row.cell, str(row.strategy))))
     for met in meetings.values():
@@ -45,7 +45,7 @@ def _at_tables(plan: Plan, rates: pd.DataFrame, who: Who) -> Iterator[tuple[Hash
 def _in_exams(
     tables: Mapping[str, pd.DataFrame], played: Collection[int], who: Who
 ) -> Iterator[tuple[Hashable, Hashable]]:
-    """By the mean over seats. An exam's reply is not one of the run's players."""
+    """Winners and losers in exams, by the mean over seats. A reply is no player of the run."""
     if "exams" not in tables:
         return
     exams = tables["exams"].query("challenger != 'reply'")
