@@ -1,7 +1,7 @@
 """For the kernels, which work on memory that Python owns."""
 
 import operator
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numba
@@ -50,6 +50,19 @@ def pointer_to(kind: Any) -> Any:
         return pointer(types.int64), emit
 
     return intrinsic(typed)
+
+
+def picked(
+    b: ir.IRBuilder, vector: ir.Value, places: Sequence[int], other: ir.Value | None = None
+) -> ir.Value:
+    """Places past the end of the vector are those of the other."""
+    order = ir.VectorType(ir.IntType(32), len(places))(list(places))
+    return b.shuffle_vector(vector, other or vector, order)
+
+
+def repeated(b: ir.IRBuilder, number: ir.Value, count: int) -> ir.Value:
+    first = b.insert_element(ir.VectorType(number.type, count)(None), number, ir.IntType(32)(0))
+    return picked(b, first, [0] * count)
 
 
 @intrinsic

@@ -3,11 +3,16 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic
 
-from simlab.compiler.numba_tools import called, inlined, pointer_to, translate
+from simlab.compiler.numba_tools import called, inlined, pointer_to, repeated, translate
+from simlab.compiler.numbers import LANES
 from simlab.kit import pile_knowledge as knowledge
 from simlab.kit import pile_memory as p
-from simlab.kit.offers import ROW
+from simlab.kit.offers import ROW, WORD_BITS
 from simlab.kit.pile_memory import KIND_BITS
 from simlab.kit.pile_places import KIND, by_pile, card_at, count_of, known_in, shape_of, size_of
 
@@ -15,6 +20,7 @@ halves, wholes = pointer_to(np.dtype("i2")), pointer_to(np.dtype("i4"))
 plans = pointer_to(p.PLAN)
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_MANY_GAMES, _LONG_PILE = 8, 16
 _KNOWN_TO_ALL = ~KIND
 
 
@@ -32,41 +38,38 @@ def below(bits: Any, limit: int) -> int:
 
 
 @inlined
-def _fill(plan: Any, rows: Any, first: int, count: int) -> None:
-    for at in range(first * plan.width, (first + count) * plan.width):
-        rows[at] = 0
-
-
-@called
-def _start(plan: Any, rows: Any) -> None:
-    _fill(plan, rows, plan.shuffles, plan.cards - plan.shuffles)
-    _fill(plan, rows, plan.unknown, plan.offer - plan.unknown if plan.onlookers else 0)
-    for card in range(plan.total):
-        pile, kind = plan.first_pile[card], plan.first_kind[card]
-        place, size = card_at(plan, pile, rows[size_of(plan, pile)]), size_of(plan, pile)
-        count, face = count_of(plan, pile, kind), kind | _KNOWN_TO_ALL
-        sized, counted = rows[size] + 1, rows[count] + 1
-        for first, value in (place, face), (size, sized), (count, counted):
-            for lane in range(plan.width):
-                rows[first + lane] = value
-        for seat in range(plan.onlookers):
-            for lane in range(plan.width):
-                rows[known_in(plan, seat, pile, kind) + lane] = counted
+def _fill(rows: Any, first: int, count: int, value: int) -> None:
+    for at in range(count):
+        rows[first + at] = value
 
 
 @inlined
-def _shuffle(plan: Any, m: Any, pile: int) -> None:
+def _start(plan: Any, s: Any, rows: Any) -> None:
+    _fill(rows, plan.shuffles * s.width, (s.cards - plan.shuffles) * s.width, 0)
+    _fill(rows, s.unknown * s.width, (plan.offer - s.unknown) * s.width if s.onlookers else 0, 0)
+    for card in range(plan.total):
+        pile, kind = plan.first_pile[card], plan.first_kind[card]
+        size, count = rows[size_of(s, pile)], rows[count_of(s, pile, kind)]
+        _fill(rows, card_at(s, pile, size), s.width, kind | _KNOWN_TO_ALL)
+        _fill(rows, size_of(s, pile), s.width, size + 1)
+        _fill(rows, count_of(s, pile, kind), s.width, count + 1)
+        for seat in range(s.onlookers):
+            _fill(rows, known_in(s, seat, pile, kind), s.width, count + 1)
+
+
+@inlined
+def _shuffle(plan: Any, s: Any, m: Any, pile: int) -> None:
     """It starts from the cards in sorted order, so the same cards come out the same way."""
-    key, number, size = np.uint64(0), (plan.shuffles + pile) * plan.width, 0
+    key, number, size = np.uint64(0), (plan.shuffles + pile) * s.width, 0
     for quarter in range(4):
-        key = key << np.uint64(16) | np.uint64(m[(p.KEY + quarter) * plan.width] & 0xFFFF)
+        key = key << np.uint64(16) | np.uint64(m[(p.KEY + quarter) * s.width] & 0xFFFF)
     m[number] += 1
     state = mixed(mixed(key) + GAMMA * np.uint64(plan.stream[pile] << 16 | m[number] & 0xFFFF))
-    for kind in range(plan.kinds):
-        for _ in range(m[count_of(plan, pile, kind)]):
+    for kind in range(s.kinds):
+        for _ in range(m[count_of(s, pile, kind)]):
             state += GAMMA
-            other = card_at(plan, pile, below(mixed(state), size + 1))
-            m[card_at(plan, pile, size)] = m[other]
+            other = card_at(s, pile, below(mixed(state), size + 1))
+            m[card_at(s, pile, size)] = m[other]
             m[other], size = kind, size + 1
 
 
@@ -125,26 +128,22 @@ def _swap(plan: Any, m: Any, one: int, other: int) -> None:
 
 
 @inlined
-def _offer(width: int, rows: Any, offer: Any) -> None:
-    """Adds each game's given option, unless it is there. One too many is only counted."""
-    most = 0
-    for lane in range(width):
-        rows[p.RESULT * width + lane] = rows[p.ASKED * width + lane]  # it is new
-        most = max(most, offer[p.OFFERED * width + lane] if rows[p.ASKED * width + lane] else 0)
-    for slot in range(min(most, p.MOST_OFFERED)):
-        kept, given = (p.KEPT + slot * ROW) * width, p.GIVEN * width
-        for lane in range(width):
-            gap = np.int32(slot >= offer[p.OFFERED * width + lane])
-            for part in range(ROW):
-                gap |= offer[kept + part * width + lane] ^ offer[given + part * width + lane]
-            rows[p.RESULT * width + lane] *= gap != 0
-    for lane in range(width):
-        if rows[p.RESULT * width + lane]:
-            count = min(offer[p.OFFERED * width + lane], p.MOST_OFFERED)
-            for part in range(ROW if count < p.MOST_OFFERED else 0):
-                code = offer[(p.GIVEN + part) * width + lane]
-                offer[(p.KEPT + count * ROW + part) * width + lane] = code
-            offer[p.OFFERED * width + lane] = count + 1
+def _offer(width: int, m: Any, offer: Any) -> None:
+    """Adds a game's given option, unless it is there. One too many is only counted."""
+    count, digest = min(offer[p.OFFERED * width], p.MOST_OFFERED), 0
+    for part in range(ROW):
+        digest += offer[(p.GIVEN + part) * width]
+    bit = 1 << (digest + (digest >> WORD_BITS) & 15)
+    for slot in range(count if m[p.DIGESTS * width] & bit else 0):
+        gap = 0
+        for part in range(ROW):
+            gap |= offer[(p.KEPT + slot * ROW + part) * width] ^ offer[(p.GIVEN + part) * width]
+        if not gap:
+            return
+    m[p.DIGESTS * width] |= bit
+    for part in range(ROW if count < p.MOST_OFFERED else 0):
+        offer[(p.KEPT + count * ROW + part) * width] = offer[(p.GIVEN + part) * width]
+    offer[p.OFFERED * width] = count + 1
 
 
 @inlined
@@ -187,9 +186,9 @@ def _act(plan: Any, s: Any, memory: int, lane: int, action: int) -> int:
     source, target = np.int64(m[p.SOURCE * width]), np.int64(m[p.TARGET * width])
     which, how = np.int64(m[p.WHICH * width]), np.int64(m[p.HOW * width])
     if action == p.SHUFFLE:
-        _shuffle(plan, m, source)
+        _shuffle(plan, s, m, source)
     elif action == p.MOVE_ALL and source != target:
-        for seat in range(plan.onlookers):
+        for seat in range(s.onlookers):
             knowledge.see_all_go(s, m, seat, source, target)
         _move_all(s, m, source, target)
     elif action == p.SWAP:
@@ -197,34 +196,98 @@ def _act(plan: Any, s: Any, memory: int, lane: int, action: int) -> int:
     elif action == p.SHOW_ONE and (which < 0 or not m[count_of(plan, source, which)]):
         return p.FAILED
     elif p.SHOW <= action <= p.SHOW_ONE:
-        for seat in range(plan.onlookers):
+        for seat in range(s.onlookers):
             if how >> seat & 1 and action == p.SHOW_ONE:
                 knowledge.learn_one(s, m, seat, source, which, 0)
             elif how >> seat & 1:
                 knowledge.learn_all(s, m, seat, source)
     elif action == p.OFFER_NOTHING:
-        offer_of(plan, memory, lane)[p.OFFERED * width] = 0
+        offer_of(plan, memory, lane)[p.OFFERED * width] = m[p.DIGESTS * width] = 0
     elif action == p.OFFER_PILE:
         _offer_pile(plan, m, offer_of(plan, memory, lane), source)
     return 0
 
 
-def act(memory: int, plan_address: int, action: int) -> int:
-    plan, rows = plans(plan_address)[0], halves(memory)
-    s = shape_of(plan)
+@inlined
+def _are_alike(rows: Any, row: int, lane: int) -> bool:
+    """Whether all the games that take part have the argument that this one has."""
+    differences = np.int16(0)
+    for other in range(LANES):
+        difference = rows[row * LANES + other] ^ rows[row * LANES + lane]
+        differences = np.int16(differences | difference * rows[p.ASKED * LANES + other])
+    return differences == 0
+
+
+@intrinsic
+def _bring_to_top(_: Any, cards: Any, sizes: Any, kinds: Any, asked: Any) -> Any:
+    """In all games at once: the topmost card of the kind that is asked for rises to the top."""
+
+    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+        row = ir.VectorType(ir.IntType(16), LANES)
+        cards, *given = (b.inttoptr(each, row.as_pointer()) for each in args)
+        sizes, kinds, asked = (b.load(each, align=2) for each in given)
+        sizes, most = b.mul(sizes, asked), ir.FunctionType(row.element, [row])
+        name = f"llvm.vector.reduce.smax.v{LANES}i16"
+        most = b.call(cgutils.get_or_insert_function(b.module, most, name), [sizes])
+        found = cgutils.alloca_once_value(b, sizes)
+        with cgutils.for_range(b, most) as loop:
+            place, card = (
+                repeated(b, loop.index, LANES),
+                b.load(b.gep(cards, [loop.index]), align=2),
+            )
+            is_it = b.icmp_signed("==", b.and_(card, row(KIND)), kinds)
+            is_it = b.and_(is_it, b.icmp_signed("<", place, sizes))
+            b.store(b.select(is_it, place, b.load(found)), found)
+        with cgutils.for_range(b, most, start=most.type(1)) as loop:
+            place, above = repeated(b, loop.index, LANES), b.gep(cards, [loop.index])
+            below = b.gep(above, [most.type(-1)])
+            rises = b.and_(
+                b.icmp_signed(">", place, b.load(found)), b.icmp_signed("<", place, sizes)
+            )
+            x, y = b.load(below, align=2), b.load(above, align=2)
+            change = b.and_(b.sub(y, x), b.sext(rises, row))
+            b.store(b.add(x, change), below, align=2)
+            b.store(b.sub(y, change), above, align=2)
+        return context.get_dummy_value()
+
+    return types.none(*[types.int64] * 4), emit
+
+
+@inlined
+def _act_in_each(plan: Any, s: Any, memory: int, action: int) -> None:
+    """The games that take part are listed first, as the processor cannot guess which those are."""
+    rows, lanes, count = halves(memory), halves(memory + 2 * p.LISTED * s.width), 0
     if action == p.START:
-        _start(plan, rows)
+        _start(plan, s, rows)
+        return
+    for lane in range(s.width):
+        lanes[count] = lane
+        count += rows[p.ASKED * s.width + lane]
+    if action == p.MOVE and not s.onlookers and count >= _MANY_GAMES:
+        source = rows[p.SOURCE * LANES + lanes[0]]
+        if rows[size_of(s, source) + lanes[0]] > _LONG_PILE and _are_alike(
+            rows, p.SOURCE, lanes[0]
+        ):
+            cards, sizes = memory + 2 * card_at(s, source, 0), memory + 2 * size_of(s, source)
+            _bring_to_top(cards, sizes, memory + 2 * p.WHICH * LANES, memory + 2 * p.ASKED * LANES)
+    if action == p.DEAL or action == p.MOVE:
+        for at in range(count):
+            m = halves(memory + 2 * lanes[at])
+            m[p.RESULT * s.width] = _take_one(plan, s, m, action == p.DEAL)
     elif action == p.OFFER:
-        _offer(s.width, rows, offer_of(plan, memory, 0))
-    elif action == p.DEAL or action == p.MOVE:
-        for lane in range(s.width):
-            m = halves(memory + 2 * lane)
-            if m[p.ASKED * s.width]:
-                m[p.RESULT * s.width] = _take_one(plan, s, m, action == p.DEAL)
+        for at in range(count):
+            _offer(s.width, halves(memory + 2 * lanes[at]), offer_of(plan, memory, lanes[at]))
     elif s.onlookers or action not in (p.SHOW, p.GLANCE):
-        for lane in range(s.width):
-            if rows[p.ASKED * s.width + lane]:
-                rows[p.RESULT * s.width + lane] = _act(plan, s, memory, lane, action)
+        for at in range(count):
+            rows[p.RESULT * s.width + lanes[at]] = _act(plan, s, memory, lanes[at], action)
+
+
+def act(memory: int, plan_address: int, action: int) -> int:
+    plan = plans(plan_address)[0]
+    if plan.width == LANES and not plan.onlookers:  # with these as constants, it is far quicker
+        _act_in_each(plan, shape_of(plan, LANES, 0), memory, action)
+    else:
+        _act_in_each(plan, shape_of(plan, plan.width, plan.onlookers), memory, action)
     return 0
 
 

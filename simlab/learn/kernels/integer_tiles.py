@@ -12,8 +12,9 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from simlab.compiler.numba_tools import picked, repeated
 from simlab.learn.kernels.memory import LARGEST_ACTIVATION, UNITS
-from simlab.learn.kernels.vectors import ROW, TILE, picked, repeated, vector_type
+from simlab.learn.kernels.vectors import ROW, TILE, vector_type
 
 _WORD = ir.IntType(32)
 _SUMS, _SHORTS = ir.VectorType(_WORD, UNITS), ir.VectorType(ir.IntType(16), UNITS)
@@ -74,7 +75,7 @@ def add_pair(_: Any, tile: Any, words: Any, starts: Any, weights: Any) -> Any:
         factors = b.sext(_load(b, weights, _PAIRS), _WIDE_PAIRS)
 
         def added(sums: ir.Value, start: ir.Value) -> ir.Value:
-            pairs = b.bitcast(repeated(b, b.load(b.gep(words, [start]))), _PAIRS)
+            pairs = b.bitcast(repeated(b, b.load(b.gep(words, [start])), UNITS), _PAIRS)
             products = b.mul(b.sext(pairs, _WIDE_PAIRS), factors)
             halves = (picked(b, products, range(first, 2 * UNITS, 2)) for first in (0, 1))
             return b.add(sums, b.add(*halves))
@@ -92,7 +93,9 @@ def store_activations(_: Any, words: Any, tile: Any, shift: Any) -> Any:
         rows, shift = b.bitcast(args[0], _SHORTS.as_pointer()), b.trunc(args[2], _WORD)
         for r, sums in enumerate(cgutils.unpack_tuple(b, args[1])):
             # In this order, as processors narrow to the whole range of 16 bits in one step.
-            row = _extreme(b, "<", b.ashr(sums, repeated(b, shift)), _SUMS(LARGEST_ACTIVATION))
+            row = _extreme(
+                b, "<", b.ashr(sums, repeated(b, shift, UNITS)), _SUMS(LARGEST_ACTIVATION)
+            )
             row = b.trunc(_extreme(b, ">", row, _SUMS(-LARGEST_ACTIVATION - 1)), _SHORTS)
             b.store(_extreme(b, ">", row, _SHORTS(0)), b.gep(rows, [_WORD(r)]), align=4)
         return context.get_dummy_value()
@@ -115,7 +118,7 @@ def store_pool(_: Any, pool: Any, words: Any, items: Any, share: Any) -> Any:
             tile = b.gep(words, [b.mul(loop.index, loop.index.type(TILE))])
             for r, (mean, most) in enumerate(zip(found[:TILE], found[TILE:], strict=True)):
                 own = _load(b, tile, _SHORTS, r)
-                part = b.mul(b.zext(own, _SUMS), b.zext(repeated(b, share), _SUMS))
+                part = b.mul(b.zext(own, _SUMS), b.zext(repeated(b, share, UNITS), _SUMS))
                 b.store(b.add(b.load(mean), b.trunc(b.lshr(part, _SUMS(16)), _SHORTS)), mean)
                 b.store(_extreme(b, ">", b.load(most), own), most)
         for r, row in enumerate(found):

@@ -13,7 +13,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from simlab.compiler.native import has_wide_registers
-from simlab.compiler.numba_tools import pointer_to
+from simlab.compiler.numba_tools import picked, pointer_to, repeated
 from simlab.learn.kernels.memory import UNITS
 
 # A tile is as many rows as stay in registers. Its size changes no result.
@@ -42,16 +42,6 @@ def _arithmetic(function: Any, instruction: str) -> None:
 _arithmetic(operator.add, "fadd")
 _arithmetic(operator.sub, "fsub")
 _arithmetic(operator.mul, "fmul")
-
-
-def picked(b: Any, row: Any, places: Any, other: Any = None) -> Any:
-    """Places past the end of the row are those of the other."""
-    return b.shuffle_vector(row, other or row, ir.VectorType(_INDEX, len(places))(list(places)))
-
-
-def repeated(b: Any, number: Any, count: int = UNITS) -> Any:
-    first = b.insert_element(ir.VectorType(number.type, count)(None), number, _INDEX(0))
-    return picked(b, first, [0] * count)
 
 
 def _place(b: Any, floats: Any, row: Any) -> Any:
@@ -101,7 +91,7 @@ def prefetch(_: Any, pointer: Any) -> Any:
 
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
-    return ROW(types.float32), lambda _, b, __, args: repeated(b, args[0])
+    return ROW(types.float32), lambda _, b, __, args: repeated(b, args[0], UNITS)
 
 
 def _fused(b: Any, *rows: Any) -> Any:
@@ -143,7 +133,7 @@ def add_products(_: Any, tile: Any, factors: Any, step: Any, row: Any) -> Any:
         found = []
         for r, sums in enumerate(cgutils.unpack_tuple(b, tile)):
             factor = b.load(b.gep(factors, [b.mul(step, step.type(r))]))
-            found.append(_fused(b, repeated(b, factor), row, sums))
+            found.append(_fused(b, repeated(b, factor, UNITS), row, sums))
         return cgutils.pack_array(b, found)
 
     return _TILE(_TILE, factors, types.int64, ROW), emit
