@@ -1,4 +1,4 @@
-"""python -m benchmarks [peers] [gallery] [cards] [targets]"""
+"""python -m benchmarks [peers] [gallery] [experts] [cards] [compiling] [targets]"""
 
 import os
 import sys
@@ -6,13 +6,15 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks import cards, gallery, peers, targets
+from benchmarks import cards, compiling, experts, gallery, peers, targets
 from simlab.compiler.native import processor
 
 PARTS = {
     "peers": peers.report,
     "gallery": gallery.report,
+    "experts": experts.report,
     "cards": cards.report,
+    "compiling": compiling.report,
     "targets": targets.report,
 }
 

@@ -8,20 +8,28 @@ from benchmarks.contest import Contestant, Table, in_c, in_process, is_installed
 from benchmarks.measuring import one_core, scenario
 
 GAMES = Path(__file__).parents[1] / "scenarios" / "games"
+OWN_GAMES = Path(__file__).with_name("games")
 SCORE_DEVIATIONS = {"pig": 30, "no_thanks": 33, "kuhn_poker": 1.5, "tic_tac_toe": 0.5}
+SCORE_DEVIATIONS |= {"cant_stop": 1.5, "deck_builder": 6}
 
 
-def _table(game: str, players: int, player: str, rivals: Mapping[str, Contestant]) -> Table:
-    source = Path(__file__).with_name("games.py") if "C" in rivals else GAMES / f"{game}.py"
-    written = scenario(game, players, player, plugins=[str(source)])
+def _table(
+    game: str, players: int, player: str, rivals: Mapping[str, Contestant], file: Path
+) -> Table:
+    written = scenario(game, players, player, plugins=[str(file)])
     deviations = {"win share": 0.5, "score": SCORE_DEVIATIONS[game]}
     return Table([game, players, player], written, deviations, rivals)
 
 
 def against_c(scratch: Path) -> list[Table]:
     return [
-        _table(game, players, player, {"C": in_c(game, players, scratch)})
-        for game, players, player in [("pig", 2, "hold_at"), ("no_thanks", 3, "when_cheap")]
+        _table(game, players, player, {"C": in_c(game, players, scratch)}, file)
+        for game, players, player, file in [
+            ("pig", 2, "hold_at", OWN_GAMES / "pig_and_no_thanks.py"),
+            ("no_thanks", 3, "when_cheap", OWN_GAMES / "pig_and_no_thanks.py"),
+            ("cant_stop", 2, "rule28", OWN_GAMES / "cant_stop.py"),
+            ("deck_builder", 2, "money", GAMES / "deck_builder.py"),
+        ]
     ]
 
 
@@ -48,7 +56,7 @@ def against_libraries() -> list[Table]:
         }
 
     games = ("kuhn_poker", "tic_tac_toe") if libraries else ()
-    return [_table(game, 2, "random", rivals(game)) for game in games]
+    return [_table(game, 2, "random", rivals(game), GAMES / f"{game}.py") for game in games]
 
 
 def report(scratch: Path) -> int:

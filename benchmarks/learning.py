@@ -1,11 +1,8 @@
-"""How strong and how fast the learned players are. In full it takes some hours."""
+"""How strong the learned players are. In full it takes some hours."""
 
 import argparse
-import math
 import sys
-import tempfile
-import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -13,14 +10,10 @@ from typing import Any
 import numpy as np
 
 import simlab.games
-from benchmarks.contest import in_c
-from benchmarks.measuring import medians, one_core, print_table, scenario
-from simlab.engine.runner import Runner
+from benchmarks.measuring import print_table, scenario
 from simlab.kit.declared import built_in_for
 from simlab.kit.registry import built_in_games
 from simlab.learn import shipped
-from simlab.learn.lessons import for_expert
-from simlab.learn.training import Stage, Training
 
 GALLERY = Path(__file__).parents[1] / "scenarios" / "games"
 TABLES = [(game.name, players) for game in built_in_games.values() for players in game.players]
@@ -146,38 +139,7 @@ def gallery(given: argparse.Namespace) -> int:
     return print_table(["With the default budget", "Result"], rows)
 
 
-@one_core()
-def speed(given: argparse.Namespace) -> int:
-    fashion, experts = built_in_games["fashion"], scenario("fashion", 3, "expert")
-    lesson = for_expert(fashion, fashion.rules(), 3, {"training": 10**6})
-    batches, played = Training(lesson, Runner(), Stage(math.inf)).batches(), [0]
-
-    def train() -> int:
-        played.append([next(batches) for _ in range(8)][-1])
-        return played[-1] - played[-2]
-
-    def play() -> int:
-        return int(simlab.sweep(experts, games=19_200, workers=1).cells.games[0])
-
-    def cost(work: Callable[[], int]) -> float:
-        start = time.process_time()
-        games = work()
-        return (time.process_time() - start) / games
-
-    with tempfile.TemporaryDirectory() as scratch:
-        c = in_c("fashion", 3, Path(scratch))
-        costs = medians(
-            {
-                "scalar C, simple players": lambda: c.play(200_000)[1] / 200_000,
-                "three experts": partial(cost, play),
-                "training": partial(cost, train),
-            }
-        )
-    rows = [([name], lambda each=each: [f"{1 / each:,.0f}"]) for name, each in costs.items()]
-    return print_table(["Fashion, 3 players, one core", "Games a second"], rows)
-
-
-_PARTS = strength, challengers, rollouts, searches, replies, exact, gallery, speed
+_PARTS = strength, challengers, rollouts, searches, replies, exact, gallery
 PARTS = {part.__name__: part for part in _PARTS}
 
 if __name__ == "__main__":

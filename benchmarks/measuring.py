@@ -2,11 +2,16 @@
 
 import os
 import statistics
+import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
 from typing import Any
 
+COMMAND = [str(Path(sys.executable).with_name("simlab"))]
 ROUNDS = 5
 SWEEP_SECONDS = 0.3  # long enough for a sweep's fixed cost to matter little
 SIMPLE = {"play": "random", "pick": "leader", "lock": {"name": "fixed", "month": 6}}
@@ -22,6 +27,16 @@ def timed(work: Callable[..., Any], *args: Any, **keywords: Any) -> float:
     start = time.perf_counter()
     work(*args, **keywords)
     return time.perf_counter() - start
+
+
+def seconds_to_run(*command: object, **environment: str) -> float:
+    done = partial(subprocess.run, capture_output=True, text=True, env=os.environ | environment)
+
+    def run() -> None:
+        if (result := done(list(map(str, command)))).returncode:
+            raise RuntimeError(result.stderr[-300:])
+
+    return timed(run)
 
 
 def games_for(seconds: float, cost: Callable[[int], float], unit: int) -> int:

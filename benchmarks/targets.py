@@ -1,7 +1,6 @@
 """What a sweep costs beyond its games: threads, plug-ins, cells, start-up, edits and memory."""
 
 import json
-import os
 import subprocess
 import sys
 from functools import partial
@@ -10,6 +9,7 @@ from typing import Any
 
 import simlab
 from benchmarks.measuring import (
+    COMMAND,
     SIMPLE,
     SWEEP_SECONDS,
     Row,
@@ -18,12 +18,12 @@ from benchmarks.measuring import (
     one_core,
     print_table,
     scenario,
+    seconds_to_run,
     timed,
 )
 from simlab.games import miss_magix
 
 SCENARIOS = Path(__file__).parents[1] / "scenarios"
-COMMAND = [str(Path(sys.executable).with_name("simlab"))]
 RANDOM = scenario("miss_magix", 3, "random")
 
 
@@ -63,16 +63,6 @@ def _many_cells() -> list[str]:
     return [f"{seconds['one'] / seconds['many']:.2f}"]
 
 
-def _run(*command: object, **environment: str) -> float:
-    done = partial(subprocess.run, capture_output=True, text=True, env=os.environ | environment)
-
-    def run() -> None:
-        if (result := done(list(map(str, command)))).returncode:
-            raise RuntimeError(result.stderr[-300:])
-
-    return timed(run)
-
-
 def _command(path: Path, written: dict[str, Any]) -> list[object]:
     """What runs this scenario from the command line, as far as its tables."""
     path.write_text(json.dumps(written))
@@ -80,8 +70,8 @@ def _command(path: Path, written: dict[str, Any]) -> list[object]:
 
 
 def _start_up(scratch: Path) -> list[str]:
-    sweep = partial(_run, *_command(scratch / "tiny.yaml", RANDOM | {"games": 1000}))
-    imports = partial(_run, sys.executable, "-c", "import numba, pandas, pyarrow.parquet")
+    sweep = partial(seconds_to_run, *_command(scratch / "tiny.yaml", RANDOM | {"games": 1000}))
+    imports = partial(seconds_to_run, sys.executable, "-c", "import numba, pandas, pyarrow.parquet")
     seconds = medians({"sweep": sweep, "imports": imports}, rounds=3)
     return [f"{seconds['sweep'] / seconds['imports']:.2f}"]
 
@@ -112,11 +102,13 @@ def _memory(scratch: Path) -> list[str]:
 def _duel(scratch: Path) -> list[str]:
     """The first call finds the cache empty."""
     arguments = SCENARIOS / "duel.yaml", "--out", scratch / "duel", "--no-report", "--fresh"
-    return [f"{_run(*COMMAND, 'sweep', *arguments, SIMLAB_CACHE=str(scratch / 'cache')):.1f} s"]
+    return [
+        f"{seconds_to_run(*COMMAND, 'sweep', *arguments, SIMLAB_CACHE=str(scratch / 'cache')):.1f} s"
+    ]
 
 
 def _drawing(scratch: Path) -> list[str]:
-    return [f"{_run(*COMMAND, 'report', scratch / 'duel'):.1f} s"]
+    return [f"{seconds_to_run(*COMMAND, 'report', scratch / 'duel'):.1f} s"]
 
 
 def _edit(scratch: Path) -> list[str]:
@@ -126,7 +118,10 @@ def _edit(scratch: Path) -> list[str]:
         raise ValueError("pig.py no longer has the line that is edited")
     written = scenario("pig", 2, "hold_at", plugins=[game.name], games=100_000)
     command = _command(scratch / "edited.yaml", written)
-    sweep, faces = partial(_run, *command, SIMLAB_CACHE=str(scratch / "cache")), iter(range(6, 10))
+    sweep, faces = (
+        partial(seconds_to_run, *command, SIMLAB_CACHE=str(scratch / "cache")),
+        iter(range(6, 10)),
+    )
 
     def edited() -> float:
         game.write_text(source.replace("roll(6)", f"roll({next(faces)})"))
@@ -139,8 +134,10 @@ def _edit(scratch: Path) -> list[str]:
 
 def _vogue(scratch: Path) -> list[str]:
     command = *COMMAND, "sweep", SCENARIOS / "vogue.yaml", "--out", scratch / "vogue", "--fresh"
-    _run(*command, "--games", 60, "--no-report")
-    return [f"{_run(*command):.0f} s"]
+    seconds_to_run(*command, "--games", 60, "--no-report")
+    first, again = seconds_to_run(*command), seconds_to_run(*command[:-1])
+    drawing = seconds_to_run(*COMMAND, "report", scratch / "vogue")
+    return [f"{first:.0f} s; {again:.0f} s; {drawing:.0f} s"]
 
 
 @one_core()
@@ -180,7 +177,10 @@ def rows(scratch: Path) -> list[Row]:
             ["Time from saving an edit of Pig to its tables ÷ a warm run", "at most 3"],
             partial(_edit, scratch),
         ),
-        (["`vogue.yaml` and its report, later runs", "60 s"], partial(_vogue, scratch)),
+        (
+            ["`vogue.yaml` with its report; again; the report alone", "60 s"],
+            partial(_vogue, scratch),
+        ),
         ([searching.format("robust"), "50 ms"], partial(_searching, "fashion", "robust")),
         ([searching.format("by_shape"), "50 ms"], partial(_searching, "miss_magix", "by_shape")),
     ]

@@ -13,6 +13,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 from concurrent.futures import Future
+from contextvars import ContextVar
 from importlib import metadata
 from threading import Thread
 
@@ -23,13 +24,13 @@ from simlab.errors import SimlabError
 
 _SHARED_SOURCES = "compiler/native.py", "compiler/numba_tools.py"
 _PROGRAM = f"import sys, {__name__} as kernels; kernels.write_object_file(*sys.argv[1:])"
+# It is told the name of each kernel that has to be compiled.
+listener: ContextVar[Callable[[str], None]] = ContextVar("listener", default=lambda name: None)
 _addresses: dict[str, int] = {}
 _object_files: dict[str, Future[bytes]] = {}
 
 
-def address_of(
-    module: str, *arguments: str, version: str, announce: Callable[[], None] = lambda: None
-) -> int:
+def address_of(module: str, *arguments: str, version: str, name: str) -> int:
     """The module's `translated(*arguments)` gives LLVM's text, and the kernel's name in that.
 
     `version` must change with all that the kernel depends on.
@@ -37,36 +38,34 @@ def address_of(
     key = f"{module} {arguments} {version}"
     if key not in _addresses:
         with limits.unwatched():
-            object_file = start(module, *arguments, version=version, announce=announce).result()
+            object_file = start(module, *arguments, version=version, name=name).result()
             _addresses[key] = native.link(object_file)
     return _addresses[key]
 
 
-def start(
-    module: str, *arguments: str, version: str, announce: Callable[[], None] = lambda: None
-) -> Future[bytes]:
+def start(module: str, *arguments: str, version: str, name: str) -> Future[bytes]:
     """Begins to compile it, unless that has been done."""
     key, own = f"{module} {arguments} {version}", Future[bytes]()
     if (object_file := _object_files.setdefault(key, own)) is not own:
         return object_file
     tools = metadata.version("numba"), native.target(), version_of(*_SHARED_SOURCES)
-    name = hashlib.sha256(f"{key} {tools}".encode()).hexdigest()[:40] + ".code"
+    entry = hashlib.sha256(f"{key} {tools}".encode()).hexdigest()[:40] + ".code"
 
     def make() -> None:
         try:
-            with disk_cache.making(name):
-                if (made := disk_cache.read(name)) is None:
-                    disk_cache.write(name, made := _compiled(module, *arguments))
+            with disk_cache.making(entry):
+                if (made := disk_cache.read(entry)) is None:
+                    disk_cache.write(entry, made := _compiled(module, *arguments))
             own.set_result(made)
         except Exception as error:
             del _object_files[key]
             own.set_exception(error)
 
-    if stored := disk_cache.read(name):
+    if stored := disk_cache.read(entry):
         own.set_result(stored)
     else:
         Thread(target=make, name="simlab", daemon=True).start()
-        announce()
+        listener.get()(name)
     return own
 
 

@@ -100,11 +100,14 @@ def file_name(key: str) -> str:
     return hashlib.sha256((key + _toolchain()).encode()).hexdigest()[:40] + ".code"
 
 
+def _facts_in(stored: bytes) -> dict[str, Any]:
+    """A stored program is a line of JSON, and then its object file."""
+    facts = json.loads(stored.partition(b"\n")[0])
+    return facts | {"checks": [Check(tuple(place), *rest) for place, *rest in facts["checks"]]}
+
+
 def _linked(key: str, stored: bytes) -> Program:
-    heading, object_file = stored.split(b"\n", 1)
-    facts = json.loads(heading)
-    facts["checks"] = [Check(tuple(place), *rest) for place, *rest in facts["checks"]]
-    return Program(key, **facts, address=native.link(object_file))
+    return Program(key, **_facts_in(stored), address=native.link(stored.partition(b"\n")[2]))
 
 
 def _written(source: Source, inputs: Inputs, guesses: Guesses) -> tuple["Evaluator", Builder]:
@@ -191,6 +194,13 @@ def widen(
     # Code is written for each card that a pile may hold.
     wider = (low, high) if check.guess.startswith("the size of") else roomy(low, high)
     with native.lock:
-        if _programs.get(program.key) is program:
-            source.announce(f"{source.name}, for what came up in play")
-            _compile(program.key, source, inputs, program.guesses | {check.guess: wider})
+        if _programs.get(program.key) is not program:
+            return
+        source.announce(f"{source.name}, for what came up in play")
+        with disk_cache.making(file_name(program.key)):
+            stored = disk_cache.read(file_name(program.key))
+            room = _facts_in(stored)["guesses"].get(check.guess) if stored else None
+            if stored and room == list(wider) and room != program.guesses.get(check.guess):
+                _programs[program.key] = _linked(program.key, stored)  # by another process
+            else:
+                _compile(program.key, source, inputs, program.guesses | {check.guess: wider})

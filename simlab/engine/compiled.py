@@ -2,7 +2,7 @@
 
 import ctypes
 from collections.abc import Callable
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from typing import Any
 
 import numpy as np
@@ -38,12 +38,12 @@ def silently(what: str) -> None:
     pass
 
 
-def start_driver(compiling: Tell) -> None:
-    kernels.start(_DRIVER, version=_DRIVERS, announce=partial(compiling, "the engine"))
+def start_driver() -> None:
+    kernels.start(_DRIVER, version=_DRIVERS, name="the engine")
 
 
 def driver() -> int:
-    return kernels.address_of(_DRIVER, version=_DRIVERS)
+    return kernels.address_of(_DRIVER, version=_DRIVERS, name="the engine")
 
 
 class Code:

@@ -45,7 +45,7 @@ class RestrictedCode:
             own["offer_offset"] = game.layout.cells["_offer_rows"].offset
         else:
             own["is_unwanted"][: len(names)] = [name in never for name in names]
-        kernel = address_of("simlab.engine.never_kernel", version=_VERSION)
+        kernel = address_of("simlab.engine.never_kernel", version=_VERSION, name="`never`")
         self.program = replace(code.program, address=kernel)
         self.data = SimpleNamespace(address=self._memory.ctypes.data)
         self.widen = code.widen

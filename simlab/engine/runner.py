@@ -5,6 +5,7 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
+from simlab.compiler import kernels
 from simlab.engine import compiled, in_python, spread
 from simlab.engine.block import HEAD, LANES, OFFSETS, PIECES, allocate, head_of
 from simlab.engine.compiled import Tell, silently
@@ -78,8 +79,9 @@ class Runner:
         self._solving(detail)
 
     def take_over(self) -> None:
-        """What this thread solves from now on is reported here."""
-        compiled.start_driver(self.compiling)
+        """What this thread compiles or solves from now on is reported here."""
+        kernels.listener.set(self.compiling)
+        compiled.start_driver()
         setting.solving.set(self._report_solving)
 
     def kept(self, kind: type, match: Match, make: Callable[[], Any]) -> Any:

@@ -46,7 +46,8 @@ KERNEL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctyp
 
 @cache
 def kernel() -> int:
-    return address_of("simlab.kit.pile_kernel", version=version_of(*SOURCES) + str(PLAN))
+    version = version_of(*SOURCES) + str(PLAN)
+    return address_of("simlab.kit.pile_kernel", version=version, name="the piles")
 
 
 class PileLayout:

@@ -32,7 +32,8 @@ def shape_for(setting: Setting) -> FeatureNetwork | StateNetwork:
 
 
 def address_of(kernel: str) -> int:
-    return kernels.address_of("simlab.learn.kernels.entries", kernel, version=_KERNELS)
+    name = "the networks" if kernel.startswith("decide") else "the training"
+    return kernels.address_of("simlab.learn.kernels.entries", kernel, version=_KERNELS, name=name)
 
 
 def floats(*shape: int) -> np.ndarray:

@@ -41,7 +41,7 @@ def test_real_players_in_scalar_c_agree_with_simlab(game, player, tmp_path):
 
 
 @needs_c
-def test_pig_and_no_thanks_in_scalar_c_agree_with_simlab(tmp_path):
+def test_the_gallery_in_scalar_c_agree_with_simlab(tmp_path):
     for table in gallery.against_c(tmp_path):
         assert_agreement(table, "C")
 

@@ -47,9 +47,9 @@ class Replayer:
     def __init__(self, runner: "Runner", match: Match) -> None:
         self._runner, self.match, self._code = runner, match, replayed(match.game.code)
         self.setting = in_python.setting_for(match, self._code)
-        kernel = partial(address_of, f"{__package__}.kernel", version=_version())
-        announce = partial(runner.compiling, "the search")
-        self._run, self._follow = (kernel(each, announce=announce) for each in ("run", "follow"))
+        kernel = partial(address_of, f"{__package__}.kernel", version=_version(), name="the search")
+        runner.take_over()
+        self._run, self._follow = kernel("run"), kernel("follow")
         self._memory = np.zeros(1, tapes.SEARCH)
         self.search: Any = self._memory[0]
         decisions = self.setting.declared.decisions.values()

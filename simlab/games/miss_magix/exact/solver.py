@@ -62,8 +62,9 @@ class Solver:
 
     def __init__(self, space: Space, progress: Progress) -> None:
         self.space, self._progress = space, progress
-        steps, announce = f"{__package__}.steps", lambda: progress("compiling the solver")
-        self._code = _RUN(address_of(steps, version=solver_version(), announce=announce))
+        progress("getting the solver ready")
+        steps = address_of(f"{__package__}.steps", version=solver_version(), name="the solver")
+        self._code = _RUN(steps)
         orange = np.tile([1.0, 0, 0], (space.bans, 1))
         self._empty_seat = empty = Chooser(orange, np.zeros(space.choosing, np.int64), 0)
         first_outcome, end_outcome, outcomes = _outcomes(space)

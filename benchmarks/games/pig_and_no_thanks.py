@@ -3,8 +3,6 @@
 Those of scenarios/games/ are put differently and count more, which changes their speed.
 """
 
-# ruff: noqa: ANN001, ANN201
-
 from simlab.kit import Game, hidden, measure, private, public, yes_or_no
 
 
