@@ -36,7 +36,7 @@ def play_on(pool: Pool, plan: Plan, journal: Journal, meter: Meter) -> list[Outc
     schedule = Schedule(pool, journal, meter)
     courses = unfinished = _courses(plan)
     if overheard := [course for course in courses if course.cell.decisions]:
-        _check_decisions_fit(Schedule(pool, Journal(), Meter(None)), overheard)
+        _check_decisions_fit(Schedule(pool, journal, Meter(None)), overheard)
     while unfinished:
         meter.total = meter.done + sum(map(_games_left, unfinished))
         _advance(schedule, unfinished)
@@ -130,7 +130,10 @@ def _record(schedule: Schedule, courses: list[_Course]) -> None:
 def _check_decisions_fit(schedule: Schedule, courses: list[_Course]) -> None:
     """Only playing tells how many decisions a game has, so a few deals go first."""
     wanted = [chunk for *_, chunk in _to_record(courses) if chunk.recorder is Eavesdropper]
-    samples = [chunk._replace(end=min(chunk.end, _DEALS_TO_ESTIMATE)) for chunk in wanted]
+    samples = [
+        chunk._replace(key=f"{chunk.key} sample", end=min(chunk.end, _DEALS_TO_ESTIMATE))
+        for chunk in wanted
+    ]
     values = sum(
         each.data.size * len(each.data.dtype.descr) * chunk.end / sample.end
         for chunk, sample, segments in zip(wanted, samples, schedule.complete(samples), strict=True)

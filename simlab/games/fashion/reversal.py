@@ -1,28 +1,32 @@
 """Plays the same position out twice: locking now, and waiting.
 
 For each time that a player of a recorded game could have locked, the game is played again on the
-same cards with that one decision reversed. The rivals keep their
-real hands, which dealing the hidden cards afresh would not give them: a lock tells of its hand.
+same cards with that one decision reversed. The rivals keep their real hands. Dealing the hidden
+cards afresh would be wrong, because a rival's lock says something about that rival's hand.
 """
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from simlab.analysis.frames import Columns, join, with_cells
+from simlab.compiler.origins import version_of
 from simlab.engine.block import WHOLE_WIN
 from simlab.engine.keys import keys_of
+from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.engine.trials import Trial, Trials, table_of
 from simlab.games.fashion.options import NO_COLOUR
 from simlab.games.fashion.reading import own
 from simlab.games.fashion.rules import Fashion
 from simlab.kit.fields import counter
-from simlab.plan import Fixture, Plan
+from simlab.plan import Plan
+from simlab.run.chunks import Segment
+from simlab.run.chunks import keys_of as match_keys
+from simlab.run.journal import Journal
 from simlab.run.progress import Meter
 from simlab.run.recording import numbered
 
@@ -30,7 +34,7 @@ _AT_ONCE = 1024  # games; each has dozens of positions, and each of those all th
 _WANTED = "_turns", "_leads", "_unlocked", "_looks", "_shares", "lock_month", "colour"
 
 
-def _by_seat_and_month(game: Any) -> list[list[int]]:
+def _by_seat_and_month(game: Fashion) -> list[list[int]]:
     return [[0] * game.rules.months] * game.players
 
 
@@ -48,7 +52,7 @@ class Reversed(Fashion, Trial):
         self._turns = _by_seat_and_month(self)  # a counter keeps what the last game left in it
         super().deal()
 
-    def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> Any:
+    def _ask(self, decision: str, seat: int, legal: Sequence[int] | None = None) -> int:
         answer = super()._ask(decision, seat, legal)
         if decision != "lock":
             return answer
@@ -68,27 +72,49 @@ class Reversed(Fashion, Trial):
         self._shares = shares
 
 
-def table(plan: Plan, meter: Meter) -> pd.DataFrame:
-    """The `reversals` table."""
+def table(plan: Plan, journal: Journal, meter: Meter) -> pd.DataFrame:
+    """Builds the `reversals` table. It plays only what the journal lacks."""
     runner, parts = Runner(partial(meter.tell, "compiling")), []
     for cell in (cell for cell in plan.cells if cell.reversals):
-        meter.tell("saving", f"the reversals of cell {cell.index}")
         for fixture, first in numbered(cell):
             games = min(cell.record - first, fixture.deals * fixture.match.rotations)
-            for rotation in range(min(fixture.match.rotations, games)):
-                for found in _positions(runner, fixture, rotation, games):
-                    numbers = np.full(len(found["game"]), cell.index)
-                    parts.append(found | {"cell": numbers, "game": first + found["game"]})
-    rows = join(parts)
-    order = np.lexsort([rows[name] for name in ("turn", "month", "game")])
-    return with_cells(plan, {name: column[order] for name, column in rows.items()})
+            if games <= 0:
+                break
+            key = _journal_key(fixture.match, games)
+            if saved := journal.within(key, 0, games):
+                rows = saved[0].data
+            else:
+                meter.tell("saving", f"the reversals of cell {cell.index}")
+                rows = _play(runner, fixture.match, games)
+                journal.add(Segment(key, 0, games, rows))
+                journal.save_if_due()
+            columns = {name: rows[name] for name in rows.dtype.names or ()}
+            columns["cell"] = np.full(len(rows), cell.index)
+            columns["game"] = first + rows["game"]
+            columns["role"] = np.array(fixture.role_names, object)[rows["role"]]
+            parts.append(columns)
+    columns = join(parts)
+    order = np.lexsort([columns[name] for name in ("turn", "month", "game")])
+    return with_cells(plan, {name: column[order] for name, column in columns.items()})
 
 
-def _positions(runner: Runner, fixture: Fixture, rotation: int, games: int) -> Iterator[Columns]:
-    """Of those of a fixture's first games that have this rotation."""
-    match = fixture.match
+def _journal_key(match: Match, games: int) -> str:
+    """Covers all that the rows depend on: the match, this code and the number of games."""
+    (key,) = match_keys([match])
+    return f"{key} reversals {version_of('games/fashion')} {games}"
+
+
+def _play(runner: Runner, match: Match, games: int) -> np.ndarray:
+    """Returns a row for each chance to lock in the match's first games. Roles are numbers."""
+    rotations = range(min(match.rotations, games))
+    columns = join([part for each in rotations for part in _positions(runner, match, each, games)])
+    return np.rec.fromarrays(list(columns.values()), names=list(columns))
+
+
+def _positions(runner: Runner, match: Match, rotation: int, games: int) -> Iterator[Columns]:
+    """Plays those of the match's first games that have this rotation, a batch at a time."""
     seated = [match.player_at(seat, rotation) for seat in range(match.players)]
-    roles = np.array([fixture.role_names[match.roles[player]] for player in seated], object)
+    roles = match.roles_by_seat[rotation]
     lineup = tuple(match.lineup[player] for player in seated)
     fixed = replace(match, lineup=lineup, roles=(0,) * match.players, follows_race=False)
     trials = Trials(runner, fixed, (Reversed,), {"_given": table_of(1, 1)})

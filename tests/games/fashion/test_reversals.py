@@ -7,7 +7,9 @@ import pandas as pd
 import pytest
 
 import simlab
+from simlab.games.fashion import reversal
 from simlab.games.fashion.sections.locking import reason
+from simlab.run.threads import Threads
 from tests.report.runs import MAGIX, column, played
 
 SECOND = {"name": "casual", "lock": {"name": "fixed", "month": 2}}
@@ -124,3 +126,63 @@ def test_the_report_opens_with_the_rule_beside_the_best_month_and_the_expert():
     assert column(opening.table, "The expert’s timing") == [experts]
     assert column(opening.table, "Best fixed month")[0].startswith(fixed[1])
     assert "lock" in results.figures
+
+
+@pytest.fixture
+def replays(monkeypatch):
+    """The number of games of each match whose reversals were played."""
+    calls, play = [], reversal._play
+
+    def counted(runner, match, games):
+        calls.append(games)
+        return play(runner, match, games)
+
+    monkeypatch.setattr(reversal, "_play", counted)
+    return calls
+
+
+def test_a_second_run_plays_nothing_unless_it_is_fresh(tmp_path, replays, monkeypatch):
+    scenario = TABLE | recording(50, decisions=True)
+    first = simlab.sweep(scenario, out=tmp_path, report=False)
+    with monkeypatch.context() as patch:
+        patch.setattr(Threads, "submit", lambda *_: pytest.fail("games were played again"))
+        second = simlab.sweep(scenario | {"name": "Renamed"}, out=tmp_path, report=False)
+    assert replays == [50]
+    fresh = simlab.sweep(scenario, out=tmp_path, report=False, fresh=True)
+    assert replays == [50, 50]
+    for table in "reversals", "games", "decisions":
+        pd.testing.assert_frame_equal(getattr(second, table), getattr(first, table))
+        pd.testing.assert_frame_equal(getattr(fresh, table), getattr(first, table))
+
+
+@pytest.mark.parametrize(
+    "edit",
+    [{"seed": 7}, {"rules": {"points": [3, 1]}}, {"field": "casual"}, recording(20), recording(40)],
+)
+def test_an_edit_of_the_scenario_plays_the_reversals_again(tmp_path, replays, edit):
+    scenario = TABLE | recording(30)
+    simlab.sweep(scenario, out=tmp_path, report=False)
+    edited = simlab.sweep(scenario | edit, out=tmp_path, report=False)
+    assert len(replays) == 2
+    pd.testing.assert_frame_equal(edited.reversals, simlab.sweep(scenario | edit).reversals)
+
+
+def test_an_edit_of_a_strategy_plays_the_reversals_again(tmp_path):
+    for month in 2, 3:
+        plugin = tmp_path / "mine.py"
+        plugin.write_text(
+            "from simlab.games import fashion\n"
+            f"@fashion.lock\ndef mine(view):\n    return view.month >= {month}\n"
+        )
+        own = {"plugins": [str(plugin)], "hero": {"name": "casual", "lock": "mine"}}
+        results = simlab.sweep(TABLE | recording(30) | own, out=tmp_path / "out", report=False)
+        assert set(results.reversals.query("role == 'hero' and locked")["month"]) == {month}
+
+
+def test_saved_reversals_take_the_labels_of_the_new_run(tmp_path, replays):
+    for label in "early", "eager":
+        lineup = [SECOND | {"label": label}, "casual"]
+        scenario = {"game": "fashion", "lineup": lineup} | recording(10)
+        results = simlab.sweep(scenario, out=tmp_path, report=False)
+        assert set(results.reversals["role"]) == {label, "casual"}
+    assert replays == [10]
