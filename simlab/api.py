@@ -117,13 +117,15 @@ def _played(
     plan: Plan, pool: Pool, journal: Journal, meter: Meter, folder: Path | None = None
 ) -> tuple[Plan, dict[str, pd.DataFrame], int]:
     """The plan with its networks, its tables, and the number of its games."""
-    teach, worth = teacher(pool, meter, folder), {}
+    teach, replayed = teacher(pool, meter, folder), {}
     ready = taught(plan, teach)
     with journal.kept():
         outcomes = play_on(pool, ready, journal, meter)
+        if extra := next((c.game.extras.reversal for c in plan.cells if c.reversals), None):
+            replayed["reversals"] = extra().table(ready, journal, meter)
         if any(cell.worth for cell in plan.cells):
-            worth["worth"] = worth_table(plan, outcomes, pool, journal, meter, teach)
-    return ready, _tables(ready, outcomes, meter) | worth, manifests.games_in(outcomes)
+            replayed["worth"] = worth_table(plan, outcomes, pool, journal, meter, teach)
+    return ready, _tables(ready, outcomes, meter) | replayed, manifests.games_in(outcomes)
 
 
 def rebuild_report(folder: PathLike) -> Results:
@@ -149,8 +151,6 @@ def _tables(plan: Plan, outcomes: list[Outcome], meter: Meter) -> dict[str, pd.D
     tables = build_tables(plan, outcomes)
     if plan.game.extras.exact and any(cell.exact for cell in plan.cells):
         tables |= plan.game.extras.exact().tables(plan, lambda what: meter.tell("solving", what))
-    if extra := next((cell.game.extras.reversal for cell in plan.cells if cell.reversals), None):
-        tables["reversals"] = extra().table(plan, meter)
     if has_exams(plan):
         tables["exams"] = exams_table(plan)
     return tables
