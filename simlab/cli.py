@@ -209,9 +209,9 @@ def play(game: str, settings: tuple[str, ...], coach: bool, **options: Any) -> N
     """
     from simlab.terminal import playing
     from simlab.terminal.flags import overrides_of
-    from simlab.terminal.seating import read_seating
+    from simlab.terminal.play_setup import read_play_setup
 
-    playing.play(read_seating(game, overrides_of(settings), **options), coach)
+    playing.play(read_play_setup(game, overrides_of(settings), **options), coach)
 
 
 @main.command()

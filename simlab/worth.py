@@ -22,7 +22,7 @@ from simlab.learn.players import Teach, is_learner, taught
 from simlab.plan import Cell, Outcome, Plan
 from simlab.run.chunks import Chunk, keys_of
 from simlab.run.journal import Journal
-from simlab.run.offers import OfferCounter
+from simlab.run.offer_counts import OfferCounter
 from simlab.run.playing import play_on
 from simlab.run.pool import Pool
 from simlab.run.progress import Meter
@@ -42,7 +42,7 @@ class _Option(NamedTuple):
     forced: float  # chosen as nothing else was legal
 
 
-class _Trial(NamedTuple):
+class _Restriction(NamedTuple):
     control: int  # the place of its cell among those with `worth`
     option: _Option
 
@@ -60,17 +60,22 @@ def worth_table(
     def ready(cells: list[Cell]) -> list[Cell]:
         return list(taught(plan.with_cells(cells), teach).cells)
 
-    def losses(restricted: dict[_Trial, Cell]) -> dict[_Trial, np.ndarray]:
+    def losses(restricted: dict[_Restriction, Cell]) -> dict[_Restriction, np.ndarray]:
         """Each with its interval."""
-        trials = plan.with_cells([*controls, *restricted.values()])
-        figures, found = Batches(build_tables(trials, play_on(pool, trials, journal, meter))), {}
-        for number, trial in enumerate(restricted, len(controls)):
-            cell = cells[trial.control]
+        compared = plan.with_cells([*controls, *restricted.values()])
+        figures, found = (
+            Batches(build_tables(compared, play_on(pool, compared, journal, meter))),
+            {},
+        )
+        for number, restriction in enumerate(restricted, len(controls)):
+            cell = cells[restriction.control]
             measure = "mean_score" if cell.is_scored else "win_share"
-            comparisons = len(options[trial.control]) * (2 if _has_learned_hero(cell) else 1)
-            control, without = (figures.of(measure, each) for each in (trial.control, number))
+            comparisons = len(options[restriction.control]) * (2 if _has_learned_hero(cell) else 1)
+            control, without = (figures.of(measure, each) for each in (restriction.control, number))
             loss = control.minus(without, comparisons)
-            found[trial] = np.array([loss[name] for name in ("difference", "ci_low", "ci_high")])
+            found[restriction] = np.array(
+                [loss[name] for name in ("difference", "ci_low", "ci_high")]
+            )
         return found
 
     deals = {o.cell.index: o.deals for o in outcomes if o.fixture.purpose == "main"}
@@ -78,15 +83,17 @@ def worth_table(
     # An expert practises even with nothing withheld, so that practice alone cannot count as a loss.
     controls = ready([_without(cell) for cell in cells])
     options = _options_in(controls, Schedule(pool, journal, Meter(None)))
-    wanted = [_Trial(control, option) for control, own in enumerate(options) for option in own]
+    wanted = [
+        _Restriction(control, option) for control, own in enumerate(options) for option in own
+    ]
     found = losses(
         {t: _without(controls[t.control], t.option.name, by_surprise=True) for t in wanted}
     )
     # Practice has luck of its own, so it is only used to win back a loss, and never adds to one.
     if due := [t for t in wanted if found[t][1] > 0 and _has_learned_hero(cells[t.control])]:
         practised = ready([_without(cells[each.control], each.option.name) for each in due])
-        for trial, loss in losses(dict(zip(due, practised, strict=True))).items():
-            found[trial] = np.minimum(found[trial], loss)
+        for restriction, loss in losses(dict(zip(due, practised, strict=True))).items():
+            found[restriction] = np.minimum(found[restriction], loss)
     rows = [(cells[t.control].index, cells[t.control].worth, *t.option, *found[t]) for t in wanted]
     columns = enumerate(_COLUMNS.items())
     return with_cells(plan, {n: np.array([r[at] for r in rows], kind) for at, (n, kind) in columns})

@@ -8,7 +8,7 @@ import simlab
 from simlab.games import fashion, miss_magix
 from simlab.kit import registry
 from simlab.scenario import read_plan
-from simlab.tuning import trials
+from simlab.tuning import candidates
 
 POWER = {
     "game": "miss_magix",
@@ -28,13 +28,13 @@ def tuned():
 @pytest.fixture
 def plans(monkeypatch):
     """Those that a search plays, in order."""
-    played, play = [], trials.play_on
+    played, play = [], candidates.play_on
 
     def watched(pool, plan, *more):
         played.append(plan)
         return play(pool, plan, *more)
 
-    monkeypatch.setattr(trials, "play_on", watched)
+    monkeypatch.setattr(candidates, "play_on", watched)
     return played
 
 

@@ -13,7 +13,7 @@ import pandas as pd
 
 from simlab.advice.answer import Advice
 from simlab.advice.playouts import is_clear, is_learned, playouts_for
-from simlab.advice.question import Question, Table, read_question
+from simlab.advice.request import AdviceRequest, Setup, read_request
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.intervals import rate_interval
 from simlab.engine.block import LANES
@@ -41,51 +41,51 @@ def advise(
     """Rank the moves in a position, given as a YAML file or a dict. `set` replaces its keys."""
     meter = Meter(progress)
     runner = Runner(partial(meter.tell, "compiling"), partial(meter.tell, "solving"))
-    question = read_question(position, with_keywords(set))
-    trials = _trials(question.table, question.lineup, runner)
-    question.check_against([_read_by(trials, seat) for seat in range(question.table.players)])
-    return advice_on(question, runner)
+    request = read_request(position, with_keywords(set))
+    trials = _trials(request.setup, request.lineup, runner)
+    request.check_against([_read_by(trials, seat) for seat in range(request.setup.players)])
+    return advice_on(request, runner)
 
 
-def prepare(table: Table, seat: int, runner: Runner) -> None:
+def prepare(setup: Setup, seat: int, runner: Runner) -> None:
     """Trains and compiles all that advice for this seat will need."""
-    lineup = table.lineup(seat)
-    if _trials(table, lineup, runner).table:
-        for other in _with_other_rivals(table, lineup, seat).values():
-            _trials(table, other, runner)
+    lineup = setup.lineup(seat)
+    if _trials(setup, lineup, runner).table:
+        for other in _with_other_rivals(setup, lineup, seat).values():
+            _trials(setup, other, runner)
 
 
-def advice_on(question: Question, runner: Runner, effort: float = 1) -> Advice:
-    table, position, moves = question.table, question.position, question.position.moves()
-    trials = _trials(table, question.lineup, runner)
-    wins, blocks, seen = _race(question, trials, effort)
+def advice_on(request: AdviceRequest, runner: Runner, effort: float = 1) -> Advice:
+    setup, position, moves = request.setup, request.position, request.position.moves()
+    trials = _trials(setup, request.lineup, runner)
+    wins, blocks, seen = _race(request, trials, effort)
     games = np.broadcast_to(blocks[:, None], wins.shape)
     ranking = contest(Shares.of(wins, games, games), np.zeros(len(moves), np.int64))
-    ranked = pd.DataFrame([table.words.describe_move(move) for move in moves]).assign(
+    ranked = pd.DataFrame([setup.game_advice.describe_move(move) for move in moves]).assign(
         **rate_interval(wins, games, games).columns("win_share"),
         **{name: ranking[name] for name in ("behind", "behind_low", "behind_high", "contender")},
     )
-    ranked, remarks = table.words.remarks(ranked, position, table.rules)
+    ranked, remarks = setup.game_advice.remarks(ranked, position, setup.rules)
     ranked = ranked.sort_values("behind", kind="stable")
     best = moves[ranked.index[0]]
     if len(moves) > 1:
         figures = {moves[at]: seen.means(moves[at]) for at in ranked.index}
-        remarks.append(table.words.reason(position, table.rules, figures))
-        remarks += _against_others(question, runner, best, effort / 4) if trials.table else []
+        remarks.append(setup.game_advice.reason(position, setup.rules, figures))
+        remarks += _against_others(request, runner, best, effort / 4) if trials.table else []
     fewest, most = int(blocks.min()) * LANES, int(blocks.max()) * LANES
     weak = f" (the weakest on {fewest:,} of them)" * (fewest < most)
     assumptions = [
-        _assumed_players(question),
+        _assumed_players(request),
         f"Each move was played out on the same {most:,} shuffles of the hidden cards{weak}, "
         "all orders being taken as equally likely.",
-        *question.situation.guessed() * any(map(is_learned, question.lineup)),
-        _assumed_rules(table.rules),
+        *request.situation.guessed() * any(map(is_learned, request.lineup)),
+        _assumed_rules(setup.rules),
     ]
     return Advice(ranked.reset_index(drop=True), remarks, assumptions, most)
 
 
-def _trials(table: Table, lineup: tuple[Player, ...], runner: Runner) -> PositionTrials:
-    match = Match(table.game, table.rules, lineup, (0,) * table.players, 0)
+def _trials(setup: Setup, lineup: tuple[Player, ...], runner: Runner) -> PositionTrials:
+    match = Match(setup.game, setup.rules, lineup, (0,) * setup.players, 0)
     return runner.kept(PositionTrials, match, lambda: PositionTrials(runner, match))
 
 
@@ -117,22 +117,22 @@ class _Seen:
 
 
 def _race(
-    question: Question, trials: PositionTrials, effort: float
+    request: AdviceRequest, trials: PositionTrials, effort: float
 ) -> tuple[np.ndarray, np.ndarray, _Seen]:
     """By move: the wins in 64 independent batches, the games in each batch, and what they showed.
 
     A move gets as many games as it takes to tell it from the best. The trial that estimates this
     is not counted, as its luck would bias the shares.
     """
-    table, moves = question.table, question.position.moves()
-    seeds, seen = np.random.default_rng(table.seed), _Seen()
+    setup, moves = request.setup, request.position.moves()
+    seeds, seen = np.random.default_rng(setup.seed), _Seen()
     left = int(effort * playouts_for(trials.match, bool(trials.table)) / LANES)
-    most = math.ceil((table.samples or _MOST_SAMPLES_BY_DEFAULT * effort) / LANES)
-    if table.samples or len(moves) <= _FEWEST_TO_SIFT or left / len(moves) >= most:
-        each = most if table.samples else min(left // len(moves) + 1, most)
-        return _wins(question, trials, moves, each, seeds, seen), np.full(len(moves), each), seen
+    most = math.ceil((setup.samples or _MOST_SAMPLES_BY_DEFAULT * effort) / LANES)
+    if setup.samples or len(moves) <= _FEWEST_TO_SIFT or left / len(moves) >= most:
+        each = most if setup.samples else min(left // len(moves) + 1, most)
+        return _wins(request, trials, moves, each, seeds, seen), np.full(len(moves), each), seen
     step = math.ceil(left * _SHARE_FOR_SIFTING / len(moves))
-    tried = _wins(question, trials, moves, step, seeds, _Seen())
+    tried = _wins(request, trials, moves, step, seeds, _Seen())
     gaps = tried[tried.sum(axis=1).argmax()] - tried
     errors = gaps.mean(axis=1) / (gaps.std(axis=1, ddof=1) / LANES**0.5 + 1e-9)
     needed = step * (_ERRORS_WANTED / (errors + 1e-9)) ** 2
@@ -140,7 +140,7 @@ def _race(
     wins, blocks, left = np.zeros_like(tried), np.zeros(len(moves), int), left - step * len(moves)
     is_open = np.ones(len(moves), bool)
     while step > 0:
-        wins[is_open] += _wins(question, trials, list(compress(moves, is_open)), step, seeds, seen)
+        wins[is_open] += _wins(request, trials, list(compress(moves, is_open)), step, seeds, seen)
         blocks[is_open] += step
         left, done = left - step * is_open.sum(), blocks.max()
         is_open = needed > done
@@ -149,7 +149,7 @@ def _race(
 
 
 def _wins(
-    question: Question,
+    request: AdviceRequest,
     trials: PositionTrials,
     moves: list[Move],
     blocks: int,
@@ -157,15 +157,15 @@ def _wins(
     seen: _Seen,
 ) -> np.ndarray:
     seeds, guesses = seeds.spawn(2)
-    is_guessed = question.situation.guessed() and any(map(is_learned, question.lineup))
+    is_guessed = request.situation.guessed() and any(map(is_learned, request.lineup))
     wins, step = np.zeros((len(moves), LANES)), _MOST_BLOCKS_AT_ONCE
     for done in range(0, blocks, step):
         now = min(blocks - done, step)
         # A batch has a guess of its own, so that the intervals cover the guessing too.
         for batches in np.split(np.arange(LANES), LANES if is_guessed else 1):
-            position = question.position
-            position = question.situation.guess(position, guesses) if is_guessed else position
-            samples, game = now * len(batches), question.table.words
+            position = request.position
+            position = request.situation.guess(position, guesses) if is_guessed else position
+            samples, game = now * len(batches), request.setup.game_advice
             tried, ends = trials.watch_moves(position, moves, samples, seeds, game.WATCHED)
             seen.add(moves, game.observe(position, ends), samples)
             wins[:, batches] += tried.reshape(len(moves), now, -1).sum(axis=1)
@@ -173,36 +173,36 @@ def _wins(
 
 
 def _with_other_rivals(
-    table: Table, lineup: tuple[Player, ...], mover: int
+    setup: Setup, lineup: tuple[Player, ...], mover: int
 ) -> dict[str, tuple[Player, ...]]:
     """An expert is among them where it needs no training."""
     found = {}
-    for name in *table.words.OTHER_RIVALS, *[EXPERT] * is_shipped(table.game, table.rules):
-        rival = read_player(name, table.library.built_ins(), table.rules)
+    for name in *setup.game_advice.OTHER_RIVALS, *[EXPERT] * is_shipped(setup.game, setup.rules):
+        rival = read_player(name, setup.library.built_ins(), setup.rules)
         found[name] = tuple(p if seat == mover else rival for seat, p in enumerate(lineup))
     labels = [player.label for player in lineup]
     return {name: other for name, other in found.items() if [p.label for p in other] != labels}
 
 
-def _against_others(question: Question, runner: Runner, best: Move, effort: float) -> list[str]:
+def _against_others(request: AdviceRequest, runner: Runner, best: Move, effort: float) -> list[str]:
     """Whether another move is clearly better if the rivals play otherwise."""
-    table, position, moves = question.table, question.position, question.position.moves()
-    table = replace(table, samples=table.samples and math.ceil(table.samples / 4))
+    setup, position, moves = request.setup, request.position, request.position.moves()
+    setup = replace(setup, samples=setup.samples and math.ceil(setup.samples / 4))
     found = []
-    for name, lineup in _with_other_rivals(table, question.lineup, position.mover).items():
-        other = replace(question, table=table, lineup=lineup)
-        wins, blocks, _ = _race(other, _trials(table, lineup, runner), effort)
+    for name, lineup in _with_other_rivals(setup, request.lineup, position.mover).items():
+        other = replace(request, setup=setup, lineup=lineup)
+        wins, blocks, _ = _race(other, _trials(setup, lineup, runner), effort)
         shares = wins / blocks[:, None]
         gaps = shares[better := shares.sum(axis=1).argmax()] - shares[moves.index(best)]
         if gaps.mean() >= _LEAST_GAP and is_clear(gaps):
-            move = table.words.describe_move(moves[better])["move"]
+            move = setup.game_advice.describe_move(moves[better])["move"]
             found.append(f"against {name}, {move} is better by {words.points(gaps.mean())}")
     return [f"It depends on how the rivals play: {'; '.join(found)}."] * bool(found)
 
 
-def _assumed_players(question: Question) -> str:
-    labels = {seat + 1: player.label for seat, player in enumerate(question.lineup)}
-    me = labels.pop(question.position.mover + 1)
+def _assumed_players(request: AdviceRequest) -> str:
+    labels = {seat + 1: player.label for seat, player in enumerate(request.lineup)}
+    me = labels.pop(request.position.mover + 1)
     each = words.listing(f"{label} in seat {seat}" for seat, label in labels.items())
     rivals = each if len({*labels.values()}) > 1 else labels.popitem()[1]
     return f"The rivals play as {rivals}, and after this move you play as {me}."

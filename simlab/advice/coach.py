@@ -18,7 +18,7 @@ _SHARE_OF_PLAYOUTS = 0.1
 
 
 @dataclass(frozen=True)
-class Worths:
+class OptionValues:
     options: list[int]  # best first
     samples: np.ndarray  # by option: the mean of each sample's games
 
@@ -37,7 +37,7 @@ class Coach:
         self.recorder = Recorder(seat)
         self._samples: Samples | None = None
 
-    def worths(self, legal: Sequence[bool]) -> Worths:
+    def worths(self, legal: Sequence[bool]) -> OptionValues:
         replayer, record = replayer_for(self._runner, self._match), self.recorder.record
         self._samples = samples = self._samples or Samples(
             replayer, self.recorder.seat, 2 * SEARCH_BUDGET
@@ -50,4 +50,4 @@ class Coach:
         worths, _ = samples.worths(options, rounds * samples.count)
         means = worths.reshape(len(options), rounds, -1).mean(axis=1)
         order = np.argsort(-means.sum(axis=1), kind="stable")
-        return Worths([options[at] for at in order], means[order])
+        return OptionValues([options[at] for at in order], means[order])

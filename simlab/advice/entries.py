@@ -12,7 +12,7 @@ from simlab.inputs.problems import invalid
 
 
 @dataclass
-class Waiting(BaseException):
+class NeedsInput(BaseException):
     """The entries have run out. It passes through the rules, which cannot catch it."""
 
     prompt: str
@@ -27,7 +27,7 @@ class Entries:
     def __init__(self, lines: Sequence[str], names: tuple[str, ...]) -> None:
         self._lines, self._words, self._names = deque(lines), deque[str](), names
 
-    def line(self, waiting: Waiting) -> str:
+    def line(self, waiting: NeedsInput) -> str:
         if not self._lines:
             raise waiting
         return self._lines.popleft()
@@ -39,12 +39,12 @@ class Entries:
                 self._words += readers.spelt_out(word, self._names)
         return self._words[0] if self._words else ""
 
-    def word(self, waiting: Waiting) -> str:
+    def word(self, waiting: NeedsInput) -> str:
         if not self.peek():
             raise waiting
         return self._words.popleft()
 
-    def colour(self, waiting: Waiting) -> int:
+    def colour(self, waiting: NeedsInput) -> int:
         return readers.colour(self.word(waiting), self._names)
 
     def check_is_empty(self) -> None:

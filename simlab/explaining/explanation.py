@@ -10,12 +10,12 @@ from threadpoolctl import threadpool_limits
 
 import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.errors import InputError
-from simlab.explaining.deriving import Derivation
+from simlab.explaining.arena import Arena
+from simlab.explaining.derivation import Derivation
 from simlab.explaining.measuring import measured
 from simlab.explaining.plug_in import source_of
 from simlab.explaining.rules import MOST_LINES
-from simlab.explaining.showing import Sheet, sheet_of
-from simlab.explaining.trying import Arena
+from simlab.explaining.sheet import Sheet, sheet_of
 from simlab.explaining.wording import example_of, texts_of
 from simlab.inputs.names import one_of
 from simlab.kit.declared import declared_by

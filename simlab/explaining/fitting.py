@@ -6,10 +6,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from simlab.explaining.positions import Heard
+from simlab.explaining.positions import Examples
+from simlab.explaining.regression import Regression, conditions_in
 from simlab.explaining.rounding import rounded
 from simlab.explaining.rules import Chances, Count, Line, Lottery, Rule, reproduces
-from simlab.explaining.searching import Search, conditions_in
 
 _FEW_POSITIONS = 32  # a game with no more is best told as a list
 _MOST_ROWS, _BEAM, _MOST_PAIRED = 2000, 30, 24
@@ -20,7 +20,7 @@ _LEFT_OUT = 0.15  # of the terms, so that searches do not all stop at the same l
 _LEAST_GAIN = 1e-4  # of a line, in the mean squared error of the chances
 
 
-def fitted(positions: Heard, lines: int, earlier: Rule | None = None, seed: int = 0) -> Rule:
+def fitted(positions: Examples, lines: int, earlier: Rule | None = None, seed: int = 0) -> Rule:
     """A count starts from the earlier one. With a seed, it leaves out some terms at random."""
     mixes = not positions.is_learned and (positions.chances.max(1) < 1).any()
     if positions.is_yes_or_no:
@@ -41,7 +41,7 @@ def fitted(positions: Heard, lines: int, earlier: Rule | None = None, seed: int 
         kept = np.random.default_rng(seed).random(len(positions.values)) > _LEFT_OUT
         values = itertools.compress(positions.values.items(), kept)
         positions = replace(positions, values=dict(values) or positions.values)
-    search = Search(positions, seed)
+    search = Regression(positions, seed)
     count = rounded(search.lines(lines, _unweighted(earlier)), positions)
     if count.guard:
         longer = rounded(search.lines(lines + 1, _unweighted(count)), positions)
@@ -53,7 +53,7 @@ def _unweighted(count: Rule | None) -> list[Line]:
     return [replace(line, weight=1) for line in count.lines] if isinstance(count, Count) else []
 
 
-def _listed(positions: Heard, shares: np.ndarray, most: int) -> Chances:
+def _listed(positions: Examples, shares: np.ndarray, most: int) -> Chances:
     """The list that comes nearest to the player's chances, by a beam search."""
     yes = positions.chances[:, 1]
     singles = [Line(1, None, (condition,)) for condition in conditions_in(positions)]
@@ -92,5 +92,5 @@ def _listed(positions: Heard, shares: np.ndarray, most: int) -> Chances:
     return best
 
 
-def _where(line: Line, positions: Heard) -> np.ndarray:
+def _where(line: Line, positions: Examples) -> np.ndarray:
     return line.amounts(positions)[:, 0] > 0

@@ -8,9 +8,9 @@ import pandas as pd
 from simlab.analysis.comparisons import differences
 from simlab.analysis.tables import build_tables
 from simlab.engine.match import Match, Part
+from simlab.explaining.arena import Arena, with_hero_parts
 from simlab.explaining.plug_in import NAME, parts_in
 from simlab.explaining.rules import Card, Chances, Count, Rule
-from simlab.explaining.trying import Arena, seated
 from simlab.kit.declared import built_in_for
 from simlab.plan import Cell, Plan
 from simlab.run.journal import Journal
@@ -72,7 +72,7 @@ def _at_random(decision: str, match: Match) -> Part:
 
 
 def _playing(cell: Cell, parts: dict[str, Part], label: str) -> Cell:
-    match = seated(replace(cell.fixtures[0].match, follows_race=False), parts)
+    match = with_hero_parts(replace(cell.fixtures[0].match, follows_race=False), parts)
     hero = replace(match.lineup[0], label=label)
     fixture = replace(cell.fixtures[0], match=match.with_hero(hero))
     entrants = hero, *cell.entrants[1:]

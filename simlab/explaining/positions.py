@@ -62,7 +62,7 @@ class Positions:
 
 
 @dataclass(frozen=True, eq=False)
-class Heard(Positions):
+class Examples(Positions):
     """With what the explained player does in them."""
 
     chances: np.ndarray  # of each option

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from simlab.explaining.positions import Positions
+from simlab.explaining.regression import conditions_in, narrowed, top
 from simlab.explaining.rounding import burden, nearest, polished, with_bars
 from simlab.explaining.rules import MOST_CONDITIONS, Count, Line
-from simlab.explaining.searching import conditions_in, narrowed, top
 
 _MOST_POSITIONS, _MOST_MEASURED, _BEAM, _PASSES = 36_000, 60_000, 10, 2
 _SIZES = np.outer([1, -1], [1 / 4, 1 / 2, 1, 2, 4]).ravel()  # of a line, beside the counts' spread

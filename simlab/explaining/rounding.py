@@ -8,8 +8,8 @@ from dataclasses import replace
 import numpy as np
 
 from simlab.explaining.positions import Positions
+from simlab.explaining.regression import levels_of
 from simlab.explaining.rules import ALWAYS, NEVER, Count, Line
-from simlab.explaining.searching import levels_of
 
 # Floats hold these exactly, so the plug-in and a person's arithmetic agree on every tie.
 _SMALL = [2.0**-n for n in range(10, 0, -1)] + [1, 1.5, 2, 3, 4, 5, 6, 8]

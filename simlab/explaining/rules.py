@@ -5,7 +5,7 @@ from typing import cast
 
 import numpy as np
 
-from simlab.explaining.positions import Heard, Positions
+from simlab.explaining.positions import Examples, Positions
 from simlab.explaining.terms import Condition, Relation, Term
 
 MOST_LINES, MOST_SUMMANDS, MOST_CONDITIONS = 12, 4, 3  # the last two in one line
@@ -144,7 +144,7 @@ def plainest(rule: Rule, positions: Positions) -> Rule:
     return rule
 
 
-def reproduces(rule: Rule, positions: Heard) -> bool:
+def reproduces(rule: Rule, positions: Examples) -> bool:
     return np.allclose(rule.chances(positions), positions.chances, atol=1e-6)
 
 

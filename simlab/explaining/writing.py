@@ -7,7 +7,7 @@ from pathlib import Path
 from simlab._version import __version__
 from simlab.errors import ResultsError
 from simlab.explaining.plug_in import NAME
-from simlab.explaining.showing import Sheet
+from simlab.explaining.sheet import Sheet
 from simlab.files import write_atomically
 from simlab.notices import notify
 from simlab.report.page import templates

@@ -13,7 +13,7 @@ from simlab.kit.offers import ROW
 from simlab.kit.pile_memory import MOST_OFFERED
 from simlab.kit.setting import Setting
 
-Heard = dict[str, np.ndarray]  # the first axis is the decision
+DecisionBatch = dict[str, np.ndarray]  # the first axis is the decision
 Columns = Iterator[tuple[str, np.ndarray]]
 
 
@@ -42,24 +42,24 @@ class CardColumns:
         }
         return {name: values[name] for name in self.cells}
 
-    def options(self, heard: Heard) -> Columns:
+    def options(self, batch: DecisionBatch) -> Columns:
         """The chosen `option` by name, and all legal `options`."""
         declared, players = self._setting.declared, self._setting.players
         if not any(each.kind in ("one_of", "one_seat") for each in declared.decisions.values()):
             return
         chosen, offered = [], []
-        for at, decision in enumerate(heard["_decision"].tolist()):
+        for at, decision in enumerate(batch["_decision"].tolist()):
             name = list(declared.decisions)[decision]
             names: Any = declared.options[name]
             if declared.decisions[name].kind == "one_seat":
                 names = [
-                    f"seat {(heard['_seat'][at] + left) % players + 1}" for left in range(players)
+                    f"seat {(batch['_seat'][at] + left) % players + 1}" for left in range(players)
                 ]
             elif declared.decisions[name].kind == "one_of":
-                rows = heard["_offer_rows"][at, : heard["_offer_count"][at]].tolist()
+                rows = batch["_offer_rows"][at, : batch["_offer_count"][at]].tolist()
                 names = [self._name_of(decision, row) for row in rows]
-            chosen.append(names[heard["_choice"][at]].encode())
-            legal = zip(names, heard["_legal"][at].tolist(), strict=False)
+            chosen.append(names[batch["_choice"][at]].encode())
+            legal = zip(names, batch["_legal"][at].tolist(), strict=False)
             offered.append(", ".join(each for each, is_legal in legal if is_legal).encode())
         yield "option", np.array(chosen, bytes)
         yield "options", np.array(offered, bytes)
@@ -71,9 +71,9 @@ class CardColumns:
             self._names[key] = OptionNames(self._game, name).of(row)
         return self._names[key]
 
-    def piles(self, heard: Heard) -> Columns:
+    def piles(self, batch: DecisionBatch) -> Columns:
         """The size of each, and the number of each card in those that the player sees."""
-        setting, rows = self._setting, np.arange(len(heard["_seat"]))
+        setting, rows = self._setting, np.arange(len(batch["_seat"]))
         cards = [normalise(card_name(card)) for card in setting.cards.kinds]
         cards = [
             f"{name}_{at}" if [*cards, "size"].count(name) > 1 else name
@@ -81,11 +81,11 @@ class CardColumns:
         ]
         for name, field in setting.declared.piles.items():
             for left in range(setting.players if field.per_seat else 1):
-                owners = (heard["_seat"] + left) % setting.players * field.per_seat
+                owners = (batch["_seat"] + left) % setting.players * field.per_seat
                 numbers = setting.cards.first[name] + owners.astype(int)
                 stem = f"rival_{left}_{name}" if left else name
-                yield f"{stem}_size", heard["_pile_sizes"][rows, numbers]
+                yield f"{stem}_size", batch["_pile_sizes"][rows, numbers]
                 for kind, card in enumerate(
                     cards if field.seers(left, setting.players) & 1 else ()
                 ):
-                    yield f"{stem}_{card}", heard["_pile_counts"][rows, numbers, kind]
+                    yield f"{stem}_{card}", batch["_pile_counts"][rows, numbers, kind]

@@ -15,7 +15,7 @@ from simlab.errors import InputError, SimlabError
 from simlab.notices import notify
 from simlab.run import remote
 from simlab.run.chunks import Played, Work
-from simlab.run.preparing import Usher
+from simlab.run.preparing import Preparer
 from simlab.run.progress import Meter
 
 _SECONDS_TO_CONNECT = 5
@@ -30,7 +30,7 @@ _MOST_WAITING = 2000
 _TLS_SETTINGS = "Dask's settings distributed.comm.tls.ca-file, client.cert and client.key"
 
 
-class _Task(NamedTuple):
+class _Submitted(NamedTuple):
     future: Any  # Dask's
     download: Future[Played]
     packed: bytes | None  # for one retry
@@ -53,8 +53,8 @@ class Cluster:
         from simlab.run.packing import Packer  # needs the extra
 
         self._packer = Packer()
-        self._usher: Usher | None = None
-        self._tasks: dict[int, _Task] = {}
+        self._preparer: Preparer | None = None
+        self._tasks: dict[int, _Submitted] = {}
         self._ended: SimpleQueue[int] = SimpleQueue()
         self._threads, self._counted_at = 0, -float("inf")
         self._staffed_at: float | None = time.monotonic()
@@ -94,7 +94,7 @@ class Cluster:
                 raise SimlabError(
                     f"worker {address} cannot run simlab ({stamp!r}). Install {self._stamp} there."
                 )
-            remote.insist_on(self._stamp, stamp, address)
+            remote.require_same(self._stamp, stamp, address)
 
     def capacity(self) -> int:
         threads = max(1, self._threads)
@@ -133,8 +133,8 @@ class Cluster:
 
     def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
         """Workers compile for themselves: their processors may differ from this one."""
-        self._usher = self._usher or Usher(meter)
-        self._usher.prepare(matches, compiles_all=False)
+        self._preparer = self._preparer or Preparer(meter)
+        self._preparer.prepare(matches, compiles_all=False)
         self._count_threads()
         self._heard_at = time.monotonic()
 
@@ -148,7 +148,7 @@ class Cluster:
             download = asyncio.run_coroutine_threadsafe(_download(future), loop)
         except Exception as error:
             raise self._failure(error) from error
-        self._tasks[number] = _Task(future, download, packed if may_retry else None)
+        self._tasks[number] = _Submitted(future, download, packed if may_retry else None)
         download.add_done_callback(lambda _: self._ended.put(number))
 
     def collect(self, timeout: float) -> tuple[int, Played | BaseException] | None:

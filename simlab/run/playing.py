@@ -9,20 +9,20 @@ import numpy as np
 from simlab.engine.certainty import is_certain
 from simlab.notices import notify
 from simlab.plan import Cell, Outcome, Plan
-from simlab.run import overhearing, recording, stages
+from simlab.run import decision_rows, recording, stages
 from simlab.run.chunks import Chunk, keys_of
+from simlab.run.decision_rows import DecisionRecorder
 from simlab.run.journal import Journal
-from simlab.run.overhearing import Eavesdropper
 from simlab.run.pool import Pool
 from simlab.run.progress import Meter
-from simlab.run.recording import Recorder
+from simlab.run.recording import GameRecorder
 from simlab.run.schedule import Schedule
 
 _DEALS_TO_ESTIMATE = 16
 
 
 @dataclass
-class _Course:
+class _CellRun:
     """A cell on its way: what it has played, and the stage that it plays to next."""
 
     cell: Cell
@@ -34,20 +34,20 @@ class _Course:
 
 def play_on(pool: Pool, plan: Plan, journal: Journal, meter: Meter) -> list[Outcome]:
     schedule = Schedule(pool, journal, meter)
-    courses = unfinished = _courses(plan)
-    if overheard := [course for course in courses if course.cell.decisions]:
-        _check_decisions_fit(Schedule(pool, journal, Meter(None)), overheard)
+    runs = unfinished = _cell_runs(plan)
+    if with_decisions := [run for run in runs if run.cell.decisions]:
+        _check_decisions_fit(Schedule(pool, journal, Meter(None)), with_decisions)
     while unfinished:
         meter.total = meter.done + sum(map(_games_left, unfinished))
         _advance(schedule, unfinished)
-        unfinished = [course for course in unfinished if _goes_on(course)]
+        unfinished = [run for run in unfinished if _goes_on(run)]
     meter.total = meter.done
     meter.finish()
-    if recorded := [course for course in courses if course.cell.record]:
+    if recorded := [run for run in runs if run.cell.record]:
         meter.tell("saving", "recorded games")
         _record(schedule, recorded)
-    _mention_shortfall([course.cell.index for course in courses if course.falls_short])
-    outcomes = (outcome for course in courses for outcome in course.outcomes)
+    _mention_shortfall([run.cell.index for run in runs if run.falls_short])
+    outcomes = (outcome for run in runs for outcome in run.outcomes)
     return [replace(o, by_chance=False) if _is_certain(o) else o for o in outcomes]
 
 
@@ -59,10 +59,10 @@ def _is_certain(outcome: Outcome) -> bool:
     return is_certain(outcome.fixture.match)
 
 
-def _courses(plan: Plan) -> list[_Course]:
+def _cell_runs(plan: Plan) -> list[_CellRun]:
     keys = iter(keys_of(plan.matches))
     return [
-        _Course(
+        _CellRun(
             cell,
             [next(keys) for _ in cell.fixtures],
             [Outcome(cell, fixture) for fixture in cell.fixtures],
@@ -72,64 +72,69 @@ def _courses(plan: Plan) -> list[_Course]:
     ]
 
 
-def _games_left(course: _Course) -> int:
-    return sum([(o.fixture.deals - o.deals) * o.fixture.match.rotations for o in course.outcomes])
+def _games_left(run: _CellRun) -> int:
+    return sum([(o.fixture.deals - o.deals) * o.fixture.match.rotations for o in run.outcomes])
 
 
-def _advance(schedule: Schedule, courses: list[_Course]) -> None:
+def _advance(schedule: Schedule, runs: list[_CellRun]) -> None:
     places, wanted = [], []
-    for course in courses:
-        for index, (key, so_far) in enumerate(zip(course.keys, course.outcomes, strict=True)):
-            end = stages.deals_at(course.stage, course.cell, so_far.fixture)
+    for run in runs:
+        for index, (key, so_far) in enumerate(zip(run.keys, run.outcomes, strict=True)):
+            end = stages.deals_at(run.stage, run.cell, so_far.fixture)
             if end > so_far.deals:
-                places.append((course.outcomes, index))
+                places.append((run.outcomes, index))
                 wanted.append(Chunk(key, so_far.fixture.match, so_far.deals, end))
     for (outcomes, index), (segment,) in zip(places, schedule.complete(wanted), strict=True):
         outcomes[index] = outcomes[index].after(segment.end, segment.data, segment.spread)
 
 
-def _goes_on(course: _Course) -> bool:
-    cell = course.cell
+def _goes_on(run: _CellRun) -> bool:
+    cell = run.cell
     if cell.precision is None:
         return False
     from simlab.analysis.precision import half_width
 
-    width = half_width(course.outcomes)
-    course.falls_short = not width <= cell.precision
-    if not course.falls_short or course.stage == stages.ceiling(cell):
+    width = half_width(run.outcomes)
+    run.falls_short = not width <= cell.precision
+    if not run.falls_short or run.stage == stages.ceiling(cell):
         return False
-    course.stage = stages.next_stage(cell, course.stage, width)
+    run.stage = stages.next_stage(cell, run.stage, width)
     return True
 
 
-def _to_record(courses: list[_Course]) -> Iterator[tuple[_Course, int, int, Chunk]]:
-    """Each fixture's place in its course, the number of its first game, and its deals."""
-    for course in courses:
-        starts = {id(fixture): start for fixture, start in recording.numbered(course.cell)}
-        for index, (key, outcome) in enumerate(zip(course.keys, course.outcomes, strict=True)):
+def _to_record(runs: list[_CellRun]) -> Iterator[tuple[_CellRun, int, int, Chunk]]:
+    """Each fixture's place in its run, the number of its first game, and its deals."""
+    for run in runs:
+        starts = {id(fixture): start for fixture, start in recording.numbered(run.cell)}
+        for index, (key, outcome) in enumerate(zip(run.keys, run.outcomes, strict=True)):
             start, match = starts.get(id(outcome.fixture)), outcome.fixture.match
-            if start is not None and start < course.cell.record:
+            if start is not None and start < run.cell.record:
                 played = outcome.deals or outcome.fixture.deals
-                deals = min(played, -(-(course.cell.record - start) // match.rotations))
-                yield course, index, start, Chunk(f"{key} rows", match, 0, deals, Recorder)
-                if course.cell.decisions:
-                    yield course, index, start, Chunk(f"{key} moves", match, 0, deals, Eavesdropper)
+                deals = min(played, -(-(run.cell.record - start) // match.rotations))
+                yield run, index, start, Chunk(f"{key} rows", match, 0, deals, GameRecorder)
+                if run.cell.decisions:
+                    yield (
+                        run,
+                        index,
+                        start,
+                        Chunk(f"{key} moves", match, 0, deals, DecisionRecorder),
+                    )
 
 
-def _record(schedule: Schedule, courses: list[_Course]) -> None:
+def _record(schedule: Schedule, runs: list[_CellRun]) -> None:
     """Recorded games are played again, so adding `record` to a finished run costs only those."""
-    wanted = list(_to_record(courses))
+    wanted = list(_to_record(runs))
     played = schedule.complete([chunk for *_, chunk in wanted])
-    for (course, index, start, chunk), segments in zip(wanted, played, strict=True):
-        end = course.cell.record - start
+    for (run, index, start, chunk), segments in zip(wanted, played, strict=True):
+        end = run.cell.record - start
         rows = tuple(s.data[: np.searchsorted(s.data["game"], end)] for s in segments)
-        kept: dict[str, Any] = {"games" if chunk.recorder is Recorder else "decisions": rows}
-        course.outcomes[index] = replace(course.outcomes[index], first_game=start, **kept)
+        kept: dict[str, Any] = {"games" if chunk.recorder is GameRecorder else "decisions": rows}
+        run.outcomes[index] = replace(run.outcomes[index], first_game=start, **kept)
 
 
-def _check_decisions_fit(schedule: Schedule, courses: list[_Course]) -> None:
+def _check_decisions_fit(schedule: Schedule, runs: list[_CellRun]) -> None:
     """Only playing tells how many decisions a game has, so a few deals go first."""
-    wanted = [chunk for *_, chunk in _to_record(courses) if chunk.recorder is Eavesdropper]
+    wanted = [chunk for *_, chunk in _to_record(runs) if chunk.recorder is DecisionRecorder]
     samples = [
         chunk._replace(key=f"{chunk.key} sample", end=min(chunk.end, _DEALS_TO_ESTIMATE))
         for chunk in wanted
@@ -139,8 +144,8 @@ def _check_decisions_fit(schedule: Schedule, courses: list[_Course]) -> None:
         for chunk, sample, segments in zip(wanted, samples, schedule.complete(samples), strict=True)
         for each in segments
     )
-    if values > overhearing.MOST_VALUES:
-        raise overhearing.too_many(values)
+    if values > decision_rows.MOST_VALUES:
+        raise decision_rows.too_many(values)
 
 
 def _mention_shortfall(cells: list[int]) -> None:

@@ -21,7 +21,7 @@ from simlab.run.progress import Meter, Stage
 _DEALS_TO_REPEAT = 8
 
 
-class Usher:
+class Preparer:
     """It works on a thread, so that Ctrl-C reaches the caller at once."""
 
     def __init__(self, meter: Meter) -> None:

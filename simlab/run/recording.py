@@ -32,7 +32,7 @@ def locate(cell: Cell, game: int) -> tuple[Fixture, int, int]:
     raise InputError(f"cell {cell.index} has games 0 to {end - 1}, not {game}")
 
 
-class Recorder:
+class GameRecorder:
     """Watches the games of one chunk end."""
 
     def __init__(self, match: Match) -> None:

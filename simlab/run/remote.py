@@ -38,7 +38,7 @@ def stamp() -> Stamp:
     return Stamp(_version.__version__, python, simlab_files(*_WORKERS_RUN))
 
 
-def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
+def require_same(wanted: Stamp, found: Stamp, worker: str) -> None:
     edited = sorted({name for name, _ in dict(found.files).items() ^ dict(wanted.files).items()})
     if found[:2] != wanted[:2]:
         difference = f"{found}, but this is {wanted}"
@@ -55,7 +55,7 @@ def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
 
 def play(expected: tuple[Any, ...], packed: bytes) -> tuple[Played, list[Opened]]:
     """Also gives the files that the user's code has opened here."""
-    insist_on(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
+    require_same(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
     try:
         with registry.collecting():  # a game that arrives here is not for this process to name
             texts, chunks = pickle.loads(packed)

@@ -13,14 +13,14 @@ from simlab.run.progress import Meter
 _SECONDS_PER_CHUNK = 1e-4  # what even the smallest costs
 _SECONDS_FOR_EARLIER_FAULTS = 2.0
 
-Task = list[tuple[Job, Chunk]]
+_Batch = list[tuple[Job, Chunk]]
 
 
 class Schedule:
     def __init__(self, pool: Pool, journal: Journal, meter: Meter) -> None:
         self._pool, self._journal, self._meter = pool, journal, meter
         self._waiting: deque[Job] = deque()
-        self._in_flight: dict[int, Task] = {}
+        self._in_flight: dict[int, _Batch] = {}
         self._numbers = itertools.count()
         self._prepared: set[int] = set()
 
@@ -58,9 +58,9 @@ class Schedule:
                     raise self._earliest_fault(number, result)
                 self._accept(number, result)
 
-    def _next_task(self) -> Task:
+    def _next_task(self) -> _Batch:
         """Jobs take turns, so that an interrupted run has something to show for every cell."""
-        task: Task = []
+        task: _Batch = []
         whole = left = self._pool.task_seconds
         while self._waiting and left > whole / 4:
             if task and self._waiting[0] is task[0][0] and not task[0][0].timed:

@@ -9,7 +9,7 @@ from threading import Thread
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.run.chunks import Played, Work, play_task
-from simlab.run.preparing import Usher
+from simlab.run.preparing import Preparer
 from simlab.run.progress import Meter
 
 _SECONDS_TO_STOP = 0.3
@@ -31,15 +31,15 @@ class Threads:
         self._ended: SimpleQueue[tuple[int, Played | BaseException]] = SimpleQueue()
         self._runners: list[Runner] = []
         self._threads: list[Thread] = []
-        self._usher: Usher | None = None
+        self._preparer: Preparer | None = None
         self._closed = False
 
     def capacity(self) -> int:
         return _TASKS_PER_WORKER * self._workers
 
     def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
-        self._usher = self._usher or Usher(meter)
-        self._usher.prepare(matches)
+        self._preparer = self._preparer or Preparer(meter)
+        self._preparer.prepare(matches)
 
     def submit(self, number: int, chunks: Work) -> None:
         if len(self._runners) < self._workers:
@@ -63,8 +63,8 @@ class Threads:
                 self._ended.put((number, error))
 
     def collect(self, timeout: float) -> tuple[int, Played | BaseException] | None:
-        if self._usher:  # a rare game may turn out not to fit lanes
-            self._usher.mention(
+        if self._preparer:  # a rare game may turn out not to fit lanes
+            self._preparer.mention(
                 [note for runner in self._runners for note in list(runner.obstacles.values())]
             )
         try:
@@ -74,8 +74,8 @@ class Threads:
 
     def close(self) -> None:
         self._closed = True
-        if self._usher:
-            self._usher.runner.stop()
+        if self._preparer:
+            self._preparer.runner.stop()
         for runner in self._runners:
             runner.stop()
             self._tasks.put(None)

@@ -46,7 +46,7 @@ def pile_in_words(counts: Sequence[int]) -> str:
     return f"{size}: {listing(each, most=6)}"
 
 
-def own_board(code: type) -> tuple[Any, type | None]:
+def built_in_board(code: type) -> tuple[Any, type | None]:
     """The module `board` and the class of the built-in game that this is, or is a house rule of."""
     for game in registry.built_in_games.values():
         if issubclass(code, game.code) and game.extras.board:
@@ -59,14 +59,14 @@ def own_board(code: type) -> tuple[Any, type | None]:
 
 def named_fields(code: Any) -> dict[str, Field]:
     """A built-in game cannot declare its fields' names, as a house rule may change the colours."""
-    fields, (own, _) = dict(declared_by(code).fields), own_board(code)
+    fields, (own, _) = dict(declared_by(code).fields), built_in_board(code)
     for name in own.OF_COLOURS if own else ():
         names = (*code.colours, *[""] * (own.NO_COLOUR - len(code.colours)), "none")
         fields[name] = replace(fields[name], names=fields[name].names or names)
     return fields
 
 
-class Kinds:
+class IndexNames:
     """What some numbers stand for: a decision's options, or the places in a field's lists.
 
     Fields do not declare that. It shows in play, when an answer or a card is used as an index.
@@ -75,7 +75,7 @@ class Kinds:
     def __init__(self, count: int, names: tuple[str, ...] | None = None) -> None:
         self.count, self._names, self._alike = count, names, {self}
 
-    def join(self, other: "Kinds") -> None:
+    def join(self, other: "IndexNames") -> None:
         if other not in self._alike and other.count == self.count:
             alike = self._alike | other._alike
             for each in alike:
@@ -86,14 +86,14 @@ class Kinds:
         return names.pop()[number] if len(names) == 1 and 0 <= number < self.count else None
 
 
-class OfAKind(int):
+class NamedIndex(int):
     """An answer or a card. It stays one until something is calculated from it."""
 
-    kinds: Kinds
+    kinds: IndexNames
 
 
-def of_a_kind(kinds: Kinds, number: int) -> int:
-    found = OfAKind(number)
+def named_index(kinds: IndexNames, number: int) -> int:
+    found = NamedIndex(number)
     found.kinds = kinds
     return found
 
@@ -101,14 +101,14 @@ def of_a_kind(kinds: Kinds, number: int) -> int:
 def word_for(value: Any) -> str:
     if isinstance(value, bool):
         return "yes" if value else "no"
-    return (isinstance(value, OfAKind) and value.kinds.name(value)) or str(value)
+    return (isinstance(value, NamedIndex) and value.kinds.name(value)) or str(value)
 
 
 def _words(items: tuple[Any, ...]) -> list[str]:
     """A list holds things of one kind, so one that has a name gives the names of the rest."""
-    known = [item.kinds for item in items if isinstance(item, OfAKind)]
+    known = [item.kinds for item in items if isinstance(item, NamedIndex)]
     return [
-        word_for(of_a_kind(known[0], item) if known and type(item) is int else item)
+        word_for(named_index(known[0], item) if known and type(item) is int else item)
         for item in items
     ]
 

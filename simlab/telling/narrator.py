@@ -12,11 +12,11 @@ from simlab.kit.fields import StateList
 from simlab.kit.views import option_names
 from simlab.report.words import capital
 from simlab.telling.names import (
-    Kinds,
-    OfAKind,
+    IndexNames,
+    NamedIndex,
+    built_in_board,
     named_fields,
-    of_a_kind,
-    own_board,
+    named_index,
     pile_in_words,
     value_in_words,
     word_for,
@@ -51,12 +51,12 @@ class Narrator(Witness):
     def __init__(self, game: Description, seat: int | None = None) -> None:
         self._seat, self._round_name = seat, game.round_name
         self._lines: list[_Line] = []
-        self._kinds: dict[Any, Kinds] = {}
+        self._index_names: dict[Any, IndexNames] = {}
         self._seen: dict[str, Any] = {}
         self._is_open = False  # whether changes still belong to the last line
         self._headed = -1
         self._piles: set[int] = set()  # the streams of those that have been described
-        self._fields, (own, parent) = named_fields(game.code), own_board(game.code)
+        self._fields, (own, parent) = named_fields(game.code), built_in_board(game.code)
         # The places in a house rule's lists, and what its parent tells in its own words.
         self._colours = dict.fromkeys(own.BY_COLOUR, tuple(game.code.colours)) if own else {}
         declared = declared_by(parent) if parent else None
@@ -200,15 +200,17 @@ class Narrator(Witness):
         per_seat = self._fields[change.field].per_seat
         return isinstance(change.after, bool) and len(change.place) > per_seat
 
-    def _kinds_of(self, key: Any, count: int, names: tuple[str, ...] | None = None) -> Kinds:
-        if (key, count) not in self._kinds:
+    def _index_names_of(
+        self, key: Any, count: int, names: tuple[str, ...] | None = None
+    ) -> IndexNames:
+        if (key, count) not in self._index_names:
             if key[1:] == (0,) and len(self._colours.get(key[0], ())) == count:
                 names = self._colours[key[0]]
-            self._kinds[key, count] = Kinds(count, names)
-        return self._kinds[key, count]
+            self._index_names[key, count] = IndexNames(count, names)
+        return self._index_names[key, count]
 
-    def _places_in(self, values: StateList) -> Kinds:
-        return self._kinds_of((values.name, len(values.depth)), len(values))
+    def _places_in(self, values: StateList) -> IndexNames:
+        return self._index_names_of((values.name, len(values.depth)), len(values))
 
     def _watch(self, value: Any) -> None:
         if isinstance(value, StateList):
@@ -220,7 +222,7 @@ class Narrator(Witness):
         if not isinstance(pile, StateList):
             self._note(game, "A draw gives {}.", kind)
             return kind
-        card = of_a_kind(self._places_in(pile), kind)
+        card = named_index(self._places_in(pile), kind)
         name = self._pile_in_words(game, pile)
         if self._seat is None and pile.stream not in self._piles:
             self._piles.add(pile.stream)
@@ -243,7 +245,7 @@ class Narrator(Witness):
             option_names(game, decision, seat),
         )
         if declared.kind == "choice" and names != tuple(map(str, range(len(names)))):
-            answer = of_a_kind(self._kinds_of(names, len(names), names), answer)
+            answer = named_index(self._index_names_of(names, len(names), names), answer)
         if declared.is_open or self._seat in (None, seat):
             event = "You chose" if self._seat == seat else f"Seat {seat + 1} decides {decision}:"
             told = answer if declared.kind in ("choice", "yes_or_no") else names[answer]
@@ -291,7 +293,7 @@ class Narrator(Witness):
         if field.per_seat:
             place = [f"your {name}" if index[0] == self._seat else f"seat {index[0] + 1}'s {name}"]
         for axis, at in list(enumerate(index))[field.per_seat :]:
-            kinds = self._kinds_of((name, len(shape) - axis - 1), shape[axis])
+            kinds = self._index_names_of((name, len(shape) - axis - 1), shape[axis])
             is_named = isinstance(change.after, bool) and axis == len(shape) - 1 and field.names
             place.append(value_in_words(at, field) if is_named else kinds.name(at) or str(at))
         return place
@@ -301,9 +303,11 @@ class Narrator(Witness):
         name, *index = self._place(game, change)
         place = name + "".join(f"[{at}]" for at in index)
         text = f"{place} is {value_in_words(after, field) or 'empty'}"
-        is_a_count = not (field.names or isinstance(after, tuple | bool | OfAKind))
+        is_a_count = not (field.names or isinstance(after, tuple | bool | NamedIndex))
         return (
-            f"{text} ({after - before:+})" if is_a_count and type(before) is not OfAKind else text
+            f"{text} ({after - before:+})"
+            if is_a_count and type(before) is not NamedIndex
+            else text
         )
 
 
@@ -312,7 +316,7 @@ def _list_that_joins(narrator: Narrator) -> type:
         __slots__ = ()
 
         def __getitem__(self, index: Any) -> Any:
-            if isinstance(index, OfAKind):
+            if isinstance(index, NamedIndex):
                 narrator._places_in(self).join(index.kinds)
             return super().__getitem__(index)
 

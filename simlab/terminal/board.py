@@ -7,7 +7,7 @@ from typing import Any
 from simlab.kit.declared import declared_by
 from simlab.kit.fields import Field
 from simlab.report.words import capital, count
-from simlab.telling.names import named_fields, own_board, value_in_words
+from simlab.telling.names import built_in_board, named_fields, value_in_words
 from simlab.telling.piles import cards_in_words
 from simlab.terminal.conversation import Paragraph
 
@@ -15,7 +15,7 @@ _WIDEST_CELL, _LONGEST_IN_ORDER = 20, 13
 
 
 def draw(view: Any, code: type) -> list[Paragraph]:
-    own, parent = own_board(code)
+    own, parent = built_in_board(code)
     declared, shared = declared_by(code), list[Paragraph]()
     drawn = set(declared_by(parent).fields if parent else ())
     if own and code is not parent:

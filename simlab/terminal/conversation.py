@@ -47,7 +47,7 @@ def _fitted(rows: list[list[str]]) -> list[str]:
     ]
 
 
-class Left(BaseException):
+class UserQuit(BaseException):
     """The person has gone. It passes through a game's rules, which cannot catch it."""
 
 
@@ -87,7 +87,7 @@ class Conversation(ExitStack):
         try:
             self._console.print(text)
         except SystemExit:  # as rich answers a closed pipe
-            raise Left from None
+            raise UserQuit from None
 
     def ask(self, prompt: str) -> str:
         self.say([])
@@ -95,7 +95,7 @@ class Conversation(ExitStack):
             line = input(printable(f"{prompt}> ", sys.stdout))
         except (EOFError, BrokenPipeError):
             self.say([""])
-            raise Left from None
+            raise UserQuit from None
         except KeyboardInterrupt:
             self.say([""])
             raise

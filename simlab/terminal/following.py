@@ -16,8 +16,8 @@ from ruamel.yaml import YAML
 
 from simlab.advice import advice_on, prepare
 from simlab.advice.answer import Advice
-from simlab.advice.entries import Entries, Waiting
-from simlab.advice.question import Table, override, read_question, read_table
+from simlab.advice.entries import Entries, NeedsInput
+from simlab.advice.request import Setup, override, read_request, read_setup
 from simlab.engine.in_python import Finished
 from simlab.engine.match import Match
 from simlab.engine.playthrough import Playthrough
@@ -34,7 +34,7 @@ from simlab.scenario.planning import read_game
 from simlab.telling.names import verdict_of
 from simlab.telling.narrator import Narrator
 from simlab.terminal import board
-from simlab.terminal.conversation import Conversation, Left, Paragraph, with_you
+from simlab.terminal.conversation import Conversation, Paragraph, UserQuit, with_you
 
 _COMMANDS = [
     ["ok", "in place of your own move, if you made the one that was advised"],
@@ -51,12 +51,12 @@ _EFFORT = 0.3  # of that for a position file
 class _State:
     game: Any
     story: list[str]
-    waiting: Waiting | None
+    waiting: NeedsInput | None
     ended: Finished | None
 
 
 def follow(name: str, overrides: Mapping[str, Any], fresh: bool) -> None:
-    with Conversation() as talk, suppress(Left):
+    with Conversation() as talk, suppress(UserQuit):
         try:
             follower = _Follower(talk, name, overrides, fresh)
         except Invalid as error:
@@ -90,7 +90,7 @@ class _Follower:
             self._set_up({"game": self._game.name}, given)
             talk.say([f"{self._game.title}. The game is kept in {self._file}. Type help for help."])
         self._state = self._played(self._lines)
-        prepare(self._table, self._seat, talk.runner)  # now, rather than while the others wait
+        prepare(self._setup, self._seat, talk.runner)  # now, rather than while the others wait
 
     def _resume(self, given: Mapping[str, Any]) -> bool:
         again = "To start another game, add --fresh."
@@ -102,9 +102,9 @@ class _Follower:
                 return False
         except (Invalid, InputError) as error:
             raise InputError(f"cannot go on from {self._file}: {error} {again}") from None
-        before = self._table.players, self._seat, self._table.rules
+        before = self._setup.players, self._seat, self._setup.rules
         self._set_up(saved, given)
-        if before != (self._table.players, self._seat, self._table.rules):
+        if before != (self._setup.players, self._seat, self._setup.rules):
             what = "other players, another seat or other rules"
             raise InputError(f"{self._file} holds an unfinished game with {what}. {again}")
         self._talk.say([f"Going on with the game in {self._file}. {again}"])
@@ -116,35 +116,35 @@ class _Follower:
         document = Document({"game": game.name, "rivals": EXPERT, "me": EXPERT} | dict(data))
         override(document, given)
         for key in "players", "seat":
-            least, most = (1, self._table.players) if key == "seat" else (2, game.players[-1])
+            least, most = (1, self._setup.players) if key == "seat" else (2, game.players[-1])
             while not match(key, document.data):
-                with self._told_off():
+                with self._explaining_mistakes():
                     prompt = "players" if key == "players" else "your seat"
                     typed = self._talk.ask(f"{prompt} ({least} to {most})")
                     if typed.lower() == "quit":
-                        raise Left
+                        raise UserQuit
                     document.data[key] = values.whole(typed, least, most)
-            self._table: Table = read_table(document, ("seat",))
-        self._seat = under("seat", values.whole, document.data["seat"], 1, self._table.players) - 1
-        self._table.lineup(self._seat)
-        self._setup = document.data | {"players": self._table.players, "seat": self._seat + 1}
+            self._setup: Setup = read_setup(document, ("seat",))
+        self._seat = under("seat", values.whole, document.data["seat"], 1, self._setup.players) - 1
+        self._setup.lineup(self._seat)
+        self._setup_keys = document.data | {"players": self._setup.players, "seat": self._seat + 1}
 
     @contextmanager
-    def _told_off(self) -> Iterator[None]:
+    def _explaining_mistakes(self) -> Iterator[None]:
         try:
             yield
         except Invalid as error:
             self._talk.say([f"{words.capital(str(error))} Nothing was entered."])
 
     def _played(self, lines: list[str]) -> _State:
-        table, narrator = self._table, Narrator(self._game, self._seat)
+        table, narrator = self._setup, Narrator(self._game, self._seat)
         match = Match(self._game, table.rules, table.lineup(self._seat), (0,) * table.players, 0)
         playthrough = Playthrough(match, witnesses=[narrator], code=self._module.Followed)
         game = playthrough.game
         vars(game).update(_entries=Entries(lines, tuple(game.colours)), _me=self._seat)
         try:
             playthrough.start()
-        except Waiting as waiting:
+        except NeedsInput as waiting:
             return _State(game, narrator.news(game), waiting, None)
         game._entries.check_is_empty()
         return _State(game, narrator.news(game, is_over=True), None, playthrough.ended)
@@ -156,7 +156,7 @@ class _Follower:
             typed = self._talk.ask(waiting.prompt if waiting else "undo or quit")
             command, _, rest = typed.partition(" ")
             name = {"?": "help", "hint": "more", "u": "undo"}.get(command.lower(), command.lower())
-            with self._told_off():
+            with self._explaining_mistakes():
                 if name == "write":
                     self._write(rest.strip())
                 elif name in ("help", "more", "look", "undo", "quit") and not rest:
@@ -168,7 +168,7 @@ class _Follower:
         told, state = self._state.story, self._played(lines)
         self._lines, self._state = lines, state
         try:
-            write_atomically(self._file, _as_yaml(self._setup | {"entries": lines}))
+            write_atomically(self._file, _as_yaml(self._setup_keys | {"entries": lines}))
         except OSError as error:
             self._talk.say([f"The game could not be saved in {self._file}: {error.strerror}."])
         news = dropwhile(lambda pair: pair[0] == pair[1], zip_longest(told, state.story))
@@ -184,8 +184,8 @@ class _Follower:
             self._look()
             # The game itself knows more than a position file can say.
             position = self._game.extras.position().position_of(game, self._seat)  # type: ignore[misc]
-            question = replace(read_question(self._position()), position=position)
-            self._advice = found = advice_on(question, self._talk.runner, _EFFORT)
+            request = replace(read_request(self._position()), position=position)
+            self._advice = found = advice_on(request, self._talk.runner, _EFFORT)
             is_open = found.moves["contender"].sum() > 1
             ok = [f'"ok" stands for: {found.moves["move"].iloc[0]}.'] if is_open else []
             self._talk.say([found.verdict, *ok, *found.remarks])
@@ -197,7 +197,7 @@ class _Follower:
         waiting = self._state.waiting
         if not waiting or not waiting.position:
             raise invalid("that is for your own turn.")
-        return self._setup | {key: v for key, v in waiting.position.items() if v is not None}
+        return self._setup_keys | {key: v for key, v in waiting.position.items() if v is not None}
 
     def _without_ok(self, typed: str) -> str:
         before, *after = re.split(r"(?i)\bok\b", typed, maxsplit=1)
@@ -231,7 +231,7 @@ class _Follower:
         self._go_to(self._lines[:-1])
 
     def _quit(self) -> None:
-        raise Left
+        raise UserQuit
 
     def _write(self, name: str) -> None:
         text, game = _as_yaml(self._position()), self._game

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from simlab.advice.coach import Coach, Worths
+from simlab.advice.coach import Coach, OptionValues
 from simlab.engine import in_python
 from simlab.engine.match import Match
 from simlab.engine.playthrough import Playthrough
@@ -17,12 +17,12 @@ from simlab.inputs.names import nearest, normalise, quote
 from simlab.kit.views import option_names
 from simlab.learn.players import Learner
 from simlab.report import words
-from simlab.telling.names import own_board, seats_in_words, verdict_of
+from simlab.telling.names import built_in_board, seats_in_words, verdict_of
 from simlab.telling.narrator import Narrator
 from simlab.terminal import board
-from simlab.terminal.conversation import Conversation, Left, Paragraph, with_you
+from simlab.terminal.conversation import Conversation, Paragraph, UserQuit, with_you
 from simlab.terminal.output import width
-from simlab.terminal.seating import Seating
+from simlab.terminal.play_setup import PlaySetup
 
 _COMMANDS = {
     "help": "shows this",
@@ -46,21 +46,21 @@ class _Answer:
     regret: str = ""
 
 
-def play(seating: Seating, coaching: bool) -> None:
-    with Conversation() as talk, suppress(Left):
+def play(setup: PlaySetup, coaching: bool) -> None:
+    with Conversation() as talk, suppress(UserQuit):
         talk.runner.take_over()
-        talk.say(_opening(seating))
-        _train(seating.match)
+        talk.say(_opening(setup))
+        _train(setup.match)
         answers: list[_Answer] = []
         while True:
-            sitting = _Sitting(talk, seating, answers, coaching)
+            session = _Session(talk, setup, answers, coaching)
             try:
-                sitting.play()
+                session.play()
             except _Undone:
                 continue
-            except Left:
+            except UserQuit:
                 talk.say(["You leave the game unfinished."])
-            return talk.say(_regrets(answers) if sitting.coaching else [])
+            return talk.say(_regrets(answers) if session.coaching else [])
 
 
 def _train(match: Match) -> None:
@@ -70,19 +70,19 @@ def _train(match: Match) -> None:
             part.strategy.brain_for(in_python.setting_for(match), part.parameters)
 
 
-def _opening(seating: Seating) -> list[str]:
-    match, game = seating.match, seating.match.game
-    labels = {s + 1: p.label for s, p in enumerate(match.lineup) if s != seating.seat}
+def _opening(setup: PlaySetup) -> list[str]:
+    match, game = setup.match, setup.match.game
+    labels = {s + 1: p.label for s, p in enumerate(match.lineup) if s != setup.seat}
     rivals = words.listing(f"{label} in seat {seat}" for seat, label in labels.items())
     rivals = rivals if len({*labels.values()}) > 1 else "".join({*labels.values()})
-    side = next(side for side in match.sides if seating.seat in side)
-    partners = [seat for seat in side if seat != seating.seat]
+    side = next(side for side in match.sides if setup.seat in side)
+    partners = [seat for seat in side if seat != setup.seat]
     company = f" of {match.players}, {'with' if partners else 'against'} {rivals}" * bool(labels)
     summary = (game.code.__doc__ or "").strip().partition("\n")[0]
     return [
         f"{game.title}, seed {match.seed}",
         *[summary] * bool(summary),
-        f"You are seat {seating.seat + 1}{company}.",
+        f"You are seat {setup.seat + 1}{company}.",
         *[f"You play together with {seats_in_words(partners).lower()}."] * bool(partners),
         f"Type a move, or {words.listing(_COMMANDS, 'or')}.",
     ]
@@ -95,13 +95,13 @@ def _regrets(answers: list[_Answer]) -> list[str]:
     return ["", "Coach: these cost most.", *(f"  {each.regret}" for each in worst[:_MOST_REGRETS])]
 
 
-class _Sitting:
+class _Session:
     """One run of the rules, from the deal."""
 
     def __init__(
-        self, talk: Conversation, seating: Seating, answers: list[_Answer], coaching: bool
+        self, talk: Conversation, setup: PlaySetup, answers: list[_Answer], coaching: bool
     ) -> None:
-        self.talk, self.match, self.seat = talk, seating.match, seating.seat
+        self.talk, self.match, self.seat = talk, setup.match, setup.seat
         self.coach, self.coaching = Coach(talk.runner, self.match, self.seat), coaching
         self.answers = answers
         self.drawn: list[Paragraph] = []
@@ -139,13 +139,13 @@ class _Sitting:
 class _Turn:
     """One decision of the person's."""
 
-    def __init__(self, sitting: _Sitting, game: Any, decision: str, legal: Sequence[bool]) -> None:
-        self._sitting, self._talk, self._game = sitting, sitting.talk, game
+    def __init__(self, session: _Session, game: Any, decision: str, legal: Sequence[bool]) -> None:
+        self._session, self._talk, self._game = session, session.talk, game
         self._decision, self._legal = decision, legal
         self._are_seats = game._setting.declared.decisions[decision].kind == "one_seat"
-        self._names: tuple[str, ...] = option_names(game, decision, sitting.seat)
-        self._view, self._code = game.View(game, sitting.seat), sitting.match.game.code
-        self._own = own_board(self._code)[0]
+        self._names: tuple[str, ...] = option_names(game, decision, session.seat)
+        self._view, self._code = game.View(game, session.seat), session.match.game.code
+        self._own = built_in_board(self._code)[0]
         self._are_numbers = any(name.lstrip("-").isdecimal() for name in self._names)
         self._are_numbers |= self._are_seats
 
@@ -216,7 +216,7 @@ class _Turn:
         table = board.draw(self._view, self._code)
         question = getattr(self._own, "QUESTIONS", {}).get(self._decision)
         question = question or f"{words.capital(self._decision.replace('_', ' '))}?"
-        is_new, self._sitting.drawn = is_wanted or table != self._sitting.drawn, table
+        is_new, self._session.drawn = is_wanted or table != self._session.drawn, table
         self._talk.say([*["", *table, ""] * is_new, *self._menu(question)])
 
     def _help(self) -> None:
@@ -224,10 +224,10 @@ class _Turn:
         self._talk.say([*self._menu(f"Type a move as {how}:"), [*map(list, _COMMANDS.items())]])
 
     def _quit(self) -> None:
-        raise Left
+        raise UserQuit
 
     def _undo(self) -> None:
-        answers = self._sitting.answers
+        answers = self._session.answers
         typed = [at for at, answer in enumerate(answers) if answer.is_typed]
         if not typed:
             return self._talk.say(["You have made no move yet."])
@@ -236,18 +236,18 @@ class _Turn:
         raise _Undone
 
     @cached_property
-    def _worths(self) -> Worths | None:
+    def _worths(self) -> OptionValues | None:
         try:
-            return self._sitting.coach.worths(self._legal)
+            return self._session.coach.worths(self._legal)
         except GameError as error:
             self._talk.say([f"There is no advice: {error}"])
-            self._sitting.coaching = False
+            self._session.coaching = False
             return None
 
     def _hint(self) -> None:
         if not (worths := self._worths):
             return
-        match = self._sitting.match
+        match = self._session.match
         is_score = match.game.objective == "score"
         rows = [["Move", "Score" if is_score else "Win share", ""]]
         for option, mean in zip(worths.options, worths.samples.mean(axis=1), strict=True):
@@ -259,15 +259,15 @@ class _Turn:
             [
                 rows[: _MOST_HINTS + 1],
                 *[f"  and {words.count(rest, 'more move')}"] * (rest > 0),
-                f"  That is if you then play as {match.lineup[self._sitting.seat].label}.",
+                f"  That is if you then play as {match.lineup[self._session.seat].label}.",
             ]
         )
 
     def _coached(self, option: int) -> _Answer:
-        worths = self._worths if self._sitting.coaching else None
+        worths = self._worths if self._session.coaching else None
         if not worths or (cost := worths.cost_of(option)) < _LEAST_COST:
             return _Answer(option, is_typed=True)
-        game, sitting = self._sitting.match.game, self._sitting
+        game, session = self._session.match.game, self._session
         amount = f"{words.number(round(cost, 2))} in score"
         amount = amount if game.objective == "score" else f"{words.points(cost)} of win share"
         chosen, best = self._names[option], self._names[worths.options[0]]
@@ -275,6 +275,6 @@ class _Turn:
         if self._game._setting.declared.round_is == "end_round":
             when = f"{words.capital(game.round_name)} {self._game._rounds + 1}"
         else:
-            when = f"Move {sum(answer.is_typed for answer in sitting.answers) + 1}"
+            when = f"Move {sum(answer.is_typed for answer in session.answers) + 1}"
         regret = f"{when}, {self._decision}: {chosen} rather than {best} cost {amount}."
         return _Answer(option, True, cost, regret)

@@ -11,10 +11,10 @@ from simlab.run.progress import Listener
 from simlab.scenario.overrides import with_keywords
 from simlab.scenario.planning import Scenario
 from simlab.scenario.ranges import Goal
+from simlab.tuning.candidates import CandidateRunner
 from simlab.tuning.hero import HeroSearch, Tuning
 from simlab.tuning.rules import RuleSearch
 from simlab.tuning.rules_result import RuleTuning
-from simlab.tuning.trials import Trials
 
 __all__ = ["RuleTuning", "Tuning", "tune"]
 
@@ -37,8 +37,8 @@ def tune(
         raise scenario.document.error([Problem(("tune",), f"is missing. Add `{example}`.")])
     settings, ranges = wanted
     with open_pool(plan, workers, scheduler) as pool:
-        trials = Trials(scenario, plan, settings, pool, progress)
+        runner = CandidateRunner(scenario, plan, settings, pool, progress)
         if isinstance(settings.goal, Goal):
-            return RuleSearch(trials, ranges, settings.goal).run()
-        search = HeroSearch(trials, ranges, settings)
+            return RuleSearch(runner, ranges, settings.goal).run()
+        search = HeroSearch(runner, ranges, settings)
         return search.measure(search.run())

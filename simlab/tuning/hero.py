@@ -19,7 +19,7 @@ from simlab.scenario.players import player_as_value
 from simlab.scenario.ranges import Range, Tune
 from simlab.scenario.settings import MOST_GAMES
 from simlab.terminal.output import wrap
-from simlab.tuning.trials import FINAL_ROUND, Trials, Values, as_yaml, typeable
+from simlab.tuning.candidates import FINAL_ROUND, CandidateRunner, Values, as_yaml, typeable
 
 _FIRST_STEP = 0.25  # of each range
 _NEAR_THE_END = 0.02  # of a range
@@ -104,9 +104,9 @@ def _scores(row: dict[str, Any]) -> list[str]:
 
 
 class HeroSearch:
-    def __init__(self, trials: Trials, ranges: list[Range], tune: Tune) -> None:
-        trials.refuse_axes("hero")
-        self._trials, self._plan, self._ranges, self._tune = trials, trials.plan, ranges, tune
+    def __init__(self, runner: CandidateRunner, ranges: list[Range], tune: Tune) -> None:
+        runner.refuse_axes("hero")
+        self._runner, self._plan, self._ranges, self._tune = runner, runner.plan, ranges, tune
         self._by_score = any(cell.is_scored for cell in self._plan.cells)
         self._sides = np.array([len(cell.sides) for cell in self._plan.cells])
         for end in ("least", "most"):  # the rules may set limits of their own
@@ -117,15 +117,15 @@ class HeroSearch:
             mean=np.clip(start, 0, 1),
             sigma=_FIRST_STEP,
             bounds=np.tile([0.0, 1.0], (len(start), 1)),
-            seed=trials.seed_for("search") % 2**32,
+            seed=runner.seed_for("search") % 2**32,
             population_size=self._tune.population,
         )
         searched = self._tune.generations * self._optimiser.population_size
         finalists = 2 + min(self._tune.generations, _MOST_LEADERS)
-        trials.total = (
-            searched * trials.size(trials.games)
-            + finalists * trials.size(FINAL_ROUND * trials.games)
-            + 2 * trials.size(trials.final_games)
+        runner.total = (
+            searched * runner.size(runner.games)
+            + finalists * runner.size(FINAL_ROUND * runner.games)
+            + 2 * runner.size(runner.final_games)
         )
 
     def run(self) -> Values:
@@ -145,7 +145,7 @@ class HeroSearch:
 
     def _fitness(self, candidates: list[Values], stage: str, length: int = 1) -> np.ndarray:
         """All candidates play the same deals, which no other stage plays."""
-        games, seed = min(length * self._trials.games, MOST_GAMES), self._trials.seed_for(stage)
+        games, seed = min(length * self._runner.games, MOST_GAMES), self._runner.seed_for(stage)
         heroes = _heroes(self._play([self._plan_for(c, seed, games) for c in candidates], stage))
         gains = heroes["mean_score" if self._by_score else "win_share"].to_numpy()
         ratios = gains.reshape(len(candidates), -1) * (1 if self._by_score else self._sides)
@@ -155,17 +155,17 @@ class HeroSearch:
         return tuple(_value_at(s, float(x)) for s, x in zip(self._ranges, point, strict=True))
 
     def _plan_for(self, values: Values | None, seed: int, games: int) -> Plan:
-        hero = self._trials.scenario.document.data["hero"]
+        hero = self._runner.scenario.document.data["hero"]
         for span, value in zip(self._ranges, values or (), strict=False):
             hero = put(hero, span.keys, value)
-        return self._trials.plan_with(hero=hero, seed=seed, games=games)
+        return self._runner.plan_with(hero=hero, seed=seed, games=games)
 
     def _play(self, plans: list[Plan], activity: str) -> dict[str, pd.DataFrame]:
-        return self._trials.play(self._trials.trained(plans), activity)
+        return self._runner.play(self._runner.trained(plans), activity)
 
     def measure(self, values: Values) -> Tuning:
         plan, count = self._plan, len(self._plan.cells)
-        plans = [self._plan_for(v, plan.seed, self._trials.final_games) for v in (values, None)]
+        plans = [self._plan_for(v, plan.seed, self._runner.final_games) for v in (values, None)]
         tables = self._play(plans, "Measuring the winner")
         pairs = [(cell, cell + count) for cell in range(count)]
         gains = differences(tables, pairs, together=True, scores=self._by_score)
@@ -179,7 +179,7 @@ class HeroSearch:
         )
         found = list(zip(self._ranges, values, strict=True))
         first = plans[0].cells[0]
-        library = Library(first.game, self._trials.scenario.library.plugged_in)
+        library = Library(first.game, self._runner.scenario.library.plugged_in)
         return Tuning(
             {span.path: value for span, value in found},
             player_as_value(first.entrants[0], library),
@@ -212,7 +212,7 @@ class HeroSearch:
         against = f" against {rivals}" * any(cell.players > 1 for cell in self._plan.cells)
         figures = "Mean scores" if self._by_score else "Win shares"
         return (
-            f"Tuned {hero.label}{against}{goal}. {figures} in {self._trials.final_games:,} "
+            f"Tuned {hero.label}{against}{goal}. {figures} in {self._runner.final_games:,} "
             "fresh games for each cell, which the search never played:"
         )
 

@@ -21,8 +21,8 @@ from simlab.plan import Plan
 from simlab.scenario.axes import put_rule
 from simlab.scenario.ranges import Goal, Range
 from simlab.scenario.settings import MOST_GAMES
+from simlab.tuning.candidates import FINAL_ROUND, CandidateRunner, Values, typeable
 from simlab.tuning.rules_result import RuleTuning
-from simlab.tuning.trials import FINAL_ROUND, Trials, Values, typeable
 
 _GRID, _FINALISTS, _LINES_FOR_AN_OPTION = 9, 3, 4
 _NEED_BALANCE = "comeback_rate", "skill_edge"
@@ -36,23 +36,23 @@ class _Line(NamedTuple):
 
 
 class RuleSearch:
-    def __init__(self, trials: Trials, ranges: list[Range], goal: Goal) -> None:
-        trials.refuse_axes("game", *(".".join(["rules", *span.keys]) for span in ranges))
-        self._trials, self._ranges, self._target = trials, ranges, goal.target
-        self._cells = len(trials.plan.cells)
+    def __init__(self, runner: CandidateRunner, ranges: list[Range], goal: Goal) -> None:
+        runner.refuse_axes("game", *(".".join(["rules", *span.keys]) for span in ranges))
+        self._runner, self._ranges, self._target = runner, ranges, goal.target
+        self._cells = len(runner.plan.cells)
         try:
-            self._measure, self._is_rate = under("tune", under, "goal", _checked, goal, trials.plan)
+            self._measure, self._is_rate = under("tune", under, "goal", _checked, goal, runner.plan)
             self._start = tuple(min(max(s.start, s.least), s.most) for s in ranges)
             self._refuse_axes_that_replace_values()
         except Invalid as error:
-            raise trials.scenario.document.error(error.problems) from None
+            raise runner.scenario.document.error(error.problems) from None
         self._tried: dict[Values, np.ndarray] = {}  # by cell, a figure and its interval
-        self._experts = Neighbours(trials.teach, trials.plan.cells[0].rules)
-        trials.teach = self._experts.teach
+        self._experts = Neighbours(runner.teach, runner.plan.cells[0].rules)
+        runner.teach = self._experts.teach
 
     def _refuse_axes_that_replace_values(self) -> None:
         for span in self._ranges:
-            for axis in (axis for grid in self._trials.plan.grids for axis in grid):
+            for axis in (axis for grid in self._runner.plan.grids for axis in grid):
                 is_above = ".".join(["rules", *span.keys]).startswith(f"{axis.path}.")
                 if is_above and (
                     axis.path != "rules" or any(span.keys[0] in str(v) for v in axis.values)
@@ -62,8 +62,8 @@ class RuleSearch:
                     )
 
     def run(self) -> RuleTuning:
-        trials = self._trials
-        trials.total = trials.size(_FINALISTS * FINAL_ROUND * trials.games + trials.final_games)
+        runner = self._runner
+        runner.total = runner.size(_FINALISTS * FINAL_ROUND * runner.games + runner.final_games)
         searched: set[_Line] = set()
         for _ in range(_LINES_FOR_AN_OPTION * len(self._ranges)):
             lines = (
@@ -77,8 +77,8 @@ class RuleSearch:
             self._search_along(*due)
         # The nearest is partly lucky, so the nearest few meet once more, on new deals.
         finalists = self._by_nearness(self._tried)[:_FINALISTS]
-        games = min(FINAL_ROUND * trials.games, MOST_GAMES)
-        figures = self._figures(finalists, trials.seed_for("final"), games, "Final round")
+        games = min(FINAL_ROUND * runner.games, MOST_GAMES)
+        figures = self._figures(finalists, runner.seed_for("final"), games, "Final round")
         return self._measured(self._by_nearness(figures)[0])
 
     def _nearest_on_each_side(self) -> list[Values]:
@@ -135,17 +135,17 @@ class RuleSearch:
         return True
 
     def _try(self, candidates: list[Values]) -> None:
-        trials = self._trials
+        runner = self._runner
         if new := [each for each in candidates if each not in self._tried]:
-            trials.total += len(new) * trials.size(trials.games)
+            runner.total += len(new) * runner.size(runner.games)
             activity = f"Settings {len(self._tried) + 1} to {len(self._tried) + len(new)}"
-            self._tried |= self._figures(new, trials.seed_for("search"), trials.games, activity)
+            self._tried |= self._figures(new, runner.seed_for("search"), runner.games, activity)
 
     def _figures(
         self, candidates: list[Values], seed: int, games: int, activity: str
     ) -> dict[Values, np.ndarray]:
-        plan = self._trials.trained([self._plan_for(each, seed, games) for each in candidates])
-        tables = self._trials.play(plan, activity)
+        plan = self._runner.trained([self._plan_for(each, seed, games) for each in candidates])
+        tables = self._runner.play(plan, activity)
         if self._measure == "comeback_rate":
             self._refuse_without_comebacks(candidates, tables["cell_batches"])
         figures = self._figures_in(tables)
@@ -163,7 +163,7 @@ class RuleSearch:
         return np.array([batches.estimate(self._measure, cell) for cell in tables["cells"]["cell"]])
 
     def _rules_with(self, values: Values) -> Any:
-        scenario = self._trials.scenario
+        scenario = self._runner.scenario
         rules = scenario.document.data.get("rules")
         for span, value in zip(self._ranges, values, strict=True):
             rules = put_rule(rules, span.keys, value, scenario.game.rules)
@@ -171,20 +171,20 @@ class RuleSearch:
 
     def _plan_for(self, values: Values, seed: int, games: int) -> Plan:
         rules, balance = self._rules_with(values), self._measure in _NEED_BALANCE
-        return self._trials.plan_with(rules=rules, seed=seed, games=games, balance=balance)
+        return self._runner.plan_with(rules=rules, seed=seed, games=games, balance=balance)
 
     def _whose(self, tables: dict[str, pd.DataFrame]) -> str:
         """Without a hero, a player's measure is that of the first strategy."""
-        per_seat = self._trials.plan.game.measures.get(self._measure.removeprefix(MEASURE))
+        per_seat = self._runner.plan.game.measures.get(self._measure.removeprefix(MEASURE))
         is_a_players = per_seat or self._measure in ("win_share", "mean_score")
         roles = tables["win_rates"]["role"]
-        has_no_hero = self._trials.plan.cells[0].seating != "hero"
+        has_no_hero = self._runner.plan.cells[0].seating != "hero"
         return roles.iloc[0] if is_a_players and has_no_hero and roles.nunique() > 1 else ""
 
     def _measured(self, winner: Values) -> RuleTuning:
-        trials, self._experts.examines = self._trials, True
-        plan = trials.trained([self._plan_for(winner, trials.plan.seed, trials.final_games)])
-        tables = trials.play(plan, "Measuring the winner")
+        runner, self._experts.examines = self._runner, True
+        plan = runner.trained([self._plan_for(winner, runner.plan.seed, runner.final_games)])
+        tables = runner.play(plan, "Measuring the winner")
         columns = ["value", "ci_low", "ci_high"]
         figures = dict(zip(columns, self._figures_in(tables).T, strict=True))
         result = with_cells(plan, {"cell": np.arange(self._cells)} | figures)
@@ -193,7 +193,7 @@ class RuleSearch:
             result.assign(**dict(zip(paths + columns, [*each, *self._tried[each].T], strict=True)))
             for each in sorted(self._tried)
         ]
-        rules = trials.scenario.game.rules.read(self._rules_with(winner))
+        rules = runner.scenario.game.rules.read(self._rules_with(winner))
         ends = [s.path for s, v in zip(self._ranges, winner, strict=True) if v in (s.least, s.most)]
         return RuleTuning(
             parameters=dict(zip(paths, winner, strict=True)),
@@ -205,7 +205,7 @@ class RuleSearch:
             win_rates=tables["win_rates"],
             exams=exams_table(plan) if has_exams(plan) else None,
             _whose=self._whose(tables),
-            _games=trials.final_games,
+            _games=runner.final_games,
             _is_rate=self._is_rate,
             _is_scored=plan.cells[0].is_scored,
             _at_an_end=ends,

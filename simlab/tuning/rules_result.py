@@ -8,7 +8,7 @@ import pandas as pd
 from simlab.report import words
 from simlab.scenario.choices import as_typed
 from simlab.terminal.output import wrap
-from simlab.tuning.trials import as_yaml
+from simlab.tuning.candidates import as_yaml
 
 _MOST_ROWS = 24  # of what was tried
 

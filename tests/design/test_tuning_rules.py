@@ -5,7 +5,7 @@ from ruamel.yaml import YAML
 
 import simlab
 from simlab.learn import lesson
-from simlab.tuning import trials
+from simlab.tuning import candidates
 from tests.design.support import reaches, scenario
 
 
@@ -57,13 +57,13 @@ def test_it_says_when_the_target_is_out_of_the_range(span, side, end):
 
 
 def test_one_expert_is_trained_in_full_and_the_winner_is_examined(monkeypatch):
-    taught, teacher = [], trials.teacher
+    taught, teacher = [], candidates.teacher
 
     def watched(*arguments):
         teach = teacher(*arguments)
         return lambda lessons: taught.extend(lessons) or teach(lessons)
 
-    monkeypatch.setattr(trials, "teacher", watched)
+    monkeypatch.setattr(candidates, "teacher", watched)
     expert = {"name": "expert", "training": "30k"}
     found = simlab.tune(search("win_share", 0.25, "ladder", top=(13, 18)) | {"hero": expert})
     top = nearest({top: reaches(top, 4) for top in range(13, 19)}, 0.25)

@@ -7,14 +7,14 @@ import numpy as np
 import pytest
 
 from simlab.engine.runner import Runner
-from simlab.explaining.deviating import Deviations
-from simlab.explaining.listening import Hearing
+from simlab.explaining.arena import with_hero_parts
+from simlab.explaining.count_strategy import count_part
+from simlab.explaining.deviations import Deviations
 from simlab.explaining.plug_in import parts_in, source_of
-from simlab.explaining.reading import Reader
 from simlab.explaining.rules import ALWAYS, NEVER, Count, Line, reproduces
+from simlab.explaining.sampling import PositionSampler
+from simlab.explaining.term_reader import TermReader
 from simlab.explaining.terms import Condition, Term
-from simlab.explaining.trial import trial_part
-from simlab.explaining.trying import seated
 from simlab.explaining.wording import texts_of
 from simlab.games.miss_magix.terms import TERMS
 from simlab.kit import Game, private, yes_or_no
@@ -51,10 +51,10 @@ def case(decision):
     scenario, rule, terms = CASES[decision]
     match = read_plan(scenario).matches[0]
     declared = getattr(match.game.code, decision)
-    reader = Reader(terms, len(declared.option_names(match.game.code)))
+    reader = TermReader(terms, len(declared.option_names(match.game.code)))
     plug_in = parts_in(source_of(match.game, {decision: rule}, {decision: []}))
-    trial = {decision: trial_part(declared, reader, rule, match.players)}
-    return seated(match, plug_in), seated(match, trial), reader
+    trial = {decision: count_part(declared, reader, rule, match.players)}
+    return with_hero_parts(match, plug_in), with_hero_parts(match, trial), reader
 
 
 def test_a_count_in_words():
@@ -80,12 +80,12 @@ def test_a_trial_plays_the_games_of_the_plug_in(decision):
 def test_the_arithmetic_of_fitting_is_that_of_the_plug_in(decision, compiled):
     match, _, reader = case(decision)
     teacher = match.lineup[0].parts[0]
-    heard = Hearing(replace(match, compiled=compiled), decision, reader, teacher, 5000, 64).run(
-        Runner()
-    )
-    assert len(heard) > 1000
-    assert reproduces(CASES[decision][1], heard)
-    assert not reproduces(replace(CASES[decision][1], lines=CASES[decision][1].lines[:1]), heard)
+    sampled = PositionSampler(
+        replace(match, compiled=compiled), decision, reader, teacher, 5000, 64
+    ).run(Runner())
+    assert len(sampled) > 1000
+    assert reproduces(CASES[decision][1], sampled)
+    assert not reproduces(replace(CASES[decision][1], lines=CASES[decision][1].lines[:1]), sampled)
 
 
 def test_deviations_measure_what_a_changed_move_costs():
@@ -105,12 +105,12 @@ def test_deviations_measure_what_a_changed_move_costs():
 
     match = read_plan({"game": Offer, "players": 1, "hero": "random"}).matches[0]
     card = Term("view.card", "your card")
-    reader = Reader([card], 2)
-    always = trial_part(Offer.take, reader, Count((), {1: 0}), 1)
+    reader = TermReader([card], 2)
+    always = count_part(Offer.take, reader, Count((), {1: 0}), 1)
     games = 64 * 200
-    found = Deviations(seated(match, {"take": always}), 0, games, "take", reader, True).run(
-        Runner()
-    )
+    found = Deviations(
+        with_hero_parts(match, {"take": always}), 0, games, "take", reader, True
+    ).run(Runner())
     merged = found.merged()
     cards = merged.values[card][:, 0]
     assert sorted(cards) == [-2, -1, 1, 2, 3]

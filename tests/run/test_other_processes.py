@@ -67,16 +67,16 @@ def test_a_worker_with_an_older_learner_or_strategy_is_refused(tmp_path, file):
     environment = os.environ | {"PYTHONPATH": str(tmp_path)}
     theirs = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, env=environment)
     with pytest.raises(simlab.SimlabError, match=f"differs in {file}\\. "):
-        remote.insist_on(remote.stamp(), remote.Stamp(*eval(theirs)), "A")
+        remote.require_same(remote.stamp(), remote.Stamp(*eval(theirs)), "A")
 
 
 def test_a_refused_worker_is_told_what_differs():
     here = remote.stamp()
     edited = here._replace(files=tuple((dict(here.files) | {"kit/game.py": "0"}).items()))
     with pytest.raises(simlab.SimlabError, match=r"which differs in kit/game\.py\. Install"):
-        remote.insist_on(here, edited, "A")
+        remote.require_same(here, edited, "A")
     with pytest.raises(simlab.SimlabError, match=r"on Python 3\.99, but this is"):
-        remote.insist_on(here, edited._replace(python="3.99"), "A")
+        remote.require_same(here, edited._replace(python="3.99"), "A")
 
 
 @pytest.mark.parametrize("install", ["target", "linked package", "linked prefix"])

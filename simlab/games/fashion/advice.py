@@ -9,7 +9,7 @@ import pandas as pd
 from simlab.advice import readers
 from simlab.advice.readers import reads
 from simlab.engine.trials import UNSCRIPTED, Columns, Move
-from simlab.games.fashion import pasts
+from simlab.games.fashion import histories
 from simlab.games.fashion.crib import crib_lock
 from simlab.games.fashion.options import (
     COLOUR_NAMES,
@@ -63,11 +63,11 @@ class Situation(Model):
     def guess(self, position: Position, seeds: np.random.Generator) -> Position:
         untold, rules = self.untold(frozenset()), position.rules
         if "history" in untold:
-            months = pasts.months_for(position.points, position.seen_before, rules) or []
+            months = histories.months_for(position.points, position.seen_before, rules) or []
             rows = [
                 months[m][seeds.integers(len(months[m]))] for m in seeds.permutation(len(months))
             ]
-            position = replace(position, history=pasts.with_points(rows, rules))
+            position = replace(position, history=histories.with_points(rows, rules))
         if "lock_month" in untold:
             latest = max(self.month - 1, 1)
             locks = (month and int(seeds.integers(latest)) + 1 for month in position.lock_month)
@@ -121,7 +121,7 @@ class Situation(Model):
                 raise invalid(
                     f"a finished row has {ROW} cards, not {len(row)}.", "rows", str(number)
                 )
-        history = pasts.with_points(list(rows), rules)
+        history = histories.with_points(list(rows), rules)
         points = history[-1][1] if history else none
         seen = tuple(sum(row.count(colour) for row in rows) for colour in range(COLOURS))
         for key, given, found in ("points", self.points, points), ("seen", self.seen, seen):
@@ -171,7 +171,7 @@ def _check_totals(points: Numbers, seen: Numbers, months: int, rules: Rules) -> 
         if gained > min(months, cards) * max(first, second) + both * (cards // ROW) * second:
             cause = f"{words.count(cards, 'card')} in {words.count(months, 'month')}"
             raise invalid(f"{name} cannot have {gained} points from {cause}.", "points")
-    if pasts.months_for(points, seen, rules) is None:
+    if histories.months_for(points, seen, rules) is None:
         rows = f"{months} rows" if months > 1 else "row"
         raise invalid(f"no {rows} of the cards under `seen` can have given these.", "points")
 

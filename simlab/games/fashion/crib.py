@@ -1,6 +1,6 @@
 """The crib card, and the strategies that do exactly what it says. See scenarios/cards."""
 
-from simlab.games.fashion.reading import appeal, gives, own, twice_the_looks
+from simlab.games.fashion.heuristics import appeal, gives, own, twice_the_looks
 from simlab.games.fashion.rules import Fashion
 from simlab.games.fashion.view import View
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from simlab.advice import readers
-from simlab.advice.entries import Entries, Waiting
+from simlab.advice.entries import Entries, NeedsInput
 from simlab.games.fashion import wording
 from simlab.games.fashion.options import COLOUR_NAMES, NO_COLOUR, ROW
 from simlab.games.fashion.rules import Fashion
@@ -34,7 +34,7 @@ class Followed(Fashion):
     def deal(self) -> None:
         months = self.rules.months
         example = "Type each card, as in yygrb, or how many of y g r b p, as in 3 2 4 2 1."
-        hand = readers.pile(self._entries.line(Waiting("your hand", example)), COLOUR_NAMES)
+        hand = readers.pile(self._entries.line(NeedsInput("your hand", example)), COLOUR_NAMES)
         if sum(hand) != months:
             raise invalid(f"that is {count(sum(hand), 'card')}, and a hand has {months}.")
         for colour, (held, cards) in enumerate(zip(hand, self.rules.deck, strict=True)):
@@ -47,7 +47,7 @@ class Followed(Fashion):
         cards = count(ROW - self.players - len(self.row), "card")
         if self._entries.peek() in _LOCK:
             raise invalid(f"nobody can lock until the deck has added {cards} to the row.")
-        return self._unseen(self._entries.colour(Waiting(f"{cards} from the deck")))
+        return self._unseen(self._entries.colour(NeedsInput(f"{cards} from the deck")))
 
     def _unseen(self, colour: int) -> int:
         if not self.deck[colour]:
@@ -83,9 +83,9 @@ class Followed(Fashion):
         self.row.append(card)
         self._tell(wording.played, seat, card)
 
-    def _waiting(self, seat: int, what: str) -> Waiting:
+    def _waiting(self, seat: int, what: str) -> NeedsInput:
         if seat != self._me:
-            return Waiting(f"seat {seat + 1}'s {what}")
+            return NeedsInput(f"seat {seat + 1}'s {what}")
         locked = [seat for seat in self.seats if self.colour[seat] != NO_COLOUR]
         position = {
             "month": self.month,
@@ -96,4 +96,4 @@ class Followed(Fashion):
             "locked": {each + 1: COLOUR_NAMES[self.colour[each]] for each in locked},
             "lock_months": {each + 1: self.lock_month[each] for each in locked},
         }
-        return Waiting(f"your {what}", "", position, _entry_for)
+        return NeedsInput(f"your {what}", "", position, _entry_for)

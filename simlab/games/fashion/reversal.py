@@ -19,8 +19,8 @@ from simlab.engine.keys import keys_of
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.engine.trials import Trial, Trials, table_of
+from simlab.games.fashion.heuristics import own
 from simlab.games.fashion.options import NO_COLOUR
-from simlab.games.fashion.reading import own
 from simlab.games.fashion.rules import Fashion
 from simlab.kit.fields import counter
 from simlab.plan import Plan
@@ -108,7 +108,8 @@ def _play(runner: Runner, match: Match, games: int) -> np.ndarray:
     """Returns a row for each chance to lock in the match's first games. Roles are numbers."""
     rotations = range(min(match.rotations, games))
     columns = join([part for each in rotations for part in _positions(runner, match, each, games)])
-    return np.rec.fromarrays(list(columns.values()), names=list(columns))
+    dtype = [(name, values.dtype) for name, values in columns.items()]
+    return np.rec.fromarrays(list(columns.values()), dtype)
 
 
 def _positions(runner: Runner, match: Match, rotation: int, games: int) -> Iterator[Columns]:

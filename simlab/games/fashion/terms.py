@@ -3,7 +3,7 @@
 from functools import partial
 
 from simlab.explaining.terms import term_in
-from simlab.games.fashion import reading
+from simlab.games.fashion import heuristics
 
 _LOOKS = "A colour’s looks are its points less half its cards in past rows."
 _OWN = (
@@ -17,7 +17,7 @@ _GIVES = (
 )
 _GAIN = "Its gain is twice what it gives your colour, less what it gives the threat."
 _YOURS = _LOOKS, _OWN
-_term = partial(term_in, reading)
+_term = partial(term_in, heuristics)
 
 TERMS = [
     _term("view.month", "the month", "it is month {}", ends=("earlier", "later")),

@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from simlab.games.miss_magix.exact.space import Space
     from simlab.games.miss_magix.position import Position
 
-Progress = Callable[[str], None]
+OnProgress = Callable[[str], None]
 
 # An entry: the chance of each colour, then the player's win share.
 VALUE, ENTRY = COLOURS, COLOURS + 1
@@ -115,7 +115,7 @@ def check(rules: Rules, players: int) -> None:
     check_size(rules, players, "nash")
 
 
-def table_for(rules: Rules, players: int, progress: Progress = _silently) -> np.ndarray:
+def table_for(rules: Rules, players: int, progress: OnProgress = _silently) -> np.ndarray:
     """From memory, from disk, or solved now. An exception from `progress` stops the solver."""
     check(rules, players)
     lock = _locks.setdefault(rules, threading.Lock())
@@ -133,7 +133,7 @@ def table_for(rules: Rules, players: int, progress: Progress = _silently) -> np.
         lock.release()
 
 
-def _stored_or_solved(rules: Rules, progress: Progress) -> np.ndarray:
+def _stored_or_solved(rules: Rules, progress: OnProgress) -> np.ndarray:
     name = hashlib.sha256(f"{solver_version()} {rules!r}".encode()).hexdigest()[:40] + ".nash"
     content = disk_cache.read(name)
     if content is None:
@@ -145,7 +145,9 @@ def _stored_or_solved(rules: Rules, progress: Progress) -> np.ndarray:
     return np.frombuffer(content, "<f8").astype(np.float64, copy=False)
 
 
-def perfect_play(position: "Position", rules: Rules, progress: Progress = _silently) -> PerfectPlay:
+def perfect_play(
+    position: "Position", rules: Rules, progress: OnProgress = _silently
+) -> PerfectPlay:
     """The mover's equilibrium mix and win share, once the display has been topped up."""
     table = table_for(rules, len(position.score), progress)
     _check_position(position, rules, table)

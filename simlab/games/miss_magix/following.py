@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from simlab.advice.entries import Entries, Waiting
+from simlab.advice.entries import Entries, NeedsInput
 from simlab.games.miss_magix.options import COLOUR_NAMES, NO_COLOUR
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.inputs.names import quote
@@ -24,7 +24,7 @@ class Followed(MissMagix):
 
     def draw(self, counts: list[int]) -> int:
         missing = min(self.rules.display - sum(self.display), sum(self.stack))
-        colour = self._entries.colour(Waiting(f"{count(missing, 'card')} turned up"))
+        colour = self._entries.colour(NeedsInput(f"{count(missing, 'card')} turned up"))
         if not counts[colour]:
             raise invalid(f"the stack has no {COLOUR_NAMES[colour]} card left.")
         counts[colour] -= 1
@@ -33,7 +33,7 @@ class Followed(MissMagix):
     def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
         left = ["you" if s == self._me else f"seat {s + 1}" for s in range(seat, self.players)]
         prompt = f"{'colours' if left[1:] else 'colour'} of {listing(left)}"
-        waiting = Waiting(prompt, "", self._position())
+        waiting = NeedsInput(prompt, "", self._position())
         waiting.entry_for = lambda move: move["colour"] if seat == self._me else ""
         if not legal[colour := self._entries.colour(waiting)]:
             raise invalid(f"seat {seat + 1} is banned from {COLOUR_NAMES[colour]} this round.")
@@ -56,7 +56,7 @@ class Followed(MissMagix):
         numbers = [str(seat + 1) for seat in seats]
         keys = f"{', '.join(numbers)} or 0 for nobody"
         keys += f"; then h{numbers[-1]} if {numbers[-1]} rolled a heart" * bool(self.rules.die[2])
-        word = self._entries.word(Waiting(f"winner of {COLOUR_NAMES[colour]} ({keys})"))
+        word = self._entries.word(NeedsInput(f"winner of {COLOUR_NAMES[colour]} ({keys})"))
         if word in ("0", "-", "nobody"):
             return []
         if word not in numbers:
@@ -70,7 +70,7 @@ class Followed(MissMagix):
         _, logos, hearts = self.rules.die
         seats = []
         while re.fullmatch(r"h\d{0,3}", self._entries.peek()):
-            number = self._entries.word(Waiting(""))[1:]
+            number = self._entries.word(NeedsInput(""))[1:]
             if not hearts:
                 raise invalid("the die has no hearts.")
             if int(number or 0) - 1 not in losers:

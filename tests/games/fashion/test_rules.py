@@ -17,7 +17,7 @@ from simlab.games.fashion import BLUE, GREEN, PINK, RED, YELLOW, Fashion
 from simlab.games.fashion.options import COLOUR_NAMES
 from simlab.kit.description import describe
 from simlab.kit.registry import collecting
-from simlab.run.recording import Recorder
+from simlab.run.recording import GameRecorder
 from tests.engine.shadow import after
 from tests.engine.support import FASHION, assert_near, final_fields, match_of, play, player
 from tests.games.fashion.shadow import Shadow, reference_rules
@@ -116,7 +116,7 @@ def test_the_recorded_facts_are_the_references(deadline, compiled):
             lead = game.points[taken] - max(others) if others else np.nan
             expected[len(shadow.games), seat + 1] = COLOUR_NAMES[taken], game.month, lead
 
-    shadow, recorder = Shadow(replace(match, compiled=False), note), Recorder(match)
+    shadow, recorder = Shadow(replace(match, compiled=False), note), GameRecorder(match)
     shadow.check(0, LANES)
     play(match, LANES, watcher=recorder.watch)
     rows = recorder.rows()

@@ -12,7 +12,7 @@ from scipy import stats
 from simlab.engine.block import LANES, WHOLE_WIN
 from simlab.engine.in_python import new_game
 from simlab.games import miss_magix
-from simlab.run.recording import Recorder
+from simlab.run.recording import GameRecorder
 from tests.engine.support import (
     MISS_MAGIX,
     assert_near,
@@ -98,7 +98,7 @@ def test_compiled_games_are_the_references_at_the_limits_of_the_options(rules):
 @pytest.mark.parametrize("compiled", [True, False])
 def test_the_recorded_facts_are_the_references(compiled):
     match = table(MIXED[:2], {"max_rounds": 9}, compiled=compiled)
-    shadow, recorder = Shadow(match), Recorder(match)
+    shadow, recorder = Shadow(match), GameRecorder(match)
     shadow.check(50, 70)
     play(match, 70, 50, recorder.watch)
     expected = [

@@ -12,9 +12,9 @@ from simlab.engine.compiled import silently
 from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.games.miss_magix import strategies
-from simlab.games.miss_magix.equilibrium import Progress, solver_version
+from simlab.games.miss_magix.equilibrium import OnProgress, solver_version
 from simlab.games.miss_magix.exact import size
-from simlab.games.miss_magix.exact.policies import Rater, at_random
+from simlab.games.miss_magix.exact.policies import PolicyBuilder, at_random
 from simlab.games.miss_magix.exact.solver import Play, Policy, Solver
 from simlab.games.miss_magix.exact.space import space_of
 from simlab.learn.players import Learner
@@ -46,11 +46,11 @@ def check_cell(cell: Cell) -> None:
         (part,) = match.lineup[index].parts
         if isinstance(part.strategy, Learner):
             if base := part.strategy.base_in(match.game):
-                Rater(
+                PolicyBuilder(
                     replace(match, lineup=(base,) * match.players), index, space, silently
                 ).check()
         elif part.runnable is not strategies.nash:
-            Rater(match, index, space, silently).check()
+            PolicyBuilder(match, index, space, silently).check()
 
 
 class ShareSolver:
@@ -59,28 +59,32 @@ class ShareSolver:
     def __init__(self) -> None:
         self._known: dict[str, float] = {}
 
-    def shares(self, match: Match, progress: Progress) -> ExactShares:
+    def shares(self, match: Match, progress: OnProgress) -> ExactShares:
         """Averaged over the seatings that the match plays."""
         solver = Solver(space_of(match.rules, match.players), progress)
-        raters = [Rater(match, player, solver.space, progress) for player in range(match.players)]
+        builders = [
+            PolicyBuilder(match, player, solver.space, progress) for player in range(match.players)
+        ]
         found = []
         for rotation in range(match.rotations):
-            found.append(self._seated(solver, raters, rotation))
-            if not any(rater.reads_seat for rater in raters):
+            found.append(self._seated(solver, builders, rotation))
+            if not any(builder.reads_seat for builder in builders):
                 break
         return ExactShares(*np.mean(found, axis=0).tolist())
 
-    def _seated(self, solver: Solver, raters: list[Rater], rotation: int) -> tuple[float, float]:
-        policies = [rater.policy(rotation, 0) for rater in raters]
+    def _seated(
+        self, solver: Solver, builders: list[PolicyBuilder], rotation: int
+    ) -> tuple[float, float]:
+        policies = [builder.policy(rotation, 0) for builder in builders]
         rivals = [at_random(solver.space, 0), *policies[1:]]
-        play, field = _play(raters, rotation, policies, 0), _play(raters, rotation, rivals, 1)
+        play, field = _play(builders, rotation, policies, 0), _play(builders, rotation, rivals, 1)
         # Faults are looked for as soon as they are known: with a round in play, only afterwards.
         if not callable(play):
-            _raise_faults(solver, raters, rotation, play, field)
+            _raise_faults(solver, builders, rotation, play, field)
         hero = self._remembered(solver, solver.hero_share, play)
         best_reply = self._remembered(solver, solver.best_reply_share, field)
         if callable(play):
-            _raise_faults(solver, raters, rotation, play, field)
+            _raise_faults(solver, builders, rotation, play, field)
         return hero, best_reply
 
     def _remembered(self, solver: Solver, solve: Callable[[Play], float], play: Play) -> float:
@@ -103,13 +107,13 @@ class ShareSolver:
         return self._known[name]
 
 
-def _play(raters: list[Rater], rotation: int, policies: list[Policy], first: int) -> Play:
+def _play(builders: list[PolicyBuilder], rotation: int, policies: list[Policy], first: int) -> Play:
     """These policies, but from player `first` on, those who read the round are asked in each."""
-    timed = [player for player in range(first, len(raters)) if raters[player].reads_round]
+    timed = [player for player in range(first, len(builders)) if builders[player].reads_round]
 
     def in_round(rounds_played: int) -> list[Policy]:
         return [
-            raters[player].policy(rotation, rounds_played) if player in timed else policy
+            builders[player].policy(rotation, rounds_played) if player in timed else policy
             for player, policy in enumerate(policies)
         ]
 
@@ -117,26 +121,26 @@ def _play(raters: list[Rater], rotation: int, policies: list[Policy], first: int
 
 
 def _raise_faults(
-    solver: Solver, raters: list[Rater], rotation: int, play: Play, field: Play
+    solver: Solver, builders: list[PolicyBuilder], rotation: int, play: Play, field: Play
 ) -> None:
     """A fault counts where it can come up. The field must also stand any moves of the hero."""
-    if raters[0].has_failed:
-        _seek_fault(solver, raters, rotation, play)
-    if any(rater.has_failed for rater in raters[1:]):
-        _seek_fault(solver, raters, rotation, field)
+    if builders[0].has_failed:
+        _seek_fault(solver, builders, rotation, play)
+    if any(builder.has_failed for builder in builders[1:]):
+        _seek_fault(solver, builders, rotation, field)
 
 
-def _seek_fault(solver: Solver, raters: list[Rater], rotation: int, play: Play) -> None:
+def _seek_fault(solver: Solver, builders: list[PolicyBuilder], rotation: int, play: Play) -> None:
     space, seen = solver.space, np.zeros(solver.space.positions, bool)
     for rounds_played, (policies, chances) in enumerate(solver.walk(play, "looking for a fault")):
         rows = np.flatnonzero((chances > 0) & (callable(play) | ~seen))
         if not len(rows):
             return
         seen[rows], places = True, space.locate(rows)
-        for rater, policy in zip(raters, policies, strict=True):
+        for builder, policy in zip(builders, policies, strict=True):
             if (
                 policy.faulty is not None
                 and (faulty := policy.faulty[policy.row_of(*places)]).any()
             ):
                 position = space.at(*(place[faulty][:1] for place in places))
-                rater.explain_fault(position, rotation, rounds_played)
+                builder.explain_fault(position, rotation, rounds_played)

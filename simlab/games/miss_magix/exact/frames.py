@@ -7,14 +7,14 @@ import pandas as pd
 
 from simlab.analysis.frames import with_cells
 from simlab.errors import InputError
-from simlab.games.miss_magix.equilibrium import Progress
+from simlab.games.miss_magix.equilibrium import OnProgress
 from simlab.games.miss_magix.exact.evaluation import ShareSolver, check_cell
 from simlab.games.miss_magix.exact.habits import habits
 from simlab.games.miss_magix.exact.size import count_positions
 from simlab.plan import Cell, Plan
 
 
-def build_tables(plan: Plan, progress: Progress) -> dict[str, pd.DataFrame]:
+def build_tables(plan: Plan, progress: OnProgress) -> dict[str, pd.DataFrame]:
     cells = [cell for cell in plan.cells if cell.exact]
     for cell in cells:
         check_cell(cell)
@@ -39,11 +39,11 @@ def build_tables(plan: Plan, progress: Progress) -> dict[str, pd.DataFrame]:
     return {name: with_cells(plan, table) for name, table in tables.items()}
 
 
-def _within(progress: Progress, place: str) -> Progress:
+def _within(progress: OnProgress, place: str) -> OnProgress:
     return lambda detail: progress(f"{place}: {detail}")
 
 
-def _exact_row(cell: Cell, evaluator: ShareSolver, progress: Progress) -> dict[str, Any]:
+def _exact_row(cell: Cell, evaluator: ShareSolver, progress: OnProgress) -> dict[str, Any]:
     match = cell.fixtures[0].match
     shares = evaluator.shares(match, progress)
     return {

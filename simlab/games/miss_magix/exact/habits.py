@@ -10,10 +10,10 @@ import pandas as pd
 
 from simlab import disk_cache
 from simlab.games.miss_magix import equilibrium
-from simlab.games.miss_magix.equilibrium import VALUE, Progress
+from simlab.games.miss_magix.equilibrium import VALUE, OnProgress
 from simlab.games.miss_magix.exact.nash import both_players, stage_at
 from simlab.games.miss_magix.exact.solver import Solver
-from simlab.games.miss_magix.exact.space import Positions, space_of
+from simlab.games.miss_magix.exact.space import PositionArrays, space_of
 from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 
 _KINDS = np.array(["largest", "smaller", "absent", "none"])
@@ -24,7 +24,7 @@ _NEGLIGIBLE = 1e-12
 _DECIDED = 1e-9
 
 
-def habits(rules: Rules, progress: Progress) -> pd.DataFrame:
+def habits(rules: Rules, progress: OnProgress) -> pd.DataFrame:
     """One row for each shape of the display, lead and pair of bans, in games still undecided."""
     sources = f"{equilibrium.solver_version()} {rules!r}".encode() + Path(__file__).read_bytes()
     name = hashlib.sha256(sources).hexdigest()[:40] + ".habits"
@@ -35,7 +35,7 @@ def habits(rules: Rules, progress: Progress) -> pd.DataFrame:
     return pd.read_parquet(io.BytesIO(stored))
 
 
-def _follow(rules: Rules, progress: Progress) -> pd.DataFrame:
+def _follow(rules: Rules, progress: OnProgress) -> pd.DataFrame:
     space = space_of(rules, 2)
     stages = equilibrium.stages_of(equilibrium.table_for(rules, 2, progress))
     walk = Solver(space, progress).walk(both_players(space, stages), "following perfect play")
@@ -49,7 +49,7 @@ def _follow(rules: Rules, progress: Progress) -> pd.DataFrame:
     return _summed(space.at(*space.locate(rows)), chosen[rows])
 
 
-def _summed(positions: Positions, chosen: np.ndarray) -> pd.DataFrame:
+def _summed(positions: PositionArrays, chosen: np.ndarray) -> pd.DataFrame:
     display = positions.display
     largest = display == display.max(axis=1, keepdims=True)
     kinds = np.where(largest, _LARGEST, np.where(display > 0, _SMALLER, _ABSENT))

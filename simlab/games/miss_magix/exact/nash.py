@@ -4,7 +4,7 @@ import numpy as np
 
 from simlab.errors import InputError
 from simlab.games.miss_magix import equilibrium
-from simlab.games.miss_magix.equilibrium import ENTRY, Progress
+from simlab.games.miss_magix.equilibrium import ENTRY, OnProgress
 from simlab.games.miss_magix.exact.size import MOST_MIXES_KEPT
 from simlab.games.miss_magix.exact.solver import Play, Policy, Solver
 from simlab.games.miss_magix.exact.space import Space, space_of
@@ -14,7 +14,7 @@ from simlab.games.miss_magix.options import COLOURS, Rules
 _HARMLESS = 1e-7
 
 
-def solve(rules: Rules, progress: Progress) -> np.ndarray:
+def solve(rules: Rules, progress: OnProgress) -> np.ndarray:
     """One mix for each position if no reply can exploit that. If one can, one for each round."""
     space = space_of(rules, 2)
     solver = Solver(space, progress)
@@ -54,7 +54,7 @@ def stage_at(rules: Rules, stages: np.ndarray, rounds_played: int) -> int:
     return min(rules.max_rounds - rounds_played, len(stages)) - 1
 
 
-def last_rounds(rules: Rules, rounds_left: int, progress: Progress) -> np.ndarray:
+def last_rounds(rules: Rules, rounds_left: int, progress: OnProgress) -> np.ndarray:
     """The entries with so few rounds left that the one stage of `solve` does not tell."""
     solver = Solver(space_of(rules.model_copy(update={"max_rounds": rounds_left}), 2), progress)
     return list(solver.equilibria())[-1]

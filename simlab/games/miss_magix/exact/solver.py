@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler.kernels import address_of
-from simlab.games.miss_magix.equilibrium import ENTRY, Progress, solver_version
+from simlab.games.miss_magix.equilibrium import ENTRY, OnProgress, solver_version
 from simlab.games.miss_magix.exact.outcomes import RoundResult, outcomes_of
 from simlab.games.miss_magix.exact.size import MOST_PLAYERS
 from simlab.games.miss_magix.exact.space import Space, prizes_of
@@ -25,7 +25,7 @@ _RUN = ctypes.CFUNCTYPE(ctypes.c_double, ctypes.c_void_p, *[ctypes.c_int64] * 3)
 
 @dataclass(frozen=True)
 class Policy:
-    """One player's chances by colour. Positions that it does not tell apart share a row."""
+    """One player's chances by colour. PositionArrays that it does not tell apart share a row."""
 
     mixes: np.ndarray
     first_row: np.ndarray  # by table
@@ -60,7 +60,7 @@ def _outcomes(space: Space) -> tuple[np.ndarray, np.ndarray, Outcomes]:
 class Solver:
     """A thread needs a solver of its own."""
 
-    def __init__(self, space: Space, progress: Progress) -> None:
+    def __init__(self, space: Space, progress: OnProgress) -> None:
         self.space, self._progress = space, progress
         steps, announce = f"{__package__}.steps", lambda: progress("compiling the solver")
         self._code = _RUN(address_of(steps, version=solver_version(), announce=announce))
@@ -80,7 +80,7 @@ class Solver:
             by_choices=np.zeros(CHOICES),
         )
 
-    def _lend(self, **arrays: Any) -> None:
+    def _use(self, **arrays: Any) -> None:
         self._work = self._work._replace(**arrays)
         self._seat(())
 
@@ -88,8 +88,8 @@ class Solver:
         choosers = [Chooser(each.mixes, each.first_row, each.split_step) for each in policies]
         hero, second, third = *choosers, *[self._empty_seat] * (MOST_PLAYERS - len(policies))
         # Compiled code gets addresses only, so the arrays are kept alive here.
-        self._lent = flattened(self._work._replace(hero=hero, second=second, third=third))
-        self._words = np.array([x.ctypes.data if np.ndim(x) else x for x in self._lent], np.int64)
+        self._in_use = flattened(self._work._replace(hero=hero, second=second, third=third))
+        self._words = np.array([x.ctypes.data if np.ndim(x) else x for x in self._in_use], np.int64)
 
     def _run(self, step: Step, tables: range) -> float:
         """The largest change that a step backwards makes to a choice's value."""
@@ -104,7 +104,7 @@ class Solver:
 
     def _value(self, step: Step, play: Play, task: str) -> float:
         rows = self.space.standings()
-        self._lend(rows=rows)
+        self._use(rows=rows)
         for _ in self._work_back(step, play, task):
             pass
         return float(np.clip(rows[self.space.start], 0, 1))
@@ -115,7 +115,7 @@ class Solver:
         It is one array, overwritten each time.
         """
         solution = np.zeros((self.space.positions, ENTRY))
-        self._lend(rows=self.space.standings(), solution=solution)
+        self._use(rows=self.space.standings(), solution=solution)
         return (solution for _ in self._work_back(Step.PERFECT_PLAY, (), "the equilibrium"))
 
     def _work_back(self, step: Step, play: Play, task: str) -> Iterator[None]:
@@ -139,7 +139,7 @@ class Solver:
         """Round by round, the policies and the chance that each position comes up."""
         space = self.space
         rows = np.zeros(space.first_row[-1])
-        self._lend(rows=rows)
+        self._use(rows=rows)
         rows[space.start] = 1
         for rounds_played in range(space.rules.max_rounds):
             self._progress(f"{task}, round {rounds_played + 1}")

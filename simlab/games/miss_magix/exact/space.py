@@ -31,7 +31,7 @@ class Layer:
 
 
 @dataclass(frozen=True)
-class Positions:
+class PositionArrays:
     """Arrays by position, then by colour or by player."""
 
     stack: np.ndarray
@@ -120,9 +120,9 @@ class Space:
         split, bans = np.divmod(rows - self.first_row[table], self.bans)
         return table, split, bans
 
-    def at(self, table: np.ndarray, split: np.ndarray, bans: np.ndarray) -> Positions:
+    def at(self, table: np.ndarray, split: np.ndarray, bans: np.ndarray) -> PositionArrays:
         scores = self.scores(self.taken[table], split)
-        return Positions(self.stack[table], self.display[table], scores, self.banned[bans])
+        return PositionArrays(self.stack[table], self.display[table], scores, self.banned[bans])
 
     def standings(self) -> np.ndarray:
         """The hero's win share in every row, if the game were to end there."""

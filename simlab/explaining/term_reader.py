@@ -20,7 +20,7 @@ ONE = Term("1")
 _VERSION = fingerprint([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))])
 
 
-class Reader:
+class TermReader:
     def __init__(self, terms: Sequence[Term], options: int) -> None:
         terms = [ONE, *terms]
         self.terms, self.options, self._read = terms, options, reader_of(terms, options)

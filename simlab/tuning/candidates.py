@@ -28,7 +28,7 @@ _DIGITS = 3  # of a range's width that are kept, so that values can be typed
 _LEFT_OUT = "precision", "record", "exact", "balance", "worth"
 
 
-class Trials:
+class CandidateRunner:
     def __init__(
         self, scenario: Scenario, plan: Plan, tune: Tune, pool: Pool, progress: Listener | None
     ) -> None:

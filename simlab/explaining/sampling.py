@@ -15,8 +15,8 @@ from simlab.engine.block import HEAD, LANES, head_of
 from simlab.engine.compiled import ENTRY, GameCode, StrategyCode, Tell, address_of_callback
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
-from simlab.explaining.positions import Heard
-from simlab.explaining.reading import Reader
+from simlab.explaining.positions import Examples
+from simlab.explaining.term_reader import TermReader
 from simlab.kit import choosing
 from simlab.kit.strategy import Strategy
 from simlab.learn.strategy import Learned
@@ -25,61 +25,61 @@ _MOST_COST = 12.0  # beyond odds of 160,000 to 1, a network's figure says little
 Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # terms, legal options, and their weights
 
 
-class Hearing(NamedTuple):
+class PositionSampler(NamedTuple):
     """The hero's positions, in as many of the match's deals as it takes to find enough."""
 
     match: Match
     decision: str
-    reader: Reader
-    teacher: Part
+    reader: TermReader
+    explained: Part
     wanted: int
     most_deals: int
 
-    def run(self, runner: Runner) -> Heard:
+    def run(self, runner: Runner) -> Examples:
         match, hero = self.match, self.match.lineup[0]
         at = match.game.decisions.index(self.decision)
-        listener = _Listener(self, hero.parts[at])
-        part = Part(hero.parts[at].name, listener.version, {}, strategy=listener)
+        strategy = _SamplingStrategy(self, hero.parts[at])
+        part = Part(hero.parts[at].name, strategy.version, {}, strategy=strategy)
         hero = replace(hero, parts=(*hero.parts[:at], part, *hero.parts[at + 1 :]))
-        match, heard = match.with_hero(hero), list[Rows]()
+        match, sampled = match.with_hero(hero), list[Rows]()
         for first in range(0, self.most_deals, LANES):
-            runner.play(match, first, min(first + LANES, self.most_deals), tap=listener)
-            heard += listener.rows
+            runner.play(match, first, min(first + LANES, self.most_deals), tap=strategy)
+            sampled += strategy.rows
             # A few games are never enough, however many positions they have.
-            if sum(len(rows[0]) for rows in heard) >= self.wanted and first >= 4 * LANES:
+            if sum(len(rows[0]) for rows in sampled) >= self.wanted and first >= 4 * LANES:
                 break
-        return self._positions(heard)
+        return self._positions(sampled)
 
-    def _positions(self, heard: list[Rows]) -> Heard:
+    def _positions(self, sampled: list[Rows]) -> Examples:
         reader, options = self.reader, self.reader.options
         nothing = np.zeros((0, reader.size)), np.zeros((0, options), bool), np.zeros((0, options))
-        values, legal, weights = map(np.concatenate, zip(nothing, *heard, strict=True))
+        values, legal, weights = map(np.concatenate, zip(nothing, *sampled, strict=True))
         kept = np.random.default_rng(0).permutation(np.flatnonzero(legal.sum(1) > 1))[: self.wanted]
         values, legal, weights = values[kept], legal[kept], (weights * legal)[kept]
         weights = np.where(weights.any(1, keepdims=True), weights, legal)
         # A network's odds grow with what an option gains, so their logarithm prices a mistake.
         costs = -np.log(np.maximum(weights / weights.max(1, keepdims=True), np.exp(-_MOST_COST)))
-        return Heard(
+        return Examples(
             reader.by_term(values),
             legal,
             costs * legal,
             np.full(len(kept), self.match.players),
-            self.teacher.runnable.decision.is_yes_or_no,
+            self.explained.runnable.decision.is_yes_or_no,
             weights / weights.sum(1, keepdims=True),
-            isinstance(self.teacher.strategy, Learned),
+            isinstance(self.explained.strategy, Learned),
         )
 
 
-class _Listener(Strategy):
+class _SamplingStrategy(Strategy):
     """It moves as `mover` does. It is also the runner's tap, to know when games start again."""
 
-    def __init__(self, hearing: Hearing, mover: Part) -> None:
+    def __init__(self, sampler: PositionSampler, mover: Part) -> None:
         played = mover.runnable
         function = (lambda view: 0) if played.decision.is_yes_or_no else (lambda view, option: 0)
-        compiled = played.compiled and hearing.teacher.runnable.compiled
+        compiled = played.compiled and sampler.explained.runnable.compiled
         super().__init__(function, played.decision, played.mixed, compiled, played.name)
-        self.reader, self.teacher, self.mover = hearing.reader, hearing.teacher, mover
-        self.version = fingerprint(self.reader.version, self.teacher.version, mover.version)
+        self.reader, self.explained, self.mover = sampler.reader, sampler.explained, mover
+        self.version = fingerprint(self.reader.version, self.explained.version, mover.version)
         self.rows: list[Rows] = []
         self._deals: list[int] = []
 
@@ -95,37 +95,39 @@ class _Listener(Strategy):
         return answer
 
     def own_code(self, game: GameCode, decision: str, part: Part, compiling: Tell, *_: Any) -> Any:
-        return _ListeningCode(self, game, decision, compiling)
+        return _SamplingCode(self, game, decision, compiling)
 
     def rater(self, view: Any, parameters: Any, legal: Sequence[bool]) -> Callable[..., float]:
         """As Python."""
         asked = view._game, self.decision.name, view._seat, legal
-        teach, move = (
+        rate, move = (
             in_python.rater_of(part.runnable, part.runnable.arguments(part.parameters), *asked)
-            for part in (self.teacher, self.mover)
+            for part in (self.explained, self.mover)
         )
         if self.decision.is_yes_or_no:
-            weights = [1 - (yes := teach()), yes]
+            weights = [1 - (yes := rate()), yes]
         else:
-            weights = choosing.weights_of(teach, legal, self.teacher.runnable.mixed)
+            weights = choosing.weights_of(rate, legal, self.explained.runnable.mixed)
         terms = np.array([self.reader.read(view)], float)
         self.rows.append((terms, np.array([legal]), np.array([weights], float)))
         return move
 
 
-class _ListeningCode:
-    """It stands in for a `StrategyCode`, and runs three: the terms, the teacher and the mover."""
+class _SamplingCode:
+    """It stands in for a `StrategyCode`, and runs three: the terms, the explained and the mover."""
 
-    def __init__(self, listener: _Listener, game: GameCode, decision: str, compiling: Tell) -> None:
+    def __init__(
+        self, strategy: _SamplingStrategy, game: GameCode, decision: str, compiling: Tell
+    ) -> None:
         def code_of(part: Part, gives_weights: bool) -> Any:
             make = getattr(part.runnable, "own_code", StrategyCode)
             return make(game, decision, part, compiling, gives_weights)
 
-        self._listener, self._values = listener, listener.reader.values
+        self._strategy, self._values = strategy, strategy.reader.values
         self._codes = [
-            listener.reader.code(game, decision, compiling),
-            code_of(listener.teacher, True),
-            code_of(listener.mover, False),
+            strategy.reader.code(game, decision, compiling),
+            code_of(strategy.explained, True),
+            code_of(strategy.mover, False),
         ]
         self._callback = ENTRY(self._answer)
         self.program = replace(
@@ -145,9 +147,9 @@ class _ListeningCode:
         head = head_of(
             np.ctypeslib.as_array((ctypes.c_uint8 * HEAD.itemsize).from_address(address))
         )
-        lanes, options = (head["asked"] != 0) & (head["active"] != 0), self._listener.reader.options
+        lanes, options = (head["asked"] != 0) & (head["active"] != 0), self._strategy.reader.options
         legal, weights = (head[name][:options].T[lanes] for name in ("legal", "weights"))
-        self._listener.rows.append((self._values.T[lanes], legal != 0, weights))
+        self._strategy.rows.append((self._values.T[lanes], legal != 0, weights))
         return 0
 
     def widen(self, check: Check, block: np.ndarray) -> None:

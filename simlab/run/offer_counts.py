@@ -13,7 +13,7 @@ from simlab.engine.table import Table
 from simlab.kit.declared import declared_by
 from simlab.kit.game import Answer
 from simlab.kit.views import option_names
-from simlab.run.tapping import after_each_answer
+from simlab.run.answer_hooks import after_each_answer
 
 
 class OfferCounter:

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, optimize, special
 
-from simlab.explaining.positions import Heard, Positions
+from simlab.explaining.positions import Examples, Positions
 from simlab.explaining.rules import MOST_CONDITIONS, MOST_SUMMANDS, Line
 from simlab.explaining.terms import Condition
 
@@ -50,8 +50,8 @@ def conditions_in(positions: Positions) -> Iterator[Condition]:
         yield Condition(term, ">=", levels[-1])
 
 
-class Search:
-    def __init__(self, positions: Heard, seed: int) -> None:
+class Regression:
+    def __init__(self, positions: Examples, seed: int) -> None:
         rows, worse = np.nonzero(positions.costs > 1e-6)
         costs, generator = positions.costs[rows, worse], np.random.default_rng(seed)
         # Cheap pairs are thinned out, and those that stay weigh more.

@@ -14,13 +14,13 @@ from simlab.errors import InputError
 from simlab.kit.game import Answer
 from simlab.learn.sight import Shown, shown_in
 from simlab.plan import narrowed
+from simlab.run.answer_hooks import after_each_answer
 from simlab.run.card_columns import CardColumns
-from simlab.run.tapping import after_each_answer
 
 MOST_VALUES = 500_000_000  # rows times columns, in a run
 _TAKEN = {"cell", "players", "game", "seat", "role", "player", "step", "decision", "choice"}
 _TAKEN |= {"round", "legal", "score", "share", "win_share"}
-Heard = dict[str, np.ndarray]  # the first axis is the decision
+DecisionBatch = dict[str, np.ndarray]  # the first axis is the decision
 
 
 def too_many(values: float) -> InputError:
@@ -30,7 +30,7 @@ def too_many(values: float) -> InputError:
     )
 
 
-class Eavesdropper:
+class DecisionRecorder:
     """Listens to the games of one chunk."""
 
     def __init__(self, match: Match) -> None:
@@ -41,15 +41,15 @@ class Eavesdropper:
             int(np.prod(self._setting.shapes[f.name])) for f in self._shown
         )
         self._cards = CardColumns(self._setting)
-        self._heard: list[Heard] = []
+        self._pending: list[DecisionBatch] = []
         self._count = 0
-        self._blocks: dict[tuple[int, int], Heard] = {}
+        self._blocks: dict[tuple[int, int], DecisionBatch] = {}
         self._callbacks: list[Any] = []  # they must outlive the code that calls them
 
-    def _hear(self, heard: Heard) -> None:
-        self._count += len(heard["_lane"])
+    def _add(self, batch: DecisionBatch) -> None:
+        self._count += len(batch["_lane"])
         if self._count <= self._most:
-            self._heard.append(heard)
+            self._pending.append(batch)
 
     def tap_lanes(self, table: Table, block: np.ndarray) -> None:
         head, cells = head_of(block), table.game.layout.cells
@@ -58,15 +58,15 @@ class Eavesdropper:
         arrays |= {name: cells[name].within(block) for name in self._cards.cells}
         arrays["_legal"] = head["legal"][: self._options]
         lengths = {n: of.within(block) for n in names if (of := cells[n].lengths)}
-        self._heard, self._count = [], 0
+        self._pending, self._count = [], 0
         self._cards.read_as_in(table.game)
 
         def listen(decision: int) -> None:
             lanes = np.flatnonzero(head["asked"] & head["active"])
-            heard = {name: np.moveaxis(a[..., lanes], -1, 0) for name, a in arrays.items()}
-            heard |= {name: heard[name] != 0 for name in heard if cells[name].kind is bool}
-            heard |= {f"_{n} length": np.moveaxis(a[..., lanes], -1, 0) for n, a in lengths.items()}
-            self._hear(heard | {"_lane": lanes, "_decision": np.full(len(lanes), decision)})
+            batch = {name: np.moveaxis(a[..., lanes], -1, 0) for name, a in arrays.items()}
+            batch |= {name: batch[name] != 0 for name in batch if cells[name].kind is bool}
+            batch |= {f"_{n} length": np.moveaxis(a[..., lanes], -1, 0) for n, a in lengths.items()}
+            self._add(batch | {"_lane": lanes, "_decision": np.full(len(lanes), decision)})
 
         for number in range(len(self._match.game.decisions)):
             listener = partial(listen, number)
@@ -74,25 +74,25 @@ class Eavesdropper:
 
     def tap_python(self, answer: Answer, deal: int) -> Answer:
         if self._callbacks:  # its code has turned out not to fit lanes
-            self._heard, self._count, self._callbacks = [], 0, []
+            self._pending, self._count, self._callbacks = [], 0, []
 
         def tapped(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
             choice = answer(game, decision, seat, legal)
-            heard = {
+            batch = {
                 "_lane": deal % LANES,
                 "_seat": seat,
                 "_choice": choice,
                 "_rounds": game._rounds,
             }
-            heard["_decision"] = self._match.game.decisions.index(decision)
-            heard["_legal"] = [*legal, *[False] * (self._options - len(legal))]
+            batch["_decision"] = self._match.game.decisions.index(decision)
+            batch["_legal"] = [*legal, *[False] * (self._options - len(legal))]
             for field in self._shown:
-                heard[field.name] = value = getattr(game, field.name)
+                batch[field.name] = value = getattr(game, field.name)
                 if field.grows:
                     shape = self._setting.shapes[field.name]
-                    heard[field.name], heard[f"_{field.name} length"] = _padded(value, shape)
-            heard |= self._cards.values_in(game, heard["_decision"])
-            self._hear({name: np.array([value], np.int64) for name, value in heard.items()})
+                    batch[field.name], batch[f"_{field.name} length"] = _padded(value, shape)
+            batch |= self._cards.values_in(game, batch["_decision"])
+            self._add({name: np.array([value], np.int64) for name, value in batch.items()})
             return choice
 
         return tapped
@@ -100,21 +100,21 @@ class Eavesdropper:
     def watch(self, head: Any) -> None:
         if self._count > self._most:
             raise too_many(self._count / self._most * MOST_VALUES)
-        heard, self._heard = self._heard, []
-        if heard:
-            joined = {name: np.concatenate([each[name] for each in heard]) for name in heard[0]}
+        batch, self._pending = self._pending, []
+        if batch:
+            joined = {name: np.concatenate([each[name] for each in batch]) for name in batch[0]}
             order = np.argsort(joined["_lane"], kind="stable")
             columns = self._columns(head, {name: array[order] for name, array in joined.items()})
             self._blocks[int(head["number"]), int(head["rotation"])] = {
                 name: narrowed(values) for name, values in columns
             }
 
-    def _columns(self, head: Any, heard: Heard) -> Iterator[tuple[str, np.ndarray]]:
+    def _columns(self, head: Any, batch: DecisionBatch) -> Iterator[tuple[str, np.ndarray]]:
         match, rotation, lane, seat = (
             self._match,
             int(head["rotation"]),
-            heard["_lane"],
-            heard["_seat"],
+            batch["_lane"],
+            batch["_seat"],
         )
         won = head["winners"] >> np.arange(match.players)[:, None] & 1
         counts = np.array([len(each) for each in self._setting.declared.options.values()])
@@ -122,30 +122,32 @@ class Eavesdropper:
         yield "seat", seat + 1
         yield "player", np.array(match.seatings[rotation])[seat]
         yield "step", np.arange(len(lane)) - np.searchsorted(lane, lane) + 1
-        yield "decision", heard["_decision"]
-        yield "choice", heard["_choice"]
-        yield from self._cards.options(heard)
+        yield "decision", batch["_decision"]
+        yield "choice", batch["_choice"]
+        yield from self._cards.options(batch)
         yield "score", head["amounts"][2 + seat, lane]
         yield "share", (won * head["each_winner"])[seat, lane]
         for option in range(self._options):
-            exists = option < counts[heard["_decision"]]
-            yield f"legal_{option}", (heard["_legal"][:, option] != 0) & exists
-        yield "round", heard["_rounds"].astype(np.int64) + 1
+            exists = option < counts[batch["_decision"]]
+            yield f"legal_{option}", (batch["_legal"][:, option] != 0) & exists
+        yield "round", batch["_rounds"].astype(np.int64) + 1
         for left in range(match.players):
             for field in self._shown:
                 if field.of_rivals or not left:
-                    yield from self._field(field, heard, left)
-        yield from self._cards.piles(heard)
+                    yield from self._field(field, batch, left)
+        yield from self._cards.piles(batch)
 
-    def _field(self, field: Shown, heard: Heard, left: int) -> Iterator[tuple[str, np.ndarray]]:
+    def _field(
+        self, field: Shown, batch: DecisionBatch, left: int
+    ) -> Iterator[tuple[str, np.ndarray]]:
         """Of the player who sits so many places to the left."""
-        rows, seats = np.arange(len(heard["_seat"])), (heard["_seat"] + left) % self._match.players
+        rows, seats = np.arange(len(batch["_seat"])), (batch["_seat"] + left) % self._match.players
         own = (rows, seats) if self._setting.declared.fields[field.name].per_seat else rows
         name = "score_so_far" if field.name == "score" else field.name
         name = f"rival_{left}_{name}" if left else f"view_{name}" if name in _TAKEN else name
-        arrays = {name: heard[field.name][own].astype(np.int64)}
+        arrays = {name: batch[field.name][own].astype(np.int64)}
         if field.grows:
-            arrays[f"{name}_length"] = lengths = heard[f"_{field.name} length"][own]
+            arrays[f"{name}_length"] = lengths = batch[f"_{field.name} length"][own]
             arrays[name][np.arange(field.shape[-1]) >= lengths[..., None]] = -1
         for stem, values in arrays.items():
             for index in np.ndindex(values.shape[1:]):

@@ -8,17 +8,17 @@ from typing import cast
 
 from simlab.engine.match import Match
 from simlab.errors import InputError
+from simlab.explaining.arena import Arena
 from simlab.explaining.best_option import about_the_best
-from simlab.explaining.discovery import Vocabulary
 from simlab.explaining.fitting import fitted
-from simlab.explaining.listening import Hearing
-from simlab.explaining.positions import Heard
-from simlab.explaining.reading import Reader
+from simlab.explaining.positions import Examples
 from simlab.explaining.refining import refined, variations
 from simlab.explaining.rounding import tidied
 from simlab.explaining.rules import Card, Count, Rule, plainest, reproduces
+from simlab.explaining.sampling import PositionSampler
+from simlab.explaining.term_reader import TermReader
 from simlab.explaining.terms import Term
-from simlab.explaining.trying import Arena
+from simlab.explaining.vocabulary import Vocabulary
 from simlab.kit.declared import declared_by
 from simlab.learn.players import is_learner
 
@@ -37,7 +37,7 @@ class Derivation:
         self._game = arena.matches[0].game
         self._is_slow = False  # whether any code runs as Python
         self.card: Card = {}
-        self.seen: dict[str, Heard] = {}
+        self.seen: dict[str, Examples] = {}
         self.exact: set[str] = set()  # the decisions whose rule is the hero's own
 
     def run(self) -> None:
@@ -85,22 +85,22 @@ class Derivation:
         others = [name for name in self._decisions if getattr(self._game.code, name).is_yes_or_no]
         if others and not getattr(self._game.code, choice).is_yes_or_no:
             self._use(choice, terms[choice])
-            seen = self._listen(choice, {}, f"Looking at {choice}")
+            seen = self._sample(choice, {}, f"Looking at {choice}")
             if len(seen) and isinstance(count := fitted(seen, 1), Count):
                 for decision in others:
                     terms[decision] += about_the_best(choice, count, seen)
 
     def _use(self, decision: str, terms: list[Term]) -> None:
         options = declared_by(self._game.code).options[decision]
-        self._arena.readers[decision] = Reader(terms, len(options))
+        self._arena.readers[decision] = TermReader(terms, len(options))
 
-    def _listen(self, decision: str, card: Card, activity: str) -> Heard:
+    def _sample(self, decision: str, card: Card, activity: str) -> Examples:
         """In games that the hero plays by this card."""
         arena, at = self._arena, self._game.decisions.index(decision)
         arena.begin(activity)
         wanted = math.ceil(_POSITIONS / len(arena.matches))
-        hearings = [
-            Hearing(
+        samplers = [
+            PositionSampler(
                 match,
                 decision,
                 arena.readers[decision],
@@ -110,17 +110,17 @@ class Derivation:
             )
             for match, own in zip(arena.playing(card), arena.matches, strict=True)
         ]
-        first, *others = arena.run(hearings)
+        first, *others = arena.run(samplers)
         return first.joined(others)
 
     def _fit(self, decision: str) -> None:
         """A rule meets positions that the hero avoids, so it is fitted again in its own games."""
         rules: list[Rule] = []
-        heard: list[Heard] = []
+        sampled: list[Examples] = []
         for number in range(_FITS):
             card = self.card | {decision: rules[0]} if rules else self.card
-            heard.append(self._listen(decision, card, f"Fitting {decision}, round {number + 1}"))
-            if not len(seen := heard[0].joined(heard[1:])):
+            sampled.append(self._sample(decision, card, f"Fitting {decision}, round {number + 1}"))
+            if not len(seen := sampled[0].joined(sampled[1:])):
                 return
             self.seen[decision] = seen
             if rules and reproduces(rules[0], seen):

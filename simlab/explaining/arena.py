@@ -15,13 +15,13 @@ from simlab.engine.counts import counters_of
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
 from simlab.explaining import rounding
-from simlab.explaining.deviating import Deviations
+from simlab.explaining.count_strategy import count_part
+from simlab.explaining.deviations import Deviations
 from simlab.explaining.plug_in import parts_in, source_of
 from simlab.explaining.positions import Positions
-from simlab.explaining.reading import Reader
 from simlab.explaining.rules import Card, Count, Rule
+from simlab.explaining.term_reader import TermReader
 from simlab.explaining.terms import Condition
-from simlab.explaining.trial import trial_part
 from simlab.plan import Plan
 from simlab.run.chunks import Chunk, Task
 from simlab.run.pool import Pool
@@ -34,7 +34,7 @@ _MOST_CHANGES = 4  # in a round
 Change = Callable[[Count], Count]
 
 
-def seated(match: Match, parts: dict[str, Part]) -> Match:
+def with_hero_parts(match: Match, parts: dict[str, Part]) -> Match:
     """With these parts in place of the hero's own."""
     hero, decisions = match.lineup[0], match.game.decisions
     own = tuple(parts.get(name, part) for name, part in zip(decisions, hero.parts, strict=True))
@@ -60,7 +60,7 @@ class Arena:
     def __init__(self, plan: Plan, pool: Pool, progress: Listener | None) -> None:
         self._plan, self._pool, self._progress = plan, pool, progress
         self.matches = [replace(c.fixtures[0].match, follows_race=False) for c in plan.cells]
-        self.readers: dict[str, Reader] = {}  # by decision
+        self.readers: dict[str, TermReader] = {}  # by decision
         self._is_scored = any(cell.is_scored for cell in plan.cells)
         self.done = self.total = 0  # games
         self._activity = ""
@@ -86,14 +86,16 @@ class Arena:
     def playing(self, card: Card) -> list[Match]:
         """For each cell."""
         return [
-            seated(match, {name: self.part_for(name, rule, match) for name, rule in card.items()})
+            with_hero_parts(
+                match, {name: self.part_for(name, rule, match) for name, rule in card.items()}
+            )
             for match in self.matches
         ]
 
     def part_for(self, decision: str, rule: Rule, match: Match) -> Part:
         if isinstance(rule, Count):
             declared = getattr(match.game.code, decision)
-            return trial_part(declared, self.readers[decision], rule, match.players)
+            return count_part(declared, self.readers[decision], rule, match.players)
         return parts_in(source_of(match.game, {decision: rule}, {decision: []}))[decision]
 
     def run(self, tasks: Sequence[Task]) -> list[Any]:

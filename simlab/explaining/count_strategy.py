@@ -10,8 +10,8 @@ import numpy as np
 from simlab.compiler.dependencies import Dependencies
 from simlab.engine.compiled import Code, GameCode, Tell
 from simlab.engine.match import Part
-from simlab.explaining.reading import ONE, Reader, load
 from simlab.explaining.rules import MOST_CONDITIONS, MOST_LINES, MOST_SUMMANDS, Count, Line
+from simlab.explaining.term_reader import ONE, TermReader, load
 from simlab.explaining.terms import Condition, Term
 from simlab.kit import choosing
 from simlab.kit.decisions import Decision
@@ -20,7 +20,7 @@ from simlab.kit.strategy import Strategy
 _WIDTH = 3 + 4 * MOST_CONDITIONS
 
 
-def trial_part(decision: Decision, reader: Reader, count: Count, players: int) -> Part:
+def count_part(decision: Decision, reader: TermReader, count: Count, players: int) -> Part:
     """It moves just as the count's plug-in does."""
 
     def place(term: Term | None) -> list[float]:
@@ -35,7 +35,7 @@ def trial_part(decision: Decision, reader: Reader, count: Count, players: int) -
         return found
 
     given: Any = {"lines": list(map(numbers, count.lines)), "bar": count.bars.get(players, 0)}
-    return Part("explained", reader.version, given, strategy=_trial(decision, reader))
+    return Part("explained", reader.version, given, strategy=_count_strategy(decision, reader))
 
 
 def _count(value_at: Callable[[int], float], lines: Any, used: float, option: int) -> float:
@@ -62,8 +62,8 @@ def _move(value_at: Any, lines: Any, used: float, bar: float, legal: Any, draw: 
     )
 
 
-class _Trial(Strategy):
-    def __init__(self, decision: Decision, reader: Reader) -> None:
+class _CountStrategy(Strategy):
+    def __init__(self, decision: Decision, reader: TermReader) -> None:
         function = (lambda view: 0) if decision.is_yes_or_no else (lambda view, option: 0)
         super().__init__(function, decision, False, True, "explained")
         self._reader = reader
@@ -96,4 +96,4 @@ class _Trial(Strategy):
         return self._reader.code(game, decision, compiling, move, lines=lines, used=used, bar=bar)
 
 
-_trial = lru_cache(maxsize=64)(_Trial)
+_count_strategy = lru_cache(maxsize=64)(_CountStrategy)

@@ -31,11 +31,11 @@ _COMMON_KEYS = "game", "players", "rules", "plugins", "rivals", "me", "samples",
 
 
 @dataclass(frozen=True)
-class Table:
+class Setup:
     """What stays the same from turn to turn."""
 
     game: Description
-    words: Any  # the game's module `advice`
+    game_advice: Any  # the game's module `advice`
     rules: Any
     players: int
     library: Library
@@ -45,7 +45,7 @@ class Table:
 
     def player(self, value: Any) -> Player:
         chosen = value or (EXPERT if is_shipped(self.game, self.rules) else None)
-        chosen = chosen or self.words.usual_strategy(self.rules, self.players)
+        chosen = chosen or self.game_advice.usual_strategy(self.rules, self.players)
         found = read_player(chosen, self.library, self.rules)
         if found.budget:
             raise invalid("rollout is too slow to play games out with. Name its base.")
@@ -72,9 +72,9 @@ class Table:
 
 
 @dataclass(frozen=True)
-class Question:
+class AdviceRequest:
     document: Document
-    table: Table
+    setup: Setup
     situation: Any  # the game's model of the file
     position: Position
     lineup: tuple[Player, ...]
@@ -88,17 +88,17 @@ class Question:
                     raise self.document.error([Problem((), f"{player.label} {verb} {what}")])
 
 
-def read_question(source: Source, overrides: Mapping[str, Any] | None = None) -> Question:
+def read_request(source: Source, overrides: Mapping[str, Any] | None = None) -> AdviceRequest:
     if source in tuple(registry.built_in_games) and not Path(str(source)).exists():
         raise InputError(f"{source} is a game. Give a position file, or add --follow.")
     document = read_document(source, "position")
     try:
         override(document, overrides or {})
-        table = read_table(document)
-        own = {key: value for key, value in table.data.items() if key not in _COMMON_KEYS}
-        situation = table.words.Situation.read(own)
-        position = situation.position(table.rules, table.players)
-        return Question(document, table, situation, position, table.lineup(position.mover))
+        setup = read_setup(document)
+        own = {key: value for key, value in setup.data.items() if key not in _COMMON_KEYS}
+        situation = setup.game_advice.Situation.read(own)
+        position = situation.position(setup.rules, setup.players)
+        return AdviceRequest(document, setup, situation, position, setup.lineup(position.mover))
     except Invalid as error:
         raise document.error(error.problems) from None
 
@@ -117,7 +117,7 @@ def override(document: Document, overrides: Mapping[str, Any]) -> None:
             data[key] = under(top, put, data.get(key), tuple(keys), value)
 
 
-def read_table(document: Document, other_keys: Collection[str] | None = None) -> Table:
+def read_setup(document: Document, other_keys: Collection[str] | None = None) -> Setup:
     """`other_keys` are those of the game's positions, unless they are given."""
     given = {key.strip().lower(): value for key, value in document.data.items()}
     folder = document.path.expanduser().parent if document.path else Path()
@@ -128,8 +128,10 @@ def read_table(document: Document, other_keys: Collection[str] | None = None) ->
         raise invalid("this is a scenario, not a position. Give it to `simlab sweep`.")
     if not game.extras.advice:
         raise invalid("advice is for the built-in games. Try `simlab play`, and its hints.", "game")
-    words = game.extras.advice()
-    data = known_keys(document.data, (*_COMMON_KEYS, *(other_keys or words.Situation.model_fields)))
+    game_advice = game.extras.advice()
+    data = known_keys(
+        document.data, (*_COMMON_KEYS, *(other_keys or game_advice.Situation.model_fields))
+    )
     if "players" not in data:
         raise invalid("is missing.", "players")
     players = under("players", values.whole, data["players"], game.players[0], game.players[-1])
@@ -139,4 +141,4 @@ def read_table(document: Document, other_keys: Collection[str] | None = None) ->
         return under(key, values.whole, data[key], least, most) if key in data else None
 
     samples, seed = number("samples", 1, MOST_SAMPLES), number("seed", 0, 2**64 - 1) or 0
-    return Table(game, words, rules, players, Library(game, plugged_in), data, samples, seed)
+    return Setup(game, game_advice, rules, players, Library(game, plugged_in), data, samples, seed)

@@ -24,12 +24,12 @@ from simlab.terminal.flags import rivals_in
 
 
 @dataclass(frozen=True)
-class Seating:
+class PlaySetup:
     match: Match  # in the person's seat is whoever plays on for them in a hint
     seat: int
 
 
-def read_seating(game: str, overrides: Mapping[str, Any], **options: Any) -> Seating:
+def read_play_setup(game: str, overrides: Mapping[str, Any], **options: Any) -> PlaySetup:
     try:
         return _read(game, overrides, **options)
     except Invalid as error:
@@ -44,7 +44,7 @@ def _read(
     seat: str | None,
     seed: str | None,
     plugins: Sequence[str],
-) -> Seating:
+) -> PlaySetup:
     paths = under("--plugins", plugin_paths, list(plugins), Path())
     plugged_in = under("--plugins", load_plugins, paths)
     game, rivals = read_game(name, plugged_in), rivals_in(against)
@@ -73,4 +73,4 @@ def _read(
     lineup = named * (size - 1) if len(named) == 1 else list(named)
     lineup.insert(mine, read_player(EXPERT, library, rules) if is_at_hand else named[0])
     number = under("--seed", values.whole, seed or secrets.randbelow(10**6), 0, 2**64 - 1)
-    return Seating(Match(game, rules, tuple(lineup), (0,) * size, number), mine)
+    return PlaySetup(Match(game, rules, tuple(lineup), (0,) * size, number), mine)

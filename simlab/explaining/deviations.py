@@ -10,7 +10,7 @@ from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.engine.table import Table
 from simlab.explaining.positions import Positions
-from simlab.explaining.reading import Reader
+from simlab.explaining.term_reader import TermReader
 
 _FIRST_SCORE = 2  # among a game's amounts, after its rounds and whether it was capped
 
@@ -22,7 +22,7 @@ class Deviations(NamedTuple):
     first: int
     end: int
     decision: str
-    reader: Reader
+    reader: TermReader
     is_scored: bool
 
     def run(self, runner: Runner) -> Positions:
@@ -41,15 +41,15 @@ class Deviations(NamedTuple):
         found = Positions(self.reader.by_term(values), legal, costs, players, is_yes_or_no)
         return found[lost != 0]
 
-    def _played(self, runner: Runner, turns: np.ndarray | None) -> "_Meddler":
+    def _played(self, runner: Runner, turns: np.ndarray | None) -> "_MoveChanger":
         while True:
-            meddler, table = _Meddler(self, turns), runner.table(self.match)
+            changer, table = _MoveChanger(self, turns), runner.table(self.match)
             assert table, "it runs as Python"
-            if runner.play_in_lanes(table, self.first, self.end, meddler.watch, tap=meddler):
-                return meddler
+            if runner.play_in_lanes(table, self.first, self.end, changer.watch, tap=changer):
+                return changer
 
 
-class _Meddler:
+class _MoveChanger:
     """It counts the hero's turns in each game. Given those of an earlier run, it changes one."""
 
     def __init__(self, task: Deviations, earlier: np.ndarray | None) -> None:

@@ -20,8 +20,8 @@ from simlab.engine.match import Match, Part
 from simlab.engine.table import NotInLanes, Workshop
 from simlab.errors import SimlabError
 from simlab.games.miss_magix import view
-from simlab.games.miss_magix.equilibrium import Progress
-from simlab.games.miss_magix.exact.space import Positions
+from simlab.games.miss_magix.equilibrium import OnProgress
+from simlab.games.miss_magix.exact.space import PositionArrays
 from simlab.games.miss_magix.options import COLOURS
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.kit import choosing, views
@@ -36,8 +36,8 @@ def legal_for(ban: np.ndarray) -> np.ndarray:
 
 
 @dataclass(frozen=True)
-class Question:
-    positions: Positions  # with scores and bans by seat
+class PositionBatch:
+    positions: PositionArrays  # with scores and bans by seat
     seat: int
     rounds_played: int
 
@@ -53,10 +53,10 @@ class Question:
         return {"stack": at.stack, "display": at.display, "score": at.score, "banned": banned}
 
 
-class Asker:
+class StrategyProbe:
     """`reads` names the fields that the strategy is known to read, and `View.seat` and the like."""
 
-    def __init__(self, match: Match, part: Part, progress: Progress) -> None:
+    def __init__(self, match: Match, part: Part, progress: OnProgress) -> None:
         self._setting, self._part, self._progress = in_python.setting_for(match), part, progress
         self.reads: set[str] = set()
         self._code: StrategyCode | None = None
@@ -69,17 +69,17 @@ class Asker:
     def is_compiled(self) -> bool:
         return self._code is not None
 
-    def weights(self, question: Question) -> np.ndarray:
+    def weights(self, batch: PositionBatch) -> np.ndarray:
         """By colour, then by position. They are NaN where the strategy fails."""
         while self._code is not None:
-            if (weights := self._in_lanes(self._code, question)) is not None:
+            if (weights := self._in_lanes(self._code, batch)) is not None:
                 return weights
         with self._solving():
-            rows = [self._in_python(*each) for each in self._views(question, self.reads)]
+            rows = [self._in_python(*each) for each in self._views(batch, self.reads)]
         return np.array(rows, float).T
 
-    def explain_fault(self, question: Question) -> NoReturn:
-        strategy, (seen, legal) = self._part.runnable, next(self._views(question, set()))
+    def explain_fault(self, batch: PositionBatch) -> NoReturn:
+        strategy, (seen, legal) = self._part.runnable, next(self._views(batch, set()))
         arguments = strategy.arguments(self._part.parameters)
         try:
             with at_most(_LINES_TO_EXPLAIN):
@@ -104,15 +104,15 @@ class Asker:
             self._code = workshop.strategy(self._game, "choose", self._part, gives_weights=True)
             self.reads.update(self._code.program.reads)
 
-    def _in_lanes(self, code: StrategyCode, question: Question) -> np.ndarray | None:
+    def _in_lanes(self, code: StrategyCode, batch: PositionBatch) -> np.ndarray | None:
         """None if the code was too narrow, and has been replaced."""
         block, program = self._block, code.program
         cells = {name: each.within(block) for name, each in self._game.layout.cells.items()}
-        cells["_seat"][:], cells["_rounds"][:] = question.seat, question.rounds_played
-        cells["_legal"], given = cells["_legal"][:COLOURS], question.fields
+        cells["_seat"][:], cells["_rounds"][:] = batch.seat, batch.rounds_played
+        cells["_legal"], given = cells["_legal"][:COLOURS], batch.fields
         loads = [
             (cells[name], _in_blocks(values, cells[name].dtype))
-            for name, values in ({"_legal": question.legal.T} | given).items()
+            for name, values in ({"_legal": batch.legal.T} | given).items()
             if name in program.reads or name == "_legal"
         ]
         asked, answers = cells["_asked"], cells["_weights"][:COLOURS]
@@ -143,15 +143,15 @@ class Asker:
         else:
             self._compile()
 
-    def _views(self, question: Question, reads: set[str]) -> Iterator[tuple[Any, list[bool]]]:
+    def _views(self, batch: PositionBatch, reads: set[str]) -> Iterator[tuple[Any, list[bool]]]:
         game = object.__new__(_Watched)
         state = object.__getattribute__(game, "__dict__")
         state.update(vars(self._setting.without_state()), **self._setting.starts)
-        state.update(_reads=reads, _rounds=question.rounds_played)
-        fields = {name: values.tolist() for name, values in question.fields.items()}
-        for index, legal in enumerate(question.legal.T.tolist()):
+        state.update(_reads=reads, _rounds=batch.rounds_played)
+        fields = {name: values.tolist() for name, values in batch.fields.items()}
+        for index, legal in enumerate(batch.legal.T.tolist()):
             state.update({name: values[index] for name, values in fields.items()})
-            yield View(game, question.seat), legal
+            yield View(game, batch.seat), legal
 
     def _in_python(self, seen: Any, legal: list[bool]) -> list[float]:
         strategy = self._part.runnable
