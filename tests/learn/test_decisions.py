@@ -4,7 +4,7 @@ import pytest
 
 import simlab
 from simlab import InputError
-from simlab.run import overhearing
+from simlab.run import decision_rows
 from tests.learn.support import GALLERY, scenario
 
 RECORD = {"games": 150, "decisions": True}
@@ -73,7 +73,7 @@ def test_cells_with_fewer_players_have_gaps_and_are_stored_whole(tmp_path):
 
 
 def test_too_large_a_table_is_refused_before_the_run(monkeypatch):
-    monkeypatch.setattr(overhearing, "MOST_VALUES", 10_000)
+    monkeypatch.setattr(decision_rows, "MOST_VALUES", 10_000)
     news = []
     with pytest.raises(InputError, match=r"record: .* the limit is 10,000. Record fewer games"):
         simlab.sweep(DOORS, progress=news.append)
