@@ -1,5 +1,7 @@
 """The `simlab` command. Each subcommand imports what it needs, so that `--help` is instant."""
 
+import functools
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -7,6 +9,7 @@ import click
 
 import simlab
 from simlab.terminal.output import guarded, say
+from simlab.terminal.progress import showing_progress
 
 _PATH = click.Path(path_type=Path, readable=False)
 _GAMES = click.option("--games", metavar="N", help="Games for each cell, such as 200k or 1e6.")
@@ -30,6 +33,23 @@ _AGAINST = click.option(
     help="How the rivals play. Repeat it, or use commas, to name one for each seat.",
 )
 _SCHEDULER = click.option("--scheduler", metavar="ADDRESS", help="Play on this Dask cluster.")
+Overrides = dict[str, object]
+
+
+def _overrides(settings: tuple[str, ...], **flags: str | None) -> Overrides:
+    from simlab.terminal.flags import overrides_of
+
+    return overrides_of(settings, **flags)
+
+
+def _scenario_overrides(command: Callable[..., None]) -> Callable[..., None]:
+    """Adds --games, --seed and --set, which the command receives as one `overrides`."""
+
+    @functools.wraps(command)
+    def run(games: str | None, seed: str | None, settings: tuple[str, ...], **rest: object) -> None:
+        command(overrides=_overrides(settings, games=games, seed=seed), **rest)
+
+    return _GAMES(_SEED(_SET(run)))
 
 
 class _Commands(click.Group):
@@ -40,7 +60,7 @@ class _Commands(click.Group):
         with guarded():
             return super().main(*args, **keywords)
 
-    def invoke(self, ctx: click.Context) -> Any:
+    def invoke(self, ctx: click.Context) -> object:
         # Inside click's own handling, which would turn Ctrl-C into exit code 1.
         with guarded():
             return super().invoke(ctx)
@@ -94,20 +114,16 @@ def list_(game: str | None, plugins: tuple[Path, ...]) -> None:
 
 @main.command()
 @click.argument("scenario", type=_PATH)
-@_GAMES
-@_SEED
-@_SET
-def check(scenario: Path, games: str | None, seed: str | None, settings: tuple[str, ...]) -> None:
+@_scenario_overrides
+def check(scenario: Path, overrides: Overrides) -> None:
     """Validate a scenario, and show its cells and games.
 
     Its game and strategies are compiled and tried too, so that their faults show now.
     """
     from simlab.scenario import read_plan
     from simlab.terminal.checking import check_code, describe_plan
-    from simlab.terminal.flags import overrides_of
-    from simlab.terminal.progress import showing_progress
 
-    plan = read_plan(scenario, overrides_of(settings, games=games, seed=seed))
+    plan = read_plan(scenario, overrides)
     with showing_progress() as progress:
         code = check_code(plan, progress)
     say(describe_plan(plan, code))
@@ -116,9 +132,7 @@ def check(scenario: Path, games: str | None, seed: str | None, settings: tuple[s
 @main.command()
 @click.argument("scenario", type=_PATH)
 @click.option("--out", type=_PATH, metavar="DIR", help="[default: reports/<scenario's stem>]")
-@_GAMES
-@_SEED
-@_SET
+@_scenario_overrides
 @_WORKERS
 @_SCHEDULER
 @click.option("--no-report", is_flag=True, help="Write the tables, but no report.html.")
@@ -133,29 +147,35 @@ def check(scenario: Path, games: str | None, seed: str | None, settings: tuple[s
 def sweep(
     scenario: Path,
     out: Path | None,
-    games: str | None,
-    seed: str | None,
-    settings: tuple[str, ...],
+    overrides: Overrides,
     no_report: bool,
-    **how: Any,
+    workers: int | None,
+    scheduler: str | None,
+    fresh: bool,
+    compiled: bool,
 ) -> None:
     """Play a scenario, print the findings and write the report.
 
     Games that DIR already holds are not played again, so an interrupted sweep goes on.
     """
     from simlab.store.folder import Folder
-    from simlab.terminal.flags import overrides_of
-    from simlab.terminal.progress import showing_progress
     from simlab.terminal.summary import summarise
 
     if out is None:
         out = Path("reports", scenario.stem)
         if scenario.expanduser().is_file():  # or reading it says what is wrong
             Folder(out).refuse_another_scenario(scenario)
-    overrides = overrides_of(settings, games=games, seed=seed)
     with guarded("Run the same command to go on from here."), showing_progress() as progress:
         results = simlab.sweep(
-            scenario, out=out, set=overrides, report=not no_report, progress=progress, **how
+            scenario,
+            out=out,
+            set=overrides,
+            workers=workers,
+            scheduler=scheduler,
+            fresh=fresh,
+            report=not no_report,
+            compiled=compiled,
+            progress=progress,
         )
     say(summarise(results, out, has_report=not no_report))
 
@@ -208,10 +228,9 @@ def play(game: str, settings: tuple[str, ...], coach: bool, **options: Any) -> N
     Type a move as its name, the start of it or its number, or type help, hint, undo or quit.
     """
     from simlab.terminal import playing
-    from simlab.terminal.flags import overrides_of
     from simlab.terminal.play_setup import read_play_setup
 
-    playing.play(read_play_setup(game, overrides_of(settings), **options), coach)
+    playing.play(read_play_setup(game, _overrides(settings), **options), coach)
 
 
 @main.command()
@@ -233,14 +252,13 @@ def advise(
     **flags: str | None,
 ) -> None:
     """Rank the moves in a position, or on each of your turns at a real table."""
-    from simlab.terminal.flags import overrides_of, rivals_in
-    from simlab.terminal.progress import showing_progress
+    from simlab.terminal.flags import rivals_in
 
-    if as_json if follow else fresh:
+    if (as_json and follow) or (fresh and not follow):
         raise click.UsageError("--json is for a position file, and --fresh for --follow.")
-    overrides = overrides_of(settings, **flags) | (
-        {"rivals": rivals_in(against)} if against else {}
-    )
+    overrides = _overrides(settings, **flags)
+    if against:
+        overrides["rivals"] = rivals_in(against)
     if follow:
         from simlab.terminal import following
 
@@ -254,24 +272,19 @@ def advise(
 
 @main.command()
 @click.argument("scenario", type=_PATH)
-@_GAMES
-@_SEED
-@_SET
+@_scenario_overrides
 @_WORKERS
 @_SCHEDULER
-def tune(
-    scenario: Path, games: str | None, seed: str | None, settings: tuple[str, ...], **how: Any
-) -> None:
+def tune(scenario: Path, overrides: Overrides, workers: int | None, scheduler: str | None) -> None:
     """Search for the hero's best parameters, or for rule options that meet a target.
 
     The winner is measured again on fresh deals, and printed ready to paste into a scenario.
     """
-    from simlab.terminal.flags import overrides_of
-    from simlab.terminal.progress import showing_progress
 
-    overrides = overrides_of(settings, games=games, seed=seed)
     with showing_progress() as progress:
-        tuning = simlab.tune(scenario, set=overrides, progress=progress, **how)
+        tuning = simlab.tune(
+            scenario, set=overrides, workers=workers, scheduler=scheduler, progress=progress
+        )
     say(tuning.lines())
 
 
@@ -280,32 +293,29 @@ def tune(
 @click.option("--decision", metavar="NAME", help="Only this one.  [default: each]")
 @click.option("--lines", type=int, default=4, metavar="N", help="For each decision.  [default: 4]")
 @click.option("--out", type=_PATH, metavar="DIR", help="[default: reports/<scenario's stem>-card]")
-@_GAMES
-@_SEED
-@_SET
+@_scenario_overrides
 @_WORKERS
 def explain(
     scenario: Path,
     out: Path | None,
-    games: str | None,
-    seed: str | None,
-    settings: tuple[str, ...],
-    **how: Any,
+    overrides: Overrides,
+    decision: str | None,
+    lines: int,
+    workers: int | None,
 ) -> None:
     """Turn the hero into a card of a few lines, and measure what that wins.
 
     The card is printed, and written as a page and as a plug-in.
     """
     from simlab.explaining.writing import check_folder, write_card
-    from simlab.terminal.flags import overrides_of
     from simlab.terminal.output import width
-    from simlab.terminal.progress import showing_progress
 
     out = (out or Path("reports", f"{scenario.stem}-card")).expanduser()
-    overrides = overrides_of(settings, games=games, seed=seed)
     check_folder(out)
     with showing_progress() as progress:
-        explanation = simlab.explain(scenario, set=overrides, progress=progress, **how)
+        explanation = simlab.explain(
+            scenario, decision, lines, set=overrides, workers=workers, progress=progress
+        )
     say([*explanation._sheet.lines(width()), ""])  # first, in case the disk is full
     page, plug_in = write_card(out, explanation._sheet, explanation.source)
     say([f"Page: {page}", f"Plug-in: {plug_in}"])

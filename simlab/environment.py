@@ -5,6 +5,7 @@ import operator
 import secrets
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -39,10 +40,10 @@ _RENDER_MODES = "ansi", "human"
 def env(
     game: str | type,
     players: int | None = None,
-    rules: Mapping[str, Any] | None = None,
-    plugins: Sequence[Any] = (),
+    rules: Mapping[str, object] | None = None,
+    plugins: Sequence[str | PathLike[str]] = (),
     render_mode: str = "ansi",
-) -> Any:
+) -> AECEnv:
     """A PettingZoo AEC environment with action masks. The first arguments are as in a scenario."""
     if render_mode not in _RENDER_MODES:
         raise InputError(f'render_mode is "ansi" or "human", not {render_mode!r}')
@@ -52,12 +53,12 @@ def env(
     return OrderEnforcingWrapper(Environment(document, render_mode))
 
 
-def _match_in(document: dict[str, Any]) -> Match:
-    return read_plan(document | {"hero": "random", "field": "random"}).matches[0]
+def _match_in(document: Mapping[str, object]) -> Match:
+    return read_plan({**document, "hero": "random", "field": "random"}).matches[0]
 
 
 class Environment(AECEnv):
-    def __init__(self, document: dict[str, Any], render_mode: str) -> None:
+    def __init__(self, document: Mapping[str, object], render_mode: str) -> None:
         super().__init__()
         self._document, self._match = document, _match_in(document)
         self._seed, self._deal = secrets.randbits(63), -1
@@ -75,7 +76,7 @@ class Environment(AECEnv):
         self.observation_spaces = {agent: spaces.Dict(seen) for agent in self.possible_agents}
         self.action_spaces = {a: spaces.Discrete(self._options) for a in self.possible_agents}
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         """A game is its seed, its deal and its answers."""
         return vars(self) | {"_match": None, "_play": self._play and list(self._play.answers)}
 
@@ -84,7 +85,7 @@ class Environment(AECEnv):
         self._match = state["_match"] or _match_in(self._document)
         self._play = None if state["_play"] is None else self._played(state["_play"])
 
-    def __deepcopy__(self, memo: dict[int, Any]) -> "Environment":
+    def __deepcopy__(self, memo: dict[int, object]) -> "Environment":
         twin = memo[id(self)] = object.__new__(type(self))
         twin.__setstate__(copy.deepcopy(self.__getstate__(), memo) | {"_match": self._match})
         return twin
@@ -93,13 +94,13 @@ class Environment(AECEnv):
         match = replace(self._match, seed=self._seed)
         return Playthrough(match, self._deal, 0, witnesses).start(answers)
 
-    def observation_space(self, agent: str) -> Any:
+    def observation_space(self, agent: str) -> spaces.Space:
         return self.observation_spaces[agent]
 
-    def action_space(self, agent: str) -> Any:
+    def action_space(self, agent: str) -> spaces.Space:
         return self.action_spaces[agent]
 
-    def reset(self, seed: int | None = None, options: Any = None) -> None:
+    def reset(self, seed: int | None = None, options: object = None) -> None:
         """A seed starts the deals of a sweep with that seed. Without one, the next is played."""
         if seed is not None:
             self._seed, self._deal = operator.index(seed), -1
@@ -113,25 +114,24 @@ class Environment(AECEnv):
         self.truncations = dict(self.terminations)
         self._go_on(self._play)
 
-    def step(self, action: Any) -> None:
+    def step(self, action: int | None) -> None:
         if not self._play or not (question := self._play.question):
             self._was_dead_step(action)
             return
         legal = np.flatnonzero(question.legal).tolist()
-        if action not in legal:
+        if action is None or action not in legal:
             raise InputError(f"{question.decision} has the legal actions {legal}, not {action!r}")
         self._play.answer(int(action))
         self._go_on(self._play)
 
     def _go_on(self, play: Playthrough) -> None:
-        self.infos: dict[str, Any] = {agent: {} for agent in self.agents}
+        self.infos: dict[str, dict[str, object]] = {agent: {} for agent in self.agents}
         if question := play.question:
             self.agent_selection = self.agents[question.seat]
-            info = self.infos[self.agent_selection] = {"decision": question.decision}
-            if play.game._setting.declared.decisions[question.decision].kind in (
-                "one_of",
-                "one_seat",
-            ):
+            info = self.infos[self.agent_selection]
+            info["decision"] = question.decision
+            kind = play.game._setting.declared.decisions[question.decision].kind
+            if kind in ("one_of", "one_seat"):
                 info["options"] = option_names(play.game, question.decision, question.seat)
             return
         assert play.ended

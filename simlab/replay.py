@@ -94,7 +94,7 @@ def _opening(cell: Cell, game: int, names: list[str]) -> list[str]:
     rules = ", ".join(f"{option} {axis_value(value)}" for option, value in cell.rules)
     return [
         f"{cell.game.title}: game {game} of cell {cell.index}" + (f" ({swept})" if swept else ""),
-        *[f"Rules: {rules}."] * bool(rules),
+        *([f"Rules: {rules}."] if rules else []),
         *(f"Seat {seat} plays {name}." for seat, name in enumerate(names, 1)),
     ]
 

@@ -55,13 +55,13 @@ def worth_table(
     meter: Meter,
     teach: Teach,
 ) -> pd.DataFrame:
-    """`plan` is as it was read, so that each expert practises from its own start."""
+    """Builds the `worth` table. Give `plan` untrained, so that each expert practises afresh."""
 
     def ready(cells: list[Cell]) -> list[Cell]:
         return list(taught(plan.with_cells(cells), teach).cells)
 
     def losses(restricted: dict[_Restriction, Cell]) -> dict[_Restriction, np.ndarray]:
-        """Each with its interval."""
+        """Plays the restricted cells, and returns each one's loss with its interval."""
         compared = plan.with_cells([*controls, *restricted.values()])
         figures, found = (
             Batches(build_tables(compared, play_on(pool, compared, journal, meter))),
@@ -104,7 +104,7 @@ def _has_learned_hero(cell: Cell) -> bool:
 
 
 def _main_part(cell: Cell, deals: int) -> Cell:
-    """On the deals that it has played, and with nothing else to gather."""
+    """Cuts a cell down to its main match, on the deals that it has played."""
     plain = replace(cell, precision=None, record=0, decisions=False, reversals=False, balance=False)
     return replace(plain, fixtures=(replace(cell.fixtures[0], deals=deals),))
 
@@ -124,7 +124,7 @@ def _without(cell: Cell, *options: str, by_surprise: bool = False) -> Cell:
 
 
 def _options_in(cells: list[Cell], schedule: Schedule) -> list[list[_Option]]:
-    """For each cell, those that are offered in its first deals, but for the hero's own `never`."""
+    """Lists the options offered in each cell's first deals, except the hero's own `never`."""
     chunks = []
     for cell, key in zip(cells, keys_of([c.fixtures[0].match for c in cells]), strict=True):
         (fixture,), counter = cell.fixtures, partial(OfferCounter, decision=str(cell.worth))

@@ -1,25 +1,28 @@
-"""Lets Python listen to the decisions of games in lanes."""
+"""Calls Python after each decision of the games in lanes."""
 
 from collections.abc import Callable
-from typing import Any
+
+import numpy as np
 
 from simlab.engine.compiled import ENTRY, address_of_callback
 
 
 def after_each_answer(
-    head: Any, players: int, decision: int, listen: Callable[[], None]
-) -> list[Any]:
-    """Steps in between the game's code and its strategies'. Keep the result while they run."""
+    head: np.void, players: int, decision: int, hook: Callable[[], None]
+) -> list[object]:
+    """Wraps each player's strategy. Keep the returned callbacks alive while the games run."""
 
-    def tapped(answer: Any) -> Any:
-        def call(*args: int) -> int:
-            check: int = answer(*args)
-            if not check:
-                listen()
-            return check
+    def wrapped(address: int) -> object:
+        answer = ENTRY(address)
+
+        def call(*arguments: int) -> int:
+            failed_check: int = answer(*arguments)
+            if not failed_check:
+                hook()
+            return failed_check
 
         return ENTRY(call)
 
-    callbacks = [tapped(ENTRY(int(head["answer"][player, decision]))) for player in range(players)]
+    callbacks = [wrapped(int(head["answer"][player, decision])) for player in range(players)]
     head["answer"][:players, decision] = [address_of_callback(c) for c in callbacks]
     return callbacks

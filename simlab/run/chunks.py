@@ -12,10 +12,12 @@ from simlab.engine.runner import Runner, Tap
 
 
 class Task(Protocol):
+    """Anything that a pool's worker can run: a chunk of games, or a stretch of training."""
+
     @property
     def match(self) -> Match: ...
 
-    def run(self, runner: Runner) -> Any: ...
+    def run(self, runner: Runner) -> object: ...
 
 
 class Segment(NamedTuple):
@@ -29,11 +31,13 @@ class Segment(NamedTuple):
 
 
 class Chunk(NamedTuple):
+    """A range of one match's deals, from `first` up to `end`. `key` names it in the journal."""
+
     key: str
     match: Match
     first: int
     end: int
-    # What makes rows of its games, to be kept in place of counts.
+    # With a recorder, the chunk yields rows instead of counts.
     recorder: Callable[[Match], "RowMaker"] | None = None
 
     def run(self, runner: Runner) -> Segment:
@@ -47,9 +51,9 @@ class Chunk(NamedTuple):
 
 
 class RowMaker(Protocol):
-    """One that is a `Tap` too hears the decisions."""
+    """Makes rows of a chunk's games. If it is a `Tap` too, it also sees each decision."""
 
-    def watch(self, head: Any) -> None: ...
+    def watch(self, head: np.void) -> None: ...
 
     def rows(self) -> np.ndarray: ...
 
@@ -79,3 +83,8 @@ def keys_of(matches: Sequence[Match]) -> list[str]:
         facts += match.worked_out + (str(match.sides) if match.has_teams else "")
         keys.append(hashlib.sha256(facts.encode()).hexdigest()[:32])
     return keys
+
+
+def derived_seed(purpose: str) -> int:
+    """A seed for a search, whose deals are unrelated to those of any other purpose."""
+    return int.from_bytes(hashlib.sha256(purpose.encode()).digest()[:7])

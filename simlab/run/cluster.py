@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple
 
 from simlab.engine import opened_files
 from simlab.engine.match import Match
@@ -17,6 +18,9 @@ from simlab.run import remote
 from simlab.run.chunks import Played, Work
 from simlab.run.preparing import Preparer
 from simlab.run.progress import Meter
+
+if TYPE_CHECKING:
+    import distributed
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_HEADCOUNTS = 2
@@ -31,7 +35,7 @@ _TLS_SETTINGS = "Dask's settings distributed.comm.tls.ca-file, client.cert and c
 
 
 class _Submitted(NamedTuple):
-    future: Any  # Dask's
+    future: "distributed.Future"
     download: Future[Played]
     packed: bytes | None  # for one retry
 
@@ -43,10 +47,12 @@ class _Submitted(NamedTuple):
 class Cluster:
     task_seconds = 0.25
 
-    def __init__(self, scheduler: Any) -> None:
+    def __init__(self, scheduler: "str | distributed.Client") -> None:
         self._dask = _import_dask()
         self._owns_client = not isinstance(scheduler, self._dask.Client)
-        self._client = self._connect(scheduler) if self._owns_client else scheduler
+        self._client: distributed.Client = scheduler
+        if self._owns_client:
+            self._client = self._connect(scheduler)
         if self._client.status != "running" or self._client.asynchronous:
             raise InputError("the Client must be an open, synchronous one")
         self._stamp = remote.stamp()
@@ -65,7 +71,7 @@ class Cluster:
             self.close()
             raise
 
-    def _connect(self, address: Any) -> Any:
+    def _connect(self, address: object) -> "distributed.Client":
         if not isinstance(address, str) or not address.strip():
             raise InputError(
                 f"scheduler must be a Client or an address like tcp://host:8786, not {address!r}"
@@ -82,7 +88,7 @@ class Cluster:
         return client
 
     def _check_workers(self) -> None:
-        """Each task checks again, for workers that join later."""
+        """Checks the workers' versions. Each task checks again, for workers that join later."""
         try:
             stamps = self._client.run(remote.stamp, on_error="return")
         except Exception as error:
@@ -191,8 +197,8 @@ class Cluster:
                 self._client.close(timeout=0.5)
 
 
-async def _download(future: Any) -> Played:
-    """On the client's own loop, so that it can take as long as the link needs."""
+async def _download(future: "distributed.Future") -> Played:
+    """Runs on the client's own loop, so that it can take as long as the link needs."""
     played, opened = await future
     opened_files.remember(opened)
     return played
@@ -223,7 +229,7 @@ def _no_connection(address: str, error: BaseException, hung_up: type[Exception])
     return InputError(f"{address!r} is not a scheduler's address: {error}")
 
 
-def _import_dask() -> Any:
+def _import_dask() -> ModuleType:
     try:
         import distributed
     except ImportError:

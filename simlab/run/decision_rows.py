@@ -11,16 +11,15 @@ from simlab.engine.in_python import setting_for
 from simlab.engine.match import Match
 from simlab.engine.table import Table
 from simlab.errors import InputError
-from simlab.kit.game import Answer
+from simlab.kit.game import Answer, Game
 from simlab.learn.sight import Shown, shown_in
 from simlab.plan import narrowed
 from simlab.run.answer_hooks import after_each_answer
-from simlab.run.card_columns import CardColumns
+from simlab.run.card_columns import CardColumns, DecisionBatch
 
 MOST_VALUES = 500_000_000  # rows times columns, in a run
 _TAKEN = {"cell", "players", "game", "seat", "role", "player", "step", "decision", "choice"}
 _TAKEN |= {"round", "legal", "score", "share", "win_share"}
-DecisionBatch = dict[str, np.ndarray]  # the first axis is the decision
 
 
 def too_many(values: float) -> InputError:
@@ -31,7 +30,7 @@ def too_many(values: float) -> InputError:
 
 
 class DecisionRecorder:
-    """Listens to the games of one chunk."""
+    """Makes a row for each decision in the games of one chunk."""
 
     def __init__(self, match: Match) -> None:
         self._match, self._setting = match, setting_for(match)
@@ -44,7 +43,7 @@ class DecisionRecorder:
         self._pending: list[DecisionBatch] = []
         self._count = 0
         self._blocks: dict[tuple[int, int], DecisionBatch] = {}
-        self._callbacks: list[Any] = []  # they must outlive the code that calls them
+        self._callbacks: list[object] = []  # they must outlive the code that calls them
 
     def _add(self, batch: DecisionBatch) -> None:
         self._count += len(batch["_lane"])
@@ -76,28 +75,29 @@ class DecisionRecorder:
         if self._callbacks:  # its code has turned out not to fit lanes
             self._pending, self._count, self._callbacks = [], 0, []
 
-        def tapped(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        def tapped(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
             choice = answer(game, decision, seat, legal)
-            batch = {
+            number = self._match.game.decisions.index(decision)
+            batch: dict[str, object] = {
                 "_lane": deal % LANES,
                 "_seat": seat,
                 "_choice": choice,
                 "_rounds": game._rounds,
+                "_decision": number,
+                "_legal": [*legal, *[False] * (self._options - len(legal))],
             }
-            batch["_decision"] = self._match.game.decisions.index(decision)
-            batch["_legal"] = [*legal, *[False] * (self._options - len(legal))]
             for field in self._shown:
                 batch[field.name] = value = getattr(game, field.name)
                 if field.grows:
                     shape = self._setting.shapes[field.name]
                     batch[field.name], batch[f"_{field.name} length"] = _padded(value, shape)
-            batch |= self._cards.values_in(game, batch["_decision"])
+            batch |= self._cards.values_in(game, number)
             self._add({name: np.array([value], np.int64) for name, value in batch.items()})
             return choice
 
         return tapped
 
-    def watch(self, head: Any) -> None:
+    def watch(self, head: np.void) -> None:
         if self._count > self._most:
             raise too_many(self._count / self._most * MOST_VALUES)
         batch, self._pending = self._pending, []
@@ -109,13 +109,9 @@ class DecisionRecorder:
                 name: narrowed(values) for name, values in columns
             }
 
-    def _columns(self, head: Any, batch: DecisionBatch) -> Iterator[tuple[str, np.ndarray]]:
-        match, rotation, lane, seat = (
-            self._match,
-            int(head["rotation"]),
-            batch["_lane"],
-            batch["_seat"],
-        )
+    def _columns(self, head: np.void, batch: DecisionBatch) -> Iterator[tuple[str, np.ndarray]]:
+        match, rotation = self._match, int(head["rotation"])
+        lane, seat = batch["_lane"], batch["_seat"]
         won = head["winners"] >> np.arange(match.players)[:, None] & 1
         counts = np.array([len(each) for each in self._setting.declared.options.values()])
         yield "game", (int(head["number"]) * LANES + lane) * match.rotations + rotation
@@ -140,7 +136,7 @@ class DecisionRecorder:
     def _field(
         self, field: Shown, batch: DecisionBatch, left: int
     ) -> Iterator[tuple[str, np.ndarray]]:
-        """Of the player who sits so many places to the left."""
+        """Yields a field's columns for the player who sits `left` places to the mover's left."""
         rows, seats = np.arange(len(batch["_seat"])), (batch["_seat"] + left) % self._match.players
         own = (rows, seats) if self._setting.declared.fields[field.name].per_seat else rows
         name = "score_so_far" if field.name == "score" else field.name
@@ -154,7 +150,7 @@ class DecisionRecorder:
                 yield "_".join([stem, *map(str, index)]), values[:, *index]
 
     def rows(self) -> np.ndarray:
-        """By game within the match, then step."""
+        """Returns the rows, ordered by game and then step."""
         blocks = list(self._blocks.values()) or [{"game": np.zeros(0, np.int8)}]
         columns = {name: np.concatenate([each[name] for each in blocks]) for name in blocks[0]}
         rows = np.empty(len(columns["game"]), [(name, of.dtype) for name, of in columns.items()])
@@ -163,8 +159,8 @@ class DecisionRecorder:
         return rows[np.argsort(columns["game"], kind="stable")]
 
 
-def _padded(value: Any, shape: tuple[int, ...]) -> tuple[Any, Any]:
-    """Lists that grow, at their full size, and their lengths."""
+def _padded(value: Sequence[Any], shape: tuple[int, ...]) -> tuple[object, object]:
+    """Pads lists that grow to their full size. Also returns their true lengths."""
     if len(shape) == 1:
         return [*value, *[0] * (shape[0] - len(value))], len(value)
     items, lengths = zip(*(_padded(item, shape[1:]) for item in value), strict=True)

@@ -1,4 +1,4 @@
-"""A range of deals that is wanted: what is in hand, what is missing, and how to cut that up."""
+"""Tracks one wanted range of deals: what is played, what is missing, and the next chunk."""
 
 import bisect
 import math

@@ -10,7 +10,7 @@ from simlab.run.chunks import Segment
 
 
 class Journal:
-    """This one keeps nothing. A results folder has one that does."""
+    """A journal that keeps nothing. A results folder has one that does: `SavedJournal`."""
 
     def within(self, key: str, first: int, end: int) -> list[Segment]:
         """Segments that lie in this range and do not overlap, in order."""
@@ -29,5 +29,5 @@ class Journal:
 
     @contextmanager
     def kept(self) -> Iterator[None]:
-        """Around all the games of a run."""
+        """Wraps all the games of a run, so that they are saved however it ends."""
         yield

@@ -2,7 +2,6 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -11,18 +10,18 @@ from simlab.engine.match import Match
 from simlab.engine.option_names import OptionNames
 from simlab.engine.table import Table
 from simlab.kit.declared import declared_by
-from simlab.kit.game import Answer
+from simlab.kit.game import Answer, Game
 from simlab.kit.views import option_names
 from simlab.run.answer_hooks import after_each_answer
 
 
 class OfferCounter:
-    """Listens to the games of one chunk."""
+    """Counts the offers in the games of one chunk."""
 
     def __init__(self, match: Match, decision: str) -> None:
         self._match, self._decision = match, decision
         self._offered, self._chosen, self._forced = (Counter[str]() for _ in range(3))
-        self._callbacks: list[Any] = []
+        self._callbacks: list[object] = []
 
     def _start_again(self) -> None:
         for counter in self._offered, self._chosen, self._forced:
@@ -59,7 +58,7 @@ class OfferCounter:
         if self._callbacks:  # its code has turned out not to fit lanes
             self._start_again()
 
-        def tapped(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+        def tapped(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
             choice = answer(game, decision, seat, legal)
             if decision == self._decision and game._role_at(seat) == 0:
                 names = option_names(game, decision, seat)
@@ -70,7 +69,7 @@ class OfferCounter:
 
         return tapped
 
-    def watch(self, head: Any) -> None:
+    def watch(self, head: np.void) -> None:
         """How the games end does not matter here."""
 
     def rows(self) -> np.ndarray:

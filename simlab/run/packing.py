@@ -5,7 +5,6 @@ import marshal
 import sys
 import threading
 from types import CodeType, ModuleType
-from typing import Any
 
 import cloudpickle
 
@@ -19,14 +18,14 @@ _registry_lock = threading.Lock()
 
 
 class _Pickler(cloudpickle.Pickler):
-    def reducer_override(self, thing: Any) -> Any:
+    def reducer_override(self, thing: object) -> object:
         # cloudpickle may drop the file's name, which a fault's message needs.
         if isinstance(thing, CodeType):
             return marshal.loads, (marshal.dumps(thing),)
         return super().reducer_override(thing)
 
 
-def _dumps(thing: Any) -> bytes:
+def _dumps(thing: object) -> bytes:
     file = io.BytesIO()
     _Pickler(file).dump(thing)
     return file.getvalue()

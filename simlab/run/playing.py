@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ _DEALS_TO_ESTIMATE = 16
 
 @dataclass
 class _CellRun:
-    """A cell on its way: what it has played, and the stage that it plays to next."""
+    """The state of one cell: what it has played, and the stage that it plays to next."""
 
     cell: Cell
     keys: list[str]
@@ -103,7 +102,7 @@ def _goes_on(run: _CellRun) -> bool:
 
 
 def _to_record(runs: list[_CellRun]) -> Iterator[tuple[_CellRun, int, int, Chunk]]:
-    """Each fixture's place in its run, the number of its first game, and its deals."""
+    """Yields each recorded fixture's run, place in that run, first game, and chunk to play."""
     for run in runs:
         starts = {id(fixture): start for fixture, start in recording.numbered(run.cell)}
         for index, (key, outcome) in enumerate(zip(run.keys, run.outcomes, strict=True)):
@@ -128,8 +127,10 @@ def _record(schedule: Schedule, runs: list[_CellRun]) -> None:
     for (run, index, start, chunk), segments in zip(wanted, played, strict=True):
         end = run.cell.record - start
         rows = tuple(s.data[: np.searchsorted(s.data["game"], end)] for s in segments)
-        kept: dict[str, Any] = {"games" if chunk.recorder is GameRecorder else "decisions": rows}
-        run.outcomes[index] = replace(run.outcomes[index], first_game=start, **kept)
+        if chunk.recorder is GameRecorder:
+            run.outcomes[index] = replace(run.outcomes[index], first_game=start, games=rows)
+        else:
+            run.outcomes[index] = replace(run.outcomes[index], first_game=start, decisions=rows)
 
 
 def _check_decisions_fit(schedule: Schedule, runs: list[_CellRun]) -> None:

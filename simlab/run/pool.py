@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Protocol, TypeAlias
 
 from simlab.engine.match import Match
 from simlab.errors import InputError
@@ -11,7 +11,11 @@ from simlab.run.chunks import Played, Work
 from simlab.run.progress import Meter
 from simlab.run.threads import Threads, available_cores
 
+if TYPE_CHECKING:
+    from distributed import Client
+
 MOST_WORKERS = 1024
+Scheduler: TypeAlias = "str | Client | None"  # a Dask cluster's address or client
 
 
 class Pool(Protocol):
@@ -31,7 +35,7 @@ class Pool(Protocol):
 
 
 @contextmanager
-def open_pool(plan: Plan, workers: int | None, scheduler: Any) -> Iterator[Pool]:
+def open_pool(plan: Plan, workers: int | None, scheduler: Scheduler) -> Iterator[Pool]:
     if workers is not None and (
         isinstance(workers, bool) or workers not in range(1, MOST_WORKERS + 1)
     ):

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import replace
 from queue import Empty, SimpleQueue
 from threading import Thread
-from typing import Any
 
 import numpy as np
 
@@ -16,22 +15,21 @@ from simlab.engine.runner import Runner, is_compiled
 from simlab.engine.table import NotInLanes
 from simlab.kit.description import fault
 from simlab.notices import notify
-from simlab.run.progress import Meter, Stage
+from simlab.run.progress import Meter, Stage, reporting_runner
 
 _DEALS_TO_REPEAT = 8
+# What the thread sends: its progress, its failure, or at the end its notes for the user.
+_News = tuple[Stage, str] | BaseException | list[str]
 
 
 class Preparer:
-    """It works on a thread, so that Ctrl-C reaches the caller at once."""
+    """Prepares matches on a thread of its own, so that Ctrl-C reaches the caller at once."""
 
     def __init__(self, meter: Meter) -> None:
         self._meter = meter
         self._mentioned: set[str] = set()
-        self._news: SimpleQueue[tuple[Stage, str] | BaseException | list[str]] = SimpleQueue()
-        self.runner = Runner(
-            lambda what: self._news.put(("compiling", what)),
-            lambda what: self._news.put(("solving", what)),
-        )
+        self._news: SimpleQueue[_News] = SimpleQueue()
+        self.runner = reporting_runner(lambda stage, what: self._news.put((stage, what)))
 
     def prepare(self, matches: Sequence[Match], compiles_all: bool = True) -> None:
         def work() -> None:
@@ -49,13 +47,13 @@ class Preparer:
         self.mention(news)
 
     def mention(self, notes: Sequence[str]) -> None:
-        """Each only once."""
+        """Shows each note to the user, but only once."""
         for note in notes:
             if note not in self._mentioned:
                 self._mentioned.add(note)
                 notify(note[0].upper() + note[1:])
 
-    def _next(self) -> Any:
+    def _next(self) -> _News:
         while True:
             with suppress(Empty):
                 return self._news.get(timeout=0.1)  # Windows does not interrupt an endless wait
@@ -83,7 +81,7 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
 
 
 def _unrepeatable(runner: Runner, match: Match) -> list[str]:
-    """Only Python can reach random numbers that are not simlab's, or remember other games."""
+    """Warns of strategies in Python that use their own random numbers, or keep a memory."""
     plain = replace(match, lineup=tuple(replace(player, budget=0) for player in match.lineup))
     repeats = _repeats(runner, plain)
     if not match.game.is_built_in:
@@ -106,7 +104,7 @@ def _repeats(runner: Runner, match: Match) -> bool:
 
 
 def _refuse_an_unrepeatable_game(runner: Runner, match: Match, repeats: bool) -> None:
-    """Unlike a strategy, a game may not do that even as Python."""
+    """A strategy that cannot be repeated gets a warning, but such a game is an error."""
     game = match.game
     if not repeats:
         repeats = _repeats(runner, at_random(match, lambda part: True))

@@ -4,7 +4,10 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Literal
+
+from simlab.engine.runner import Runner
 
 Stage = Literal["compiling", "training", "playing", "solving", "saving", "reporting"]
 
@@ -44,7 +47,7 @@ class Meter:
             self._tell_games()
 
     def finish(self) -> None:
-        """Games that are played after this, to be recorded, have been counted already."""
+        """Stops counting. Recorded games are played after this, but were counted already."""
         self._tell_games()
         self._counting = False
 
@@ -58,3 +61,8 @@ class Meter:
     def _tell_games(self) -> None:
         if self._listener and self._counting:
             self._listener(Progress("playing", "", self.done, self.total, self._reused))
+
+
+def reporting_runner(tell: Callable[[Stage, str], None]) -> Runner:
+    """A runner that says what it is compiling or solving."""
+    return Runner(partial(tell, "compiling"), partial(tell, "solving"))

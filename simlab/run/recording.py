@@ -1,7 +1,6 @@
 """`record`: a row for each game and seat. A cell's games are numbered through its main fixtures."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 
@@ -33,13 +32,13 @@ def locate(cell: Cell, game: int) -> tuple[Fixture, int, int]:
 
 
 class GameRecorder:
-    """Watches the games of one chunk end."""
+    """Makes a row for each game and seat of one chunk."""
 
     def __init__(self, match: Match) -> None:
         self._match = match
         self._blocks: dict[tuple[int, int], np.ndarray] = {}
 
-    def watch(self, head: Any) -> None:
+    def watch(self, head: np.void) -> None:
         match, number, rotation = self._match, int(head["number"]), int(head["rotation"])
         seats = np.arange(match.players)[:, None]
         won, scores = head["winners"] >> seats & 1, head["amounts"][2 : 2 + match.players]
@@ -63,6 +62,6 @@ class GameRecorder:
         self._blocks[number, rotation] = rows[head["active"] != 0].ravel()
 
     def rows(self) -> np.ndarray:
-        """By game within the match, then seat."""
+        """Returns the rows, ordered by game and then seat."""
         rows = np.concatenate(list(self._blocks.values()))
         return rows[np.argsort(rows["game"], kind="stable")]

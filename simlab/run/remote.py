@@ -4,7 +4,7 @@ import pickle
 import socket
 import sys
 import threading
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simlab import _version
 from simlab.compiler import source
@@ -43,7 +43,7 @@ def require_same(wanted: Stamp, found: Stamp, worker: str) -> None:
     if found[:2] != wanted[:2]:
         difference = f"{found}, but this is {wanted}"
     elif edited:
-        more = f" and {len(edited) - 3} more files" * (len(edited) > 3)
+        more = f" and {len(edited) - 3} more files" if len(edited) > 3 else ""
         difference = f"another copy of {found}, which differs in {', '.join(edited[:3])}{more}"
     else:
         return
@@ -53,8 +53,10 @@ def require_same(wanted: Stamp, found: Stamp, worker: str) -> None:
     )
 
 
-def play(expected: tuple[Any, ...], packed: bytes) -> tuple[Played, list[Opened]]:
-    """Also gives the files that the user's code has opened here."""
+def play(
+    expected: tuple[str, str, tuple[tuple[str, str], ...]], packed: bytes
+) -> tuple[Played, list[Opened]]:
+    """Runs a task on a worker. Also returns the files that the user's code opened there."""
     require_same(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
     try:
         with registry.collecting():  # a game that arrives here is not for this process to name

@@ -34,7 +34,8 @@ def teacher(pool: Pool, meter: Meter, results: Path | None = None) -> Teach:
                     raise result
                 networks[number] = result[0][0]
                 shelf.keep(lessons[number], networks[number])
-                waiting.extendleft([number] * (not is_finished(networks[number])))
+                if not is_finished(networks[number]):
+                    waiting.appendleft(number)
         return networks
 
     return teach

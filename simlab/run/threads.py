@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from queue import Empty, SimpleQueue
 from threading import Thread
 
@@ -45,14 +45,11 @@ class Threads:
         if len(self._runners) < self._workers:
             runner = Runner()
             self._runners.append(runner)
-            self._start(lambda: self._work(runner))
+            # A daemon, so that a strategy that never returns cannot keep the process alive.
+            thread = Thread(target=self._work, args=[runner], name="simlab", daemon=True)
+            thread.start()
+            self._threads.append(thread)
         self._tasks.put((number, chunks))
-
-    def _start(self, work: Callable[[], None]) -> None:
-        # A daemon, so that a strategy that never returns cannot keep the process alive.
-        thread = Thread(target=work, name="simlab", daemon=True)
-        thread.start()
-        self._threads.append(thread)
 
     def _work(self, runner: Runner) -> None:
         while (task := self._tasks.get()) and not self._closed:

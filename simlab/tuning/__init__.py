@@ -1,13 +1,12 @@
 """`simlab.tune`: searches the hero's parameters for strength, or rule options for a target."""
 
-import os
 from collections.abc import Mapping
-from typing import Any
 
 import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.inputs.problems import Problem
-from simlab.run.pool import open_pool
+from simlab.run.pool import Scheduler, open_pool
 from simlab.run.progress import Listener
+from simlab.scenario.document import Source
 from simlab.scenario.overrides import with_keywords
 from simlab.scenario.planning import Scenario
 from simlab.scenario.ranges import Goal
@@ -20,13 +19,13 @@ __all__ = ["RuleTuning", "Tuning", "tune"]
 
 
 def tune(
-    source: str | os.PathLike[str] | Mapping[str, Any],
+    source: Source,
     *,
     games: int | float | str | None = None,
     seed: int | None = None,
-    set: Mapping[str, Any] | None = None,
+    set: Mapping[str, object] | None = None,
     workers: int | None = None,
-    scheduler: Any = None,
+    scheduler: Scheduler = None,
     progress: Listener | None = None,
 ) -> Tuning | RuleTuning:
     """Search the ranges under the scenario's `tune` key. The keywords are those of `sweep`."""

@@ -1,9 +1,7 @@
 """Plays variations on a scenario, for a search."""
 
-import hashlib
 import io
 import math
-from typing import Any
 
 import pandas as pd
 from ruamel.yaml import YAML
@@ -12,6 +10,7 @@ from simlab.analysis.tables import build_tables
 from simlab.inputs.problems import Problem
 from simlab.learn.players import taught
 from simlab.plan import Plan
+from simlab.run.chunks import derived_seed
 from simlab.run.journal import Journal
 from simlab.run.playing import play_on
 from simlab.run.pool import Pool
@@ -29,6 +28,8 @@ _LEFT_OUT = "precision", "record", "exact", "balance", "worth"
 
 
 class CandidateRunner:
+    """Trains and plays a search's candidates, and counts their games for the progress bar."""
+
     def __init__(
         self, scenario: Scenario, plan: Plan, tune: Tune, pool: Pool, progress: Listener | None
     ) -> None:
@@ -39,7 +40,7 @@ class CandidateRunner:
         self.total = self._done = 0  # games, for the progress bar
 
     def refuse_axes(self, *paths: str) -> None:
-        """Those that set what the search sets."""
+        """Refuses a sweep over any setting that the search sets itself."""
         fixed = [f"{path}." for path in (*paths, "seed", "games", *_LEFT_OUT)]
         swept = dict.fromkeys(axis.path for grid in self.plan.grids for axis in grid)
         if clashes := [path for path in swept if f"{path}.".startswith(tuple(fixed))]:
@@ -51,18 +52,17 @@ class CandidateRunner:
         rotations = (cell.fixtures[0].match.rotations for cell in self.plan.cells)
         return sum(-(-games // count) * count for count in rotations)
 
-    def seed_for(self, purpose: object) -> int:
-        """Unrelated to the scenario's own, which is kept for measuring the winner."""
-        digest = hashlib.sha256(f"tune {self.plan.seed} {purpose}".encode()).digest()
-        return int.from_bytes(digest[:7])
+    def seed_for(self, purpose: str) -> int:
+        """The scenario's own seed is kept for measuring the winner."""
+        return derived_seed(f"tune {self.plan.seed} {purpose}")
 
-    def plan_with(self, **settings: Any) -> Plan:
+    def plan_with(self, **settings: object) -> Plan:
         data = self.scenario.document.data
         kept = {key: value for key, value in data.items() if key not in ("tune", *_LEFT_OUT)}
         return self.scenario.plan(data=kept | settings)
 
     def trained(self, plans: list[Plan]) -> Plan:
-        """As one plan, with the cells of one after those of another."""
+        """Joins the plans into one, and trains its learned players."""
         every = (cell for plan in plans for cell in plan.cells)
         return taught(plans[0].with_cells(every), self.teach)
 
@@ -85,7 +85,7 @@ def typeable(span: Range, value: float) -> float:
     return min(max(value, span.least), span.most)
 
 
-def as_yaml(key: str, value: Any) -> list[str]:
+def as_yaml(key: str, value: object) -> list[str]:
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.width, yaml.representer.sort_base_mapping_type_on_output = 1000, False
     if isinstance(value, str):  # or the whole line would be put in braces

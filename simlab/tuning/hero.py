@@ -1,8 +1,8 @@
 """Searches the hero's parameters with CMA-ES, and measures the winner afresh."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -31,7 +31,7 @@ class Tuning:
     """The winner of a search. Every figure comes from deals that the search never played."""
 
     parameters: dict[str, float]  # by path
-    strategy: Any  # as a scenario's `hero`
+    strategy: str | dict[str, object]  # as a scenario's `hero`
     win_rates: pd.DataFrame  # for each cell, the winner beside the hero that the search began with
     _heading: str
     _at_limit: list[str]
@@ -53,7 +53,8 @@ class Tuning:
 
     def _table(self) -> list[str]:
         names = list(self.win_rates.loc[:, "players":"games"].columns[:-1])
-        rows = [[*names, "before", "tuned", f"gain{' in points' * (not self._by_score)} (95%)"]]
+        gain = "gain (95%)" if self._by_score else "gain in points (95%)"
+        rows = [[*names, "before", "tuned", gain]]
         for row in self.win_rates.to_dict("records"):
             figures = _scores(row) if self._by_score else _shares(row)
             rows.append([*(as_typed(row[name]) for name in names), *figures])
@@ -65,7 +66,7 @@ class Tuning:
         if not better and not worse:
             return "The tuned hero cannot be told apart from the one that the search began with."
         if len(rates) in (better, worse):
-            everywhere = " in every cell" * (len(rates) > 1)
+            everywhere = " in every cell" if len(rates) > 1 else ""
             return (
                 f"The tuned hero is {'stronger' if better else 'weaker'} than before{everywhere}."
             )
@@ -82,7 +83,7 @@ class Tuning:
         return f"{mixed} wins {now:.3f} fair shares, against {before:.3f}."
 
 
-def _shares(row: dict[str, Any]) -> list[str]:
+def _shares(row: Mapping[str, float]) -> list[str]:
     gain, low, high = (100 * row[name] for name in ("gain", "gain_low", "gain_high"))
     return [
         f"{row['share_before']:.2%}",
@@ -91,7 +92,7 @@ def _shares(row: dict[str, Any]) -> list[str]:
     ]
 
 
-def _scores(row: dict[str, Any]) -> list[str]:
+def _scores(row: Mapping[str, float]) -> list[str]:
     margin = (row["score_high"] - row["score_low"]) / 2
     digits = min(max(1 - math.floor(math.log10(margin)), 0), 6) if 0 < margin < math.inf else 2
     gain, low, high = (f"{row[name]:+,.{digits}f}" for name in ("gain", "gain_low", "gain_high"))
@@ -170,7 +171,8 @@ class HeroSearch:
         pairs = [(cell, cell + count) for cell in range(count)]
         gains = differences(tables, pairs, together=True, scores=self._by_score)
         names = ["cell", "players", *plan.columns, "games", "win_share", "ci_low", "ci_high"]
-        names += ["mean_score", "score_low", "score_high"] * self._by_score
+        if self._by_score:
+            names += ["mean_score", "score_low", "score_high"]
         win_rates = _heroes(tables)[:count][list(dict.fromkeys(names))].assign(
             **{"score_before" if self._by_score else "share_before": gains["share_b"]},
             gain=gains["difference"],
@@ -208,8 +210,8 @@ class HeroSearch:
         fields = {cell.entrants[-1].label for cell in self._plan.cells}
         rivals = field.label if len(fields) == 1 else f"{len(fields)} fields"
         aim = "worst case" if self._tune.goal == "worst" else "average"
-        goal = f", for the best {aim}" * (len(self._plan.cells) > 1)
-        against = f" against {rivals}" * any(cell.players > 1 for cell in self._plan.cells)
+        goal = f", for the best {aim}" if len(self._plan.cells) > 1 else ""
+        against = f" against {rivals}" if any(cell.players > 1 for cell in self._plan.cells) else ""
         figures = "Mean scores" if self._by_score else "Win shares"
         return (
             f"Tuned {hero.label}{against}{goal}. {figures} in {self._runner.final_games:,} "
@@ -222,7 +224,7 @@ def _heroes(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _value_at(span: Range, position: float) -> float:
-    """At a position from 0 to 1. Every whole number gets an equal stretch."""
+    """Maps a position from 0 to 1 into the range. Each whole number gets an equal stretch."""
     width = span.most - span.least
     if span.is_whole:
         return min(span.least + math.floor(position * (width + 1)), span.most)

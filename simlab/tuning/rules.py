@@ -5,7 +5,7 @@ A candidate may need its own compiling and training, so few are played, and all 
 
 import math
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -107,7 +107,7 @@ class RuleSearch:
             values = _grid(span, low[place], high[place])
 
     def _around_the_target(self, line: list[Values]) -> tuple[Values, Values]:
-        """Two neighbours on either side of it, or else those on either side of the nearest."""
+        """Returns two neighbours that straddle the target, or else the nearest's neighbours."""
         ranked, side = self._by_nearness({each: self._tried[each] for each in line}), self._side_of
         if crossings := [(a, b) for a, b in pairwise(line) if side(a) * side(b) < 0]:
             return min(crossings, key=lambda pair: min(map(ranked.index, pair)))
@@ -115,7 +115,7 @@ class RuleSearch:
         return line[max(at - 1, 0)], line[min(at + 1, len(line) - 1)]
 
     def _by_nearness(self, figures: dict[Values, np.ndarray]) -> list[Values]:
-        """By the cell that is furthest from the target. Among equals, the least change is first."""
+        """Sorts settings by their worst cell's distance from the target, then by least change."""
 
         def distance(values: Values) -> tuple[float, float]:
             changes = zip(values, self._ranges, strict=True)
@@ -162,7 +162,7 @@ class RuleSearch:
         batches = Batches(tables)
         return np.array([batches.estimate(self._measure, cell) for cell in tables["cells"]["cell"]])
 
-    def _rules_with(self, values: Values) -> Any:
+    def _rules_with(self, values: Values) -> object:
         scenario = self._runner.scenario
         rules = scenario.document.data.get("rules")
         for span, value in zip(self._ranges, values, strict=True):

@@ -1,7 +1,7 @@
 """What a search of rule options found, and how that reads."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
@@ -18,7 +18,7 @@ class RuleTuning:
     """The rule options that came nearest to the target."""
 
     parameters: dict[str, float]  # by path
-    rules: dict[str, Any]  # as a scenario's `rules`
+    rules: dict[str, object]  # as a scenario's `rules`
     measure: str
     target: float
     result: pd.DataFrame  # by cell: the winner's measure, on deals that the search never played
@@ -29,7 +29,7 @@ class RuleTuning:
     _games: int
     _is_rate: bool
     _is_scored: bool
-    _at_an_end: list[str]  # of its range
+    _at_an_end: list[str]  # the paths whose value is at an end of its range
 
     @property
     def is_in_range(self) -> bool:
@@ -37,7 +37,7 @@ class RuleTuning:
         return not (self._is_always("above") | self._is_always("below")).any()
 
     def _is_always(self, side: str) -> pd.Series:
-        """By cell."""
+        """For each cell, whether every setting tried stays on this side of the target."""
         figures = self.tried.groupby("cell")["value"]
         if side == "above":
             return (self.result["ci_low"] > self.target) & (figures.min() > self.target)
@@ -107,6 +107,6 @@ class RuleTuning:
     def _figure(self, value: float) -> str:
         return words.percent(value) if self._is_rate else words.number(value)
 
-    def _with_interval(self, row: Any) -> str:
+    def _with_interval(self, row: Mapping[str, float]) -> str:
         write = words.share if self._is_rate else words.mean
         return write(row["value"], row["ci_low"], row["ci_high"])
