@@ -33,14 +33,12 @@ class Advice:
 
     def rows(self) -> list[list[str]]:
         shown = self.moves.head(max(_MOST_LINES, self.moves["contender"].sum()))
-        return [["Move", "Win share (95% interval)", "Behind the best"]] + [
-            [
-                move.move,
-                words.share(move.win_share, move.ci_low, move.ci_high),
-                ("too close to call" if move.contender else words.points(move.behind)) * bool(rank),
-            ]
-            for rank, move in enumerate(shown.itertuples())
-        ]
+        rows = [["Move", "Win share (95% interval)", "Behind the best"]]
+        for rank, move in enumerate(shown.itertuples()):
+            share = words.share(move.win_share, move.ci_low, move.ci_high)
+            behind = "too close to call" if move.contender else words.points(move.behind)
+            rows.append([move.move, share, behind if rank else ""])
+        return rows
 
     def lines(self) -> list[str]:
         table = [*columns(self.rows()), *self.rest()]
@@ -48,7 +46,7 @@ class Advice:
 
     def rest(self) -> list[str]:
         hidden = len(self.moves) + 1 - len(self.rows())
-        return [f"  and {words.count(hidden, 'more move')}"] * bool(hidden)
+        return [f"  and {words.count(hidden, 'more move')}"] if hidden else []
 
     def to_json(self) -> str:
         moves = json.loads(self.moves.to_json(orient="records", double_precision=15))

@@ -29,7 +29,7 @@ class OptionValues:
 
 
 class Coach:
-    """For one game, which its `recorder` must witness. It knows only what that has recorded."""
+    """Rates the moves of one seat in one game. It knows only what its `recorder` witnessed."""
 
     def __init__(self, runner: Runner, match: Match, seat: int) -> None:
         lineup = tuple(replace(player, budget=0) for player in match.lineup)

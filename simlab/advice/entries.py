@@ -1,10 +1,11 @@
-"""What a player types at a real table, for a game's rules to take in place of chance and rivals."""
+"""Words typed at a real table, which a game's rules read in place of chance and rivals."""
 
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+
+import pandas as pd
 
 from simlab.advice import readers
 from simlab.inputs.names import quote
@@ -13,12 +14,14 @@ from simlab.inputs.problems import invalid
 
 @dataclass
 class NeedsInput(BaseException):
-    """The entries have run out. It passes through the rules, which cannot catch it."""
+    """The typed entries have run out. A BaseException, so that no rules can catch it."""
 
     prompt: str
     explanation: str = ""
-    position: dict[str, Any] | None = None  # the keys of a position file, on the player's own turn
-    entry_for: Callable[[Any], str] = field(default=str)  # from a row of the advice's moves
+    position: dict[str, object] | None = (
+        None  # the keys of a position file, on the player's own turn
+    )
+    entry_for: Callable[[pd.Series], str] = field(default=str)  # from a row of the advice's moves
 
 
 class Entries:

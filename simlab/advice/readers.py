@@ -1,8 +1,8 @@
 """Readers for the values of a position file, as people type them at the table."""
 
 import re
-from collections.abc import Callable
-from typing import Any, TypeVar
+from collections.abc import Callable, Iterable
+from typing import TypeVar
 
 from pydantic import BeforeValidator
 
@@ -14,40 +14,40 @@ _T = TypeVar("_T")
 _MOST = 10_000  # the game checks its own limits, in its own words
 
 
-def reads(reader: Callable[..., Any], *arguments: Any) -> BeforeValidator:
+def reads(reader: Callable[..., object], *arguments: object) -> BeforeValidator:
     """A key left empty counts as not given."""
     return BeforeValidator(lambda value: None if value is None else reader(value, *arguments))
 
 
-def _items(value: Any) -> list[Any]:
+def _items(value: object) -> list[object]:
     if isinstance(value, dict):
         raise invalid(f"expected a list, not {quote(value)}.")
     return value if isinstance(value, list) else re.findall(r"[^\s,;]+", str(value))
 
 
-def _in_full(name: Any, names: tuple[str, ...]) -> Any:
+def _in_full(name: _T, names: tuple[str, ...]) -> _T | str:
     """A colour may be cut short, down to its initial."""
     starting = [each for each in names if name and each.startswith(str(name).lower())]
     return starting[0] if len(starting) == 1 else name
 
 
-def spelt_out(word: Any, names: tuple[str, ...]) -> list[Any]:
+def spelt_out(word: _T, names: tuple[str, ...]) -> list[_T | str]:
     """`ygg` is three cards."""
-    letters = [_in_full(letter, names) for letter in str(word)]
+    letters: list[_T | str] = [_in_full(letter, names) for letter in str(word)]
     is_a_run = _in_full(word, names) not in names and all(each in names for each in letters)
     return letters if is_a_run else [word]
 
 
-def colour(value: Any, names: tuple[str, ...]) -> int:
+def colour(value: object, names: tuple[str, ...]) -> int:
     return names.index(one_of(_in_full(value, names), names, "colour"))
 
 
-def cards(value: Any, names: tuple[str, ...]) -> tuple[int, ...]:
+def cards(value: object, names: tuple[str, ...]) -> tuple[int, ...]:
     """Colours in order: `[red, blue]`, `red blue`, `r b` or `rb`."""
     return tuple(colour(card, names) for item in _items(value) for card in spelt_out(item, names))
 
 
-def _keys_in_full(value: Any, names: tuple[str, ...]) -> Any:
+def _keys_in_full(value: object, names: tuple[str, ...]) -> object:
     if not isinstance(value, dict):
         return value
     found = {}
@@ -58,17 +58,17 @@ def _keys_in_full(value: Any, names: tuple[str, ...]) -> Any:
     return found
 
 
-def each_colour(value: Any, names: tuple[str, ...], most: int) -> tuple[int, ...]:
+def each_colour(value: object, names: tuple[str, ...], most: int) -> tuple[int, ...]:
     return values.Counts(names, most)(_keys_in_full(value, names))
 
 
-def lists_of_cards(value: Any, names: tuple[str, ...]) -> tuple[tuple[int, ...], ...]:
+def lists_of_cards(value: object, names: tuple[str, ...]) -> tuple[tuple[int, ...], ...]:
     if not isinstance(value, list):
         raise invalid(f"expected a list of rows, not {quote(value)}.")
     return tuple(under(str(number), cards, row, names) for number, row in enumerate(value, 1))
 
 
-def pile(value: Any, names: tuple[str, ...]) -> tuple[int, ...]:
+def pile(value: object, names: tuple[str, ...]) -> tuple[int, ...]:
     """How many of each colour: a mapping that may leave colours out, or the cards by name."""
     counts = values.Counts(names, _MOST)
     if isinstance(value, dict):
@@ -78,11 +78,11 @@ def pile(value: Any, names: tuple[str, ...]) -> tuple[int, ...]:
     return counts(value)
 
 
-def numbers(value: Any) -> tuple[int, ...]:
+def numbers(value: object) -> tuple[int, ...]:
     return tuple(values.whole(item, 0, _MOST) for item in _items(value))
 
 
-def by_seat(value: Any, read: Callable[..., _T], *arguments: Any) -> dict[int, _T]:
+def by_seat(value: object, read: Callable[..., _T], *arguments: object) -> dict[int, _T]:
     if not isinstance(value, dict):
         raise invalid(f"expected a mapping by seat, like {{2: …}}, not {quote(value)}.")
     found: dict[int, _T] = {}
@@ -94,13 +94,13 @@ def by_seat(value: Any, read: Callable[..., _T], *arguments: Any) -> dict[int, _
     return found
 
 
-def colours_by_seat(value: Any, names: tuple[str, ...]) -> dict[int, int]:
+def colours_by_seat(value: object, names: tuple[str, ...]) -> dict[int, int]:
     if not isinstance(value, dict):
         raise invalid(f"expected seats and colours, like {{2: {names[1]}}}, not {quote(value)}.")
     return by_seat(value, colour, names)
 
 
-def check_seats(key: str, seats: Any, players: int) -> None:
+def check_seats(key: str, seats: Iterable[int], players: int) -> None:
     for seat in seats:
         if seat > players:
             raise invalid(f"there is no seat {seat} at a table of {players}.", key)

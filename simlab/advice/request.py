@@ -1,9 +1,10 @@
-"""Reads a position file. What the table looks like is for each game's `advice` module to read."""
+"""Reads a position file. Each game's own `advice` module reads the keys that are its own."""
 
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import simlab.games  # noqa: F401 (registers the built-in games)
@@ -13,6 +14,7 @@ from simlab.engine.match import Player
 from simlab.engine.trials import Position
 from simlab.errors import InputError
 from simlab.inputs import values
+from simlab.inputs.models import RuleOptions
 from simlab.inputs.names import known_keys, match
 from simlab.inputs.problems import Invalid, Problem, invalid, under
 from simlab.kit import registry
@@ -32,18 +34,18 @@ _COMMON_KEYS = "game", "players", "rules", "plugins", "rivals", "me", "samples",
 
 @dataclass(frozen=True)
 class Setup:
-    """What stays the same from turn to turn."""
+    """The game, its rules and the assumed players: all that stays the same from turn to turn."""
 
     game: Description
-    game_advice: Any  # the game's module `advice`
-    rules: Any
+    game_advice: ModuleType  # the game's module `advice`
+    rules: RuleOptions
     players: int
     library: Library
     data: dict[str, Any]
     samples: int | None
     seed: int
 
-    def player(self, value: Any) -> Player:
+    def player(self, value: object) -> Player:
         chosen = value or (EXPERT if is_shipped(self.game, self.rules) else None)
         chosen = chosen or self.game_advice.usual_strategy(self.rules, self.players)
         found = read_player(chosen, self.library, self.rules)
@@ -57,7 +59,7 @@ class Setup:
         return tuple(lineup)
 
     def _rivals(self, mover: int) -> list[Player]:
-        """One for all, a list in the order of the seats, or a mapping by seat."""
+        """Reads `rivals`: one for all, a list in the order of the seats, or a mapping by seat."""
         given, seats = self.data.get("rivals"), [s + 1 for s in range(self.players) if s != mover]
         if isinstance(given, dict) and any(re.match(r"(?i)(seat[ _]*)?\d", key) for key in given):
             by_seat = readers.by_seat(given, self.player)
@@ -73,11 +75,18 @@ class Setup:
 
 @dataclass(frozen=True)
 class AdviceRequest:
+    """A position to advise on, with the players who are assumed to play it out."""
+
     document: Document
     setup: Setup
-    situation: Any  # the game's model of the file
+    situation: Any  # the game's own `Situation`: the keys of the file, validated
     position: Position
     lineup: tuple[Player, ...]
+
+    @property
+    def guesses(self) -> list[str]:
+        """Sentences on what is made up for an expert, as the file leaves it open."""
+        return self.situation.guessed() if any(map(is_learned, self.lineup)) else []
 
     def check_against(self, reads: list[frozenset[str] | None]) -> None:
         """No assumed strategy may read what the file leaves open. One in Python may read all."""
@@ -88,7 +97,7 @@ class AdviceRequest:
                     raise self.document.error([Problem((), f"{player.label} {verb} {what}")])
 
 
-def read_request(source: Source, overrides: Mapping[str, Any] | None = None) -> AdviceRequest:
+def read_request(source: Source, overrides: Mapping[str, object] | None = None) -> AdviceRequest:
     if source in tuple(registry.built_in_games) and not Path(str(source)).exists():
         raise InputError(f"{source} is a game. Give a position file, or add --follow.")
     document = read_document(source, "position")
@@ -103,7 +112,7 @@ def read_request(source: Source, overrides: Mapping[str, Any] | None = None) -> 
         raise document.error(error.problems) from None
 
 
-def override(document: Document, overrides: Mapping[str, Any]) -> None:
+def override(document: Document, overrides: Mapping[str, object]) -> None:
     data = document.data
     for path in sorted(overrides, key=lambda path: (path != "game", path.count("."))):
         top, *keys = split_path(path)
@@ -118,7 +127,7 @@ def override(document: Document, overrides: Mapping[str, Any]) -> None:
 
 
 def read_setup(document: Document, other_keys: Collection[str] | None = None) -> Setup:
-    """`other_keys` are those of the game's positions, unless they are given."""
+    """Reads the common keys. Any other must be in `other_keys`, by default the game's own."""
     given = {key.strip().lower(): value for key, value in document.data.items()}
     folder = document.path.expanduser().parent if document.path else Path()
     paths = under("plugins", plugin_paths, given.get("plugins"), folder)

@@ -1,12 +1,11 @@
 """Plays cards against the field, all on the same deals, and improves them by what wins."""
 
-import hashlib
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from simlab.explaining.rules import Card, Count, Rule
 from simlab.explaining.term_reader import TermReader
 from simlab.explaining.terms import Condition
 from simlab.plan import Plan
-from simlab.run.chunks import Chunk, Task
+from simlab.run.chunks import Chunk, Task, derived_seed
 from simlab.run.pool import Pool
 from simlab.run.progress import Listener, Progress
 
@@ -32,10 +31,11 @@ _HEATS = 4  # of a race; each has twice the deals of the last, for half the card
 _SURE_OF_A_CHANGE, _SURE_OF_A_LINE = 1.5, 2.0  # in standard errors
 _MOST_CHANGES = 4  # in a round
 Change = Callable[[Count], Count]
+_T = TypeVar("_T")
 
 
 def with_hero_parts(match: Match, parts: dict[str, Part]) -> Match:
-    """With these parts in place of the hero's own."""
+    """Replaces the hero's parts for these decisions."""
     hero, decisions = match.lineup[0], match.game.decisions
     own = tuple(parts.get(name, part) for name, part in zip(decisions, hero.parts, strict=True))
     return match.with_hero(replace(hero, parts=own))
@@ -43,20 +43,22 @@ def with_hero_parts(match: Match, parts: dict[str, Part]) -> Match:
 
 class _Call(NamedTuple):
     match: Match
-    function: Callable[[], Any]
+    function: Callable[[], object]
 
-    def run(self, runner: Runner) -> Any:
+    def run(self, runner: Runner) -> object:
         return self.function()
 
 
 class _Compiling(NamedTuple):
     match: Match
 
-    def run(self, runner: Runner) -> Any:
+    def run(self, runner: Runner) -> object:
         return runner.table(self.match)
 
 
 class Arena:
+    """Plays candidate cards in every cell of the plan, and counts the games."""
+
     def __init__(self, plan: Plan, pool: Pool, progress: Listener | None) -> None:
         self._plan, self._pool, self._progress = plan, pool, progress
         self.matches = [replace(c.fixtures[0].match, follows_race=False) for c in plan.cells]
@@ -64,7 +66,7 @@ class Arena:
         self._is_scored = any(cell.is_scored for cell in plan.cells)
         self.done = self.total = 0  # games
         self._activity = ""
-        self._sums: dict[Any, np.ndarray] = {}
+        self._sums: dict[Hashable, np.ndarray] = {}
 
     def asks_python(self, card: Card) -> bool:
         """Whether any of the code of its games cannot be compiled."""
@@ -73,8 +75,8 @@ class Arena:
 
     def begin(self, activity: str) -> None:
         """Each activity has deals of its own. The scenario's seed is kept for the final figures."""
-        digest = hashlib.sha256(f"explain {self._plan.seed} {activity}".encode()).digest()
-        self.matches = [replace(match, seed=int.from_bytes(digest[:7])) for match in self.matches]
+        seed = derived_seed(f"explain {self._plan.seed} {activity}")
+        self.matches = [replace(match, seed=seed) for match in self.matches]
         self._activity, self._sums = activity, {}
         self.tell()
 
@@ -84,7 +86,7 @@ class Arena:
             self._progress(Progress("playing", self._activity, self.done, total))
 
     def playing(self, card: Card) -> list[Match]:
-        """For each cell."""
+        """Returns each cell's match, with a hero who follows this card."""
         return [
             with_hero_parts(
                 match, {name: self.part_for(name, rule, match) for name, rule in card.items()}
@@ -113,8 +115,8 @@ class Arena:
             self.tell()
         return [results[number] for number in range(len(tasks))]
 
-    def compute(self, functions: Sequence[Callable[[], Any]]) -> list[Any]:
-        """Side by side, as numpy lets other threads run."""
+    def compute(self, functions: Sequence[Callable[[], _T]]) -> list[_T]:
+        """Calls the functions on the pool's threads. numpy lets them run side by side."""
         return self.run([_Call(self.matches[0], function) for function in functions])
 
     def results(self, cards: Sequence[Card], ends: Sequence[int]) -> np.ndarray:
@@ -122,8 +124,8 @@ class Arena:
 
         Each cell plays `ends[-1]` games in stretches that end at `ends`. None is played twice.
         """
-        wanted: dict[Any, Chunk] = {}
-        keys: list[list[list[Any]]] = []
+        wanted: dict[Hashable, Chunk] = {}
+        keys: list[list[list[Hashable]]] = []
         for card in cards:
             keys.append([])
             for cell, match in enumerate(self.playing(card)):
@@ -145,7 +147,7 @@ class Arena:
         return np.array([gained, pick("deals")[0] * match.rotations])
 
     def deviations(self, card: Card, decision: str, games: int) -> Positions:
-        """On deals that no race plays, as a race would else confirm their luck."""
+        """Measures what other moves gain. It avoids a race's deals, which would confirm luck."""
         reader, ends = self.readers[decision], [max(games // 2 // len(self.matches), 1)]
         tasks = [
             Deviations(
@@ -161,7 +163,10 @@ class Arena:
         return found
 
     def race(self, cards: Sequence[Card], games: int) -> tuple[list[int], list[int]]:
-        """The first card is the one to beat. Gives those left, best first, and their `ends`."""
+        """Halves the field in each heat, against the first card.
+
+        Returns the numbers of the cards that are left, best first, and the heats' `ends`.
+        """
         first = games / len(self.matches) / (len(cards) * (_HEATS + 1) / 2 + 2**_HEATS)
         ends = [max(round(first), 1) * 2**heat for heat in range(_HEATS)]
         left = list(range(1, len(cards)))
@@ -183,7 +188,7 @@ class Arena:
         return rules[finalists[np.argmax(results.mean(1))]]
 
     def tuned(self, card: Card, decision: str, count: Count, seen: Positions, games: int) -> Count:
-        """After one round of trying each number a step higher and a step lower."""
+        """Tries each number a step higher and a step lower, and keeps the clear gains."""
         changes = list(_changes(count, seen))
         if not changes:
             return count
@@ -199,7 +204,7 @@ class Arena:
         return count
 
     def pruned(self, card: Card, decision: str, count: Count, seen: Positions, games: int) -> Count:
-        """Without the lines, summands and conditions that so many games a cell show no gain for."""
+        """Drops the lines and conditions that show no gain in `games` games for each cell."""
         self.begin(f"Weighing the lines for {decision}")
         ends = [games]
         suspects: list[tuple[int, Condition | None]] = [(n, None) for n in range(len(count.lines))]
@@ -228,7 +233,7 @@ class Arena:
 
 
 def _spans(ends: Sequence[int], rotations: int) -> Iterator[tuple[int, int]]:
-    """Of deals, in whole blocks, so that every lane has as many."""
+    """Yields ranges of deals, in whole blocks, so that every lane plays as many."""
     marks = [0, *(math.ceil(games / rotations / LANES) * LANES for games in ends)]
     for start, end in itertools.pairwise(marks):
         for first in range(start, end, _DEALS_IN_A_TASK):
@@ -236,13 +241,13 @@ def _spans(ends: Sequence[int], rotations: int) -> Iterator[tuple[int, int]]:
 
 
 def _gain(lanes: np.ndarray, others: np.ndarray) -> tuple[float, float]:
-    """With its standard error. No two lanes share a deal, so they are independent."""
+    """Returns the mean gain and its standard error. Lanes share no deal, so are independent."""
     gains = lanes - others
     return gains.mean(), gains.std(ddof=1) / math.sqrt(len(gains))
 
 
-def _changes(count: Count, seen: Positions) -> Iterator[tuple[Any, Change]]:
-    """Each with the place that it changes."""
+def _changes(count: Count, seen: Positions) -> Iterator[tuple[Hashable, Change]]:
+    """Yields each small change of the count, with the line or bar that it changes."""
     step = rounding.step_of(count, seen) if count.bars else 0
 
     def moved(now: Count, players: int, by: float) -> Count:

@@ -8,11 +8,14 @@ from simlab.explaining.plug_in import expression_of, helpers_of
 from simlab.explaining.positions import Positions
 from simlab.explaining.rules import Count
 from simlab.explaining.terms import Term
-from simlab.explaining.wording import texts_of
+from simlab.explaining.wording import sum_in_words, winning_end
 
 
 def about_the_best(choice: str, count: Count, seen: Positions) -> list[Term]:
-    """None, unless the view tells which options are legal. Of equals, the first is the best."""
+    """Returns terms about the option that `count` likes best; of equals, the first.
+
+    There are none unless the view tells which options are legal.
+    """
     allowed = _allowed(seen)
     if allowed is None or not count.lines:
         return []
@@ -23,11 +26,8 @@ def about_the_best(choice: str, count: Count, seen: Positions) -> list[Term]:
         f"for option in range({seen.legal.shape[1]})]\n"
         "    return counts.index(max(counts))"
     )
-    rule = texts_of({choice: count})[choice][0].removeprefix("Count for each: ")
-    total, _, end = rule.partition(". Choose the ")
-    note = (
-        f"{spoken.capitalize()} is the one for which {total} is {end[:-1]}; of equals, the first."
-    )
+    total, end = sum_in_words(count), winning_end(count)
+    note = f"{spoken.capitalize()} is the one for which {total} is {end}; of equals, the first."
     terms = []
     for term in (term for term in seen.values if term.by_option):
         call = f"[{term.code} for option in range({seen.legal.shape[1]})][{name}(view)]"

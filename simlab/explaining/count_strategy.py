@@ -1,9 +1,9 @@
 """A count as a strategy whose lines are data, so that any count plays without being compiled."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -16,12 +16,17 @@ from simlab.explaining.terms import Condition, Term
 from simlab.kit import choosing
 from simlab.kit.decisions import Decision
 from simlab.kit.strategy import Strategy
+from simlab.kit.views import View
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+    from simlab.engine.in_lanes import Mover
 
 _WIDTH = 3 + 4 * MOST_CONDITIONS
 
 
 def count_part(decision: Decision, reader: TermReader, count: Count, players: int) -> Part:
-    """It moves just as the count's plug-in does."""
+    """Returns a part that moves just as the count's plug-in would."""
 
     def place(term: Term | None) -> list[float]:
         return [reader.rows[term or ONE], (term or ONE).by_option]
@@ -34,11 +39,13 @@ def count_part(decision: Decision, reader: TermReader, count: Count, players: in
             found += [*place(each.term), least, math.inf if each.relation == ">=" else each.value]
         return found
 
-    given: Any = {"lines": list(map(numbers, count.lines)), "bar": count.bars.get(players, 0)}
+    given = {"lines": list(map(numbers, count.lines)), "bar": count.bars.get(players, 0)}
     return Part("explained", reader.version, given, strategy=_count_strategy(decision, reader))
 
 
-def _count(value_at: Callable[[int], float], lines: Any, used: float, option: int) -> float:
+def _count(
+    value_at: Callable[[int], float], lines: Sequence[Sequence[float]], used: float, option: int
+) -> float:
     """A line has a weight and a term's place, and then each condition's place and limits."""
     count = 0.0
     for number in range(int(used)):
@@ -51,7 +58,14 @@ def _count(value_at: Callable[[int], float], lines: Any, used: float, option: in
     return float(count)
 
 
-def _move(value_at: Any, lines: Any, used: float, bar: float, legal: Any, draw: Any) -> Any:
+def _move(
+    value_at: Callable[[int], float],
+    lines: Sequence[Sequence[float]],
+    used: float,
+    bar: float | None,
+    legal: Sequence[bool],
+    draw: choosing.Draw,
+) -> int:
     """A choice has no bar."""
     if bar is None:
         return choosing.choose(
@@ -74,13 +88,15 @@ class _CountStrategy(Strategy):
     def arguments(self, values: dict[str, Any]) -> dict[str, Any]:
         return values
 
-    def rater(self, view: Any, given: dict[str, Any], legal: Any) -> Callable[..., float]:
+    def rater(
+        self, view: View, given: dict[str, Any], legal: Sequence[bool]
+    ) -> Callable[..., float]:
         value_at = self._reader.read(view).__getitem__
         count = partial(_count, value_at, given["lines"], len(given["lines"]))
         return (lambda: count(0) >= given["bar"]) if self.decision.is_yes_or_no else count
 
     def own_code(self, game: GameCode, decision: str, part: Part, compiling: Tell, _: bool) -> Code:
-        def move(c: Any, mover: Any) -> None:
+        def move(c: "Evaluator", mover: "Mover") -> None:
             from simlab.compiler.values import Builtin
 
             data = (c.data.read(c.b, name) for name in ("lines", "used", "bar"))
@@ -88,7 +104,7 @@ class _CountStrategy(Strategy):
                 c.call(_move, Builtin(load), *data, mover.legal, mover.draw(choosing.MOVE))
             )
 
-        given: Any = part.parameters
+        given = part.parameters
         lines = np.zeros((MOST_LINES + MOST_SUMMANDS, _WIDTH))
         lines[: len(given["lines"])] = np.reshape(given["lines"], (-1, _WIDTH))
         bar = float(given["bar"]) if self.decision.is_yes_or_no else None

@@ -1,4 +1,4 @@
-"""Derives a card: it listens to the hero, fits a rule to each decision, and tunes it by playing."""
+"""Derives a card: samples the hero's moves, fits a rule to each decision, and tunes it."""
 
 import math
 from collections.abc import Sequence
@@ -22,7 +22,7 @@ from simlab.explaining.vocabulary import Vocabulary
 from simlab.kit.declared import declared_by
 from simlab.learn.players import is_learner
 
-_POSITIONS = 24_000  # in each round of listening, over all cells
+_POSITIONS = 24_000  # in each round of sampling, over all cells
 _FITS, _FRESH_STARTS, _ROUNDS_OF_TUNING = 3, 1, 3
 # The games that each step plays for all decisions together, as multiples of the scenario's `games`.
 _TO_CHOOSE, _TO_MEASURE, _TO_TUNE = 6, 6, 5
@@ -64,7 +64,7 @@ class Derivation:
         self.card = {name: plainest(rule, self.seen[name]) for name, rule in self.card.items()}
 
     def _games_for_a_decision(self) -> int:
-        """About, for the progress bar."""
+        """An estimate, for the progress bar."""
         in_a_round = self._effort(_TO_CHOOSE // 2 + _TO_TUNE) + self._to_measure
         to_prune = 4 * self._lines * self._games
         return self._effort(_TO_CHOOSE) + _ROUNDS_OF_TUNING * in_a_round + to_prune
@@ -95,7 +95,7 @@ class Derivation:
         self._arena.readers[decision] = TermReader(terms, len(options))
 
     def _sample(self, decision: str, card: Card, activity: str) -> Examples:
-        """In games that the hero plays by this card."""
+        """Samples positions from games in which the hero follows this card."""
         arena, at = self._arena, self._game.decisions.index(decision)
         arena.begin(activity)
         wanted = math.ceil(_POSITIONS / len(arena.matches))

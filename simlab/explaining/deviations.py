@@ -1,6 +1,6 @@
 """Measures what other moves would gain: each game is played twice, once with one move changed."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,12 +11,13 @@ from simlab.engine.runner import Runner
 from simlab.engine.table import Table
 from simlab.explaining.positions import Positions
 from simlab.explaining.term_reader import TermReader
+from simlab.kit.game import Answer
 
 _FIRST_SCORE = 2  # among a game's amounts, after its rounds and whether it was capped
 
 
 class Deviations(NamedTuple):
-    """The hero makes this decision by a trial count, in lanes. The deals are whole blocks."""
+    """A task for a pool. The hero must decide by a count, in lanes, on whole blocks of deals."""
 
     match: Match
     first: int
@@ -26,7 +27,7 @@ class Deviations(NamedTuple):
     is_scored: bool
 
     def run(self, runner: Runner) -> Positions:
-        """Only those where the change mattered. Their costs are noisy, but right on average."""
+        """Returns the positions where the change mattered. Costs are noisy, but unbiased."""
         usual = self._played(runner, None)
         changed = self._played(runner, np.array(usual.turns))
         values, legal, other, games = map(np.concatenate, zip(*changed.rows, strict=True))
@@ -50,7 +51,7 @@ class Deviations(NamedTuple):
 
 
 class _MoveChanger:
-    """It counts the hero's turns in each game. Given those of an earlier run, it changes one."""
+    """Counts the hero's turns in each game. Given an earlier run's counts, it changes one move."""
 
     def __init__(self, task: Deviations, earlier: np.ndarray | None) -> None:
         self._task, self._generator = task, np.random.default_rng([task.match.seed, task.first])
@@ -72,7 +73,7 @@ class _MoveChanger:
             self._usual = ENTRY(int(head["answer"][0, decision]))
             head["answer"][0, decision] = address_of_callback(self._callback)
 
-    def tap_python(self, answer: Any, deal: int) -> Any:
+    def tap_python(self, answer: Answer, deal: int) -> Answer:
         return answer
 
     def _answer(self, *arguments: int) -> int:
@@ -93,7 +94,7 @@ class _MoveChanger:
             )
         return 0
 
-    def watch(self, head: Any) -> None:
+    def watch(self, head: np.void) -> None:
         seat = self._task.match.seatings[head["rotation"]].index(0)
         if self._task.is_scored:
             result = head["amounts"][_FIRST_SCORE + seat].astype(float)

@@ -1,9 +1,7 @@
 """`simlab.explain`."""
 
-import os
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from typing import Any
 
 import pandas as pd
 from threadpoolctl import threadpool_limits
@@ -25,6 +23,7 @@ from simlab.run.pool import open_pool
 from simlab.run.progress import Listener, Meter, Progress
 from simlab.run.teaching import teacher
 from simlab.scenario import read_plan
+from simlab.scenario.document import Source
 from simlab.scenario.overrides import with_keywords
 
 MOST_CELLS = 24
@@ -45,13 +44,13 @@ class Explanation:
 
 
 def explain(
-    scenario: str | os.PathLike[str] | Mapping[str, Any],
+    scenario: Source,
     decision: str | None = None,
     lines: int = 4,
     *,
     games: int | float | str | None = None,
     seed: int | None = None,
-    set: Mapping[str, Any] | None = None,
+    set: Mapping[str, object] | None = None,
     workers: int | None = None,
     progress: Listener | None = None,
 ) -> Explanation:
@@ -91,7 +90,7 @@ def explain(
 
 
 def _checked(plan: Plan) -> Plan:
-    """With only the games that a card is measured by."""
+    """Refuses a plan that cannot be explained, and keeps only each cell's main match."""
     if any(cell.seating != "hero" for cell in plan.cells):
         raise InputError("explain needs a scenario with a `hero` and a `field`.")
     heroes = {cell.entrants[0].identity: cell.entrants[0] for cell in plan.cells}

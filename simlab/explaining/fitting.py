@@ -21,7 +21,7 @@ _LEAST_GAIN = 1e-4  # of a line, in the mean squared error of the chances
 
 
 def fitted(positions: Examples, lines: int, earlier: Rule | None = None, seed: int = 0) -> Rule:
-    """A count starts from the earlier one. With a seed, it leaves out some terms at random."""
+    """Fits a rule. A count starts from `earlier`, and a seed leaves out some terms at random."""
     mixes = not positions.is_learned and (positions.chances.max(1) < 1).any()
     if positions.is_yes_or_no:
         table = np.hstack(list(positions.values.values()))
@@ -57,7 +57,7 @@ def _listed(positions: Examples, shares: np.ndarray, most: int) -> Chances:
     """The list that comes nearest to the player's chances, by a beam search."""
     yes = positions.chances[:, 1]
     singles = [Line(1, None, (condition,)) for condition in conditions_in(positions)]
-    applies = {line: line.amounts(positions)[:, 0] > 0 for line in singles}
+    applies = {line: _where(line, positions) for line in singles}
 
     def chance_in(rows: np.ndarray) -> float:
         mean = shares[rows] @ yes[rows] / shares[rows].sum() if rows.any() else 0

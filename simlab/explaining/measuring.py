@@ -24,7 +24,7 @@ _FIGURES = "games", "win_share", "ci_low", "ci_high", "mean_score", "score_low",
 def measured(
     plan: Plan, card: Card, source: str, arena: Arena, pool: Pool, meter: Meter
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The `win_rates` and the `worth` of an explanation. It plays the plug-in's own text."""
+    """Plays the plug-in's own text, and returns an explanation's `win_rates` and `worth`."""
     parts, count = parts_in(source), len(plan.cells)
     lines = [
         (decision, number, rest)
@@ -55,7 +55,7 @@ def measured(
 
 
 def _without_each_line(rule: Rule) -> Iterator[Rule | None]:
-    """In the order of the text. A count is nothing without its first line, so None: at random."""
+    """Yields the rule without each line in turn. None means at random: no rule is left."""
     if isinstance(rule, Chances) and len(rule.lines) > 1:
         for gone in rule.lines:
             yield replace(rule, lines=tuple(line for line in rule.lines if line is not gone))

@@ -4,7 +4,7 @@ import hashlib
 import linecache
 import re
 import textwrap
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -16,6 +16,7 @@ from simlab.kit.decisions import Decision
 from simlab.kit.description import Description
 from simlab.kit.registry import built_in_games, collecting
 from simlab.kit.strategy import Strategy
+from simlab.kit.views import View
 
 NAME = "explained"
 _CALL, _NOW = re.compile(r"(\w+)\(view\)"), r"\1_now"  # a helper's answer serves for all terms
@@ -40,7 +41,7 @@ def source_of(game: Description, card: Card, texts: Mapping[str, Sequence[str]])
     blocks = ["\n".join([heading, "", *imports]), *stubs]
     blocks += helpers_of(term for rule in card.values() for ln in rule.lines for term in ln.terms)
     for decision, rule in zip(decisions, card.values(), strict=True):
-        mixed = ", mixed=True" * isinstance(rule, Lottery)
+        mixed = ", mixed=True" if isinstance(rule, Lottery) else ""
         comments = (part for text in texts[decision.name] for part in _comment(text))
         body = ['"""What the card says."""', *comments, *_body(rule)]
         head = f'@{decision}(name="{NAME}"{mixed})\n'
@@ -51,7 +52,7 @@ def source_of(game: Description, card: Card, texts: Mapping[str, Sequence[str]])
 
 @lru_cache(maxsize=64)
 def parts_in(text: str) -> dict[str, Part]:
-    """By decision, the strategies of a plug-in."""
+    """Runs a plug-in, and returns its strategies by decision."""
     with collecting() as defined:
         run(text)
     return {each.decision.name: _part(each) for each in defined.strategies}
@@ -61,19 +62,19 @@ def _part(strategy: Strategy) -> Part:
     return Part(NAME, strategy.dependencies().fingerprint, {}, strategy=strategy)
 
 
-def reader_of(terms: Sequence[Term], options: int) -> Any:
+def reader_of(terms: Sequence[Term], options: int) -> Callable[[View], list[list[float]]]:
     """A function that gives a list for each term of a view: one number, or one for each option."""
     calls = dict.fromkeys(name for term in terms for name in _CALL.findall(term.code))
     body = [*(f"{name}_now = {name}(view)" for name in calls), "found = []"]
     for term in terms:
-        each = f" for option in range({options})" * term.by_option
+        each = f" for option in range({options})" if term.by_option else ""
         body.append(f"found.append([{_CALL.sub(_NOW, term.code)}{each}])")
     function = "\n    ".join(["def terms(view):", *body, "return found"])
     return run("\n\n".join([_IMPORT, *helpers_of(terms), function]))["terms"]
 
 
 def run(text: str) -> dict[str, Any]:
-    """So that the compiler and tracebacks can find its text."""
+    """Runs source text, and registers it so that the compiler and tracebacks can find it."""
     file = f"<card {hashlib.sha256(text.encode()).hexdigest()[:16]}>"
     linecache.cache[file] = len(text), None, text.splitlines(keepends=True), file
     source.remember(file)
@@ -83,7 +84,7 @@ def run(text: str) -> dict[str, Any]:
 
 
 def expression_of(count: Count) -> str:
-    """For a count without conditions."""
+    """Writes a count that has no conditions as one expression."""
     return " + ".join(f"{_literal(ln.weight)} * {ln.terms[0].code}" for ln in count.summands)
 
 
@@ -104,7 +105,7 @@ def _stub(owner: str, decisions: Sequence[Decision], game: Description) -> str:
 
 
 def _parameters(decision: Decision) -> str:
-    return "view: View" + ", option: int" * (not decision.is_yes_or_no)
+    return "view: View" if decision.is_yes_or_no else "view: View, option: int"
 
 
 def _comment(text: str) -> list[str]:
@@ -120,7 +121,7 @@ def _literal(value: float) -> str:
 def _test(conditions: Sequence[Condition]) -> str:
     def clause(each: Condition) -> str:
         if each.term.flag:
-            return "not " * (not each.value) + each.term.code
+            return each.term.code if each.value else f"not {each.term.code}"
         return f"{each.term.code} {each.relation} {_literal(each.value)}"
 
     return " and ".join(map(clause, conditions))
@@ -128,9 +129,11 @@ def _test(conditions: Sequence[Condition]) -> str:
 
 def _adding(line: Line) -> Iterator[str]:
     amount = _literal(line.weight) + (f" * {line.term.code}" if line.term else "")
+    addition = f"count += {amount.removeprefix('1 * ')}"
     if line.conditions:
-        yield f"if {_test(line.conditions)}:"
-    yield "    " * bool(line.conditions) + f"count += {amount.removeprefix('1 * ')}"
+        yield from (f"if {_test(line.conditions)}:", f"    {addition}")
+    else:
+        yield addition
 
 
 def _body(rule: Rule) -> Iterator[str]:

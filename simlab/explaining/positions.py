@@ -44,7 +44,7 @@ class Positions:
         return replace(self, values=values, **arrays)
 
     def merged(self) -> Self:
-        """Equal positions as one, which bears all their costs."""
+        """Merges equal positions into one, which bears all their costs."""
         table = np.column_stack([*self.values.values(), self.legal])
         hashes = table @ np.random.default_rng(0).random(table.shape[1])
         _, rows, groups = np.unique(hashes.round(9), return_index=True, return_inverse=True)
@@ -53,7 +53,7 @@ class Positions:
 
     @cached_property
     def barred(self) -> np.ndarray:
-        """To add to counts, so that no illegal option comes top."""
+        """Minus infinity for each illegal option. Added to counts, it keeps those off the top."""
         return np.asfortranarray(np.where(self.legal, 0, -np.inf))
 
     def cost_of(self, chances: np.ndarray) -> float:
@@ -63,7 +63,7 @@ class Positions:
 
 @dataclass(frozen=True, eq=False)
 class Examples(Positions):
-    """With what the explained player does in them."""
+    """Positions, with what the explained player does in each."""
 
     chances: np.ndarray  # of each option
     is_learned: bool

@@ -54,7 +54,7 @@ def variations(count: Count, measured: Positions, seen: Positions, most: int) ->
 
 
 class _Search:
-    """Its arrays have a row for each option, which numpy handles faster."""
+    """Searches for one more line. Its arrays have a row for each option, which is faster."""
 
     def __init__(self, positions: Positions, typical: Positions) -> None:
         self._positions, self._costs = positions, positions.costs.T.astype(np.float32)
@@ -98,7 +98,8 @@ class _Search:
 
     def _first_lines(self, spread: float) -> list[Line]:
         is_yes_or_no = self._positions.is_yes_or_no
-        shapes = [Line(1)] * is_yes_or_no + [Line(1, None, (test,)) for test in self._own]
+        shapes = [Line(1)] if is_yes_or_no else []
+        shapes += [Line(1, None, (test,)) for test in self._own]
         numbers = (term for term in self._values if term.is_a_number)
         shapes += [Line(1, term) for term in numbers if is_yes_or_no or term.by_option]
         lines = []

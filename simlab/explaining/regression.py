@@ -124,7 +124,7 @@ class Regression:
         return np.array([values[rows, at % values.shape[1]] for at in self._options])
 
     def _amounts(self, line: Line) -> np.ndarray:
-        """At the favourite and at the worse option. A count speaks only for the yes."""
+        """The line's value at the favourite and at the worse option. A no counts nothing."""
         amounts = np.array(self._options, float)
         if not self._positions.is_yes_or_no:
             amounts[:] = 1
@@ -217,7 +217,7 @@ def _price(line: Line) -> float:
 
 
 def narrowed(line: Line, test: Condition) -> Line | None:
-    """In a fixed order, with the facts about the table before those about the option."""
+    """Adds a condition, if the line can take it. Those about the option come last."""
     same = [each for each in line.conditions if each.term == test.term]
     if (
         any({each.relation, test.relation} != {">=", "<="} for each in same)

@@ -53,7 +53,7 @@ def tidied(count: Count, positions: Positions) -> Count:
 
 
 def other_lines(line: Line, positions: Positions) -> Iterator[Line]:
-    """With one of its numbers a step up or down."""
+    """Yields the line with one of its numbers a step up or down."""
     sign, at = math.copysign(1, line.weight), bisect.bisect_left(_SIZES, abs(line.weight))
     if not line.is_decisive:
         for size in _SIZES[max(at - 1, 0) : at] + _SIZES[at + 1 : at + 2]:
@@ -74,14 +74,14 @@ def other_lines(line: Line, positions: Positions) -> Iterator[Line]:
 
 
 def changed(count: Count, index: int, line: Line, positions: Positions) -> Count:
-    """With another line in place of one. The bars move as far as the best bars do."""
+    """Replaces one line of the count. The bars move as far as the best bars do."""
     new = count.with_line(index, line)
     before, after = (with_bars(each, positions).bars for each in (count, new))
     return replace(new, bars={n: bar + after[n] - before[n] for n, bar in count.bars.items()})
 
 
 def step_of(count: Count, positions: Positions) -> float:
-    """Between one bar and the next."""
+    """The distance from one bar to the next that is worth trying."""
     return _step(_finite(count.counts(positions)))
 
 
@@ -133,7 +133,7 @@ def _in_place_of(line: Line, positions: Positions) -> Iterator[tuple[Line, ...]]
 
 
 def _finite(counts: np.ndarray) -> np.ndarray:
-    """Those that no decisive line has settled."""
+    """The counts that no decisive line has settled."""
     return counts[abs(counts) < ALWAYS / 2]
 
 

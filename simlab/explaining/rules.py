@@ -26,7 +26,7 @@ class Line:
 
     @property
     def length(self) -> int:
-        """Its terms. One that is added only under conditions is as hard to follow as three."""
+        """How hard it is to follow: its terms, and two more if it adds a term under conditions."""
         return len(self.terms) + 2 * bool(self.term and self.conditions)
 
     @property
@@ -49,7 +49,7 @@ class Line:
         return None
 
     def amounts(self, positions: Positions) -> np.ndarray:
-        """Before they are multiplied by its weight."""
+        """Its value in each position, before that is multiplied by its weight."""
         amounts = positions.values[self.term] if self.term else np.ones((len(positions), 1))
         for condition in self.conditions:
             amounts = amounts * condition.holds(positions.values[condition.term])
@@ -65,7 +65,7 @@ class Count:
 
     @property
     def summands(self) -> list[Line]:
-        """Those without conditions, which share the card's first line."""
+        """The lines without conditions, which share the card's first line."""
         return [line for line in self.lines if not line.conditions]
 
     @property
@@ -77,7 +77,7 @@ class Count:
 
     @property
     def cases(self) -> list[Line]:
-        """The others, as the card orders them."""
+        """The lines with conditions, apart from the guard, in the card's order."""
         cases = [line for line in self.lines if line.conditions and line != self.guard]
         return sorted(cases, key=lambda line: (line.weight == NEVER, line.weight == ALWAYS))
 
@@ -101,7 +101,7 @@ class Count:
 
 @dataclass(frozen=True)
 class Chances:
-    """For a yes or no. The first line that applies gives the chance of a yes, as its weight."""
+    """A rule for a yes or no. The weight of the first line that applies is the chance of a yes."""
 
     lines: tuple[Line, ...]
     otherwise: float
@@ -115,7 +115,7 @@ class Chances:
 
 @dataclass(frozen=True)
 class Lottery:
-    """For a choice. Each option has as many tickets as the term of its one line says."""
+    """A rule for a choice. Each option has as many tickets as its one term says."""
 
     lines: tuple[Line]
 

@@ -4,7 +4,7 @@ import ctypes
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from types import SimpleNamespace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -12,13 +12,16 @@ from simlab.compiler.dependencies import Dependencies, fingerprint
 from simlab.compiler.flow import Check
 from simlab.engine import in_python
 from simlab.engine.block import HEAD, LANES, head_of
-from simlab.engine.compiled import ENTRY, GameCode, StrategyCode, Tell, address_of_callback
+from simlab.engine.compiled import ENTRY, Code, GameCode, StrategyCode, Tell, address_of_callback
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
+from simlab.engine.table import Table
 from simlab.explaining.positions import Examples
 from simlab.explaining.term_reader import TermReader
 from simlab.kit import choosing
+from simlab.kit.game import Answer
 from simlab.kit.strategy import Strategy
+from simlab.kit.views import View
 from simlab.learn.strategy import Learned
 
 _MOST_COST = 12.0  # beyond odds of 160,000 to 1, a network's figure says little
@@ -26,7 +29,7 @@ Rows = tuple[np.ndarray, np.ndarray, np.ndarray]  # terms, legal options, and th
 
 
 class PositionSampler(NamedTuple):
-    """The hero's positions, in as many of the match's deals as it takes to find enough."""
+    """A task for a pool: plays deals until it has found enough of the hero's positions."""
 
     match: Match
     decision: str
@@ -71,7 +74,7 @@ class PositionSampler(NamedTuple):
 
 
 class _SamplingStrategy(Strategy):
-    """It moves as `mover` does. It is also the runner's tap, to know when games start again."""
+    """Moves as `mover` does, and notes each position. As a tap, it sees games start again."""
 
     def __init__(self, sampler: PositionSampler, mover: Part) -> None:
         played = mover.runnable
@@ -86,19 +89,21 @@ class _SamplingStrategy(Strategy):
     def dependencies(self) -> Dependencies:
         return Dependencies(self.version, "", [])
 
-    def tap_lanes(self, table: Any, block: np.ndarray) -> None:
+    def tap_lanes(self, table: Table, block: np.ndarray) -> None:
         self.rows, self._deals = [], []
 
-    def tap_python(self, answer: Any, deal: int) -> Any:
+    def tap_python(self, answer: Answer, deal: int) -> Answer:
         if self._deals[-1:] != [deal // LANES]:
             self.rows, self._deals = [], [deal // LANES]
         return answer
 
-    def own_code(self, game: GameCode, decision: str, part: Part, compiling: Tell, *_: Any) -> Any:
+    def own_code(
+        self, game: GameCode, decision: str, part: Part, compiling: Tell, *_: object
+    ) -> "_SamplingCode":
         return _SamplingCode(self, game, decision, compiling)
 
-    def rater(self, view: Any, parameters: Any, legal: Sequence[bool]) -> Callable[..., float]:
-        """As Python."""
+    def rater(self, view: View, parameters: object, legal: Sequence[bool]) -> Callable[..., float]:
+        """Does the same in a game that runs as Python."""
         asked = view._game, self.decision.name, view._seat, legal
         rate, move = (
             in_python.rater_of(part.runnable, part.runnable.arguments(part.parameters), *asked)
@@ -114,12 +119,12 @@ class _SamplingStrategy(Strategy):
 
 
 class _SamplingCode:
-    """It stands in for a `StrategyCode`, and runs three: the terms, the explained and the mover."""
+    """Stands in for a `StrategyCode`. It reads the terms, asks the hero, then makes a move."""
 
     def __init__(
         self, strategy: _SamplingStrategy, game: GameCode, decision: str, compiling: Tell
     ) -> None:
-        def code_of(part: Part, gives_weights: bool) -> Any:
+        def code_of(part: Part, gives_weights: bool) -> Code:
             make = getattr(part.runnable, "own_code", StrategyCode)
             return make(game, decision, part, compiling, gives_weights)
 

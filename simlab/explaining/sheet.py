@@ -3,13 +3,12 @@
 import textwrap
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import pandas as pd
 
 from simlab.explaining.rules import Card, Chances, Count
 from simlab.explaining.wording import texts_of
-from simlab.plan import Plan
+from simlab.plan import Cell, Plan
 from simlab.report import words
 from simlab.report.blocks import Table
 
@@ -54,7 +53,7 @@ def sheet_of(
     own, heroes = (list(win_rates[start::2].itertuples()) for start in (0, 1))
     shared, labels = words.told_apart([_setting(cell, plan) for cell in plan.cells])
 
-    def figure(row: Any) -> str:
+    def figure(row: pd.Series) -> str:
         if scored:
             return words.mean(row.mean_score, row.score_low, row.score_high)
         return words.share(row.win_share, row.ci_low, row.ci_high)
@@ -92,9 +91,10 @@ def sheet_of(
         Table(words.commas(f"What the card {verb}", shared), wins),
         Table(f"What the card loses without each line{unit}", list(losses.values())),
     ]
+    where = ", depending on the table" if len(labels) > 1 else ""
     return Sheet(
         f"A card for {plan.game.title}",
-        f"This card {verb} {spans[0]}{', depending on the table' * (len(labels) > 1)}. The player "
+        f"This card {verb} {spans[0]}{where}. The player "
         f"that it explains, {hero}, {verb} {spans[1]}.",
         texts_of(card),
         examples,
@@ -103,9 +103,9 @@ def sheet_of(
     )
 
 
-def _setting(cell: Any, plan: Plan) -> list[str]:
+def _setting(cell: Cell, plan: Plan) -> list[str]:
     rules = (words.settings({c: cell.values[c]}) for c in plan.columns if c.startswith("rules_"))
-    rivals = f"against {cell.entrants[-1].label}" * (cell.players > 1)
+    rivals = f"against {cell.entrants[-1].label}" if cell.players > 1 else ""
     return [words.count(cell.players, "player"), rivals, *rules]
 
 

@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -14,7 +14,13 @@ from simlab.engine.block import LANES
 from simlab.engine.compiled import Code, GameCode, Tell
 from simlab.explaining.plug_in import reader_of
 from simlab.explaining.terms import Term
+from simlab.kit.views import View
 from simlab.learn.in_lanes import store_in_lanes
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+    from simlab.compiler.numbers import Number
+    from simlab.engine.in_lanes import Mover
 
 ONE = Term("1")
 _VERSION = fingerprint([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))])
@@ -33,15 +39,15 @@ class TermReader:
 
     @property
     def values(self) -> np.ndarray:
-        """This thread's."""
+        """This thread's buffer, into which compiled code writes the terms."""
         return vars(self._own).setdefault("values", np.zeros((self.size, LANES)))
 
-    def read(self, view: Any) -> list[float]:
-        """As Python."""
+    def read(self, view: View) -> list[float]:
+        """Reads the terms in a game that runs as Python."""
         return [value for values in self._read(view) for value in values]
 
     def by_term(self, table: np.ndarray) -> dict[Term, np.ndarray]:
-        """From a table with a row for each position."""
+        """Splits a table with a row for each position into the columns of each term."""
         return dict(zip(self.terms, np.split(table, list(self.rows.values())[1:], 1), strict=True))
 
     def code(
@@ -49,13 +55,13 @@ class TermReader:
         game: GameCode,
         decision: str,
         compiling: Tell,
-        then: Callable[[Any, Any], None] | None = None,
-        **given: Any,
+        then: Callable[["Evaluator", "Mover"], None] | None = None,
+        **given: object,
     ) -> Code:
-        """`then` writes what follows, given the evaluator and the mover."""
+        """Compiles code that fills `values`. `then` may emit more code after that."""
         how = game.how_it_asks(decision)
 
-        def write(c: Any) -> None:
+        def write(c: "Evaluator") -> None:
             from simlab.compiler import sequences
             from simlab.engine import in_lanes
 
@@ -75,8 +81,8 @@ class TermReader:
         return Code(game.setting, source, given | {"values": self.values.ctypes.data})
 
 
-def load(c: Any, row: Any) -> Any:
-    """The row, which all lanes agree on."""
+def load(c: "Evaluator", row: "Number") -> "Number":
+    """Emits code that loads a row of `values`. All lanes must ask for the same row."""
     from simlab.compiler.flow import FIRST_LANE
     from simlab.compiler.numbers import as_reg, real
 

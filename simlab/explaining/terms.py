@@ -1,15 +1,14 @@
 """The facts that a card may speak of, each as code and in words."""
 
+import ast
 import inspect
 import math
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass
-from types import FunctionType, ModuleType
-from typing import Any, Literal
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from types import ModuleType
+from typing import Literal
 
 import numpy as np
-
-from simlab.compiler.dependencies import names_in
 
 Relation = Literal[">=", "<=", "=="]
 _FRACTIONS = dict(zip((n / 8 for n in range(1, 8)), "⅛¼⅜½⅝¾⅞", strict=True))
@@ -34,9 +33,11 @@ class Term:
     def stated(self, value: float, end: str = "") -> str:
         """A clause, such as "the pot is 20 or more"."""
         if self.flag:
-            return self.flag[bool(value)]
-        is_named = 0 <= value < len(self.names) and self.names[int(value)]
-        return self.stating((is_named or numeral(value)) + f" or {end}" * bool(end))
+            when_false, when_true = self.flag
+            return when_true if value else when_false
+        name = self.names[int(value)] if 0 <= value < len(self.names) else ""
+        amount = name or numeral(value)
+        return self.stating(f"{amount} or {end}" if end else amount)
 
     def stating(self, amount: str) -> str:
         return self.test.replace("{}", amount) if self.test else f"{self.noun} is {amount}"
@@ -61,24 +62,22 @@ def numeral(value: float) -> str:
     """3, −½ or 2¼."""
     part, whole = math.modf(abs(value))
     if part in _FRACTIONS:
-        text = f"{whole:,.0f}" * (whole > 0) + _FRACTIONS[part]
+        text = (f"{whole:,.0f}" if whole else "") + _FRACTIONS[part]
     else:
         text = f"{abs(value):,.10g}"
     return f"−{text}" if value < 0 else text
 
 
-def term_in(module: ModuleType, code: str, noun: str = "", test: str = "", **more: Any) -> Term:
-    """Its code may call the module's functions, each of which takes just a view."""
-    names = compile(code, "", "eval").co_names
-    functions = (vars(module).get(name) for name in names)
-    texts = (text for each in functions if inspect.isfunction(each) for text in _texts_of(each))
-    helpers = tuple(dict.fromkeys(texts))
-    return Term(code, noun, test, helpers=helpers, by_option="option" in names, **more)
+def with_helpers(term: Term, module: ModuleType) -> Term:
+    """Adds the text of the module's functions that the term calls. Each takes just a view."""
+    return replace(term, helpers=tuple(dict.fromkeys(_helpers_in(term.code, module))))
 
 
-def _texts_of(function: Callable[..., Any]) -> Iterator[str]:
-    for name in sorted(names_in(function.__code__)):
-        called = function.__globals__.get(name)
-        if isinstance(called, FunctionType) and called is not function:
-            yield from _texts_of(called)
-    yield inspect.getsource(function).rstrip()
+def _helpers_in(code: str, module: ModuleType) -> Iterator[str]:
+    """Yields each function that this code calls, after those that it calls in turn."""
+    calls = (node.func for node in ast.walk(ast.parse(code)) if isinstance(node, ast.Call))
+    for name in sorted({called.id for called in calls if isinstance(called, ast.Name)}):
+        if inspect.isfunction(function := vars(module).get(name)):
+            text = inspect.getsource(function).rstrip()
+            yield from _helpers_in(text, module)
+            yield text

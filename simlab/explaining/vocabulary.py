@@ -2,9 +2,10 @@
 
 import itertools
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from numbers import Real
 from typing import Any
 
@@ -17,6 +18,7 @@ from simlab.explaining.terms import Term
 from simlab.kit import Rival, View
 from simlab.kit.declared import declared_by
 from simlab.kit.description import fault
+from simlab.kit.game import Answer, Game
 from simlab.kit.registry import built_in_games
 
 _SAMPLE_DEALS, _SAMPLE_POSITIONS = 40, 400  # for each line-up
@@ -74,7 +76,7 @@ class Vocabulary:
             n: [] for n in [*of_rivals, *_derived(code.Rival, Rival)] if n not in covered
         }
 
-        def look(view: Any) -> None:
+        def look(view: View) -> None:
             for name, values in own.items():
                 values.append(_read(view, name))
             for name, values in rivals.items():
@@ -96,14 +98,16 @@ class Vocabulary:
     def _names(self, name: str) -> tuple[str, ...]:
         return field.names if (field := self._declared.fields.get(name)) else ()
 
-    def _term(self, code: str, noun: str, name: str, sample: Any, **more: Any) -> Term:
+    def _term(
+        self, code: str, noun: str, name: str, sample: object, by_option: bool = False
+    ) -> Term:
         """A flag, a value with a name, or a number."""
         if isinstance(sample, bool):
-            return Term(code, flag=(f"{noun} is no", f"{noun} is yes"), **more)
+            return Term(code, flag=(f"{noun} is no", f"{noun} is yes"), by_option=by_option)
         names = self._names(name)
         if (first := _first_of_a_count(names)) is not None:
-            return Term(f"({code} + {first})" if first else code, noun, **more)
-        return Term(code, noun, names=names, ends=_ends(names), **more)
+            return Term(f"({code} + {first})" if first else code, noun, by_option=by_option)
+        return Term(code, noun, names=names, ends=_ends(names), by_option=by_option)
 
     def _about_numbers(self) -> Iterator[Term]:
         amounts = []
@@ -114,7 +118,8 @@ class Vocabulary:
             if isinstance(sentences := self._words.get(name), tuple | list):
                 term = replace(term, flag=tuple(sentences))
             yield term
-            amounts += [term] * (term.is_a_number and len(set(values)) > _MANY_VALUES)
+            if term.is_a_number and len(set(values)) > _MANY_VALUES:
+                amounts.append(term)
         for name, values in self._rivals.items():
             each, noun = f"[rival.{name} for rival in view.rivals]", self._noun(name)
             if isinstance(values[0], bool):
@@ -123,7 +128,8 @@ class Vocabulary:
                 yield (top := Term(f"max({each})", f"your rivals’ highest {noun}"))
                 if len(values) > len(next(iter(self._own.values()), ())):
                     yield Term(f"min({each})", f"your rivals’ lowest {noun}")
-                amounts += [top] * (len(set(values)) > _MANY_VALUES)
+                if len(set(values)) > _MANY_VALUES:
+                    amounts.append(top)
         for a, b in itertools.combinations(amounts[:_MOST_AMOUNTS], 2):
             # Only for conditions, as a count adds its terms up itself.
             yield Term(f"({a.code} + {b.code})", test=f"{a.noun} + {b.noun} is {{}}")
@@ -149,7 +155,9 @@ class Vocabulary:
                 code = f"sum([rival.{name}[option] for rival in view.rivals])"
                 yield Term(code, f"your rivals’ {self._noun(name)} of it", by_option=True)
 
-    def _about_a_list(self, name: str, lists: list[Any], options: Sequence[str]) -> Iterator[Term]:
+    def _about_a_list(
+        self, name: str, lists: list[tuple[float, ...]], options: Sequence[str]
+    ) -> Iterator[Term]:
         code, noun, lengths = f"view.{name}", self._mine(name), {len(each) for each in lists}
         items = [item for each in lists for item in each]
         field = self._declared.fields.get(name)
@@ -177,7 +185,7 @@ class Vocabulary:
             if is_a_place and (self._names(index) == places != () or max(values) == length - 1):
                 yield from self._at_a_place(name, index, length, items[0])
 
-    def _at_a_place(self, name: str, index: str, length: int, sample: Any) -> Iterator[Term]:
+    def _at_a_place(self, name: str, index: str, length: int, sample: object) -> Iterator[Term]:
         """What a list holds where a number points, and beside that."""
 
         def at(step: str = "") -> str:
@@ -205,7 +213,7 @@ def _about_the_table(matches: Sequence[Match], is_offered: bool) -> Iterator[Ter
         values = [getattr(match.rules, name) for match in matches]
         noun = f"the rule “{name.replace('_', ' ')}”"
         if all(isinstance(value, Real) for value in values) and len(set(values)) > 1:
-            flag = (f"{noun} is off", f"{noun} is on") * isinstance(values[0], bool)
+            flag = (f"{noun} is off", f"{noun} is on") if isinstance(values[0], bool) else ()
             yield Term(f"view.rules.{name}", noun, flag=flag)
 
 
@@ -254,7 +262,7 @@ def _derived(kind: type, base: type) -> list[str]:
     return [name for name in names if isinstance(getattr(kind, name), property)]
 
 
-def _read(onlooker: Any, name: str) -> Any:
+def _read(onlooker: View | Rival, name: str) -> float | tuple[float, ...] | None:
     """A number or a tuple of numbers, or else None."""
     try:
         value = getattr(onlooker, name)
@@ -270,32 +278,32 @@ def _read(onlooker: Any, name: str) -> Any:
 
 
 def _usable(seen: Seen) -> Seen:
-    def is_usable(values: list[Any]) -> bool:
+    def is_usable(values: Sequence[object]) -> bool:
         are_lists = {isinstance(value, tuple) for value in values}
         return len(are_lists) == 1 and None not in values and any(each != () for each in values)
 
     return {name: values for name, values in seen.items() if is_usable(values)}
 
 
-def _show_positions(match: Match, look: Any) -> None:
+def _show_positions(match: Match, look: Callable[[View], None]) -> None:
+    """Plays a few games as Python, and calls `look` with the mover's view at each decision."""
     shown = 0
+
+    def answer(ask: Answer, game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
+        nonlocal shown
+        shown += 1
+        look(game.View(game, seat))
+        return ask(game, decision, seat, legal)
+
     for deal in range(_SAMPLE_DEALS):
-        by_strategies = in_python.by_strategies(match, deal % match.rotations)
-
-        def answer(
-            game: Any, decision: str, seat: int, legal: Any, ask: Any = by_strategies
-        ) -> Any:
-            nonlocal shown
-            shown += 1
-            look(game.View(game, seat))
-            return ask(game, decision, seat, legal)
-
-        if shown < _SAMPLE_POSITIONS:
-            with suppress(in_python.EndlessGame):
-                in_python.play_out(match, in_python.new_game(match, deal, 0, answer))
+        if shown >= _SAMPLE_POSITIONS:
+            break
+        ask = partial(answer, in_python.by_strategies(match, deal % match.rotations))
+        with suppress(in_python.EndlessGame):
+            in_python.play_out(match, in_python.new_game(match, deal, 0, ask))
 
 
-def _words_of(game: Any) -> dict[str, Any]:
+def _words_of(game: type[Game]) -> dict[str, str | Sequence[str]]:
     words = getattr(game, "term_words", {})
     known = {*declared_by(game).fields, *dir(game.View), *dir(game.Rival)}
     example = (

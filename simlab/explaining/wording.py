@@ -16,7 +16,7 @@ _MOST_OPTIONS_SHOWN = 5
 
 
 def texts_of(card: Card) -> dict[str, list[str]]:
-    """By decision, its lines. A term's note follows the first line that needs it."""
+    """Returns each decision's lines. A term's note follows the first line that needs it."""
     texts, noted = dict[str, list[str]](), set[str]()
     for decision, rule in card.items():
         texts[decision] = []
@@ -54,8 +54,9 @@ def _list_lines(rule: Chances, verb: str) -> Iterator[tuple[str, Sequence[Line]]
     for number, line in enumerate(rule.lines, 1):
         text = f"{'If' if number == 1 else 'Or else, if'} {_when(line)}, "
         text += f"{_how_often(verb, line.weight)}."
-        last = f" Otherwise, {_how_often(verb, rule.otherwise)}."
-        yield text + last * (number == len(rule.lines)), [line]
+        if number == len(rule.lines):
+            text += f" Otherwise, {_how_often(verb, rule.otherwise)}."
+        yield text, [line]
 
 
 def _how_often(verb: str, chance: float) -> str:
@@ -63,7 +64,7 @@ def _how_often(verb: str, chance: float) -> str:
         return f"{'always' if chance else 'never'} {verb}"
     ratio = Fraction(chance).limit_denominator(100)
     times, out_of = (_SPELT[n] if n < len(_SPELT) else n for n in ratio.as_integer_ratio())
-    return f"{verb} {times} time{'s' * (ratio.numerator > 1)} in {out_of}"
+    return f"{verb} {times} {'times' if ratio.numerator > 1 else 'time'} in {out_of}"
 
 
 def _sign_of(count: Count) -> int:
@@ -71,11 +72,15 @@ def _sign_of(count: Count) -> int:
     return -1 if count.summands and all(line.weight < 0 for line in count.summands) else 1
 
 
-def _sum(count: Count) -> str:
+def sum_in_words(count: Count) -> str:
     sign, text = _sign_of(count), ""
     for line in sorted(count.summands, key=lambda line: sign * line.weight < 0):
         text += (" + " if sign * line.weight > 0 else " − ") + _amount(line)
     return text.removeprefix(" + ")
+
+
+def winning_end(count: Count) -> str:
+    return "highest" if _sign_of(count) > 0 else "lowest"
 
 
 def _amount(line: Line) -> str:
@@ -89,9 +94,9 @@ def _amount(line: Line) -> str:
 def _choice_line(count: Count) -> str:
     if not count.lines:
         return "Choose at random."
-    end = "highest" if _sign_of(count) > 0 else "lowest"
-    start = f"Count for each: {_sum(count)}." if count.summands else "Count 0 for each."
-    return f"{start} Choose the {end}{' after the lines below' * bool(count.cases)}."
+    start = f"Count for each: {sum_in_words(count)}." if count.summands else "Count 0 for each."
+    when = " after the lines below" if count.cases else ""
+    return f"{start} Choose the {winning_end(count)}{when}."
 
 
 def _bar_line(count: Count, verb: str) -> str:
@@ -106,11 +111,11 @@ def _bar_line(count: Count, verb: str) -> str:
             f"at {'least' if sign > 0 else 'most'} {words.listing([f'{first} players', *others])}"
         )
     if any(not line.is_decisive for line in count.cases):
-        start = f"Count {_sum(count) or 0}."
+        start = f"Count {sum_in_words(count) or 0}."
         return f"{start} {words.capital(verb)} if, after the lines below, the count is {bars}."
     if not count.summands and len(by_bar) == 1:
         return words.capital(f"{verb if max(count.bars.values()) <= 0 else f'do not {verb}'}.")
-    return f"{words.capital(verb)} if {_sum(count) or 0} is {bars}."
+    return f"{words.capital(verb)} if {sum_in_words(count) or 0} is {bars}."
 
 
 def _case(line: Line, verb: str, sign: int) -> str:
@@ -148,13 +153,14 @@ def example_of(rule: Rule, seen: Positions, verb: str, options: Sequence[str]) -
 
     shared = facts(term for term in terms if not term.by_option)
     if rule.bars:
-        table = f"With {seen.players[row]} players, " * (len(set(rule.bars.values())) > 1)
-        answer = "do not " * (not chosen) + verb.replace("_", " ")
+        table = f"With {seen.players[row]} players, " if len(set(rule.bars.values())) > 1 else ""
+        answer = ("" if chosen else "do not ") + verb.replace("_", " ")
         count = numeral(sign * counts[row, 0])
         return words.capital(f"{table}{shared}. The count is {count}, so {answer}.")
     legal = np.flatnonzero(seen.legal[row])
     shown = legal[np.argsort(-counts[row, legal], kind="stable")][:_MOST_OPTIONS_SHOWN]
-    sentences = [words.capital(f"{shared}.")] * bool(shared) + [
+    sentences = [words.capital(f"{shared}.")] if shared else []
+    sentences += [
         f"Option {options[option]} counts {numeral(sign * counts[row, option])}: "
         f"{facts((term for term in terms if term.by_option), option)}."
         for option in sorted(shown)

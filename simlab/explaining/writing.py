@@ -14,7 +14,7 @@ from simlab.report.page import templates
 
 
 def check_folder(folder: Path) -> None:
-    """Before minutes of play."""
+    """Refuses a folder that cannot be written, before minutes of play are spent."""
     nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise ResultsError(

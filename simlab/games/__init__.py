@@ -1,4 +1,4 @@
-"""The built-in games. Importing them registers them, and nothing else knows their rules."""
+"""The built-in games. Importing them registers them."""
 
 from simlab.games import fashion, miss_magix
 

@@ -1,17 +1,18 @@
 """What is done to piles, in words."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Any
 
 from simlab.engine.record import sees
 from simlab.engine.witnesses import Action
 from simlab.kit import pile_memory
-from simlab.kit.cards import card_name
+from simlab.kit.cards import Placed, card_name
+from simlab.kit.game import Game
 from simlab.report.words import capital, count
 
 
-def cards_in_words(cards: Any, in_order: bool = True) -> str:
+def cards_in_words(cards: Iterable[object], in_order: bool = True) -> str:
     """Such as "3 × copper, estate"."""
     names = list(map(card_name, cards))
     runs = groupby(names if in_order else sorted(names, key=names.index))
@@ -25,7 +26,7 @@ class Transfer:
 
     source: str
     target: str
-    cards: list[Any]
+    cards: list[object]
     unseen: int
 
     def joins(self, later: "Transfer") -> bool | None:
@@ -43,9 +44,9 @@ class Transfer:
 
 
 def action_in_words(
-    game: Any, seat: int | None, action: Action, kinds: list[int]
+    game: Game, seat: int | None, action: Action, kinds: list[int]
 ) -> Transfer | str:
-    """For this seat, or for a reader who sees all."""
+    """Tells an action as this seat sees it. With no seat, nothing is secret."""
     piles = game._setting.cards.piles
     source, target = (_title(piles[number], seat) for number in action[1:3])
     cards, seers = list(map(game._piles.card_of, kinds)), action.how
@@ -68,12 +69,8 @@ def action_in_words(
     return Transfer(source, target, cards if is_seen else [], 0 if is_seen else len(cards))
 
 
-def _title(pile: Any, seat: int | None) -> str:
-    owner = (
-        "the"
-        if pile.owner is None
-        else "your"
-        if pile.owner == seat
-        else f"seat {pile.owner + 1}'s"
-    )
-    return f"{owner} {pile.name.replace('_', ' ')}"
+def _title(pile: Placed, seat: int | None) -> str:
+    name = pile.name.replace("_", " ")
+    if pile.owner is None:
+        return f"the {name}"
+    return f"your {name}" if pile.owner == seat else f"seat {pile.owner + 1}'s {name}"

@@ -6,15 +6,19 @@ from typing import Any
 
 from simlab.kit.declared import declared_by
 from simlab.kit.fields import Field
+from simlab.kit.game import Game
+from simlab.kit.piles import SeenPile
+from simlab.kit.views import View
 from simlab.report.words import capital, count
-from simlab.telling.names import built_in_board, named_fields, value_in_words
+from simlab.telling.indices import value_in_words
+from simlab.telling.names import built_in_board, named_fields
 from simlab.telling.piles import cards_in_words
 from simlab.terminal.conversation import Paragraph
 
 _WIDEST_CELL, _LONGEST_IN_ORDER = 20, 13
 
 
-def draw(view: Any, code: type) -> list[Paragraph]:
+def draw(view: View, code: type[Game]) -> list[Paragraph]:
     own, parent = built_in_board(code)
     declared, shared = declared_by(code), list[Paragraph]()
     drawn = set(declared_by(parent).fields if parent else ())
@@ -48,10 +52,12 @@ def draw(view: Any, code: type) -> list[Paragraph]:
         for (who, *_), text in texts:
             owner = {"": "", "You": "Your "}.get(who, f"{who}'s ")
             shared.append(f"  {owner}{title.lower() if owner else title}: {text}")
-    return [*(own.board(view) if own else []), *[table] * (len(table[0]) > 1), *shared]
+    if len(table[0]) > 1:
+        shared.insert(0, table)
+    return own.board(view) + shared if own else shared
 
 
-def _pile_in_words(pile: Any) -> str:
+def _pile_in_words(pile: SeenPile) -> str:
     if pile._is_seen:
         return cards_in_words(pile, in_order=len(pile) <= _LONGEST_IN_ORDER) or "-"
     known = (
@@ -60,7 +66,7 @@ def _pile_in_words(pile: Any) -> str:
     return count(len(pile), "card") + known if pile else "-"
 
 
-def _names_for(value: tuple[Any, ...], options: list[tuple[str, ...]]) -> tuple[str, ...] | None:
+def _names_for(value: tuple[object, ...], options: list[tuple[str, ...]]) -> tuple[str, ...] | None:
     """A list that is as long as a decision has named options has a number for each of them."""
     fitting = {n for n in options if len(n) == len(value) and n[0] not in ("0", "no")}
     return fitting.pop() if len(fitting) == 1 else None
@@ -80,8 +86,8 @@ def _in_words(value: Any, field: Field, options: list[tuple[str, ...]]) -> str:
     return value_in_words(value, field)
 
 
-def _grid(value: Any, field: Field, options: list[tuple[str, ...]]) -> list[list[str]] | None:
-    """For lists of lists, and for squares that are named like a1."""
+def _grid(value: object, field: Field, options: list[tuple[str, ...]]) -> list[list[str]] | None:
+    """Draws lists of lists, and squares that are named like a1. Returns None for all else."""
     if not isinstance(value, tuple):
         return None
     if isinstance(value[0], tuple):

@@ -15,7 +15,7 @@ from simlab.learn.shelf import Shelf
 from simlab.learn.training import Stage, Training
 from simlab.plan import AxisValue, Cell, Plan
 from simlab.report.words import columns, count
-from simlab.run.progress import Listener, Progress
+from simlab.run.progress import Listener, Progress, reporting_runner
 from simlab.scenario.axes import SEATINGS
 from simlab.scenario.choices import as_typed
 from simlab.scenario.never import as_label, joined
@@ -28,11 +28,8 @@ _IN_LANES = "runs in lanes"
 
 
 def check_code(plan: Plan, progress: Listener) -> list[str]:
-    """Compiles it, plays it beside ordinary Python, and says what runs in lanes."""
-    runner = Runner(
-        lambda what: progress(Progress("compiling", what)),
-        lambda what: progress(Progress("solving", what)),
-    )
+    """Compiles the plan's code, compares it with ordinary Python, and says what runs in lanes."""
+    runner = reporting_runner(lambda stage, what: progress(Progress(stage, what)))
     verdicts: dict[tuple[str, str], str] = {}
     to_train: list[str] = []
     plan = taught(plan, lambda lessons: [_stand_in(each, runner, to_train) for each in lessons])
@@ -42,24 +39,25 @@ def check_code(plan: Plan, progress: Listener) -> list[str]:
     for match in matches:
         if (key := ("game", match.game.name)) not in verdicts:
             verdicts[key] = _verdict(runner, match)
+        if verdicts["game", match.game.name] != _IN_LANES:
+            continue  # all its strategies run as Python too
         for player in match.lineup:
             for decision, part in zip(match.game.decisions, player.parts, strict=True):
-                in_python = "runs as Python" in verdicts["game", match.game.name]
-                if (key := (decision, part.name)) not in verdicts and not in_python:
+                if (key := (decision, part.name)) not in verdicts:
                     verdicts[key] = _verdict(runner, match, decision, part)
     several = len(plan.game.decisions) > 1
     rows = [
         [what if several or what == "game" else "strategy", name, verdict]
         for (what, name), verdict in verdicts.items()
     ]
-    more = len(to_train) - _MOST_ROWS
-    to_train[_MOST_ROWS:] = [f"  and {more:,} more"] * (more > 0)
-    return [
-        *columns(rows),
-        "",
-        *_piles(matches[0]),
-        *["To be trained first:", *to_train, ""] * bool(to_train),
-    ]
+    lines = [*columns(rows), "", *_piles(matches[0])]
+    if to_train:
+        lines += ["To be trained first:", *to_train[:_MOST_ROWS], *_left_out(len(to_train)), ""]
+    return lines
+
+
+def _left_out(rows: int) -> list[str]:
+    return [f"  and {rows - _MOST_ROWS:,} more"] if rows > _MOST_ROWS else []
 
 
 def _piles(match: Match) -> list[str]:
@@ -76,7 +74,7 @@ def _piles(match: Match) -> list[str]:
 
 
 def _stand_in(lesson: Lesson, runner: Runner, to_train: list[str]) -> Network:
-    """Its network, or an untrained one, which shows just as well whether the code runs."""
+    """Returns the lesson's network, or an untrained one, which shows as well if the code runs."""
     if (found := Shelf().find(lesson)) and is_finished(found):
         return found
     training, match = Training(lesson, runner, Stage(1)), lesson.match
@@ -91,7 +89,7 @@ def _stand_in(lesson: Lesson, runner: Runner, to_train: list[str]) -> Network:
     length = f"{lesson.games:,} games" if lesson.games else f"up to about {most}"
     to_train.append(
         f"  {lesson.name} ({table}): {length} {rivals}, {start}, seed {match.seed}"
-        + ", as Python" * (not training.is_in_lanes)
+        + ("" if training.is_in_lanes else ", as Python")
     )
     return training.network()
 
@@ -111,12 +109,14 @@ def _verdict(runner: Runner, match: Match, decision: str = "", part: Part | None
 
 def describe_plan(plan: Plan, code: list[str]) -> list[str]:
     cells, games = len(plan.cells), sum(map(_games, plan.cells))
-    at_most = "at most " * any(cell.precision for cell in plan.cells)
-    size = f"{cells:,} cell{'s' * (cells > 1)}, {at_most}{games:,} games"
+    at_most = "at most " if any(cell.precision for cell in plan.cells) else ""
+    size = f"{count(cells, 'cell')}, {at_most}{games:,} games"
     lines = [f"{plan.name}: {plan.game.title}, {size}", ""]
     for number, grid in enumerate(plan.grids, 1):
-        lines += [f"Grid {number}"] * (len(plan.grids) > 1)
-        lines += columns([[axis.path, _some(axis.values)] for axis in grid]) + [""] * bool(grid)
+        if len(plan.grids) > 1:
+            lines.append(f"Grid {number}")
+        if grid:
+            lines += [*columns([[axis.path, _some(axis.values)] for axis in grid]), ""]
     for decision in dict.fromkeys(cell.worth for cell in plan.cells if cell.worth):
         lines += [f"For `worth`, the games are played again for each option of {decision}.", ""]
     return [*lines, *_cell_table(plan), "", *code, "The scenario is valid."]
@@ -148,5 +148,4 @@ def _cell_table(plan: Plan) -> list[str]:
             table = f"{len(cell.fixtures):,} line-ups of {table}"
         values = (_shown(cell.values[name]) for name in names)
         rows.append([str(cell.index), str(cell.players), *values, f"{_games(cell):,}", table])
-    more = len(plan.cells) - _MOST_ROWS
-    return columns(rows) + [f"  and {more:,} more"] * (more > 0)
+    return columns(rows) + _left_out(len(plan.cells))

@@ -1,18 +1,16 @@
 """Asks a person a line at a time, in a terminal or through a pipe."""
 
+import io
 import re
 import sys
 from collections.abc import Iterable
 from contextlib import ExitStack, suppress
-from functools import partial
-from typing import Any
 
 from rich.console import Console
 from rich.text import Text
 
-from simlab.engine.runner import Runner
 from simlab.report.words import columns
-from simlab.run.progress import Listener, Meter, Progress
+from simlab.run.progress import Listener, Meter, Progress, reporting_runner
 from simlab.terminal.output import printable, width, wrap
 from simlab.terminal.progress import showing_progress
 
@@ -37,8 +35,8 @@ def with_you(lines: Iterable[str], seat: int) -> list[str]:
 
 
 def _fitted(rows: list[list[str]]) -> list[str]:
-    """The last column wraps within itself."""
-    indent = "  " * (max(map(len, columns(rows))) <= width())
+    """Lays a table out within the terminal's width, by wrapping its last column."""
+    indent = "  " if max(map(len, columns(rows))) <= width() else ""
     starts = columns([[*row[:-1], "."] for row in rows], indent)
     return [
         line
@@ -48,7 +46,7 @@ def _fitted(rows: list[list[str]]) -> list[str]:
 
 
 class UserQuit(BaseException):
-    """The person has gone. It passes through a game's rules, which cannot catch it."""
+    """The person has left. A BaseException, so that no game's rules can catch it."""
 
 
 class Conversation(ExitStack):
@@ -56,10 +54,9 @@ class Conversation(ExitStack):
         super().__init__()
         self._console = Console(soft_wrap=True)
         self._listener: Listener | None = None
-        meter = Meter(self._report)
-        self.runner = Runner(partial(meter.tell, "compiling"), partial(meter.tell, "solving"))
-        stdin: Any = sys.stdin
-        stdin.reconfigure(errors="replace")
+        self.runner = reporting_runner(Meter(self._report).tell)
+        if isinstance(sys.stdin, io.TextIOWrapper):
+            sys.stdin.reconfigure(errors="replace")
         with suppress(ImportError):
             import readline  # noqa: F401  (it gives `input` its line editing)
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from simlab.errors import InputError
 from simlab.inputs.names import quote
@@ -10,9 +9,9 @@ from simlab.scenario.axes import split_path
 from simlab.scenario.document import read_value
 
 
-def overrides_of(settings: tuple[str, ...], **flags: str | None) -> dict[str, Any]:
+def overrides_of(settings: tuple[str, ...], **flags: str | None) -> dict[str, object]:
     typed = [*settings, *(f"{key}={value}" for key, value in flags.items() if value is not None)]
-    overrides: dict[str, Any] = {}
+    overrides: dict[str, object] = {}
     for setting in typed:
         path, _, value = (piece.strip() for piece in setting.partition("="))
         if not path or not value:
@@ -24,7 +23,7 @@ def overrides_of(settings: tuple[str, ...], **flags: str | None) -> dict[str, An
     return overrides
 
 
-def rivals_in(typed: Sequence[str]) -> list[Any]:
+def rivals_in(typed: Sequence[str]) -> list[object]:
     """Each `--against` is a mapping, or names with commas between them."""
     return [
         rival

@@ -10,7 +10,6 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import dropwhile, zip_longest
 from pathlib import Path
-from typing import Any
 
 from ruamel.yaml import YAML
 
@@ -27,6 +26,7 @@ from simlab.inputs import values
 from simlab.inputs.names import match, quote
 from simlab.inputs.problems import Invalid, invalid, under
 from simlab.kit.description import EXPERT
+from simlab.kit.game import Game
 from simlab.kit.registry import Definitions
 from simlab.report import words
 from simlab.scenario.document import Document, read_document
@@ -49,13 +49,13 @@ _EFFORT = 0.3  # of that for a position file
 
 @dataclass(frozen=True)
 class _State:
-    game: Any
+    game: Game
     story: list[str]
     waiting: NeedsInput | None
     ended: Finished | None
 
 
-def follow(name: str, overrides: Mapping[str, Any], fresh: bool) -> None:
+def follow(name: str, overrides: Mapping[str, object], fresh: bool) -> None:
     with Conversation() as talk, suppress(UserQuit):
         try:
             follower = _Follower(talk, name, overrides, fresh)
@@ -64,7 +64,7 @@ def follow(name: str, overrides: Mapping[str, Any], fresh: bool) -> None:
         follower.run()
 
 
-def _as_yaml(data: Mapping[str, Any]) -> bytes:
+def _as_yaml(data: Mapping[str, object]) -> bytes:
     text, yaml = io.BytesIO(), YAML()
     yaml.default_flow_style = None
     yaml.dump(dict(data), text)
@@ -73,17 +73,16 @@ def _as_yaml(data: Mapping[str, Any]) -> bytes:
 
 class _Follower:
     def __init__(
-        self, talk: Conversation, name: str, given: Mapping[str, Any], fresh: bool
+        self, talk: Conversation, name: str, given: Mapping[str, object], fresh: bool
     ) -> None:
         self._talk, self._game = talk, read_game(name, Definitions())
-        if not self._game.extras.following:
+        extras = self._game.extras
+        if not (extras.following and extras.position):
             raise invalid("--follow is for the built-in games.")
-        self._module, self._file = (
-            self._game.extras.following(),
-            Path(f"{self._game.name}.game.yaml"),
-        )
+        self._module, self._position_of = extras.following(), extras.position().position_of
+        self._file = Path(f"{self._game.name}.game.yaml")
         self._advice: Advice | None = None
-        self._advised_on: dict[str, Any] | None = None
+        self._advised_on: dict[str, object] | None = None
         self._lines: list[str] = []
         if fresh or not self._file.exists() or not self._resume(given):
             self._lines = []
@@ -92,7 +91,7 @@ class _Follower:
         self._state = self._played(self._lines)
         prepare(self._setup, self._seat, talk.runner)  # now, rather than while the others wait
 
-    def _resume(self, given: Mapping[str, Any]) -> bool:
+    def _resume(self, given: Mapping[str, object]) -> bool:
         again = "To start another game, add --fresh."
         try:
             saved = read_document(self._file, "game").data
@@ -110,8 +109,8 @@ class _Follower:
         self._talk.say([f"Going on with the game in {self._file}. {again}"])
         return True
 
-    def _set_up(self, data: Mapping[str, Any], given: Mapping[str, Any]) -> None:
-        """Whatever is missing is asked for."""
+    def _set_up(self, data: Mapping[str, object], given: Mapping[str, object]) -> None:
+        """Reads the game's setup, and asks for the players and the seat if they are missing."""
         game = self._game
         document = Document({"game": game.name, "rivals": EXPERT, "me": EXPERT} | dict(data))
         override(document, given)
@@ -137,30 +136,33 @@ class _Follower:
             self._talk.say([f"{words.capital(str(error))} Nothing was entered."])
 
     def _played(self, lines: list[str]) -> _State:
-        table, narrator = self._setup, Narrator(self._game, self._seat)
-        match = Match(self._game, table.rules, table.lineup(self._seat), (0,) * table.players, 0)
+        setup, narrator = self._setup, Narrator(self._game, self._seat)
+        match = Match(self._game, setup.rules, setup.lineup(self._seat), (0,) * setup.players, 0)
         playthrough = Playthrough(match, witnesses=[narrator], code=self._module.Followed)
         game = playthrough.game
-        vars(game).update(_entries=Entries(lines, tuple(game.colours)), _me=self._seat)
+        entries = Entries(lines, self._module.CARD_NAMES)
+        vars(game).update(_entries=entries, _me=self._seat)
         try:
             playthrough.start()
         except NeedsInput as waiting:
             return _State(game, narrator.news(game), waiting, None)
-        game._entries.check_is_empty()
+        entries.check_is_empty()
         return _State(game, narrator.news(game, is_over=True), None, playthrough.ended)
 
     def run(self) -> None:
+        commands = {"help": self._help, "?": self._help, "more": self._more, "hint": self._more}
+        commands |= {"look": self._look, "undo": self._undo, "u": self._undo, "quit": self._quit}
         self._tell(self._state.story[-8:])
         while True:
             waiting = self._state.waiting
             typed = self._talk.ask(waiting.prompt if waiting else "undo or quit")
             command, _, rest = typed.partition(" ")
-            name = {"?": "help", "hint": "more", "u": "undo"}.get(command.lower(), command.lower())
+            name = command.lower()
             with self._explaining_mistakes():
                 if name == "write":
                     self._write(rest.strip())
-                elif name in ("help", "more", "look", "undo", "quit") and not rest:
-                    getattr(self, f"_{name}")()
+                elif name in commands and not rest:
+                    commands[name]()
                 elif typed:
                     self._go_to([*self._lines, self._without_ok(typed)])
 
@@ -183,7 +185,7 @@ class _Follower:
         elif waiting and waiting.position and waiting.position != self._advised_on:
             self._look()
             # The game itself knows more than a position file can say.
-            position = self._game.extras.position().position_of(game, self._seat)  # type: ignore[misc]
+            position = self._position_of(game, self._seat)
             request = replace(read_request(self._position()), position=position)
             self._advice = found = advice_on(request, self._talk.runner, _EFFORT)
             is_open = found.moves["contender"].sum() > 1
@@ -193,7 +195,7 @@ class _Follower:
             self._talk.say([waiting.explanation])
         self._advised_on = waiting.position if waiting else None
 
-    def _position(self) -> dict[str, Any]:
+    def _position(self) -> dict[str, object]:
         waiting = self._state.waiting
         if not waiting or not waiting.position:
             raise invalid("that is for your own turn.")
@@ -204,9 +206,10 @@ class _Follower:
         if not after:
             return typed
         waiting = self._played([*self._lines, *filter(None, [before])]).waiting
-        is_advised = waiting and waiting.position and waiting.position == self._advised_on
-        if is_advised and (entry := waiting.entry_for(self._advice.moves.iloc[0])):  # type: ignore[union-attr]
-            return before + entry + after[0]
+        if self._advice and waiting and waiting.position and waiting.position == self._advised_on:
+            entry = waiting.entry_for(self._advice.moves.iloc[0])
+            if entry:
+                return before + entry + after[0]
         raise invalid('"ok" stands for the move that was advised, and that is not the next entry.')
 
     def _help(self) -> None:

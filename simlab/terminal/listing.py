@@ -10,6 +10,7 @@ from simlab.inputs.problems import Invalid
 from simlab.kit.description import SEARCH_BUDGET, Description, describe
 from simlab.kit.registry import Definitions, built_in_games
 from simlab.kit.strategy import Parameter, Strategy
+from simlab.report.words import count
 from simlab.scenario.choices import SEARCH, as_typed
 from simlab.scenario.library import Library, find_game
 from simlab.scenario.players import read_choice
@@ -48,11 +49,12 @@ def _entry(name: str, *paragraphs: str) -> list[str]:
 def _describe(library: Library) -> list[str]:
     game, rules = library.game, library.game.rules()
     fewest, most = game.players[0], game.players[-1]
-    players = f"{fewest} to " * (fewest < most) + f"{most} player{'s' * (most > 1)}"
+    players = f"{fewest} to {most} players" if fewest < most else count(most, "player")
     lines = [f"{game.title} (game: {game.name}), {players}", *wrap(game.summary)]
-    lines += ["", "Rule options, with defaults"] * bool(game.rules.model_fields)
+    if game.rules.model_fields:
+        lines += ["", "Rule options, with defaults"]
     for option, field in game.rules.model_fields.items():
-        default = as_typed(rules.shown(option)) + " (assumed)" * (option in rules.ASSUMED)
+        default = as_typed(rules.shown(option)) + (" (assumed)" if option in rules.ASSUMED else "")
         lines += _entry(option, default, field.description or "")
     for part in game.decisions:
         lines += [

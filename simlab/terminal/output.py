@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any, NoReturn, TextIO
+from typing import NoReturn, TextIO
 
 from simlab.errors import SimlabError
 from simlab.notices import SimlabWarning
@@ -20,7 +20,7 @@ _CONTROL = re.compile("[\x00-\x09\x0b-\x1f\x7f-\x9f]")
 
 
 def printable(text: str, stream: TextIO) -> str:
-    """Without control codes, and without letters that the stream cannot encode."""
+    """Escapes control codes, and letters that the stream cannot encode."""
     shown = _CONTROL.sub(lambda found: repr(found[0])[1:-1], text)
     encoding = getattr(stream, "encoding", None) or "utf-8"
     return shown.encode(encoding, "backslashreplace").decode(encoding)
@@ -39,7 +39,7 @@ def say(lines: Iterable[str]) -> None:
 
 
 def remark(text: str) -> None:
-    """A run must not fail because nobody listens to its progress."""
+    """Prints to standard error. A run must not fail because nobody reads its progress."""
     if sys.stderr is None:
         return
     try:
@@ -49,7 +49,7 @@ def remark(text: str) -> None:
 
 
 def _discard(stream: TextIO) -> None:
-    """Or Python would try again on exit, and complain."""
+    """Sends a broken stream to nowhere, or Python would flush it again on exit, and complain."""
     with suppress(OSError, AttributeError), Path(os.devnull).open("wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())
 
@@ -95,11 +95,18 @@ def _leave(message: str, code: int) -> NoReturn:
 def _plain_notices() -> Iterator[None]:
     usual = warnings.showwarning
 
-    def show(message: Warning | str, category: type[Warning], *place: Any, **more: Any) -> None:
+    def show(
+        message: Warning | str,
+        category: type[Warning],
+        filename: str,
+        lineno: int,
+        file: TextIO | None = None,
+        line: str | None = None,
+    ) -> None:
         if issubclass(category, SimlabWarning):
             remark(f"Note: {message}")
         else:
-            usual(message, category, *place, **more)
+            usual(message, category, filename, lineno, file, line)
 
     with warnings.catch_warnings(action="always", category=SimlabWarning):
         warnings.showwarning = show

@@ -25,11 +25,11 @@ from simlab.terminal.flags import rivals_in
 
 @dataclass(frozen=True)
 class PlaySetup:
-    match: Match  # in the person's seat is whoever plays on for them in a hint
+    match: Match  # the person's own seat holds the player that hints assume
     seat: int
 
 
-def read_play_setup(game: str, overrides: Mapping[str, Any], **options: Any) -> PlaySetup:
+def read_play_setup(game: str, overrides: Mapping[str, object], **options: Any) -> PlaySetup:
     try:
         return _read(game, overrides, **options)
     except Invalid as error:
@@ -38,7 +38,7 @@ def read_play_setup(game: str, overrides: Mapping[str, Any], **options: Any) -> 
 
 def _read(
     name: str,
-    overrides: Mapping[str, Any],
+    overrides: Mapping[str, object],
     players: str | None,
     against: Sequence[str],
     seat: str | None,
@@ -50,7 +50,7 @@ def _read(
     game, rivals = read_game(name, plugged_in), rivals_in(against)
     if not game.decisions:
         raise invalid(f"{game.title} has no decisions, so there is nothing to play.")
-    given: Any = {}
+    given: object = {}
     for path, value in overrides.items():
         top, *keys = split_path(path)
         if top != "rules":

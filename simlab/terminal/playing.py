@@ -1,11 +1,9 @@
 """`simlab play`: a person against bots."""
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 from simlab.advice.coach import Coach, OptionValues
 from simlab.engine import in_python
@@ -13,24 +11,16 @@ from simlab.engine.match import Match
 from simlab.engine.playthrough import Playthrough
 from simlab.engine.search.player import Bots
 from simlab.errors import GameError
-from simlab.inputs.names import nearest, normalise, quote
-from simlab.kit.views import option_names
+from simlab.kit.game import Game
 from simlab.learn.players import Learner
 from simlab.report import words
-from simlab.telling.names import built_in_board, seats_in_words, verdict_of
+from simlab.telling.names import rivals_in_words, seats_in_words, verdict_of
 from simlab.telling.narrator import Narrator
 from simlab.terminal import board
 from simlab.terminal.conversation import Conversation, Paragraph, UserQuit, with_you
-from simlab.terminal.output import width
+from simlab.terminal.move_menu import COMMANDS, MoveMenu
 from simlab.terminal.play_setup import PlaySetup
 
-_COMMANDS = {
-    "help": "shows this",
-    "hint": "plays each move out, and ranks them",
-    "look": "draws the table again",
-    "undo": "takes back your last move",
-    "quit": "leaves the game",
-}
 _LEAST_COST, _MOST_HINTS, _MOST_REGRETS = 0.005, 6, 3
 
 
@@ -40,7 +30,7 @@ class _Undone(Exception):
 
 @dataclass
 class _Answer:
-    option: Any
+    option: int
     is_typed: bool = False
     cost: float = 0.0
     regret: str = ""
@@ -64,7 +54,7 @@ def play(setup: PlaySetup, coaching: bool) -> None:
 
 
 def _train(match: Match) -> None:
-    """Now, rather than at a rival's first move."""
+    """Trains the learned rivals now, rather than at their first move."""
     for part in (part for player in match.lineup for part in player.parts):
         if isinstance(part.strategy, Learner):
             part.strategy.brain_for(in_python.setting_for(match), part.parameters)
@@ -72,20 +62,17 @@ def _train(match: Match) -> None:
 
 def _opening(setup: PlaySetup) -> list[str]:
     match, game = setup.match, setup.match.game
-    labels = {s + 1: p.label for s, p in enumerate(match.lineup) if s != setup.seat}
-    rivals = words.listing(f"{label} in seat {seat}" for seat, label in labels.items())
-    rivals = rivals if len({*labels.values()}) > 1 else "".join({*labels.values()})
     side = next(side for side in match.sides if setup.seat in side)
     partners = [seat for seat in side if seat != setup.seat]
-    company = f" of {match.players}, {'with' if partners else 'against'} {rivals}" * bool(labels)
-    summary = (game.code.__doc__ or "").strip().partition("\n")[0]
-    return [
-        f"{game.title}, seed {match.seed}",
-        *[summary] * bool(summary),
-        f"You are seat {setup.seat + 1}{company}.",
-        *[f"You play together with {seats_in_words(partners).lower()}."] * bool(partners),
-        f"Type a move, or {words.listing(_COMMANDS, 'or')}.",
-    ]
+    rivals = rivals_in_words(match.lineup, setup.seat)
+    company = f" of {match.players}, {'with' if partners else 'against'} {rivals}" if rivals else ""
+    lines = [f"{game.title}, seed {match.seed}"]
+    if summary := (game.code.__doc__ or "").strip().partition("\n")[0]:
+        lines.append(summary)
+    lines.append(f"You are seat {setup.seat + 1}{company}.")
+    if partners:
+        lines.append(f"You play together with {seats_in_words(partners).lower()}.")
+    return [*lines, f"Type a move, or {words.listing(COMMANDS, 'or')}."]
 
 
 def _regrets(answers: list[_Answer]) -> list[str]:
@@ -139,92 +126,41 @@ class _Session:
 class _Turn:
     """One decision of the person's."""
 
-    def __init__(self, session: _Session, game: Any, decision: str, legal: Sequence[bool]) -> None:
+    def __init__(self, session: _Session, game: Game, decision: str, legal: Sequence[bool]) -> None:
         self._session, self._talk, self._game = session, session.talk, game
         self._decision, self._legal = decision, legal
-        self._are_seats = game._setting.declared.decisions[decision].kind == "one_seat"
-        self._names: tuple[str, ...] = option_names(game, decision, session.seat)
-        self._view, self._code = game.View(game, session.seat), session.match.game.code
-        self._own = built_in_board(self._code)[0]
-        self._are_numbers = any(name.lstrip("-").isdecimal() for name in self._names)
-        self._are_numbers |= self._are_seats
+        self._menu = MoveMenu(session.match.game.code, game, decision, session.seat, legal)
 
     def answer(self) -> _Answer:
         if sum(self._legal) == 1:
             self._talk.say(["  You have only one move, which is made for you."])
             return _Answer(self._legal.index(True))
         self._look(is_wanted=False)
-        while True:
-            typed = self._talk.ask(self._decision)
-            if isinstance(meant := self._read(typed), int):
-                return self._coached(meant)
-            if meant in _COMMANDS:
-                getattr(self, f"_{meant}")()
-            else:
-                self._talk.say(self._menu(f"{meant} Type help, or choose from".lstrip()))
-
-    def _menu(self, lead: str) -> list[Paragraph]:
-        """The legal moves, on the same line if they fit."""
-        items = [self._item(at) for at, is_legal in enumerate(self._legal) if is_legal]
-        items = sorted(items) if self._are_seats else items
-        if len(line := "  ".join([lead, *items])) <= width():
-            return [line]
-        across = max(width() // (max(map(len, items)) + 2), 1)
-        across = 3 if len(items) == 9 <= 3 * across else across  # as on a small board
-        items += [""] * (-len(items) % across)
-        return [lead, [items[at : at + across] for at in range(0, len(items), across)]]
-
-    def _item(self, option: int) -> str:
-        name = self._names[option]
-        return name if self._are_numbers else f"[{option + 1}] {name}"
-
-    def _read(self, typed: str) -> int | str:
-        """An option, a command, or what is wrong. A move wins over a command, unless after a /."""
-        text, names = normalise(typed), [normalise(name) for name in self._names]
-        text = f"seat_{text}" if self._are_seats and text.isdecimal() else text
-        found = [at for at, name in enumerate(names) if name == text or typed == self._names[at]]
-        if not found and (text in _COMMANDS or text == "?"):
-            return "help" if text == "?" else text
-        if not found and (number := re.fullmatch(r"\[?([0-9]{1,3})]?", text)):
-            # 10 is the tenth move, and also the start of "10 of hearts".
-            found = [
-                at
-                for at, name in enumerate(names)
-                if (at + 1 == int(number[1]) and not self._are_numbers)
-                or name.startswith(f"{text}_")
-            ]
-        elif not found and text:
-            start = re.compile("[^_]*_(?:.*_)?".join(map(re.escape, text.split("_")[:8])))
-            found = [at for at, name in enumerate(names) if start.match(name)]
-        allowed = [at for at in found if self._legal[at]]
-        if len(allowed) == 1:
-            return allowed[0]
-        commands = [name for name in _COMMANDS if text and name.startswith(text.lstrip("/"))]
-        if len(meant := [self._item(at) for at in allowed] or (not found) * commands) > 1:
-            return f"{quote(typed)} could be {words.listing(meant, 'or')}."
-        if len(found) > 1:
-            return f"The rules allow no move like {quote(typed)} now."
-        if found:
-            why = self._own and self._own.why_not(self._view, self._decision, found[0])
-            return why or f"The rules do not allow {self._names[found[0]]} now."
-        if commands:
-            return commands[0]
-        near = nearest(typed, [*self._names, *_COMMANDS])
-        return f"{quote(typed)} is no move.{f' Did you mean {near}?' * bool(near)}" * bool(typed)
+        while not isinstance(meant := self._menu.read(self._talk.ask(self._decision)), int):
+            match meant:
+                case "help":
+                    self._talk.say(self._menu.help())
+                case "hint":
+                    self._hint()
+                case "look":
+                    self._look()
+                case "undo":
+                    self._undo()
+                case "quit":
+                    raise UserQuit
+                case problem:
+                    lead = f"{problem} Type help, or choose from".lstrip()
+                    self._talk.say(self._menu.after(lead))
+        return self._coached(meant)
 
     def _look(self, is_wanted: bool = True) -> None:
-        table = board.draw(self._view, self._code)
-        question = getattr(self._own, "QUESTIONS", {}).get(self._decision)
-        question = question or f"{words.capital(self._decision.replace('_', ' '))}?"
-        is_new, self._session.drawn = is_wanted or table != self._session.drawn, table
-        self._talk.say([*["", *table, ""] * is_new, *self._menu(question)])
-
-    def _help(self) -> None:
-        how = "its number" if self._are_numbers else "its name, the start of it, or its number"
-        self._talk.say([*self._menu(f"Type a move as {how}:"), [*map(list, _COMMANDS.items())]])
-
-    def _quit(self) -> None:
-        raise UserQuit
+        """Draws the table, unless it is unchanged and not asked for, and lists the moves."""
+        session = self._session
+        table = board.draw(self._game.View(self._game, session.seat), session.match.game.code)
+        if is_wanted or table != session.drawn:
+            self._talk.say(["", *table, ""])
+        session.drawn = table
+        self._talk.say(self._menu.question())
 
     def _undo(self) -> None:
         answers = self._session.answers
@@ -253,15 +189,11 @@ class _Turn:
         for option, mean in zip(worths.options, worths.samples.mean(axis=1), strict=True):
             is_close = len(rows) > 1 and not worths.cost_of(option)
             worth = words.number(round(mean, 2)) if is_score else words.percent(mean)
-            rows.append([self._names[option], worth, "too close to call" if is_close else ""])
-        rest = len(worths.options) - _MOST_HINTS
-        self._talk.say(
-            [
-                rows[: _MOST_HINTS + 1],
-                *[f"  and {words.count(rest, 'more move')}"] * (rest > 0),
-                f"  That is if you then play as {match.lineup[self._session.seat].label}.",
-            ]
-        )
+            rows.append([self._menu.names[option], worth, "too close to call" if is_close else ""])
+        self._talk.say([rows[: _MOST_HINTS + 1]])
+        if (rest := len(worths.options) - _MOST_HINTS) > 0:
+            self._talk.say([f"  and {words.count(rest, 'more move')}"])
+        self._talk.say([f"  That is if you then play as {match.lineup[self._session.seat].label}."])
 
     def _coached(self, option: int) -> _Answer:
         worths = self._worths if self._session.coaching else None
@@ -270,7 +202,7 @@ class _Turn:
         game, session = self._session.match.game, self._session
         amount = f"{words.number(round(cost, 2))} in score"
         amount = amount if game.objective == "score" else f"{words.points(cost)} of win share"
-        chosen, best = self._names[option], self._names[worths.options[0]]
+        chosen, best = self._menu.names[option], self._menu.names[worths.options[0]]
         self._talk.say([f"  Coach: that costs {amount}. Better: {best}."])
         if self._game._setting.declared.round_is == "end_round":
             when = f"{words.capital(game.round_name)} {self._game._rounds + 1}"

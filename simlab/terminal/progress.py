@@ -61,7 +61,7 @@ class _Lines:
         topic = line if progress.stage == "compiling" else progress.stage
         due = topic not in self._when or now - self._when[topic] >= _SECONDS_BETWEEN_LINES
         if playing:
-            reused = f", {progress.reused:,} from an earlier run" * bool(progress.reused)
+            reused = f", {progress.reused:,} from an earlier run" if progress.reused else ""
             line += f": {_games(progress)}{reused}"
         if (due or (playing and progress.done == progress.total)) and line != self._last:
             self._when[topic], self._last = now, line

@@ -16,8 +16,11 @@ def summarise(results: "Results", folder: Path, has_report: bool) -> list[str]:
 
     outline = results._outline()  # private only to users
     opening, *others = outline.sections
-    lines = [results._plan.name, "", *wrap(opening.answer), "", *_steps(opening)]
-    lines += [*wrap(opening.remark), ""] * bool(opening.remark)
+    lines = [results._plan.name, "", *wrap(opening.answer), ""]
+    if opening.steps:
+        lines += [*_steps(opening), ""]
+    if opening.remark:
+        lines += [*wrap(opening.remark), ""]
     if table := opening.table:
         texts = [[_on_one_line(row.get(h, "")) for h in table.headings] for row in table.rows]
         lines += wrap(table.title, "  ", "  ") if table.title else []
@@ -25,13 +28,13 @@ def summarise(results: "Results", folder: Path, has_report: bool) -> list[str]:
     for finding in outline.findings[1:]:
         lines += wrap(finding, "- ", "  ")
         for section in (each for each in others if each.answer == finding):
-            lines += _steps(section)[:-1] if section.is_asked_for else []
+            lines += _steps(section) if section.is_asked_for else []
     return [*lines, f"Report: {folder / REPORT}" if has_report else f"Tables: {folder}"]
 
 
 def _steps(section: Section) -> list[str]:
     wrapped = (wrap(step, f"  {n}. ", "     ") for n, step in enumerate(section.steps, 1))
-    return [line for lines in wrapped for line in lines] + [""] * bool(section.steps)
+    return [line for lines in wrapped for line in lines]
 
 
 def _on_one_line(text: str) -> str:

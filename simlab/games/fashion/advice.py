@@ -1,7 +1,7 @@
 """A Fashion position as a player types it, and its moves in words."""
 
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,7 @@ from simlab.games.fashion.options import (
 )
 from simlab.games.fashion.position import COLOURS, Numbers, Position
 from simlab.games.fashion.rules import Fashion
+from simlab.games.fashion.view import View
 from simlab.inputs import values
 from simlab.inputs.models import Model, optional, whole_number
 from simlab.inputs.problems import invalid
@@ -35,6 +36,8 @@ _Pile = Annotated[Numbers | None, reads(readers.pile, COLOUR_NAMES)]
 
 
 class Situation(Model):
+    """The keys of a position file."""
+
     month: Annotated[int, whole_number(1, MOST_MONTHS)]
     hand: _Pile
     seat: Annotated[int | None, optional(whole_number(1, 5))] = None
@@ -47,6 +50,7 @@ class Situation(Model):
     seen: _Pile = None
 
     def untold(self, fields_read: frozenset[str]) -> dict[str, str]:
+        """The fields that the file leaves open, each with what to tell the user."""
         untold = {}
         if self.month > 1 and self.rows is None:
             untold["history"] = "the finished months. List them under `rows`."
@@ -58,7 +62,7 @@ class Situation(Model):
         """What is made up for an expert, which reads all that a player could remember."""
         keys = {"history": "`rows`", "lock_month": "`lock_months`"}
         missing = words.listing([keys[field] for field in self.untold(frozenset())], "and")
-        return [f"For expert, {missing} are made up at random, to fit the rest."] * bool(missing)
+        return [f"For expert, {missing} are made up at random, to fit the rest."] if missing else []
 
     def guess(self, position: Position, seeds: np.random.Generator) -> Position:
         untold, rules = self.untold(frozenset()), position.rules
@@ -105,7 +109,7 @@ class Situation(Model):
             rules, colours, months, mover, hand, self.month - 1, row, points, seen, history
         )
 
-    def _past(self, rules: Rules) -> tuple[Any, Numbers, Numbers]:
+    def _past(self, rules: Rules) -> tuple[tuple[tuple[Numbers, Numbers], ...], Numbers, Numbers]:
         finished, none = self.month - 1, (0,) * COLOURS
         if self.rows is None and finished:
             if self.points is None or self.seen is None:
@@ -142,7 +146,9 @@ class Situation(Model):
             seat, why = unlocked[0], "is the next who is forced to lock"
         elif 0 <= turn < players:
             seat, why = order[turn], f"plays card {len(self.row or ()) + 1} of month {self.month}"
-            overdue = order if not months_left else order[:turn] * (months_left == 1 and own_turn)
+            overdue = [] if months_left else order
+            if months_left == 1 and own_turn:
+                overdue = order[:turn]
             if late := [other for other in overdue if other in unlocked]:
                 raise invalid(f"seat {late[0]} must have locked by now.", "locked")
             if self.month == 1 and (early := [s for s in order[turn + 1 :] if s not in unlocked]):
@@ -168,7 +174,8 @@ def _check_totals(points: Numbers, seen: Numbers, months: int, rules: Rules) -> 
         usual = f"{words.count(months, 'month')} give {(first + second) * months}"
         raise invalid(f"add up to {sum(points)}, but {usual}.", "points")
     for name, gained, cards in zip(COLOUR_NAMES, points, seen, strict=True):
-        if gained > min(months, cards) * max(first, second) + both * (cards // ROW) * second:
+        from_full_rows = cards // ROW * second if both else 0
+        if gained > min(months, cards) * max(first, second) + from_full_rows:
             cause = f"{words.count(cards, 'card')} in {words.count(months, 'month')}"
             raise invalid(f"{name} cannot have {gained} points from {cause}.", "points")
     if histories.months_for(points, seen, rules) is None:
@@ -180,7 +187,7 @@ def usual_strategy(rules: Rules, players: int) -> str:
     return "robust"
 
 
-def describe_move(move: Move) -> dict[str, Any]:
+def describe_move(move: Move) -> dict[str, str | None]:
     card, colour = (None if answer == UNSCRIPTED else COLOUR_NAMES[answer] for answer in move[:2])
     steps = [colour and f"lock {colour}", move[2] == 0 and "wait", card and f"play {card}"]
     return {"move": " and ".join(step for step in steps if step), "play": card, "lock": colour}
@@ -214,7 +221,7 @@ def remarks(
     return moves, [verdict, f"{card}."]
 
 
-def _view_of(position: Position) -> Any:
+def _view_of(position: Position) -> View:
     players, month = len(position.colour), position.months_played + 1
     game = setting_of(Fashion, position.rules, players).without_state()
     known = {name: getattr(position, name) for name in ("row", "points", "seen_before", "colour")}

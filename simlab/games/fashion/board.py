@@ -1,17 +1,18 @@
 """Fashion as a player at the keyboard sees it."""
 
-from typing import Any
+from functools import partial
 
-from simlab.games.fashion.options import NO_COLOUR as NO_COLOUR
+from simlab.games import colours
 from simlab.games.fashion.options import ROW
+from simlab.games.fashion.view import View
 
 QUESTIONS = {"lock": "Lock a colour now?", "pick": "Which colour?", "play": "Which card?"}
-# For a house rule, whose fields are told where its parent says nothing of them.
-OF_COLOURS, BY_COLOUR = ("row", "colour"), ("deck", "hand", "points", "seen_before")
-ONLY_TOLD = ()
+ONLY_TOLD = ()  # the fields that `board` leaves out
+value_names = partial(colours.value_names, ["row", "colour"])
+place_names = partial(colours.place_names, ["deck", "hand", "points", "seen_before"])
 
 
-def board(view: Any) -> list[Any]:
+def board(view: View) -> list[str | list[list[str]]]:
     names = view._game.colours
     holders = {0: "", view.seat: "you"}
     facts = zip(names, view.points, view.hand, view.unseen, view.holder, strict=True)
@@ -26,7 +27,7 @@ def board(view: Any) -> list[Any]:
     ]
 
 
-def why_not(view: Any, decision: str, colour: int) -> str | None:
+def why_not(view: View, decision: str, colour: int) -> str | None:
     if decision == "play" and not view.hand[colour]:
         return f"You hold no {view._game.colours[colour]} card."
     if decision == "pick" and view.holder[colour]:

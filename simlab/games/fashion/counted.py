@@ -1,7 +1,5 @@
 """Fashion with the counters that its own tables need."""
 
-from typing import Any
-
 import numpy as np
 
 from simlab.games.fashion.options import COLOUR_NAMES
@@ -12,18 +10,18 @@ from simlab.kit.game import on_top
 _NO_LEAD = -(2**15)  # no other colour was free
 
 
-def _by_month(game: Any) -> list[int]:
+def _by_month(game: Fashion) -> list[int]:
     return [0] * game.rules.months
 
 
-def _by_role_and_month(game: Any) -> list[list[int]]:
+def by_player_and_month(game: Fashion) -> list[list[int]]:
     return [_by_month(game)] * game.players
 
 
 class Counted(Fashion):
-    role_locks = counter(_by_role_and_month)
-    role_lock_share = counter(_by_role_and_month)
-    role_lock_score = counter(_by_role_and_month)
+    role_locks = counter(by_player_and_month)
+    role_lock_share = counter(by_player_and_month)
+    role_lock_score = counter(by_player_and_month)
     sole_leaders = counter(_by_month)
     leaders_on_top = counter(_by_month)
     ahead = hidden(_by_month)  # the colours with most points after each month, as bits

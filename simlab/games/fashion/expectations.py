@@ -5,14 +5,18 @@ A row's code is its cards as digits from 1, so with five colours a card turns co
 """
 
 import itertools
-from typing import Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from simlab.games.fashion.options import ROW
+from simlab.games.fashion.view import View
+
+if TYPE_CHECKING:
+    from simlab.games.fashion.rules import Fashion
 
 
-def expected_points(view: Any, colour: int, after: int | None = None) -> float:
+def expected_points(view: View, colour: int, after: int | None = None) -> float:
     """What `colour` can expect this month if the cards to come are of any colour alike.
 
     With `after`, a card of that colour is played first.
@@ -20,7 +24,7 @@ def expected_points(view: Any, colour: int, after: int | None = None) -> float:
     return look_up(view._game.expected_awards, view, colour, after)
 
 
-def look_up(table: np.ndarray, view: Any, colour: int, after: int | None = None) -> float:
+def look_up(table: np.ndarray, view: View, colour: int, after: int | None = None) -> float:
     colours, code = len(view.points), 0
     if not (0 <= colour < colours and (after is None or 0 <= after < colours)):
         raise IndexError("no such colour")
@@ -31,7 +35,7 @@ def look_up(table: np.ndarray, view: Any, colour: int, after: int | None = None)
     return float(table[min(code, len(table) - 1)][column])  # min spares a check at every call
 
 
-def table_for(game: Any) -> np.ndarray:
+def table_for(game: "Fashion") -> np.ndarray:
     """By row code: each colour's points as the row stands, and then after each card."""
     colours = len(game.colours)
     awards = np.array([game.awards(row) for row in itertools.product(range(colours), repeat=ROW)])

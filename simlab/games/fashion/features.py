@@ -1,12 +1,11 @@
 """What `expert` is told about a position. The shipped weights depend on every number here."""
 
-from typing import Any
-
 from simlab.games.fashion.expectations import look_up
 from simlab.games.fashion.options import ROW
+from simlab.games.fashion.view import View
 
 
-def features(view: Any) -> tuple[list[float], list[list[float]]]:
+def features(view: View) -> tuple[list[float], list[list[float]]]:
     colours, rivals, players = range(len(view.points)), view.rivals, view.players
     unit = 3 / max(sum(view.rules.points), 1)  # so that points of 8:4 look like 2:1
     points = [each * unit for each in view.points]
@@ -34,7 +33,7 @@ def features(view: Any) -> tuple[list[float], list[list[float]]]:
     played = [rival.played for rival in rivals]
     is_loyal = [len(r.cards) > 0 and r.cards[-1] == r.colour for r in rivals]
 
-    def of_holder(colour: int, values: list[Any]) -> Any:
+    def of_holder(colour: int, values: list[int] | list[bool]) -> int:
         return sum([value * holds for value, holds in zip(values, held[colour], strict=True)])
 
     def of_colour(c: int) -> list[float]:

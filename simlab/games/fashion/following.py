@@ -1,7 +1,8 @@
 """A real game of Fashion, played by the rules from what is typed. `deck` holds all unseen cards."""
 
 from collections.abc import Sequence
-from typing import Any
+
+import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.entries import Entries, NeedsInput
@@ -15,6 +16,7 @@ HELP = [
     ["y g r  or  ygr", "cards as they reach the row, from the deck or a hand"],
     ["lock r  or  +r", "a lock, before that player's card"],
 ]
+CARD_NAMES = COLOUR_NAMES
 _LOCK = "lock", "l", "+", "!"
 
 
@@ -22,7 +24,7 @@ def _names(cards: Sequence[int]) -> str:
     return " ".join(COLOUR_NAMES[card] for card in cards)
 
 
-def _entry_for(move: Any) -> str:
+def _entry_for(move: pd.Series) -> str:
     parts = ("lock ", move["lock"]), ("", move["play"])
     return " ".join(word + colour for word, colour in parts if isinstance(colour, str))
 
@@ -56,7 +58,7 @@ class Followed(Fashion):
         self.deck[colour] -= 1
         return colour
 
-    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> int:
         entries = self._entries
         if decision == "lock":
             if not entries.peek():

@@ -4,11 +4,11 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from simlab.games.colours import NO_COLOUR as NO_COLOUR
 from simlab.inputs.models import RuleOptions, choice, counts, whole_number
 from simlab.inputs.problems import invalid
 
 COLOUR_NAMES = ("yellow", "green", "red", "blue", "pink")
-NO_COLOUR = 9  # unlike -1, it fails loudly when it is used as an index
 ROW = 5
 MOST_CARDS = 120
 MOST_MONTHS = 24

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from simlab.engine.trials import UNSCRIPTED, FromPosition, Move
+from simlab.games.colours import Numbers
 from simlab.games.fashion.options import COLOUR_NAMES, MOST_MONTHS, NO_COLOUR, ROW, Rules
 from simlab.games.fashion.rules import Fashion
 from simlab.kit import hidden
 
-Numbers = tuple[int, ...]
 COLOURS = len(COLOUR_NAMES)
 _NONE = (0,) * COLOURS
 _NOW, _ROW, _POINTS, _SEEN, _HAND, _UNDEALT, _TO_DEAL, _COLOUR, _LOCK_MONTH, _HISTORY = range(10)
@@ -91,7 +91,7 @@ class Resumed(Fashion, FromPosition):
             self.score[seat] = self.final_score(seat)
 
     def _is_known(self) -> bool:
-        """Whether the next card of the row is."""
+        """Whether the position already gives the next card of the row."""
         _, played, placed, _, _ = self._given[_NOW]
         return self.month == played + 1 and len(self.row) < placed
 
@@ -113,7 +113,7 @@ def opening(rules: Rules, players: int) -> Position:
 
 
 def position_of(game: Fashion, seat: int) -> Position:
-    """From the public fields and this seat's hand alone."""
+    """Builds the position from the public fields and this seat's hand alone."""
     return Position(
         game.rules,
         colour=tuple(game.colour),

@@ -19,6 +19,7 @@ from simlab.engine.keys import keys_of
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.engine.trials import Trial, Trials, table_of
+from simlab.games.fashion.counted import by_player_and_month
 from simlab.games.fashion.heuristics import own
 from simlab.games.fashion.options import NO_COLOUR
 from simlab.games.fashion.rules import Fashion
@@ -34,22 +35,18 @@ _AT_ONCE = 1024  # games; each has dozens of positions, and each of those all th
 _WANTED = "_turns", "_leads", "_unlocked", "_looks", "_shares", "lock_month", "colour"
 
 
-def _by_seat_and_month(game: Fashion) -> list[list[int]]:
-    return [[0] * game.rules.months] * game.players
-
-
 class Reversed(Fashion, Trial):
     """Notes each position in which a player may lock, and reverses the decision in one of them."""
 
     _reversal = counter(lambda game: [0, 0])  # a seat and a month, or month 0
-    _turns = counter(_by_seat_and_month)  # from 1, or 0 if it was not asked
-    _leads = counter(_by_seat_and_month)
-    _unlocked = counter(_by_seat_and_month)
-    _looks = counter(_by_seat_and_month)  # doubled, to be whole
+    _turns = counter(by_player_and_month)  # from 1, or 0 if it was not asked
+    _leads = counter(by_player_and_month)
+    _unlocked = counter(by_player_and_month)
+    _looks = counter(by_player_and_month)  # doubled, to be whole
     _shares = counter(lambda game: [0] * game.players)
 
     def deal(self) -> None:
-        self._turns = _by_seat_and_month(self)  # a counter keeps what the last game left in it
+        self._turns = by_player_and_month(self)  # a counter keeps what the last game left in it
         super().deal()
 
     def _ask(self, decision: str, seat: int, legal: Sequence[int] | None = None) -> int:

@@ -12,7 +12,7 @@ from simlab.kit.game import on_top
 from simlab.kit.setting import refuse_if_changed
 
 
-def _by_colour(game: Any) -> list[int]:
+def _by_colour(game: "Fashion") -> list[int]:
     return [0] * len(game.colours)
 
 

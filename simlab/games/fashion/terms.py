@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from simlab.explaining.terms import term_in
+from simlab.explaining.terms import Term, with_helpers
 from simlab.games.fashion import heuristics
 
 _LOOKS = "A colour’s looks are its points less half its cards in past rows."
@@ -17,30 +17,30 @@ _GIVES = (
 )
 _GAIN = "Its gain is twice what it gives your colour, less what it gives the threat."
 _YOURS = _LOOKS, _OWN
-_term = partial(term_in, heuristics)
+_of_a_colour = partial(Term, by_option=True)
 
-TERMS = [
-    _term("view.month", "the month", "it is month {}", ends=("earlier", "later")),
-    _term("view.locked", flag=("you have not locked", "you have locked")),
-    _term(
+_TERMS = [
+    Term("view.month", "the month", "it is month {}", ends=("earlier", "later")),
+    Term("view.locked", flag=("you have not locked", "you have locked")),
+    Term(
         "(view.rivals_locked == view.players - 1)",
         flag=("a rival has yet to lock", "all rivals have locked"),
     ),
-    _term("(view.turn == view.players)", flag=("you do not play last", "you play last")),
-    _term("(view.turn == 1)", flag=("you do not play first", "you play first")),
-    _term(
+    Term("(view.turn == view.players)", flag=("you do not play last", "you play last")),
+    Term("(view.turn == 1)", flag=("you do not play first", "you play first")),
+    Term(
         "(view.players - view.turn)",
         "the rivals who play after you",
         "{} of your rivals play after you",
         ends=("fewer", "more"),
     ),
-    _term("(max(view.in_row) > 1)", flag=("the row has no pair", "the row has a pair")),
-    _term(
+    Term("(max(view.in_row) > 1)", flag=("the row has no pair", "the row has a pair")),
+    Term(
         "(max(view.in_row) > 1 and view.in_row[own(view)] < 2)",
         flag=("no other colour has a pair in the row", "another colour has a pair in the row"),
         notes=_YOURS,
     ),
-    _term(
+    Term(
         "looks_best(view)",
         flag=(
             "another free colour looks as good as yours",
@@ -48,56 +48,57 @@ TERMS = [
         ),
         notes=_YOURS,
     ),
-    _term(
+    Term(
         "looks(view)[own(view)]", "your colour’s looks", "your colour’s looks are {}", notes=_YOURS
     ),
-    _term(
+    Term(
         "view.hand[own(view)]",
         "the cards you hold of your colour",
         "you hold {} of your colour",
         ends=("fewer", "more"),
         notes=_YOURS,
     ),
-    _term(
+    Term(
         "view.in_row[own(view)]",
         "your colour’s cards in the row",
         "the row has {} of your colour",
         ends=("fewer", "more"),
         notes=_YOURS,
     ),
-    _term("view.points[option]", "its points", "its points are {}"),
-    _term(
+    _of_a_colour("view.points[option]", "its points", "its points are {}"),
+    _of_a_colour(
         "view.hand[option]", "the cards you hold of it", "you hold {} of it", ends=("fewer", "more")
     ),
-    _term(
+    _of_a_colour(
         "view.in_row[option]",
         "its cards in the row",
         "the row has {} of it",
         ends=("fewer", "more"),
     ),
-    _term("looks(view)[option]", "its looks", "its looks are {}", notes=(_LOOKS,)),
-    _term(
+    _of_a_colour("looks(view)[option]", "its looks", "its looks are {}", notes=(_LOOKS,)),
+    _of_a_colour(
         "(option == own(view))", flag=("it is not your colour", "it is your colour"), notes=_YOURS
     ),
-    _term(
+    _of_a_colour(
         "(not view.free[option] and option != view.colour)",
         flag=("no rival has locked it", "a rival has locked it"),
     ),
-    _term(
+    _of_a_colour(
         "gives(view)[option][0]",
         "what it gives your colour",
         "it gives your colour {}",
         notes=(*_YOURS, _GIVES),
     ),
-    _term(
+    _of_a_colour(
         "gives(view)[option][1]",
         "what it gives the threat",
         "it gives the threat {}",
         notes=(*_YOURS, _GIVES, _THREAT),
     ),
-    _term(
+    _of_a_colour(
         "(2 * gives(view)[option][0] - gives(view)[option][1])",
         "its gain",
         notes=(*_YOURS, _GAIN, _GIVES, _THREAT),
     ),
 ]
+TERMS = [with_helpers(term, heuristics) for term in _TERMS]

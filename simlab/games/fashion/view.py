@@ -1,10 +1,13 @@
 """What a Fashion player can see: all but the other hands and the deck."""
 
-from typing import Any
+from typing import TYPE_CHECKING
 
 from simlab import kit
 from simlab.compiler.portable import Series, discreet
 from simlab.games.fashion.options import NO_COLOUR, ROW
+
+if TYPE_CHECKING:
+    from simlab.games.fashion.rules import Fashion
 
 
 @discreet
@@ -13,7 +16,7 @@ class Cards(Series):
 
     __slots__ = ("_game", "_seat")
 
-    def __init__(self, game: Any, seat: int) -> None:
+    def __init__(self, game: "Fashion", seat: int) -> None:
         self._game = game
         self._seat = seat
 

@@ -1,36 +1,39 @@
 """What Fashion says as it is played. It goes by the state, and so holds for house rules too."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from simlab.report.words import capital, count, listing
 
+if TYPE_CHECKING:
+    from simlab.games.fashion.rules import Fashion
 
-def hand(game: Any, seat: int) -> Iterator[str]:
+
+def hand(game: "Fashion", seat: int) -> Iterator[str]:
     held = (f"{n} {name}" for n, name in zip(game.hand[seat], game.colours, strict=True) if n)
     yield f"Seat {seat + 1} holds {listing(held)}."
 
 
-def leader(game: Any, seat: int) -> Iterator[str]:
+def leader(game: "Fashion", seat: int) -> Iterator[str]:
     yield f"Seat {seat + 1} leads."
 
 
-def turned_up(game: Any) -> Iterator[str]:
+def turned_up(game: "Fashion") -> Iterator[str]:
     if game.row:
         yield f"The deck starts the row with {listing(game.colours[card] for card in game.row)}."
 
 
-def locked(game: Any, seat: int) -> Iterator[str]:
+def locked(game: "Fashion", seat: int) -> Iterator[str]:
     is_forced = game.month == game.rules.months - game.rules.forced_on_own_turn
     verb = "must lock now, and takes" if is_forced else "locks"
     yield f"Seat {seat + 1} {verb} {game.colours[game.colour[seat]]}."
 
 
-def played(game: Any, seat: int, card: int) -> Iterator[str]:
+def played(game: "Fashion", seat: int, card: int) -> Iterator[str]:
     yield f"Seat {seat + 1} plays {game.colours[card]}."
 
 
-def scored(game: Any, before: Sequence[int]) -> Iterator[str]:
+def scored(game: "Fashion", before: Sequence[int]) -> Iterator[str]:
     row, names = list(game.row), game.colours
     gains = [now - then for now, then in zip(game.points, before, strict=True)]
     ranking = sorted(dict.fromkeys(reversed(row)), key=row.count, reverse=True)

@@ -1,6 +1,6 @@
 """A Miss Magix position as a player types it, and its moves in words."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 import pandas as pd
@@ -24,6 +24,8 @@ _UNTOLD = Round((), (), (), ())
 
 
 class Situation(Model):
+    """The keys of a position file."""
+
     display: _Pile
     seat: Annotated[int, whole_number(1, 4)] = 1
     round: Annotated[int | None, optional(whole_number(1, MOST_ROUNDS))] = None
@@ -32,6 +34,7 @@ class Situation(Model):
     banned: Annotated[dict[int, int] | None, reads(readers.colours_by_seat, COLOUR_NAMES)] = None
 
     def untold(self, fields_read: frozenset[str]) -> dict[str, str]:
+        """The fields that the file leaves open, each with what to tell the user."""
         untold = {}
         if self.round != 1:
             untold["history"] = "the earlier rounds, which a position does not give."
@@ -97,7 +100,7 @@ def usual_strategy(rules: Rules, players: int) -> str:
     return "nash" if _is_solved(rules, players) else "by_shape"
 
 
-def describe_move(move: Move) -> dict[str, Any]:
+def describe_move(move: Move) -> dict[str, str]:
     return {"move": f"go for {COLOUR_NAMES[move[0]]}", "colour": COLOUR_NAMES[move[0]]}
 
 

@@ -1,16 +1,17 @@
 """Miss Magix as a player at the keyboard sees it."""
 
-from typing import Any
+from functools import partial
 
-from simlab.games.miss_magix.options import NO_COLOUR as NO_COLOUR
+from simlab.games import colours
+from simlab.games.miss_magix.view import View
 
 QUESTIONS = {"choose": "Which colour do you go for?"}
-# For a house rule, whose fields are told where its parent says nothing of them.
-OF_COLOURS, BY_COLOUR = ("banned", "colour"), ("stack", "display")
-ONLY_TOLD = ("colour",)
+ONLY_TOLD = ("colour",)  # the fields that `board` leaves out
+value_names = partial(colours.value_names, ["banned", "colour"])
+place_names = partial(colours.place_names, ["stack", "display"])
 
 
-def board(view: Any) -> list[Any]:
+def board(view: View) -> list[str | list[list[str]]]:
     seats = sorted([view, *view.rivals], key=lambda player: player.seat)
     who = ["you" if player is view else f"seat {player.seat}" for player in seats]
     rows = [
@@ -26,7 +27,7 @@ def board(view: Any) -> list[Any]:
     return [[["", "Display", "Stack", "Banned"], *rows], f"  Cards taken: {cards}"]
 
 
-def why_not(view: Any, decision: str, colour: int) -> str | None:
+def why_not(view: View, decision: str, colour: int) -> str | None:
     if decision == "choose" and view.banned[colour]:
         return f"You rolled a heart, so you are banned from {view._game.colours[colour]}."
     return None

@@ -10,19 +10,19 @@ import os
 import threading
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
-from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from simlab import disk_cache
+from simlab.compiler.origins import version_of
 from simlab.errors import InputError
 from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 
 if TYPE_CHECKING:
     from simlab.games.miss_magix.exact.space import Space
     from simlab.games.miss_magix.position import Position
+    from simlab.games.miss_magix.view import View
 
 OnProgress = Callable[[str], None]
 
@@ -45,13 +45,19 @@ class PerfectPlay:
     value: float  # the mover's win share, if both play perfectly
 
 
-@cache
 def solver_version() -> str:
-    here = Path(__file__)
-    sources = [here, here.with_name("odds.py"), *(here.parent / f"exact/{n}.py" for n in _SOLVER)]
-    return hashlib.sha256(
-        "".join(path.read_text("utf-8") for path in sources).encode()
-    ).hexdigest()[:32]
+    files = "equilibrium", "odds", *(f"exact/{name}" for name in _SOLVER)
+    return version_of(*(f"games/miss_magix/{name}.py" for name in files))
+
+
+def cached(kind: str, inputs: bytes, solve: Callable[[], bytes]) -> bytes:
+    """Reads an answer of this solver from the disk cache, or else works it out and keeps it."""
+    name = f"{hashlib.sha256(solver_version().encode() + inputs).hexdigest()[:40]}.{kind}"
+    content = disk_cache.read(name)
+    if content is None:
+        content = solve()
+        disk_cache.write(name, content)
+    return content
 
 
 def ban_number(colour: int, members: int, players: int) -> int:
@@ -59,8 +65,8 @@ def ban_number(colour: int, members: int, players: int) -> int:
     return colour * ((1 << players) - 1) + members if members else 0
 
 
-def _first_row(table: Any, stack: Sequence[int], display: Sequence[int]) -> int:
-    """Negative if nobody ever chooses with this stack and display."""
+def _first_row(table: np.ndarray, stack: Sequence[int], display: Sequence[int]) -> int:
+    """The first row of a stack and display, or a negative number if nobody chooses there."""
     place = 0
     for colour in range(COLOURS):
         place += stack[colour] * int(table[_STRIDES + colour])
@@ -68,8 +74,10 @@ def _first_row(table: Any, stack: Sequence[int], display: Sequence[int]) -> int:
     return int(table[_HEADER + min(place, int(table[_PLACES]) - 1)])
 
 
-def _entry(table: Any, first: int, score: int, ban: int, rivals_ban: int, rounds_left: int) -> int:
-    """Always within the table, since the engine also asks about games that are over."""
+def _entry(
+    table: np.ndarray, first: int, score: int, ban: int, rivals_ban: int, rounds_left: int
+) -> int:
+    """An entry's place. It stays within the table, as the engine also asks about ended games."""
     members = (ban != NO_COLOUR) + 2 * (rivals_ban != NO_COLOUR)
     row = first + score * int(table[_BANS]) + ban_number(min(ban, rivals_ban), members, 2)
     rows = int(table[_ROWS])
@@ -77,7 +85,7 @@ def _entry(table: Any, first: int, score: int, ban: int, rivals_ban: int, rounds
     return _HEADER + int(table[_PLACES]) + (stage * rows + max(min(row, rows - 1), 0)) * ENTRY
 
 
-def chance_of(view: Any, colour: int) -> float:
+def chance_of(view: "View", colour: int) -> float:
     """The chance that a perfect player chooses this colour."""
     table, rounds_left = view._game.perfect_play, view.rules.max_rounds - len(view.history)
     bans = [p.banned.index(True) if any(p.banned) else NO_COLOUR for p in (view, view.rivals[0])]
@@ -98,7 +106,7 @@ def pack(space: "Space", stages: np.ndarray, horizon: int) -> np.ndarray:
 
 
 def stages_of(table: np.ndarray) -> np.ndarray:
-    """By stage, row and the entry's numbers."""
+    """Returns the table's entries, indexed by stage and then by row."""
     entries = table[_HEADER + int(table[_PLACES]) : -ENTRY]
     return entries.reshape(int(table[_STAGES]), int(table[_ROWS]), ENTRY)
 
@@ -134,14 +142,13 @@ def table_for(rules: Rules, players: int, progress: OnProgress = _silently) -> n
 
 
 def _stored_or_solved(rules: Rules, progress: OnProgress) -> np.ndarray:
-    name = hashlib.sha256(f"{solver_version()} {rules!r}".encode()).hexdigest()[:40] + ".nash"
-    content = disk_cache.read(name)
-    if content is None:
+    def solved() -> bytes:
         # The solver imports this module, and is not needed while the cache has the answer.
         from simlab.games.miss_magix.exact.nash import solve
 
-        content = solve(rules, progress).astype("<f8", copy=False).tobytes()
-        disk_cache.write(name, content)
+        return solve(rules, progress).astype("<f8", copy=False).tobytes()
+
+    content = cached("nash", repr(rules).encode(), solved)
     return np.frombuffer(content, "<f8").astype(np.float64, copy=False)
 
 

@@ -3,12 +3,12 @@
 It leaves out the round, the seat and past choices, so the exact solver can follow it.
 """
 
-from typing import Any
+from simlab.games.miss_magix.view import View
 
 _MOST_RIVALS = 3
 
 
-def features(view: Any) -> tuple[list[float], list[list[float]]]:
+def features(view: View) -> tuple[list[float], list[list[float]]]:
     rivals, prize, stack = view.rivals, view.prize, sum(view.stack)
     # Rivals go by their scores, as seats mean nothing in this game.
     ranks = [
@@ -16,7 +16,7 @@ def features(view: Any) -> tuple[list[float], list[list[float]]]:
         for i, a in enumerate(rivals)
     ]
 
-    def by_rank(values: list[Any]) -> list[Any]:
+    def by_rank(values: list[int]) -> list[int]:
         pairs = list(zip(values, ranks, strict=True))
         return [sum([x * (rank == n) for x, rank in pairs]) for n in range(_MOST_RIVALS)]
 

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
 from simlab.advice.entries import Entries, NeedsInput
 from simlab.games.miss_magix.options import COLOUR_NAMES, NO_COLOUR
@@ -11,6 +10,7 @@ from simlab.inputs.names import quote
 from simlab.inputs.problems import invalid
 from simlab.report.words import count, listing
 
+CARD_NAMES = COLOUR_NAMES
 HELP = [
     ["o p t  or  opt", "the cards turned up, and then each seat's colour"],
     ["2", "seat 2 won the duel; 0 if nobody did"],
@@ -30,7 +30,7 @@ class Followed(MissMagix):
         counts[colour] -= 1
         return colour
 
-    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> int:
         left = ["you" if s == self._me else f"seat {s + 1}" for s in range(seat, self.players)]
         prompt = f"{'colours' if left[1:] else 'colour'} of {listing(left)}"
         waiting = NeedsInput(prompt, "", self._position())
@@ -55,7 +55,8 @@ class Followed(MissMagix):
     def _winners_of(self, colour: int, seats: list[int]) -> list[int]:
         numbers = [str(seat + 1) for seat in seats]
         keys = f"{', '.join(numbers)} or 0 for nobody"
-        keys += f"; then h{numbers[-1]} if {numbers[-1]} rolled a heart" * bool(self.rules.die[2])
+        if self.rules.die[2]:
+            keys += f"; then h{numbers[-1]} if {numbers[-1]} rolled a heart"
         word = self._entries.word(NeedsInput(f"winner of {COLOUR_NAMES[colour]} ({keys})"))
         if word in ("0", "-", "nobody"):
             return []
@@ -79,7 +80,7 @@ class Followed(MissMagix):
             seats.append(int(number) - 1)
         return seats if logos else losers
 
-    def _position(self) -> dict[str, Any]:
+    def _position(self) -> dict[str, object]:
         left = zip(COLOUR_NAMES, self.rules.deck, self.stack, self.display, strict=True)
         bans = enumerate(self.banned, 1)
         return {

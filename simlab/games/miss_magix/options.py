@@ -4,12 +4,12 @@ from typing import Annotated, ClassVar, Self
 
 from pydantic import Field, model_validator
 
+from simlab.games.colours import NO_COLOUR as NO_COLOUR
 from simlab.inputs.models import FLAG, RuleOptions, choice, counts, whole_number
 from simlab.inputs.problems import invalid
 
 COLOUR_NAMES = ("orange", "pink", "turquoise")
 COLOURS = len(COLOUR_NAMES)
-NO_COLOUR = 9  # unlike -1, it fails loudly when it is used as an index
 MOST_CARDS = 120
 MOST_ON_DISPLAY = 12
 MOST_ROUNDS = 10_000

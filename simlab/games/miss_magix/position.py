@@ -2,14 +2,13 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from simlab.engine.trials import FromPosition, Move
+from simlab.games.colours import Numbers
 from simlab.games.miss_magix.options import COLOURS, MOST_ROUNDS, NO_COLOUR, Rules
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.kit import hidden
 
-Numbers = tuple[int, ...]
 _NOW, _STACK, _ROUNDS = range(3)
 _DISPLAY, _BAN, _CHOICE, _SCORE, _ROWS_IN_A_ROUND = range(5)
 
@@ -79,12 +78,12 @@ def opening(rules: Rules, players: int) -> Position:
     return Position(rules.deck, (0,) * COLOURS, (0,) * players, (NO_COLOUR,) * players)
 
 
-def _bans(banned: Any) -> Numbers:
+def _bans(banned: Sequence[Sequence[bool]]) -> Numbers:
     return tuple(flags.index(True) if any(flags) else NO_COLOUR for flags in banned)
 
 
 def position_of(game: MissMagix, seat: int) -> Position:
-    """From the public fields alone, which do not have this round's choices yet."""
+    """Builds the position from the public fields, which lack this round's choices."""
     history = tuple(Round(p.display, _bans(p.banned), p.colour, p.score) for p in game.history)
     table = tuple(game.stack), tuple(game.display), tuple(game.score)
     return Position(*table, _bans(game.banned), seat, history)

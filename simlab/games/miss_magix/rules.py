@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from simlab.games.miss_magix import equilibrium, features, odds, options, view, wording
 from simlab.games.miss_magix.options import COLOUR_NAMES, MOST_ROUNDS, NO_COLOUR
 from simlab.kit import Game, choice, hidden, history, public, worked_out
@@ -103,7 +105,7 @@ class MissMagix(Game):
         return tuple(float(odds.chance_of_a_winner(self.rules.die, n) / n) for n in sizes)
 
     @worked_out
-    def perfect_play(self) -> Any:
+    def perfect_play(self) -> np.ndarray:
         refuse_if_changed(self, "nash")
         return equilibrium.table_for(self.rules, self.players, solving.get())
 

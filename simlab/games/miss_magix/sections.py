@@ -6,6 +6,7 @@ import pandas as pd
 
 from simlab.games.miss_magix.crib import CARD, EXAMPLE
 from simlab.games.miss_magix.crib import crib as follows_the_card
+from simlab.games.miss_magix.exact import report as exact_report
 from simlab.report import words
 from simlab.report.blocks import Chart, Place, Section, Table
 from simlab.report.sections import crib
@@ -24,9 +25,7 @@ _RULES = (
 def sections(study: Study) -> Iterator[Section]:
     yield from _of_play(study)
     if "exact" in study.tables:
-        from simlab.games.miss_magix import exact  # it is slow to import
-
-        yield from exact.sections(study)
+        yield from exact_report.build_sections(study)
 
 
 def _of_play(study: Study) -> Iterator[Section]:
@@ -80,7 +79,7 @@ def _duels(study: Study, place: int) -> Section:
         Table(
             f"Exact odds with die {die}, and the cards to expect from each pile", odds, grid=True
         ),
-        [*[chart] * (len(bars) > 1), every],
+        [chart, every] if len(bars) > 1 else [every],
         _disagreement(study, duels[duels["duels"] > 0]),
         [_RULES],
         place,

@@ -1,9 +1,12 @@
 """What a Miss Magix player can see: all but the order of the stack and this round's choices."""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simlab import kit
 from simlab.compiler.portable import discreet
+
+if TYPE_CHECKING:
+    from simlab.games.miss_magix.rules import MissMagix
 
 
 @discreet
@@ -12,7 +15,7 @@ class Rules:
 
     __slots__ = ("_game",)
 
-    def __init__(self, game: Any) -> None:
+    def __init__(self, game: "MissMagix") -> None:
         self._game = game
 
     def __getattr__(self, name: str) -> Any:
@@ -49,6 +52,6 @@ class View(kit.View):
         return len(self.history) + 1
 
     @property
-    def rules(self) -> Any:
+    def rules(self) -> Rules:
         """The rule options in force."""
         return Rules(self._game)

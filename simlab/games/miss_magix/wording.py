@@ -1,14 +1,17 @@
 """What Miss Magix says as it is played. It goes by the state, and so holds for house rules too."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import TYPE_CHECKING
 
 from simlab.games.miss_magix.options import FACE_NAMES, NO_COLOUR
 from simlab.report.words import count, listing
 from simlab.telling.names import seats_in_words
 
+if TYPE_CHECKING:
+    from simlab.games.miss_magix.rules import MissMagix
 
-def _piles(game: Any) -> str:
+
+def _piles(game: "MissMagix") -> str:
     return listing(f"{n} {name}" for n, name in zip(game.display, game.colours, strict=True) if n)
 
 
@@ -16,7 +19,7 @@ def _seats_on(colour: int, colours: Sequence[int]) -> list[int]:
     return [seat for seat, own in enumerate(colours) if own == colour]
 
 
-def display(game: Any) -> Iterator[str]:
+def display(game: "MissMagix") -> Iterator[str]:
     stack = sum(game.stack)
     left = f"{count(stack, 'card')} left in the stack" if stack else "The stack is empty"
     yield f"On display: {_piles(game)}. {left}."
@@ -25,7 +28,7 @@ def display(game: Any) -> Iterator[str]:
             yield f"{seats_in_words(seats)} may not choose {name} this round."
 
 
-def choices(game: Any, claims: Sequence[int]) -> Iterator[str]:
+def choices(game: "MissMagix", claims: Sequence[int]) -> Iterator[str]:
     first, *others = (game.colours[colour] for colour in game.colour)
     rest = "".join(f", seat {seat} {name}" for seat, name in enumerate(others, 2))
     yield f"Seat 1 chooses {first}{rest}."
@@ -34,15 +37,17 @@ def choices(game: Any, claims: Sequence[int]) -> Iterator[str]:
             yield f"{seats_in_words(seats)} duel for {game.colours[colour]}."
 
 
-def rolls(game: Any, faces: Sequence[int]) -> Iterator[str]:
+def rolls(game: "MissMagix", faces: Sequence[int]) -> Iterator[str]:
     die = [name for name, n in zip(FACE_NAMES, game.rules.die, strict=True) for _ in range(n)]
     rolled = [(seat, die[min(face, len(die)) - 1]) for seat, face in enumerate(faces, 1) if face]
     rest = "".join(f", seat {seat} a {face}" for seat, face in rolled[1:])
     yield f"  Seat {rolled[0][0]} rolls a {rolled[0][1]}{rest}."
 
 
-def prizes(game: Any, claims: Sequence[int], left: Sequence[int], before: Any) -> Iterator[str]:
-    """The claims before the duels and after them, and the scores before."""
+def prizes(
+    game: "MissMagix", claims: Sequence[int], left: Sequence[int], before: Sequence[int]
+) -> Iterator[str]:
+    """Tells who takes what, from the claims before and after the duels and the old scores."""
     for colour in sorted(set(game.colour)):
         name, seats = game.colours[colour], _seats_on(colour, game.colour)
         has_duelled = len(_seats_on(colour, claims)) > 1
@@ -64,7 +69,7 @@ def prizes(game: Any, claims: Sequence[int], left: Sequence[int], before: Any) -
     yield f"Cards so far: {', '.join(scores)}."
 
 
-def ending(game: Any) -> Iterator[str]:
+def ending(game: "MissMagix") -> Iterator[str]:
     text = "The game is over."
     if game._is_capped:
         text = f"The game is stopped after {count(game.rules.max_rounds, 'round')} (max_rounds)."

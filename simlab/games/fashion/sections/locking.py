@@ -57,13 +57,16 @@ def section(study: Study) -> Iterator[Section]:
         answer = words.fitting(*(f"{advice} {claim} every fixed month tried." for claim in claims))
     title = f"Win shares: {style_name(first.player)} play {words.commas(*first.setting[1:])}"
     chances = _chances_to_lock(study, rules)
+    notes = [crib.METHOD, METHOD, _BEST_MONTH]
+    if len(chances):
+        notes.append(_TEST)
     yield Section(
         "lock",
         "When should I lock?",
         answer,
         Table(title, [_row(rule, tables[rule]) for rule in rules], grid=True),
         list(_picture(chances)),
-        notes=[crib.METHOD, METHOD, _BEST_MONTH, *[_TEST] * bool(len(chances))],
+        notes=notes,
         place=Place.QUESTION - 2,
         steps=[*CARD["pick"], *CARD["lock"]],
         remark=reason(chances),
@@ -84,7 +87,7 @@ def _row(rule: Entry, others: list[Entry]) -> dict[str, str]:
 
 
 def _chances_to_lock(study: Study, rules: list[Entry]) -> pd.DataFrame:
-    """Those of the players who follow the rule."""
+    """The rows of `reversals` for the players who follow the card's rule."""
     if "reversals" not in study.tables:
         return pd.DataFrame()
     rows = study.tables["reversals"]
@@ -93,7 +96,7 @@ def _chances_to_lock(study: Study, rules: list[Entry]) -> pd.DataFrame:
 
 
 def reason(chances: pd.DataFrame) -> str:
-    """Nothing, unless these games bear it out."""
+    """Says why the rule works, but only if these games bear that out."""
     if chances.empty:
         return ""
     chances = chances.assign(gain=chances["locking"] - chances["waiting"])

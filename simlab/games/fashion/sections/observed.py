@@ -117,8 +117,8 @@ def _leaders(study: Study, cases: list[Case]) -> Section:
     rows = rows.drop(columns="fair").assign(series=[labels[n] for n in rows["case"]])
     title = words.commas("How often the colour with most points ends on top", shared)
     chart = Chart("leaders", title, "lines", rows, "ends on top", "alone on top after month")
-    some = "The run’s table “leaders” has the other players." * (len(cases) < len(study.cases))
-    chart = replace(chart, caption=some)
+    if len(cases) < len(study.cases):
+        chart = replace(chart, caption="The run’s table “leaders” has the other players.")
     return Section(
         "leaders", "Does the top colour stay on top?", body=[chart], place=Place.GAME + 6
     )

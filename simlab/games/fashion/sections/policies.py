@@ -25,7 +25,7 @@ def _lock(player: Player, name: str) -> dict[str, float] | None:
 
 
 def fixed_month(player: Player) -> int:
-    """0 if it is not made to lock in one month."""
+    """The month in which the player is made to lock, or 0."""
     return int((_lock(player, "fixed") or {}).get("month", 0))
 
 
@@ -59,7 +59,7 @@ def situation_of(entry: Entry) -> Hashable:
 def style_name(player: Player) -> str:
     play, pick, _ = (part.name for part in player.parts)
     name = _STYLES.get((play, pick), play if play == pick else f"{play}/{pick}")
-    return name + " (with mistakes)" * any(part.mistakes for part in player.parts)
+    return f"{name} (with mistakes)" if any(part.mistakes for part in player.parts) else name
 
 
 def policy(player: Player, cell: Cell) -> str:
@@ -67,7 +67,7 @@ def policy(player: Player, cell: Cell) -> str:
     if month := fixed_month(player):
         return f"in month {month}" if month < forced_month(cell) else "only when forced"
     if waits := margin(player):
-        by = f", or else in month {waits[1]}" * (waits[1] < forced_month(cell))
+        by = f", or else in month {waits[1]}" if waits[1] < forced_month(cell) else ""
         return f"on a lead of {words.axis_value(waits[0])}{by}"
     if _lock(player, "crib") is not None:
         return "by the crib card"

@@ -39,7 +39,7 @@ _LEAD = (
 
 
 def sections(study: Study) -> Iterator[Section]:
-    played = [e for e in entries(study) if e.rivals and not e.name.endswith("namesakes)")]
+    played = [e for e in entries(study) if e.rivals and not _shares_its_label(e)]
     situations = grouped(played, situation_of)
     fixed = [[e for e in group if fixed_month(e.player)] for group in situations.values()]
     waiting = [[e for e in group if margin(e.player)] for group in situations.values()]
@@ -66,6 +66,13 @@ def sections(study: Study) -> Iterator[Section]:
         yield _replies(replies, place + 2)
 
 
+def _shares_its_label(entry: Entry) -> bool:
+    """The players of a line-up who have one label are counted together, whenever they lock."""
+    cell = entry.case.cell
+    namesakes = sum(player.label == entry.player.label for player in cell.entrants)
+    return cell.seating == "lineup" and not entry.case.alike and namesakes > 1
+
+
 def _month(entry: Entry) -> int:
     return fixed_month(entry.player)
 
@@ -90,7 +97,7 @@ def _reply_grid(contest: Contest) -> Hashable:
 
 
 def _by_matchup(study: Study, found: list[Contest]) -> dict[str, list[Contest]]:
-    """Those that differ only in the number of players, the most sensible rivals first."""
+    """Groups contests that differ only in the number of players, most sensible rivals first."""
 
     def rank(group: list[Contest]) -> tuple[bool, float]:
         first = group[0].leader
@@ -103,13 +110,14 @@ def _by_matchup(study: Study, found: list[Contest]) -> dict[str, list[Contest]]:
     for group in sorted(groups, key=rank):
         first = group[0].leader
         name = f"{style_name(first.player)} play {words.commas(*first.setting[1:])}"
-        name += f" (as {first.name})" * (name in named)
+        if name in named:
+            name += f" (as {first.name})"
         named[name] = sorted(group, key=lambda contest: contest.leader.case.players)
     return named
 
 
 def _advice(found: list[Contest], noun: str, better: str = "") -> str:
-    """For one kind of table, with any number of players."""
+    """Says when to lock against one kind of rival, with any number of players."""
     shares: Counter[str] = Counter()
     for contest in found:
         shares.update({_policy(entry): entry.value for entry in contest.entries})
@@ -148,10 +156,10 @@ def _best_months(contest: Contest) -> str:
 
 
 def _best_policy(contest: Contest) -> str:
-    others = len(contest.best) - 1
-    return _policy(
-        contest.leader
-    ) + f"\nor {words.count(others, 'other')}: too close to call" * bool(others)
+    text = _policy(contest.leader)
+    if others := len(contest.best) - 1:
+        text += f"\nor {words.count(others, 'other')}: too close to call"
+    return text
 
 
 def _table(name: str, found: list[Contest], folded: bool = False) -> Table:
@@ -201,28 +209,28 @@ def _months(
     matchups = _by_matchup(study, found)
     name, first = next(iter(matchups.items()))
     beaten_at = sum(contest in better for contest in first)
-    more = f" Deciding during the game {'does' if beaten_at == len(first) else 'can do'} better."
+    deciding = f"Deciding during the game {'does' if beaten_at == len(first) else 'can do'} better"
+    more = f" {deciding}."
     tried = words.runs(_month(entry) for contest in first for entry in contest.entries)
     every = all(len(c.entries) >= forced_month(c.leader.case.cell) for c in first)
-    answer = _advice(first, "fixed month", more * bool(beaten_at))
+    answer = _advice(first, "fixed month", more if beaten_at else "")
     if every and beaten_at == len(first) and all(c.leader.falls_short for c in first):
         claim = f"no month is the answer: even the best wins less than a fair share.{more}"
         against = words.capital(first[0].leader.setting[1])
         answer = words.fitting(f"{against}, {claim}", words.capital(claim))
+    warnings, notes = [], [_EXPERIMENT, METHOD]
+    if beaten_at and not answer.endswith(more):
+        warnings.append(f"{deciding} than any fixed month.")
+    if any(margin(contest.leader.player) for contest in better.values()):
+        notes.append(_LEAD)
     return Section(
         "timing",
         "In which month should I lock?",
         answer,
-        _table(name + f"; months tried: {tried}" * (not every), first),
+        _table(name if every else f"{name}; months tried: {tried}", first),
         list(_exhibits("timing", matchups, better)),
-        [more.strip().replace("better", "better than any fixed month")]
-        if beaten_at and not answer.endswith(more)
-        else [],
-        notes=[
-            _EXPERIMENT,
-            METHOD,
-            *[_LEAD] * any(margin(c.leader.player) for c in better.values()),
-        ],
+        warnings,
+        notes=notes,
         place=place,
     )
 
@@ -242,7 +250,8 @@ def _replies(grids: list[list[Contest]], place: int) -> Section:
         first = grid[0].leader
         styles = f"{style_name(first.player)} against {style_name(first.rivals[0])}"
         name = words.commas(first.setting[0], styles, *first.setting[2:])
-        name += f" (as {first.name})" * any(table.title == name for table in tables)
+        if any(table.title == name for table in tables):
+            name += f" (as {first.name})"
         points += [
             entry.point(x=_rivals_month(c), series=_month(entry), panel=name, best=entry in c.best)
             for c in grid

@@ -14,9 +14,6 @@ from simlab.plan import Cell, Plan
 if TYPE_CHECKING:
     import pandas as pd
 
-    from simlab.report.blocks import Section
-    from simlab.report.study import Study
-
 
 def check_seat(strategy: Strategy, rules: Rules, players: int) -> None:
     """Refuse a strategy that cannot play at this table."""
@@ -34,16 +31,12 @@ def check(cell: Cell) -> None:
 def table_names(plan: Plan) -> list[str]:
     """All that `tables` may give."""
     players = {cell.players for cell in plan.cells if cell.exact}
-    return ["exact"] * bool(players) + ["perfect_play"] * (2 in players)
+    if 2 in players:
+        return ["exact", "perfect_play"]
+    return ["exact"] if players else []
 
 
 def tables(plan: Plan, progress: Callable[[str], None]) -> dict[str, "pd.DataFrame"]:
     from simlab.games.miss_magix.exact.frames import build_tables
 
     return build_tables(plan, progress)
-
-
-def sections(study: "Study") -> list["Section"]:
-    from simlab.games.miss_magix.exact.report import build_sections
-
-    return list(build_sections(study))

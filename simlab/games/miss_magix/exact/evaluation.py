@@ -7,12 +7,11 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simlab import disk_cache
 from simlab.engine.compiled import silently
 from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.games.miss_magix import strategies
-from simlab.games.miss_magix.equilibrium import OnProgress, solver_version
+from simlab.games.miss_magix.equilibrium import OnProgress, cached
 from simlab.games.miss_magix.exact import size
 from simlab.games.miss_magix.exact.policies import PolicyBuilder, at_random
 from simlab.games.miss_magix.exact.solver import Play, Policy, Solver
@@ -57,10 +56,10 @@ class ShareSolver:
     """Remembers its answers by how the players choose, so that cells and seats share them."""
 
     def __init__(self) -> None:
-        self._known: dict[str, float] = {}
+        self._known: dict[bytes, float] = {}
 
     def shares(self, match: Match, progress: OnProgress) -> ExactShares:
-        """Averaged over the seatings that the match plays."""
+        """Solves the match, and averages over the seatings that it plays."""
         solver = Solver(space_of(match.rules, match.players), progress)
         builders = [
             PolicyBuilder(match, player, solver.space, progress) for player in range(match.players)
@@ -90,21 +89,15 @@ class ShareSolver:
     def _remembered(self, solver: Solver, solve: Callable[[Play], float], play: Play) -> float:
         if callable(play):
             return solve(play)
-        digest = hashlib.sha256(
-            f"{solver_version()} {solver.space.rules!r} {solve.__name__}".encode()
-        )
+        digest = hashlib.sha256(f"{solver.space.rules!r} {solve.__name__}".encode())
         for policy in play:
             digest.update(repr((policy.mixes.shape, policy.split_step)).encode())
             digest.update(np.ascontiguousarray(policy.mixes).data)
             digest.update(policy.first_row.tobytes())
-        name = digest.hexdigest()[:40] + ".share"
-        if name not in self._known:
-            stored = disk_cache.read(name)
-            if stored is None:
-                stored = _SHARE.pack(solve(play))
-                disk_cache.write(name, stored)
-            (self._known[name],) = _SHARE.unpack(stored)
-        return self._known[name]
+        if (key := digest.digest()) not in self._known:
+            stored = cached("share", key, lambda: _SHARE.pack(solve(play)))
+            (self._known[key],) = _SHARE.unpack(stored)
+        return self._known[key]
 
 
 def _play(builders: list[PolicyBuilder], rotation: int, policies: list[Policy], first: int) -> Play:

@@ -1,7 +1,6 @@
 """The tables of exact answers."""
 
 import contextlib
-from typing import Any
 
 import pandas as pd
 
@@ -11,6 +10,7 @@ from simlab.games.miss_magix.equilibrium import OnProgress
 from simlab.games.miss_magix.exact.evaluation import ShareSolver, check_cell
 from simlab.games.miss_magix.exact.habits import habits
 from simlab.games.miss_magix.exact.size import count_positions
+from simlab.games.miss_magix.options import Rules
 from simlab.plan import Cell, Plan
 
 
@@ -19,12 +19,12 @@ def build_tables(plan: Plan, progress: OnProgress) -> dict[str, pd.DataFrame]:
     for cell in cells:
         check_cell(cell)
     # Cells with the same rules go together, to share the numbering of their positions.
-    games: dict[Any, list[Cell]] = {}
+    games: dict[tuple[Rules, int], list[Cell]] = {}
     for cell in cells:
         games.setdefault((cell.rules, cell.players), []).append(cell)
 
     evaluator, perfect = ShareSolver(), []
-    rows: list[dict[str, Any]] = []
+    rows: list[dict[str, float]] = []
     for (rules, players), alike in games.items():
         for cell in alike:
             told = _within(progress, f"cell {len(rows) + 1} of {len(cells)}")
@@ -43,7 +43,7 @@ def _within(progress: OnProgress, place: str) -> OnProgress:
     return lambda detail: progress(f"{place}: {detail}")
 
 
-def _exact_row(cell: Cell, evaluator: ShareSolver, progress: OnProgress) -> dict[str, Any]:
+def _exact_row(cell: Cell, evaluator: ShareSolver, progress: OnProgress) -> dict[str, float]:
     match = cell.fixtures[0].match
     shares = evaluator.shares(match, progress)
     return {

@@ -1,6 +1,5 @@
 """What perfect play does, summed over the positions that two perfect players meet."""
 
-import hashlib
 import io
 from itertools import groupby, takewhile
 from pathlib import Path
@@ -8,9 +7,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from simlab import disk_cache
 from simlab.games.miss_magix import equilibrium
-from simlab.games.miss_magix.equilibrium import VALUE, OnProgress
+from simlab.games.miss_magix.equilibrium import VALUE, OnProgress, cached
 from simlab.games.miss_magix.exact.nash import both_players, stage_at
 from simlab.games.miss_magix.exact.solver import Solver
 from simlab.games.miss_magix.exact.space import PositionArrays, space_of
@@ -26,12 +24,8 @@ _DECIDED = 1e-9
 
 def habits(rules: Rules, progress: OnProgress) -> pd.DataFrame:
     """One row for each shape of the display, lead and pair of bans, in games still undecided."""
-    sources = f"{equilibrium.solver_version()} {rules!r}".encode() + Path(__file__).read_bytes()
-    name = hashlib.sha256(sources).hexdigest()[:40] + ".habits"
-    stored = disk_cache.read(name)
-    if stored is None:
-        stored = _follow(rules, progress).to_parquet(index=False)
-        disk_cache.write(name, stored)
+    inputs = repr(rules).encode() + Path(__file__).read_bytes()
+    stored = cached("habits", inputs, lambda: _follow(rules, progress).to_parquet(index=False))
     return pd.read_parquet(io.BytesIO(stored))
 
 

@@ -26,7 +26,7 @@ class _Sight:
 
 
 class PolicyBuilder:
-    """One player of a line-up.
+    """Builds the policy of one player of a line-up.
 
     What compiled code reads is known beforehand. Python is watched: where it has not read the
     scores, say, it would have done the same with any others.
@@ -88,7 +88,8 @@ class PolicyBuilder:
         if sight.stack:
             examples = kinds = np.arange(space.choosing)
         else:
-            seen = (*space.display[tables].T, space.taken[tables] * sight.scores)
+            taken = space.taken[tables] if sight.scores else np.zeros(space.choosing, int)
+            seen = (*space.display[tables].T, taken)
             codes = np.ravel_multi_index(seen, [space.cards + 1] * len(seen))
             _, examples, kinds = np.unique(codes, return_index=True, return_inverse=True)
         splits = space.splits[examples] if sight.scores else np.ones_like(examples)
@@ -117,7 +118,10 @@ class PolicyBuilder:
             if self._sight() != sight:
                 return None
         return Policy(
-            mixes, bounds[kinds], space.bans * sight.scores, faulty if faulty.any() else None
+            mixes,
+            bounds[kinds],
+            space.bans if sight.scores else 0,
+            faulty if faulty.any() else None,
         )
 
     def _batch(self, positions: PositionArrays, rotation: int, rounds_played: int) -> PositionBatch:
@@ -128,11 +132,7 @@ class PolicyBuilder:
         )
 
     def _mixes(self, batch: PositionBatch) -> tuple[np.ndarray, np.ndarray]:
-        weights, legal, mistakes = (
-            self._probe.weights(batch),
-            batch.legal,
-            self._part.mistakes,
-        )
+        weights, legal, mistakes = self._probe.weights(batch), batch.legal, self._part.mistakes
         faulty = np.isnan(weights[0])
         weights[:, faulty] = legal[:, faulty]
         return ((1 - mistakes) * _chances(weights) + mistakes * _chances(legal)).T, faulty

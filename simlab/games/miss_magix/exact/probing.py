@@ -8,6 +8,7 @@ from typing import Any, NoReturn
 
 import numpy as np
 
+from simlab.compiler.flow import Check
 from simlab.compiler.limits import Endless, at_most
 from simlab.compiler.numbers import roomy
 from simlab.compiler.programs import failed_lanes
@@ -31,12 +32,14 @@ _LINES_TO_EXPLAIN = 20_000_000
 
 
 def legal_for(ban: np.ndarray) -> np.ndarray:
-    """By colour, then by position."""
+    """Whether each colour is legal, by colour and then by position."""
     return np.arange(COLOURS)[:, None] != ban
 
 
 @dataclass(frozen=True)
 class PositionBatch:
+    """Positions in which one seat is to choose."""
+
     positions: PositionArrays  # with scores and bans by seat
     seat: int
     rounds_played: int
@@ -47,14 +50,17 @@ class PositionBatch:
 
     @property
     def fields(self) -> dict[str, np.ndarray]:
-        """The game's, with the position as the first axis."""
+        """The game's fields, with the position as the first axis."""
         at = self.positions
         banned = at.ban[..., None] == np.arange(COLOURS)
         return {"stack": at.stack, "display": at.display, "score": at.score, "banned": banned}
 
 
 class StrategyProbe:
-    """`reads` names the fields that the strategy is known to read, and `View.seat` and the like."""
+    """Asks one strategy about many positions.
+
+    `reads` names what it is known to read: fields, and `View.seat` and the like.
+    """
 
     def __init__(self, match: Match, part: Part, progress: OnProgress) -> None:
         self._setting, self._part, self._progress = in_python.setting_for(match), part, progress
@@ -70,7 +76,7 @@ class StrategyProbe:
         return self._code is not None
 
     def weights(self, batch: PositionBatch) -> np.ndarray:
-        """By colour, then by position. They are NaN where the strategy fails."""
+        """The strategy's weights, by colour and then by position. NaN where it fails."""
         while self._code is not None:
             if (weights := self._in_lanes(self._code, batch)) is not None:
                 return weights
@@ -135,7 +141,7 @@ class StrategyProbe:
                 weights[number][:, failed], asked[:] = math.nan, -1
         return weights.transpose(1, 0, 2).reshape(COLOURS, -1)[:, : len(given["stack"])]
 
-    def _widen(self, code: StrategyCode, check: Any) -> None:
+    def _widen(self, code: StrategyCode, check: Check) -> None:
         try:
             code.widen(check, self._block)
         except Refusal:
@@ -143,7 +149,7 @@ class StrategyProbe:
         else:
             self._compile()
 
-    def _views(self, batch: PositionBatch, reads: set[str]) -> Iterator[tuple[Any, list[bool]]]:
+    def _views(self, batch: PositionBatch, reads: set[str]) -> Iterator[tuple["View", list[bool]]]:
         game = object.__new__(_Watched)
         state = object.__getattribute__(game, "__dict__")
         state.update(vars(self._setting.without_state()), **self._setting.starts)
@@ -153,7 +159,7 @@ class StrategyProbe:
             state.update({name: values[index] for name, values in fields.items()})
             yield View(game, batch.seat), legal
 
-    def _in_python(self, seen: Any, legal: list[bool]) -> list[float]:
+    def _in_python(self, seen: "View", legal: list[bool]) -> list[float]:
         strategy = self._part.runnable
         arguments = strategy.arguments(self._part.parameters)
 
@@ -172,7 +178,7 @@ class StrategyProbe:
 
 
 class _AnyPosition:
-    """In place of a game's code, whose fields have room only for what play has met."""
+    """Stands in for a game's compiled code, whose fields only fit values met in play."""
 
     def __init__(self, setting: Setting, version: str) -> None:
         cards = roomy(0, sum(setting.rules.deck))
@@ -181,18 +187,18 @@ class _AnyPosition:
         self.setting, self.layout = setting, Layout(setting, ranges)
         self.version = f"{version} {setting.players}"
 
-    def how_it_asks(self, decision: str, part: Part | None = None) -> dict[str, Any]:
+    def how_it_asks(self, decision: str, part: Part | None = None) -> dict[str, object]:
         return {}
 
 
-def _in_blocks(values: np.ndarray, dtype: Any) -> np.ndarray:
+def _in_blocks(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
     """By block, with the lane last, and flags as cells hold them. Spare lanes repeat a position."""
     values = -values.astype(dtype) if values.dtype == bool else values.astype(dtype)
     padded = np.concatenate([values, np.repeat(values[-1:], -len(values) % LANES, axis=0)])
     return np.ascontiguousarray(np.moveaxis(padded.reshape(-1, LANES, *values.shape[1:]), 1, -1))
 
 
-def _noted_seat(onlooker: Any) -> int:
+def _noted_seat(onlooker: views.View | views.Rival) -> int:
     onlooker._game._reads.add("View.seat")
     return int(onlooker._seat) + 1
 
@@ -212,6 +218,6 @@ class _Watched(MissMagix):
 
     Rival = Rival
 
-    def __getattribute__(self, name: str) -> Any:
+    def __getattribute__(self, name: str) -> object:
         object.__getattribute__(self, "_reads").add(name)
         return object.__getattribute__(self, name)

@@ -49,7 +49,7 @@ def _exploitability(fields: list[tuple[float, Entry]]) -> Section:
     shared, labels = words.told_apart([hero.setting for _, hero in fields])
     labels = [label or hero.setting[1] for label, (_, hero) in zip(labels, fields, strict=True)]
     share, safest = fields[0]
-    fair = "a fair " * (share - safest.fair < _NO_GAIN)
+    fair = "a fair " if share - safest.fair < _NO_GAIN else ""
     limit = f"Nobody can win more than {fair}{words.percent(share)}"
     rows = pd.DataFrame(
         {"x": label, "series": hero.case.names[1], "value": share, "fair": hero.fair}
@@ -145,7 +145,7 @@ def _beside(study: Study, exact: pd.DataFrame, solved: list[Entry]) -> Section:
         {
             "Table": label,
             "Exact": words.percent(share, 2),
-            "Played": words.share(*shares) + "\ndisagrees" * off,
+            "Played": words.share(*shares) + ("\ndisagrees" if off else ""),
         }
         for label, share, shares, off in zip(labels, truth, played, astray.tolist(), strict=True)
     ]

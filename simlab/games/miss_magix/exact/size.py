@@ -41,7 +41,7 @@ def count_bans(rules: Rules, players: int) -> int:
 
 @lru_cache(maxsize=1024)
 def count_positions(rules: Rules, players: int) -> int:
-    """Those in which the players choose: stacks, displays, scores and bans."""
+    """Counts the positions in which the players choose: stacks, displays, scores and bans."""
     splits = 0
     for display in displays(rules):
         if sum(display) < least_in_play(rules):

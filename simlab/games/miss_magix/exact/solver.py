@@ -45,7 +45,7 @@ def policies_at(play: Play, rounds_played: int) -> Sequence[Policy]:
 
 
 def _outcomes(space: Space) -> tuple[np.ndarray, np.ndarray, Outcomes]:
-    """Where those of each table begin and end, and all of them."""
+    """Returns where each table's outcomes begin and end, and all the outcomes."""
     prizes = prizes_of(space.rules, space.display[: space.choosing])
     distinct, kind = np.unique(prizes, axis=0, return_inverse=True)
     lists = [list(outcomes_of(space.rules, space.players, p)) for p in distinct.tolist()]

@@ -7,7 +7,7 @@ each state of the bans. Players count from the hero, whatever their seats.
 
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any
+from typing import TypeVar
 
 import numpy as np
 
@@ -16,9 +16,10 @@ from simlab.games.miss_magix.exact import size
 from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 
 COLOUR_SETS = 2**COLOURS
+_Cards = TypeVar("_Cards", int, np.ndarray)
 
 
-def split_number(pair: Any, hero: Any) -> Any:
+def split_number(pair: _Cards, hero: int) -> _Cards:
     """`hero` holds the hero's cards. `pair` is 0 with two players, else the first two's cards."""
     return pair * (pair + 1) // 2 + hero
 
@@ -99,7 +100,9 @@ class Space:
         limits = [cards + 1 for cards in self.rules.deck] * 2
         return np.ravel_multi_index((*stack.T, *display.T), limits)
 
-    def _row_of(self, stack: np.ndarray, display: np.ndarray, over: Any = False) -> np.ndarray:
+    def _row_of(
+        self, stack: np.ndarray, display: np.ndarray, over: np.ndarray | bool = False
+    ) -> np.ndarray:
         in_play = stack.sum(axis=1) + display.sum(axis=1)
         goes_on = (in_play >= size.least_in_play(self.rules)) & np.logical_not(over)
         tables = len(self.stack) + self.cards - in_play
@@ -107,7 +110,7 @@ class Space:
         tables[goes_on] = self._order[np.searchsorted(self._codes, codes)]
         return self.first_row[tables]
 
-    def scores(self, taken: Any, split: np.ndarray) -> np.ndarray:
+    def scores(self, taken: np.ndarray | int, split: np.ndarray) -> np.ndarray:
         if self.players == 2:
             return np.stack([split, taken - split], axis=1)
         pair = self.pair[split]
@@ -139,7 +142,7 @@ def space_of(rules: Rules, players: int) -> Space:
     return Space(rules, players)
 
 
-def prizes_of(rules: Rules, display: Any) -> np.ndarray:
+def prizes_of(rules: Rules, display: np.ndarray) -> np.ndarray:
     return np.minimum(display, 1 if rules.prize == "one" else rules.display)
 
 

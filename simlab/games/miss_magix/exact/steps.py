@@ -4,6 +4,7 @@ Rows are overwritten in place. That is sound because a round leads only to later
 same table and split under other bans.
 """
 
+from collections.abc import Sequence
 from typing import Any
 
 import numba
@@ -187,7 +188,7 @@ def _refill_forwards(t: Work, first_table: int, end_table: int) -> None:
             t.rows[first + i] = 0
 
 
-def _run(work: Any, step: int, first_table: int, end_table: int) -> float:
+def _run(work: Sequence[Work], step: int, first_table: int, end_table: int) -> float:
     t = work[0]
     if step == Step.REFILL_BACKWARDS:
         _refill_backwards(t, first_table, end_table)
@@ -200,7 +201,7 @@ def _run(work: Any, step: int, first_table: int, end_table: int) -> float:
     return 0.0
 
 
-def _type_of(kind: Any) -> Any:
+def _type_of(kind: Any) -> types.Type:
     if kind is int:
         return types.int64
     if hasattr(kind, "_fields"):

@@ -10,8 +10,8 @@ from simlab.games.miss_magix.options import COLOURS
 
 CHOICES = COLOURS**MOST_PLAYERS
 # Flat arrays, which compiled code sees as pointers.
-Wholes = Annotated[Any, np.int64]
-Floats = Annotated[Any, np.float64]
+Wholes = Annotated[np.ndarray, np.int64]
+Floats = Annotated[np.ndarray, np.float64]
 
 
 class Step(IntEnum):
@@ -68,8 +68,8 @@ class Work(NamedTuple):
     by_choices: Floats
 
 
-def flattened(record: Any) -> list[Any]:
-    """Its numbers and arrays in order, each array of the type that its field declares."""
+def flattened(record: Work | Chooser | Outcomes) -> list[Any]:
+    """Lists a record's numbers and arrays in order, each array of its field's type."""
     found = []
     for value, kind in zip(record, type(record).__annotations__.values(), strict=True):
         if isinstance(value, Chooser | Outcomes):
