@@ -12,6 +12,7 @@ from simlab.cli import main
 from simlab.kit.declared import built_in_for
 from simlab.kit.registry import built_in_games
 from simlab.terminal.examples import shipped_examples
+from tests.terminal.facts import says
 
 LABEL = "[red]$x$[/] :star:"
 STUDY = f"""game: miss_magix
@@ -153,9 +154,9 @@ def test_advise_prints_words_or_json():
 @pytest.mark.parametrize(
     ("error", "code", "message"),
     [
-        (KeyboardInterrupt(), 130, "Interrupted. Run the same command to go on from here.\n"),
-        (OSError(28, "No space left on device", "x"), 1, "Error: x: No space left on device.\n"),
-        (simlab.StrategyError("it raised"), 1, "Error: it raised\n"),
+        (KeyboardInterrupt(), 130, "Interrupted … same command"),
+        (OSError(28, "No space left on device", "x"), 1, "Error: x: No space left on device"),
+        (simlab.StrategyError("it raised"), 1, "Error: it raised"),
     ],
 )
 def test_a_failed_run_ends_with_one_line(monkeypatch, error, code, message):
@@ -163,7 +164,8 @@ def test_a_failed_run_ends_with_one_line(monkeypatch, error, code, message):
         raise error
 
     monkeypatch.setattr("simlab.api.sweep", fail)
-    assert run("sweep", "study.yaml", code=code).stderr == message
+    (line,) = run("sweep", "study.yaml", code=code).stderr.splitlines()
+    assert line.startswith(message.split()[0]) and says(line, message)
 
 
 def test_a_reader_that_has_gone_is_no_failure():

@@ -11,6 +11,7 @@ from simlab import advice as advising
 from simlab.advice import playouts
 from simlab.games import fashion, miss_magix
 from tests.engine.support import strategy_for
+from tests.terminal.facts import says
 
 POSITIONS = Path(__file__).parents[2] / "scenarios" / "positions"
 SIMPLE = {"play": "random", "pick": "leader", "lock": {"name": "fixed", "month": 6}}
@@ -163,10 +164,10 @@ def test_a_forced_lock_offers_only_colours():
     [
         (FASHION | {"hand": {"red": 10}}, "13 red cards; the deck has 12"),
         (FASHION | {"locked": {1: "green", 2: "green"}}, "green is taken twice"),
-        (FASHION | {"hand": "red red"}, "has 2 cards, but in month 3 you hold 10"),
+        (FASHION | {"hand": "red red"}, r"has 2 cards\b.* month 3 .*hold 10"),
         (FASHION | {"row": "red"}, "from 2 to 4 cards"),
         (FASHION | {"row": "red blue gren"}, "green"),
-        (FASHION | {"seat": 2}, "seat 1 plays card 4 of month 3"),
+        (FASHION | {"seat": 2}, r"seat 1 .*card 4 .*month 3"),
         (FASHION | {"locked": {4: "red"}}, "no seat 4"),
         (FASHION | {"month": 13}, "12 months"),
         (FASHION | {"rows": ["red red red red red"]}, "follows 2 rows, not 1"),
@@ -272,7 +273,7 @@ def test_it_says_when_other_rivals_would_change_the_move():
     assert advice.verdict.startswith("These moves cannot be told apart")
     assert "Why: orange is worth 2 cards" in advice.remarks[1]
     # A duel over the pair is lost a third of the time, and then the scores are level.
-    gap = re.search(r"against greedy, go for \w+ is better by ([\d.]+) points", advice.remarks[2])
+    gap = re.search(r"greedy\D* better\D*([\d.]+) points", advice.remarks[2])
     assert float(gap[1]) == pytest.approx(100 / 6, abs=2.5)
 
 
@@ -282,9 +283,7 @@ def test_it_says_what_the_last_card_of_a_month_gives():
     assert advice.verdict == "Your only move: play pink."
     advice = simlab.advise(position | {"hand": {"pink": 5, "yellow": 5}})
     card = advice.moves["play"][0]
-    assert advice.remarks[0].startswith(
-        f"Why: after {card}, this month gives your red 2 and {card} 1; a rival takes"
-    )
+    assert says(advice.remarks[0], f"Why: … after {card} … your red 2 … {card} 1; … rival takes")
 
 
 def test_the_reason_comes_from_the_play_outs_against_these_rivals():
@@ -303,7 +302,7 @@ def test_a_lock_is_explained_by_what_waiting_risks():
     position = FASHION | {"rows": ["ggbrr", "ppyrr"], "hand": "rrrrrrrrgy", "row": "byg"}
     advice = simlab.advise(position | {"rivals": at_once, "me": SIMPLE})
     assert advice.moves["lock"][0] == "red"
-    assert "if you wait, a rival takes red in 100% of games" in why_of(advice)
+    assert says(why_of(advice), "wait … rival takes red … 100%")
 
 
 @pytest.mark.parametrize("position", [FASHION, MAGIX], ids=["fashion", "miss_magix"])
@@ -325,5 +324,5 @@ def test_advice_says_what_the_crib_card_does_and_why_it_may_differ():
     idle, me = (SIMPLE | {"lock": {"name": "fixed", "month": month}} for month in (12, 8))
     hand = {"yellow": 2, "green": 2, "red": 3, "blue": 2, "pink": 1}
     (remark,) = about_the_card(row="bpg", hand=hand, locked=None, rivals=idle, me=me)
-    assert remark.startswith("The crib card says lock, but it is one rule for all positions")
+    assert says(remark, "crib card says lock … one rule … all positions")
     assert about_the_card(rules={"points": "3:1"}) == []

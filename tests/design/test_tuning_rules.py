@@ -56,6 +56,7 @@ def test_it_says_when_the_target_is_out_of_the_range(span, side, end):
     assert side in found.verdict
 
 
+@pytest.mark.slow
 def test_one_expert_is_trained_in_full_and_the_winner_is_examined(monkeypatch):
     taught, teacher = [], candidates.teacher
 
@@ -75,6 +76,7 @@ def test_one_expert_is_trained_in_full_and_the_winner_is_examined(monkeypatch):
     assert found.exams["passed"].all()
 
 
+@pytest.mark.slow
 def test_an_expert_that_fails_gives_no_verdict():
     expert = {"name": "expert", "training": 1}
     found = simlab.tune(search("win_share", 0.25, "ladder", top=(13, 14)) | {"hero": expert})

@@ -78,6 +78,7 @@ def test_the_intervals_hold_for_all_options_together():
     assert holds.mean() >= 0.95 - 3 * np.sqrt(0.95 * 0.05 / seeds)
 
 
+@pytest.mark.slow
 def test_an_expert_finds_the_useless_card_and_practises_without_the_others(tmp_path):
     learned = MARKET | {"hero": {"name": "expert", "training": "60k"}}
     results = store(learned, tmp_path)

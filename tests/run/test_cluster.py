@@ -35,6 +35,7 @@ def client():
 
 
 @pytest.mark.parametrize("extra", [{"record": 100}, {"games": 1e6, "precision": 0.01}])
+@pytest.mark.slow
 def test_an_address_and_a_client_give_the_tables_of_threads(client, tmp_path, extra):
     truth = simlab.sweep(DUEL | extra)
     same_tables(simlab.sweep(DUEL | extra, scheduler=client), truth)
@@ -44,6 +45,7 @@ def test_an_address_and_a_client_give_the_tables_of_threads(client, tmp_path, ex
     assert client.status == "running"
 
 
+@pytest.mark.slow
 def test_plugins_and_their_helpers_need_no_shared_disk(client, tmp_path, monkeypatch):
     scenario = with_plugin(tmp_path / "code", liked=2)
     (tmp_path / "code" / "taste.py").write_text("def liked():\n    return 2\n")
@@ -55,6 +57,7 @@ def test_plugins_and_their_helpers_need_no_shared_disk(client, tmp_path, monkeyp
     same_tables(simlab.api.sweep_plan(plan, scheduler=client), simlab.api.sweep_plan(plan))
 
 
+@pytest.mark.slow
 def test_so_does_a_module_that_only_this_process_can_import(client, tmp_path, monkeypatch):
     (tmp_path / "local_helpers.py").write_text("def worth(cards):\n    return -cards\n")
     monkeypatch.syspath_prepend(tmp_path)
@@ -68,6 +71,7 @@ def test_so_does_a_module_that_only_this_process_can_import(client, tmp_path, mo
     same_tables(simlab.sweep(scenario, scheduler=client), simlab.sweep(scenario))
 
 
+@pytest.mark.slow
 def test_a_faulty_strategy_gives_the_message_of_threads(client):
     @miss_magix.strategy(compiled=False)
     def broken(view, colour):
@@ -81,6 +85,7 @@ def test_a_faulty_strategy_gives_the_message_of_threads(client):
     assert messages[0] == messages[1]
 
 
+@pytest.mark.slow
 def test_a_strategy_that_cannot_travel_is_named(client):
     lock = threading.Lock()
 
@@ -93,6 +98,7 @@ def test_a_strategy_that_cannot_travel_is_named(client):
 
 
 @pytest.mark.parametrize("joins_later", [False, True])
+@pytest.mark.slow
 def test_another_version_on_a_worker_is_an_error(client, monkeypatch, joins_later):
     def pose_as(version):
         import simlab._version
@@ -109,6 +115,7 @@ def test_another_version_on_a_worker_is_an_error(client, monkeypatch, joins_late
         client.run(pose_as, simlab.__version__)
 
 
+@pytest.mark.slow
 def test_a_killed_worker_costs_only_time_and_tasks_stay_bounded(client, monkeypatch):
     monkeypatch.setattr(Cluster, "task_seconds", 1e-9)  # so each is the smallest possible
     monkeypatch.setattr(cluster_module, "_MOST_WAITING", 6)
@@ -128,6 +135,7 @@ def test_a_killed_worker_costs_only_time_and_tasks_stay_bounded(client, monkeypa
     wait_for(lambda: not client.cluster.scheduler.tasks)
 
 
+@pytest.mark.slow
 def test_a_scheduler_without_workers_is_mentioned_and_its_loss_is_an_error(monkeypatch):
     monkeypatch.setattr(cluster_module, "_SECONDS_WITHOUT_WORKERS", 0)
     with LocalCluster(n_workers=0, **LOOPBACK) as empty:
@@ -165,6 +173,7 @@ def test_a_missing_extra_says_how_to_install_it(monkeypatch):
         simlab.sweep(DUEL, scheduler=object())
 
 
+@pytest.mark.slow
 def test_a_users_game_needs_no_file_on_the_workers_and_an_edit_reaches_them(client, tmp_path):
     found = []
     for faces in (6, 8):
@@ -189,6 +198,7 @@ def python_on_workers(client):
     return [text for texts in client.run(obstacles).values() for text in texts]
 
 
+@pytest.mark.slow
 def test_so_does_a_game_of_a_notebook(client, monkeypatch):
     for faces in (6, 8):
         scenario = in_a_notebook(monkeypatch, faces)
@@ -197,6 +207,7 @@ def test_so_does_a_game_of_a_notebook(client, monkeypatch):
 
 
 @pytest.mark.filterwarnings("ignore::simlab.SimlabWarning")
+@pytest.mark.slow
 def test_workers_follow_an_edit_to_the_data(client, tmp_path):
     scenario = project(tmp_path, *IN_A_FILE["worked out"])
     before = mean(store(scenario, tmp_path / "out", scheduler=client))

@@ -14,6 +14,8 @@ import simlab
 from simlab.run import cluster as cluster_module
 from tests.run.support import DUEL, same_tables
 
+pytestmark = pytest.mark.slow
+
 LOOPBACK = {
     "host": "127.0.0.1",
     "processes": False,

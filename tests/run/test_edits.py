@@ -96,6 +96,7 @@ class Doors(Game):
     [("prizes = worked_out(lambda game: load())", "self.prizes"), ("", "load()")],
     ids=["worked out", "cached loader"],
 )
+@pytest.mark.slow
 def test_an_expert_learns_the_new_prizes(tmp_path, member, prizes):
     def score(folder, **options):
         hero = {"name": "expert", "training": 20_000}

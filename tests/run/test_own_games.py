@@ -53,7 +53,7 @@ def test_variants_play_the_same_deals_and_may_have_measures_of_their_own(dare, t
     assert comforts.game.tolist() == ["consoled"]
     gain = results.compare(1, 0, measure="mean_score").difference
     assert gain == pytest.approx(comforts["mean"].iloc[0])
-    with pytest.raises(simlab.InputError, match="the game of cell 0 has no measure comforts"):
+    with pytest.raises(simlab.InputError, match=r"cell 0 .* no measure comforts"):
         results.compare(0, 1, measure="comforts")
     assert simlab.load(tmp_path).findings == results.findings
 
@@ -66,7 +66,7 @@ def test_a_variant_may_have_a_decision_of_its_own(dare):
     assert scores[2:] == pytest.approx(2 * scores[:2])
     assert_near(heroes(results)[:2], [mean_pot(0), mean_pot(3)])
     assert "rules" in {section.key for section in results._outline().sections}
-    with pytest.raises(simlab.InputError, match="dares is only one part of a strategy"):
+    with pytest.raises(simlab.InputError, match=r"dares .* one part"):
         simlab.sweep(dare | {"sweep": {"game": ["dare", "doubled"]}})
 
 

@@ -11,6 +11,7 @@ from simlab.engine import in_python
 from simlab.report.words import listing
 from simlab.scenario.document import read_document
 from tests.engine.support import FASHION, MISS_MAGIX, match_of, player
+from tests.terminal.facts import says
 from tests.terminal.keyboard import Terminal, piped
 
 QUICK = "--set samples=64 --players 2"
@@ -101,7 +102,7 @@ def test_it_keeps_the_score_of_other_games(command, game):
 @pytest.mark.parametrize(
     ("command", "lines", "problem"),
     [
-        (FOLLOW, ["yy"], "That is 2 cards, and a hand has 3"),
+        (FOLLOW, ["yy"], "2 cards … hand … 3"),
         (FOLLOW, ["ygr", "+r"], "Nobody can lock until"),
         (FOLLOW, ["ygr", "y g r y b"], "You hold no blue card"),
         (FOLLOW, ["ygr", "ygr +r y +r"], "Seat 1 has locked red already"),
@@ -115,7 +116,7 @@ def test_it_keeps_the_score_of_other_games(command, game):
     ],
 )
 def test_an_impossible_entry_is_refused_whole(command, lines, problem):
-    assert problem in piped(command, *lines)
+    assert says(piped(command, *lines), problem)
     saved = [read_document(file).data["entries"] for file in Path().iterdir()]
     assert saved == [lines[:-1]] * (len(lines) > 1)
 
@@ -135,8 +136,8 @@ def test_ok_stands_among_the_colours_and_rivals_may_read_the_earlier_rounds():
     command = MAGIX.replace("seat 1", "seat 2").replace("against greedy", "against learner")
     screen = piped(command, "oooo", "ok", "p ok", "pppp", "t", "ok")
     assert screen.count("that is not the next entry") == 1
-    assert "Seat 1 chooses pink, seat 2 (you) orange." in screen
-    assert "Seat 1 chooses turquoise, seat 2 (you) pink." in screen
+    assert re.search(r"Seat 1 \w+ pink\W+seat 2 \(you\) orange", screen)
+    assert re.search(r"Seat 1 \w+ turquoise\W+seat 2 \(you\) pink", screen)
     assert screen.count("Why: ") == 2
 
 

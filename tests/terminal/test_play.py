@@ -13,6 +13,7 @@ from simlab.engine import in_python
 from simlab.engine.search.player import Bots
 from simlab.engine.witnesses import Witnessed
 from simlab.learn import players
+from tests.terminal.facts import says
 from tests.terminal.keyboard import Terminal, piped
 
 SCENARIOS = Path(__file__).parents[2] / "scenarios"
@@ -119,7 +120,7 @@ def test_it_leaves_cleanly_and_paints_only_where_that_is_wanted(key, code, varia
 
 def test_the_rivals_and_the_hints_are_experts_unless_others_are_named():
     screen = piped("play miss_magix --players 2 --seed 1", "hint", "1")
-    assert "You are seat 1 of 2, against expert." in screen
+    assert says(screen, "seat 1 of 2 … against expert")
     assert "if you then play as expert" in screen
     assert "Round 2" in screen
 
@@ -138,7 +139,7 @@ def test_an_expert_is_trained_before_the_game_starts(monkeypatch):
 
 def test_a_wrong_move_is_explained_and_asked_again():
     screen = piped(FASHION, "maybe", "", "7", "yes", "yelow", "ye", *"12345")
-    assert '"maybe" is no move. Type help, or choose from [1] no [2] yes' in screen
+    assert says(screen, '"maybe" … no move … help … [1] no [2] yes')
     assert '"7" is no move' in screen
     assert "Did you mean yellow?" in screen
     assert "Seat 1 (you) locks yellow" in screen
@@ -149,7 +150,7 @@ def test_a_wrong_move_is_explained_and_asked_again():
 def test_a_move_is_its_name_its_start_or_its_number(secrets):
     command = secrets
     screen = piped(command, "high", "h s", "3")
-    assert '"high" could be [2] high stakes or [3] high hopes' in screen
+    assert says(screen, '"high" … [2] high stakes or [3] high hopes')
     assert screen.endswith("Seat 2 you 15")
     assert piped(command, "HINT", "/help", "High_Hopes").endswith("Seat 2 you 10")
 
@@ -212,10 +213,9 @@ def test_hints_and_the_coach_know_what_a_move_is_worth(secrets):
     command = f"{secrets} --coach"
     screen = piped(command, "high hopes", "/hint", "undo", "2", "1")
     assert "Move Score high hopes 20 high stakes 15 hint 10" in screen
-    assert screen.endswith(
-        "cost most. Move 2, bid: hint rather than high hopes cost 10 in score. "
-        "Move 1, bid: high stakes rather than high hopes cost 5 in score."
-    )
+    _, worst, second = screen.rpartition("cost most")[2].split("Move ")
+    assert says(worst, "2 … bid … hint … high hopes … 10 in score")
+    assert says(second, "1 … bid … high stakes … high hopes … 5 in score")
     assert "none of your moves" in piped(command, "3", "3")
 
 

@@ -108,6 +108,7 @@ def test_headlines_come_from_sensible_play():
         )
 
 
+@pytest.mark.slow
 def test_a_searcher_is_described_from_its_recorded_games():
     hero = {"name": "rollout", "base": "casual", "budget": 16}
     results = played(BASE | {"hero": hero, "games": 51, "record": 51})

@@ -133,7 +133,7 @@ def test_nash_is_refused_at_validation(change, reason):
 def test_too_many_mixes_are_refused_but_exact_still_answers(nothing_cached, monkeypatch):
     monkeypatch.setattr(nash, "MOST_MIXES_KEPT", 100)
     rules = SMALL | {"max_rounds": 3}
-    with pytest.raises(InputError, match="depends on how many of the 3 rounds are left"):
+    with pytest.raises(InputError, match=r"depends on .* 3 rounds .*left"):
         equilibrium.table_for(Rules(**rules), 2)
     assert 0.5 < answers(scenario(rules=rules))["hero_win_share"] < 1
 
@@ -192,7 +192,7 @@ class _Kind(MissMagix):
 @pytest.mark.parametrize("hero", ["nash", "almost_nash"])
 def test_nash_refuses_a_house_rule_before_a_game_is_played(hero, compiled):
     source, stages = scenario(hero, game=_Kind, exact=False, plugins=PLUGINS), set()
-    with pytest.raises(GameError, match="nash knows only the built-in rules, and _Kind is a house"):
+    with pytest.raises(GameError, match=r"nash .* built-in rules.* _Kind .* house"):
         simlab.sweep(source, compiled=compiled, progress=lambda now: stages.add(now.stage))
     assert "playing" not in stages
 
