@@ -1,10 +1,11 @@
-"""What a player types at a real table, for a game's rules to take in place of chance and rivals."""
+"""Words typed at a real table, which a game's rules read in place of chance and rivals."""
 
 import re
 from collections import deque
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+
+import pandas as pd
 
 from simlab.advice import readers
 from simlab.inputs.names import quote
@@ -12,13 +13,15 @@ from simlab.inputs.problems import invalid
 
 
 @dataclass
-class Waiting(BaseException):
-    """The entries have run out. It passes through the rules, which cannot catch it."""
+class NeedsInput(BaseException):
+    """The typed entries have run out. A BaseException, so that no rules can catch it."""
 
     prompt: str
     explanation: str = ""
-    position: dict[str, Any] | None = None  # the keys of a position file, on the player's own turn
-    entry_for: Callable[[Any], str] = field(default=str)  # from a row of the advice's moves
+    position: dict[str, object] | None = (
+        None  # the keys of a position file, on the player's own turn
+    )
+    entry_for: Callable[[pd.Series], str] = field(default=str)  # from a row of the advice's moves
 
 
 class Entries:
@@ -27,7 +30,7 @@ class Entries:
     def __init__(self, lines: Sequence[str], names: tuple[str, ...]) -> None:
         self._lines, self._words, self._names = deque(lines), deque[str](), names
 
-    def line(self, waiting: Waiting) -> str:
+    def line(self, waiting: NeedsInput) -> str:
         if not self._lines:
             raise waiting
         return self._lines.popleft()
@@ -39,12 +42,12 @@ class Entries:
                 self._words += readers.spelt_out(word, self._names)
         return self._words[0] if self._words else ""
 
-    def word(self, waiting: Waiting) -> str:
+    def word(self, waiting: NeedsInput) -> str:
         if not self.peek():
             raise waiting
         return self._words.popleft()
 
-    def colour(self, waiting: Waiting) -> int:
+    def colour(self, waiting: NeedsInput) -> int:
         return readers.colour(self.word(waiting), self._names)
 
     def check_is_empty(self) -> None:

@@ -24,7 +24,7 @@ from simlab.errors import SimlabError
 
 _SHARED_SOURCES = "compiler/native.py", "compiler/numba_tools.py"
 _PROGRAM = f"import sys, {__name__} as kernels; kernels.write_object_file(*sys.argv[1:])"
-# It is told the name of each kernel that has to be compiled.
+# It is told the name of each kernel that has to be waited for.
 listener: ContextVar[Callable[[str], None]] = ContextVar("listener", default=lambda name: None)
 _addresses: dict[str, int] = {}
 _object_files: dict[str, Future[bytes]] = {}
@@ -38,12 +38,13 @@ def address_of(module: str, *arguments: str, version: str, name: str) -> int:
     key = f"{module} {arguments} {version}"
     if key not in _addresses:
         with limits.unwatched():
-            object_file = start(module, *arguments, version=version, name=name).result()
-            _addresses[key] = native.link(object_file)
+            if not (object_file := start(module, *arguments, version=version)).done():
+                listener.get()(name)
+            _addresses[key] = native.link(object_file.result())
     return _addresses[key]
 
 
-def start(module: str, *arguments: str, version: str, name: str) -> Future[bytes]:
+def start(module: str, *arguments: str, version: str) -> Future[bytes]:
     """Begins to compile it, unless that has been done."""
     key, own = f"{module} {arguments} {version}", Future[bytes]()
     if (object_file := _object_files.setdefault(key, own)) is not own:
@@ -65,7 +66,6 @@ def start(module: str, *arguments: str, version: str, name: str) -> Future[bytes
         own.set_result(stored)
     else:
         Thread(target=make, name="simlab", daemon=True).start()
-        listener.get()(name)
     return own
 
 

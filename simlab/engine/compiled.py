@@ -39,7 +39,8 @@ def silently(what: str) -> None:
 
 
 def start_driver() -> None:
-    kernels.start(_DRIVER, version=_DRIVERS, name="the engine")
+    """It takes numba some seconds, in which other work can be done."""
+    kernels.start(_DRIVER, version=_DRIVERS)
 
 
 def driver() -> int:

@@ -8,9 +8,9 @@ import pandas as pd
 from simlab.analysis.comparisons import differences
 from simlab.analysis.tables import build_tables
 from simlab.engine.match import Match, Part
+from simlab.explaining.arena import Arena, with_hero_parts
 from simlab.explaining.plug_in import NAME, parts_in
 from simlab.explaining.rules import Card, Chances, Count, Rule
-from simlab.explaining.trying import Arena, seated
 from simlab.kit.declared import built_in_for
 from simlab.plan import Cell, Plan
 from simlab.run.journal import Journal
@@ -24,7 +24,7 @@ _FIGURES = "games", "win_share", "ci_low", "ci_high", "mean_score", "score_low",
 def measured(
     plan: Plan, card: Card, source: str, arena: Arena, pool: Pool, meter: Meter
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The `win_rates` and the `worth` of an explanation. It plays the plug-in's own text."""
+    """Plays the plug-in's own text, and returns an explanation's `win_rates` and `worth`."""
     parts, count = parts_in(source), len(plan.cells)
     lines = [
         (decision, number, rest)
@@ -55,7 +55,7 @@ def measured(
 
 
 def _without_each_line(rule: Rule) -> Iterator[Rule | None]:
-    """In the order of the text. A count is nothing without its first line, so None: at random."""
+    """Yields the rule without each line in turn. None means at random: no rule is left."""
     if isinstance(rule, Chances) and len(rule.lines) > 1:
         for gone in rule.lines:
             yield replace(rule, lines=tuple(line for line in rule.lines if line is not gone))
@@ -72,7 +72,7 @@ def _at_random(decision: str, match: Match) -> Part:
 
 
 def _playing(cell: Cell, parts: dict[str, Part], label: str) -> Cell:
-    match = seated(replace(cell.fixtures[0].match, follows_race=False), parts)
+    match = with_hero_parts(replace(cell.fixtures[0].match, follows_race=False), parts)
     hero = replace(match.lineup[0], label=label)
     fixture = replace(cell.fixtures[0], match=match.with_hero(hero))
     entrants = hero, *cell.entrants[1:]

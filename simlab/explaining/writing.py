@@ -7,14 +7,14 @@ from pathlib import Path
 from simlab._version import __version__
 from simlab.errors import ResultsError
 from simlab.explaining.plug_in import NAME
-from simlab.explaining.showing import Sheet
+from simlab.explaining.sheet import Sheet
 from simlab.files import write_atomically
 from simlab.notices import notify
 from simlab.report.page import templates
 
 
 def check_folder(folder: Path) -> None:
-    """Before minutes of play."""
+    """Refuses a folder that cannot be written, before minutes of play are spent."""
     nearest = next(place for place in (folder, *folder.absolute().parents) if place.exists())
     if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
         raise ResultsError(

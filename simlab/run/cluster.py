@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from concurrent.futures import CancelledError, Future
 from contextlib import suppress
 from queue import Empty, SimpleQueue
-from typing import Any, NamedTuple
+from types import ModuleType
+from typing import TYPE_CHECKING, NamedTuple
 
 from simlab.engine import opened_files
 from simlab.engine.match import Match
@@ -15,8 +16,11 @@ from simlab.errors import InputError, SimlabError
 from simlab.notices import notify
 from simlab.run import remote
 from simlab.run.chunks import Played, Work
-from simlab.run.preparing import Usher
+from simlab.run.preparing import Preparer
 from simlab.run.progress import Meter
+
+if TYPE_CHECKING:
+    import distributed
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_BETWEEN_HEADCOUNTS = 2
@@ -30,8 +34,8 @@ _MOST_WAITING = 2000
 _TLS_SETTINGS = "Dask's settings distributed.comm.tls.ca-file, client.cert and client.key"
 
 
-class _Task(NamedTuple):
-    future: Any  # Dask's
+class _Submitted(NamedTuple):
+    future: "distributed.Future"
     download: Future[Played]
     packed: bytes | None  # for one retry
 
@@ -43,18 +47,20 @@ class _Task(NamedTuple):
 class Cluster:
     task_seconds = 0.25
 
-    def __init__(self, scheduler: Any) -> None:
+    def __init__(self, scheduler: "str | distributed.Client") -> None:
         self._dask = _import_dask()
         self._owns_client = not isinstance(scheduler, self._dask.Client)
-        self._client = self._connect(scheduler) if self._owns_client else scheduler
+        self._client: distributed.Client = scheduler
+        if self._owns_client:
+            self._client = self._connect(scheduler)
         if self._client.status != "running" or self._client.asynchronous:
             raise InputError("the Client must be an open, synchronous one")
         self._stamp = remote.stamp()
         from simlab.run.packing import Packer  # needs the extra
 
         self._packer = Packer()
-        self._usher: Usher | None = None
-        self._tasks: dict[int, _Task] = {}
+        self._preparer: Preparer | None = None
+        self._tasks: dict[int, _Submitted] = {}
         self._ended: SimpleQueue[int] = SimpleQueue()
         self._threads, self._counted_at = 0, -float("inf")
         self._staffed_at: float | None = time.monotonic()
@@ -65,7 +71,7 @@ class Cluster:
             self.close()
             raise
 
-    def _connect(self, address: Any) -> Any:
+    def _connect(self, address: object) -> "distributed.Client":
         if not isinstance(address, str) or not address.strip():
             raise InputError(
                 f"scheduler must be a Client or an address like tcp://host:8786, not {address!r}"
@@ -82,7 +88,7 @@ class Cluster:
         return client
 
     def _check_workers(self) -> None:
-        """Each task checks again, for workers that join later."""
+        """Checks the workers' versions. Each task checks again, for workers that join later."""
         try:
             stamps = self._client.run(remote.stamp, on_error="return")
         except Exception as error:
@@ -94,7 +100,7 @@ class Cluster:
                 raise SimlabError(
                     f"worker {address} cannot run simlab ({stamp!r}). Install {self._stamp} there."
                 )
-            remote.insist_on(self._stamp, stamp, address)
+            remote.require_same(self._stamp, stamp, address)
 
     def capacity(self) -> int:
         threads = max(1, self._threads)
@@ -133,8 +139,8 @@ class Cluster:
 
     def prepare(self, matches: Sequence[Match], meter: Meter) -> None:
         """Workers compile for themselves: their processors may differ from this one."""
-        self._usher = self._usher or Usher(meter)
-        self._usher.prepare(matches, compiles_all=False)
+        self._preparer = self._preparer or Preparer(meter)
+        self._preparer.prepare(matches, compiles_all=False)
         self._count_threads()
         self._heard_at = time.monotonic()
 
@@ -148,7 +154,7 @@ class Cluster:
             download = asyncio.run_coroutine_threadsafe(_download(future), loop)
         except Exception as error:
             raise self._failure(error) from error
-        self._tasks[number] = _Task(future, download, packed if may_retry else None)
+        self._tasks[number] = _Submitted(future, download, packed if may_retry else None)
         download.add_done_callback(lambda _: self._ended.put(number))
 
     def collect(self, timeout: float) -> tuple[int, Played | BaseException] | None:
@@ -191,8 +197,8 @@ class Cluster:
                 self._client.close(timeout=0.5)
 
 
-async def _download(future: Any) -> Played:
-    """On the client's own loop, so that it can take as long as the link needs."""
+async def _download(future: "distributed.Future") -> Played:
+    """Runs on the client's own loop, so that it can take as long as the link needs."""
     played, opened = await future
     opened_files.remember(opened)
     return played
@@ -223,7 +229,7 @@ def _no_connection(address: str, error: BaseException, hung_up: type[Exception])
     return InputError(f"{address!r} is not a scheduler's address: {error}")
 
 
-def _import_dask() -> Any:
+def _import_dask() -> ModuleType:
     try:
         import distributed
     except ImportError:

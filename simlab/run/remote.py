@@ -4,7 +4,7 @@ import pickle
 import socket
 import sys
 import threading
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simlab import _version
 from simlab.compiler import source
@@ -38,12 +38,12 @@ def stamp() -> Stamp:
     return Stamp(_version.__version__, python, simlab_files(*_WORKERS_RUN))
 
 
-def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
+def require_same(wanted: Stamp, found: Stamp, worker: str) -> None:
     edited = sorted({name for name, _ in dict(found.files).items() ^ dict(wanted.files).items()})
     if found[:2] != wanted[:2]:
         difference = f"{found}, but this is {wanted}"
     elif edited:
-        more = f" and {len(edited) - 3} more files" * (len(edited) > 3)
+        more = f" and {len(edited) - 3} more files" if len(edited) > 3 else ""
         difference = f"another copy of {found}, which differs in {', '.join(edited[:3])}{more}"
     else:
         return
@@ -53,9 +53,11 @@ def insist_on(wanted: Stamp, found: Stamp, worker: str) -> None:
     )
 
 
-def play(expected: tuple[Any, ...], packed: bytes) -> tuple[Played, list[Opened]]:
-    """Also gives the files that the user's code has opened here."""
-    insist_on(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
+def play(
+    expected: tuple[str, str, tuple[tuple[str, str], ...]], packed: bytes
+) -> tuple[Played, list[Opened]]:
+    """Runs a task on a worker. Also returns the files that the user's code opened there."""
+    require_same(Stamp(*expected), stamp(), f"on {socket.gethostname()}")
     try:
         with registry.collecting():  # a game that arrives here is not for this process to name
             texts, chunks = pickle.loads(packed)

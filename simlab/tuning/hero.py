@@ -1,8 +1,8 @@
 """Searches the hero's parameters with CMA-ES, and measures the winner afresh."""
 
 import math
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,7 +19,7 @@ from simlab.scenario.player_values import player_as_value
 from simlab.scenario.ranges import Range, Tune
 from simlab.scenario.settings import MOST_GAMES
 from simlab.terminal.output import wrap
-from simlab.tuning.trials import FINAL_ROUND, Trials, Values, as_yaml, typeable
+from simlab.tuning.candidates import FINAL_ROUND, CandidateRunner, Values, as_yaml, typeable
 
 _FIRST_STEP = 0.25  # of each range
 _NEAR_THE_END = 0.02  # of a range
@@ -31,7 +31,7 @@ class Tuning:
     """The winner of a search. Every figure comes from deals that the search never played."""
 
     parameters: dict[str, float]  # by path
-    strategy: Any  # as a scenario's `hero`
+    strategy: str | dict[str, object]  # as a scenario's `hero`
     win_rates: pd.DataFrame  # for each cell, the winner beside the hero that the search began with
     _heading: str
     _at_limit: list[str]
@@ -53,7 +53,8 @@ class Tuning:
 
     def _table(self) -> list[str]:
         names = list(self.win_rates.loc[:, "players":"games"].columns[:-1])
-        rows = [[*names, "before", "tuned", f"gain{' in points' * (not self._by_score)} (95%)"]]
+        gain = "gain (95%)" if self._by_score else "gain in points (95%)"
+        rows = [[*names, "before", "tuned", gain]]
         for row in self.win_rates.to_dict("records"):
             figures = _scores(row) if self._by_score else _shares(row)
             rows.append([*(as_typed(row[name]) for name in names), *figures])
@@ -65,7 +66,7 @@ class Tuning:
         if not better and not worse:
             return "The tuned hero cannot be told apart from the one that the search began with."
         if len(rates) in (better, worse):
-            everywhere = " in every cell" * (len(rates) > 1)
+            everywhere = " in every cell" if len(rates) > 1 else ""
             return (
                 f"The tuned hero is {'stronger' if better else 'weaker'} than before{everywhere}."
             )
@@ -82,7 +83,7 @@ class Tuning:
         return f"{mixed} wins {now:.3f} fair shares, against {before:.3f}."
 
 
-def _shares(row: dict[str, Any]) -> list[str]:
+def _shares(row: Mapping[str, float]) -> list[str]:
     gain, low, high = (100 * row[name] for name in ("gain", "gain_low", "gain_high"))
     return [
         f"{row['share_before']:.2%}",
@@ -91,7 +92,7 @@ def _shares(row: dict[str, Any]) -> list[str]:
     ]
 
 
-def _scores(row: dict[str, Any]) -> list[str]:
+def _scores(row: Mapping[str, float]) -> list[str]:
     margin = (row["score_high"] - row["score_low"]) / 2
     digits = min(max(1 - math.floor(math.log10(margin)), 0), 6) if 0 < margin < math.inf else 2
     gain, low, high = (f"{row[name]:+,.{digits}f}" for name in ("gain", "gain_low", "gain_high"))
@@ -104,9 +105,9 @@ def _scores(row: dict[str, Any]) -> list[str]:
 
 
 class HeroSearch:
-    def __init__(self, trials: Trials, ranges: list[Range], tune: Tune) -> None:
-        trials.refuse_axes("hero")
-        self._trials, self._plan, self._ranges, self._tune = trials, trials.plan, ranges, tune
+    def __init__(self, runner: CandidateRunner, ranges: list[Range], tune: Tune) -> None:
+        runner.refuse_axes("hero")
+        self._runner, self._plan, self._ranges, self._tune = runner, runner.plan, ranges, tune
         self._by_score = any(cell.is_scored for cell in self._plan.cells)
         self._sides = np.array([len(cell.sides) for cell in self._plan.cells])
         for end in ("least", "most"):  # the rules may set limits of their own
@@ -117,15 +118,15 @@ class HeroSearch:
             mean=np.clip(start, 0, 1),
             sigma=_FIRST_STEP,
             bounds=np.tile([0.0, 1.0], (len(start), 1)),
-            seed=trials.seed_for("search") % 2**32,
+            seed=runner.seed_for("search") % 2**32,
             population_size=self._tune.population,
         )
         searched = self._tune.generations * self._optimiser.population_size
         finalists = 2 + min(self._tune.generations, _MOST_LEADERS)
-        trials.total = (
-            searched * trials.size(trials.games)
-            + finalists * trials.size(FINAL_ROUND * trials.games)
-            + 2 * trials.size(trials.final_games)
+        runner.total = (
+            searched * runner.size(runner.games)
+            + finalists * runner.size(FINAL_ROUND * runner.games)
+            + 2 * runner.size(runner.final_games)
         )
 
     def run(self) -> Values:
@@ -145,7 +146,7 @@ class HeroSearch:
 
     def _fitness(self, candidates: list[Values], stage: str, length: int = 1) -> np.ndarray:
         """All candidates play the same deals, which no other stage plays."""
-        games, seed = min(length * self._trials.games, MOST_GAMES), self._trials.seed_for(stage)
+        games, seed = min(length * self._runner.games, MOST_GAMES), self._runner.seed_for(stage)
         heroes = _heroes(self._play([self._plan_for(c, seed, games) for c in candidates], stage))
         gains = heroes["mean_score" if self._by_score else "win_share"].to_numpy()
         ratios = gains.reshape(len(candidates), -1) * (1 if self._by_score else self._sides)
@@ -155,22 +156,23 @@ class HeroSearch:
         return tuple(_value_at(s, float(x)) for s, x in zip(self._ranges, point, strict=True))
 
     def _plan_for(self, values: Values | None, seed: int, games: int) -> Plan:
-        hero = self._trials.scenario.document.data["hero"]
+        hero = self._runner.scenario.document.data["hero"]
         for span, value in zip(self._ranges, values or (), strict=False):
             hero = put(hero, span.keys, value)
-        return self._trials.plan_with(hero=hero, seed=seed, games=games)
+        return self._runner.plan_with(hero=hero, seed=seed, games=games)
 
     def _play(self, plans: list[Plan], activity: str) -> dict[str, pd.DataFrame]:
-        return self._trials.play(self._trials.trained(plans), activity)
+        return self._runner.play(self._runner.trained(plans), activity)
 
     def measure(self, values: Values) -> Tuning:
         plan, count = self._plan, len(self._plan.cells)
-        plans = [self._plan_for(v, plan.seed, self._trials.final_games) for v in (values, None)]
+        plans = [self._plan_for(v, plan.seed, self._runner.final_games) for v in (values, None)]
         tables = self._play(plans, "Measuring the winner")
         pairs = [(cell, cell + count) for cell in range(count)]
         gains = differences(tables, pairs, together=True, scores=self._by_score)
         names = ["cell", "players", *plan.columns, "games", "win_share", "ci_low", "ci_high"]
-        names += ["mean_score", "score_low", "score_high"] * self._by_score
+        if self._by_score:
+            names += ["mean_score", "score_low", "score_high"]
         win_rates = _heroes(tables)[:count][list(dict.fromkeys(names))].assign(
             **{"score_before" if self._by_score else "share_before": gains["share_b"]},
             gain=gains["difference"],
@@ -179,7 +181,7 @@ class HeroSearch:
         )
         found = list(zip(self._ranges, values, strict=True))
         first = plans[0].cells[0]
-        library = Library(first.game, self._trials.scenario.library.plugged_in)
+        library = Library(first.game, self._runner.scenario.library.plugged_in)
         return Tuning(
             {span.path: value for span, value in found},
             player_as_value(first.entrants[0], library),
@@ -208,11 +210,11 @@ class HeroSearch:
         fields = {cell.entrants[-1].label for cell in self._plan.cells}
         rivals = field.label if len(fields) == 1 else f"{len(fields)} fields"
         aim = "worst case" if self._tune.goal == "worst" else "average"
-        goal = f", for the best {aim}" * (len(self._plan.cells) > 1)
-        against = f" against {rivals}" * any(cell.players > 1 for cell in self._plan.cells)
+        goal = f", for the best {aim}" if len(self._plan.cells) > 1 else ""
+        against = f" against {rivals}" if any(cell.players > 1 for cell in self._plan.cells) else ""
         figures = "Mean scores" if self._by_score else "Win shares"
         return (
-            f"Tuned {hero.label}{against}{goal}. {figures} in {self._trials.final_games:,} "
+            f"Tuned {hero.label}{against}{goal}. {figures} in {self._runner.final_games:,} "
             "fresh games for each cell, which the search never played:"
         )
 
@@ -222,7 +224,7 @@ def _heroes(tables: dict[str, pd.DataFrame]) -> pd.DataFrame:
 
 
 def _value_at(span: Range, position: float) -> float:
-    """At a position from 0 to 1. Every whole number gets an equal stretch."""
+    """Maps a position from 0 to 1 into the range. Each whole number gets an equal stretch."""
     width = span.most - span.least
     if span.is_whole:
         return min(span.least + math.floor(position * (width + 1)), span.most)

@@ -17,8 +17,9 @@ from simlab.engine.runner import Runner
 from simlab.errors import GameError
 from simlab.kit.description import describe
 from simlab.kit.registry import collecting
+from simlab.scenario import read_plan
 from tests.engine.support import match_of, player
-from tests.kit.shipped import GAMES
+from tests.kit.shipped import scenario
 
 GAME = """
 from simlab.kit import Game, history, measure, public, yes_or_no
@@ -118,6 +119,10 @@ def match_for(text, name, players=2):
     return match_of(game, lineup, roles=[0] + [1] * (players - 1))
 
 
+def shipped(game):
+    return read_plan(scenario(game)).cells[0].fixtures[0].match
+
+
 def is_merged(runner, match):
     return "is_merged" in runner.table(match).game.program.notes
 
@@ -144,8 +149,7 @@ def test_a_generated_game_counts_the_same_merged(seed, merging_at_any_cost):
 
 
 def test_pig_is_merged_and_counts_what_it_counts_unmerged():
-    pig, runner = GAMES["pig"], Runner()
-    match = match_of(pig, [player(pig, "hold_at"), player(pig, "random"), player(pig, "keep_pace")])
+    match, runner = shipped("pig"), Runner()
     deals = 7, (2 * MOST_ROWS + 3) * LANES
     merged = runner.play(match, *deals)
     assert is_merged(runner, match) and runner.head["refills"]
@@ -154,8 +158,7 @@ def test_pig_is_merged_and_counts_what_it_counts_unmerged():
 
 
 def test_a_short_loop_among_much_else_is_not_merged():
-    game = GAMES["no_thanks"]
-    assert not is_merged(Runner(), match_of(game, [player(game, "when_cheap")] * 3))
+    assert not is_merged(Runner(), shipped("no_thanks"))
 
 
 def game_with(run, turn):

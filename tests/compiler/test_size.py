@@ -81,7 +81,9 @@ def test_code_for_ten_times_the_size(make, size, most, monkeypatch):
     monkeypatch.setattr(programs, "_programs", {})
     monkeypatch.setattr(programs.disk_cache, "read", lambda name: None)
     monkeypatch.setattr(
-        native, "assemble", lambda text, name: lines.append(text.count("\n")) or assemble(text, name)
+        native,
+        "assemble",
+        lambda text, name: lines.append(text.count("\n")) or assemble(text, name),
     )
     sizes = []
     for each in size, 10 * size:

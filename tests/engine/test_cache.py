@@ -146,6 +146,40 @@ def test_a_new_process_compiles_only_what_is_new_or_damaged(project):
     assert run() == {"score": 1, "compiled": False, "numba": False}
 
 
+TOGETHER = """
+import os, sys, time, simlab
+from simlab.compiler import native
+
+def assemble(text, entry, real=native.assemble):
+    print("compiled", flush=True)
+    time.sleep(1)
+    return real(text, entry)
+
+native.assemble = assemble
+print("ready", flush=True)
+sys.stdin.readline()
+simlab.sweep("scenario.yaml", workers=1)
+"""
+
+
+def test_two_processes_do_not_compile_the_same_thing(project):
+    subprocess.run([sys.executable, "-c", RUN], cwd=project, check=True, capture_output=True)
+    edit(project / "taste.py", "return 0 * 1", "return 0 * 7")
+    cache = project / "cache"
+    shutil.copytree(disk_cache.folder(), cache, ignore=_all_but_code)
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}
+    environment, command = (
+        os.environ | {"SIMLAB_CACHE": str(cache)},
+        [sys.executable, "-c", TOGETHER],
+    )
+    both = [subprocess.Popen(command, cwd=project, env=environment, **pipes) for _ in range(2)]
+    assert [each.stdout.readline() for each in both] == ["ready\n"] * 2
+    for each in both:
+        each.stdin.close()
+    assert sorted(each.stdout.read() for each in both) == ["", "compiled\n"]
+    assert [each.wait() for each in both] == [0, 0] and not list(cache.glob("*.lock"))
+
+
 def _all_but_code(folder, names):
     return [name for name in names if not name.endswith(".code")]
 

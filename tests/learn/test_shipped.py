@@ -7,13 +7,13 @@ import pandas as pd
 import pytest
 
 import simlab
-from simlab.engine.in_python import setting_for
+from simlab.engine.in_python import by_strategies, new_game, setting_for
 from simlab.engine.runner import Runner
 from simlab.games.fashion import Fashion
 from simlab.kit import public
 from simlab.kit.registry import built_in_games, collecting
 from simlab.learn import shipped
-from simlab.learn.brain import shape_for
+from simlab.learn.brain import Brain, Question, shape_for
 from simlab.learn.exam import marks_of
 from simlab.learn.lessons import for_expert
 from simlab.scenario import read_plan
@@ -127,3 +127,25 @@ def test_a_search_can_play_out_with_an_expert_that_is_trained_on_first_use():
     scores = [Runner().play_one(match, 0, rotation).game.score for rotation in (0, 1)]
     recorded = simlab.sweep(study | {"record": 2}).games
     assert recorded.score.tolist() == [score for each in scores for score in each]
+
+
+@pytest.mark.parametrize(("game", "players"), [("fashion", 2), ("fashion", 5), ("miss_magix", 3)])
+def test_whole_numbers_give_nearly_the_chances_of_floats(game, players):
+    match = read_plan(scenario(game, players=players, field="random")).cells[0].fixtures[0].match
+    setting, network = setting_for(match), shipped.network_of(match.game, players)
+    rounded, exact = Brain(setting, network), Brain(setting, network, room=1)
+    assert (rounded.kind, exact.kind) == ("integers", "features")
+    at_random, gaps = by_strategies(match, 0), []
+
+    def answer(game, decision, seat, legal):
+        chances = []
+        for brain in rounded, exact:
+            question = Question(brain, decision, None, gives_weights=True)
+            odds = question.put(game.View(game, seat), legal)["weights"][: len(legal), 0]
+            chances.append(odds / odds.sum())
+        gaps.append(np.abs(chances[0] - chances[1]).max())
+        return at_random(game, decision, seat, legal)
+
+    for deal in range(8):
+        new_game(match, deal, 0, answer).run()
+    assert len(gaps) > 150 and max(gaps) < 0.03 and np.mean(gaps) < 0.002

@@ -1,10 +1,11 @@
 """A real game of Fashion, played by the rules from what is typed. `deck` holds all unseen cards."""
 
 from collections.abc import Sequence
-from typing import Any
+
+import pandas as pd
 
 from simlab.advice import readers
-from simlab.advice.entries import Entries, Waiting
+from simlab.advice.entries import Entries, NeedsInput
 from simlab.games.fashion import wording
 from simlab.games.fashion.options import COLOUR_NAMES, NO_COLOUR, ROW
 from simlab.games.fashion.rules import Fashion
@@ -15,6 +16,7 @@ HELP = [
     ["y g r  or  ygr", "cards as they reach the row, from the deck or a hand"],
     ["lock r  or  +r", "a lock, before that player's card"],
 ]
+CARD_NAMES = COLOUR_NAMES
 _LOCK = "lock", "l", "+", "!"
 
 
@@ -22,7 +24,7 @@ def _names(cards: Sequence[int]) -> str:
     return " ".join(COLOUR_NAMES[card] for card in cards)
 
 
-def _entry_for(move: Any) -> str:
+def _entry_for(move: pd.Series) -> str:
     parts = ("lock ", move["lock"]), ("", move["play"])
     return " ".join(word + colour for word, colour in parts if isinstance(colour, str))
 
@@ -34,7 +36,7 @@ class Followed(Fashion):
     def deal(self) -> None:
         months = self.rules.months
         example = "Type each card, as in yygrb, or how many of y g r b p, as in 3 2 4 2 1."
-        hand = readers.pile(self._entries.line(Waiting("your hand", example)), COLOUR_NAMES)
+        hand = readers.pile(self._entries.line(NeedsInput("your hand", example)), COLOUR_NAMES)
         if sum(hand) != months:
             raise invalid(f"that is {count(sum(hand), 'card')}, and a hand has {months}.")
         for colour, (held, cards) in enumerate(zip(hand, self.rules.deck, strict=True)):
@@ -47,7 +49,7 @@ class Followed(Fashion):
         cards = count(ROW - self.players - len(self.row), "card")
         if self._entries.peek() in _LOCK:
             raise invalid(f"nobody can lock until the deck has added {cards} to the row.")
-        return self._unseen(self._entries.colour(Waiting(f"{cards} from the deck")))
+        return self._unseen(self._entries.colour(NeedsInput(f"{cards} from the deck")))
 
     def _unseen(self, colour: int) -> int:
         if not self.deck[colour]:
@@ -56,7 +58,7 @@ class Followed(Fashion):
         self.deck[colour] -= 1
         return colour
 
-    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> int:
         entries = self._entries
         if decision == "lock":
             if not entries.peek():
@@ -83,9 +85,9 @@ class Followed(Fashion):
         self.row.append(card)
         self._tell(wording.played, seat, card)
 
-    def _waiting(self, seat: int, what: str) -> Waiting:
+    def _waiting(self, seat: int, what: str) -> NeedsInput:
         if seat != self._me:
-            return Waiting(f"seat {seat + 1}'s {what}")
+            return NeedsInput(f"seat {seat + 1}'s {what}")
         locked = [seat for seat in self.seats if self.colour[seat] != NO_COLOUR]
         position = {
             "month": self.month,
@@ -96,4 +98,4 @@ class Followed(Fashion):
             "locked": {each + 1: COLOUR_NAMES[self.colour[each]] for each in locked},
             "lock_months": {each + 1: self.lock_month[each] for each in locked},
         }
-        return Waiting(f"your {what}", "", position, _entry_for)
+        return NeedsInput(f"your {what}", "", position, _entry_for)

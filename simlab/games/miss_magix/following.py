@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Sequence
-from typing import Any
 
-from simlab.advice.entries import Entries, Waiting
+from simlab.advice.entries import Entries, NeedsInput
 from simlab.games.miss_magix.options import COLOUR_NAMES, NO_COLOUR
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.inputs.names import quote
 from simlab.inputs.problems import invalid
 from simlab.report.words import count, listing
 
+CARD_NAMES = COLOUR_NAMES
 HELP = [
     ["o p t  or  opt", "the cards turned up, and then each seat's colour"],
     ["2", "seat 2 won the duel; 0 if nobody did"],
@@ -24,16 +24,16 @@ class Followed(MissMagix):
 
     def draw(self, counts: list[int]) -> int:
         missing = min(self.rules.display - sum(self.display), sum(self.stack))
-        colour = self._entries.colour(Waiting(f"{count(missing, 'card')} turned up"))
+        colour = self._entries.colour(NeedsInput(f"{count(missing, 'card')} turned up"))
         if not counts[colour]:
             raise invalid(f"the stack has no {COLOUR_NAMES[colour]} card left.")
         counts[colour] -= 1
         return colour
 
-    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> int:
         left = ["you" if s == self._me else f"seat {s + 1}" for s in range(seat, self.players)]
         prompt = f"{'colours' if left[1:] else 'colour'} of {listing(left)}"
-        waiting = Waiting(prompt, "", self._position())
+        waiting = NeedsInput(prompt, "", self._position())
         waiting.entry_for = lambda move: move["colour"] if seat == self._me else ""
         if not legal[colour := self._entries.colour(waiting)]:
             raise invalid(f"seat {seat + 1} is banned from {COLOUR_NAMES[colour]} this round.")
@@ -55,8 +55,9 @@ class Followed(MissMagix):
     def _winners_of(self, colour: int, seats: list[int]) -> list[int]:
         numbers = [str(seat + 1) for seat in seats]
         keys = f"{', '.join(numbers)} or 0 for nobody"
-        keys += f"; then h{numbers[-1]} if {numbers[-1]} rolled a heart" * bool(self.rules.die[2])
-        word = self._entries.word(Waiting(f"winner of {COLOUR_NAMES[colour]} ({keys})"))
+        if self.rules.die[2]:
+            keys += f"; then h{numbers[-1]} if {numbers[-1]} rolled a heart"
+        word = self._entries.word(NeedsInput(f"winner of {COLOUR_NAMES[colour]} ({keys})"))
         if word in ("0", "-", "nobody"):
             return []
         if word not in numbers:
@@ -70,7 +71,7 @@ class Followed(MissMagix):
         _, logos, hearts = self.rules.die
         seats = []
         while re.fullmatch(r"h\d{0,3}", self._entries.peek()):
-            number = self._entries.word(Waiting(""))[1:]
+            number = self._entries.word(NeedsInput(""))[1:]
             if not hearts:
                 raise invalid("the die has no hearts.")
             if int(number or 0) - 1 not in losers:
@@ -79,7 +80,7 @@ class Followed(MissMagix):
             seats.append(int(number) - 1)
         return seats if logos else losers
 
-    def _position(self) -> dict[str, Any]:
+    def _position(self) -> dict[str, object]:
         left = zip(COLOUR_NAMES, self.rules.deck, self.stack, self.display, strict=True)
         bans = enumerate(self.banned, 1)
         return {

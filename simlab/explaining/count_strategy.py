@@ -1,27 +1,32 @@
 """A count as a strategy whose lines are data, so that any count plays without being compiled."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import lru_cache, partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from simlab.compiler.dependencies import Dependencies
 from simlab.engine.compiled import Code, GameCode, Tell
 from simlab.engine.match import Part
-from simlab.explaining.reading import ONE, Reader, load
 from simlab.explaining.rules import MOST_CONDITIONS, MOST_LINES, MOST_SUMMANDS, Count, Line
+from simlab.explaining.term_reader import ONE, TermReader, load
 from simlab.explaining.terms import Condition, Term
 from simlab.kit import choosing
 from simlab.kit.decisions import Decision
 from simlab.kit.strategy import Strategy
+from simlab.kit.views import View
+
+if TYPE_CHECKING:
+    from simlab.compiler.evaluator import Evaluator
+    from simlab.engine.in_lanes import Mover
 
 _WIDTH = 3 + 4 * MOST_CONDITIONS
 
 
-def trial_part(decision: Decision, reader: Reader, count: Count, players: int) -> Part:
-    """It moves just as the count's plug-in does."""
+def count_part(decision: Decision, reader: TermReader, count: Count, players: int) -> Part:
+    """Returns a part that moves just as the count's plug-in would."""
 
     def place(term: Term | None) -> list[float]:
         return [reader.rows[term or ONE], (term or ONE).by_option]
@@ -34,11 +39,13 @@ def trial_part(decision: Decision, reader: Reader, count: Count, players: int) -
             found += [*place(each.term), least, math.inf if each.relation == ">=" else each.value]
         return found
 
-    given: Any = {"lines": list(map(numbers, count.lines)), "bar": count.bars.get(players, 0)}
-    return Part("explained", reader.version, given, strategy=_trial(decision, reader))
+    given = {"lines": list(map(numbers, count.lines)), "bar": count.bars.get(players, 0)}
+    return Part("explained", reader.version, given, strategy=_count_strategy(decision, reader))
 
 
-def _count(value_at: Callable[[int], float], lines: Any, used: float, option: int) -> float:
+def _count(
+    value_at: Callable[[int], float], lines: Sequence[Sequence[float]], used: float, option: int
+) -> float:
     """A line has a weight and a term's place, and then each condition's place and limits."""
     count = 0.0
     for number in range(int(used)):
@@ -51,7 +58,14 @@ def _count(value_at: Callable[[int], float], lines: Any, used: float, option: in
     return float(count)
 
 
-def _move(value_at: Any, lines: Any, used: float, bar: float, legal: Any, draw: Any) -> Any:
+def _move(
+    value_at: Callable[[int], float],
+    lines: Sequence[Sequence[float]],
+    used: float,
+    bar: float | None,
+    legal: Sequence[bool],
+    draw: choosing.Draw,
+) -> int:
     """A choice has no bar."""
     if bar is None:
         return choosing.choose(
@@ -62,8 +76,8 @@ def _move(value_at: Any, lines: Any, used: float, bar: float, legal: Any, draw: 
     )
 
 
-class _Trial(Strategy):
-    def __init__(self, decision: Decision, reader: Reader) -> None:
+class _CountStrategy(Strategy):
+    def __init__(self, decision: Decision, reader: TermReader) -> None:
         function = (lambda view: 0) if decision.is_yes_or_no else (lambda view, option: 0)
         super().__init__(function, decision, False, True, "explained")
         self._reader = reader
@@ -74,13 +88,15 @@ class _Trial(Strategy):
     def arguments(self, values: dict[str, Any]) -> dict[str, Any]:
         return values
 
-    def rater(self, view: Any, given: dict[str, Any], legal: Any) -> Callable[..., float]:
+    def rater(
+        self, view: View, given: dict[str, Any], legal: Sequence[bool]
+    ) -> Callable[..., float]:
         value_at = self._reader.read(view).__getitem__
         count = partial(_count, value_at, given["lines"], len(given["lines"]))
         return (lambda: count(0) >= given["bar"]) if self.decision.is_yes_or_no else count
 
     def own_code(self, game: GameCode, decision: str, part: Part, compiling: Tell, _: bool) -> Code:
-        def move(c: Any, mover: Any) -> None:
+        def move(c: "Evaluator", mover: "Mover") -> None:
             from simlab.compiler.values import Builtin
 
             data = (c.data.read(c.b, name) for name in ("lines", "used", "bar"))
@@ -88,7 +104,7 @@ class _Trial(Strategy):
                 c.call(_move, Builtin(load), *data, mover.legal, mover.draw(choosing.MOVE))
             )
 
-        given: Any = part.parameters
+        given = part.parameters
         lines = np.zeros((MOST_LINES + MOST_SUMMANDS, _WIDTH))
         lines[: len(given["lines"])] = np.reshape(given["lines"], (-1, _WIDTH))
         bar = float(given["bar"]) if self.decision.is_yes_or_no else None
@@ -96,4 +112,4 @@ class _Trial(Strategy):
         return self._reader.code(game, decision, compiling, move, lines=lines, used=used, bar=bar)
 
 
-_trial = lru_cache(maxsize=64)(_Trial)
+_count_strategy = lru_cache(maxsize=64)(_CountStrategy)

@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 from scipy import linalg, optimize, special
 
-from simlab.explaining.positions import Heard, Positions
+from simlab.explaining.positions import Examples, Positions
 from simlab.explaining.rules import MOST_CONDITIONS, MOST_SUMMANDS, Line
 from simlab.explaining.terms import Condition
 
@@ -50,8 +50,8 @@ def conditions_in(positions: Positions) -> Iterator[Condition]:
         yield Condition(term, ">=", levels[-1])
 
 
-class Search:
-    def __init__(self, positions: Heard, seed: int) -> None:
+class Regression:
+    def __init__(self, positions: Examples, seed: int) -> None:
         rows, worse = np.nonzero(positions.costs > 1e-6)
         costs, generator = positions.costs[rows, worse], np.random.default_rng(seed)
         # Cheap pairs are thinned out, and those that stay weigh more.
@@ -124,7 +124,7 @@ class Search:
         return np.array([values[rows, at % values.shape[1]] for at in self._options])
 
     def _amounts(self, line: Line) -> np.ndarray:
-        """At the favourite and at the worse option. A count speaks only for the yes."""
+        """The line's value at the favourite and at the worse option. A no counts nothing."""
         amounts = np.array(self._options, float)
         if not self._positions.is_yes_or_no:
             amounts[:] = 1
@@ -217,7 +217,7 @@ def _price(line: Line) -> float:
 
 
 def narrowed(line: Line, test: Condition) -> Line | None:
-    """In a fixed order, with the facts about the table before those about the option."""
+    """Adds a condition, if the line can take it. Those about the option come last."""
     same = [each for each in line.conditions if each.term == test.term]
     if (
         any({each.relation, test.relation} != {">=", "<="} for each in same)

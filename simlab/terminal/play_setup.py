@@ -24,12 +24,12 @@ from simlab.terminal.flags import rivals_in
 
 
 @dataclass(frozen=True)
-class Seating:
-    match: Match  # in the person's seat is whoever plays on for them in a hint
+class PlaySetup:
+    match: Match  # the person's own seat holds the player that hints assume
     seat: int
 
 
-def read_seating(game: str, overrides: Mapping[str, Any], **options: Any) -> Seating:
+def read_play_setup(game: str, overrides: Mapping[str, object], **options: Any) -> PlaySetup:
     try:
         return _read(game, overrides, **options)
     except Invalid as error:
@@ -38,19 +38,19 @@ def read_seating(game: str, overrides: Mapping[str, Any], **options: Any) -> Sea
 
 def _read(
     name: str,
-    overrides: Mapping[str, Any],
+    overrides: Mapping[str, object],
     players: str | None,
     against: Sequence[str],
     seat: str | None,
     seed: str | None,
     plugins: Sequence[str],
-) -> Seating:
+) -> PlaySetup:
     paths = under("--plugins", plugin_paths, list(plugins), Path())
     plugged_in = under("--plugins", load_plugins, paths)
     game, rivals = read_game(name, plugged_in), rivals_in(against)
     if not game.decisions:
         raise invalid(f"{game.title} has no decisions, so there is nothing to play.")
-    given: Any = {}
+    given: object = {}
     for path, value in overrides.items():
         top, *keys = split_path(path)
         if top != "rules":
@@ -73,4 +73,4 @@ def _read(
     lineup = named * (size - 1) if len(named) == 1 else list(named)
     lineup.insert(mine, read_player(EXPERT, library, rules) if is_at_hand else named[0])
     number = under("--seed", values.whole, seed or secrets.randbelow(10**6), 0, 2**64 - 1)
-    return Seating(Match(game, rules, tuple(lineup), (0,) * size, number), mine)
+    return PlaySetup(Match(game, rules, tuple(lineup), (0,) * size, number), mine)

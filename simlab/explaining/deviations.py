@@ -1,6 +1,6 @@
 """Measures what other moves would gain: each game is played twice, once with one move changed."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,23 +10,24 @@ from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.engine.table import Table
 from simlab.explaining.positions import Positions
-from simlab.explaining.reading import Reader
+from simlab.explaining.term_reader import TermReader
+from simlab.kit.game import Answer
 
 _FIRST_SCORE = 2  # among a game's amounts, after its rounds and whether it was capped
 
 
 class Deviations(NamedTuple):
-    """The hero makes this decision by a trial count, in lanes. The deals are whole blocks."""
+    """A task for a pool. The hero must decide by a count, in lanes, on whole blocks of deals."""
 
     match: Match
     first: int
     end: int
     decision: str
-    reader: Reader
+    reader: TermReader
     is_scored: bool
 
     def run(self, runner: Runner) -> Positions:
-        """Only those where the change mattered. Their costs are noisy, but right on average."""
+        """Returns the positions where the change mattered. Costs are noisy, but unbiased."""
         usual = self._played(runner, None)
         changed = self._played(runner, np.array(usual.turns))
         values, legal, other, games = map(np.concatenate, zip(*changed.rows, strict=True))
@@ -41,16 +42,16 @@ class Deviations(NamedTuple):
         found = Positions(self.reader.by_term(values), legal, costs, players, is_yes_or_no)
         return found[lost != 0]
 
-    def _played(self, runner: Runner, turns: np.ndarray | None) -> "_Meddler":
+    def _played(self, runner: Runner, turns: np.ndarray | None) -> "_MoveChanger":
         while True:
-            meddler, table = _Meddler(self, turns), runner.table(self.match)
+            changer, table = _MoveChanger(self, turns), runner.table(self.match)
             assert table, "it runs as Python"
-            if runner.play_in_lanes(table, self.first, self.end, meddler.watch, tap=meddler):
-                return meddler
+            if runner.play_in_lanes(table, self.first, self.end, changer.watch, tap=changer):
+                return changer
 
 
-class _Meddler:
-    """It counts the hero's turns in each game. Given those of an earlier run, it changes one."""
+class _MoveChanger:
+    """Counts the hero's turns in each game. Given an earlier run's counts, it changes one move."""
 
     def __init__(self, task: Deviations, earlier: np.ndarray | None) -> None:
         self._task, self._generator = task, np.random.default_rng([task.match.seed, task.first])
@@ -72,7 +73,7 @@ class _Meddler:
             self._usual = ENTRY(int(head["answer"][0, decision]))
             head["answer"][0, decision] = address_of_callback(self._callback)
 
-    def tap_python(self, answer: Any, deal: int) -> Any:
+    def tap_python(self, answer: Answer, deal: int) -> Answer:
         return answer
 
     def _answer(self, *arguments: int) -> int:
@@ -93,7 +94,7 @@ class _Meddler:
             )
         return 0
 
-    def watch(self, head: Any) -> None:
+    def watch(self, head: np.void) -> None:
         seat = self._task.match.seatings[head["rotation"]].index(0)
         if self._task.is_scored:
             result = head["amounts"][_FIRST_SCORE + seat].astype(float)
