@@ -102,9 +102,8 @@ def _memory(scratch: Path) -> list[str]:
 def _duel(scratch: Path) -> list[str]:
     """The first call finds the cache empty."""
     arguments = SCENARIOS / "duel.yaml", "--out", scratch / "duel", "--no-report", "--fresh"
-    return [
-        f"{seconds_to_run(*COMMAND, 'sweep', *arguments, SIMLAB_CACHE=str(scratch / 'cache')):.1f} s"
-    ]
+    seconds = seconds_to_run(*COMMAND, "sweep", *arguments, SIMLAB_CACHE=str(scratch / "cache"))
+    return [f"{seconds:.1f} s"]
 
 
 def _drawing(scratch: Path) -> list[str]:

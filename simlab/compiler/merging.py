@@ -249,8 +249,15 @@ class _Follower:
     def _items_of(self, node: ast.For) -> Value:
         c, call = self._c, node.iter
         items = c.value(call)
-        is_a_range = isinstance(call, ast.Call) and len(call.args) < 3
-        if isinstance(items, Computed) and is_a_range and c.value(call.func) is range:
+        is_a_range = (
+            isinstance(call, ast.Call)
+            and len(call.args) < 3
+            and isinstance(call.func, ast.Name)
+            and c.variable(call.func.id) is range
+        )
+        if isinstance(items, range) and items.step == 1:
+            return _Range(items.start, len(items))
+        if isinstance(items, Computed) and is_a_range:
             return _Range(items.at(c, 0), items.count)
         if not sequences.is_sequence(items):
             raise Refusal("a loop goes over something other than a range, a tuple or a list")

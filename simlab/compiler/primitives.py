@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 NOTHING: Any = Marker("nothing so far")
 
 
-def _primitive(write: Callable[..., Value]) -> Any:
+def primitive(write: Callable[..., Value]) -> Any:
     return Builtin(write, takes_scalars=True)
 
 
@@ -26,7 +26,7 @@ def _whole_primitive(write: Callable[..., Value]) -> Any:
     return Builtin(write, takes_scalars=True, takes_either=True)
 
 
-@_primitive
+@primitive
 def refuse(c: "Evaluator", reason: str) -> None:
     c.refuse_if(True, reason)
 
@@ -38,7 +38,7 @@ def settled(c: "Evaluator", value: Value, default: Value) -> Value:
     return rest if default is NOTHING else c.choose(is_nothing, default, rest)
 
 
-@_primitive
+@primitive
 def extreme(c: "Evaluator", which: Any, first: Value, second: Value) -> Value:
     if is_number(first) and is_number(second) and not isinstance(first, Enum):
         return numbers.extreme(c.b, which, first, second)
@@ -46,7 +46,7 @@ def extreme(c: "Evaluator", which: Any, first: Value, second: Value) -> Value:
     return c.choose(c.truth(is_beyond), second, first)
 
 
-@_primitive
+@primitive
 def bits_in(c: "Evaluator", x: Value) -> int:
     """The most that a number of 0 or more can have here, as a constant."""
     return span(x)[1].bit_length()
@@ -55,21 +55,21 @@ def bits_in(c: "Evaluator", x: Value) -> int:
 # Lists.
 
 
-@_primitive
+@primitive
 def room(c: "Evaluator", values: Value) -> int:
     """The most items that a list can have here, as a constant."""
     return span(sequences.indexed(c, values).length(c))[1]
 
 
-@_primitive
+@primitive
 def is_tuple(c: "Evaluator", values: Value) -> bool:
     return sequences.indexed(c, values).is_tuple
 
 
-repeatable = _primitive(sequences.repeatable)
+repeatable = primitive(sequences.repeatable)
 
 
-@_primitive
+@primitive
 def unordered(c: "Evaluator", values: Value) -> Value:
     """What to loop over where the order makes no difference, as a set's is not Python's."""
     is_set = isinstance(values, Instance) and values.kind.__module__.endswith("compiler.containers")
@@ -87,12 +87,12 @@ def append(c: "Evaluator", values: Value, value: Value) -> None:
     _resizable(c, values).append(c, value)
 
 
-@_primitive
+@primitive
 def shorten(c: "Evaluator", values: Value, length: Value) -> None:
     _resizable(c, values).shorten(c, length)
 
 
-@_primitive
+@primitive
 def replace_all(c: "Evaluator", values: Value, items: List) -> None:
     sequence = _resizable(c, values)
     if isinstance(sequence, List):
@@ -108,23 +108,23 @@ def replace_all(c: "Evaluator", values: Value, items: List) -> None:
 # Floats.
 
 
-@_primitive
+@primitive
 def is_float(c: "Evaluator", x: Value) -> bool:
     """Of Python's own, here at least."""
     return is_number(x) and kind_of(x) is float
 
 
-@_primitive
+@primitive
 def floor(c: "Evaluator", x: Value) -> Value:
     return arithmetic.perhaps_whole(c, on_float(c, "floor", x), numbers.whole_size(x))
 
 
-@_primitive
+@primitive
 def rint(c: "Evaluator", x: Value) -> Value:
     return arithmetic.perhaps_whole(c, on_float(c, "rint", x), numbers.whole_size(x))
 
 
-@_primitive
+@primitive
 def as_whole_as(c: "Evaluator", model: Value, x: Value) -> Value:
     """Python may have an int for `x` if it may have one for the model."""
     size = numbers.whole_size(model)
@@ -133,12 +133,12 @@ def as_whole_as(c: "Evaluator", model: Value, x: Value) -> Value:
     )
 
 
-@_primitive
+@primitive
 def fmod(c: "Evaluator", x: Value, y: Value) -> Value:
     return arithmetic.from_libm(c, "fmod", x, y)
 
 
-@_primitive
+@primitive
 def rounding_error(c: "Evaluator", x: Value, y: Value) -> Value:
     """What x * y loses."""
     return on_float(c, "fma", x, y, c.operate(operator.mul, c.operate(operator.mul, x, y), -1))

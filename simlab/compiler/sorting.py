@@ -7,7 +7,8 @@ from typing import TYPE_CHECKING
 from simlab.compiler import numbers
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import Number, Value, span
-from simlab.compiler.values import Builtin, Items
+from simlab.compiler.primitives import primitive
+from simlab.compiler.values import Items
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluator import Evaluator
@@ -30,12 +31,12 @@ def _is_whole(key: Value) -> bool:
     return is_an_int and max(map(abs, span(key))) < _LARGEST_KEY
 
 
-@Builtin
+@primitive
 def are_whole(c: "Evaluator", keys: List) -> bool:
     return bool(found := keys.contents(c).items) and all(map(_is_whole, found))
 
 
-@Builtin
+@primitive
 def sorted_by_whole_keys(c: "Evaluator", items: List, keys: List, reverse: Value) -> List:
     length, room = items.length(c), span(items.length(c))[1]
     found, ranks = list(items.contents(c).items[:room]), list(keys.contents(c).items[:room])

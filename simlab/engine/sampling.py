@@ -81,8 +81,9 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
     return guesses
 
 
-def lanes_in_use(setting: Setting, file: str, loop: ast.While) -> float:
+def lanes_in_use(setting: Setting, file: str, loop: ast.stmt) -> float:
     """The share of lanes that would be busy in this `while` loop, if each waited for the others."""
+    assert isinstance(loop, ast.While)
     generator, turns = random.Random(0), list[list[int]]()  # by game, each time it gets there
     lines = range(loop.lineno, (loop.end_lineno or 0) + 1)
     inside: set[FrameType] = set()

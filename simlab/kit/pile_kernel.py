@@ -20,6 +20,7 @@ halves, wholes = pointer_to(np.dtype("i2")), pointer_to(np.dtype("i4"))
 plans = pointer_to(p.PLAN)
 GAMMA = np.uint64(0x9E3779B97F4A7C15)
 _FIRST, _SECOND = np.uint64(0xBF58476D1CE4E5B9), np.uint64(0x94D049BB133111EB)
+_LANES, _NOBODY = np.array([LANES, 0])  # not literals, for which numba would compile anew
 _MANY_GAMES, _LONG_PILE = 8, 16
 _KNOWN_TO_ALL = ~KIND
 
@@ -285,7 +286,7 @@ def _act_in_each(plan: Any, s: Any, memory: int, action: int) -> None:
 def act(memory: int, plan_address: int, action: int) -> int:
     plan = plans(plan_address)[0]
     if plan.width == LANES and not plan.onlookers:  # with these as constants, it is far quicker
-        _act_in_each(plan, shape_of(plan, LANES, 0), memory, action)
+        _act_in_each(plan, shape_of(plan, _LANES, _NOBODY), memory, action)
     else:
         _act_in_each(plan, shape_of(plan, plan.width, plan.onlookers), memory, action)
     return 0

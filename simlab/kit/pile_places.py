@@ -2,8 +2,6 @@
 
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from simlab.compiler.numba_tools import inlined
 from simlab.kit.pile_memory import KIND_BITS
 
@@ -31,7 +29,7 @@ class Shape(NamedTuple):
 
 @inlined
 def shape_of(plan: Any, width: int, onlookers: int) -> Shape:
-    sizes = np.int64(width), plan.piles, plan.kinds, plan.room, np.int64(onlookers)
+    sizes = width, plan.piles, plan.kinds, plan.room, onlookers
     cards, groups = (plan.sizes, plan.counts, plan.cards), (plan.members, plan.variety)
     return Shape(
         *(sizes + cards + (plan.unknown, plan.group, plan.known) + groups + (plan.possible,))

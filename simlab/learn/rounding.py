@@ -7,11 +7,11 @@ import numpy as np
 from simlab.engine.block import LANES, allocate
 from simlab.learn.features import Encoding
 from simlab.learn.kernels.memory import (
-    ACTIVATION_BITS,
     FIRST_BIAS,
+    FIRST_BITS,
     INPUT,
     INPUT_BITS,
-    LARGEST_ACTIVATION,
+    LATER_BITS,
     OWN,
     POOLED,
     SECOND_BIAS,
@@ -30,13 +30,18 @@ def rounded_wiring(
     """Its part of `BRAIN`."""
     shared, item, inner = _even(network["shared"]), _even(network["item"]), network["inner"]
     first_biases = np.array([network[f"decision {name}"][FIRST_BIAS] for name in decisions])
-    first, biases, first_shift = _rounded(np.vstack([shared, item]), first_biases, INPUT_BITS)
+    first, biases, first_shift = _rounded(
+        np.vstack([shared, item]), first_biases, INPUT_BITS, FIRST_BITS
+    )
     layers, shifts = [_aligned(first, biases)], [first_shift]
     top, top_bias = inner[TOP:SECOND_BIAS].copy(), inner[TOP_BIAS].copy()
     top[:, 0], top_bias[0] = 0, 1  # this unit's weights are the outputs' biases
     second = np.vstack([inner[POOLED:TOP], inner[OWN:POOLED]])
-    for weights, bias in (second, inner[SECOND_BIAS]), (top, top_bias):
-        pairs, biases, shift = _rounded(weights, bias[None], ACTIVATION_BITS)
+    for weights, bias, bits in (
+        (second, inner[SECOND_BIAS], FIRST_BITS),
+        (top, top_bias, LATER_BITS),
+    ):
+        pairs, biases, shift = _rounded(weights, bias[None], bits, LATER_BITS)
         layers.append(_aligned(biases, pairs))
         shifts.append(shift)
     inputs = _inputs(network, encoding)
@@ -46,7 +51,7 @@ def rounded_wiring(
         "rounded_inputs": inputs,
         "rounded_features": allocate(2 * LANES * len(inputs)),
         "shared_pairs": len(shared) // 2,
-        "item_share": 0xFFFF // encoding.items,
+        "item_share": (0xFFFF - encoding.items) // encoding.items,
         "item_pairs": len(item) // 2,
     }
 
@@ -69,21 +74,23 @@ def _inputs(network: Network, encoding: Encoding) -> np.ndarray:
 
 
 def _rounded(
-    weights: np.ndarray, biases: np.ndarray, input_bits: int
+    weights: np.ndarray, biases: np.ndarray, input_bits: int, output_bits: int
 ) -> tuple[np.ndarray, np.ndarray, int]:
     """The weights in pairs, the biases, and the shift that turns their sums into activations.
 
     Weights get as many bits after the point as leave every possible sum within 32 bits.
     """
-    sizes, bias_sizes = np.abs(weights, dtype=float), np.abs(biases, dtype=float).max(axis=0)
+    sizes, bias_sizes = np.abs(weights), np.abs(biases, dtype=float).max(axis=0)
+    # Inputs go half as far as activations do, but either way. So one sign of weights is the worst.
+    sides = (np.maximum(sign * weights, 0).T.tolist() for sign in (1, -1))
     largest_sum = max(
-        math.fsum(column) * LARGEST_ACTIVATION + bias * 2**input_bits
-        for column, bias in zip(sizes.T.tolist(), bias_sizes.tolist(), strict=True)
+        max(math.fsum(positive), math.fsum(negative)) * 2**15 + bias * 2**input_bits
+        for positive, negative, bias in zip(*sides, bias_sizes.tolist(), strict=True)
     )
     bits = _MOST_BITS
-    while largest_sum * 2**bits >= 2**30 * 1.8 or sizes.max(initial=0) * 2**bits > 2**15 - 1:
+    while largest_sum * 2**bits >= 0.9 * 2**31 or sizes.max(initial=0) * 2**bits > 2**15 - 1:
         bits -= 1
-    shift = max(bits + input_bits - ACTIVATION_BITS, 0)
+    shift = max(bits + input_bits - output_bits, 0)
     shorts = np.rint(weights * 2.0**bits).astype(np.int16)
     pairs = shorts.reshape(-1, 2, UNITS).transpose(0, 2, 1).copy().view(np.int32)[..., 0]
     half = 2**shift // 2  # so that the shift rounds to the nearest

@@ -11,7 +11,7 @@ from simlab.scenario.library import Library
 from simlab.scenario.players import name_and_settings
 
 
-def player_as_value(player: Player, library: Library) -> object:
+def player_as_value(player: Player, library: Library) -> str | dict[str, object]:
     """What to write in a scenario to get this player, label aside."""
     if player.budget:
         flawless = tuple(replace(part, mistakes=0.0) for part in player.parts)

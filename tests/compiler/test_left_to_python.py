@@ -8,21 +8,23 @@ import pytest
 from simlab.engine.runner import Runner
 from simlab.errors import SimlabError
 from simlab.games import fashion, miss_magix
-from tests.compiler import released
+from tests.compiler import unusual_strategies
 from tests.compiler.lanes import name_of
-from tests.compiler.released import without_source
+from tests.compiler.unusual_strategies import without_source
 from tests.engine.support import FASHION, MISS_MAGIX, match_of, player, strategy_for
 
 
 def match_with(function, **rules):
-    if function in released.FASHION:
+    if function in unusual_strategies.FASHION:
         plays = strategy_for(fashion.play, function), "loyal"
         return match_of(FASHION, [player(FASHION, each, "leader", "fixed") for each in plays])
     choices = strategy_for(miss_magix.strategy, function), "greedy"
     return match_of(MISS_MAGIX, [player(MISS_MAGIX, each) for each in choices], rules)
 
 
-@pytest.mark.parametrize("function", released.MISS_MAGIX + released.FASHION, ids=name_of)
+@pytest.mark.parametrize(
+    "function", unusual_strategies.MISS_MAGIX + unusual_strategies.FASHION, ids=name_of
+)
 def test_what_the_first_release_compiled_plays_as_in_python(function):
     runner, match = Runner(), match_with(function)
     counts = runner.play(match, 0, 3)

@@ -162,7 +162,7 @@ def test_a_short_loop_among_much_else_is_not_merged():
 
 
 def game_with(run, turn):
-    return GAME.format(run=indented(run, 2), turn=indented(turn, 2))
+    return GAME.format(run=indented(f"{run}\nself.end_round()", 2), turn=indented(turn, 2))
 
 
 def test_what_cannot_be_merged_is_compiled_as_it_stands(merging_at_any_cost):

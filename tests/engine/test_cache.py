@@ -164,7 +164,7 @@ simlab.sweep("scenario.yaml", workers=1)
 
 def test_two_processes_do_not_compile_the_same_thing(project):
     subprocess.run([sys.executable, "-c", RUN], cwd=project, check=True, capture_output=True)
-    edit(project / "taste.py", "return 0 * 1", "return 0 * 7")
+    edit(project / "taste.py", "return 0 + DEEP", "return 7 * DEEP")
     cache = project / "cache"
     shutil.copytree(disk_cache.folder(), cache, ignore=_all_but_code)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True}

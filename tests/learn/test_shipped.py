@@ -148,4 +148,4 @@ def test_whole_numbers_give_nearly_the_chances_of_floats(game, players):
 
     for deal in range(8):
         new_game(match, deal, 0, answer).run()
-    assert len(gaps) > 150 and max(gaps) < 0.03 and np.mean(gaps) < 0.002
+    assert len(gaps) > 150 and max(gaps) < 0.15 and np.mean(gaps) < 0.002

@@ -1,18 +1,18 @@
-"""What release 0.1.0 offers, which every later one must keep.
+"""The names that the manual shows, and results that releases have stored.
 
-Never edit or regenerate the files here: they stand for programs and results that users have kept.
-The games that a seed gives and the wording of messages may change, so nothing here asserts them.
+Never edit or regenerate the stored folders: they stand for results that users have kept.
 """
 
 import shutil
-from pathlib import Path
 
 import pytest
+
+from simlab.terminal.examples import shipped_examples
 
 
 @pytest.fixture
 def study(tmp_path, monkeypatch):
-    """A user's folder, as that release's `simlab init` wrote it."""
-    shutil.copytree(Path(__file__).parent / "scenarios", tmp_path / "scenarios")
+    """A user's folder, as `simlab init` writes it."""
+    shutil.copytree(shipped_examples(), tmp_path / "scenarios")
     monkeypatch.chdir(tmp_path)
     return tmp_path

@@ -7,6 +7,7 @@ import pandas as pd
 import pytest
 
 import simlab
+from simlab.terminal.examples import shipped_examples
 
 HERE = Path(__file__).parent
 AXES = {"games": [200], "seed": [1], "rules.die": ["3:2:1"], "hero.mistakes": [0.1]}
@@ -18,12 +19,12 @@ def swept(game, **scenario):
 
 
 def tuned():
-    path = HERE / "scenarios" / "tune_miss_magix.yaml"
+    path = shipped_examples() / "tune_miss_magix.yaml"
     return {"win_rates": simlab.tune(path, games=30, set={"tune.generations": 1}).win_rates}
 
 
 def advised(game):
-    return {"moves": simlab.advise(HERE / "scenarios" / "positions" / f"{game}.yaml").moves}
+    return {"moves": simlab.advise(shipped_examples() / "positions" / f"{game}.yaml").moves}
 
 
 RUNS = {

@@ -20,11 +20,11 @@ from simlab.learn.kernels.integer_tiles import (
 )
 from simlab.learn.kernels.matrices import from_row
 from simlab.learn.kernels.memory import (
-    ACTIVATION_BITS,
     BY_ITEM,
     BY_PLACE,
     INPUT,
     INPUT_BITS,
+    LATER_BITS,
     UNITS,
 )
 from simlab.learn.kernels.vectors import (
@@ -119,7 +119,7 @@ def _activate(brain: Any, decision: int, first: int) -> None:
 @inlined
 def _output(brain: Any, tile: int, r: int, weights: Any) -> float:
     units = as_floats(after(_tile(brain, tile), r * _PAIRS))
-    return total(units * weights) * 2.0**-ACTIVATION_BITS
+    return total(units * weights) * 2.0**-LATER_BITS
 
 
 @inlined

@@ -113,7 +113,9 @@ def store_pool(_: Any, pool: Any, words: Any, items: Any, share: Any) -> Any:
     def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
         pool, words = (b.bitcast(each, _SHORTS.as_pointer()) for each in args[:2])
         share = b.trunc(args[3], _SHORTS.element)
-        found = [cgutils.alloca_once_value(b, _SHORTS(0)) for _ in range(2 * TILE)]
+        # Each part is rounded down, which half a unit for each makes up for.
+        halves = repeated(b, b.trunc(b.lshr(args[2], args[2].type(1)), _SHORTS.element), UNITS)
+        found = [cgutils.alloca_once_value(b, x) for x in [halves] * TILE + [_SHORTS(0)] * TILE]
         with cgutils.for_range(b, args[2]) as loop:
             tile = b.gep(words, [b.mul(loop.index, loop.index.type(TILE))])
             for r, (mean, most) in enumerate(zip(found[:TILE], found[TILE:], strict=True)):

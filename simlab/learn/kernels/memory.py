@@ -17,7 +17,8 @@ FIRST_BIAS, BY_ITEM, BY_PLACE = range(3)  # rows of one decision
 SCRATCH_LAYERS = 9  # for a batch of LANES positions, besides four for each item
 
 # The same network in whole numbers: their bits after the point, and how it reads one feature.
-INPUT_BITS, ACTIVATION_BITS, LARGEST_ACTIVATION = 10, 8, 2**15 - 1
+# Units of the first layer stop at 64, and later ones at 512. Fashion's experts reach 21 and 192.
+INPUT_BITS, FIRST_BITS, LATER_BITS, LARGEST_ACTIVATION = 10, 9, 6, 2**15 - 1
 INPUT = np.dtype([("feature", "i8"), ("offset", "f4"), ("scale", "f4")])
 
 # A step's inputs are the position's numbers, then a 1, and then these for each option.

@@ -1,4 +1,4 @@
-"""Strategies as people write them. The first release compiled all of these, game by game."""
+"""Strategies as people write them, with numpy, heapq, or no source file."""
 
 import heapq
 import math

@@ -1,44 +1,6 @@
-import subprocess
-import sys
-from pathlib import Path
-
 import pytest
 
 import simlab
-
-HERE = Path(__file__).parent
-SCENARIOS = sorted([*HERE.glob("scenarios/*.yaml"), *HERE.glob("examples/*.yaml")])
-RUN_EACH = "import runpy, sys\nfor path in sys.argv[1:]: runpy.run_path(path, run_name='__main__')"
-SMALL_DECK = {"rules.deck": [3, 3, 3]}
-# Searching and solving are slow, so these scenarios get less of it.
-CHEAPER = {
-    "exact": SMALL_DECK,
-    "exact_1": SMALL_DECK,
-    "rollout": {"sweep.hero.budget": [16]},
-    "magix_rollout": SMALL_DECK | {f"sweep.{grid}.games": [4] for grid in (1, 2, 3)},
-    "vogue_rollout": {f"sweep.{grid}.games": [3] for grid in (1, 2, 3, 4)},
-}
-
-
-def test_the_manuals_python_runs(study):
-    """In a process of its own, since the examples define strategies."""
-    pages = sorted(HERE.glob("examples/*.py"))
-    assert len(pages) == 11
-    ran = subprocess.run([sys.executable, "-c", RUN_EACH, *pages], capture_output=True, text=True)
-    assert ran.returncode == 0, ran.stderr
-    for written in ("first.html", "sly.html", "duel.html", "reports/duel/win_rates.parquet"):
-        assert (study / written).stat().st_size
-
-
-@pytest.mark.filterwarnings("ignore:.*ceiling:simlab.SimlabWarning")
-@pytest.mark.parametrize("path", SCENARIOS, ids=lambda path: path.stem)
-def test_a_scenario_runs(path):
-    results = simlab.sweep(path, games=12, set=CHEAPER.get(path.stem))
-    assert (results.cells.games > 0).all()
-    assert set(results.win_rates.cell) == set(results.cells.cell)
-    assert results.seats.groupby("cell").win_share.sum().tolist() == pytest.approx(
-        [1] * len(results.cells)
-    )
 
 
 def test_the_plug_ins_parts_for_fashion_play(study):
