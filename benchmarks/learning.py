@@ -31,7 +31,7 @@ def _share(game: str, players: int, hero: Any, field: Any, games: int, **more: A
 
 def _contests(pairs: Iterable[tuple[str, int, Any, Any]], games: int, **more: Any) -> int:
     header = ["Game", "Players", "Hero", "Field", "Win share, %"]
-    header += ["Exactly", "Best reply"] * bool(more.get("exact"))
+    header += ["Exactly", "Best reply"] if more.get("exact") else []
     return print_table(header, [(pair, partial(_share, *pair, games, **more)) for pair in pairs])
 
 
@@ -49,7 +49,7 @@ def challengers(given: argparse.Namespace) -> int:
     def names(game: str, players: int) -> list[str]:
         described = built_in_games[game]
         every = described.presets or built_in_for(described.code, described.decisions[0])
-        return [n for n in every if n not in ("expert", "reply", "nash" * (players > 2))]
+        return [n for n in every if n not in ("expert", "reply", ("nash" if players > 2 else ""))]
 
     pairs = [(*at, name, "expert") for at in given.tables for name in names(*at)]
     return _contests(pairs, given.games)
@@ -67,7 +67,7 @@ def searches(given: argparse.Namespace) -> int:
 def replies(given: argparse.Namespace) -> int:
     reply = {"name": "reply", "training": given.training}
     pairs = [(*at, reply, "expert") for at in given.tables]
-    pairs += [("fashion", 3, reply, "robust")] * (("fashion", 3) in given.tables)
+    pairs += [("fashion", 3, reply, "robust")] if ("fashion", 3) in given.tables else []
     return _contests(pairs, given.games)
 
 

@@ -87,9 +87,10 @@ def _refusal_of(function: Any) -> Refusal:
             "it draws random numbers of its own. A strategy returns weights instead, with "
             "mixed=True, and a game uses self.roll and self.draw",
             is_mistake=True,
+            runs_as_python="neither",
         )
     if function is print:
-        return Refusal("it prints", is_mistake=True)
+        return Refusal("it prints", is_mistake=True, runs_as_python="both")
     if hasattr(owner, "__len__") and name in _CHANGING_METHODS.split():
         return lasting_change(f"a {type(owner).__name__}")
     return Refusal(f"compiled code has no {name}()", is_mistake=function in (open, input))

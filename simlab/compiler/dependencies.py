@@ -38,11 +38,15 @@ _REFLECTION |= {"modules", "getmodule", "import_module", "__import__"}
 _CACHED = type(functools.cache(len))
 
 
-def plain_function(thing: Any) -> FunctionType | None:
-    """The Python function in a function, a strategy or a user's own `njit` helper."""
-    found = thing if isinstance(thing, FunctionType) else None
-    if callable(thing) and found is None:
-        found = getattr(thing, "py_func", None)
+class Wrapper:
+    """The base of a strategy. Compiled code calls the function in its place."""
+
+    function: FunctionType
+
+
+def plain_function(thing: object) -> FunctionType | None:
+    """The Python function that it is or wraps, unless that is a library's."""
+    found = thing.function if isinstance(thing, Wrapper) else thing
     return found if isinstance(found, FunctionType) and not is_library(found) else None
 
 

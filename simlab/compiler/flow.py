@@ -24,6 +24,7 @@ from simlab.errors import Place
 Slot = tuple[Any, Any]
 Variables = dict[Slot, Value]
 WRITTEN_OUT = "written out"  # the guess that is set if shortened code was refused
+LENGTH_OF, SIZE_OF = "the length of ", "the size of "  # the guesses for lists and piles start so
 _WORTH_SKIPPING = 60  # instructions
 _RESULT = Frame(frozenset(), None, None, ast.Pass()), "result"  # of a branch, while it is merged
 BLOCK, FIRST_LANE, LANE_IN_PLAY = Reg("ptr", "%block"), Reg("i64", "%first"), Reg("i64", "%lane")

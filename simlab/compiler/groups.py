@@ -4,9 +4,9 @@ Small whole numbers would waste most of a register there. So what can be worked 
 alone, without floats, is moved in front of the groups and done once for all lanes.
 """
 
-import re
+from collections.abc import Sequence
 
-from simlab.compiler.ir import RARELY, Builder, bits_of
+from simlab.compiler.ir import DIVISIONS, RARELY, Builder, Instruction, Reg, bits_of, count_in
 from simlab.compiler.numbers import LANES
 
 _ARGUMENTS = "ptr noalias %block, ptr noalias %data, i64 %lane, ptr noalias %ready, i64 %first"
@@ -31,11 +31,8 @@ after:
 stop:
   ret i64 %check
 }}"""
-_NAME = re.compile(r"%\w+")
-_COUNT_OF_LANES = re.compile(r"(?<=<)\d+(?= x )|(?<=\.v)\d+(?=i)")
-_CALL = r"call (?!.*@llvm\.)"
-# What is too wide, mixes lanes, has an effect, or is only safe behind the checks before it.
-_STAYS = re.compile(rf"(double|float|i64|i128|ptr)>|i32> <|{_CALL}|(div|rem) .*, %")
+_ARGUMENT_NAMES = "%block", "%data", "%lane", "%first"
+_NARROW = "i8", "i16", "i32"
 
 
 def module_of(b: Builder, finish: Builder) -> str:
@@ -53,49 +50,73 @@ def module_of(b: Builder, finish: Builder) -> str:
 
 def _move_ahead(b: Builder) -> tuple[list[str], int]:
     """The lines that come before the groups, and how many bytes they leave for them."""
-    places = {line: (block, at) for block in b.blocks for at, line in enumerate(block.lines)}
-    early, worked_out, ahead = {"%block", "%data", "%lane", "%first"}, {}, []
-    for line, (reg, may_move) in b.results.items():
-        inputs = set(_NAME.findall(line)) - {reg.name}
-        if not may_move or line not in places or not inputs <= early or _STAYS.search(line):
-            continue
-        if reg.type[0] == "<" or "<" not in line:
-            early.add(reg.name)
-            ahead.append(_for_all_lanes(line, b.width))
-            if reg.type in map(b.vector, ("i8", "i16", "i32")) and "= load" not in line:
-                worked_out[reg.name] = reg.type, *places[line]
+    early, ahead = set(_ARGUMENT_NAMES), list[str]()
+    worked_out: dict[str, Instruction] = {}
+    for each in _in_order(b):
+        if each.result and _may_move(b, each) and all(_is_early(x, early) for x in each.operands):
+            early.add(each.result.name)
+            ahead.append(_for_all_lanes(each.text, b.width))
+            if each.result.type in map(b.vector, _NARROW) and each.opcode != "load":
+                worked_out[each.result.name] = each
     size = 0
     for name in sorted(_needed(b, set(worked_out)) & set(worked_out)):
-        type, block, at = worked_out[name]
+        instruction = worked_out[name]
+        assert instruction.result
+        type = instruction.result.type
         item = bits_of(type) // 8
         address = f"{name}.at = getelementptr [{item} x i8], ptr %ready, i64 %first, i64 {size}"
-        block.lines[at] = f"{address}\n{name} = load {type}, ptr {name}.at, align 1"
+        instruction.text = f"{address}\n{name} = load {type}, ptr {name}.at, align 1"
         ahead += [address, _for_all_lanes(f"store {type} {name}, ptr {name}.at, align 1", b.width)]
         size += item * LANES
     for name, declaration in list(b.declarations.items()):
-        if name.startswith("llvm.") and not _STAYS.search(declaration):
+        if name.endswith(tuple(f".v{b.width}{element}" for element in _NARROW)):
             b.declarations[_for_all_lanes(name, b.width)] = _for_all_lanes(declaration, b.width)
     return ahead, size
 
 
+def _in_order(b: Builder) -> list[Instruction]:
+    """As they were written, so that each comes after those that it reads."""
+    written = (each for block in b.blocks for each in block.instructions)
+    return sorted(written, key=lambda each: each.number)
+
+
+def _is_early(operand: Reg, early: set[str]) -> bool:
+    return operand.name in early or not operand.name.startswith("%")
+
+
+def _may_move(b: Builder, each: Instruction) -> bool:
+    """Not if it is too wide, mixes lanes, or is only safe behind the checks before it."""
+    assert each.result
+    narrow = {*map(b.vector, ("i1", *_NARROW)), f"<{2 * b.width} x i8>"}
+    vectors = {x.type for x in (each.result, *each.operands) if count_in(x.type)}
+    is_a_spread = each.opcode == "shufflevector" and len(each.operands) == 1 and len(vectors) == 1
+    mixes_lanes = (each.opcode == "shufflevector" and not is_a_spread) or (
+        bool(vectors) and not count_in(each.result.type)
+    )
+    may_trap = each.opcode in DIVISIONS and each.operands[-1].name.startswith("%")
+    return each.is_pure and vectors <= narrow and not mixes_lanes and not may_trap
+
+
 def _for_all_lanes(text: str, width: int) -> str:
-    return _COUNT_OF_LANES.sub(lambda count: str(int(count[0]) * LANES // width), text)
+    """With each vector type, and the name of each function on those, made wider."""
+    text = text.replace(f"<{2 * width} x ", f"<{2 * LANES} x ")
+    return text.replace(f"<{width} x ", f"<{LANES} x ").replace(f".v{width}i", f".v{LANES}i")
 
 
 def _needed(b: Builder, given: set[str]) -> set[str]:
     """The registers that the function's effects and branches depend on."""
-    made_by, waiting = dict[str, str](), list[str]()
+    made_of: dict[str, Sequence[Reg]] = {}
+    waiting = [block.test for block in b.blocks if block.test]
     for block in b.blocks:
-        made_by |= {reg.name: " ".join(ways) for reg, ways in block.phis}
-        waiting.append(block.end)
-        for line in block.lines:
-            if line in b.results and not re.search(_CALL, line):
-                made_by[b.results[line][0].name] = line
-            else:
-                waiting.append(line)
+        made_of |= {reg.name: [value for value, _ in ways] for reg, ways in block.phis.items()}
+    for each in _in_order(b):
+        if each.result and not each.has_effect:
+            made_of[each.result.name] = each.operands
+        else:
+            waiting += each.operands
     needed: set[str] = set()
     while waiting:
-        new = set(_NAME.findall(waiting.pop())) - needed
-        needed |= new
-        waiting += [made_by[name] for name in new - given if name in made_by]
+        if (name := waiting.pop().name) not in needed:
+            needed.add(name)
+            waiting += () if name in given else made_of.get(name, ())
     return needed

@@ -1,13 +1,12 @@
 """Writes one LLVM function as text, which is many times quicker than building it from objects."""
 
-import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cache
 
 RARELY = '!0 = !{!"branch_weights", i32 1, i32 100000}'
-_MAY_TRAP = re.compile(r"div |rem |call (?!.*@llvm\.)")
+DIVISIONS = "sdiv", "udiv", "fdiv", "srem", "urem", "frem"
 _REGISTER_BITS = 256
 _BITS = {"i1": 8, "float": 32, "double": 64, "ptr": 64}
 
@@ -31,11 +30,23 @@ class Reg:
 
 
 @dataclass(eq=False, slots=True)
+class Instruction:
+    number: int  # in the order of writing
+    text: str
+    opcode: str
+    operands: Sequence[Reg]
+    result: Reg | None = None
+    has_effect: bool = False  # so it stays, even if nothing uses its result
+    is_pure: bool = False  # whether the same operands always give the same result
+
+
+@dataclass(eq=False, slots=True)
 class Block:
     label: str
-    phis: list[tuple[Reg, list[str]]] = field(default_factory=list)
-    lines: list[str] = field(default_factory=list)
+    phis: dict[Reg, list[tuple[Reg, "Block"]]] = field(default_factory=dict)
+    instructions: list[Instruction] = field(default_factory=list)
     end: str = "unreachable"
+    test: Reg | None = None  # that its end depends on
 
 
 @dataclass(eq=False, slots=True)
@@ -61,6 +72,12 @@ def element_of(type: str) -> str:
 
 
 @cache
+def count_in(type: str) -> int:
+    """The elements of a vector, or 0 for any other type."""
+    return int(type[1:].partition(" ")[0]) if type[0] == "<" else 0
+
+
+@cache
 def bits_of(type: str) -> int:
     element = element_of(type)
     return _BITS.get(element) or int(element[1:])
@@ -75,7 +92,6 @@ class Builder:
         self.deeds = 0  # counts what would matter even if nothing used its result
         self._stops_at_floats = stops_at_floats
         self.declarations: dict[str, str] = {}
-        self.results: dict[str, tuple[Reg, bool]] = {}  # by line, with whether it may move
         self._guard: Guard | None = None
         self._known: dict[str, Reg] = {}
         self._count = self._taken_back = 0
@@ -99,25 +115,44 @@ class Builder:
         self._count += 1
         return f"v{self._count}"
 
-    def op(self, type: str, template: str, *operands: Reg, pure: bool = True) -> Reg:
-        """A pure instruction is written only once. A line that sets `%own` may come before it."""
-        text = template.format(*map(self.reach, operands))
+    def op(
+        self,
+        type: str,
+        template: str,
+        *operands: Reg,
+        pure: bool = True,
+        calls_out: bool = False,
+    ) -> Reg:
+        """A pure instruction is written only once. A line that sets `%own` may come before it.
+
+        One that `calls_out` runs something other than one of LLVM's own functions.
+        """
+        reached = [self.reach(each) for each in operands]
+        text = template.format(*reached)
         if pure and (known := self._known.get(text)) and _is_at_hand(known):
             return known
+        opcode = text.rpartition("\n")[2].partition(" ")[0]
+        may_trap = calls_out or opcode in DIVISIONS
         # What never changes is worked out at the start, and not in every turn of a loop.
-        is_fixed = pure and all(each.is_fixed for each in operands) and not _MAY_TRAP.search(text)
+        is_fixed = pure and not may_trap and all(each.is_fixed for each in operands)
         reg = Reg(type, f"%{self._name()}", None if is_fixed else self._guard, is_fixed=is_fixed)
         first, _, last = text.replace("%own", f"{reg.name}.own").rpartition("\n")
-        line = f"{first}\n{reg.name} = {last}"
-        (self.blocks[0] if is_fixed else self.block).lines.append(line)
-        self.results[line] = reg, pure or "load" not in text
+        is_pure = not calls_out and (pure or opcode != "load")
+        written = Instruction(
+            self._count, f"{first}\n{reg.name} = {last}", opcode, reached, reg, calls_out, is_pure
+        )
+        (self.blocks[0] if is_fixed else self.block).instructions.append(written)
         self.cost += max(1, self.width * bits_of(type) // _REGISTER_BITS) if type[0] == "<" else 0
         if pure:
             self._known[text] = reg
         return reg
 
     def do(self, template: str, *operands: Reg) -> None:
-        self.block.lines.append(template.format(*map(self.reach, operands)))
+        reached = [self.reach(each) for each in operands]
+        text = template.format(*reached)
+        self.block.instructions.append(
+            Instruction(self._count, text, text.partition(" ")[0], reached, None, True)
+        )
         self.cost += 2
         self.deeds += 1
 
@@ -125,17 +160,28 @@ class Builder:
         types = ", ".join(operand.type for operand in operands)
         self.declarations.setdefault(function, f"declare {type} @{function}({types})")
         slots = ", ".join(f"{{{number}}}" for number in range(len(operands)))
-        return self.op(type, f"call {type} @{function}({slots})", *operands, pure=pure)
+        template, calls_out = f"call {type} @{function}({slots})", not function.startswith("llvm.")
+        return self.op(type, template, *operands, pure=pure, calls_out=calls_out)
+
+    def call_address(self, address: Reg, *operands: Reg) -> Reg:
+        """Of other compiled code, which returns a whole number."""
+        slots = ", ".join(f"{{{number + 1}}}" for number in range(len(operands)))
+        template = f"call i64 {{0:v}}({slots})"
+        return self.op("i64", template, address, *operands, pure=False, calls_out=True)
 
     def intrinsic(self, name: str, *operands: Reg) -> Reg:
         """One of LLVM's own functions, whose result has the type of its first operand."""
         type = operands[0].type
-        suffix = re.sub(r"<(\d+) x (\w+)>", r"v\1\2", type).replace("double", "f64")
+        element = "f64" if element_of(type) == "double" else element_of(type)
+        suffix = f"v{count_in(type)}{element}" if count_in(type) else element
         return self.call(type, f"llvm.{name}.{suffix}", *operands)
 
     def stack_space(self, type: str) -> Reg:
         reg = Reg("ptr", f"%{self._name()}")
-        self.blocks[0].lines.insert(0, f"{reg.name} = alloca {type}, align 64")
+        written = Instruction(
+            self._count, f"{reg.name} = alloca {type}, align 64", "alloca", (), reg
+        )
+        self.blocks[0].instructions.insert(0, written)
         return reg
 
     def reach(self, reg: Reg) -> Reg:
@@ -144,12 +190,9 @@ class Builder:
         while guard and guard.is_closed:
             if guard.after and guard.last:
                 if reg not in guard.escaped:
-                    ways = [
-                        f"{reg.name}, %{guard.last.label}",
-                        f"{reg.idle}, %{guard.before.label}",
-                    ]
+                    ways = [(reg, guard.last), (Reg(reg.type, reg.idle), guard.before)]
                     guard.escaped[reg] = Reg(reg.type, f"%{self._name()}", guard.parent, reg.idle)
-                    guard.after.phis.append((guard.escaped[reg], ways))
+                    guard.after.phis[guard.escaped[reg]] = ways
                 reg = guard.escaped[reg]
             guard = guard.parent
         return reg
@@ -160,7 +203,7 @@ class Builder:
         if not (guard and guard.last and guard.after):
             return reg
         either = self.phi(guard.after, reg.type, other, guard.before)
-        guard.after.phis[-1][1].append(f"{reg.name}, %{guard.last.label}")
+        guard.after.phis[either].append((reg, guard.last))
         return either
 
     def new_block(self) -> Block:
@@ -171,18 +214,20 @@ class Builder:
         self.block.end = f"br label %{block.label}"
         self.block = block
 
-    def fork(self, test: Reg, if_true: Block, if_false: Block) -> None:
-        self.block.end = f"br {self.reach(test)}, label %{if_true.label}, label %{if_false.label}"
+    def fork(self, test: Reg, if_true: Block, if_false: Block, is_rare: bool = False) -> None:
+        self.block.test = test = self.reach(test)
+        self.block.end = f"br {test}, label %{if_true.label}, label %{if_false.label}"
+        if is_rare:
+            self.block.end += ", !prof !0"
 
     def phi(self, block: Block, type: str, first: Reg, source: Block) -> Reg:
         reg = Reg(type, f"%{self._name()}", self._guard)
-        block.phis.append((reg, [f"{self.reach(first).name}, %{source.label}"]))
+        block.phis[reg] = [(self.reach(first), source)]
         return reg
 
     def feed(self, block: Block, phi: Reg, value: Reg) -> None:
         """Give a loop's register its value for the next turn, coming from here."""
-        ways = next(ways for reg, ways in block.phis if reg is phi)
-        ways.append(f"{self.reach(value).name}, %{self.block.label}")
+        block.phis[phi].append((self.reach(value), self.block))
 
     @contextmanager
     def skippable(
@@ -203,8 +248,7 @@ class Builder:
                 self.block = last
             else:
                 guard.last, guard.after = last, self.new_block()
-                self.fork(test, first, guard.after)
-                self.block.end += ", !prof !0" * is_rare
+                self.fork(test, first, guard.after, is_rare)
                 self.block = last
                 self.go_to(guard.after)
 
@@ -212,19 +256,18 @@ class Builder:
     def rarely(self, test: Reg) -> Iterator[None]:
         """Code that leaves the function."""
         aside, onward, known = self.new_block(), self.new_block(), self._known
-        self.fork(test, aside, onward)
-        self.block.end += ", !prof !0"
+        self.fork(test, aside, onward, is_rare=True)
         self.block, self._known = aside, {}
         yield
         self.block, self._known = onward, known
 
     def mark(self) -> Callable[[], None]:
         """Returns what takes back everything that is written from now on."""
-        block, lines, blocks = self.block, len(self.block.lines), len(self.blocks)
+        block, lines, blocks = self.block, len(self.block.instructions), len(self.blocks)
         known, cost, size = dict(self._known), self.cost, self.size
 
         def undo() -> None:
-            del self.blocks[blocks:], block.lines[lines:]
+            del self.blocks[blocks:], block.instructions[lines:]
             self.block, self._known, self.cost = block, known, cost
             self._taken_back = self._count - size
 
@@ -234,9 +277,10 @@ class Builder:
         lines = [f"define {heading} nounwind {{"]
         for block in self.blocks:
             lines.append(f"{block.label}:")
-            for reg, ways in block.phis:
-                lines.append(f"{reg.name} = phi {reg.type} [{'], ['.join(ways)}]")
-            lines += [*block.lines, block.end]
+            for reg, ways in block.phis.items():
+                sources = ", ".join(f"[{value.name}, %{source.label}]" for value, source in ways)
+                lines.append(f"{reg.name} = phi {reg.type} {sources}")
+            lines += [*(each.text for each in block.instructions), block.end]
         return "\n".join([*lines, "}"])
 
 

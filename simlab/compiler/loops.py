@@ -11,7 +11,7 @@ from functools import partial
 from typing import TYPE_CHECKING, Any
 
 from simlab.compiler import numbers
-from simlab.compiler.flow import Dead, Slot, Target, Variables
+from simlab.compiler.flow import LENGTH_OF, Dead, Slot, Target, Variables
 from simlab.compiler.ir import Reg, literal
 from simlab.compiler.lists import List
 from simlab.compiler.numbers import (
@@ -70,13 +70,14 @@ def repeat(
     A loop that goes on for too long is a fault, unless a guess is named that was wrong then.
     """
     outer, c.loop_born = c.loop_born, next(births)
+    size_outside = c.b.size - c.size_in_loops
     try:
         with c.skipped_without(c.mask is c.tested or c.mask, False), c.gathering(Target()) as end:
             c.effects += 1
             c.b.go_to(c.b.new_block())
             _Loop(c, turn, most, forgotten, if_endless).write(end)
     finally:
-        c.loop_born = outer
+        c.loop_born, c.size_in_loops = outer, c.b.size - size_outside
 
 
 class _Loop:
@@ -228,7 +229,7 @@ class _Loop:
         if before and after and len(after.items) > len(before.items):
             self._lengthenings[slot] = self._lengthenings.get(slot, 0) + 1
             if self._lengthenings[slot] == 2:
-                room = self.c.guesses.get(f"the length of {self._name(slot)}", (0, _FIRST_ROOM))[1]
+                room = self.c.guesses.get(LENGTH_OF + self._name(slot), (0, _FIRST_ROOM))[1]
                 if room > MOST_ITEMS:
                     raise Refusal(f"a list grows past {MOST_ITEMS} items")
                 blank = merge(lambda x, y: self._widened(slot, ABSENT, x), after.items[-1], ABSENT)
@@ -240,7 +241,7 @@ class _Loop:
         room = _items_in(shape)
         if not room or self._lengthenings.get(slot, 0) < 2:
             return value
-        most, guess = len(room.items), f"the length of {self._name(slot)}"
+        most, guess = len(room.items), LENGTH_OF + self._name(slot)
 
         def cut(lanes: Flag, way: Value) -> Value:
             if not isinstance(way, Items) or way.is_tuple != room.is_tuple:
@@ -281,7 +282,7 @@ class _Loop:
             merge(hand_on, start, value)
         for target, before in zip(c.targets, waiting, strict=True):
             self._gather(target, before, feeds, handed_on)
-        for phi, _ in self._head.phis:
+        for phi in self._head.phis:
             b.feed(self._head, phi, feeds.get(phi, phi))
         after = b.new_block()
         b.fork(numbers.any_lane(b, again), self._head, after)

@@ -472,7 +472,7 @@ def _scattered(c: "Evaluator", cells: Cells, index: tuple[Value, ...], *stored: 
         lanes=_lanes_in(c, cells),
         each=", ".join(f"i32 {lane}" for lane in range(b.width)),
         result=type,
-        given=f", {type} %given" * len(stored),
+        given=f", {type} %given" if stored else "",
         numbers="%given" if stored else "zeroinitializer",
         at_once=blend if stored else f"ret {type} %old",
         source="%own" if stored else "%cell",

@@ -246,7 +246,7 @@ def _type(c: "Evaluator", value: Value) -> Value:
 @writes(isinstance, takes_scalars=True)
 def _isinstance(c: "Evaluator", value: Value, kinds: Any) -> bool:
     types = _types_of(value)
-    types += (bool,) * (isinstance(value, Number) and int in types)
+    types += (bool,) if isinstance(value, Number) and int in types else ()
     members = (each for each in c.symbols.constants if isinstance(each, int))
     types += tuple(map(type, members)) if bool in types else ()  # it may have lost its name
     answers = {issubclass(each, kinds) for each in types}

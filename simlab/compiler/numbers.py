@@ -9,7 +9,7 @@ import struct
 from dataclasses import dataclass
 from typing import Any, TypeAlias
 
-from simlab.compiler.ir import Builder, Reg, bits_of, element_of, literal
+from simlab.compiler.ir import Builder, Reg, bits_of, count_in, element_of, literal
 from simlab.compiler.native import has_wide_registers
 
 LANES = 64  # games in a block
@@ -178,7 +178,7 @@ def _as_mask(b: Builder, x: Flag, bits: int) -> Reg:
 def _with_truth(b: Builder, type: str, template: str, mask: Reg, *operands: Reg) -> Reg:
     """Each use makes its own vector of bits: LLVM takes apart one that outlives its block."""
     first = "%own = icmp slt {0}, zeroinitializer\n"
-    bits = f"{mask.type.split()[0]} x i1> %own"
+    bits = f"<{count_in(mask.type)} x i1> %own"
     return b.op(type, first + template.replace("BITS", bits), mask, *operands)
 
 
@@ -221,7 +221,7 @@ def first_lane(b: Builder, x: Flag) -> Reg:
 def any_beyond(b: Builder, reg: Reg, test: str, end: Value) -> Reg:
     """Whether any lane is "slt", "sgt" or "ugt" this number."""
     few = _folded(b, {"slt": "smin", "sgt": "smax", "ugt": "umax"}[test], reg)
-    count = few.type[1:].split()[0]
+    count = count_in(few.type)
     flags = f"%own = icmp {test} {{0}}, {{1:v}}\nbitcast <{count} x i1> %own to i{count}"
     ends = (
         _folded(b, "smax", as_reg(b, end, int, True, bits_of(reg.type)))

@@ -39,7 +39,7 @@ class _Pairing:
             value = waiting.pop()
             if self._is_new_list(value):
                 uses[value] += 1
-                waiting += [self.second.get((value, None), value.start)] * (uses[value] == 1)
+                waiting += [self.second.get((value, None), value.start)] if uses[value] == 1 else []
             elif self._is_new(value):
                 uses[None] += 1
             waiting += [value.owner] if isinstance(value, Method) else parts_of(value)

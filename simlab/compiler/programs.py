@@ -18,7 +18,7 @@ import numpy as np
 from simlab import disk_cache
 from simlab.compiler import groups, native
 from simlab.compiler.data import Inputs, Packed, kind_of
-from simlab.compiler.flow import WRITTEN_OUT, Check, Dead
+from simlab.compiler.flow import LENGTH_OF, SIZE_OF, WRITTEN_OUT, Check, Dead
 from simlab.compiler.ir import Builder, HasFloats
 from simlab.compiler.numbers import LANES, LEAST, MOST, roomy
 from simlab.compiler.origins import engine_version
@@ -188,11 +188,11 @@ def widen(
     ]
     low, high = program.guesses.get(check.guess, (0, 1))
     # A number that has left its range once will go further, and compiling takes time.
-    growth = 2 if "length of" in check.guess or high < 63 else 16
+    growth = 2 if check.guess.startswith(LENGTH_OF) or high < 63 else 16
     low = max(int(seen.min()) * growth, LEAST) if seen.min() < low else low
     high = min(int(seen.max()) * growth, MOST) if seen.max() > high else high
     # Code is written for each card that a pile may hold.
-    wider = (low, high) if check.guess.startswith("the size of") else roomy(low, high)
+    wider = (low, high) if check.guess.startswith(SIZE_OF) else roomy(low, high)
     with native.lock:
         if _programs.get(program.key) is not program:
             return

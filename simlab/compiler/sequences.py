@@ -192,20 +192,23 @@ def count_up(
 def _is_too_long(c: "Evaluator", write_first_turn: Callable[[], None]) -> bool:
     """If it is, nothing has been written.
 
-    Turns without loops, draws or decisions share much of their work, and so are always written out.
+    Turns that are written out share work. In a strategy only what stands in real loops counts,
+    and in a game only turns with a loop, a draw or a decision.
     """
     loop = tuple(c.path), tuple(c.places)
     if loop not in c.long_loops:
         lengths = {slot: _length_in(c, slot) for slot in c.variables if isinstance(slot[0], List)}
         size, effects, since, take_back = c.b.size, c.effects, next(births), c.checkpoint()
+        in_loops = c.size_in_loops
         write_first_turn()
+        size = c.size_in_loops - in_loops if c.only_reads else c.b.size - size
         resizes = any(
             isinstance(slot[0], List)
             and slot[0].born < since
             and _length_in(c, slot) is not lengths.get(slot, slot[0].start.length)
             for slot in c.variables
         )
-        if resizes or c.effects == effects or c.b.size - size < _LONGEST_REPEATED:
+        if resizes or c.effects == effects or size < _LONGEST_REPEATED:
             return False
         take_back()
         c.long_loops.add(loop)

@@ -23,20 +23,6 @@ if TYPE_CHECKING:
 births = itertools.count()
 
 
-class Refusal(Exception):
-    """Code that is not compiled. `is_mistake` if ordinary Python would not be a way out."""
-
-    def __init__(self, reason: str, is_mistake: bool = False) -> None:
-        super().__init__(reason)
-        self.is_mistake = is_mistake
-        self.place: tuple[str, int] | None = None
-
-
-def lasting_change(what: str = "something") -> Refusal:
-    problem = f"it changes {what} from outside the function, and nothing may be kept between calls"
-    return Refusal(problem, is_mistake=True)
-
-
 class Marker:
     def __init__(self, name: str) -> None:
         self.name = name

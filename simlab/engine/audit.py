@@ -26,7 +26,7 @@ _covered: dict[Any, tuple[Any, Any]] = {}  # the least and greatest value that h
 
 def _own_strategies(match: Match) -> list[Strategy]:
     every = dict.fromkeys(part.runnable for player in match.lineup for part in player.parts)
-    return [each for each in every if not is_simlab_file(each.py_func.__code__.co_filename)]
+    return [each for each in every if not is_simlab_file(each.function.__code__.co_filename)]
 
 
 def _settings(match: Match) -> Iterator[tuple[Any, Any]]:
@@ -36,7 +36,7 @@ def _settings(match: Match) -> Iterator[tuple[Any, Any]]:
     if not match.game.is_built_in:
         owners[match.game.version] = rules
     for part in (part for player in match.lineup for part in player.parts):
-        if not is_simlab_file(part.runnable.py_func.__code__.co_filename):
+        if not is_simlab_file(part.runnable.function.__code__.co_filename):
             owners.setdefault((match.game.version, part.version), list(rules)).extend(
                 part.parameters.items()
             )

@@ -92,7 +92,7 @@ class GameCode(Code):
             self.version,
             lambda c: writer()(c),
             lambda: first_guesses(setting),
-            name=f"the game for {setting.players}" + ", to record it" * records,
+            name=f"the game for {setting.players}" + (", to record it" if records else ""),
             announce=compiling,
         )
         room = setting.piles and setting.piles.room

@@ -51,8 +51,7 @@ def call_kernel(c: Evaluator, offset: int, event: int) -> None:
     b.deeds += 1
     code, data = (head_word(c, name, type="ptr") for name in ("kernel", "kernel_data"))
     start = b.op("ptr", f"getelementptr i8, {{0}}, i64 {offset}", _HEAD)
-    template = "call i64 {0:v}({1}, {2}, {3})"
-    is_done = b.op("i64", template, code, start, data, literal("i64", event), pure=False)
+    is_done = b.call_address(code, start, data, literal("i64", event))
     with b.rarely(b.op("i1", "icmp ne {0}, 0", is_done)):
         b.block.end = f"ret i64 {INTERRUPTED}"
     memory.let_go(c)

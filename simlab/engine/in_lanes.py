@@ -215,7 +215,7 @@ class Games(Symbolic):
             head_word(c, name, player, decision, type="ptr") for name in ("answer", "answer_data")
         )
         lane = numbers.first_lane(b, c.mask)
-        check = b.op("i64", "call i64 {0:v}({1}, {2}, {3})", code, BLOCK, data, lane, pure=False)
+        check = b.call_address(code, BLOCK, data, lane)
         with b.rarely(b.op("i1", "icmp ne {0}, 0", check)):
             for name, value in ("check", check), ("player", player), ("decision", decision):
                 set_head(c, name, value)
@@ -286,7 +286,7 @@ def _write_merged(c: Evaluator, games: Games, path: merging.Path) -> None:
         c.call(_end, games, False)
         hand_over(c, games.cells["_asked"], False)
         driver, lanes = head_word(c, "driver", type="ptr"), numbers.lane_bits(c.b, c.mask)
-        c.b.do("call i64 {0:v}({1}, {2})", driver, BLOCK, lanes)
+        c.b.call_address(driver, BLOCK, lanes)
         memory.let_go(c)
         return memory.read(c, games.cells["_asked"])
 
@@ -355,7 +355,7 @@ class Mover:
     def rater(self, strategy: Strategy, arguments: dict[str, Value]) -> Value:
         def rate(c: Evaluator, *option: Value) -> Value:
             given = (c.call(option_for, self.view, self._name, each) for each in option)
-            rating = c.call(strategy.py_func, self.view, *given, **arguments)
+            rating = c.call(strategy.function, self.view, *given, **arguments)
             return c.apply(
                 lambda plain: c.call(_checked, bare(plain), self.is_yes_or_no, strategy.mixed),
                 rating,

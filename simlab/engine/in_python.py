@@ -99,7 +99,7 @@ def _may_never_end(match: Match) -> bool:
     """Watching slows Python down, so simlab's own code goes without."""
     strategies = (part.runnable for player in match.lineup for part in player.parts)
     return not match.game.is_built_in or any(
-        each.compiled and not is_simlab_file(each.py_func.__code__.co_filename)
+        each.compiled and not is_simlab_file(each.function.__code__.co_filename)
         for each in strategies
     )
 
@@ -118,7 +118,7 @@ def what_went_wrong(error: BaseException) -> str:
         known = [*dir(type(owner)), *vars(owner)] if isinstance(owner, Game) else vars(owner)
         near = nearest(name, [each for each in known if each[0] != "_"])
         missing = "field, decision or method" if isinstance(owner, Game) else "rule option"
-        return f"has no {missing} called {name}" + f"; did you mean {near}?" * bool(near)
+        return f"has no {missing} called {name}" + (f"; did you mean {near}?" if near else "")
     return f"raised {type(error).__name__}: {error}".removesuffix(": ")
 
 
@@ -131,7 +131,7 @@ def _variables_of(error: BaseException) -> str:
         for name, value in (own[-1].f_locals if own else {}).items()
         if name[0].isalpha() and isinstance(value, int | float | list | tuple) and _is_short(value)
     ]
-    return f"\nVariables: {_cut(', '.join(shown))}" * bool(shown)
+    return f"\nVariables: {_cut(', '.join(shown))}" if shown else ""
 
 
 def _is_short(value: Any) -> bool:
@@ -211,7 +211,7 @@ def rating_of(
     try:
         with nullcontext() if strategy.compiled else limits.unwatched():
             given = [option_for(view, decision, each) for each in option]
-            rating = strategy.py_func(view, *given, **arguments)
+            rating = strategy.function(view, *given, **arguments)
         if (problem := objection_to(strategy, rating)) is None:
             return float(rating)
         place = _only_return(strategy)
@@ -240,7 +240,7 @@ def objection_to(strategy: Strategy, rating: Any) -> str | None:
 
 
 def _only_return(strategy: Strategy) -> Place | None:
-    code = strategy.py_func.__code__
+    code = strategy.function.__code__
     steps = [step for step in dis.get_instructions(code) if step.opname.startswith("RETURN")]
     lines = {step.positions.lineno for step in steps if step.positions}
     return (code.co_filename, lines.pop() or 0) if len(lines) == 1 else None
@@ -265,7 +265,9 @@ def position_of(fields: dict[str, Any], setting: Setting, seat: int | None = Non
     players = setting.players
     counts_rounds = setting.declared.round_is == "end_round" and "month" not in fields
     words = [f"round {fields['_rounds'] + 1}"] * counts_rounds
-    words.append(f"seat {seat} of {players}" if seat else f"{players} player{'s' * (players > 1)}")
+    words.append(
+        f"seat {seat} of {players}" if seat else f"{players} player{('s' if players > 1 else '')}"
+    )
     words += [f"{name} {value}" for name, value in fields.items() if name[0] != "_"]
     return _cut(", ".join(words))
 

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from simlab.compiler.flow import SIZE_OF
 from simlab.compiler.memory import Cells
 from simlab.compiler.numbers import LEAST, MOST
 from simlab.engine.block import HEAD, LANES, MOST_AMOUNTS, MOST_FACTS, OFFSETS, WHOLE_WIN
@@ -92,7 +93,7 @@ class Layout:
         self.cells["_offer_rows"].within(block)[: len(rows), :, lane] = np.reshape(rows, (-1, ROW))
 
     def usual_size(self, pile: str) -> int:
-        return self._guesses.get(f"the size of {pile}", (0, 15))[1]
+        return self._guesses.get(SIZE_OF + pile, (0, 15))[1]
 
     def _guessed(self, name: str, shape: tuple[int, ...], most: int | None = None) -> None:
         low, high = self._guesses.setdefault(name, _USUAL)

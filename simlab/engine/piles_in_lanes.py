@@ -7,6 +7,7 @@ from typing import Any
 
 from simlab.compiler import memory, numbers, sequences, symbols
 from simlab.compiler.evaluator import Evaluator
+from simlab.compiler.flow import SIZE_OF
 from simlab.compiler.numbers import Value
 from simlab.compiler.portable import Series
 from simlab.compiler.values import Builtin, Indexed, Symbol, Symbolic, bare
@@ -75,7 +76,7 @@ class Piles(Symbolic):
         return sequences.as_list(c, cards, True) if cards.is_copied in c.guesses else cards
 
     def bounded_size(self, c: Evaluator, name: str, pile: Value) -> Value:
-        guess = f"the size of {name}"
+        guess = SIZE_OF + name
         most = c.guesses.get(guess, (0, self._layout.usual_size(name)))[1]
         size = self.size(c, pile)
         return size if most >= self._room else c.assume(size, 0, most, guess)

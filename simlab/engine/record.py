@@ -49,7 +49,7 @@ class Recorder(Witness):
         fields = [(name, field.sight) for name, field in declared.fields.items()]
         self._public = [name for name, sight in fields if sight == "public"]
         self._private = [name for name, sight in fields if sight == "private"]
-        self._public += ["_rounds"] * (declared.round_is == "end_round")
+        self._public += ["_rounds"] if declared.round_is == "end_round" else []
         self._past = [f"_past_{name}" for name in declared.remembered]
 
     def look(self, game: Any) -> None:

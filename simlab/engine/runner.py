@@ -225,7 +225,7 @@ class Runner:
                 game.answer(answer(game.game, *game.question))
         assert game.ended
         game.ended.amounts.extend(
-            [bots.searches, bots.searches_without_samples] * match.has_searchers
+            [bots.searches, bots.searches_without_samples] if match.has_searchers else []
         )
         return game.ended
 

@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+from simlab.compiler.flow import SIZE_OF
 from simlab.compiler.limits import at_most
 from simlab.compiler.numbers import LEAST, MOST, roomy
 from simlab.engine.keys import keys_of
@@ -63,7 +64,7 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
     for name, row in setting.declared.rows.items():
         sizes[name] = max(sizes[each] for each in row.named(name))
     for name, size in sizes.items():  # a loop over a short hand is written out, and is quick
-        guesses[f"the size of {name}"] = (0, size) if size <= _SHORT_HAND else roomy(0, size)
+        guesses[SIZE_OF + name] = (0, size) if size <= _SHORT_HAND else roomy(0, size)
     for name, (low, high) in seen.items():
         is_only_lowered = (
             starts.get(name) == (low, high) and np.min(setting.starts[name], initial=1) > 0

@@ -35,6 +35,11 @@ Blame = Callable[[str, Place | None], SimlabError]
 class NotInLanes(Exception):
     """It can be played all the same, as Python. The message names the line that prevents it."""
 
+    def __init__(self, blame: Blame, problem: str, place: Place | None) -> None:
+        error = blame(f"{_SLOWLY}: {problem}", place)
+        super().__init__(str(error))
+        self.finding = error.finding
+
 
 def _if_users(place: Place | None) -> Place | None:
     return None if place and is_simlab_file(place[0]) else place
@@ -47,13 +52,10 @@ def _blaming(blame: Blame, hint: str = "") -> Iterator[None]:
         yield
     except Refusal as refusal:
         if not refusal.is_mistake:
-            problem = f"{_SLOWLY}: {sentence(refusal)}"
-            raise NotInLanes(str(blame(problem, _if_users(refusal.place)))) from None
-        # Python would not help with these.
-        is_wrong = isinstance(refusal.__context__, AttributeError) or "random numbers" in str(
-            refusal
-        )
-        advice = "" if is_wrong else hint or GAME_IN_PYTHON * ("prints" in str(refusal))
+            raise NotInLanes(blame, sentence(refusal), _if_users(refusal.place)) from None
+        advice = hint or (GAME_IN_PYTHON if refusal.runs_as_python == "both" else "")
+        if refusal.runs_as_python == "neither" or isinstance(refusal.__context__, AttributeError):
+            advice = ""
         problem = f"does not compile: {sentence(refusal)}\n{advice}".rstrip()
         raise blame(problem, refusal.place) from None
     except Exception as error:
@@ -64,7 +66,7 @@ def _blaming(blame: Blame, hint: str = "") -> Iterator[None]:
         if not isinstance(error, _BUGS):
             raise
         problem = f"the compiler {sentence(in_python.what_went_wrong(error))} That is simlab's bug."
-        raise NotInLanes(str(blame(f"{_SLOWLY}: {problem}", None))) from error
+        raise NotInLanes(blame, problem, None) from error
 
 
 class Workshop:
@@ -216,5 +218,5 @@ class Table:
         setting = in_python.setting_for(match, match.game.code)
         fields = {name: self.game.layout.value_of(name, block, lane) for name in setting.shapes}
         position = in_python.position_of(fields, setting)
-        advice = f"\n{hint}" * (check.problem != loops.ENDLESS)
+        advice = f"\n{hint}" if check.problem != loops.ENDLESS else ""
         raise blame(f"{check.problem}.\nPosition: {position}{advice}", check.place)

@@ -108,7 +108,7 @@ class Decision:
         if function is None:
             return functools.partial(self, mixed=mixed, compiled=compiled, name=name)
         strategy = Strategy(function, self, mixed and not self.is_yes_or_no, compiled, name)
-        module = strategy.py_func.__module__ or ""
+        module = strategy.function.__module__ or ""
         if module.startswith("simlab.games.") and module.endswith((".strategies", ".crib")):
             self.built_in[strategy.name] = strategy
         else:

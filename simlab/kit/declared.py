@@ -145,8 +145,10 @@ def _options(game: Any, decision: str) -> tuple[str, ...]:
         return getattr(game, decision).option_names(game)
     except Exception as error:
         raised = "" if isinstance(error, GameError) else f"raised {type(error).__name__}: "
-        advice = ". Its options cannot depend on the rules: declare the most, and use legal=" * (
-            getattr(error, "name", "") == "rules"
+        advice = (
+            ". Its options cannot depend on the rules: declare the most, and use legal="
+            if getattr(error, "name", "") == "rules"
+            else ""
         )
         raise Misdeclared(f"{decision} {raised}{error}{advice}", decision) from None
 
@@ -190,7 +192,9 @@ def _objection(game: Any, name: str, member: Any) -> str | None:
     if isinstance(member, Decision) and member.name != name:
         return f"{name} and {member.name} are one decision; declare each by itself"
     if name in ("rules", "seats"):
-        return f"the name {name} is taken" + "; options go in `class Rules`" * (name == "rules")
+        return f"the name {name} is taken" + (
+            "; options go in `class Rules`" if name == "rules" else ""
+        )
     if name == "score" and not (isinstance(member, Field) and member.per_seat):
         return "score is built in, with one for each seat; call this something else"
     if isinstance(member, _Declaration) and _is_taken(game, name, member):

@@ -4,7 +4,10 @@ import pkgutil
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache, partial
-from typing import TYPE_CHECKING, Any
+from types import ModuleType
+from typing import Any
+
+import numpy as np
 
 from simlab.compiler.dependencies import Dependencies, dependencies_of, fingerprint
 from simlab.compiler.origins import engine_version
@@ -15,13 +18,6 @@ from simlab.kit.declared import declared_by, name_of
 from simlab.kit.game import Game
 from simlab.kit.options import rules_of
 from simlab.kit.slips import Misdeclared
-
-if TYPE_CHECKING:
-    import numpy as np
-
-    from simlab.analysis.frames import Tabulator
-    from simlab.report.blocks import Section
-    from simlab.report.study import Study
 
 SEARCH_BUDGET = 4096
 EXPERT, REPLY = LEARNERS = "expert", "reply"
@@ -37,19 +33,21 @@ class Extras:
 
     search_base: str = "random"  # what `rollout` plays its games out with; house rules keep it
     counted: type[Game] | None = None  # the game with its own counters, and facts for `record`
-    facts: Callable[["np.ndarray"], dict[str, "np.ndarray"]] = lambda facts: {}
+    facts: Callable[[np.ndarray], dict[str, np.ndarray]] = lambda facts: {}
     solvers: tuple[str, ...] = ()  # strategies too slow to be in every exam; house rules keep them
     score_unit: str = ""  # what a score counts, such as "card"
     has_fixed_length: bool = False  # whether its rules alone say how many rounds it takes
-    tables: Callable[[], Mapping[str, "Tabulator"]] = dict
-    sections: Callable[[], Callable[["Study"], Iterable["Section"]]] = lambda: lambda study: ()
-    advice: Callable[[], Any] | None = None
-    exact: Callable[[], Any] | None = None
-    position: Callable[[], Any] | None = None  # lets games start from a position
-    board: Callable[[], Any] | None = None  # for a player at the keyboard
-    following: Callable[[], Any] | None = None
-    reversal: Callable[[], Any] | None = None
-    terms: Callable[[], Any] | None = None  # that a card may speak of; house rules get them too
+    tables: Callable[[], Mapping[str, Callable[..., dict[str, np.ndarray]]]] = dict  # of the sums
+    sections: Callable[[], Callable[..., Iterable[Any]]] = lambda: lambda study: ()  # of a study
+    advice: Callable[[], ModuleType] | None = None
+    exact: Callable[[], ModuleType] | None = None
+    position: Callable[[], ModuleType] | None = None  # lets games start from a position
+    board: Callable[[], ModuleType] | None = None  # for a player at the keyboard
+    following: Callable[[], ModuleType] | None = None
+    reversal: Callable[[], ModuleType] | None = None
+    terms: Callable[[], ModuleType] | None = (
+        None  # that a card may speak of; house rules get them too
+    )
 
 
 def imported(package: str, *modules: str) -> dict[str, Any]:
@@ -161,7 +159,7 @@ def build_in(game: type[Game], **known: Any) -> None:
 
 def fault(game: Any, problem: str, place: tuple[str, int] | None = None) -> GameError:
     file, line = place or game.__place__
-    return GameError(f"game {name_of(game)} ({file}, line {line}) {problem}")
+    return GameError.of(f"game {name_of(game)}", (file, line), problem)
 
 
 def misdeclared(game: Any, error: Misdeclared) -> GameError:

@@ -145,7 +145,7 @@ class StateList(list[Any]):
     def _hold(self, items: list[Any]) -> None:
         name, size = self.name, self.size
         if isinstance(size, int) and len(items) != size:
-            hint = "; to let that change, declare it with most=" * (len(self) > 0)
+            hint = "; to let that change, declare it with most=" if len(self) > 0 else ""
             raise ValueError(f"{name} has {size} items here, not {len(items)}{hint}")
         if isinstance(size, range) and len(items) not in size:
             raise ValueError(f"{name} would be longer than its most of {size[-1]}")
@@ -231,7 +231,7 @@ def shape_of(name: str, field: Field, start: Any) -> tuple[int, ...]:
         hint = ". Cards lie in piles, but a member of an IntEnum is a whole number too"
         raise GameError(
             f"{name} must start as a whole number, a flag or a list of them, not {start!r:.60}"
-            + hint * (array.dtype.kind != "f")
+            + (hint if array.dtype.kind != "f" else "")
         )
     if field.most is not None and type(field.most) is not int:
         raise GameError(f"most must be a whole number, not {field.most!r:.60}")
@@ -241,7 +241,7 @@ def shape_of(name: str, field: Field, start: Any) -> tuple[int, ...]:
         )
     shape = array.shape if field.most is None else (*array.shape[:-1], field.most)
     if not 1 <= np.prod(shape) <= MOST_NUMBERS:
-        hint = ". For a list that grows, add most=" * (not array.size)
+        hint = ". For a list that grows, add most=" if not array.size else ""
         raise GameError(
             f"{name} must hold 1 to {MOST_NUMBERS:,} numbers, not {np.prod(shape):,}{hint}"
         )

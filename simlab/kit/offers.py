@@ -93,7 +93,9 @@ def constants_in(code: Any) -> Iterator[Any]:
 
 def _constants_in(thing: Any, seen: dict[int, Any]) -> Iterator[Any]:
     if isinstance(thing, str | Enum):
-        yield from list(type(thing)) if isinstance(thing, Enum) else [thing] * (len(thing) < 60)
+        yield from (
+            list(type(thing)) if isinstance(thing, Enum) else ([thing] if len(thing) < 60 else [])
+        )
         return
     if id(thing) in seen:
         return
@@ -101,7 +103,7 @@ def _constants_in(thing: Any, seen: dict[int, Any]) -> Iterator[Any]:
     if isinstance(thing, type) and issubclass(thing, tuple) and thing is not tuple:
         yield thing
     if getattr(getattr(type(thing), "__dataclass_params__", None), "frozen", False):
-        yield from [thing] * is_a_card(thing)
+        yield from ([thing] if is_a_card(thing) else [])
     for inner in _inside(thing):
         yield from _constants_in(inner, seen)
 

@@ -41,7 +41,8 @@ class Setting:
             self.starts[name] = [start] * players if field.per_seat else start
             self.shapes[name] = (players, *shape) if field.per_seat else shape
             self.streams[name] = stream
-            stream += piles_in(shape) * (MOST_SEATS if field.per_seat else 1) * (name[0] != "_")
+            if name[0] != "_":
+                stream += piles_in(shape) * (MOST_SEATS if field.per_seat else 1)
         self.cards = Cards(players)
         for name, pile in self.declared.piles.items():
             with _blaming(name):

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from simlab.compiler import source
-from simlab.compiler.dependencies import Dependencies, dependencies_of
+from simlab.compiler.dependencies import Dependencies, Wrapper, dependencies_of
 from simlab.compiler.origins import claim
 from simlab.errors import StrategyError
 from simlab.kit.cards import card_name, is_a_card
@@ -55,18 +55,17 @@ class Named(str):
         return named
 
 
-class Strategy:
+class Strategy(Wrapper):
     """A decorated function. It can still be called, also from other strategies."""
 
     def __init__(
         self, function: Any, decision: "Decision", mixed: bool, compiled: bool, name: str | None
     ) -> None:
-        if not isinstance(function, FunctionType):  # `functools.wraps` copies py_func to a wrapper
-            function = getattr(function, "py_func", function)
+        function = function.function if isinstance(function, Strategy) else function
         if not isinstance(function, FunctionType):
             raise StrategyError(f"@{decision} needs a function, not {function!r}")
         claim(function)
-        self.py_func = function
+        self.function = function
         self.decision, self.mixed, self.compiled = decision, mixed, compiled
         self.name = name or function.__name__
         self.__name__, self.__doc__ = function.__name__, function.__doc__
@@ -76,7 +75,7 @@ class Strategy:
         self._read_signature()
 
     def __call__(self, *args: Any, **keywords: Any) -> Any:
-        return self.py_func(*args, **keywords)
+        return self.function(*args, **keywords)
 
     def __repr__(self) -> str:
         return f"<{self.decision} {self.name}>"
@@ -86,15 +85,15 @@ class Strategy:
 
     def __getstate__(self) -> dict[str, Any]:
         # pickle finds a function by its name, which now belongs to the strategy.
-        if self._holder_of_its_name() is self and self.py_func.__qualname__ == self.__name__:
-            self.py_func.__qualname__ += ".py_func"
+        if self._holder_of_its_name() is self and self.function.__qualname__ == self.__name__:
+            self.function.__qualname__ += ".function"
         return vars(self) | {"decision": self.decision.in_name_only(), "_texts": self._texts}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         # cloudpickle, which joblib uses, gives all the code that it carries one made-up file name.
-        for text in self._texts if self.py_func.__code__.co_filename[0] == "<" else ():
-            source.remember(self.py_func.__code__.co_filename, text)
+        for text in self._texts if self.function.__code__.co_filename[0] == "<" else ():
+            source.remember(self.function.__code__.co_filename, text)
 
     @cached_property
     def _texts(self) -> list[str]:
@@ -106,10 +105,10 @@ class Strategy:
 
     def _holder_of_its_name(self) -> Any:
         """In its module, or in the function that defined it, if that is still running."""
-        code, frame = self.py_func.__code__, inspect.currentframe()
+        code, frame = self.function.__code__, inspect.currentframe()
         while frame and not any(each is code for each in frame.f_code.co_consts):
             frame = frame.f_back
-        return (frame.f_locals if frame else self.py_func.__globals__).get(self.__name__)
+        return (frame.f_locals if frame else self.function.__globals__).get(self.__name__)
 
     def refuse_if_wrapped(self) -> None:
         """A decorator above the strategy's own comes too late to be played."""
@@ -125,12 +124,12 @@ class Strategy:
 
     @property
     def summary(self) -> str:
-        return " ".join((inspect.getdoc(self.py_func) or "").split("\n\n")[0].split())
+        return " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
 
     def dependencies(self) -> Dependencies:
         """Its fingerprint changes with the function, and the helpers and constants that it uses."""
         kinds = [(name, p.kind.__name__, p.may_be_whole) for name, p in self.parameters.items()]
-        return dependencies_of(self.py_func, self.mixed, kinds, self.decision.name)
+        return dependencies_of(self.function, self.mixed, kinds, self.decision.name)
 
     def arguments(self, values: dict[str, Any]) -> dict[str, Any]:
         """The parameters as Python would have them: whole where the default is, and no names."""
@@ -143,13 +142,13 @@ class Strategy:
         return {name: argument(name, value) for name, value in values.items()}
 
     def fault(self, problem: str, place: tuple[str, int] | None = None) -> StrategyError:
-        code = self.py_func.__code__
+        code = self.function.__code__
         file, line = place or (code.co_filename, code.co_firstlineno)
-        return StrategyError(f"strategy {self.name} ({file}, line {line}) {problem}")
+        return StrategyError.of(f"strategy {self.name}", (file, line), problem)
 
     def _read_signature(self) -> None:
         wanted = ["view"] if self.decision.is_yes_or_no else ["view", "option"]
-        declared = list(inspect.signature(self.py_func, follow_wrapped=False).parameters.values())
+        declared = list(inspect.signature(self.function, follow_wrapped=False).parameters.values())
         starred = any(p.kind in (p.VAR_POSITIONAL, p.VAR_KEYWORD) for p in declared)
         if len(declared) < len(wanted) or starred:
             raise self.fault(f"must take ({', '.join(wanted)}), then only named parameters")

@@ -252,6 +252,6 @@ def how_far(lessons: list[Lesson], networks: list[Network | None]) -> str:
     done = [1 if is_finished(each) else each["done"] for each in networks if each]
     match = lessons[0].match
     name = REPLY if lessons[0].name == REPLY else EXPERT
-    who = f"{name} for {match.players} player{'s' * (match.players > 1)}"
+    who = f"{name} for {match.players} player{('s' if match.players > 1 else '')}"
     who = who if len(lessons) == 1 else f"{len(lessons):,} strategies"
     return f"{who}, {sum(done) / len(lessons):.0%}"

@@ -23,7 +23,7 @@ class Learned(Strategy):
         function = (lambda view: 0) if decision.is_yes_or_no else (lambda view, option: 0)
         compiled = not base or base.runnable.compiled
         super().__init__(function, decision, not decision.is_yes_or_no, compiled, name)
-        self.py_func: Any = self._rate
+        self.function: Any = self._rate
         self.base = base
 
     def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:

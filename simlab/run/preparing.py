@@ -92,7 +92,7 @@ def _unrepeatable(runner: Runner, match: Match) -> list[str]:
     if repeats:
         return []
     strategies = {part.runnable for player in match.lineup for part in player.parts}
-    names = sorted({s.name for s in strategies if not s.py_func.__module__.startswith("simlab.")})
+    names = sorted({s.name for s in strategies if not s.function.__module__.startswith("simlab.")})
     who = " or ".join(f"strategy {name}" for name in names)
     return [
         f"One seed gave different games twice, so {who} must use random numbers of its own, or "

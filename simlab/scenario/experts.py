@@ -49,7 +49,7 @@ def _challengers(library: Library, read_part: ReadPart) -> Iterator[Player]:
                 if not any(isinstance(part.strategy, Learner) for part in parts):
                     yield Player(name, parts)
     for decision in game.decisions:
-        own = [s for s in library.of(decision).values() if s.py_func.__module__ in modules]
+        own = [s for s in library.of(decision).values() if s.function.__module__ in modules]
         if not game.presets:
             built_in = built_in_for(game.code, decision).values()
             own += [each for each in built_in if each.name not in game.extras.solvers]

@@ -25,7 +25,7 @@ def read_named(given: object, parameter: Parameter, strategy: Strategy, library:
         return Named.of(text)
     else:
         # A strategy may know a word of its own, such as "nothing", beside the game's cards.
-        own = [*constants_in(strategy.py_func), *constants_in(library.game.code)]
+        own = [*constants_in(strategy.function), *constants_in(library.game.code)]
         choices = [each for each in [*cards, default, *own] if isinstance(each, type(default))]
     for each in choices:
         spellings = card_name(each), *([str(each.value)] if isinstance(each, Enum) else ())

@@ -70,7 +70,7 @@ def _origin(thing: _Definition) -> tuple[str, str]:
 
 def _place(thing: _Definition) -> str:
     if isinstance(thing, Strategy):
-        file, line = thing.py_func.__code__.co_filename, thing.py_func.__code__.co_firstlineno
+        file, line = thing.function.__code__.co_filename, thing.function.__code__.co_firstlineno
     else:
         file, line = thing.__place__
     return f"{file}, line {line}"

@@ -103,7 +103,7 @@ def _verdict(runner: Runner, match: Match, decision: str = "", part: Part | None
         if part:
             runner.workshop.strategy(game, decision, part)
     except NotInLanes as obstacle:
-        return str(obstacle).split(" ", 2)[2]
+        return obstacle.finding
     return _IN_LANES
 
 

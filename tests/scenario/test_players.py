@@ -172,7 +172,7 @@ def test_strategies_of_a_notebook(monkeypatch):
     with pytest.raises(ValueError, match="needs a value for depth"):
         read_plan(table | {"hero": shy})
     with pytest.raises(ValueError, match="Decorate a function"):
-        read_plan(table | {"hero": shy.py_func})
+        read_plan(table | {"hero": shy.function})
     with pytest.raises(ValueError, match=r"needs a @Fashion\.lock"):
         read_plan(table | {"game": "fashion", "hero": {"name": "robust", "lock": shy}})
 

@@ -164,7 +164,7 @@ class StrategyProbe:
         arguments = strategy.arguments(self._part.parameters)
 
         def rate(colour: int) -> float:
-            rating = strategy.py_func(seen, colour, **arguments)
+            rating = strategy.function(seen, colour, **arguments)
             if in_python.objection_to(strategy, rating):
                 raise ValueError
             return float(rating)
