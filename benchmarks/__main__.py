@@ -7,7 +7,7 @@ import time
 from pathlib import Path
 
 from benchmarks import cards, compiling, experts, gallery, peers, targets
-from simlab.compiler.native import processor
+from simlab.compiler.emitting.machine_code import processor
 
 PARTS = {
     "peers": peers.report,

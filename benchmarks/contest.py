@@ -25,7 +25,7 @@ class Contestant:
 
 
 @dataclass(frozen=True)
-class Table:
+class Contest:
     labels: Sequence[object]
     scenario: Mapping[str, Any]
     deviations: Means  # no standard deviation of a game's result is larger
@@ -76,7 +76,7 @@ def _simlab(scenario: Mapping[str, Any], rotate: bool, games: int) -> Means:
     return means
 
 
-def check_agreement(table: Table, means: Mapping[str, Means], games: Mapping[str, int]) -> None:
+def check_agreement(table: Contest, means: Mapping[str, Means], games: Mapping[str, int]) -> None:
     """Within four standard errors. Equal players may have equal shares under any rules."""
     for name, found in means.items():
         deals = games[name] / (table.scenario["players"] if name == "simlab" else 1)
@@ -87,7 +87,7 @@ def check_agreement(table: Table, means: Mapping[str, Means], games: Mapping[str
                 raise ValueError(f"{name} disagrees on the {what}: {theirs:.4f}, not {ours:.4f}")
 
 
-def rates(table: Table) -> dict[str, float]:
+def rates(table: Contest) -> dict[str, float]:
     """Games a second of processor time."""
     contestants, means = table.contestants, {}
 
@@ -105,11 +105,11 @@ def rates(table: Table) -> dict[str, float]:
     return {name: games[name] / seconds[name] for name in contestants}
 
 
-def print_contest(labels: Sequence[str], tables: Sequence[Table], baseline: str) -> int:
+def print_contest(labels: Sequence[str], tables: Sequence[Contest], baseline: str) -> int:
     """The ratios are to the fastest rival, which `baseline` names. Returns the rows that failed."""
     names = list(dict.fromkeys(name for table in tables for name in table.contestants))
 
-    def cells(table: Table) -> list[str]:
+    def cells(table: Contest) -> list[str]:
         found = rates(table)
         fastest = max(found[name] for name in table.rivals)
         millions = [f"{found[name] / 1e6:.3g}" if name in found else "" for name in names]

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from benchmarks.contest import Contestant, Table, in_c, in_process, is_installed, print_contest
+from benchmarks.contest import Contest, Contestant, in_c, in_process, is_installed, print_contest
 from benchmarks.measuring import one_core, scenario
 
 GAMES = Path(__file__).parents[1] / "scenarios" / "games"
@@ -15,13 +15,13 @@ SCORE_DEVIATIONS |= {"cant_stop": 1.5, "deck_builder": 6}
 
 def _table(
     game: str, players: int, player: str, rivals: Mapping[str, Contestant], file: Path
-) -> Table:
+) -> Contest:
     written = scenario(game, players, player, plugins=[str(file)])
     deviations = {"win share": 0.5, "score": SCORE_DEVIATIONS[game]}
-    return Table([game, players, player], written, deviations, rivals)
+    return Contest([game, players, player], written, deviations, rivals)
 
 
-def against_c(scratch: Path) -> list[Table]:
+def against_c(scratch: Path) -> list[Contest]:
     return [
         _table(game, players, player, {"C": in_c(game, players, scratch)}, file)
         for game, players, player, file in [
@@ -33,7 +33,7 @@ def against_c(scratch: Path) -> list[Table]:
     ]
 
 
-def against_libraries() -> list[Table]:
+def against_libraries() -> list[Contest]:
     libraries = {}
     if is_installed("pyspiel"):
         from benchmarks import with_open_spiel

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.contest import Means, Table, in_c, in_process, is_installed, print_contest
+from benchmarks.contest import Contest, Means, in_c, in_process, is_installed, print_contest
 from benchmarks.measuring import SIMPLE, one_core, scenario
 from tests.reference import fashion, miss_magix
 from tests.reference.victory import win_shares
@@ -27,7 +27,7 @@ def _reference(game: str, players: int, games: int) -> Means:
     }
 
 
-def simple(game: str, players: int, scratch: Path, with_jax: bool = False) -> Table:
+def simple(game: str, players: int, scratch: Path, with_jax: bool = False) -> Contest:
     rivals = {"C": in_c(game, players, scratch)}
     if with_jax:
         from benchmarks.with_jax import BATCH, first_seat
@@ -35,12 +35,12 @@ def simple(game: str, players: int, scratch: Path, with_jax: bool = False) -> Ta
         rivals["JAX"] = in_process(partial(first_seat, game, players), unit=BATCH, seconds=0.06)
     rivals["Python"] = in_process(partial(_reference, game, players), unit=20, seconds=0.05)
     player = "random" if game == "miss_magix" else SIMPLE
-    return Table([game, players, "simple"], scenario(game, players, player), DEVIATIONS, rivals)
+    return Contest([game, players, "simple"], scenario(game, players, player), DEVIATIONS, rivals)
 
 
-def real(game: str, player: str, scratch: Path) -> Table:
+def real(game: str, player: str, scratch: Path) -> Contest:
     rivals = {"C": in_c(player, 3, scratch)}
-    return Table([game, 3, player], scenario(game, 3, player), DEVIATIONS, rivals)
+    return Contest([game, 3, player], scenario(game, 3, player), DEVIATIONS, rivals)
 
 
 def report(scratch: Path) -> int:

@@ -13,7 +13,7 @@ from typing import NamedTuple
 import numpy as np
 
 import simlab.games  # noqa: F401 (registers the built-in games)
-from simlab.compiler.origins import version_of
+from simlab.compiler.reading.origins import version_of
 from simlab.engine.runner import Runner
 from simlab.files import write_atomically
 from simlab.kit.description import Description

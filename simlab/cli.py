@@ -158,7 +158,7 @@ def sweep(
 
     Games that DIR already holds are not played again, so an interrupted sweep goes on.
     """
-    from simlab.engine.compiled import start_driver
+    from simlab.engine.compiled_code import start_driver
 
     start_driver()  # while pandas is imported
     from simlab.store.folder import Folder

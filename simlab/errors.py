@@ -1,5 +1,7 @@
 """The errors that simlab raises on purpose. Their messages are written for users."""
 
+from typing import Self
+
 Place = tuple[str, int]  # a file, and a line in it
 
 
@@ -15,11 +17,24 @@ class InputError(SimlabError, ValueError):
     exit_code = 2
 
 
-class StrategyError(SimlabError):
+class CodeError(SimlabError):
+    """Something is wrong at one line of a game or a strategy."""
+
+    finding = ""  # the message, without whose line it is
+
+    @classmethod
+    def of(cls, culprit: str, place: Place, problem: str) -> Self:
+        finding = f"({place[0]}, line {place[1]}) {problem}"
+        error = cls(f"{culprit} {finding}")
+        error.finding = finding
+        return error
+
+
+class StrategyError(CodeError):
     """A strategy does not compile, raises, or returns something that is no rating."""
 
 
-class GameError(SimlabError):
+class GameError(CodeError):
     """A game is declared wrongly, does not compile, or goes wrong in play."""
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 from pathlib import Path
 
 import simlab.games  # noqa: F401 (registers the built-in games)
-from simlab.engine.compiled import silently
+from simlab.engine.compiled_code import silently
 from simlab.engine.in_python import Finished
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
 from simlab.errors import InputError, ResultsError
+from simlab.learn.network_store import NetworkStore
 from simlab.learn.players import taught, teach_here
-from simlab.learn.shelf import Shelf
 from simlab.plan import Cell, Fixture
 from simlab.report.words import axis_value, count, listing, settings
 from simlab.run.recording import locate, numbered
@@ -27,8 +27,8 @@ def narrate(folder: str | os.PathLike[str], cell: int, game: int) -> list[str]:
     if not 0 <= cell < len(plan.cells):
         cells = f"cells 0 to {len(plan.cells) - 1}" if len(plan.cells) > 1 else "only cell 0"
         raise InputError(f"{path} has {cells}, not {cell}")
-    shelf, plan = Shelf(path, only_reads=True), replace(plan, cells=(plan.cells[cell],))
-    (chosen,) = taught(plan, lambda lessons: teach_here(lessons, shelf, silently)).cells
+    store, plan = NetworkStore(path, only_reads=True), replace(plan, cells=(plan.cells[cell],))
+    (chosen,) = taught(plan, lambda lessons: teach_here(lessons, store, silently)).cells
     fixture, deal, rotation = locate(chosen, game)
     ended, story = _play(fixture.match, deal, rotation)
     if chosen.precision or game < chosen.record:

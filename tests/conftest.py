@@ -21,4 +21,4 @@ settings.load_profile("seeded")
 def no_bug_hides_behind_python(request, monkeypatch):
     """For users, a bug in the compiler only costs speed. In a test it must show."""
     if "a_bug_in_the_compiler" not in request.node.name:
-        monkeypatch.setattr("simlab.engine.table._BUGS", ())
+        monkeypatch.setattr("simlab.engine.code_store._BUGS", ())

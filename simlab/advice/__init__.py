@@ -14,10 +14,10 @@ from simlab.advice.request import AdviceRequest, Setup, read_request
 from simlab.analysis.comparisons import Shares, contest
 from simlab.analysis.intervals import rate_interval
 from simlab.engine.block import LANES
-from simlab.engine.lane_by_lane import PythonCode
 from simlab.engine.match import Match, Player
+from simlab.engine.prepared_games import Move, PositionTrials
+from simlab.engine.python_strategy import PythonCode
 from simlab.engine.runner import Runner
-from simlab.engine.trials import Move, PositionTrials
 from simlab.inputs.models import RuleOptions
 from simlab.kit.description import EXPERT
 from simlab.learn.shipped import is_shipped
@@ -66,7 +66,7 @@ def advice_on(request: AdviceRequest, runner: Runner, effort: float = 1) -> Advi
     if len(moves) > 1:
         figures = {moves[at]: seen.means(moves[at]) for at in ranked.index}
         remarks.append(setup.game_advice.reason(position, setup.rules, figures))
-        remarks += _against_others(request, runner, best, effort / 4) if trials.table else []
+        remarks += _against_others(request, runner, best, effort / 4) if trials.compiled else []
     fewest, most = int(blocks.min()) * LANES, int(blocks.max()) * LANES
     weak = f" (the weakest on {fewest:,} of them)" if fewest < most else ""
     assumptions = [
@@ -86,7 +86,7 @@ def _trials(setup: Setup, lineup: tuple[Player, ...], runner: Runner) -> Positio
 
 def _read_by(trials: PositionTrials, seat: int) -> frozenset[str] | None:
     """What a seat's strategies read, or None if they run as Python."""
-    codes = trials.table.strategies[seat] if trials.table else None
+    codes = trials.compiled.strategies[seat] if trials.table else None
     if codes is None or any(isinstance(code, PythonCode) for code in codes):
         return None
     names = {name for code in codes for name in (*code.program.reads, *code.program.inputs)}

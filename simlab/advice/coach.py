@@ -7,10 +7,10 @@ import numpy as np
 
 from simlab.advice.playouts import is_clear, playouts_for
 from simlab.engine.match import Match
-from simlab.engine.record import Recorder
 from simlab.engine.runner import Runner
 from simlab.engine.search.player import replayer_for
 from simlab.engine.search.samples import Samples
+from simlab.engine.seat_record import Recorder
 from simlab.errors import GameError
 from simlab.kit.description import SEARCH_BUDGET
 

@@ -9,7 +9,7 @@ import numpy as np
 from simlab.advice.playouts import playouts_for
 from simlab.advice.request import AdviceRequest
 from simlab.engine.block import LANES
-from simlab.engine.trials import Columns, Move, PositionTrials
+from simlab.engine.prepared_games import Columns, Move, PositionTrials
 
 _MOST_SAMPLES_BY_DEFAULT = 200_000
 _MOST_BLOCKS_AT_ONCE = 64
@@ -44,7 +44,7 @@ def race(
     """
     setup, moves = request.setup, request.position.moves()
     seeds, seen = np.random.default_rng(setup.seed), Observations()
-    left = int(effort * playouts_for(trials.match, bool(trials.table)) / LANES)
+    left = int(effort * playouts_for(trials.match, bool(trials.compiled)) / LANES)
     most = math.ceil((setup.samples or _MOST_SAMPLES_BY_DEFAULT * effort) / LANES)
     if setup.samples or len(moves) <= _FEWEST_TO_SIFT or left / len(moves) >= most:
         each = most if setup.samples else min(left // len(moves) + 1, most)

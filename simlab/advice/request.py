@@ -11,7 +11,7 @@ import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.advice import readers
 from simlab.advice.playouts import is_learned
 from simlab.engine.match import Player
-from simlab.engine.trials import Position
+from simlab.engine.prepared_games import Position
 from simlab.errors import InputError
 from simlab.inputs import values
 from simlab.inputs.models import RuleOptions

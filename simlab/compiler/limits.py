@@ -6,7 +6,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from types import FrameType
 from typing import Any
 
-from simlab.compiler.origins import is_simlab_frame
+from simlab.compiler.reading.origins import is_simlab_frame
 
 MOST_STEPS = 200_000  # rolls, draws and decisions in a game
 MOST_LINES = 1_000_000  # from one of those to the next

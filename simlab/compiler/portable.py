@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import Any, TypeVar
 
-from simlab.compiler.origins import is_simlab_frame, is_users_file
+from simlab.compiler.reading.origins import is_simlab_frame, is_users_file
 
 _F = TypeVar("_F", bound=Callable[..., Any])
 ROUNDS = 0x9E35, 0xD2B7, 0xA54F, 0xC6A5

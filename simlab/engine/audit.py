@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 
 from simlab import disk_cache
-from simlab.compiler.origins import is_simlab_file
-from simlab.compiler.programs import file_name
+from simlab.compiler.cache.programs import file_name
+from simlab.compiler.reading.origins import is_simlab_file
+from simlab.engine.code_store import GAME_IN_PYTHON, PYTHON_INSTEAD
 from simlab.engine.in_python import EndlessGame
 from simlab.engine.match import Match, Part, Player
 from simlab.engine.runner import Runner
-from simlab.engine.table import GAME_IN_PYTHON, PYTHON_INSTEAD
 from simlab.kit.declared import built_in_for
 from simlab.kit.description import fault
 from simlab.kit.strategy import Strategy
@@ -80,7 +80,7 @@ def at_random(match: Match, is_replaced: Callable[[Part], bool]) -> Match:
 def audit(runner: Runner, match: Match, again: bool = False) -> None:
     """A match that has passed is not played `again` unless that is asked for."""
     compilable = at_random(match, lambda part: not part.runnable.compiled)
-    if runner.table(compilable) is None:
+    if runner.compiled_match(compilable) is None:
         return
     lineup = [player.identity for player in compilable.lineup]
     entry = file_name(f"audit {match.game.version} {match.rules!r} {lineup} {match.follows_race}")
@@ -96,7 +96,9 @@ def audit(runner: Runner, match: Match, again: bool = False) -> None:
 def _compare(runner: Runner, match: Match) -> None:
     # Compiled code goes first, as it notices a game that never ends.
     compiled, limit = runner.play(match, 0, _MOST_DEALS), runner.steps_in_python + _MOST_STEPS
-    for deal in range(_MOST_DEALS if runner.table(match) else 0):  # it may have left lanes by now
+    for deal in range(
+        _MOST_DEALS if runner.compiled_match(match) else 0
+    ):  # it may have left lanes by now
         in_python = runner.play(replace(match, compiled=False), deal, deal + 1)
         if not np.array_equal(compiled[:, deal], in_python[:, deal]):
             problem = (

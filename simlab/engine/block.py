@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.numbers import LANES as LANES
-from simlab.compiler.origins import version_of
+from simlab.compiler.emitting.numbers import LANES as LANES
+from simlab.compiler.reading.origins import version_of
 from simlab.kit.cards import MOST_KINDS
 from simlab.kit.decisions import MOST_OPTIONS
 from simlab.kit.declared import MOST_DECISIONS, MOST_MEASURES, MOST_SEATS

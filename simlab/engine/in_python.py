@@ -12,22 +12,22 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler import limits
-from simlab.compiler.origins import is_simlab_file, is_users_file
-from simlab.engine import ending
-from simlab.engine.keys import keys_of
+from simlab.compiler.reading.origins import is_simlab_file, is_users_file
+from simlab.engine import outcome
 from simlab.engine.match import Match, Part
+from simlab.engine.random_keys import keys_of
 from simlab.errors import GameError, Place, SimlabError, sentence
 from simlab.inputs.models import RuleOptions
 from simlab.inputs.names import nearest
 from simlab.inputs.problems import Invalid
 from simlab.kit import choosing
+from simlab.kit.declaration_checks import Misdeclared
 from simlab.kit.declared import built_in_for
 from simlab.kit.description import fault, misdeclared
 from simlab.kit.fields import NO_SHUFFLE, StateList
 from simlab.kit.game import Answer, Game
 from simlab.kit.piles import Pile, PileBySeat
 from simlab.kit.setting import Setting, setting_of
-from simlab.kit.slips import Misdeclared
 from simlab.kit.strategy import Strategy
 from simlab.kit.views import for_one_decision, option_for, option_names
 
@@ -75,7 +75,7 @@ def by_strategies(match: Match, rotation: int) -> Answer:
 
 def play_out(match: Match, game: Any) -> Finished:
     with blaming(match, game):
-        return Finished(game, *ending.play_out(game), limits.lines_so_far())
+        return Finished(game, *outcome.play_out(game), limits.lines_so_far())
 
 
 @contextmanager
@@ -147,8 +147,8 @@ def draw_for(game: Any, decision: str, seat: int, purpose: int) -> choosing.Draw
     )
 
 
-def slips(part: Part, game: Any, decision: str, seat: int) -> bool:
-    return choosing.happens(part.mistakes, draw_for(game, decision, seat, choosing.SLIP))
+def makes_a_mistake(part: Part, game: Any, decision: str, seat: int) -> bool:
+    return choosing.happens(part.mistakes, draw_for(game, decision, seat, choosing.MISTAKE))
 
 
 def allowed(
@@ -168,7 +168,7 @@ def move_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[boo
     legal = allowed(part, game, decision, seat, legal)
     strategy, purpose = part.runnable, choosing.MOVE
     arguments = strategy.arguments(part.parameters)
-    if part.mistakes and slips(part, game, decision, seat):
+    if part.mistakes and makes_a_mistake(part, game, decision, seat):
         strategy = built_in_for(type(game), decision)["random"]
         arguments, purpose = {}, choosing.BLUNDER
     rate = rater_of(strategy, arguments, game, decision, seat, legal)

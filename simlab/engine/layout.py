@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.flow import SIZE_OF
-from simlab.compiler.memory import Cells
-from simlab.compiler.numbers import LEAST, MOST
+from simlab.compiler.emitting.numbers import LEAST, MOST
+from simlab.compiler.values.flow import SIZE_OF
+from simlab.compiler.values.memory import Cells
 from simlab.engine.block import HEAD, LANES, MOST_AMOUNTS, MOST_FACTS, OFFSETS, WHOLE_WIN
 from simlab.kit.cards import MOST_KINDS
 from simlab.kit.decisions import MOST_OPTIONS

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
+from simlab.kit.declaration_checks import Misdeclared
 from simlab.kit.description import Description, misdeclared
 from simlab.kit.setting import setting_of
-from simlab.kit.slips import Misdeclared
 from simlab.kit.strategy import Strategy
 from simlab.kit.teams import Teams
 

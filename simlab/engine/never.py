@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.kernels import address_of
-from simlab.compiler.origins import version_of
+from simlab.compiler.cache.kernels import address_of
+from simlab.compiler.reading.origins import version_of
 from simlab.engine.block import BLOCK_VERSION, LANES
-from simlab.engine.compiled import GameCode
+from simlab.engine.compiled_code import GameCode
 from simlab.engine.option_names import OptionNames
 from simlab.kit.decisions import MOST_OPTIONS
 from simlab.kit.offers import ROW
@@ -24,7 +24,7 @@ RESTRICTION = np.dtype(
         ("was_legal", "i1", (MOST_OPTIONS, LANES)),
     ]
 )
-_VERSION = version_of("engine/never.py", "engine/never_kernel.py") + BLOCK_VERSION + str(ROW)
+_VERSION = version_of("engine/never.py", "engine/kernels/never.py") + BLOCK_VERSION + str(ROW)
 
 
 class RestrictedCode:
@@ -45,7 +45,7 @@ class RestrictedCode:
             own["offer_offset"] = game.layout.cells["_offer_rows"].offset
         else:
             own["is_unwanted"][: len(names)] = [name in never for name in names]
-        kernel = address_of("simlab.engine.never_kernel", version=_VERSION, name="`never`")
+        kernel = address_of("simlab.engine.kernels.never", version=_VERSION, name="`never`")
         self.program = replace(code.program, address=kernel)
         self.data = SimpleNamespace(address=self._memory.ctypes.data)
         self.widen = code.widen

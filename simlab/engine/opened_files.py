@@ -12,7 +12,7 @@ from pathlib import Path
 from types import FrameType
 from typing import Any, NamedTuple
 
-from simlab.compiler.origins import is_library_file, is_simlab_file
+from simlab.compiler.reading.origins import is_library_file, is_simlab_file
 
 _watched: set[str] = set()  # the user's source files
 _opened: dict[tuple[str, str], str] = {}  # by reader and path, the content at the first reading

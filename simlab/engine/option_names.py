@@ -5,8 +5,8 @@ import re
 from collections.abc import Collection, Sequence
 from itertools import product
 
-from simlab.compiler.values import Refusal
-from simlab.engine.compiled import GameCode
+from simlab.compiler.refusal import Refusal
+from simlab.engine.compiled_code import GameCode
 from simlab.kit.cards import card_name
 from simlab.kit.offers import MOST_PARTS
 

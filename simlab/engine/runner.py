@@ -5,17 +5,17 @@ from typing import Any, Protocol, runtime_checkable
 
 import numpy as np
 
-from simlab.compiler import kernels
-from simlab.engine import compiled, in_python, spread
+from simlab.engine import compiled_code, in_python, spread
 from simlab.engine.block import HEAD, LANES, OFFSETS, PIECES, allocate, head_of
-from simlab.engine.compiled import Tell, silently
+from simlab.engine.code_store import NotInLanes
+from simlab.engine.compiled_code import Tell, silently
+from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.counts import Counters, counters_of
 from simlab.engine.match import Match
 from simlab.engine.playthrough import Playthrough
 from simlab.engine.search.player import Bots
-from simlab.engine.table import NotInLanes, Table, Workshop
+from simlab.engine.thread_state import Stopped, ThreadState, may_use_lanes
 from simlab.engine.witnesses import Witness
-from simlab.kit import setting
 from simlab.kit.description import fault
 from simlab.kit.game import Answer
 
@@ -32,81 +32,30 @@ Watcher = Callable[[Any], None]  # is shown the block's head whenever its games 
 class Tap(Protocol):
     """Listens to the decisions. It is put in place again whenever games start again."""
 
-    def tap_lanes(self, table: Table, block: np.ndarray) -> None: ...
+    def tap_lanes(self, compiled: CompiledMatch, block: np.ndarray) -> None: ...
 
     def tap_python(self, answer: Answer, deal: int) -> Answer: ...
-
-
-class Stopped(Exception):
-    """The runner was told to stop, so its counts are incomplete."""
 
 
 def is_compiled(match: Match) -> bool:
     """Whether that is what was asked for, of all its parts. Its code may still not fit lanes."""
     strategies = (part.runnable for player in match.lineup for part in player.parts)
-    return _may_use_lanes(match) and all(strategy.compiled for strategy in strategies)
+    return may_use_lanes(match) and all(strategy.compiled for strategy in strategies)
 
 
-def _may_use_lanes(match: Match) -> bool:
-    return match.compiled and not match.has_searchers
-
-
-class Runner:
+class Runner(ThreadState):
     """A thread needs a runner of its own."""
 
     def __init__(self, compiling: Tell = silently, solving: Tell = silently) -> None:
-        self.compiling, self._solving = compiling, solving
-        self.workshop = Workshop(compiling)
+        super().__init__(compiling, solving)
         self.block = allocate(HEAD.itemsize)
         self.head = head_of(self.block)
-        self.stopping = False
         self.steps_in_python = 0
-        self.obstacles = self.workshop.notes  # and why some matches do not fit lanes at all
-        self._kept: dict[Any, Any] = {}
         self._failure: BaseException | None = None
 
     def stop(self) -> None:
-        """For good. It may be called from any thread."""
-        self.stopping = True
+        super().stop()
         self.head["stopped"] = 1
-
-    def raise_if_stopped(self) -> None:
-        if self.stopping:
-            raise Stopped
-
-    def _report_solving(self, detail: str) -> None:
-        self.raise_if_stopped()
-        self._solving(detail)
-
-    def take_over(self) -> None:
-        """What this thread compiles or solves from now on is reported here."""
-        kernels.listener.set(self.compiling)
-        compiled.start_driver()
-        setting.solving.set(self._report_solving)
-
-    def kept(self, kind: type, match: Match, make: Callable[[], Any]) -> Any:
-        """Something that is made for this match's code, and is slow to make."""
-        if (key := (kind, match.compiled, _code_of(match))) not in self._kept:
-            if len(self._kept) >= 16:
-                self._kept.clear()
-            self._kept[key] = make()
-        return self._kept[key]
-
-    def table(self, match: Match, records: bool = False, code: Any = None) -> Table | None:
-        """Its compiled code, or None if it is played as Python."""
-        self.take_over()
-        if not _may_use_lanes(match) or (self.obstacles and _code_of(match) in self.obstacles):
-            return None
-        try:
-            return Table(match, self.workshop, records, code)
-        except NotInLanes as obstacle:
-            self._leave_lanes(match, obstacle)
-            return None
-
-    def _leave_lanes(self, match: Match, obstacle: NotInLanes) -> None:
-        for part in (part for player in match.lineup for part in player.parts):
-            self.obstacles.pop(part.runnable, None)
-        self.obstacles[_code_of(match)] = str(obstacle)
 
     def play(
         self,
@@ -119,15 +68,15 @@ class Runner:
         """A watcher may see the same games twice, if the code has to be compiled again."""
         assert end - first <= MOST_DEALS_AT_ONCE
         counters = counters_of(match)
-        while table := self.table(match, watcher is not None):
+        while compiled := self.compiled_match(match, watcher is not None):
             try:
-                if self.play_in_lanes(table, first, end, watcher, tap=tap):
-                    cells = table.game.layout.cells
+                if self.play_in_lanes(compiled, first, end, watcher, tap=tap):
+                    cells = compiled.game.layout.cells
                     return self._counts(
                         counters, [cells[name].within(self.block) for name, _ in counters.own]
                     )
             except NotInLanes as obstacle:
-                self._leave_lanes(match, obstacle)
+                self.leave_lanes(match, obstacle)
         return self._play_in_python(match, first, end, watcher, tap)
 
     def spread(self) -> np.ndarray:
@@ -136,7 +85,7 @@ class Runner:
 
     def play_in_lanes(
         self,
-        table: Table,
+        compiled: CompiledMatch,
         first: int,
         end: int,
         watcher: Watcher | None = None,
@@ -144,21 +93,21 @@ class Runner:
         tap: Tap | None = None,
         refills: bool = True,
     ) -> bool:
-        """False if the table's code was too narrow, and has been replaced."""
-        layout, program = table.game.layout, table.game.program
+        """False if the match's code was too narrow, and has been replaced."""
+        layout, program = compiled.game.layout, compiled.game.program
         if len(self.block) < layout.size:
             self.block = allocate(layout.size)
             self.head = head_of(self.block)
-        self._begin(table.match, first, end, program.notes.get("is_large"))
+        self._begin(compiled.match, first, end, program.notes.get("is_large"))
         for name, field in layout.setting.declared.fields.items():
             if field.sight == "counter":
                 layout.cells[name].within(self.block)[...] = 0
-        table.seat(self.head)
+        compiled.seat(self.head)
         if tap:
-            tap.tap_lanes(table, self.block)
-        refills &= "is_merged" in program.notes and not (watcher or tap or table.asks_python)
+            tap.tap_lanes(compiled, self.block)
+        refills &= "is_merged" in program.notes and not (watcher or tap or compiled.asks_python)
         self.head["refills"] = refills
-        play = compiled.ENTRY(program.address)
+        play = compiled_code.ENTRY(program.address)
 
         def watched(block: int, data: int, lane: int) -> int:
             check: int = play(block, data, lane)
@@ -167,9 +116,11 @@ class Runner:
             return check
 
         if check := self._drive(watched if watcher else None):
-            if refills and table.is_a_fault(check, self.block):  # in which game, is known only so
-                return self.play_in_lanes(table, first, end, replays=replays, refills=False)
-            table.mend(check, self.block, replays)
+            if refills and compiled.is_a_fault(
+                check, self.block
+            ):  # in which game, is known only so
+                return self.play_in_lanes(compiled, first, end, replays=replays, refills=False)
+            compiled.mend(check, self.block, replays)
         return not check
 
     def _play_in_python(
@@ -259,11 +210,11 @@ class Runner:
                 return 1
 
         if instead:
-            callback = compiled.ENTRY(guarded)
-            self.head["play"] = compiled.address_of_callback(callback)
+            callback = compiled_code.ENTRY(guarded)
+            self.head["play"] = compiled_code.address_of_callback(callback)
         self.head["stopped"] = self.stopping
-        self.head["driver"] = driver = compiled.driver()
-        check: int = compiled.DRIVER(driver)(self.block.ctypes.data, 0)
+        self.head["driver"] = driver = compiled_code.driver()
+        check: int = compiled_code.DRIVER(driver)(self.block.ctypes.data, 0)
         failure, self._failure = self._failure, None
         if self.stopping:
             raise Stopped
@@ -284,7 +235,3 @@ class Runner:
         for (name, _), sums in zip(counters.own, own, strict=True):
             rows.append(sums[: counters.roles] if counters.is_by_role(name) else sums)
         return np.concatenate([each.reshape(-1, LANES) for each in rows], dtype=np.int64)
-
-
-def _code_of(match: Match) -> Any:
-    return match.game, match.rules, *(player.identity for player in match.lineup)

@@ -53,7 +53,7 @@ class _Compiling(NamedTuple):
     match: Match
 
     def run(self, runner: Runner) -> object:
-        return runner.table(self.match)
+        return runner.compiled_match(self.match)
 
 
 class Arena:

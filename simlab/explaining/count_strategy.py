@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simlab.compiler.dependencies import Dependencies
-from simlab.engine.compiled import Code, GameCode, Tell
+from simlab.compiler.reading.dependencies import Dependencies
+from simlab.engine.compiled_code import Code, GameCode, Tell
 from simlab.engine.match import Part
 from simlab.explaining.rules import MOST_CONDITIONS, MOST_LINES, MOST_SUMMANDS, Count, Line
 from simlab.explaining.term_reader import ONE, TermReader, load
@@ -19,8 +19,8 @@ from simlab.kit.strategy import Strategy
 from simlab.kit.views import View
 
 if TYPE_CHECKING:
-    from simlab.compiler.evaluator import Evaluator
-    from simlab.engine.in_lanes import Mover
+    from simlab.compiler.values.compiler import Compiler
+    from simlab.engine.writing.strategy import Mover
 
 _WIDTH = 3 + 4 * MOST_CONDITIONS
 
@@ -96,8 +96,8 @@ class _CountStrategy(Strategy):
         return (lambda: count(0) >= given["bar"]) if self.decision.is_yes_or_no else count
 
     def own_code(self, game: GameCode, decision: str, part: Part, compiling: Tell, _: bool) -> Code:
-        def move(c: "Evaluator", mover: "Mover") -> None:
-            from simlab.compiler.values import Builtin
+        def move(c: "Compiler", mover: "Mover") -> None:
+            from simlab.compiler.values.compiler import Builtin
 
             data = (c.data.read(c.b, name) for name in ("lines", "used", "bar"))
             mover.choose(

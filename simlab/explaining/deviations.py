@@ -5,10 +5,10 @@ from typing import NamedTuple
 import numpy as np
 
 from simlab.engine.block import LANES, WHOLE_WIN, head_of
-from simlab.engine.compiled import ENTRY, address_of_callback
+from simlab.engine.compiled_code import ENTRY, address_of_callback
+from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
-from simlab.engine.table import Table
 from simlab.explaining.positions import Positions
 from simlab.explaining.term_reader import TermReader
 from simlab.kit.game import Answer
@@ -44,7 +44,7 @@ class Deviations(NamedTuple):
 
     def _played(self, runner: Runner, turns: np.ndarray | None) -> "_MoveChanger":
         while True:
-            changer, table = _MoveChanger(self, turns), runner.table(self.match)
+            changer, table = _MoveChanger(self, turns), runner.compiled_match(self.match)
             assert table, "it runs as Python"
             if runner.play_in_lanes(table, self.first, self.end, changer.watch, tap=changer):
                 return changer
@@ -64,7 +64,7 @@ class _MoveChanger:
             (np.zeros((0, reader.size)), np.zeros((0, reader.options), bool), nothing, nothing)
         ]
 
-    def tap_lanes(self, table: Table, block: np.ndarray) -> None:
+    def tap_lanes(self, table: CompiledMatch, block: np.ndarray) -> None:
         self._head = head = head_of(block)
         decision = self._task.match.game.decisions.index(self._task.decision)
         self._times_asked = table.game.layout.cells["_times_asked"].within(block)[decision]

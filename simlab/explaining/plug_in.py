@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
-from simlab.compiler import source
+from simlab.compiler.reading import source
 from simlab.engine.match import Part
 from simlab.explaining.rules import ALWAYS, NEVER, Card, Chances, Count, Line, Lottery, Rule
 from simlab.explaining.terms import Condition, Term

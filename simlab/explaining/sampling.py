@@ -8,14 +8,21 @@ from typing import NamedTuple
 
 import numpy as np
 
-from simlab.compiler.dependencies import Dependencies, fingerprint
-from simlab.compiler.flow import Check
+from simlab.compiler.reading.dependencies import Dependencies, fingerprint
+from simlab.compiler.values.flow import Check
 from simlab.engine import in_python
 from simlab.engine.block import HEAD, LANES, head_of
-from simlab.engine.compiled import ENTRY, Code, GameCode, StrategyCode, Tell, address_of_callback
+from simlab.engine.compiled_code import (
+    ENTRY,
+    Code,
+    GameCode,
+    StrategyCode,
+    Tell,
+    address_of_callback,
+)
+from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
-from simlab.engine.table import Table
 from simlab.explaining.positions import Examples
 from simlab.explaining.term_reader import TermReader
 from simlab.kit import choosing
@@ -89,7 +96,7 @@ class _SamplingStrategy(Strategy):
     def dependencies(self) -> Dependencies:
         return Dependencies(self.version, "", [])
 
-    def tap_lanes(self, table: Table, block: np.ndarray) -> None:
+    def tap_lanes(self, table: CompiledMatch, block: np.ndarray) -> None:
         self.rows, self._deals = [], []
 
     def tap_python(self, answer: Answer, deal: int) -> Answer:

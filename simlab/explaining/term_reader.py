@@ -7,20 +7,20 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from simlab.compiler.dependencies import fingerprint
-from simlab.compiler.origins import version_of
-from simlab.compiler.programs import Source
+from simlab.compiler.cache.programs import Source
+from simlab.compiler.reading.dependencies import fingerprint
+from simlab.compiler.reading.origins import version_of
 from simlab.engine.block import LANES
-from simlab.engine.compiled import Code, GameCode, Tell
+from simlab.engine.compiled_code import Code, GameCode, Tell
 from simlab.explaining.plug_in import reader_of
 from simlab.explaining.terms import Term
 from simlab.kit.views import View
-from simlab.learn.in_lanes import store_in_lanes
+from simlab.learn.learned_code import store_in_lanes
 
 if TYPE_CHECKING:
-    from simlab.compiler.evaluator import Evaluator
-    from simlab.compiler.numbers import Number
-    from simlab.engine.in_lanes import Mover
+    from simlab.compiler.emitting.numbers import Number
+    from simlab.compiler.values.compiler import Compiler
+    from simlab.engine.writing.strategy import Mover
 
 ONE = Term("1")
 _VERSION = fingerprint([path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))])
@@ -55,15 +55,15 @@ class TermReader:
         game: GameCode,
         decision: str,
         compiling: Tell,
-        then: Callable[["Evaluator", "Mover"], None] | None = None,
+        then: Callable[["Compiler", "Mover"], None] | None = None,
         **given: object,
     ) -> Code:
         """Compiles code that fills `values`. `then` may emit more code after that."""
         how = game.how_it_asks(decision)
 
-        def write(c: "Evaluator") -> None:
-            from simlab.compiler import sequences
-            from simlab.engine import in_lanes
+        def write(c: "Compiler") -> None:
+            from simlab.compiler.values import sequences
+            from simlab.engine.writing.strategy import HowAsked, Mover
 
             def answer() -> None:
                 lists = sequences.unpacked(c, c.call(self._read, mover.view))
@@ -73,7 +73,7 @@ class TermReader:
                 if then:
                     then(c, mover)
 
-            mover = in_lanes.Mover(c, game.layout, in_lanes.Question(decision, **how))
+            mover = Mover(c, game.layout, HowAsked(decision, **how))
             mover.if_asked(answer)
 
         key = f"{game.version} {game.layout.signature} {decision} {how} {self.version} {bool(then)}"
@@ -81,10 +81,10 @@ class TermReader:
         return Code(game.setting, source, given | {"values": self.values.ctypes.data})
 
 
-def load(c: "Evaluator", row: "Number") -> "Number":
+def load(c: "Compiler", row: "Number") -> "Number":
     """Emits code that loads a row of `values`. All lanes must ask for the same row."""
-    from simlab.compiler.flow import FIRST_LANE
-    from simlab.compiler.numbers import as_reg, real
+    from simlab.compiler.emitting.numbers import as_reg, real
+    from simlab.compiler.values.flow import FIRST_LANE
 
     b = c.b
     start = b.op("ptr", "inttoptr {0} to ptr", as_reg(b, c.data.read(b, "values"), int, False))

@@ -9,7 +9,7 @@ from simlab.compiler.portable import Key, are_small, below, fraction
 # Ratings that agree to about 13 digits tie, so that rounding cannot favour an option.
 TIE_TOLERANCE = 2.0**-44
 LARGEST_WEIGHT = 1e300
-MOVE, SLIP, BLUNDER = range(3)
+MOVE, MISTAKE, BLUNDER = range(3)
 Draw = tuple[Key, int, int]  # with its stream, and its number in that
 
 

@@ -8,13 +8,13 @@ from functools import lru_cache
 from types import FunctionType
 from typing import Any
 
-from simlab.compiler.dependencies import names_in
 from simlab.compiler.portable import folded
+from simlab.compiler.reading.dependencies import names_in
 from simlab.errors import GameError
 from simlab.kit.cards import NewPile, PileField, RowField, card_name, pile
 from simlab.kit.decisions import Decision, choice, one_of, one_seat, yes_or_no
+from simlab.kit.declaration_checks import Misdeclared, check_for_oversights
 from simlab.kit.fields import MOST_ROUNDS, Field, Remembered, hidden, measure, private, public
-from simlab.kit.slips import Misdeclared, check_for_slips
 from simlab.kit.strategy import RESERVED, Strategy
 
 MOST_SEATS = 8
@@ -69,7 +69,7 @@ def _declared_by(game: Any) -> Declared:
         members |= {n: vars(kind)[n] for n in vars(kind).get("__order__", ()) if n in vars(kind)}
         members |= vars(kind)
     _check_members(game, members)
-    check_for_slips(game)
+    check_for_oversights(game)
     _check_methods(game, members)
     fields = {name: member for name, member in members.items() if isinstance(member, Field)}
     decisions = {name: member for name, member in members.items() if isinstance(member, Decision)}

@@ -9,15 +9,15 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.dependencies import Dependencies, dependencies_of, fingerprint
-from simlab.compiler.origins import engine_version
+from simlab.compiler.reading.dependencies import Dependencies, dependencies_of, fingerprint
+from simlab.compiler.reading.origins import engine_version
 from simlab.errors import GameError, sentence
 from simlab.inputs.models import RuleOptions
 from simlab.kit import registry
+from simlab.kit.declaration_checks import Misdeclared
 from simlab.kit.declared import declared_by, name_of
 from simlab.kit.game import Game
 from simlab.kit.options import rules_of
-from simlab.kit.slips import Misdeclared
 
 SEARCH_BUDGET = 4096
 EXPERT, REPLY = LEARNERS = "expert", "reply"

@@ -8,8 +8,7 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from simlab.compiler import limits, source
-from simlab.compiler.origins import claim
+from simlab.compiler import limits
 from simlab.compiler.portable import (
     MOST_FOR_TWO,
     Key,
@@ -20,6 +19,8 @@ from simlab.compiler.portable import (
     only_in_python,
     two_below,
 )
+from simlab.compiler.reading import source
+from simlab.compiler.reading.origins import claim
 from simlab.kit import registry, views
 from simlab.kit.cards import is_a_card
 from simlab.kit.choosing import weighted

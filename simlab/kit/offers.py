@@ -10,8 +10,8 @@ from enum import Enum, EnumType
 from types import FunctionType
 from typing import Any
 
-from simlab.compiler.dependencies import codes_in, names_in
-from simlab.compiler.origins import is_users_file
+from simlab.compiler.reading.dependencies import codes_in, names_in
+from simlab.compiler.reading.origins import is_users_file
 from simlab.kit.cards import is_a_card
 
 MOST_PARTS = 4

@@ -12,7 +12,7 @@ from pydantic.fields import FieldInfo
 from simlab.inputs import models
 from simlab.inputs.models import Reads, RuleOptions
 from simlab.inputs.problems import Invalid
-from simlab.kit.slips import Misdeclared
+from simlab.kit.declaration_checks import Misdeclared
 
 _LARGEST = 2**63 - 1
 _READERS = {

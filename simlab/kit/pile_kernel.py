@@ -8,8 +8,8 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic
 
+from simlab.compiler.emitting.numbers import LANES
 from simlab.compiler.numba_tools import called, inlined, pointer_to, repeated, translate
-from simlab.compiler.numbers import LANES
 from simlab.kit import pile_knowledge as knowledge
 from simlab.kit import pile_memory as p
 from simlab.kit.offers import ROW, WORD_BITS

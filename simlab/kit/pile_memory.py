@@ -10,8 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.kernels import address_of
-from simlab.compiler.origins import version_of
+from simlab.compiler.cache.kernels import address_of
+from simlab.compiler.reading.origins import version_of
 from simlab.kit.cards import MOST_CARDS, MOST_KINDS, MOST_PILES, Cards, card_name
 from simlab.kit.offers import ROW, Words
 

@@ -10,16 +10,16 @@ from functools import cached_property, lru_cache
 from types import FunctionType
 from typing import Any
 
-from simlab.compiler.dependencies import fingerprint
 from simlab.compiler.limits import unwatched
-from simlab.compiler.origins import is_simlab_file, is_users_file
+from simlab.compiler.reading.dependencies import fingerprint
+from simlab.compiler.reading.origins import is_simlab_file, is_users_file
 from simlab.errors import GameError
 from simlab.kit.cards import Cards
+from simlab.kit.declaration_checks import Misdeclared
 from simlab.kit.declared import MOST_SEATS, declared_by
 from simlab.kit.fields import Field, piles_in, shape_of, worked_out
 from simlab.kit.offers import Words
 from simlab.kit.pile_memory import PileLayout
-from simlab.kit.slips import Misdeclared
 from simlab.kit.teams import teams_of
 
 _MOST_REPEATS, _SECONDS_TO_REPEAT = 15, 0.2

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from simlab.compiler import source
-from simlab.compiler.dependencies import Dependencies, Wrapper, dependencies_of
-from simlab.compiler.origins import claim
+from simlab.compiler.reading import source
+from simlab.compiler.reading.dependencies import Dependencies, Wrapper, dependencies_of
+from simlab.compiler.reading.origins import claim
 from simlab.errors import StrategyError
 from simlab.kit.cards import card_name, is_a_card
 
@@ -65,7 +65,7 @@ class Strategy(Wrapper):
         if not isinstance(function, FunctionType):
             raise StrategyError(f"@{decision} needs a function, not {function!r}")
         claim(function)
-        self.function = function
+        super().__init__(function)
         self.decision, self.mixed, self.compiled = decision, mixed, compiled
         self.name = name or function.__name__
         self.__name__, self.__doc__ = function.__name__, function.__doc__

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from types import FunctionType
 from typing import Any
 
+from simlab.kit.declaration_checks import Misdeclared
 from simlab.kit.declared import uses
-from simlab.kit.slips import Misdeclared
 
 Teams = tuple[tuple[int, ...], ...]  # of seats. Where each plays alone, there are none.
 

@@ -4,8 +4,8 @@ import difflib
 from functools import lru_cache
 from typing import Any
 
-from simlab.compiler.origins import is_simlab_file
 from simlab.compiler.portable import Series, discreet, folded, frozen
+from simlab.compiler.reading.origins import is_simlab_file
 from simlab.kit.cards import card_name
 from simlab.kit.declared import declared_by, kind_of_decision
 from simlab.kit.piles import SeenPile, field_of, first_in, or_its_row

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler import kernels
-from simlab.compiler.origins import version_of
-from simlab.engine import compiled
+from simlab.compiler.cache import kernels
+from simlab.compiler.reading.origins import version_of
+from simlab.engine import compiled_code
 from simlab.engine.block import BLOCK_VERSION, HEAD, LANES, allocate, head_of
 from simlab.engine.match import Part
 from simlab.kit.setting import Setting
@@ -118,7 +118,7 @@ class Brain:
         return self._rest | dict(zip(self._first_rows, matrices, strict=True))
 
 
-class Question:
+class NetworkCall:
     """One of a brain's decisions, and room for what is given about a position in each lane."""
 
     def __init__(
@@ -151,5 +151,5 @@ class Question:
         head = head_of(self._block)
         head["asked"][0], head["seat"][0], head["legal"][: len(legal), 0] = -1, view._seat, legal
         self.given[: len(numbers), 0], self.tickets[0] = numbers, ticket
-        compiled.ENTRY(self.code)(self._block.ctypes.data, self.address, 0)
+        compiled_code.ENTRY(self.code)(self._block.ctypes.data, self.address, 0)
         return head

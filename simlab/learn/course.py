@@ -21,8 +21,8 @@ from simlab.learn import exam
 from simlab.learn.exam import Mark
 from simlab.learn.lesson import EXAM, PRACTICE, PUPIL, Lesson
 from simlab.learn.network import Network, is_finished
+from simlab.learn.network_store import NetworkStore
 from simlab.learn.seating import player_of, with_pupil
-from simlab.learn.shelf import Shelf
 from simlab.learn.training import Stage, Training
 
 SECONDS_IN_A_STINT = 3.0
@@ -182,7 +182,7 @@ class Course:
         lesson = replace(
             lesson, parent=start.network or None, challengers=stage.sparring, after=name
         )
-        found = self._next_step() or Shelf().find(lesson)
+        found = self._next_step() or NetworkStore().find(lesson)
         if not found or "counts" in found:
             self._training = training = Training(lesson, self._runner, stage)
             self._units_in_hand = weight
@@ -191,7 +191,7 @@ class Course:
             for _ in training.batches():
                 yield
             self._training, found = None, training.network()
-            Shelf().keep(lesson, found)
+            NetworkStore().keep(lesson, found)
         self._note(found)
         self._spent += weight
         return _Graduate(found, name)
@@ -224,7 +224,7 @@ def to_the_end(steps: Steps[Network]) -> Network:
             return end.value
 
 
-class Stint(NamedTuple):
+class TrainingTask(NamedTuple):
     """A few seconds of a course. Where it is cut makes no difference to the weights."""
 
     lesson: Lesson

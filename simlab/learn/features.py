@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple
 
 from simlab.engine.in_python import place_of
-from simlab.engine.keys import keys_of
+from simlab.engine.random_keys import keys_of
 from simlab.kit.declared import declared_by
 from simlab.kit.description import fault
 from simlab.kit.registry import built_in_games

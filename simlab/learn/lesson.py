@@ -4,8 +4,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
+from simlab.engine.fresh_data import worked_out_version
 from simlab.engine.match import Match, Part, Player
-from simlab.engine.renewing import worked_out_version
 from simlab.kit.description import Description
 from simlab.learn.network import Network
 

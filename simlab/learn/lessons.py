@@ -6,8 +6,8 @@ from dataclasses import replace
 from functools import cache
 from typing import Any
 
-from simlab.compiler.dependencies import fingerprint
-from simlab.compiler.origins import simlab_files, version_of
+from simlab.compiler.reading.dependencies import fingerprint
+from simlab.compiler.reading.origins import simlab_files, version_of
 from simlab.engine.match import Match, Part, Player
 from simlab.kit.description import EXPERT, REPLY, Description
 from simlab.kit.registry import built_in_games

@@ -7,8 +7,8 @@ from dataclasses import replace
 from functools import lru_cache
 from typing import Any
 
-from simlab.compiler.dependencies import Dependencies, fingerprint
-from simlab.engine.compiled import cached_dependencies
+from simlab.compiler.reading.dependencies import Dependencies, fingerprint
+from simlab.engine.compiled_code import cached_dependencies
 from simlab.engine.match import Part, Player
 from simlab.engine.runner import Runner
 from simlab.errors import InputError
@@ -18,11 +18,11 @@ from simlab.kit.setting import Setting, solving
 from simlab.kit.strategy import Between, Parameter
 from simlab.learn import lessons
 from simlab.learn.brain import Brain
-from simlab.learn.course import Stint, how_far
+from simlab.learn.course import TrainingTask, how_far
 from simlab.learn.features import as_written
 from simlab.learn.lesson import PRACTICE, Lesson
 from simlab.learn.network import Network, is_finished
-from simlab.learn.shelf import Shelf
+from simlab.learn.network_store import NetworkStore
 from simlab.learn.strategy import Learned
 from simlab.plan import Cell, Plan
 
@@ -109,17 +109,19 @@ def is_reply(part: Part) -> bool:
 @lru_cache(maxsize=64)
 def _expert_at(expert: Learner, setting: Setting, given: tuple[tuple[str, float], ...]) -> Network:
     lesson = expert.lesson(describe(setting.game), setting.rules, setting.players, dict(given))
-    return contextvars.copy_context().run(teach_here, [lesson], Shelf(), solving.get())[0]
+    return contextvars.copy_context().run(teach_here, [lesson], NetworkStore(), solving.get())[0]
 
 
-def teach_here(wanted: list[Lesson], shelf: Shelf, tell: Callable[[str], None]) -> list[Network]:
+def teach_here(
+    wanted: list[Lesson], store: NetworkStore, tell: Callable[[str], None]
+) -> list[Network]:
     """One after another, on this thread."""
     networks, runner = [], Runner(solving=tell)
     for lesson in wanted:
-        network = shelf.find(lesson)
+        network = store.find(lesson)
         while not (network and is_finished(network)):
             tell(f"training {how_far([lesson], [network])}")
-            shelf.keep(lesson, network := Stint(lesson, network).run(runner))
+            store.keep(lesson, network := TrainingTask(lesson, network).run(runner))
         networks.append(network)
     return networks
 

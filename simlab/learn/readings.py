@@ -12,7 +12,8 @@ import numpy as np
 
 from simlab.kit.game import ANSWER_BITS
 from simlab.kit.setting import Setting
-from simlab.learn.describing import (
+from simlab.learn.kernels.memory import BASE_CHANCE, BASE_GAP, BASE_RANK, IS_ILLEGAL, READING
+from simlab.learn.option_facts import (
     Column,
     Source,
     describe_offer,
@@ -20,7 +21,6 @@ from simlab.learn.describing import (
     describe_seats,
     values_of,
 )
-from simlab.learn.kernels.memory import BASE_CHANCE, BASE_GAP, BASE_RANK, IS_ILLEGAL, READING
 from simlab.learn.sight import ROUNDS, SEAT, Sight
 
 _MOST_KINDS, _MOST_KINDS_OF_A_CARD = 56, 256  # the second is also for a difference

@@ -11,12 +11,13 @@ from simlab.compiler.portable import fraction
 from simlab.engine import in_python
 from simlab.engine.block import LANES, WHOLE_WIN
 from simlab.engine.match import Match, Part, Player
-from simlab.engine.runner import Runner, Stopped
+from simlab.engine.runner import Runner
+from simlab.engine.thread_state import Stopped
 from simlab.errors import GameError, StrategyError
 from simlab.kit import choosing
 from simlab.kit.decisions import Decision
 from simlab.kit.setting import Setting
-from simlab.learn.brain import Brain, Question, shape_for
+from simlab.learn.brain import Brain, NetworkCall, shape_for
 from simlab.learn.lesson import Lesson
 from simlab.learn.network import Network
 from simlab.learn.strategy import Learned
@@ -29,7 +30,7 @@ class _Seated(Learned):
     def __init__(self, decision: Decision, name: str, brain: Brain, base: Part | None) -> None:
         super().__init__(decision, name, base)
         self.brain = brain
-        self.question = Question(brain, decision.name, base)
+        self.question = NetworkCall(brain, decision.name, base)
 
     def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
         return self.brain
@@ -72,7 +73,7 @@ def with_untrained_pupil(lesson: Lesson) -> Match:
 def fits_lanes(runner: Runner, match: Match) -> bool:
     """Even if it was asked to run as Python, as that must not change what is learned."""
     try:
-        table = runner.table(replace(match, compiled=True), records=True)
+        table = runner.compiled_match(replace(match, compiled=True), records=True)
         return table is not None and not table.asks_python
     except (GameError, StrategyError):
         if match.compiled:

@@ -14,7 +14,7 @@ import numpy as np
 
 from simlab.engine.block import LANES
 from simlab.engine.layout import Layout
-from simlab.engine.sampling import widest_option
+from simlab.engine.sample_games import widest_option
 from simlab.kit.game import ANSWER_BITS, ANSWERS_KEPT
 from simlab.kit.setting import Setting
 from simlab.learn.kernels.memory import PLACE

@@ -6,14 +6,14 @@ from functools import lru_cache
 from typing import Any
 
 from simlab.compiler import limits
-from simlab.compiler.dependencies import Dependencies
-from simlab.engine.compiled import GameCode, Tell
+from simlab.compiler.reading.dependencies import Dependencies
+from simlab.engine.compiled_code import GameCode, Tell
 from simlab.engine.match import Part
 from simlab.kit.decisions import Decision
 from simlab.kit.setting import Setting
 from simlab.kit.strategy import Strategy
-from simlab.learn.brain import Brain, Question
-from simlab.learn.in_lanes import LearnedCode
+from simlab.learn.brain import Brain, NetworkCall
+from simlab.learn.learned_code import LearnedCode
 
 
 class Learned(Strategy):
@@ -57,6 +57,6 @@ class Learned(Strategy):
 
 
 @lru_cache(maxsize=64)
-def _question(strategy: Learned, setting: Setting, parameters: Any, thread: int) -> Question:
+def _question(strategy: Learned, setting: Setting, parameters: Any, thread: int) -> NetworkCall:
     brain = strategy.brain_for(setting, dict(parameters))
-    return Question(brain, strategy.decision.name, strategy.base, gives_weights=True)
+    return NetworkCall(brain, strategy.decision.name, strategy.base, gives_weights=True)

@@ -81,7 +81,7 @@ class Training:
 
     def _seat(self, network: Network, room: int) -> None:
         """A new brain takes the pupils' seats."""
-        self._runner.workshop.forget()  # or it would keep every stint's steps
+        self._runner.codes.forget()  # or it would keep every task's steps
         self.brain = Brain(self._setting, network, bool(self._lesson.base), room)
         self.brain.set(trace=self._style.trace, clip=_CLIP, stride=_PRIME)
         self._pupil = seating.player_with(self.brain, self._lesson)

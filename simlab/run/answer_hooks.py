@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from simlab.engine.compiled import ENTRY, address_of_callback
+from simlab.engine.compiled_code import ENTRY, address_of_callback
 
 
 def after_each_answer(

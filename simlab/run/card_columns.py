@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from simlab.engine.compiled import GameCode
+from simlab.engine.compiled_code import GameCode
 from simlab.engine.option_names import OptionNames
 from simlab.inputs.names import normalise
 from simlab.kit.cards import card_name

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from simlab.engine.block import LANES, head_of
+from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.in_python import setting_for
 from simlab.engine.match import Match
-from simlab.engine.table import Table
 from simlab.errors import InputError
 from simlab.kit.game import Answer, Game
 from simlab.learn.sight import Shown, shown_in
@@ -50,7 +50,7 @@ class DecisionRecorder:
         if self._count <= self._most:
             self._pending.append(batch)
 
-    def tap_lanes(self, table: Table, block: np.ndarray) -> None:
+    def tap_lanes(self, table: CompiledMatch, block: np.ndarray) -> None:
         head, cells = head_of(block), table.game.layout.cells
         names = ["_seat", "_choice", "_rounds", *(field.name for field in self._shown)]
         arrays = {name: cells[name].within(block) for name in names}

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 
 from simlab.engine.block import head_of
+from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.match import Match
 from simlab.engine.option_names import OptionNames
-from simlab.engine.table import Table
 from simlab.kit.declared import declared_by
 from simlab.kit.game import Answer, Game
 from simlab.kit.views import option_names
@@ -28,7 +28,7 @@ class OfferCounter:
             counter.clear()
         self._callbacks = []
 
-    def tap_lanes(self, table: Table, block: np.ndarray) -> None:
+    def tap_lanes(self, table: CompiledMatch, block: np.ndarray) -> None:
         self._start_again()
         match, head, declared = self._match, head_of(block), declared_by(self._match.game.code)
         kind, names = declared.decisions[self._decision].kind, declared.options[self._decision]

@@ -8,9 +8,9 @@ from types import CodeType, ModuleType
 
 import cloudpickle
 
-from simlab.compiler import source
-from simlab.compiler.origins import is_library, is_library_file
-from simlab.engine.renewing import sources_of
+from simlab.compiler.reading import source
+from simlab.compiler.reading.origins import is_library, is_library_file
+from simlab.engine.fresh_data import sources_of
 from simlab.errors import SimlabError, StrategyError
 from simlab.run.chunks import Work
 

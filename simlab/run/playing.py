@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simlab.engine.certainty import is_certain
+from simlab.engine.chance_check import is_certain
 from simlab.notices import notify
 from simlab.plan import Cell, Outcome, Plan
 from simlab.run import decision_rows, recording, stages

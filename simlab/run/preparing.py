@@ -8,12 +8,12 @@ from threading import Thread
 
 import numpy as np
 
-from simlab.compiler.dependencies import dependencies_of
+from simlab.compiler.reading.dependencies import dependencies_of
 from simlab.engine.audit import at_random, at_the_extremes, audit
-from simlab.engine.compiled import driver
+from simlab.engine.code_store import NotInLanes
+from simlab.engine.compiled_code import driver
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner, is_compiled
-from simlab.engine.table import NotInLanes
 from simlab.kit.description import fault
 from simlab.notices import notify
 from simlab.run.progress import Meter, Stage, reporting_runner
@@ -73,7 +73,7 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
         }
         if not needs <= seen and not runner.stopping:
             seen |= needs
-            runner.table(match)
+            runner.compiled_match(match)
     runner.take_over()
     driver()
     for match in at_the_extremes(matches):
@@ -113,7 +113,7 @@ def _refuse_an_unrepeatable_game(runner: Runner, match: Match, repeats: bool) ->
         repeats = _repeats(runner, at_random(match, lambda part: True))
     if not repeats or dependencies_of(game.played).fingerprint != game.dependencies.fingerprint:
         with suppress(NotInLanes):
-            runner.workshop.game(match)  # the compiler knows the line
+            runner.codes.game(match)  # the compiler knows the line
     if not repeats:
         raise fault(
             game.code,

@@ -7,12 +7,12 @@ import threading
 from typing import NamedTuple
 
 from simlab import _version
-from simlab.compiler import source
-from simlab.compiler.origins import simlab_files
+from simlab.compiler.reading import source
+from simlab.compiler.reading.origins import simlab_files
 from simlab.engine import opened_files
+from simlab.engine.fresh_data import dependencies_in, renew, renew_game, worked_out_version
 from simlab.engine.match import Match
 from simlab.engine.opened_files import Opened
-from simlab.engine.renewing import dependencies_in, renew, renew_game, worked_out_version
 from simlab.engine.runner import Runner
 from simlab.errors import SimlabError, StrategyError
 from simlab.kit import registry

@@ -2,7 +2,7 @@
 
 import copy
 
-from simlab.engine.renewing import renew, renew_game
+from simlab.engine.fresh_data import renew, renew_game
 from simlab.inputs.names import match, nearest, normalise, one_of
 from simlab.inputs.problems import Invalid, invalid
 from simlab.kit import registry

@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import suppress
 
-from simlab.engine.sampling import offers_seen
+from simlab.engine.sample_games import offers_seen
 from simlab.errors import GameError
 from simlab.inputs import values
 from simlab.inputs.names import match, quote, suggest

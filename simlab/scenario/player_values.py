@@ -45,7 +45,7 @@ def _settings(part: Part) -> dict[str, object]:
     return finite | _mistakes(part) | ({} if part.never is None else {"never": list(part.never)})
 
 
-def _part_as_value(part: Part, library: Library) -> object:
+def _part_as_value(part: Part, library: Library) -> str | dict[str, object]:
     settings = _settings(part)
     if isinstance(part.strategy, Learner) and (base := part.strategy.base_in(library.game)):
         settings["base"] = player_as_value(base, library)

@@ -11,9 +11,9 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from pathlib import Path
 from types import CodeType, ModuleType
 
-from simlab.compiler import source
-from simlab.compiler.dependencies import fingerprint
-from simlab.compiler.origins import is_library_file, is_simlab_file
+from simlab.compiler.reading import source
+from simlab.compiler.reading.dependencies import fingerprint
+from simlab.compiler.reading.origins import is_library_file, is_simlab_file
 from simlab.errors import InputError, SimlabError
 from simlab.inputs.problems import Problem, Problems, invalid, read_each
 from simlab.kit.declared import name_of

@@ -9,8 +9,8 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import combinations_with_replacement, product
 
+from simlab.engine.fresh_data import worked_out_version
 from simlab.engine.match import Match, Player, sides_of
-from simlab.engine.renewing import worked_out_version
 from simlab.inputs.models import RuleOptions
 from simlab.kit.description import Description
 from simlab.plan import Fixture, Seating

@@ -12,7 +12,7 @@ from pathlib import Path
 from typing import NotRequired, TypedDict
 
 from simlab._version import __version__
-from simlab.compiler.origins import engine_version
+from simlab.compiler.reading.origins import engine_version
 from simlab.errors import ResultsError
 from simlab.plan import Outcome, Plan
 

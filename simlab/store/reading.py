@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
-from simlab.compiler.origins import engine_version
+from simlab.compiler.reading.origins import engine_version
 from simlab.engine import opened_files
-from simlab.engine.renewing import sources_of
+from simlab.engine.fresh_data import sources_of
 from simlab.errors import InputError, ResultsError
 from simlab.notices import notify
 from simlab.plan import Outcome, Plan

@@ -8,7 +8,7 @@ from pathlib import Path
 import filelock
 import pandas as pd
 
-from simlab.engine.renewing import sources_of
+from simlab.engine.fresh_data import sources_of
 from simlab.errors import ResultsError
 from simlab.files import TEMPORARY_SUFFIX, sync_folder, write_atomically
 from simlab.notices import notify

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import groupby
 
-from simlab.engine.record import sees
+from simlab.engine.seat_record import sees
 from simlab.engine.witnesses import Action
 from simlab.kit import pile_memory
 from simlab.kit.cards import Placed, card_name

@@ -2,16 +2,16 @@
 
 import simlab.games  # noqa: F401 (registers the built-in games)
 from simlab.engine.audit import at_the_extremes, audit
+from simlab.engine.code_store import NotInLanes
 from simlab.engine.in_python import setting_for
 from simlab.engine.match import Match, Part
 from simlab.engine.runner import Runner
-from simlab.engine.sampling import piles_drawn_from
-from simlab.engine.table import NotInLanes
+from simlab.engine.sample_games import piles_drawn_from
 from simlab.kit.description import REPLY
 from simlab.learn.lesson import PRACTICE, Lesson
 from simlab.learn.network import Network, is_finished
+from simlab.learn.network_store import NetworkStore
 from simlab.learn.players import taught
-from simlab.learn.shelf import Shelf
 from simlab.learn.training import Stage, Training
 from simlab.plan import AxisValue, Cell, Plan
 from simlab.report.words import columns, count
@@ -75,7 +75,7 @@ def _piles(match: Match) -> list[str]:
 
 def _stand_in(lesson: Lesson, runner: Runner, to_train: list[str]) -> Network:
     """Returns the lesson's network, or an untrained one, which shows as well if the code runs."""
-    if (found := Shelf().find(lesson)) and is_finished(found):
+    if (found := NetworkStore().find(lesson)) and is_finished(found):
         return found
     training, match = Training(lesson, runner, Stage(1)), lesson.match
     rules = [f"{k} {as_typed(match.rules.shown(k))}" for k in sorted(match.rules.model_fields_set)]
@@ -99,9 +99,9 @@ def _verdict(runner: Runner, match: Match, decision: str = "", part: Part | None
         return "runs as Python, as it has compiled=False"
     try:
         runner.take_over()
-        game = runner.workshop.game(match)
+        game = runner.codes.game(match)
         if part:
-            runner.workshop.strategy(game, decision, part)
+            runner.codes.strategy(game, decision, part)
     except NotInLanes as obstacle:
         return obstacle.finding
     return _IN_LANES

@@ -6,11 +6,12 @@ import warnings
 import numpy as np
 import pytest
 
-from simlab.compiler import memory, programs
-from simlab.compiler.dependencies import dependencies_of
-from simlab.compiler.values import Refusal
+from simlab.compiler.cache import programs
+from simlab.compiler.reading.dependencies import dependencies_of
+from simlab.compiler.refusal import Refusal
+from simlab.compiler.values import memory
 from simlab.engine.block import LANES, allocate
-from simlab.engine.compiled import ENTRY
+from simlab.engine.compiled_code import ENTRY
 
 CASES = list(itertools.product((0, 1, 2, 3), (0, 1, 2, 5), (-3, -1, 0, 4)))
 _ROOM = 256

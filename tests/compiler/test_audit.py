@@ -8,7 +8,7 @@ import time
 import pytest
 
 import simlab
-from simlab.compiler import library
+from simlab.compiler.library import functions
 from simlab.engine import audit
 from simlab.engine.runner import Runner
 from simlab.kit import Game, choice
@@ -50,7 +50,7 @@ def a_broken_compiler(monkeypatch, tmp_path):
     """No real difference is known, so one is made up, in a cache of its own."""
     Runner().take_over()
     monkeypatch.setenv("SIMLAB_CACHE", str(tmp_path))
-    monkeypatch.setitem(library.FUNCTIONS, math.trunc, lambda x: 0)
+    monkeypatch.setitem(functions.FUNCTIONS, math.trunc, lambda x: 0)
     monkeypatch.setattr(audit, "_covered", {})
 
 

@@ -13,11 +13,12 @@ from dataclasses import replace
 import hypothesis
 from hypothesis import strategies as st
 
-from simlab.compiler import source
+from simlab.compiler.reading import source
 from simlab.engine.block import LANES
+from simlab.engine.code_store import NotInLanes
+from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
-from simlab.engine.table import NotInLanes, Table
 from simlab.errors import GameError
 from simlab.kit.description import describe
 from simlab.kit.registry import collecting
@@ -104,7 +105,7 @@ def is_plain(end):
 
 def in_lanes(runner, match, deals):
     while not runner.play_in_lanes(
-        table := Table(match, runner.workshop), deals[0], deals[-1] + 1, replays=False
+        table := CompiledMatch(match, runner.codes), deals[0], deals[-1] + 1, replays=False
     ):
         pass
     layout = table.game.layout

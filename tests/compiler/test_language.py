@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 import numpy as np
 import pytest
 
-from simlab.compiler.values import Refusal
+from simlab.compiler.refusal import Refusal
 from tests.compiler.lanes import Stop, assert_agrees, in_lanes, name_of, refusal_of
 
 Card = namedtuple("Card", "suit rank")

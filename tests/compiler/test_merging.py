@@ -11,7 +11,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from simlab.compiler import merging, source
+from simlab.compiler.evaluating import merging
+from simlab.compiler.reading import source
 from simlab.engine.block import LANES, MOST_ROWS
 from simlab.engine.runner import Runner
 from simlab.errors import GameError
@@ -124,14 +125,14 @@ def shipped(game):
 
 
 def is_merged(runner, match):
-    return "is_merged" in runner.table(match).game.program.notes
+    return "is_merged" in runner.compiled_match(match).game.program.notes
 
 
 @pytest.fixture
 def merging_at_any_cost(monkeypatch):
     monkeypatch.setattr(merging, "_LEAST_SHARE", 0)
     monkeypatch.setattr(merging, "_MOST_OUTSIDE", 10**6)
-    monkeypatch.setattr("simlab.engine.in_lanes._BUSY_ENOUGH", 2)
+    monkeypatch.setattr("simlab.engine.writing.game._BUSY_ENOUGH", 2)
 
 
 def sorted_bins(runner):

@@ -5,8 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
-from simlab.compiler import native, programs
-from simlab.compiler.sorting import exchanges
+from simlab.compiler.cache import programs
+from simlab.compiler.emitting import machine_code
+from simlab.compiler.library.sorting import exchanges
 from tests.compiler.lanes import assert_agrees, in_lanes
 
 WEIGHTS = np.random.default_rng(1).normal(size=(240, 240))
@@ -77,11 +78,11 @@ def sorting_of(cards):
 @pytest.mark.parametrize(("make", "size", "most"), [(network_of, 24, 1.2), (sorting_of, 13, 30)])
 def test_code_for_ten_times_the_size(make, size, most, monkeypatch):
     """Sorting takes n log² n steps, which is 25 times as many. Its square would be 100 times."""
-    lines, assemble = [], native.assemble
+    lines, assemble = [], machine_code.assemble
     monkeypatch.setattr(programs, "_programs", {})
     monkeypatch.setattr(programs.disk_cache, "read", lambda name: None)
     monkeypatch.setattr(
-        native,
+        machine_code,
         "assemble",
         lambda text, name: lines.append(text.count("\n")) or assemble(text, name),
     )

@@ -3,7 +3,7 @@
 import random
 from functools import cache
 
-from simlab.compiler import source
+from simlab.compiler.reading import source
 from simlab.kit.description import describe
 from simlab.kit.registry import collecting
 

@@ -4,7 +4,7 @@ import itertools
 from collections import defaultdict
 
 from simlab.engine import in_python
-from simlab.engine.record import Recorder
+from simlab.engine.seat_record import Recorder
 from simlab.engine.witnesses import Witnessed
 from simlab.kit import Game, pile_memory
 

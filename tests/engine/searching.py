@@ -4,9 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 
-from simlab.engine.record import Asked, Recorder
 from simlab.engine.search.player import Bots, replayer_for
 from simlab.engine.search.samples import Samples
+from simlab.engine.seat_record import Asked, Recorder
 from simlab.engine.witnesses import Witness
 from simlab.kit.description import SEARCH_BUDGET
 from tests.engine.support import SIGMAS, runner_of

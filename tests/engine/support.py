@@ -65,7 +65,7 @@ def play(match, end, first=0, watcher=None):
     runner = runner_of(match.game)
     runner.obstacles.clear()
     if match.compiled:
-        runner.table(match, watcher is not None)
+        runner.compiled_match(match, watcher is not None)
     total = 0
     for start in range(first, end, MOST_DEALS_AT_ONCE):
         _assert_in_lanes(runner)  # beforehand too, as a million games in Python take hours
@@ -81,7 +81,7 @@ def final_fields(match, deals, *names):
     play(match, LANES)
     for first in range(0, deals, LANES):
         runner.play(match, first, first + LANES)
-        cells = runner.table(match).game.layout.cells
+        cells = runner.compiled_match(match).game.layout.cells
         blocks.append([cells[n].within(runner.block).astype(cells[n].kind) for n in names])
     return [np.concatenate(field, axis=-1) for field in zip(*blocks, strict=True)]
 

@@ -11,7 +11,7 @@ import pytest
 
 import simlab
 from simlab import disk_cache
-from simlab.compiler import native
+from simlab.compiler.emitting import machine_code
 
 STRATEGY = """
 import numpy as np
@@ -218,7 +218,7 @@ def test_the_cache_drops_what_was_used_longest_ago_and_only_its_own(tmp_path, mo
 def test_a_missing_symbol_is_named():
     text = "declare void @absent()\ndefine void @run() {\ncall void @absent()\nret void\n}"
     with pytest.raises(simlab.SimlabError, match="absent"):
-        native.link(native.assemble(text, "run"))
+        machine_code.link(machine_code.assemble(text, "run"))
 
 
 @pytest.mark.parametrize("name", ["exp", "log", "pow", "atan2", "round", "trunc"])
@@ -227,5 +227,7 @@ def test_maths_comes_from_pythons_library_also_once_numba_has_run(name):
 
     assert numba.njit(lambda x: x**0.5)(4.0) == 2
     text = f"declare void @{name}()\ndefine ptr @run() {{\nret ptr @{name}\n}}"
-    linked = ctypes.CFUNCTYPE(ctypes.c_void_p)(native.link(native.assemble(text, "run")))()
+    linked = ctypes.CFUNCTYPE(ctypes.c_void_p)(
+        machine_code.link(machine_code.assemble(text, "run"))
+    )()
     assert linked == ctypes.cast(getattr(ctypes.CDLL(None), name), ctypes.c_void_p).value

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import simlab
-from simlab.compiler.dependencies import dependencies_of, fingerprint
+from simlab.compiler.reading.dependencies import dependencies_of, fingerprint
 from simlab.games import miss_magix
 from simlab.kit.declared import built_in_for
 from simlab.kit.registry import built_in_games, collecting

@@ -15,7 +15,7 @@ def assert_in_lanes(game, players, rules=None, **chosen):
     match, runner = match_of(game, [player(game, *strategies)] * players, rules), runner_of(game)
     before = runner.steps_in_python
     assert play(match, LANES)["deals"].sum() == LANES
-    assert runner.table(match) is not None and runner.steps_in_python == before
+    assert runner.compiled_match(match) is not None and runner.steps_in_python == before
 
 
 @pytest.mark.parametrize(

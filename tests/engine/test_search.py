@@ -11,12 +11,12 @@ from scipy.stats import binom
 
 import simlab
 from simlab.engine import in_python
+from simlab.engine.code_store import NotInLanes
 from simlab.engine.playthrough import Playthrough
-from simlab.engine.record import Recorder
+from simlab.engine.prepared_games import PositionTrials
 from simlab.engine.runner import Runner
 from simlab.engine.search import replayer, samples
-from simlab.engine.table import NotInLanes
-from simlab.engine.trials import PositionTrials
+from simlab.engine.seat_record import Recorder
 from simlab.engine.witnesses import Witness
 from simlab.kit.description import describe
 from simlab.scenario.plugins import load_plugins

@@ -10,9 +10,9 @@ from scipy import stats
 
 from simlab.compiler import portable
 from simlab.compiler.portable import below, fraction, random_bits
-from simlab.engine import keys
+from simlab.engine import random_keys
 from simlab.engine.block import LANES
-from simlab.engine.keys import keys_of
+from simlab.engine.random_keys import keys_of
 from simlab.kit import Game, choosing, hidden, measure, public
 from simlab.kit.declared import MOST_DECISIONS, MOST_SEATS
 from simlab.kit.description import describe
@@ -32,7 +32,7 @@ def assert_independent(first, second, sizes=(2, 6, 32)):
 
 
 def test_keys_come_from_splitmix64s_published_outputs():
-    assert [keys._branch(1234567, number) for number in range(5)] == [
+    assert [random_keys._branch(1234567, number) for number in range(5)] == [
         6457827717110365317,
         3203168211198807973,
         9817491932198370423,

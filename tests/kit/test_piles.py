@@ -13,8 +13,8 @@ from scipy.stats import chisquare
 
 import simlab
 from simlab.engine import in_python
-from simlab.engine.record import Recorder
 from simlab.engine.runner import Runner
+from simlab.engine.seat_record import Recorder
 from simlab.kit import Game, hidden, one_of, one_seat, pile, private, public
 from simlab.kit.description import describe
 from simlab.kit.registry import collecting

@@ -14,8 +14,8 @@ from simlab.kit import Game, choice, hidden, one_of, pile, public
 from simlab.kit.registry import collecting
 from simlab.learn import seating
 from simlab.learn.brain import Brain, shape_for
-from simlab.learn.describing import describe_options
 from simlab.learn.lesson import Lesson, self_play
+from simlab.learn.option_facts import describe_options
 from simlab.learn.sight import sight_of
 from simlab.scenario import read_plan
 from tests.learn.support import GALLERY, hero_of, scenario, stored, yardstick

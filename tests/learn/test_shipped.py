@@ -13,7 +13,7 @@ from simlab.games.fashion import Fashion
 from simlab.kit import public
 from simlab.kit.registry import built_in_games, collecting
 from simlab.learn import shipped
-from simlab.learn.brain import Brain, Question, shape_for
+from simlab.learn.brain import Brain, NetworkCall, shape_for
 from simlab.learn.exam import marks_of
 from simlab.learn.lessons import for_expert
 from simlab.scenario import read_plan
@@ -140,7 +140,7 @@ def test_whole_numbers_give_nearly_the_chances_of_floats(game, players):
     def answer(game, decision, seat, legal):
         chances = []
         for brain in rounded, exact:
-            question = Question(brain, decision, None, gives_weights=True)
+            question = NetworkCall(brain, decision, None, gives_weights=True)
             odds = question.put(game.View(game, seat), legal)["weights"][: len(legal), 0]
             chances.append(odds / odds.sum())
         gaps.append(np.abs(chances[0] - chances[1]).max())

@@ -5,7 +5,8 @@ import pytest
 
 import simlab
 from simlab import InputError, SimlabWarning
-from simlab.compiler import kernels, native, programs
+from simlab.compiler.cache import kernels, programs
+from simlab.compiler.emitting import machine_code
 from simlab.learn import course, training
 from simlab.replay import narrate
 from simlab.scenario import read_plan
@@ -17,7 +18,7 @@ DOORS = scenario("doors", BRIEFLY, players=2, field="random")
 
 
 def refuse_to_train(monkeypatch):
-    monkeypatch.setattr(course.Stint, "run", lambda *_: pytest.fail("trained again"))
+    monkeypatch.setattr(course.TrainingTask, "run", lambda *_: pytest.fail("trained again"))
 
 
 def test_an_expert_learns_what_it_can_see_and_nothing_else():
@@ -55,19 +56,19 @@ def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
     simlab.sweep(seeds, out=tmp_path / "whole", workers=1, report=False)
     cached_networks.clear()
     monkeypatch.setattr(course, "SECONDS_IN_A_STINT", 0)
-    run, stints = course.Stint.run, []
+    run, tasks = course.TrainingTask.run, []
 
-    def counted(stint, runner):
-        stints.append(stint)
-        if len(stints) == 30:
+    def counted(task, runner):
+        tasks.append(task)
+        if len(tasks) == 30:
             raise KeyboardInterrupt
-        return run(stint, runner)
+        return run(task, runner)
 
-    monkeypatch.setattr(course.Stint, "run", counted)
+    monkeypatch.setattr(course.TrainingTask, "run", counted)
     with pytest.raises(KeyboardInterrupt):
         simlab.sweep(seeds, out=tmp_path / "cut", workers=2, report=False)
     results = simlab.sweep(seeds, out=tmp_path / "cut", workers=2, report=False)
-    assert sum(stint.progress is None for stint in stints) == 2  # neither started again
+    assert sum(task.progress is None for task in tasks) == 2  # neither started again
     first, second = stored(tmp_path / "whole").values()
     assert first["inner"] != second["inner"]
     assert stored(tmp_path / "cut") == stored(tmp_path / "whole")
@@ -82,7 +83,7 @@ def test_a_processor_without_wide_vectors_trains_and_plays_the_same(
     here = simlab.sweep(DOORS, out=tmp_path / "here", report=False)
     cached_networks.clear()
     before = dict(kernels._addresses)
-    monkeypatch.setattr(native, "processor", lambda: ("generic", ""))
+    monkeypatch.setattr(machine_code, "processor", lambda: ("generic", ""))
     monkeypatch.setattr(programs, "_toolchain", programs._toolchain.__wrapped__)
     monkeypatch.setattr(programs, "_programs", {})
     driver = {key: before.pop(key) for key in list(before) if "driver" in key}
@@ -166,20 +167,20 @@ def test_a_folder_keeps_an_unfinished_training_that_the_cache_has_dropped(
     tmp_path, monkeypatch, cached_networks
 ):
     monkeypatch.setattr(course, "SECONDS_IN_A_STINT", 0)
-    stints, run = [], course.Stint.run
+    tasks, run = [], course.TrainingTask.run
 
-    def counted(stint, runner):
-        stints.append(stint)
-        if len(stints) == 4:
+    def counted(task, runner):
+        tasks.append(task)
+        if len(tasks) == 4:
             raise KeyboardInterrupt
-        return run(stint, runner)
+        return run(task, runner)
 
-    monkeypatch.setattr(course.Stint, "run", counted)
+    monkeypatch.setattr(course.TrainingTask, "run", counted)
     with pytest.raises(KeyboardInterrupt):
         simlab.sweep(DOORS, out=tmp_path, report=False)
     cached_networks.clear()
     simlab.sweep(DOORS, out=tmp_path, report=False)
-    assert sum(stint.progress is None for stint in stints) == 1
+    assert sum(task.progress is None for task in tasks) == 1
     assert not list((tmp_path / ".simlab").rglob("*.npz"))
 
 
@@ -187,9 +188,9 @@ def test_a_sweep_says_that_it_runs_as_python_before_it_trains(tmp_path, monkeypa
     text = Path(GAMES).read_text().replace("self.roll(2) - 1\n", "len(str(self.roll(10))) - 1\n")
     (tmp_path / "games.py").write_text(text)
 
-    def interrupted(stint, runner):
+    def interrupted(task, runner):
         raise KeyboardInterrupt
 
-    monkeypatch.setattr(course.Stint, "run", interrupted)
+    monkeypatch.setattr(course.TrainingTask, "run", interrupted)
     with pytest.warns(SimlabWarning, match="runs as Python"), pytest.raises(KeyboardInterrupt):
         simlab.sweep(DOORS | {"plugins": [str(tmp_path / "games.py")]})

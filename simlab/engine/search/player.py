@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import NormalDist
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from simlab.compiler import limits
 from simlab.engine import in_python
 from simlab.engine.match import Match, Part, Player
-from simlab.engine.one_move import OneMove
 from simlab.engine.playthrough import Playthrough
-from simlab.engine.record import Entry, Recorder
 from simlab.engine.search.replayer import Replayer
 from simlab.engine.search.samples import Samples
+from simlab.engine.seat_record import Entry, Recorder
+from simlab.engine.single_move import OneMove
+from simlab.engine.thread_state import ThreadState
 from simlab.kit.declared import number_of
-
-if TYPE_CHECKING:
-    from simlab.engine.runner import Runner
 
 _USUAL_CARD_WORK = 1.5  # of a play-out
 _CLEARLY_BEHIND = 3.0  # standard errors
@@ -27,7 +25,7 @@ _RISK = 0.05  # that any of several moves that are as good as the base's seems b
 _USUAL_GAIN, _MOST_ERRORS = 0.012, 3.5
 
 
-def replayer_for(runner: "Runner", match: Match) -> Replayer:
+def replayer_for(runner: ThreadState, match: Match) -> Replayer:
     match = replace(match, roles=(0,) * match.players, rotate=False, follows_race=False)
     return runner.kept(Replayer, match, lambda: Replayer(runner, match))
 
@@ -35,7 +33,7 @@ def replayer_for(runner: "Runner", match: Match) -> Replayer:
 class Bots:
     """Gives the answers of a match's players in one game, which their `recorders` must witness."""
 
-    def __init__(self, runner: "Runner", match: Match, rotation: int) -> None:
+    def __init__(self, runner: ThreadState, match: Match, rotation: int) -> None:
         self._runner, self._match = runner, match
         self._players = [match.lineup[index] for index in match.seatings[rotation]]
         self.recorders = {s: Recorder(s) for s, player in enumerate(self._players) if player.budget}
@@ -53,7 +51,11 @@ class Bots:
                 return move
         with in_python.blaming(self._match, game):
             move, legal = in_python.move_by(part, *asked), in_python.allowed(part, *asked)
-            if not player.budget or sum(legal) == 1 or in_python.slips(part, game, decision, seat):
+            if (
+                not player.budget
+                or sum(legal) == 1
+                or in_python.makes_a_mistake(part, game, decision, seat)
+            ):
                 return move
             chances = _chances_of(part, game, decision, seat, legal)
         question = seat, number, game._times_asked[decision, seat]
@@ -98,8 +100,10 @@ class Bots:
 
         def one_move() -> OneMove | None:
             lineup = tuple(replace(player, budget=0) for player in self._match.lineup)
-            table = self._runner.table(replace(self._match, lineup=lineup, follows_race=False))
-            return OneMove(table) if table else None
+            compiled = self._runner.compiled_match(
+                replace(self._match, lineup=lineup, follows_race=False)
+            )
+            return OneMove(compiled) if compiled else None
 
         return self._runner.kept(OneMove, self._match, one_move)
 

@@ -3,29 +3,28 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache, partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
-from simlab.compiler.kernels import address_of
-from simlab.compiler.memory import Cells
-from simlab.compiler.numbers import LEAST, MOST
-from simlab.compiler.origins import version_of
-from simlab.engine import in_python, record
+from simlab.compiler.cache.kernels import address_of
+from simlab.compiler.emitting.numbers import LEAST, MOST
+from simlab.compiler.reading.origins import version_of
+from simlab.compiler.values.memory import Cells
+from simlab.engine import in_python, seat_record
 from simlab.engine.block import BLOCK_VERSION, LANES, allocate, head_of
-from simlab.engine.compiled import ENTRY, address_of_callback
+from simlab.engine.code_store import NotInLanes
+from simlab.engine.compiled_code import ENTRY, address_of_callback
+from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.layout import Layout
 from simlab.engine.match import Match
 from simlab.engine.search import tapes
 from simlab.engine.search.replayed import replayed
-from simlab.engine.table import NotInLanes, Table
+from simlab.engine.thread_state import ThreadState
 from simlab.kit import pile_memory
 from simlab.kit.cards import MOST_KINDS
 from simlab.kit.description import fault
 from simlab.kit.pile_memory import PileMemory
-
-if TYPE_CHECKING:
-    from simlab.engine.runner import Runner
 
 _FILES = "tapes", "memory", "following", "dealing", "changing", "kernel"
 Number = tuple[int, int, int]  # see `tapes.NUMBER`
@@ -44,7 +43,7 @@ class _Settled(BaseException):
 class Replayer:
     """The match's players make the moves that no tape has. A thread needs its own."""
 
-    def __init__(self, runner: "Runner", match: Match) -> None:
+    def __init__(self, runner: ThreadState, match: Match) -> None:
         self._runner, self.match, self._code = runner, match, replayed(match.game.code)
         self.setting = in_python.setting_for(match, self._code)
         kernel = partial(address_of, f"{__package__}.kernel", version=_version(), name="the search")
@@ -58,26 +57,26 @@ class Replayer:
         self.search["by_score"] = match.game.objective == "score"
         self._in_python = ENTRY(self._play_in_python)
         self._failure: BaseException | None = None
-        self.table: Table | None = None
+        self.compiled: CompiledMatch | None = None
         self._seat()
 
     def _seat(self, check: int = 0) -> None:
         try:
-            if check and self.table:
-                self.table.mend(check, self._block, replays=False)
+            if check and self.compiled:
+                self.compiled.mend(check, self._block, replays=False)
             self._runner.take_over()
-            self.table = Table(self.match, self._runner.workshop, code=self._code)
+            self.compiled = CompiledMatch(self.match, self._runner.codes, code=self._code)
         except NotInLanes as obstacle:
-            self.table, self._runner.obstacles[self._code] = None, str(obstacle)
+            self.compiled, self._runner.obstacles[self._code] = None, str(obstacle)
         widest = dict.fromkeys(self.setting.shapes, (LEAST, MOST))
-        self.layout = self.table.game.layout if self.table else Layout(self.setting, widest)
+        self.layout = self.compiled.game.layout if self.compiled else Layout(self.setting, widest)
         self._block: np.ndarray = allocate(self.layout.size)
         head, search, piles = head_of(self._block), self.search, self.setting.piles
         head["play"] = address_of_callback(self._in_python)
-        if self.table:
-            self.table.seat(head)
+        if self.compiled:
+            self.compiled.seat(head)
         if piles:
-            self._plan = self.table.plan if self.table else piles.plan(LANES, True)
+            self._plan = self.compiled.plan if self.compiled else piles.plan(LANES, True)
             search["plan"], search["pile_kernel"] = self._plan.ctypes.data, pile_memory.kernel()
         head["kernel"], head["kernel_data"] = self._follow, self._memory.ctypes.data
         head["active"], head["keeps_history"] = -1, 1
@@ -95,7 +94,7 @@ class Replayer:
             self._seat(check)
         return not check
 
-    def numbers_in(self, look: record.Look) -> Iterator[Number]:
+    def numbers_in(self, look: seat_record.Look) -> Iterator[Number]:
         for name, index, value in look.fields:
             yield from _numbers_in(self.layout.cells[name], index, value)
 
@@ -117,7 +116,7 @@ class Replayer:
         keys = {
             f"_{n}": tuple(head[n][:, lane].view("u2").tolist()) for n in ("card_key", "dice_key")
         }
-        self._recorder = record.Recorder(int(self.search["seat"]))
+        self._recorder = seat_record.Recorder(int(self.search["seat"]))
         self._recorder.begin(game)
         vars(game).update(keys, _report=partial(self._report, lane, game))
         if setting.declared.piles and setting.piles:

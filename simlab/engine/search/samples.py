@@ -10,11 +10,11 @@ from typing import Any
 
 import numpy as np
 
-from simlab.engine import record
+from simlab.engine import seat_record
 from simlab.engine.block import LANES
-from simlab.engine.record import Entry
 from simlab.engine.search import tapes as t
 from simlab.engine.search.replayer import Number, Replayer
+from simlab.engine.seat_record import Entry
 from simlab.kit.description import fault
 
 _MOST_SAMPLES, _FIRST_ROOM, _MOST_ROOM = 2048, 64, 2**15
@@ -48,7 +48,7 @@ class Samples:
 
     @property
     def _card_work(self) -> int:
-        return int(self._search["card_work"]) // (1 if self._replayer.table else LANES)
+        return int(self._search["card_work"]) // (1 if self._replayer.compiled else LANES)
 
     def catch_up(self, seen: Sequence[Entry], random: np.random.Generator) -> bool:
         """The record ends with the question in hand. False if too few samples fit it."""
@@ -103,7 +103,9 @@ class Samples:
         self._run(t.SURVEY)
         self._copy(np.arange(self.count), self.count)
         secret = np.flatnonzero(self._arrays["is_secret"]) // 2
-        asked = [at for at, entry in enumerate(self._record) if isinstance(entry, record.Asked)]
+        asked = [
+            at for at, entry in enumerate(self._record) if isinstance(entry, seat_record.Asked)
+        ]
         recent = secret[secret > [0, *asked][-2]]
         for since in sorted({*secret[:1].tolist(), *recent[:1].tolist()}):
             self._round(t.CONSULT, since=since)
@@ -148,7 +150,7 @@ class Samples:
     def _round(self, task: int, since: int = 0) -> None:
         for first in range(0, self.count, LANES):
             self._run(task, first=first, since=since)
-        slower = 1 if self._replayer.table else _SLOWER_IN_PYTHON
+        slower = 1 if self._replayer.compiled else _SLOWER_IN_PYTHON
         self._work_left -= self.count * (self._events + _EVENTS_TO_START) * slower
         if self._search["is_full"] and self._room < _MOST_ROOM:
             self._resize(self.count, 2 * self._room)
@@ -176,7 +178,7 @@ class Samples:
         return self._arrays["tapes"].shape[1]
 
     def _count_for(self, events: int) -> int:
-        wanted = 6 * self._budget // (events + _EVENTS_TO_START) * bool(self._replayer.table)
+        wanted = 6 * self._budget // (events + _EVENTS_TO_START) * bool(self._replayer.compiled)
         return min(max(2 ** wanted.bit_length() // 2, LANES), _MOST_SAMPLES)
 
     def _copy(self, rows: np.ndarray, to: int) -> None:
@@ -235,12 +237,12 @@ def _written(
     entry: Entry, seat: int, replayer: Replayer
 ) -> tuple[int, tuple[int, ...], list[Number]]:
     """Its kind, its facts from `action` to `answer`, and its numbers."""
-    nothing = (0,) * len(record.Action._fields)
-    if isinstance(entry, record.Look):
+    nothing = (0,) * len(seat_record.Action._fields)
+    if isinstance(entry, seat_record.Look):
         return t.LOOK, (*nothing, 0, 0), list(replayer.numbers_in(entry))
-    if isinstance(entry, record.Moved):
+    if isinstance(entry, seat_record.Moved):
         return t.MOVED, (*entry.action, 0, 0), [(0, 0, kind) for kind in entry.kinds]
-    if isinstance(entry, record.Heard):
+    if isinstance(entry, seat_record.Heard):
         return (
             t.HEARD,
             (*nothing, t.tag_of(entry.decision, entry.seat), t.digest_of(entry.answer)),

@@ -8,7 +8,7 @@ import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
-from simlab.engine.trials import UNSCRIPTED, Columns, Move
+from simlab.engine.prepared_games import UNSCRIPTED, Columns, Move
 from simlab.games.fashion import histories
 from simlab.games.fashion.crib import crib_lock
 from simlab.games.fashion.options import (

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simlab.engine.trials import UNSCRIPTED, FromPosition, Move
+from simlab.engine.prepared_games import UNSCRIPTED, FromPosition, Move
 from simlab.games.colours import Numbers
 from simlab.games.fashion.options import COLOUR_NAMES, MOST_MONTHS, NO_COLOUR, ROW, Rules
 from simlab.games.fashion.rules import Fashion

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from simlab.analysis.frames import Columns, join, with_cells
-from simlab.compiler.origins import version_of
+from simlab.compiler.reading.origins import version_of
 from simlab.engine.block import WHOLE_WIN
-from simlab.engine.keys import keys_of
 from simlab.engine.match import Match
+from simlab.engine.prepared_games import Trial, Trials, table_of
+from simlab.engine.random_keys import keys_of
 from simlab.engine.runner import Runner
-from simlab.engine.trials import Trial, Trials, table_of
 from simlab.games.fashion.counted import by_player_and_month
 from simlab.games.fashion.heuristics import own
 from simlab.games.fashion.options import NO_COLOUR

@@ -7,7 +7,7 @@ import pandas as pd
 
 from simlab.advice import readers
 from simlab.advice.readers import reads
-from simlab.engine.trials import Columns, Move
+from simlab.engine.prepared_games import Columns, Move
 from simlab.errors import InputError
 from simlab.games.miss_magix import equilibrium
 from simlab.games.miss_magix.options import COLOUR_NAMES, COLOURS, MOST_ROUNDS, NO_COLOUR, Rules

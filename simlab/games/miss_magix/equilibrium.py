@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from simlab import disk_cache
-from simlab.compiler.origins import version_of
+from simlab.compiler.reading.origins import version_of
 from simlab.errors import InputError
 from simlab.games.miss_magix.options import COLOURS, NO_COLOUR, Rules
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from simlab.engine.trials import FromPosition, Move
+from simlab.engine.prepared_games import FromPosition, Move
 from simlab.games.colours import Numbers
 from simlab.games.miss_magix.options import COLOURS, MOST_ROUNDS, NO_COLOUR, Rules
 from simlab.games.miss_magix.rules import MissMagix

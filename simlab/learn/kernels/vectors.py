@@ -12,7 +12,7 @@ from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from simlab.compiler.native import has_wide_registers
+from simlab.compiler.emitting.machine_code import has_wide_registers
 from simlab.compiler.numba_tools import picked, pointer_to, repeated
 from simlab.learn.kernels.memory import UNITS
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from simlab.engine.compiled import silently
+from simlab.engine.compiled_code import silently
 from simlab.engine.match import Match
 from simlab.errors import InputError
 from simlab.games.miss_magix import strategies

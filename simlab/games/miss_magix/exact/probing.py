@@ -8,17 +8,17 @@ from typing import Any, NoReturn
 
 import numpy as np
 
-from simlab.compiler.flow import Check
+from simlab.compiler.cache.programs import failed_lanes
+from simlab.compiler.emitting.numbers import roomy
 from simlab.compiler.limits import Endless, at_most
-from simlab.compiler.numbers import roomy
-from simlab.compiler.programs import failed_lanes
-from simlab.compiler.values import Refusal
+from simlab.compiler.refusal import Refusal
+from simlab.compiler.values.flow import Check
 from simlab.engine import in_python
 from simlab.engine.block import LANES, allocate
-from simlab.engine.compiled import ENTRY, StrategyCode
+from simlab.engine.code_store import CodeStore, NotInLanes
+from simlab.engine.compiled_code import ENTRY, StrategyCode
 from simlab.engine.layout import Layout
 from simlab.engine.match import Match, Part
-from simlab.engine.table import NotInLanes, Workshop
 from simlab.errors import SimlabError
 from simlab.games.miss_magix import view
 from simlab.games.miss_magix.equilibrium import OnProgress
@@ -104,10 +104,10 @@ class StrategyProbe:
             solving.reset(token)
 
     def _compile(self) -> None:
-        workshop = Workshop(lambda what: self._progress(f"compiling {what}"))
+        codes = CodeStore(lambda what: self._progress(f"compiling {what}"))
         self._code = None
         with contextlib.suppress(NotInLanes), self._solving():
-            self._code = workshop.strategy(self._game, "choose", self._part, gives_weights=True)
+            self._code = codes.strategy(self._game, "choose", self._part, gives_weights=True)
             self.reads.update(self._code.program.reads)
 
     def _in_lanes(self, code: StrategyCode, batch: PositionBatch) -> np.ndarray | None:

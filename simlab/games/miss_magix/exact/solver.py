@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.kernels import address_of
+from simlab.compiler.cache.kernels import address_of
 from simlab.games.miss_magix.equilibrium import ENTRY, OnProgress, solver_version
 from simlab.games.miss_magix.exact.outcomes import RoundResult, outcomes_of
 from simlab.games.miss_magix.exact.size import MOST_PLAYERS

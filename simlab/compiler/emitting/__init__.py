@@ -1,0 +1,1 @@
+"""Writes LLVM instructions for numbers in lanes, and turns them into machine code."""

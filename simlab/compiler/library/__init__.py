@@ -1,0 +1,1 @@
+"""The built-in functions, methods and numpy functions that compiled code knows."""

@@ -1,0 +1,337 @@
+"""The methods of Python's lists, tuples, dicts and sets, written in the Python that compiles.
+
+None of this is ever run.
+"""
+
+import collections
+import operator
+from collections.abc import Callable, Iterable
+from typing import Any
+
+from simlab.compiler.library.primitives import (
+    NOTHING,
+    is_tuple,
+    refuse,
+    repeatable,
+    replace_all,
+    room,
+    shorten,
+    unordered,
+)
+from simlab.compiler.portable import Series
+
+
+def _equal(x: Any, y: Any) -> bool:
+    same = len(x) == len(y)
+    for left, right in zip(x, y):  # noqa: B905
+        same &= bool(left == right)
+    return same
+
+
+def _before(x: Any, y: Any, or_equal: bool) -> Any:
+    for left, right in zip(x, y):  # noqa: B905
+        if left != right:
+            return left < right
+    return len(x) <= len(y) if or_equal else len(x) < len(y)
+
+
+COMPARISONS: dict[Any, Callable[[Any, Any], bool]] = {
+    operator.eq: _equal,
+    operator.ne: lambda x, y: not _equal(x, y),
+    operator.lt: lambda x, y: _before(x, y, False),
+    operator.le: lambda x, y: _before(x, y, True),
+    operator.gt: lambda x, y: _before(y, x, False),
+    operator.ge: lambda x, y: _before(y, x, True),
+}
+
+
+class SequenceMethods:
+    def __contains__(self: Any, value: Any) -> bool:
+        found = False
+        for item in self:
+            found |= bool(item == value)
+        return found
+
+    def __add__(self: Any, other: Any) -> Any:
+        if is_tuple(self) != is_tuple(other):
+            raise TypeError
+        return (*self, *other) if is_tuple(self) else [*self, *other]
+
+    def __mul__(self: Any, times: int) -> Any:
+        if len(self) * times > 256:
+            refuse("a list has more than 256 items")
+        items = [item for _ in range(times) for item in self]
+        return tuple(items) if is_tuple(self) else items
+
+    __rmul__ = __mul__
+
+    def count(self: Any, value: Any) -> int:
+        times = 0
+        for item in self:
+            times += bool(item == value)
+        return times
+
+    def index(self: Any, value: Any) -> int:
+        found = -1
+        for at in range(len(self) - 1, -1, -1):
+            found = at if self[at] == value else found
+        if found < 0:
+            raise ValueError
+        return max(found, 0)
+
+
+class ListMethods(SequenceMethods):
+    def __iadd__(self: Any, other: Any) -> Any:
+        self.extend(other)
+        return self
+
+    def __imul__(self: Any, times: int) -> Any:
+        replace_all(self, self * times)
+        return self
+
+    def __setitem__(self: Any, part: Any, values: Any) -> None:
+        if part.step is not None:
+            refuse("compiled code cannot assign to a slice with a step")
+        before = [] if part.start is None else self[: part.start]
+        after = [] if part.stop is None else self[max(len(before), len(self[: part.stop])) :]
+        replace_all(self, [*before, *values, *after])
+
+    def extend(self: Any, values: Iterable[Any]) -> None:
+        for value in list(values):
+            self.append(value)
+
+    def copy(self: Any) -> list[Any]:
+        return list(self)
+
+    def clear(self: Any) -> None:
+        shorten(self, 0)
+
+    def pop(self: Any, index: int = -1) -> Any:
+        value, last = self[index], len(self) - 1
+        if index != -1:
+            start = index + len(self) if index < 0 else index
+            for at in tuple(range(room(self) - 1)):
+                if start <= at < last:
+                    self[at] = self[at + 1]
+        shorten(self, last)
+        return value
+
+    def remove(self: Any, value: Any) -> None:
+        self.pop(self.index(value))
+
+    def insert(self: Any, index: int, value: Any) -> None:
+        place = max(index + len(self), 0) if index < 0 else min(index, len(self))
+        self.append(value)
+        for at in tuple(range(room(self) - 1, 0, -1)):
+            if place < at < len(self):
+                self[at] = self[at - 1]
+        self[place] = value
+
+    def reverse(self: Any) -> None:
+        replace_all(self, self[::-1])
+
+    def sort(self: Any, key: Any = None, reverse: bool = False) -> None:
+        replace_all(self, sorted(self, key=key, reverse=reverse))
+
+
+class Dict:
+    def __init__(self, pairs: Any = ()) -> None:
+        self.known: list[Any] = []
+        self.found: list[Any] = []
+        for key, value in pairs.items() if isinstance(pairs, dict) else pairs:
+            self[key] = value
+
+    def __len__(self) -> int:
+        return len(self.known)
+
+    def __iter__(self) -> Any:
+        return self.known
+
+    def __contains__(self, key: Any) -> bool:
+        return key in self.known
+
+    def __getitem__(self, key: Any) -> Any:
+        if key not in self.known:
+            raise KeyError
+        return self.found[self.known.index(key)]
+
+    def __setitem__(self, key: Any, value: Any) -> None:
+        if key in self.known:
+            self.found[self.known.index(key)] = value
+        else:
+            self.known.append(key)
+            self.found.append(value)
+
+    def get(self, key: Any, default: Any = None) -> Any:
+        return self[key] if key in self.known else default
+
+    def setdefault(self, key: Any, default: Any = None) -> Any:
+        if key not in self.known:
+            self[key] = default
+        return self[key]
+
+    def pop(self, key: Any, default: Any = NOTHING) -> Any:
+        if key not in self.known:
+            if default is NOTHING:
+                raise KeyError
+            return default
+        at = self.known.index(key)
+        self.known.pop(at)
+        return self.found.pop(at)
+
+    def keys(self) -> Any:
+        return self.known
+
+    def values(self) -> Any:
+        return self.found
+
+    def items(self) -> Any:
+        return repeatable(zip(self.known, self.found))  # noqa: B905
+
+    def copy(self) -> Any:
+        return dict(self)
+
+
+class Counter(Dict):
+    def __init__(self, values: Any = ()) -> None:
+        self.known, self.found = [], []
+        self.update(values)
+
+    def __getitem__(self, key: Any) -> Any:
+        return self.found[self.known.index(key)] if key in self.known else 0
+
+    def _add(self, values: Any, sign: int) -> None:
+        if isinstance(values, dict):
+            for key, count in values.items():
+                self[key] += sign * count
+        else:
+            for key in values:
+                self[key] += sign
+
+    def update(self, values: Any) -> None:
+        self._add(values, 1)
+
+    def subtract(self, values: Any) -> None:
+        self._add(values, -1)
+
+    def copy(self) -> Any:
+        return collections.Counter(self)
+
+    def total(self) -> Any:
+        return sum(self.found)
+
+    def most_common(self, n: int | None = None) -> Any:
+        return sorted(self.items(), key=lambda item: item[1], reverse=True)[:n]
+
+
+class Deque(Series):
+    def __init__(self, values: Iterable[Any], maxlen: int | None) -> None:
+        self.held: list[Any] = []
+        self.maxlen = maxlen
+        self.extend(values)
+
+    def __len__(self) -> int:
+        return len(self.held)
+
+    def in_order(self) -> Any:
+        return self.held
+
+    def __setitem__(self, index: int, value: Any) -> None:
+        self.held[index] = value
+
+    def append(self, value: Any) -> None:
+        self.held.append(value)
+        if self.maxlen is not None and len(self.held) > self.maxlen:
+            self.held.pop(0)
+
+    def appendleft(self, value: Any) -> None:
+        self.held.insert(0, value)
+        if self.maxlen is not None and len(self.held) > self.maxlen:
+            self.held.pop()
+
+    def extend(self, values: Iterable[Any]) -> None:
+        for value in list(values):
+            self.append(value)
+
+    def pop(self) -> Any:
+        return self.held.pop()
+
+    def popleft(self) -> Any:
+        return self.held.pop(0)
+
+    def remove(self, value: Any) -> None:
+        self.held.remove(value)
+
+    def clear(self) -> None:
+        self.held.clear()
+
+    def rotate(self, n: int = 1) -> None:
+        size = len(self.held)
+        replace_all(self.held, [self.held[(at - n) % size] for at in range(size)])
+
+
+READING_A_DICT = {"__contains__", "__getitem__", "get", "keys", "values", "items", "copy"}
+READING_A_DICT |= {"most_common", "total"}
+
+
+class FrozenSet:
+    """It can be looped over only where the order makes no difference."""
+
+    def __init__(self, values: Iterable[Any] = ()) -> None:
+        self.members: list[Any] = []
+        for value in unordered(values):
+            if value not in self.members:
+                self.members.append(value)
+
+    def __len__(self) -> int:
+        return len(self.members)
+
+    def __contains__(self, value: Any) -> bool:
+        return value in self.members
+
+    def __or__(self, other: Any) -> Any:
+        return self._new([*self.members, *unordered(other)])
+
+    def __and__(self, other: Any) -> Any:
+        return self._new([value for value in self.members if value in other])
+
+    def __sub__(self, other: Any) -> Any:
+        return self._new([value for value in self.members if value not in other])
+
+    def __le__(self, other: Any) -> bool:
+        return all(value in other for value in self.members)
+
+    def __eq__(self, other: Any) -> bool:
+        return isinstance(other, (set, frozenset)) and len(self) == len(other) and self <= other
+
+    def __ne__(self, other: Any) -> bool:
+        return not self == other
+
+    def _new(self, values: list[Any]) -> Any:
+        return set(values) if isinstance(self, set) else frozenset(values)
+
+
+class Set(FrozenSet):
+    def __ior__(self, other: Any) -> Any:
+        replace_all(self.members, (self | other).members)
+        return self
+
+    def __iand__(self, other: Any) -> Any:
+        replace_all(self.members, (self & other).members)
+        return self
+
+    def __isub__(self, other: Any) -> Any:
+        replace_all(self.members, (self - other).members)
+        return self
+
+    def add(self, value: Any) -> None:
+        if value not in self.members:
+            self.members.append(value)
+
+    def discard(self, value: Any) -> None:
+        if value in self.members:
+            self.members.remove(value)
+
+
+STANDS_FOR: dict[type, type] = {Dict: dict, Set: set, FrozenSet: frozenset}
+STANDS_FOR |= {Counter: collections.Counter, Deque: collections.deque}

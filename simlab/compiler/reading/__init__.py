@@ -1,0 +1,1 @@
+"""Reads Python: whose code it is, its syntax tree, and all that it depends on."""

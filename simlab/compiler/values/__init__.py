@@ -1,0 +1,1 @@
+"""What stands for Python's values while compiling, and how branches and loops merge them."""
