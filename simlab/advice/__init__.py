@@ -45,7 +45,7 @@ def advise(
 def prepare(setup: Setup, seat: int, runner: Runner) -> None:
     """Trains and compiles all that advice for this seat will need."""
     lineup = setup.lineup(seat)
-    if _trials(setup, lineup, runner).table:
+    if _trials(setup, lineup, runner).compiled:
         for other in _with_other_rivals(setup, lineup, seat).values():
             _trials(setup, other, runner)
 
@@ -86,7 +86,7 @@ def _trials(setup: Setup, lineup: tuple[Player, ...], runner: Runner) -> Positio
 
 def _read_by(trials: PositionTrials, seat: int) -> frozenset[str] | None:
     """What a seat's strategies read, or None if they run as Python."""
-    codes = trials.compiled.strategies[seat] if trials.table else None
+    codes = trials.compiled.strategies[seat] if trials.compiled else None
     if codes is None or any(isinstance(code, PythonCode) for code in codes):
         return None
     names = {name for code in codes for name in (*code.program.reads, *code.program.inputs)}

@@ -45,7 +45,7 @@ class Coach:
         if not samples.catch_up(record, np.random.default_rng([self._match.seed, len(record)])):
             raise GameError("too few guesses at what is hidden fit what you have seen.")
         options = np.flatnonzero(legal).tolist()
-        playouts = playouts_for(replayer.match, bool(replayer.table)) * _SHARE_OF_PLAYOUTS
+        playouts = playouts_for(replayer.match, bool(replayer.compiled)) * _SHARE_OF_PLAYOUTS
         rounds = max(round(playouts / len(options) / samples.count), 1)
         worths, _ = samples.worths(options, rounds * samples.count)
         means = worths.reshape(len(options), rounds, -1).mean(axis=1)

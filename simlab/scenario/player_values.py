@@ -20,7 +20,7 @@ def player_as_value(player: Player, library: Library) -> str | dict[str, object]
     if len(player.parts) == 1:
         return _part_as_value(player.parts[0], library)
     parts = dict(zip(library.game.decisions, player.parts, strict=True))
-    value = {key: _part_as_value(part, library) for key, part in parts.items()}
+    value: dict[str, object] = {key: _part_as_value(part, library) for key, part in parts.items()}
     hidden = {key: part for key, part in parts.items() if _is_hidden(part.runnable, key, library)}
     # A built-in whose name the user has taken can only be had through a preset.
     for name, preset in library.game.presets.items() if hidden else ():

@@ -18,7 +18,7 @@ _SEARCHES = 16
 def samples_for(match, seat, record, seed=1):
     """They follow the record from one of the seat's questions to the next, as in a game."""
     replayer = replayer_for(runner := runner_of(match.game), match)
-    assert bool(replayer.table) == match.compiled, runner.obstacles
+    assert bool(replayer.compiled) == match.compiled, runner.obstacles
     samples, random = Samples(replayer, seat, SEARCH_BUDGET), np.random.default_rng(seed)
     for end, entry in enumerate(record, 1):
         if isinstance(entry, Asked):
