@@ -25,10 +25,10 @@ class _Watch:
         self.per_step = per_step
         self.earlier = 0  # lines before the last step
 
-    def __call__(self, frame: FrameType, event: str, _: Any) -> Any:
+    def __call__(self, frame: FrameType, event: str, _: object) -> Any:
         return None if is_simlab_frame(frame) else self._count
 
-    def _count(self, frame: FrameType, event: str, _: Any) -> Any:
+    def _count(self, frame: FrameType, event: str, _: object) -> Any:
         self.left -= 1
         if self._on_line and event == "line":
             self._on_line(frame)

@@ -2,12 +2,14 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from typing import Any
+from typing import Any, Protocol, Self, SupportsIndex, TypeAlias
 
 import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 # Kernels allocate nothing, so they need no reference counts (`_nrt`).
@@ -17,10 +19,40 @@ inlined = numba.njit(forceinline=True, **_WITHOUT_WRAPPERS, **OPTIONS)
 called = numba.njit(**_WITHOUT_WRAPPERS, **OPTIONS)
 
 
+class Record(Protocol):
+    """A numpy record in memory that Python owns. Its dtype has the fields and their types."""
+
+    def __getattr__(self, name: str) -> Any: ...
+
+    def __setattr__(self, name: str, value: object) -> None: ...
+
+
+class Pointer(Protocol):
+    """To numbers or records. Nothing checks an index."""
+
+    def __getitem__(self, index: SupportsIndex) -> Any: ...
+
+    def __setitem__(self, index: SupportsIndex, value: object) -> None: ...
+
+
+class Vector(Protocol):
+    """Numbers in the processor's registers, such as a row of a network's weights."""
+
+    def __add__(self, other: Self) -> Self: ...
+
+    def __sub__(self, other: Self) -> Self: ...
+
+    def __mul__(self, other: Self) -> Self: ...
+
+
+# What an intrinsic gives numba: its types, and the function that writes its instructions.
+Intrinsic: TypeAlias = tuple[Signature, Callable[..., ir.Value]]
+
+
 class _Records(types.Type):
     """A pointer to records. An item of numba's own pointer would be a copy."""
 
-    def __init__(self, record: Any) -> None:
+    def __init__(self, record: Pointer) -> None:
         self.record = record
         super().__init__(f"Records({record})")
 
@@ -29,12 +61,14 @@ register_model(_Records)(models.OpaqueModel)
 
 
 @type_callable(operator.getitem)
-def _type_of_a_record(context: Any) -> Any:
+def _type_of_a_record(context: BaseContext) -> Any:
     return lambda records, index: records.record if isinstance(records, _Records) else None
 
 
 @lower_builtin(operator.getitem, _Records, types.Integer)
-def _record_at(context: Any, b: Any, signature: Any, args: Any) -> Any:
+def _record_at(
+    context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+) -> ir.Value:
     records = b.bitcast(args[0], context.get_value_type(signature.return_type))
     return b.gep(records, [context.cast(b, args[1], signature.args[1], types.int64)])
 
@@ -43,8 +77,10 @@ def pointer_to(kind: Any) -> Any:
     """Makes the function that turns an address into a pointer to numpy's `kind` of item."""
     pointer = (_Records if kind.fields else types.CPointer)(numba.from_dtype(kind))
 
-    def typed(_: Any, address: Any) -> Any:
-        def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def typed(_: types.Type, address: types.Type) -> Intrinsic:
+        def emit(
+            context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+        ) -> ir.Value:
             return b.inttoptr(args[0], context.get_value_type(pointer))
 
         return pointer(types.int64), emit
@@ -66,8 +102,10 @@ def repeated(b: ir.IRBuilder, number: ir.Value, count: int) -> ir.Value:
 
 
 @intrinsic
-def copy_record(_: Any, target: Any, source: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+def copy_record(_: types.Type, target: types.Type, source: types.Type) -> Intrinsic:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         cgutils.raw_memcpy(b, *args, ir.IntType(64)(source.size), 1)
         return context.get_dummy_value()
 
@@ -75,10 +113,14 @@ def copy_record(_: Any, target: Any, source: Any) -> Any:
 
 
 @intrinsic
-def call(_: Any, address: Any, block: Any, data: Any, lane: Any) -> Any:
+def call(
+    _: types.Type, address: types.Type, block: types.Type, data: types.Type, lane: types.Type
+) -> Intrinsic:
     """Compiled code, by its address."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         kind = ir.FunctionType(args[0].type, [arg.type for arg in args[1:]])
         return builder.call(builder.inttoptr(args[0], kind.as_pointer()), args[1:])
 

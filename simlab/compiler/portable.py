@@ -73,12 +73,12 @@ def discreet(kind: Any) -> Any:
     return kind
 
 
-def frozen(value: Any) -> Any:
+def frozen(value: object) -> Any:
     """Lists as tuples."""
     return tuple(map(frozen, value)) if isinstance(value, list) else value
 
 
-def are_small(values: Any) -> bool:
+def are_small(values: object) -> bool:
     """Whether these are known to be whole, with a total that fits 15 bits. It only buys speed."""
     return False
 

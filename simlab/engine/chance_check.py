@@ -6,6 +6,7 @@ from typing import Any
 
 from simlab.engine import in_python
 from simlab.engine.match import Match
+from simlab.kit.game import Game
 
 
 class _ChanceAtWork(BaseException):
@@ -13,7 +14,7 @@ class _ChanceAtWork(BaseException):
 
 
 class _UnusableKey(tuple[int, ...]):
-    def __getitem__(self, index: Any) -> Any:
+    def __getitem__(self, index: object) -> Any:
         raise _ChanceAtWork
 
 
@@ -34,7 +35,7 @@ def is_certain(match: Match) -> bool:
 
 
 def _only_move(
-    match: Match, rotation: int, game: Any, decision: str, seat: int, legal: Sequence[bool]
+    match: Match, rotation: int, game: Game, decision: str, seat: int, legal: Sequence[bool]
 ) -> int:
     part = match.lineup[match.player_at(seat, rotation)].parts[match.game.decisions.index(decision)]
     strategy = part.runnable

@@ -14,6 +14,7 @@ from simlab.engine.never import RestrictedCode
 from simlab.engine.python_strategy import PythonCode
 from simlab.errors import CodeError, Place, SimlabError, sentence
 from simlab.kit.description import fault
+from simlab.kit.game import Game
 
 PYTHON_INSTEAD = "To run it as ordinary Python, which is slower, decorate it with compiled=False."
 GAME_IN_PYTHON = (
@@ -75,7 +76,7 @@ class CodeStore:
         self._games.clear()
         self._strategies.clear()
 
-    def game(self, match: Match, records: bool = False, code: Any = None) -> GameCode:
+    def game(self, match: Match, records: bool = False, code: type[Game] | None = None) -> GameCode:
         setting = in_python.setting_for(match, code)
         key = setting, match.game.version, match.follows_race, records
         if key not in self._games:

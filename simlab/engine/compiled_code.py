@@ -12,6 +12,7 @@ from simlab.compiler.cache.programs import Program, Source
 from simlab.compiler.portable import frozen
 from simlab.compiler.reading.dependencies import Dependencies
 from simlab.compiler.reading.origins import version_of
+from simlab.compiler.values.compiler import Compiler
 from simlab.compiler.values.data import Fixed
 from simlab.compiler.values.flow import Check
 from simlab.engine.block import BLOCK_VERSION
@@ -48,7 +49,7 @@ def driver() -> int:
 
 
 class Code:
-    def __init__(self, setting: Setting, source: Source, given: dict[str, Any]) -> None:
+    def __init__(self, setting: Setting, source: Source, given: dict[str, object]) -> None:
         self.setting, self._source, self._given = setting, source, given
         self.program: Program = programs.load(source, self._input)
         self.data = self.program.pack(self._input)
@@ -130,7 +131,7 @@ class StrategyCode(Code):
         strategy, layout = part.runnable, game.layout
         how = game.how_it_asks(decision, part)
 
-        def write(c: Any) -> None:
+        def write(c: Compiler) -> None:
             from simlab.engine.writing.strategy import HowAsked, write_strategy
 
             write_strategy(c, layout, HowAsked(decision, **how), strategy, gives_weights)
@@ -148,7 +149,7 @@ class StrategyCode(Code):
         )
 
 
-def as_inputs(arguments: dict[str, Any]) -> tuple[Any, ...]:
+def as_inputs(arguments: dict[str, object]) -> tuple[Any, ...]:
     """A card or a text is written into the code."""
     return tuple(x if type(x) in (int, float, bool) else Fixed(x) for x in arguments.values())
 

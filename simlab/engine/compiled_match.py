@@ -17,13 +17,14 @@ from simlab.engine.match import Match
 from simlab.engine.python_strategy import PythonCode
 from simlab.kit import pile_memory
 from simlab.kit.description import fault
+from simlab.kit.game import Game
 
 _LINES_TO_EXPLAIN = 20_000_000
 
 
 class CompiledMatch:
     def __init__(
-        self, match: Match, codes: CodeStore, records: bool = False, code: Any = None
+        self, match: Match, codes: CodeStore, records: bool = False, code: type[Game] | None = None
     ) -> None:
         self.match, self._codes = match, codes
         self.game = codes.game(match, records, code)

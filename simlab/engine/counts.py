@@ -9,6 +9,7 @@ import numpy as np
 
 from simlab.engine.block import LANES, PIECE_BITS, PIECES
 from simlab.engine.match import Match
+from simlab.inputs.models import RuleOptions
 from simlab.kit.description import Description
 from simlab.kit.setting import setting_of
 
@@ -117,7 +118,7 @@ def counters_of(match: Match) -> Counters:
 
 @lru_cache(maxsize=1024)
 def _counters_of(
-    game: Description, rules: Any, players: int, roles: int, amounts: tuple[Amount, ...]
+    game: Description, rules: RuleOptions, players: int, roles: int, amounts: tuple[Amount, ...]
 ) -> Counters:
     own: list[tuple[str, Shape]] = []
     counted: Any = game.extras.counted

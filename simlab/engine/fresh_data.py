@@ -2,13 +2,13 @@
 
 from collections.abc import Iterable
 from contextlib import suppress
-from typing import Any
 
 from simlab.compiler.cache import programs
 from simlab.compiler.reading.dependencies import Dependencies
 from simlab.engine import opened_files
 from simlab.engine.compiled_code import cached_dependencies
 from simlab.engine.match import Match
+from simlab.inputs.models import RuleOptions
 from simlab.kit.description import Description
 from simlab.kit.setting import setting_of
 
@@ -28,7 +28,7 @@ def renew_game(game: Description) -> None:
         setting_of.cache_clear()
 
 
-def worked_out_version(game: Description, rules: Any, players: int) -> str:
+def worked_out_version(game: Description, rules: RuleOptions, players: int) -> str:
     """It changes with all that a user's game works out before play, wherever that comes from."""
     if not game.is_built_in:
         with suppress(Exception):  # playing reports the fault, with its line

@@ -29,7 +29,7 @@ from simlab.kit.game import Answer, Game
 from simlab.kit.piles import Pile, PileBySeat
 from simlab.kit.setting import Setting, setting_of
 from simlab.kit.strategy import Strategy
-from simlab.kit.views import for_one_decision, option_for, option_names
+from simlab.kit.views import View, for_one_decision, option_for, option_names
 
 _LONGEST_POSITION = 400
 _OF_A_PILE = "shuffle", "deal", "move", "move_all", "swap", "show", "count", "index", "top"
@@ -37,7 +37,7 @@ _OF_A_PILE = "shuffle", "deal", "move", "move_all", "swap", "show", "count", "in
 
 @dataclass(frozen=True)
 class Finished:
-    game: Any
+    game: Game
     winners: int  # seats, as bits
     each_winner: int  # their share
     amounts: list[int]
@@ -48,14 +48,16 @@ class EndlessGame(GameError):
     """Python's limits are lower than those of compiled code, so it may end there."""
 
 
-def setting_for(match: Match, code: Any = None) -> Setting:
+def setting_for(match: Match, code: type | None = None) -> Setting:
     try:
         return setting_of(code or match.game.played, match.rules, match.players)
     except Misdeclared as error:
         raise misdeclared(match.game.code, error) from None
 
 
-def new_game(match: Match, deal: int, rotation: int, answer: Answer, code: Any = None) -> Any:
+def new_game(
+    match: Match, deal: int, rotation: int, answer: Answer, code: type[Game] | None = None
+) -> Game:
     """`code` is a subclass to play in place of the match's own game."""
     setting = setting_for(match, code)
     game = setting.game(setting, *keys_of(match.seed, deal, rotation), answer)
@@ -65,7 +67,7 @@ def new_game(match: Match, deal: int, rotation: int, answer: Answer, code: Any =
 
 
 def by_strategies(match: Match, rotation: int) -> Answer:
-    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
         player = match.lineup[match.player_at(seat, rotation)]
         part = player.parts[match.game.decisions.index(decision)]
         return move_by(part, game, decision, seat, legal)
@@ -73,13 +75,13 @@ def by_strategies(match: Match, rotation: int) -> Answer:
     return answer
 
 
-def play_out(match: Match, game: Any) -> Finished:
+def play_out(match: Match, game: Game) -> Finished:
     with blaming(match, game):
         return Finished(game, *outcome.play_out(game), limits.lines_so_far())
 
 
 @contextmanager
-def blaming(match: Match, game: Any) -> Iterator[None]:
+def blaming(match: Match, game: Game) -> Iterator[None]:
     """What goes wrong in the user's code, or never ends, gets its file, line and position."""
     try:
         with limits.watched() if _may_never_end(match) else nullcontext():
@@ -134,25 +136,25 @@ def _variables_of(error: BaseException) -> str:
     return f"\nVariables: {_cut(', '.join(shown))}" if shown else ""
 
 
-def _is_short(value: Any) -> bool:
+def _is_short(value: object) -> bool:
     if isinstance(value, list | tuple):
         return all(isinstance(item, int | float) and _is_short(item) for item in value)
     return not isinstance(value, int) or value.bit_length() <= 128
 
 
-def draw_for(game: Any, decision: str, seat: int, purpose: int) -> choosing.Draw:
+def draw_for(game: Game, decision: str, seat: int, purpose: int) -> choosing.Draw:
     index = list(game._setting.declared.decisions).index(decision)
     return choosing.draw_for(
         game._dice_key, index, seat, purpose, game._times_asked[decision, seat]
     )
 
 
-def makes_a_mistake(part: Part, game: Any, decision: str, seat: int) -> bool:
+def makes_a_mistake(part: Part, game: Game, decision: str, seat: int) -> bool:
     return choosing.happens(part.mistakes, draw_for(game, decision, seat, choosing.MISTAKE))
 
 
 def allowed(
-    part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]
+    part: Part, game: Game, decision: str, seat: int, legal: Sequence[bool]
 ) -> Sequence[bool]:
     """The legal options without those of its `never`, unless that leaves none."""
     if not part.never:
@@ -164,7 +166,7 @@ def allowed(
     return left if any(left) else legal
 
 
-def move_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+def move_by(part: Part, game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
     legal = allowed(part, game, decision, seat, legal)
     strategy, purpose = part.runnable, choosing.MOVE
     arguments = strategy.arguments(part.parameters)
@@ -176,7 +178,9 @@ def move_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[boo
     return choosing.choose(rate, legal, strategy.decision.is_yes_or_no, strategy.mixed, draw)
 
 
-def weights_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> list[Any]:
+def weights_by(
+    part: Part, game: Game, decision: str, seat: int, legal: Sequence[bool]
+) -> list[Any]:
     """In proportion to its chance of each option, when it makes no mistake."""
     strategy = part.runnable
     rate = rater_of(strategy, strategy.arguments(part.parameters), game, decision, seat, legal)
@@ -187,8 +191,8 @@ def weights_by(part: Part, game: Any, decision: str, seat: int, legal: Sequence[
 
 def rater_of(
     strategy: Strategy,
-    arguments: dict[str, Any],
-    game: Any,
+    arguments: dict[str, object],
+    game: Game,
     decision: str,
     seat: int,
     legal: Sequence[bool],
@@ -202,8 +206,8 @@ def rater_of(
 
 def rating_of(
     strategy: Strategy,
-    arguments: dict[str, Any],
-    view: Any,
+    arguments: dict[str, object],
+    view: View,
     decision: str,
     option: tuple[int, ...],
 ) -> float:
@@ -226,7 +230,7 @@ def rating_of(
     raise strategy.fault(f"{sentence(problem + rated)}\nPosition: {seen_by(view)}", place)
 
 
-def objection_to(strategy: Strategy, rating: Any) -> str | None:
+def objection_to(strategy: Strategy, rating: object) -> str | None:
     if not isinstance(rating, numbers.Real | np.bool_):
         return f"returned {rating!r:.60}, not a number"
     number = float(rating)
@@ -253,7 +257,7 @@ def place_of(error: BaseException) -> Place | None:
     return next(((frame.filename, frame.lineno or 0) for frame in own), None)
 
 
-def seen_by(view: Any) -> str:
+def seen_by(view: View) -> str:
     game = view._game
     fields = game._setting.declared.fields.items()
     shown = {name: getattr(view, name) for name, f in fields if f.sight in ("public", "private")}

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler.emitting.numbers import LEAST, MOST
-from simlab.compiler.values.flow import SIZE_OF
+from simlab.compiler.values.flow import SIZE_OF, Guesses
 from simlab.compiler.values.memory import Cells
 from simlab.engine.block import HEAD, LANES, MOST_AMOUNTS, MOST_FACTS, OFFSETS, WHOLE_WIN
 from simlab.kit.cards import MOST_KINDS
@@ -47,7 +47,7 @@ def _in_the_head(setting: Setting) -> Iterator[Cells]:
 class Layout:
     """`guesses` holds the range of each field. One that starts as flags and has none stays so."""
 
-    def __init__(self, setting: Setting, guesses: dict[str, Any]) -> None:
+    def __init__(self, setting: Setting, guesses: Guesses) -> None:
         self.setting, self._guesses = setting, guesses
         self.cells = {cells.name: cells for cells in _in_the_head(setting)}
         self.size = HEAD.itemsize + -HEAD.itemsize % LANES

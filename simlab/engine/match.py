@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from simlab.inputs.models import RuleOptions
 from simlab.kit.declaration_checks import Misdeclared
 from simlab.kit.description import Description, misdeclared
 from simlab.kit.setting import setting_of
@@ -149,7 +150,7 @@ class Match:
         return replace(self, lineup=tuple(lineup))
 
 
-def sides_of(game: Description, rules: Any, players: int) -> Teams:
+def sides_of(game: Description, rules: RuleOptions, players: int) -> Teams:
     teams: Teams = ()
     if game.objective == "together" or hasattr(game.code, "teams"):
         try:

@@ -5,7 +5,7 @@ from typing import Any
 from simlab.compiler.portable import folded
 from simlab.engine.block import WHOLE_WIN
 from simlab.kit.declared import declared_by
-from simlab.kit.game import on_top
+from simlab.kit.game import Game, on_top
 from simlab.kit.teams import Teams
 
 
@@ -22,12 +22,12 @@ def _captains(teams: Teams, players: int) -> tuple[int, ...]:
     return tuple(team[0] for team in teams) or tuple(range(players))
 
 
-def play_out(game: Any) -> tuple[int, int, list[int]]:
+def play_out(game: Game) -> tuple[int, int, list[int]]:
     game.run()
     return outcome_of(game)
 
 
-def outcome_of(game: Any) -> tuple[int, int, list[int]]:
+def outcome_of(game: Game) -> tuple[int, int, list[int]]:
     """The winners as bits, the share of each, and the amounts of `counts.amounts_of`."""
     if game.objective == "together":
         standings, is_won = [0] * game.players, bool(game.is_won())
@@ -50,7 +50,7 @@ def outcome_of(game: Any) -> tuple[int, int, list[int]]:
     return winners, each, amounts
 
 
-def _margin(game: Any, standings: list[Any]) -> int:
+def _margin(game: Game, standings: list[Any]) -> int:
     captains, scores = _captains(game._teams, game.players), list(game.score)
     for team in game._teams:  # it has the score of the member who stands highest
         scores[team[0]] = max([(game.standing(seat), game.score[seat]) for seat in team])[1]
@@ -58,7 +58,7 @@ def _margin(game: Any, standings: list[Any]) -> int:
     return abs(scores[order[0]] - scores[order[min(1, len(captains) - 1)]])
 
 
-def _race(game: Any, winners: int, shares: list[int]) -> tuple[int, int, int, bool, bool]:
+def _race(game: Game, winners: int, shares: list[int]) -> tuple[int, int, int, bool, bool]:
     """The amounts of `counts.RACE` that follow from who was on top after each round."""
     captains = _captains(game._teams, game.players)
     before = at_half_time = everybody = sum([1 << seat for seat in captains])

@@ -15,6 +15,7 @@ from simlab.engine import in_python
 from simlab.engine.in_python import Finished
 from simlab.engine.match import Match
 from simlab.engine.witnesses import Witness, witnessed
+from simlab.kit.game import Game
 
 
 class Question(NamedTuple):
@@ -36,7 +37,7 @@ class Playthrough:
         deal: int = 0,
         rotation: int = 0,
         witnesses: Iterable[Witness] = (),
-        code: Any = None,
+        code: type | None = None,
     ) -> None:
         self.match, self.deal, self.rotation = match, deal, rotation
         self.answers: list[int] = []
@@ -46,7 +47,7 @@ class Playthrough:
         self._replies: SimpleQueue[Any] = SimpleQueue()
         news, replies = self._news, self._replies  # so that the thread does not keep this alive
 
-        def ask(game: Any, *question: Any) -> Any:
+        def ask(game: Game, *question: Any) -> Any:
             news.put(Question(*question))
             if (reply := replies.get()) is None:
                 raise _GivenUp
@@ -61,7 +62,7 @@ class Playthrough:
         code = witnessed(code or match.game.played)
         self.game = game = in_python.new_game(match, deal, rotation, ask, code)
         vars(game)["_witnesses"] = tuple(witnesses)
-        for witness in game._witnesses:
+        for witness in witnesses:
             witness.begin(game)
         self.close = weakref.finalize(self, replies.put, None)
         self._thread = Thread(None, contextvars.copy_context().run, "simlab", [run], daemon=True)

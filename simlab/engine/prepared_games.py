@@ -49,7 +49,7 @@ class FromPosition(Trial):
 
     _move = counter(lambda game: [0] * _decisions_in(type(game)))  # from 1, or 0
 
-    def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> Any:
+    def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> int:
         number = number_of(type(self), decision)
         forced = self._move[number]
         if seat != self._given[0][0] or not forced:
@@ -146,7 +146,7 @@ class Trials:
                 column[..., first : first + LANES] = cells
         return {n: column[..., :games] for n, (_, column) in zip(wanted, outputs, strict=True)}
 
-    def _in_python(self, given: Columns, number: int) -> Any:
+    def _in_python(self, given: Columns, number: int) -> Game:
         self._runner.raise_if_stopped()
         answer = in_python.by_strategies(self.match, 0)
         game = in_python.new_game(self.match, 0, 0, answer, self._code)

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import nullcontext
 from functools import lru_cache, partial
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
@@ -16,6 +16,7 @@ from simlab.engine.block import head_of
 from simlab.engine.compiled_code import ENTRY, GameCode, address_of_callback
 from simlab.engine.match import Part
 from simlab.errors import sentence
+from simlab.kit.game import Game
 from simlab.kit.pile_memory import PileMemory
 
 
@@ -76,7 +77,10 @@ class PythonCode:
         names = [*visible, "_rounds", "_answers", "_dice_key", "_times_asked", "_seat", "_legal"]
         columns = [self._layout.values_of(name, block, lanes) for name in names]
         number, options = list(declared.decisions).index(decision), len(declared.options[decision])
-        kind, shared = _with_history_on_demand(setting.game), vars(setting.without_state())
+        kind, shared = (
+            _with_history_on_demand(cast(type, setting.game)),
+            vars(setting.without_state()),
+        )
         for lane, *fields, key, times, seat, legal in zip(lanes, *columns, strict=True):
             game: Any = object.__new__(kind)
             vars(game).update(
@@ -90,7 +94,7 @@ class PythonCode:
                 self._add_piles(game, block, lane)
             yield game, seat, legal[:options]
 
-    def _add_piles(self, game: Any, block: np.ndarray, lane: int) -> None:
+    def _add_piles(self, game: Game, block: np.ndarray, lane: int) -> None:
         layout, setting = self._layout, self._setting
         assert setting.piles
         vars(game)["_piles"] = PileMemory(setting.piles, layout.pile_rows(block)[:, lane])

@@ -12,9 +12,10 @@ import numpy as np
 
 from simlab.compiler.emitting.numbers import LEAST, MOST, roomy
 from simlab.compiler.limits import at_most
-from simlab.compiler.values.flow import SIZE_OF
+from simlab.compiler.values.flow import SIZE_OF, Guesses
 from simlab.engine.random_keys import keys_of
 from simlab.kit.fields import StateList
+from simlab.kit.game import Game
 from simlab.kit.offers import length_in
 from simlab.kit.setting import Setting
 
@@ -22,10 +23,10 @@ _GAMES, _LINES = 12, 200_000
 _ROOM, _SHORT_HAND, _SMALL = 1.5, 14, 16
 
 
-def first_guesses(setting: Setting) -> dict[str, Any]:
+def first_guesses(setting: Setting) -> Guesses:
     generator, seen = random.Random(0), dict[str, list[int]]()
 
-    def note(name: str, value: Any) -> None:
+    def note(name: str, value: object) -> None:
         if isinstance(value, list):
             for item in value if value and isinstance(value[0], list) else set(value):
                 note(name, item)
@@ -33,7 +34,7 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
             ends = seen.setdefault(name, [0, 1])
             ends[:] = min(ends[0], value), max(ends[1], value)
 
-    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
         for name in setting.shapes:
             note(name, vars(game)[name])
         return _any_legal(generator, setting, decision, legal)
@@ -60,7 +61,7 @@ def first_guesses(setting: Setting) -> dict[str, Any]:
             note(f"_draws_{name}", [game._draws[pile.stream] for pile in _piles(vars(game)[name])])
         note("_draws", game._draws[0])
         note("_times_asked", list(game._times_asked.values()))
-    guesses = {"_on_top": (0, 255)}
+    guesses: Guesses = {"_on_top": (0, 255)}
     for name, row in setting.declared.rows.items():
         sizes[name] = max(sizes[each] for each in row.named(name))
     for name, size in sizes.items():  # a loop over a short hand is written out, and is quick
@@ -99,7 +100,7 @@ def lanes_in_use(setting: Setting, file: str, loop: ast.stmt) -> float:
         if frame in inside and frame.f_lineno == loop.body[0].lineno:
             turns[-1][-1] += 1
 
-    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
         return _any_legal(generator, setting, decision, legal)
 
     with suppress(Exception), at_most(_LINES, note):
@@ -120,7 +121,7 @@ def piles_drawn_from(setting: Setting) -> dict[str, list[int]]:
                 found.setdefault(pile.name, list(pile))
             return super()._next_draw(pile)
 
-    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
         return _any_legal(generator, setting, decision, legal)
 
     with suppress(Exception), at_most(10 * _LINES):  # the run itself will report a fault
@@ -134,7 +135,7 @@ def offers_seen(setting: Setting) -> dict[str, dict[tuple[int, ...], Any]]:
     """By decision, the options that a `one_of` is seen to have, by their rows."""
     generator, seen = random.Random(0), dict[str, dict[tuple[int, ...], Any]]()
 
-    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
         rows = map(tuple, game._offered_rows)
         seen.setdefault(decision, {}).update(zip(rows, game._offered, strict=True))
         return _any_legal(generator, setting, decision, legal)
@@ -150,12 +151,14 @@ def widest_option(setting: Setting) -> int:
     return max([1, *(length_in(row[0]) for own in offers_seen(setting).values() for row in own)])
 
 
-def _any_legal(generator: random.Random, setting: Setting, decision: str, legal: Any) -> Any:
+def _any_legal(
+    generator: random.Random, setting: Setting, decision: str, legal: Sequence[bool]
+) -> Any:
     option = generator.choice(np.flatnonzero(legal).tolist())
     return bool(option) if setting.declared.decisions[decision].is_yes_or_no else option
 
 
-def _piles(value: Any) -> list[StateList]:
+def _piles(value: object) -> list[StateList]:
     if not isinstance(value, StateList):
         return []
     return [pile for item in value for pile in _piles(item)] if value.depth else [value]

@@ -6,6 +6,7 @@ from simlab.compiler.portable import frozen
 from simlab.engine.witnesses import Action, Witness
 from simlab.kit import pile_memory
 from simlab.kit.declared import number_of
+from simlab.kit.game import Game
 
 UNSEEN = -1
 
@@ -44,7 +45,7 @@ class Recorder(Witness):
         self.record: list[Entry] = []
         self._last: Look | None = None
 
-    def begin(self, game: Any) -> None:
+    def begin(self, game: Game) -> None:
         declared = game._setting.declared
         fields = [(name, field.sight) for name, field in declared.fields.items()]
         self._public = [name for name, sight in fields if sight == "public"]
@@ -52,7 +53,7 @@ class Recorder(Witness):
         self._public += ["_rounds"] if declared.round_is == "end_round" else []
         self._past = [f"_past_{name}" for name in declared.remembered]
 
-    def look(self, game: Any) -> None:
+    def look(self, game: Game) -> None:
         state, seat, last = vars(game), self.seat, game._rounds - 1
         fields: list[Any] = [(name, (), frozen(state[name])) for name in self._public]
         fields += [(name, (seat,), frozen(state[name][seat])) for name in self._private]
@@ -61,18 +62,18 @@ class Recorder(Witness):
             self.record.append(look)
             self._last = look
 
-    def asked(self, game: Any, decision: str, seat: int, legal: tuple[bool, ...]) -> None:
+    def asked(self, game: Game, decision: str, seat: int, legal: tuple[bool, ...]) -> None:
         if seat == self.seat:
             offer = tuple(map(tuple, game._offered_rows)) if _has_offer(game, decision) else ()
             self.record.append(Asked(number_of(type(game), decision), legal, offer))
 
-    def answered(self, game: Any, decision: str, seat: int, answer: Any) -> Any:
+    def answered(self, game: Game, decision: str, seat: int, answer: int) -> int:
         if seat == self.seat or game._setting.declared.decisions[decision].is_open:
             row = game._offered_rows[answer] if _has_offer(game, decision) else [int(answer)]
             self.record.append(Heard(number_of(type(game), decision), seat, tuple(row)))
         return answer
 
-    def acted(self, game: Any, action: Action, kinds: list[int]) -> None:
+    def acted(self, game: Game, action: Action, kinds: list[int]) -> None:
         if sees(game, self.seat, action):
             self.record.append(Moved(action, tuple(kinds)))
         else:
@@ -80,7 +81,7 @@ class Recorder(Witness):
             self.record.append(Moved(action._replace(which=which), ()))
 
 
-def sees(game: Any, seat: int, action: Action) -> bool:
+def sees(game: Game, seat: int, action: Action) -> bool:
     """Whether the seat sees the cards. Those of a whole pile are seen by a GLANCE of its own."""
     piles = game._setting.cards.piles
     if action.action in (pile_memory.DEAL, pile_memory.MOVE):
@@ -89,5 +90,5 @@ def sees(game: Any, seat: int, action: Action) -> bool:
     return action.action >= pile_memory.SHOW and bool(seers >> seat & 1)
 
 
-def _has_offer(game: Any, decision: str) -> bool:
+def _has_offer(game: Game, decision: str) -> bool:
     return game._setting.declared.decisions[decision].kind == "one_of"

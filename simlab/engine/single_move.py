@@ -10,6 +10,7 @@ from simlab.engine import compiled_code
 from simlab.engine.block import allocate, head_of
 from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.python_strategy import PythonCode
+from simlab.kit.game import Game
 
 
 class _DoesNotFit(Exception):
@@ -29,7 +30,9 @@ class OneMove:
         }
         self._lanes["_asked"][...] = self._lanes["_active"][...] = -1
 
-    def of(self, player: int, game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def of(
+        self, player: int, game: Game, decision: str, seat: int, legal: Sequence[bool]
+    ) -> int | None:
         """None if only Python can say, as when the strategy goes wrong."""
         declared, cells, lanes = game._setting.declared, self._layout.cells, self._lanes
         number = list(declared.decisions).index(decision)

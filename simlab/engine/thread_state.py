@@ -1,6 +1,6 @@
 """What one thread keeps between games: compiled code, and whether it has been told to stop."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from typing import Any
 
 from simlab.compiler.cache import kernels
@@ -10,6 +10,7 @@ from simlab.engine.compiled_code import Tell, silently
 from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.match import Match
 from simlab.kit import setting
+from simlab.kit.game import Game
 
 
 class Stopped(Exception):
@@ -46,7 +47,7 @@ class ThreadState:
         compiled_code.start_driver()
         setting.solving.set(self._report_solving)
 
-    def kept(self, kind: type, match: Match, make: Callable[[], Any]) -> Any:
+    def kept(self, kind: type, match: Match, make: Callable[[], object]) -> Any:
         """Something that is made for this match's code, and is slow to make."""
         if (key := (kind, match.compiled, _code_of(match))) not in self._kept:
             if len(self._kept) >= 16:
@@ -55,7 +56,7 @@ class ThreadState:
         return self._kept[key]
 
     def compiled_match(
-        self, match: Match, records: bool = False, code: Any = None
+        self, match: Match, records: bool = False, code: type[Game] | None = None
     ) -> CompiledMatch | None:
         """Its compiled code, or None if it is played as Python."""
         self.take_over()
@@ -73,5 +74,5 @@ class ThreadState:
         self.obstacles[_code_of(match)] = str(obstacle)
 
 
-def _code_of(match: Match) -> Any:
+def _code_of(match: Match) -> Hashable:
     return match.game, match.rules, *(player.identity for player in match.lineup)

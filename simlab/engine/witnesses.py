@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simlab.kit import pile_memory
 from simlab.kit.game import Game
@@ -23,33 +23,33 @@ class Action(NamedTuple):
 
 
 class Witness:
-    def begin(self, game: Any) -> None:
+    def begin(self, game: Game) -> None:
         pass
 
-    def look(self, game: Any) -> None:
+    def look(self, game: Game) -> None:
         """Before each roll, draw, decision, and action on a pile, and as a round ends."""
 
-    def rolled(self, game: Any, faces: int, face: int) -> None:
+    def rolled(self, game: Game, faces: int, face: int) -> None:
         pass
 
-    def drawn(self, game: Any, pile: list[int], kind: int) -> int:
+    def drawn(self, game: Game, pile: list[int], kind: int) -> int:
         """It returns the kind, or an equal number."""
         return kind
 
-    def asked(self, game: Any, decision: str, seat: int, legal: tuple[bool, ...]) -> None:
+    def asked(self, game: Game, decision: str, seat: int, legal: tuple[bool, ...]) -> None:
         pass
 
-    def answered(self, game: Any, decision: str, seat: int, answer: Any) -> Any:
+    def answered(self, game: Game, decision: str, seat: int, answer: int) -> int:
         """It returns the answer, or an equal number."""
         return answer
 
-    def acted(self, game: Any, action: Action, kinds: list[int]) -> None:
+    def acted(self, game: Game, action: Action, kinds: list[int]) -> None:
         """`kinds` are those of the cards that it moved or showed."""
 
-    def said(self, game: Any, lines: Iterable[str], to: int | None, is_built_in: bool) -> None:
+    def said(self, game: Game, lines: Iterable[str], to: int | None, is_built_in: bool) -> None:
         pass
 
-    def assigned(self, game: Any, name: str) -> None:
+    def assigned(self, game: Game, name: str) -> None:
         pass
 
 
@@ -60,7 +60,7 @@ class Witnessed(Game):
         for witness in self._witnesses:
             witness.look(self)
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         super().__setattr__(name, value)
         for witness in self._witnesses:
             witness.assigned(self, name)
@@ -79,7 +79,7 @@ class Witnessed(Game):
             kind = witness.drawn(self, counts, kind)
         return kind
 
-    def _decide(self, decision: str, seat: int, legal: tuple[bool, ...]) -> Any:
+    def _decide(self, decision: str, seat: int, legal: tuple[bool, ...]) -> int:
         self._let_them_look()
         for witness in self._witnesses:
             witness.asked(self, decision, seat, legal)
@@ -107,7 +107,7 @@ class Witnessed(Game):
             witness.said(self, [str(text)], listener, is_built_in=False)
 
     def _tell(
-        self, wording: Callable[..., Iterable[str]], *facts: Any, to: int | None = None
+        self, wording: Callable[..., Iterable[str]], *facts: object, to: int | None = None
     ) -> None:
         for witness in self._witnesses:
             witness.said(self, wording(self, *facts), to, is_built_in=True)

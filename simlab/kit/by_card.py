@@ -8,7 +8,7 @@ from simlab.kit.cards import card_name
 
 
 @folded
-def _has_numbers(cards: tuple[Any, ...]) -> bool:
+def _has_numbers(cards: tuple[object, ...]) -> bool:
     return any(isinstance(card, int) for card in cards)
 
 
@@ -17,7 +17,7 @@ class ByCard(Series):
 
     __slots__ = ("_cards", "_numbers")
 
-    def __init__(self, numbers: Any, cards: tuple[Any, ...]) -> None:
+    def __init__(self, numbers: list[Any], cards: tuple[object, ...]) -> None:
         self._numbers = numbers
         self._cards = cards
 
@@ -57,5 +57,5 @@ class BySeatAndCard(ByCard):
         self._numbers[seat] = list(numbers)
 
 
-def by_card(numbers: Any, cards: tuple[Any, ...], per_seat: bool) -> ByCard:
+def by_card(numbers: list[Any], cards: tuple[object, ...], per_seat: bool) -> ByCard:
     return BySeatAndCard(numbers, cards) if per_seat else ByCard(numbers, cards)

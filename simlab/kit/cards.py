@@ -2,11 +2,14 @@
 
 import zlib
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from simlab.errors import GameError
+
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
 
 MOST_KINDS, MOST_CARDS, MOST_PILES = 256, 1024, 256
 
@@ -27,7 +30,7 @@ class PileField:
     seen_by: str  # everybody, owner, others or nobody
     per_seat: bool
 
-    def __get__(self, game: Any, owner: type) -> Any:
+    def __get__(self, game: "Game", owner: type) -> Any:
         """A game in play has its own piles, which Python finds first."""
         if game is None:
             return self
@@ -48,7 +51,7 @@ class RowField:
     piles: Mapping[Any, PileField]
     is_a_dict: bool
 
-    def __get__(self, game: Any, owner: type) -> Any:
+    def __get__(self, game: "Game", owner: type) -> Any:
         if game is None:
             return self
         raise ValueError("this is worked out before play, so it cannot read a pile")
@@ -62,7 +65,7 @@ class RowField:
         }
 
 
-def declared_piles(start: Any, seen_by: str, per_seat: bool) -> PileField | RowField | None:
+def declared_piles(start: object, seen_by: str, per_seat: bool) -> PileField | RowField | None:
     """None if the start is not a pile, or a list or a dict of them."""
     if isinstance(start, NewPile):
         return PileField(start.start, seen_by, per_seat)
@@ -97,7 +100,7 @@ class Cards:
         self.first: dict[str, int] = {}  # the number of each field's pile, or of its first seat's
         self.total = 0
 
-    def add(self, name: str, field: PileField, start: Any) -> None:
+    def add(self, name: str, field: PileField, start: object) -> None:
         owners = range(self._players) if field.per_seat else [None]
         runs = _runs_of(name, start)
         self.total += len(owners) * sum(copies for _, copies in runs)
@@ -118,7 +121,7 @@ class Cards:
         return Counter(cards[kind] for each in self.piles for kind in each.start)
 
 
-def _runs_of(name: str, start: Any) -> list[tuple[Any, int]]:
+def _runs_of(name: str, start: object) -> list[tuple[Any, int]]:
     """Each card with its number of copies, in order."""
     if isinstance(start, str | set | frozenset) or not isinstance(start, Iterable):
         raise GameError(f"{name} needs a list of cards or a dict of copies, not {start!r:.60}")
@@ -134,7 +137,7 @@ def _runs_of(name: str, start: Any) -> list[tuple[Any, int]]:
     return runs
 
 
-def is_a_card(value: Any) -> bool:
+def is_a_card(value: object) -> bool:
     try:
         hash(value)
     except TypeError:
@@ -142,7 +145,7 @@ def is_a_card(value: Any) -> bool:
     return value is not None and not isinstance(value, float)
 
 
-def card_name(card: Any) -> str:
+def card_name(card: Hashable) -> str:
     """As people read and type it. That holds for any other option too."""
     name = getattr(card, "name", None)
     if isinstance(name, str):

@@ -81,7 +81,7 @@ def happens(chance: Any, draw: Draw) -> bool:
     return chance >= 1 or (chance > 0 and fraction(*draw) < chance)
 
 
-def choose(rate: Any, legal: Sequence[bool], is_yes_or_no: bool, mixed: bool, draw: Draw) -> Any:
+def choose(rate: Any, legal: Sequence[bool], is_yes_or_no: bool, mixed: bool, draw: Draw) -> int:
     if not is_yes_or_no:
         return pick(weights_of(rate, legal, mixed), draw)
     return happens(rate(), draw) if legal[0] and legal[1] else legal[1]

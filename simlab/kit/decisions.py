@@ -2,22 +2,26 @@
 
 import functools
 from collections.abc import Callable, Sequence
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from simlab.errors import GameError
 from simlab.kit import registry
 from simlab.kit.strategy import Strategy
 
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
+    from simlab.kit.views import View
+
 MOST_OPTIONS = 64
 Kind = Literal["yes_or_no", "choice", "one_of", "one_seat"]
 
 
-def _any_option(view: Any, option: int) -> float:
+def _any_option(view: "View", option: int) -> float:
     """Any legal option, with equal chances."""
     return 0
 
 
-def _coin_toss(view: Any) -> float:
+def _coin_toss(view: "View") -> float:
     """Yes or no, with equal chances."""
     return 0.5
 
@@ -37,7 +41,7 @@ class _Option(int):
 
 
 class Decision:
-    def __init__(self, kind: Kind, options: Any = None, is_open: bool = False) -> None:
+    def __init__(self, kind: Kind, options: object = None, is_open: bool = False) -> None:
         self.kind, self._options, self.is_open = kind, options, is_open
         self.name = self.game_name = ""
         random = _coin_toss if self.is_yes_or_no else _any_option
@@ -64,7 +68,7 @@ class Decision:
     def is_yes_or_no(self) -> bool:
         return self.kind == "yes_or_no"
 
-    def option_names(self, game: Any) -> tuple[str, ...]:
+    def option_names(self, game: "type[Game]") -> tuple[str, ...]:
         """The options of a `one_of` are places in its offer. Seats count from the mover's own."""
         options = self._options(game) if callable(self._options) else self._options
         if self.is_yes_or_no:
@@ -85,13 +89,13 @@ class Decision:
             )
         return names
 
-    def __get__(self, game: Any, owner: type) -> Any:
-        def ask(seat: int, legal: Sequence[Any] | None = None) -> Any:
+    def __get__(self, game: "Game", owner: type) -> Any:
+        def ask(seat: int, legal: Sequence[object] | None = None) -> Any:
             answer = game._ask(self.name, seat, legal)
             is_named = isinstance(self._options, Sequence)
             return _Option(answer) if is_named and type(answer) is int else answer
 
-        def ask_among(seat: int, among: Any) -> Any:
+        def ask_among(seat: int, among: object) -> Any:
             return getattr(game, f"_ask_{self.kind}")(self.name, seat, among)
 
         ask.__qualname__ = ask_among.__qualname__ = self.name
@@ -99,7 +103,7 @@ class Decision:
 
     def __call__(
         self,
-        function: Callable[..., Any] | None = None,
+        function: Callable[..., object] | None = None,
         *,
         mixed: bool = False,
         compiled: bool = True,

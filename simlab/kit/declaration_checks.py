@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simlab.compiler.reading import source
 from simlab.compiler.reading.origins import is_simlab_file
@@ -15,6 +15,9 @@ from simlab.errors import GameError, Place
 from simlab.kit.cards import PileField
 from simlab.kit.decisions import Decision
 from simlab.kit.fields import Field
+
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
 
 
 class Misdeclared(GameError):
@@ -24,7 +27,7 @@ class Misdeclared(GameError):
         super().__init__(problem)
         self.names, self.place = names, place
 
-    def place_in(self, game: Any) -> Place:
+    def place_in(self, game: "type[Game]") -> Place:
         if self.place or not self.names:
             return self.place or game.__place__
         owner = next((kind for kind in game.__mro__ if self.names[0] in vars(kind)), game)
@@ -57,9 +60,9 @@ def _line_of(node: ast.stmt, names: tuple[str, ...]) -> int:
     return node.lineno
 
 
-def check_for_oversights(game: Any) -> None:
+def check_for_oversights(game: "type[Game]") -> None:
     for kind in game.__mro__:
-        if "__place__" in vars(kind) and not is_simlab_file(kind.__place__[0]):
+        if "__place__" in vars(kind) and not is_simlab_file(vars(kind)["__place__"][0]):
             _check_spelling(kind)
             _check_calls(kind, game)
             _check_legal(kind)
@@ -94,7 +97,7 @@ def _options_of(kind: type) -> list[str]:
     return [name for name in names if name[0] != "_"]
 
 
-def _check_calls(kind: Any, game: Any) -> None:
+def _check_calls(kind: Any, game: "type[Game]") -> None:
     """Without its brackets, `if self.is_over:` is always true and `self.deal` does nothing."""
     file, line = kind.__place__
     own = (node for node in _classes_in(_text_of(file)) if node.lineno == line)

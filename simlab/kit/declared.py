@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simlab.compiler.portable import folded
 from simlab.compiler.reading.dependencies import names_in
@@ -16,6 +16,9 @@ from simlab.kit.decisions import Decision, choice, one_of, one_seat, yes_or_no
 from simlab.kit.declaration_checks import Misdeclared, check_for_oversights
 from simlab.kit.fields import MOST_ROUNDS, Field, Remembered, hidden, measure, private, public
 from simlab.kit.strategy import RESERVED, Strategy
+
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
 
 MOST_SEATS = 8
 MOST_DECISIONS = 16
@@ -63,7 +66,7 @@ def name_of(game: type) -> str:
     return re.sub(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", game.__name__).lower()
 
 
-def _declared_by(game: Any) -> Declared:
+def _declared_by(game: "type[Game]") -> Declared:
     members: dict[str, Any] = {}
     for kind in reversed(game.__mro__):
         members |= {n: vars(kind)[n] for n in vars(kind).get("__order__", ()) if n in vars(kind)}
@@ -140,7 +143,7 @@ def uses(game: type, name: str) -> bool:
     return any(name in names_in(m.__code__) for m in members if isinstance(m, FunctionType))
 
 
-def _options(game: Any, decision: str) -> tuple[str, ...]:
+def _options(game: "type[Game]", decision: str) -> tuple[str, ...]:
     try:
         return getattr(game, decision).option_names(game)
     except Exception as error:
@@ -153,7 +156,7 @@ def _options(game: Any, decision: str) -> tuple[str, ...]:
         raise Misdeclared(f"{decision} {raised}{error}{advice}", decision) from None
 
 
-def _players(game: Any) -> range:
+def _players(game: "type[Game]") -> range:
     players = getattr(game, "players", None)
     counts = range(players, players + 1) if type(players) is int else players
     if (
@@ -166,7 +169,7 @@ def _players(game: Any) -> range:
     raise Misdeclared(problem, "players")
 
 
-def _check_members(game: Any, members: Members) -> None:
+def _check_members(game: "type[Game]", members: Members) -> None:
     for name in "View", "Rival":
         if not hasattr(members[name], "_SIGHTS"):
             raise Misdeclared(f"{name} must be a subclass of simlab.kit.{name}", name)
@@ -175,7 +178,7 @@ def _check_members(game: Any, members: Members) -> None:
             raise Misdeclared(problem, name)
 
 
-def _objection(game: Any, name: str, member: Any) -> str | None:
+def _objection(game: "type[Game]", name: str, member: Any) -> str | None:
     if member is pile or isinstance(member, NewPile):
         return f"{name} must say who sees it, as in `{name} = hidden(pile(…))`"
     if isinstance(member, Field) and member.start is pile:
@@ -206,7 +209,7 @@ def _is_simlabs(kind: type) -> bool:
     return kind.__module__.startswith("simlab.")
 
 
-def _is_taken(game: Any, name: str, member: _Declaration) -> bool:
+def _is_taken(game: "type[Game]", name: str, member: _Declaration) -> bool:
     """By simlab's own game or view, or by a key of scenarios."""
     simlabs = [kind for kind in game.__mro__ if _is_simlabs(kind)]
     if name == "score" or any(vars(kind).get(name) is member for kind in simlabs):
@@ -220,7 +223,7 @@ def _is_taken(game: Any, name: str, member: _Declaration) -> bool:
     return any(name in vars(kind) for kind in views)
 
 
-def _check_methods(game: Any, members: Members) -> None:
+def _check_methods(game: "type[Game]", members: Members) -> None:
     if any("__init__" in vars(kind) for kind in game.__mro__[:-1] if not _is_simlabs(kind)):
         problem = "a game has no __init__: declare its fields in the class, and set them in run"
         raise Misdeclared(problem, "__init__")
@@ -235,7 +238,7 @@ def _check_methods(game: Any, members: Members) -> None:
         raise Misdeclared("run must be a plain method, without yield or async", "run")
 
 
-def _check_whole(game: Any, declared: Declared) -> None:
+def _check_whole(game: "type[Game]", declared: Declared) -> None:
     fields, decisions = declared.fields, declared.decisions
     if len(decisions) > MOST_DECISIONS:
         raise Misdeclared(f"it has {len(decisions)} decisions; the limit is {MOST_DECISIONS}")
@@ -269,7 +272,7 @@ def _check_whole(game: Any, declared: Declared) -> None:
     _check_presets(game.presets, list(decisions))
 
 
-def _check_presets(presets: Any, decisions: list[str]) -> None:
+def _check_presets(presets: object, decisions: list[str]) -> None:
     if presets and len(decisions) < 2:
         raise Misdeclared("presets are for a game of several decisions", "presets")
     for preset in presets.values() if isinstance(presets, Mapping) else [None]:

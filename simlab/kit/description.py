@@ -152,15 +152,15 @@ def describe(game: Any, **known: Any) -> Description:
     return Description(name, players=declared.players, rules=rules, code=game, **facts | known)
 
 
-def build_in(game: type[Game], **known: Any) -> None:
+def build_in(game: type[Game], **known: object) -> None:
     description = describe(game, **known)
     registry.built_in_games[description.name] = description
 
 
-def fault(game: Any, problem: str, place: tuple[str, int] | None = None) -> GameError:
+def fault(game: type[Game], problem: str, place: tuple[str, int] | None = None) -> GameError:
     file, line = place or game.__place__
     return GameError.of(f"game {name_of(game)}", (file, line), problem)
 
 
-def misdeclared(game: Any, error: Misdeclared) -> GameError:
+def misdeclared(game: type[Game], error: Misdeclared) -> GameError:
     return fault(game, f"is declared wrongly: {sentence(error)}", error.place_in(game))

@@ -6,13 +6,16 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partialmethod
-from typing import Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self
 
 import numpy as np
 
 from simlab.errors import GameError
 from simlab.kit.by_card import by_card
 from simlab.kit.cards import card_name, declared_piles, is_a_card
+
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
 
 Sight = Literal["public", "private", "hidden", "measure", "counter"]
 MOST_NUMBERS = 10_000  # in one field, for one seat
@@ -34,7 +37,7 @@ class Field:
     names: tuple[str, ...] = ()  # for people: of its values from 0, or of the places of its flags
     by: tuple[Any, ...] = ()  # the cards of a measure that has a number for each
 
-    def __get__(self, game: Any, owner: type) -> Any:
+    def __get__(self, game: "Game", owner: type) -> Any:
         """A game in play has its own value, which Python finds first."""
         if game is None:
             return self
@@ -45,20 +48,20 @@ class Field:
         return next(n for kind in owner.__mro__ for n, m in vars(kind).items() if m is self)
 
 
-def _listed(names: Iterable[Any]) -> tuple[str, ...]:
+def _listed(names: Iterable[object]) -> tuple[str, ...]:
     if isinstance(names, dict):
         return tuple(str(names.get(value, "")) for value in range(max(names, default=-1) + 1))
     return tuple(map(str, names))
 
 
-def _names_of(start: Any) -> tuple[str, ...]:
+def _names_of(start: object) -> tuple[str, ...]:
     """A field that starts as a member of an IntEnum has the members' names."""
     members = type(start) if isinstance(start, IntEnum) else ()
     return _listed({int(each): card_name(each) for each in members if each < MOST_NUMBERS})
 
 
 def public(
-    start: Any, per_seat: bool = False, most: int | None = None, names: Iterable[Any] = ()
+    start: object, per_seat: bool = False, most: int | None = None, names: Iterable[object] = ()
 ) -> Any:
     """State that everybody sees."""
     piles = declared_piles(start, "everybody", per_seat)
@@ -66,7 +69,7 @@ def public(
 
 
 def private(
-    start: Any, most: int | None = None, names: Iterable[Any] = (), seen_by: str = "owner"
+    start: object, most: int | None = None, names: Iterable[object] = (), seen_by: str = "owner"
 ) -> Any:
     """One for each seat, which only that seat sees. A pile may be `seen_by="others"` instead."""
     piles = declared_piles(start, seen_by, True)
@@ -75,12 +78,12 @@ def private(
     return piles or Field(start, "private", True, most, _listed(names) or _names_of(start))
 
 
-def hidden(start: Any, per_seat: bool = False, most: int | None = None) -> Any:
+def hidden(start: object, per_seat: bool = False, most: int | None = None) -> Any:
     """State that nobody sees."""
     return declared_piles(start, "nobody", per_seat) or Field(start, "hidden", per_seat, most)
 
 
-def measure(per_seat: bool = False, by: Iterable[Any] | None = None) -> Any:
+def measure(per_seat: bool = False, by: Iterable[object] | None = None) -> Any:
     """A number that the rules add to or set, or one for each card of `by`."""
     if by is None:
         return Field(0, "measure", per_seat)
@@ -95,16 +98,16 @@ def measure(per_seat: bool = False, by: Iterable[Any] | None = None) -> Any:
 class MeasureByCard(Field):
     """With `__set__`, Python comes here even though a game in play has its own value."""
 
-    def __get__(self, game: Any, owner: type) -> Any:
+    def __get__(self, game: "Game", owner: type) -> Any:
         if game is None or (name := self._name_in(owner)) not in vars(game):
             return super().__get__(game, owner)
         return by_card(vars(game)[name], self.by, self.per_seat)
 
-    def __set__(self, game: Any, value: Any) -> None:
+    def __set__(self, game: "Game", value: object) -> None:
         raise NotImplementedError  # `Game.__setattr__` comes first
 
 
-def counter(start: Any) -> Any:
+def counter(start: object) -> Any:
     """Sums over all games, for a built-in game's own tables. They are only added to."""
     return Field(start, "counter")
 
@@ -114,7 +117,7 @@ class Remembered:
     names: tuple[str, ...]
     most: int
 
-    def __get__(self, game: Any, owner: type) -> Any:
+    def __get__(self, game: "Game", owner: type) -> Any:
         return self if game is None else game._history
 
 
@@ -129,7 +132,7 @@ class worked_out:
     def __init__(self, function: Callable[[Any], Any]) -> None:
         self.fget, self.__doc__ = function, function.__doc__
 
-    def __get__(self, game: Any, owner: type) -> Any:
+    def __get__(self, game: "Game", owner: type) -> Any:
         return self if game is None else game._setting.worked_out(self.fget)
 
 
@@ -138,11 +141,11 @@ class StateList(list[Any]):
 
     __slots__ = ("depth", "name", "size", "stream")
 
-    def __init__(self, items: Iterable[Any], name: str, stream: int, shape: Shape) -> None:
+    def __init__(self, items: Iterable[object], name: str, stream: int, shape: Shape) -> None:
         self.name, self.stream, self.size, self.depth = name, stream, shape[0], shape[1:]
         self._hold(list(items))
 
-    def _hold(self, items: list[Any]) -> None:
+    def _hold(self, items: list[object]) -> None:
         name, size = self.name, self.size
         if isinstance(size, int) and len(items) != size:
             hint = "; to let that change, declare it with most=" if len(self) > 0 else ""
@@ -151,7 +154,7 @@ class StateList(list[Any]):
             raise ValueError(f"{name} would be longer than its most of {size[-1]}")
         super().__setitem__(slice(None), [self._kept(at, item) for at, item in enumerate(items)])
 
-    def _kept(self, at: int, item: Any) -> Any:
+    def _kept(self, at: int, item: object) -> Any:
         stream = self.stream + at * piles_in(self.depth) if self.depth else 0
         return kept(item, self.name, stream, self.depth)
 
@@ -162,13 +165,13 @@ class StateList(list[Any]):
             raise IndexError(f"{self.name} has {len(self)} items here, so no index {index}")
         return super().__setitem__(index, self._kept(range(len(self))[index], value))
 
-    def append(self, item: Any) -> None:
+    def append(self, item: object) -> None:
         if isinstance(self.size, range) and len(self) + 1 in self.size:
             super().append(self._kept(len(self), item))  # without a copy of a long list
         else:
             self._hold([*self, item])
 
-    def __iadd__(self, items: Any) -> Self:  # type: ignore[misc]
+    def __iadd__(self, items: object) -> Self:  # type: ignore[misc]
         if not isinstance(items, Iterable):
             raise TypeError(f"{self.name} holds a list here; add to one of its items")
         self.extend(items)
@@ -205,7 +208,7 @@ def piles_in(shape: Shape) -> int:
     return math.prod(size for size in shape[:-1] if isinstance(size, int))
 
 
-def kept(value: Any, name: str, stream: int, shape: Shape) -> Any:
+def kept(value: object, name: str, stream: int, shape: Shape) -> Any:
     """The value as a field holds it."""
     if shape:
         if not isinstance(value, Iterable) or isinstance(value, str):

@@ -38,7 +38,7 @@ MOST_FACES = 1_000_000
 ANSWERS_KEPT, ANSWER_BITS = 4, 7
 
 # (game, decision, seat, legal): the option's number, or a yes or no
-Answer = Callable[[Any, str, int, Sequence[bool]], Any]
+Answer = Callable[["Game", str, int, Sequence[bool]], int]
 
 
 class Game:
@@ -53,6 +53,7 @@ class Game:
     Rival: ClassVar[Any] = views.Rival
     rules: Any
     seats: range
+    is_won: Callable[[], bool]  # which a game that is played together defines
     __place__: ClassVar[tuple[str, int]]
     __order__: ClassVar[tuple[str, ...]]
     _setting: Setting
@@ -99,7 +100,7 @@ class Game:
         self._rolls = number = self._rolls + 1  # reading it back would wait for the lanes' mask
         return below(self._dice_key, 0, number, faces) + 1
 
-    def roll_dice(self, faces: int, rolling: Sequence[Any]) -> list[int]:
+    def roll_dice(self, faces: int, rolling: Sequence[object]) -> list[int]:
         """A roll for each flag that is set, and 0 for the others. It is quicker than one by one."""
         faces, flags = _as_faces(faces), tuple(rolling)
         if faces > MOST_FOR_TWO:
@@ -134,11 +135,11 @@ class Game:
 
     @only_in_python
     def _tell(
-        self, wording: Callable[..., Iterable[str]], *facts: Any, to: int | None = None
+        self, wording: Callable[..., Iterable[str]], *facts: object, to: int | None = None
     ) -> None:
         """As `say`, for a built-in game. Its lines are worked out only if somebody listens."""
 
-    def end_round(self, **instead: Any) -> None:
+    def end_round(self, **instead: object) -> None:
         """Count a round, and add it to the history, with any fields that are given instead."""
         self._note_round()
         for name in instead:
@@ -186,7 +187,7 @@ class Game:
         stream, number = self._next_draw(pile)
         return weighted(cards, below(self._card_key, stream, number, total))
 
-    def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> Any:
+    def _ask(self, decision: str, seat: int, legal: Sequence[Any] | None = None) -> int:
         declared = declared_by(type(self))
         options = len(declared.options[decision])
         seat = self._checked_seat(seat)
@@ -205,7 +206,7 @@ class Game:
         flags = tuple([legal is None or bool(legal[option]) for option in range(options)])
         return self._ask_with(decision, seat, flags)
 
-    def _ask_one_of(self, decision: str, seat: int, among: Any) -> Any:
+    def _ask_one_of(self, decision: str, seat: int, among: object) -> Any:
         most = len(declared_by(type(self)).options[decision])
         seat, count = self._checked_seat(seat), self._offer(among)
         if count > most:
@@ -228,7 +229,7 @@ class Game:
             raise IndexError(f"there is no seat {seat}: seats count from 0 to {self.players - 1}")
         return min(max(seat, 0), self.players - 1)
 
-    def _ask_with(self, decision: str, seat: int, legal: tuple[bool, ...]) -> Any:
+    def _ask_with(self, decision: str, seat: int, legal: tuple[bool, ...]) -> int:
         if not any(legal):
             raise ValueError(f"seat {seat + 1} has no legal option for {decision}")
         answer = self._decide(decision, seat, legal)
@@ -241,7 +242,7 @@ class Game:
         self._note_step("decision")
         return answer
 
-    def _decide(self, decision: str, seat: int, legal: tuple[bool, ...]) -> Any:
+    def _decide(self, decision: str, seat: int, legal: tuple[bool, ...]) -> int:
         return self._answer(decision, seat, legal)
 
     def _seers(self, pile: str, owner: int) -> int:
@@ -290,7 +291,7 @@ class Game:
             vars(self)["_piles"] = PileMemory(setting.piles)
             self._piles.start(card_key)
 
-    def __setattr__(self, name: str, value: Any) -> None:
+    def __setattr__(self, name: str, value: object) -> None:
         setting = self._setting
         if name in setting.declared.piles or name in setting.declared.rows:
             raise AttributeError(PILES_STAY.format(name))
@@ -324,7 +325,7 @@ class Game:
     def _first_pile(self, name: str) -> int:
         return self._setting.cards.first[name]
 
-    def _offer(self, among: Any) -> int:
+    def _offer(self, among: object) -> int:
         """Keeps the different values, and returns their number. A pile's are in order of kind."""
         if isinstance(among, str | set | frozenset) or not isinstance(among, Iterable):
             raise TypeError(f"among needs a pile or a list, not {among!r:.60}")
@@ -355,12 +356,12 @@ class Game:
     def _role_at(self, seat: int) -> int:
         return self._roles[seat]
 
-    def _remember(self, name: str, value: Any) -> None:
+    def _remember(self, name: str, value: object) -> None:
         if self._rounds == self._setting.declared.most_rounds:
             raise ValueError(f"the history is full after {self._rounds:,} rounds")
         getattr(self, f"_past_{name}").append(frozen(value))
 
-    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def _answer(self, decision: str, seat: int, legal: Sequence[bool]) -> int:
         self._times_asked[decision, seat] += 1
         return self._answerer(self, decision, seat, legal)
 

@@ -25,17 +25,17 @@ _UNKNOWN_WORD = _MOST_WORDS
 class Words:
     """The game's kinds of card, and then the other constants that its code can reach."""
 
-    def __init__(self, kinds: Mapping[Any, int], game: type | None) -> None:
+    def __init__(self, kinds: Mapping[object, int], game: type | None) -> None:
         self.kinds = kinds
         found = [*kinds, *([None, *constants_in(game)] if game else ())]
         distinct = dict.fromkeys((type(each), each) for each in found)
         self._numbers = {key: n for n, key in enumerate(distinct) if n < _MOST_WORDS}
         self.all = tuple(word for _, word in self._numbers)
 
-    def number_of(self, word: Any) -> int | None:
+    def number_of(self, word: object) -> int | None:
         return self.kinds.get(word, self._numbers.get((type(word), word)))
 
-    def exact_number_of(self, word: Any) -> int:
+    def exact_number_of(self, word: object) -> int:
         """Members of two IntEnums may be equal, and still have different names."""
         return self._numbers.get((type(word), word), self.kinds.get(word, -1))
 
@@ -48,7 +48,7 @@ class Words:
         codes = list(map(self.code_of, value if is_split else [value]))
         return [head, *codes, *[0] * (MOST_PARTS - len(codes))]
 
-    def code_of(self, part: Any) -> int:
+    def code_of(self, part: object) -> int:
         if isinstance(part, int):
             if abs(part) > LARGEST_NUMBER:
                 raise ValueError(f"an option is {part:,}, and the limit is {LARGEST_NUMBER:,}")
@@ -86,12 +86,12 @@ def in_brief(code: int) -> int:
     return min(word - 1 if word else max(code >> WORD_BITS, 0), 126)
 
 
-def constants_in(code: Any) -> Iterator[Any]:
+def constants_in(code: object) -> Iterator[Any]:
     """The texts, members of enums and cards that a game's class or a function can reach."""
     return _constants_in(code, {})
 
 
-def _constants_in(thing: Any, seen: dict[int, Any]) -> Iterator[Any]:
+def _constants_in(thing: object, seen: dict[int, object]) -> Iterator[Any]:
     if isinstance(thing, str | Enum):
         yield from (
             list(type(thing)) if isinstance(thing, Enum) else ([thing] if len(thing) < 60 else [])

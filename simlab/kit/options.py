@@ -4,7 +4,7 @@ import copy
 import inspect
 import typing
 from functools import lru_cache
-from typing import Annotated, Any, ClassVar, Literal
+from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 from pydantic.fields import FieldInfo
@@ -13,6 +13,9 @@ from simlab.inputs import models
 from simlab.inputs.models import Reads, RuleOptions
 from simlab.inputs.problems import Invalid
 from simlab.kit.declaration_checks import Misdeclared
+
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
 
 _LARGEST = 2**63 - 1
 _READERS = {
@@ -41,7 +44,7 @@ def rules_of(game: type) -> type[RuleOptions]:
     return _model(game, [own] * issubclass(own, BaseModel) + parents, renamed | options, others)
 
 
-def _renamed(game: Any, parents: list[type[RuleOptions]]) -> Options:
+def _renamed(game: "type[Game]", parents: list[type[RuleOptions]]) -> Options:
     """A house rule with other `colours` has a deck with a number for each of those."""
     options = {}
     for parent in parents:
@@ -77,7 +80,7 @@ def _contents(own: type, inherited: Options) -> tuple[Options, dict[str, Any]]:
     return options, others
 
 
-def _is_method(member: Any) -> bool:
+def _is_method(member: object) -> bool:
     return hasattr(member, "__get__") or hasattr(member, "decorator_info")  # or a validator
 
 
@@ -116,7 +119,7 @@ def _readable(name: str, field: FieldInfo) -> FieldInfo:
     return field
 
 
-def _reader(name: str, kind: Any) -> Reads:
+def _reader(name: str, kind: type) -> Reads:
     if typing.get_origin(kind) is Literal:
         values = typing.get_args(kind)
         kind = type(values[0])

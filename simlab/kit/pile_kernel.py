@@ -1,20 +1,40 @@
 """Shuffles and moves cards, one game after another. numba compiles this once, for all games."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic
 
 from simlab.compiler.emitting.numbers import LANES
-from simlab.compiler.numba_tools import called, inlined, pointer_to, repeated, translate
+from simlab.compiler.numba_tools import (
+    Intrinsic,
+    Pointer,
+    Record,
+    called,
+    inlined,
+    pointer_to,
+    repeated,
+    translate,
+)
 from simlab.kit import pile_knowledge as knowledge
 from simlab.kit import pile_memory as p
 from simlab.kit.offers import ROW, WORD_BITS
 from simlab.kit.pile_memory import KIND_BITS
-from simlab.kit.pile_places import KIND, by_pile, card_at, count_of, known_in, shape_of, size_of
+from simlab.kit.pile_places import (
+    KIND,
+    Shape,
+    by_pile,
+    card_at,
+    count_of,
+    known_in,
+    shape_of,
+    size_of,
+)
 
 halves, wholes = pointer_to(np.dtype("i2")), pointer_to(np.dtype("i4"))
 plans = pointer_to(p.PLAN)
@@ -26,7 +46,7 @@ _KNOWN_TO_ALL = ~KIND
 
 
 @inlined
-def mixed(z: Any) -> Any:
+def mixed(z: np.uint64) -> np.uint64:
     """SplitMix64's output for this state."""
     z = (z ^ (z >> np.uint64(30))) * _FIRST
     z = (z ^ (z >> np.uint64(27))) * _SECOND
@@ -34,18 +54,18 @@ def mixed(z: Any) -> Any:
 
 
 @inlined
-def below(bits: Any, limit: int) -> int:
+def below(bits: np.uint64, limit: int) -> int:
     return np.int64((bits >> np.uint64(32)) * np.uint64(limit) >> np.uint64(32))  # type: ignore[return-value]
 
 
 @inlined
-def _fill(rows: Any, first: int, count: int, value: int) -> None:
+def _fill(rows: Pointer, first: int, count: int, value: int) -> None:
     for at in range(count):
         rows[first + at] = value
 
 
 @inlined
-def _start(plan: Any, s: Any, rows: Any) -> None:
+def _start(plan: Record, s: Shape, rows: Pointer) -> None:
     _fill(rows, plan.shuffles * s.width, (s.cards - plan.shuffles) * s.width, 0)
     _fill(rows, s.unknown * s.width, (plan.offer - s.unknown) * s.width if s.onlookers else 0, 0)
     for card in range(plan.total):
@@ -59,7 +79,7 @@ def _start(plan: Any, s: Any, rows: Any) -> None:
 
 
 @inlined
-def _shuffle(plan: Any, s: Any, m: Any, pile: int) -> None:
+def _shuffle(plan: Record, s: Shape, m: Pointer, pile: int) -> None:
     """It starts from the cards in sorted order, so the same cards come out the same way."""
     key, number, size = np.uint64(0), (plan.shuffles + pile) * s.width, 0
     for quarter in range(4):
@@ -75,7 +95,7 @@ def _shuffle(plan: Any, s: Any, m: Any, pile: int) -> None:
 
 
 @inlined
-def _topmost(s: Any, m: Any, pile: int, kind: int) -> int:
+def _topmost(s: Shape, m: Pointer, pile: int, kind: int) -> int:
     position = m[size_of(s, pile)] - 1
     while position >= 0 and m[card_at(s, pile, position)] & KIND != kind:
         position -= 1
@@ -83,7 +103,7 @@ def _topmost(s: Any, m: Any, pile: int, kind: int) -> int:
 
 
 @inlined
-def _move(s: Any, m: Any, source: int, target: int, position: int, is_under: bool) -> int:
+def _move(s: Shape, m: Pointer, source: int, target: int, position: int, is_under: bool) -> int:
     card, left = m[card_at(s, source, position)], m[size_of(s, source)] - 1
     for at in range(position, left):
         m[card_at(s, source, at)] = m[card_at(s, source, at + 1)]
@@ -100,7 +120,7 @@ def _move(s: Any, m: Any, source: int, target: int, position: int, is_under: boo
 
 
 @inlined
-def _move_all(s: Any, m: Any, source: int, target: int) -> None:
+def _move_all(s: Shape, m: Pointer, source: int, target: int) -> None:
     size, before = m[size_of(s, source)], m[size_of(s, target)]
     for position in range(size):
         m[card_at(s, target, before + position)] = card = m[card_at(s, source, position)]
@@ -110,12 +130,12 @@ def _move_all(s: Any, m: Any, source: int, target: int) -> None:
 
 
 @inlined
-def _exchange(m: Any, one: int, other: int) -> None:
+def _exchange(m: Pointer, one: int, other: int) -> None:
     m[one], m[other] = m[other], m[one]
 
 
 @called
-def _swap(plan: Any, m: Any, one: int, other: int) -> None:
+def _swap(plan: Record, m: Pointer, one: int, other: int) -> None:
     for position in range(max(m[size_of(plan, one)], m[size_of(plan, other)])):
         _exchange(m, card_at(plan, one, position), card_at(plan, other, position))
     _exchange(m, size_of(plan, one), size_of(plan, other))
@@ -129,7 +149,7 @@ def _swap(plan: Any, m: Any, one: int, other: int) -> None:
 
 
 @inlined
-def _offer(width: int, m: Any, offer: Any) -> None:
+def _offer(width: int, m: Pointer, offer: Pointer) -> None:
     """Adds a game's given option, unless it is there. One too many is only counted."""
     count, digest = min(offer[p.OFFERED * width], p.MOST_OFFERED), 0
     for part in range(ROW):
@@ -148,7 +168,7 @@ def _offer(width: int, m: Any, offer: Any) -> None:
 
 
 @inlined
-def _offer_pile(plan: Any, m: Any, offer: Any, pile: int) -> None:
+def _offer_pile(plan: Record, m: Pointer, offer: Pointer, pile: int) -> None:
     count = 0
     for kind in range(plan.kinds):
         if m[count_of(plan, pile, kind)]:
@@ -160,12 +180,12 @@ def _offer_pile(plan: Any, m: Any, offer: Any, pile: int) -> None:
 
 
 @inlined
-def offer_of(plan: Any, memory: int, lane: int) -> Any:
+def offer_of(plan: Record, memory: int, lane: int) -> Pointer:
     return wholes(memory + 2 * plan.offer * plan.width + 4 * lane)
 
 
 @inlined
-def _take_one(plan: Any, s: Any, m: Any, is_by_place: bool) -> int:
+def _take_one(plan: Record, s: Shape, m: Pointer, is_by_place: bool) -> int:
     source, target = np.int64(m[p.SOURCE * s.width]), np.int64(m[p.TARGET * s.width])
     which, size = np.int64(m[p.WHICH * s.width]), m[size_of(s, source)]
     position = which + size * (which < 0) if is_by_place else _topmost(s, m, source, which)
@@ -182,7 +202,7 @@ def _take_one(plan: Any, s: Any, m: Any, is_by_place: bool) -> int:
 
 
 @inlined
-def _act(plan: Any, s: Any, memory: int, lane: int, action: int) -> int:
+def _act(plan: Record, s: Shape, memory: int, lane: int, action: int) -> int:
     m, width = halves(memory + 2 * lane), s.width
     source, target = np.int64(m[p.SOURCE * width]), np.int64(m[p.TARGET * width])
     which, how = np.int64(m[p.WHICH * width]), np.int64(m[p.HOW * width])
@@ -210,7 +230,7 @@ def _act(plan: Any, s: Any, memory: int, lane: int, action: int) -> int:
 
 
 @inlined
-def _are_alike(rows: Any, row: int, lane: int) -> bool:
+def _are_alike(rows: Pointer, row: int, lane: int) -> bool:
     """Whether all the games that take part have the argument that this one has."""
     differences = np.int16(0)
     for other in range(LANES):
@@ -220,10 +240,14 @@ def _are_alike(rows: Any, row: int, lane: int) -> bool:
 
 
 @intrinsic
-def _bring_to_top(_: Any, cards: Any, sizes: Any, kinds: Any, asked: Any) -> Any:
+def _bring_to_top(
+    _: types.Type, cards: types.Type, sizes: types.Type, kinds: types.Type, asked: types.Type
+) -> Intrinsic:
     """In all games at once: the topmost card of the kind that is asked for rises to the top."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         row = ir.VectorType(ir.IntType(16), LANES)
         cards, *given = (b.inttoptr(each, row.as_pointer()) for each in args)
         sizes, kinds, asked = (b.load(each, align=2) for each in given)
@@ -255,7 +279,7 @@ def _bring_to_top(_: Any, cards: Any, sizes: Any, kinds: Any, asked: Any) -> Any
 
 
 @inlined
-def _act_in_each(plan: Any, s: Any, memory: int, action: int) -> None:
+def _act_in_each(plan: Record, s: Shape, memory: int, action: int) -> None:
     """The games that take part are listed first, as the processor cannot guess which those are."""
     rows, lanes, count = halves(memory), halves(memory + 2 * p.LISTED * s.width), 0
     if action == p.START:

@@ -6,12 +6,11 @@ cards, of which there are `variety` kinds. A pile without unknown places is in t
 All these functions take the shape, one game's column of the memory, and a seat.
 """
 
-from typing import Any
-
-from simlab.compiler.numba_tools import called, inlined
+from simlab.compiler.numba_tools import Pointer, called, inlined
 from simlab.kit.pile_memory import KIND_BITS
 from simlab.kit.pile_places import (
     KIND,
+    Shape,
     by_group,
     by_pile,
     card_at,
@@ -23,21 +22,21 @@ from simlab.kit.pile_places import (
 
 
 @inlined
-def _add_possible(s: Any, m: Any, seat: int, group: int, kind: int, count: int) -> None:
+def _add_possible(s: Shape, m: Pointer, seat: int, group: int, kind: int, count: int) -> None:
     before = m[possible_in(s, seat, group, kind)]
     m[possible_in(s, seat, group, kind)] = before + count
     m[by_group(s, s.variety, seat, group)] += int(before + count > 0) - int(before > 0)
 
 
 @inlined
-def _put_in(s: Any, m: Any, seat: int, pile: int, group: int) -> None:
+def _put_in(s: Shape, m: Pointer, seat: int, pile: int, group: int) -> None:
     m[by_group(s, s.members, seat, m[by_pile(s, s.group, seat, pile)])] -= 1
     m[by_group(s, s.members, seat, group)] += 1
     m[by_pile(s, s.group, seat, pile)] = group
 
 
 @called
-def _dissolve(s: Any, m: Any, seat: int, group: int) -> None:
+def _dissolve(s: Shape, m: Pointer, seat: int, group: int) -> None:
     for pile in range(s.piles):
         if m[by_pile(s, s.group, seat, pile)] == group:
             places = m[by_pile(s, s.unknown, seat, pile)]
@@ -51,7 +50,7 @@ def _dissolve(s: Any, m: Any, seat: int, group: int) -> None:
 
 
 @inlined
-def _conclude(s: Any, m: Any, seat: int, pile: int) -> None:
+def _conclude(s: Shape, m: Pointer, seat: int, pile: int) -> None:
     """It has lost unknown places. Its group's cards are known if all in one pile, or all alike."""
     group = m[by_pile(s, s.group, seat, pile)]
     if not m[by_pile(s, s.unknown, seat, pile)]:
@@ -61,7 +60,7 @@ def _conclude(s: Any, m: Any, seat: int, pile: int) -> None:
 
 
 @inlined
-def _placed(s: Any, m: Any, seat: int, pile: int, kind: int) -> int:
+def _placed(s: Shape, m: Pointer, seat: int, pile: int, kind: int) -> int:
     """The cards of this kind whose very place the seat knows."""
     count = 0
     for position in range(m[size_of(s, pile)] if m[known_in(s, seat, pile, kind)] else 0):
@@ -71,7 +70,7 @@ def _placed(s: Any, m: Any, seat: int, pile: int, kind: int) -> int:
 
 
 @inlined
-def learn_one(s: Any, m: Any, seat: int, pile: int, kind: int, besides: int) -> None:
+def learn_one(s: Shape, m: Pointer, seat: int, pile: int, kind: int, besides: int) -> None:
     """The pile has a card of this kind, besides so many."""
     if m[known_in(s, seat, pile, kind)] <= besides:
         m[known_in(s, seat, pile, kind)] += 1
@@ -81,7 +80,7 @@ def learn_one(s: Any, m: Any, seat: int, pile: int, kind: int, besides: int) -> 
 
 
 @called
-def learn_all(s: Any, m: Any, seat: int, pile: int) -> None:
+def learn_all(s: Shape, m: Pointer, seat: int, pile: int) -> None:
     for position in range(m[size_of(s, pile)]):
         m[card_at(s, pile, position)] |= 1 << KIND_BITS + seat
     for kind in range(s.kinds if m[by_pile(s, s.unknown, seat, pile)] else 0):
@@ -90,7 +89,7 @@ def learn_all(s: Any, m: Any, seat: int, pile: int) -> None:
 
 
 @called
-def _blur(s: Any, m: Any, seat: int, pile: int, is_a_hand: bool) -> None:
+def _blur(s: Shape, m: Pointer, seat: int, pile: int, is_a_hand: bool) -> None:
     """A card is about to leave unseen. It may be any whose place the seat does not know."""
     group = m[by_pile(s, s.group, seat, pile)]
     if not group:
@@ -109,7 +108,7 @@ def _blur(s: Any, m: Any, seat: int, pile: int, is_a_hand: bool) -> None:
 
 
 @called
-def _merge(s: Any, m: Any, seat: int, joining: int, group: int) -> None:
+def _merge(s: Shape, m: Pointer, seat: int, joining: int, group: int) -> None:
     for kind in range(s.kinds):
         brought = m[possible_in(s, seat, joining, kind)]
         _add_possible(s, m, seat, group, kind, brought)
@@ -120,7 +119,7 @@ def _merge(s: Any, m: Any, seat: int, joining: int, group: int) -> None:
 
 
 @inlined
-def _pass_unknown(s: Any, m: Any, seat: int, source: int, target: int, count: int) -> None:
+def _pass_unknown(s: Shape, m: Pointer, seat: int, source: int, target: int, count: int) -> None:
     group, joining = m[by_pile(s, s.group, seat, source)], m[by_pile(s, s.group, seat, target)]
     if not joining:
         _put_in(s, m, seat, target, group)
@@ -133,7 +132,7 @@ def _pass_unknown(s: Any, m: Any, seat: int, source: int, target: int, count: in
 
 @inlined
 def see_one_go(
-    s: Any, m: Any, seat: int, source: int, target: int, position: int, seers: tuple[int, int]
+    s: Shape, m: Pointer, seat: int, source: int, target: int, position: int, seers: tuple[int, int]
 ) -> None:
     """Just before it goes. `seers` are those of the source and of the target."""
     at, size = card_at(s, source, position), m[size_of(s, source)]
@@ -151,7 +150,7 @@ def see_one_go(
 
 
 @inlined
-def see_all_go(s: Any, m: Any, seat: int, source: int, target: int) -> None:
+def see_all_go(s: Shape, m: Pointer, seat: int, source: int, target: int) -> None:
     for kind in range(s.kinds):
         m[known_in(s, seat, target, kind)] += m[known_in(s, seat, source, kind)]
         m[known_in(s, seat, source, kind)] = 0

@@ -5,6 +5,7 @@
 
 import ctypes
 import math
+from collections.abc import Hashable
 from functools import cache
 from typing import Any
 
@@ -144,7 +145,7 @@ class PileMemory:
     def card_of(self, kind: int) -> Any:
         return self._layout.words.all[kind]
 
-    def kind_of(self, card: Any) -> int:
+    def kind_of(self, card: Hashable) -> int:
         """Or -1, if the game has no such card."""
         return self._layout.cards.kinds.get(card, -1)
 

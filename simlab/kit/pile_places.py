@@ -1,8 +1,8 @@
 """Where the kernels find a game's piles. Each function gives a place in one game's column."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from simlab.compiler.numba_tools import inlined
+from simlab.compiler.numba_tools import Record, inlined
 from simlab.kit.pile_memory import KIND_BITS
 
 KIND = 2**KIND_BITS - 1
@@ -28,7 +28,7 @@ class Shape(NamedTuple):
 
 
 @inlined
-def shape_of(plan: Any, width: int, onlookers: int) -> Shape:
+def shape_of(plan: Record, width: int, onlookers: int) -> Shape:
     sizes = width, plan.piles, plan.kinds, plan.room, onlookers
     cards, groups = (plan.sizes, plan.counts, plan.cards), (plan.members, plan.variety)
     return Shape(
@@ -37,35 +37,35 @@ def shape_of(plan: Any, width: int, onlookers: int) -> Shape:
 
 
 @inlined
-def size_of(shape: Any, pile: int) -> int:
+def size_of(shape: Shape, pile: int) -> int:
     return (shape.sizes + pile) * shape.width
 
 
 @inlined
-def count_of(shape: Any, pile: int, kind: int) -> int:
+def count_of(shape: Shape, pile: int, kind: int) -> int:
     return (shape.counts + pile * shape.kinds + kind) * shape.width
 
 
 @inlined
-def card_at(shape: Any, pile: int, position: int) -> int:
+def card_at(shape: Shape, pile: int, position: int) -> int:
     return (shape.cards + pile * shape.room + position) * shape.width
 
 
 @inlined
-def by_pile(shape: Any, area: int, seat: int, pile: int) -> int:
+def by_pile(shape: Shape, area: int, seat: int, pile: int) -> int:
     return (area + seat * shape.piles + pile) * shape.width
 
 
 @inlined
-def by_group(shape: Any, area: int, seat: int, group: int) -> int:
+def by_group(shape: Shape, area: int, seat: int, group: int) -> int:
     return (area + seat * (shape.piles + 1) + group) * shape.width
 
 
 @inlined
-def known_in(shape: Any, seat: int, pile: int, kind: int) -> int:
+def known_in(shape: Shape, seat: int, pile: int, kind: int) -> int:
     return (shape.known + (seat * shape.piles + pile) * shape.kinds + kind) * shape.width
 
 
 @inlined
-def possible_in(shape: Any, seat: int, group: int, kind: int) -> int:
+def possible_in(shape: Shape, seat: int, group: int, kind: int) -> int:
     return (shape.possible + (seat * (shape.piles + 1) + group) * shape.kinds + kind) * shape.width

@@ -1,14 +1,17 @@
 """Piles, as the rules and as players see them. They run both compiled and as Python."""
 
 import operator
-from collections.abc import Iterator
-from typing import Any
+from collections.abc import Hashable, Iterator
+from typing import TYPE_CHECKING, Any
 
 from simlab.compiler.portable import Series, discreet, folded
 from simlab.kit import pile_memory as actions
 from simlab.kit.cards import PileField, card_name
 from simlab.kit.declared import declared_by
 from simlab.kit.pile_memory import FAILED, in_words
+
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
 
 
 @folded
@@ -38,7 +41,7 @@ def _is_a_dict(game: type, name: str) -> bool:
 class _Cards(Series):
     __slots__ = ("_game", "_name", "_number", "_owner")
 
-    def __init__(self, game: Any, name: str, owner: int, place: int = 0) -> None:
+    def __init__(self, game: "Game", name: str, owner: int, place: int = 0) -> None:
         self._game = game
         self._name = name
         self._owner = owner
@@ -75,15 +78,15 @@ class _Cards(Series):
     def __reversed__(self) -> Iterator[Any]:
         return reversed(self.in_order())
 
-    def count(self, card: Any) -> int:
+    def count(self, card: object) -> int:
         self._check_is_seen()
         kind = self._game._piles.kind_of(card)
         return self._game._piles.count(self._number, max(kind, 0)) if kind >= 0 else 0
 
-    def __contains__(self, card: Any) -> bool:
+    def __contains__(self, card: Hashable) -> bool:
         return self.count(card) > 0
 
-    def index(self, card: Any) -> int:
+    def index(self, card: object) -> int:
         return self.in_order().index(card)
 
     @property
@@ -150,7 +153,7 @@ class Pile(_Cards):
             self._game._act(actions.GLANCE, self._number, 0, 0, seats)
 
 
-def _check_is_a_pile(pile: Any) -> None:
+def _check_is_a_pile(pile: object) -> None:
     if not isinstance(pile, Pile):
         hint = ". Name the seat, as in self.hand[seat]" if isinstance(pile, PileBySeat) else ""
         raise TypeError(f"cards go to a pile, not to {pile!r:.60}{hint}")
@@ -159,7 +162,7 @@ def _check_is_a_pile(pile: Any) -> None:
 class PileBySeat(Series):
     __slots__ = ("_game", "_name")
 
-    def __init__(self, game: Any, name: str) -> None:
+    def __init__(self, game: "Game", name: str) -> None:
         self._game = game
         self._name = name
 
@@ -173,7 +176,7 @@ class PileBySeat(Series):
 class PileRow(Series):
     __slots__ = ("_first", "_keys")
 
-    def __init__(self, first: Any, keys: tuple[Any, ...]) -> None:
+    def __init__(self, first: "Pile | SeenPile", keys: tuple[object, ...]) -> None:
         self._first = first
         self._keys = keys
 
@@ -187,7 +190,7 @@ class PileRow(Series):
 class PileByKey:
     __slots__ = ("_keys", "_row")
 
-    def __init__(self, first: Any, keys: tuple[Any, ...]) -> None:
+    def __init__(self, first: "Pile | SeenPile", keys: tuple[object, ...]) -> None:
         self._row = PileRow(first, keys)
         self._keys = keys
 
@@ -197,10 +200,10 @@ class PileByKey:
     def __iter__(self) -> Iterator[Any]:
         yield from self._keys
 
-    def __contains__(self, key: Any) -> bool:
+    def __contains__(self, key: Hashable) -> bool:
         return key in self._keys
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Hashable) -> Any:
         if key not in self._keys:
             raise KeyError(f"there is no pile for {card_name(key)}")
         return self._row.item(self._keys.index(key))
@@ -218,14 +221,14 @@ class PileByKey:
         return f"{{{', '.join(f'{card_name(key)}: {pile}' for key, pile in self.items())}}}"
 
 
-def or_its_row(pile: Any, game: type, name: str) -> Any:
+def or_its_row(pile: "Pile | SeenPile", game: type, name: str) -> Any:
     keys = _keys_of(game, name)
     if not keys:
         return pile
     return PileByKey(pile, keys) if _is_a_dict(game, name) else PileRow(pile, keys)
 
 
-def piles_called(game: Any, name: str) -> Any:
+def piles_called(game: "Game", name: str) -> Any:
     if field_of(type(game), name).per_seat:
         return PileBySeat(game, name)
     return or_its_row(Pile(game, name, 0), type(game), name)
@@ -237,7 +240,7 @@ class SeenPile(_Cards):
     __slots__ = ("_is_seen", "_viewer")
 
     def __init__(
-        self, game: Any, name: str, owner: int, viewer: int, is_seen: bool, place: int = 0
+        self, game: "Game", name: str, owner: int, viewer: int, is_seen: bool, place: int = 0
     ) -> None:
         super().__init__(game, name, owner, place)
         self._viewer = viewer

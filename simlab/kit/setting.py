@@ -8,12 +8,13 @@ from contextvars import ContextVar
 from enum import EnumType
 from functools import cached_property, lru_cache
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simlab.compiler.limits import unwatched
 from simlab.compiler.reading.dependencies import fingerprint
 from simlab.compiler.reading.origins import is_simlab_file, is_users_file
 from simlab.errors import GameError
+from simlab.inputs.models import RuleOptions
 from simlab.kit.cards import Cards
 from simlab.kit.declaration_checks import Misdeclared
 from simlab.kit.declared import MOST_SEATS, declared_by
@@ -22,13 +23,16 @@ from simlab.kit.offers import Words
 from simlab.kit.pile_memory import PileLayout
 from simlab.kit.teams import teams_of
 
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
+
 _MOST_REPEATS, _SECONDS_TO_REPEAT = 15, 0.2
 # Told what is being solved, by a `worked_out` value that takes long. It may raise, to stop that.
 solving: ContextVar[Callable[[str], None]] = ContextVar("solving", default=lambda what: None)
 
 
 class Setting:
-    def __init__(self, game: Any, rules: Any, players: int) -> None:
+    def __init__(self, game: "type[Game]", rules: RuleOptions, players: int) -> None:
         self.game, self.rules, self.players = game, rules, players
         self.declared = declared_by(game)
         self._worked_out: dict[Any, Any] = {}
@@ -60,7 +64,7 @@ class Setting:
             return start, shape_of(name, field, start)
 
     def _called(self, name: str, function: Callable[[Any], Any]) -> Any:
-        def listed(game: Any) -> Any:
+        def listed(game: "Game") -> Any:
             start = function(game)
             return list(start) if isinstance(start, Iterator) else start
 
@@ -70,7 +74,7 @@ class Setting:
             raise GameError(f"{name} starts with random numbers; roll, draw or shuffle in run")
         return start
 
-    def _is_repeatable(self, function: Callable[[Any], Any], value: Any) -> bool:
+    def _is_repeatable(self, function: Callable[[Any], Any], value: object) -> bool:
         """Every game gets this one value, so chance in it would be drawn once for all of them."""
         first, deadline = repr(value), time.monotonic() + _SECONDS_TO_REPEAT
         for _ in range(_MOST_REPEATS):
@@ -140,7 +144,7 @@ def _blaming(name: str) -> Iterator[None]:
 setting_of = lru_cache(maxsize=64)(Setting)
 
 
-def refuse_if_changed(game: Any, helper: str, *methods: str) -> None:
+def refuse_if_changed(game: "Game", helper: str, *methods: str) -> None:
     """A helper must not answer for a house rule that overrides these methods, or else for any."""
     for kind in type(game).__mro__[:-1]:
         changed = [name for name in methods if name in vars(kind)]

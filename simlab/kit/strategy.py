@@ -59,7 +59,7 @@ class Strategy(Wrapper):
     """A decorated function. It can still be called, also from other strategies."""
 
     def __init__(
-        self, function: Any, decision: "Decision", mixed: bool, compiled: bool, name: str | None
+        self, function: object, decision: "Decision", mixed: bool, compiled: bool, name: str | None
     ) -> None:
         function = function.function if isinstance(function, Strategy) else function
         if not isinstance(function, FunctionType):
@@ -74,13 +74,13 @@ class Strategy(Wrapper):
         self.parameters: dict[str, Parameter] = {}  # the keywords that a scenario can set
         self._read_signature()
 
-    def __call__(self, *args: Any, **keywords: Any) -> Any:
+    def __call__(self, *args: object, **keywords: object) -> Any:
         return self.function(*args, **keywords)
 
     def __repr__(self) -> str:
         return f"<{self.decision} {self.name}>"
 
-    def __deepcopy__(self, memo: Any) -> "Strategy":
+    def __deepcopy__(self, memo: object) -> "Strategy":
         return self
 
     def __getstate__(self) -> dict[str, Any]:
@@ -89,7 +89,7 @@ class Strategy(Wrapper):
             self.function.__qualname__ += ".function"
         return vars(self) | {"decision": self.decision.in_name_only(), "_texts": self._texts}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
+    def __setstate__(self, state: dict[str, object]) -> None:
         vars(self).update(state)
         # cloudpickle, which joblib uses, gives all the code that it carries one made-up file name.
         for text in self._texts if self.function.__code__.co_filename[0] == "<" else ():
@@ -131,7 +131,7 @@ class Strategy(Wrapper):
         kinds = [(name, p.kind.__name__, p.may_be_whole) for name, p in self.parameters.items()]
         return dependencies_of(self.function, self.mixed, kinds, self.decision.name)
 
-    def arguments(self, values: dict[str, Any]) -> dict[str, Any]:
+    def arguments(self, values: dict[str, object]) -> dict[str, Any]:
         """The parameters as Python would have them: whole where the default is, and no names."""
 
         def argument(name: str, value: Any) -> Any:

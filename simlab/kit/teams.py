@@ -2,15 +2,18 @@
 
 from collections.abc import Sequence
 from types import FunctionType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simlab.kit.declaration_checks import Misdeclared
 from simlab.kit.declared import uses
 
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
+
 Teams = tuple[tuple[int, ...], ...]  # of seats. Where each plays alone, there are none.
 
 
-def teams_of(game: Any) -> Teams:
+def teams_of(game: "Game") -> Teams:
     """`game` knows its rules and players. One that has a use of its own for `teams` keeps that."""
     kind = type(game)
     if kind.objective == "together":
@@ -41,7 +44,7 @@ def teams_of(game: Any) -> Teams:
     return found if len(found) < game.players else ()
 
 
-def _are_groups_of_numbers(teams: Any) -> bool:
+def _are_groups_of_numbers(teams: object) -> bool:
     return (
         isinstance(teams, list | tuple)
         and all(

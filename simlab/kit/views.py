@@ -1,14 +1,18 @@
 """What strategies see. A view is written once, and runs both compiled and as Python."""
 
 import difflib
+from collections.abc import Callable
 from functools import lru_cache
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from simlab.compiler.portable import Series, discreet, folded, frozen
 from simlab.compiler.reading.origins import is_simlab_file
 from simlab.kit.cards import card_name
 from simlab.kit.declared import declared_by, kind_of_decision
 from simlab.kit.piles import SeenPile, field_of, first_in, or_its_row
+
+if TYPE_CHECKING:
+    from simlab.kit.game import Game
 
 _cached: Any = lru_cache(maxsize=1024)
 
@@ -72,7 +76,7 @@ class _Onlooker:
     _IS_ONE_SEAT = _IS_PAST = False
 
     def __init__(
-        self, game: Any, seat: int, round: int = 0, viewer: int | None = None, is_me: bool = True
+        self, game: "Game", seat: int, round: int = 0, viewer: int | None = None, is_me: bool = True
     ) -> None:
         self._game = game
         self._seat = seat
@@ -153,7 +157,7 @@ class PastRound(_Onlooker):
 class _WholeRound:
     """As the rules see it: a field for each seat is a list by seat."""
 
-    def __init__(self, game: Any, seat: int, round: int) -> None:
+    def __init__(self, game: "Game", seat: int, round: int) -> None:
         self._game = game
         self._round = round
 
@@ -166,7 +170,9 @@ class _WholeRound:
 class History(Series):
     __slots__ = ("_game", "_kind", "_seat")
 
-    def __init__(self, game: Any, seat: int = 0, kind: Any = _WholeRound) -> None:
+    def __init__(
+        self, game: "Game", seat: int = 0, kind: Callable[..., object] = _WholeRound
+    ) -> None:
         self._game = game
         self._seat = seat
         self._kind = kind
@@ -215,7 +221,7 @@ def option_for(view: Any, decision: str, option: int) -> Any:
     return game._offered_at(option) if kind == "one_of" else option
 
 
-def option_names(game: Any, decision: str, seat: int) -> tuple[str, ...]:
+def option_names(game: "Game", decision: str, seat: int) -> tuple[str, ...]:
     """As people read them, while the decision is being asked."""
     declared = declared_by(type(game))
     names = declared.options[decision]
@@ -229,7 +235,7 @@ def option_names(game: Any, decision: str, seat: int) -> tuple[str, ...]:
 class _Once:
     """As `cached_property`, whose lock on Python 3.11 costs more than most of these do."""
 
-    def __init__(self, name: str, work_out: Any) -> None:
+    def __init__(self, name: str, work_out: Callable[[View], object]) -> None:
         self._name, self._work_out = name, work_out
 
     def __get__(self, view: Any, kind: type) -> Any:
@@ -240,7 +246,7 @@ class _Once:
 def for_one_decision(kind: Any) -> Any:
     """As Python: the same view, but what it has worked out for one option serves for the next."""
 
-    def field(view: Any, name: str) -> Any:
+    def field(view: "View", name: str) -> Any:
         value = kind.__getattr__(view, name)
         return value if hasattr(kind, name) else vars(view).setdefault(name, value)
 

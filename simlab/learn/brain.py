@@ -13,6 +13,7 @@ from simlab.engine import compiled_code
 from simlab.engine.block import BLOCK_VERSION, HEAD, LANES, allocate, head_of
 from simlab.engine.match import Part
 from simlab.kit.setting import Setting
+from simlab.kit.views import View
 from simlab.learn.feature_network import FeatureNetwork
 from simlab.learn.features import encoding_of
 from simlab.learn.kernels.memory import BRAIN, OPTION_FACTS, QUESTION, STEP, UNITS
@@ -85,7 +86,7 @@ class Brain:
             is_yes_or_no=[each.is_yes_or_no for each in declared.decisions.values()],
         )
 
-    def set(self, **values: Any) -> None:
+    def set(self, **values: object) -> None:
         """An array is given by its address, and a list fills the first places."""
         for name, value in values.items():
             if isinstance(value, np.ndarray):
@@ -143,7 +144,7 @@ class NetworkCall:
         self._memory["look"], self._memory["look_data"], self._places = code, data, places
         self._memory["places"] = 0 if places is None else places.ctypes.data
 
-    def put(self, view: Any, legal: Sequence[bool], ticket: float = 0.0) -> Any:
+    def put(self, view: View, legal: Sequence[bool], ticket: float = 0.0) -> Any:
         """For a game that runs as Python. The answer is in lane 0 of the head that it returns."""
         numbers = np.array(self.brain.shape.numbers(view), float)
         if self._base:

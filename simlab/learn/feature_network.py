@@ -6,6 +6,7 @@ import numpy as np
 
 from simlab.engine.block import LANES
 from simlab.kit.setting import Setting
+from simlab.kit.views import View
 from simlab.learn.features import Encoding, features_of
 from simlab.learn.kernels.memory import BY_PLACE, INNER_ROWS, SCRATCH_LAYERS, SECOND_BIAS, UNITS
 from simlab.learn.network import BIAS_TO_SAY_NO, Network, at_random
@@ -18,7 +19,7 @@ class FeatureNetwork:
         self._declared, self.encoding, self.size = setting.declared, encoding, encoding.size
         self.padded_size = -(-max(self.size, 1) // UNITS) * UNITS
 
-    def numbers(self, view: Any) -> list[Any]:
+    def numbers(self, view: View) -> list[Any]:
         return features_of(view, *self.encoding[:3])
 
     def matrices(self) -> list[str]:
@@ -26,7 +27,11 @@ class FeatureNetwork:
         return ["inner", "shared", "item", *(f"decision {name}" for name in self._declared.options)]
 
     def untrained(
-        self, seed: int, inputs: np.ndarray | None = None, steps: Any = None, has_base: bool = False
+        self,
+        seed: int,
+        inputs: np.ndarray | None = None,
+        steps: object = None,
+        has_base: bool = False,
     ) -> Network:
         """`inputs` are those of sample games, as a network without them gave them."""
         generator, encoding = np.random.PCG64(seed), self.encoding

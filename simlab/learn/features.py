@@ -10,8 +10,10 @@ from simlab.engine.in_python import place_of
 from simlab.engine.random_keys import keys_of
 from simlab.kit.declared import declared_by
 from simlab.kit.description import fault
+from simlab.kit.game import Game
 from simlab.kit.registry import built_in_games
 from simlab.kit.setting import Setting, setting_of
+from simlab.kit.views import View
 from simlab.learn.sight import Shown, flat, shown_in
 
 MOST_FEATURES = 4096
@@ -30,7 +32,7 @@ class Encoding(NamedTuple):
         return self.shared + self.items * self.per_item
 
 
-def _features(view: Any, offered: Any, fields: Any, items: int) -> tuple[list[Any], list[Any]]:
+def _features(view: View, offered: Any, fields: Any, items: int) -> tuple[list[Any], list[Any]]:
     given, by_item = offered(view)
     shared, rows = list(given), [list(row) for row in by_item] or [[]]
     for name, shape, grows, of_rivals in fields:
@@ -44,7 +46,7 @@ def _features(view: Any, offered: Any, fields: Any, items: int) -> tuple[list[An
     return shared, rows
 
 
-def features_of(view: Any, offered: Any, fields: Any, items: int) -> list[Any]:
+def features_of(view: View, offered: object, fields: object, items: int) -> list[Any]:
     """Those that all items share, and then each item's."""
     shared, rows = _features(view, offered, fields, items)
     return shared + [number for row in rows for number in row]
@@ -87,7 +89,7 @@ def _encoding_of(setting: Setting) -> Encoding | None:
     )
 
 
-def _measured(view: Any, offered: Any, fields: tuple[Shown, ...], items: int) -> Encoding:
+def _measured(view: View, offered: Any, fields: tuple[Shown, ...], items: int) -> Encoding:
     shared, rows = _features(view, offered, fields, items)
     if len({len(row) for row in rows}) > 1:
         raise ValueError("each option needs the same number of features")
@@ -99,10 +101,10 @@ class _Asked(Exception):
     pass
 
 
-def _first_view(setting: Setting) -> Any:
+def _first_view(setting: Setting) -> View:
     seats = [0]
 
-    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
         seats.append(seat)
         raise _Asked
 

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from simlab.engine.fresh_data import worked_out_version
 from simlab.engine.match import Match, Part, Player
+from simlab.inputs.models import RuleOptions
 from simlab.kit.description import Description
 from simlab.learn.network import Network
 
@@ -40,7 +40,7 @@ class Lesson:
 
 
 def self_play(
-    game: Description, rules: Any, players: int, seed: int, compiled: bool = True
+    game: Description, rules: RuleOptions, players: int, seed: int, compiled: bool = True
 ) -> Match:
     lineup = (Player("pupil", (PUPIL,) * len(game.decisions)),) * players
     match = Match(game, rules, lineup, (0,) * players, seed, rotate=False, compiled=compiled)

@@ -9,6 +9,7 @@ from typing import Any
 from simlab.compiler.reading.dependencies import fingerprint
 from simlab.compiler.reading.origins import simlab_files, version_of
 from simlab.engine.match import Match, Part, Player
+from simlab.inputs.models import RuleOptions
 from simlab.kit.description import EXPERT, REPLY, Description
 from simlab.kit.registry import built_in_games
 from simlab.kit.setting import setting_of
@@ -27,7 +28,7 @@ def version() -> str:
     return fingerprint(version_of("learn"), weights)
 
 
-def _shipped_for(game: Description, rules: Any, players: int) -> Network | None:
+def _shipped_for(game: Description, rules: RuleOptions, players: int) -> Network | None:
     """That of the game or of its parent, if it sees the same features."""
     for parent in built_in_games.values():
         if issubclass(game.code, parent.code) and players in parent.players:
@@ -39,7 +40,7 @@ def _shipped_for(game: Description, rules: Any, players: int) -> Network | None:
 
 def for_expert(
     game: Description,
-    rules: Any,
+    rules: RuleOptions,
     players: int,
     given: dict[str, Any],
     compiled: bool = True,
@@ -82,7 +83,7 @@ def going_on(lesson: Lesson, name: str, parent: Network, after: Lesson, **more: 
     return replace(own, **more)
 
 
-def _digest(lesson: Lesson, of_part: Callable[[Part], Any], *more: Any) -> str:
+def _digest(lesson: Lesson, of_part: Callable[[Part], object], *more: object) -> str:
     match = lesson.match
     players = *match.lineup, *filter(None, [lesson.base])
     lineup = [[(of_part(p), p.parameters, p.mistakes) for p in each.parts] for each in players]

@@ -22,7 +22,7 @@ class _Known(NamedTuple):
 
 
 class Neighbours:
-    def __init__(self, teach: Teach, usual_rules: Any) -> None:
+    def __init__(self, teach: Teach, usual_rules: object) -> None:
         self._teach, self._usual_rules = teach, usual_rules
         self._known: dict[str, _Known] = {}
         self.examines = False  # whether the experts that it gives must have had an exam

@@ -6,6 +6,7 @@ from typing import Any
 from simlab.engine import in_python
 from simlab.engine.match import Part
 from simlab.kit import choosing
+from simlab.kit.views import View
 
 _LARGEST_RATING = 1e30  # the network takes 32-bit floats
 
@@ -27,7 +28,7 @@ def opinion_of(
     return chances + (chances if mixed else bounded)
 
 
-def opinion_in_python(base: Part, view: Any, decision: str, legal: Sequence[bool]) -> list[Any]:
+def opinion_in_python(base: Part, view: View, decision: str, legal: Sequence[bool]) -> list[Any]:
     strategy = base.runnable
     arguments = strategy.arguments(base.parameters)
     rate = in_python.rater_of(strategy, arguments, view._game, decision, view._seat, legal)

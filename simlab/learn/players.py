@@ -12,6 +12,7 @@ from simlab.engine.compiled_code import cached_dependencies
 from simlab.engine.match import Part, Player
 from simlab.engine.runner import Runner
 from simlab.errors import InputError
+from simlab.inputs.models import RuleOptions
 from simlab.kit.decisions import Decision
 from simlab.kit.description import EXPERT, LEARNERS, REPLY, Description, describe
 from simlab.kit.setting import Setting, solving
@@ -64,9 +65,9 @@ class Learner(Learned):
     def lesson(
         self,
         game: Description,
-        rules: Any,
+        rules: RuleOptions,
         players: int,
-        given: dict[str, Any],
+        given: dict[str, object],
         compiled: bool = True,
     ) -> Lesson:
         base = self.base_in(game)

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import starmap
-from typing import Any
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from simlab.engine.thread_state import Stopped
 from simlab.errors import GameError, StrategyError
 from simlab.kit import choosing
 from simlab.kit.decisions import Decision
+from simlab.kit.game import Answer, Game
 from simlab.kit.setting import Setting
 from simlab.learn.brain import Brain, NetworkCall, shape_for
 from simlab.learn.lesson import Lesson
@@ -85,7 +85,7 @@ def play(runner: Runner, match: Match, deals: range, in_lanes: bool, ended: Ende
     """In lanes, `ended` may be given the same games again."""
     seats = np.arange(match.players)[:, None]
 
-    def watch(head: Any) -> None:
+    def watch(head: np.void) -> None:
         scores = head["amounts"][2 : 2 + match.players].astype(float)
         numbers = np.where(head["active"], int(head["number"]) * LANES + np.arange(LANES), -1)
         ended((head["winners"] >> seats & 1) * head["each_winner"] / WHOLE_WIN, scores, numbers)
@@ -101,11 +101,11 @@ def play(runner: Runner, match: Match, deals: range, in_lanes: bool, ended: Ende
             ended(shares, np.array([game.score], float).T, np.array([deal]))
 
 
-def _answer(runner: Runner, match: Match, rotation: int) -> Any:
+def _answer(runner: Runner, match: Match, rotation: int) -> Answer:
     """As Python. A network moves by itself, and so keeps the step if it is learning."""
     by_strategy = in_python.by_strategies(match, rotation)
 
-    def answer(game: Any, decision: str, seat: int, legal: Sequence[bool]) -> Any:
+    def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
         if runner.stopping:
             raise Stopped
         player = match.lineup[match.player_at(seat, rotation)]

@@ -15,7 +15,7 @@ import numpy as np
 from simlab.engine.block import LANES
 from simlab.engine.layout import Layout
 from simlab.engine.sample_games import widest_option
-from simlab.kit.game import ANSWER_BITS, ANSWERS_KEPT
+from simlab.kit.game import ANSWER_BITS, ANSWERS_KEPT, Game
 from simlab.kit.setting import Setting
 from simlab.learn.kernels.memory import PLACE
 from simlab.learn.sight_of_cards import offer_values, pile_parts, place_offer, traits_of
@@ -132,7 +132,7 @@ class Sight:
     def score_at(self) -> int:
         return next(int(seen.numbers) for seen in self.fields if seen.field.name == "score")
 
-    def numbers(self, game: Any, seat: int, is_asked: bool = True) -> list[int]:
+    def numbers(self, game: Game, seat: int, is_asked: bool = True) -> list[int]:
         numbers = [seat + 1, game._rounds * self._setting.declared.shows_rounds]
         for seen in self.fields:
             if seen.rounds_back > game._rounds:

@@ -1,13 +1,14 @@
 """The numbers that a seat can see of piles, and of the options of a `one_of`."""
 
 import dataclasses
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from enum import Enum
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from simlab.engine.layout import Layout
+from simlab.kit.game import Game
 from simlab.kit.offers import ROW, WORD_BITS
 from simlab.kit.pile_memory import KIND_BITS
 from simlab.kit.setting import Setting
@@ -26,7 +27,7 @@ class PilePart(NamedTuple):
         owner = 0 if self.left is None else (seat + self.left) % setting.players
         return setting.cards.first[self.pile] + owner
 
-    def values(self, game: Any, seat: int) -> list[int]:
+    def values(self, game: Game, seat: int) -> list[int]:
         number, piles = self.number(game._setting, seat), game._piles
         if self.area == "sizes":
             return [piles.size(number)]
@@ -88,7 +89,7 @@ def place_offer(places: np.ndarray, count_at: int, numbers: np.ndarray, layout: 
         places[["offset", "bytes", "down", "mask", "plus", "guard", "position"]][number] = place
 
 
-def traits_of(cards: list[Any]) -> list[list[int]]:
+def traits_of(cards: list[object]) -> list[list[int]]:
     """What the cards have in common, such as a rank, a suit or a cost: for each, a list by kind."""
     parts = list(map(_parts_of, cards))
     traits = []
@@ -101,7 +102,7 @@ def traits_of(cards: list[Any]) -> list[list[int]]:
     return [each for each in traits if len(set(each)) > 1][:_MOST_TRAITS]
 
 
-def _parts_of(card: Any) -> tuple[Any, ...]:
+def _parts_of(card: Hashable) -> tuple[Any, ...]:
     card = card.value if isinstance(card, Enum) and isinstance(card.value, tuple) else card
     if dataclasses.is_dataclass(card):
         return tuple(getattr(card, f.name) for f in dataclasses.fields(card) if f.compare)

@@ -6,6 +6,7 @@ import numpy as np
 
 from simlab.engine.block import LANES
 from simlab.kit.setting import Setting
+from simlab.kit.views import View
 from simlab.learn.kernels.memory import MOST_ENTRIES, OPTION_FACTS, STEP, UNITS
 from simlab.learn.network import BIAS_TO_SAY_NO, Network, at_random
 from simlab.learn.readings import Readings
@@ -23,7 +24,7 @@ class StateNetwork:
         self.size = self.padded_size = self.sight.size
         self._options = [len(names) for names in setting.declared.options.values()]
 
-    def numbers(self, view: Any) -> list[Any]:
+    def numbers(self, view: View) -> list[Any]:
         return self.sight.numbers(view._game, view._seat)
 
     def matrices(self) -> list[str]:

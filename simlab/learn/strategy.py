@@ -12,6 +12,7 @@ from simlab.engine.match import Part
 from simlab.kit.decisions import Decision
 from simlab.kit.setting import Setting
 from simlab.kit.strategy import Strategy
+from simlab.kit.views import View
 from simlab.learn.brain import Brain, NetworkCall
 from simlab.learn.learned_code import LearnedCode
 
@@ -29,12 +30,12 @@ class Learned(Strategy):
     def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
         raise NotImplementedError
 
-    def _rate(self, view: Any, *option: int, **parameters: float) -> float:
+    def _rate(self, view: View, *option: int, **parameters: float) -> float:
         options = view._game._setting.declared.options[self.decision.name]
         return self.rater(view, parameters, [True] * len(options))(*option)
 
     def rater(
-        self, view: Any, parameters: dict[str, float], legal: Sequence[bool]
+        self, view: View, parameters: dict[str, float], legal: Sequence[bool]
     ) -> Callable[..., float]:
         """The network rates all options at once."""
         with limits.unwatched():  # it may have to be trained or compiled first

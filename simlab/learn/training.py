@@ -166,7 +166,7 @@ class Training:
             self._follow(self.done - done)
             yield self.games
 
-    def _reward(self, won: np.ndarray, scores: np.ndarray, _: Any) -> None:
+    def _reward(self, won: np.ndarray, scores: np.ndarray, _: object) -> None:
         if self._match.game.objective == "score":
             rewards = (scores - self._usual_score) / self._score_size / 2
         elif self._match.game.objective == "together":

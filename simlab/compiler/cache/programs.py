@@ -22,14 +22,13 @@ from simlab.compiler.emitting.numbers import LANES, LEAST, MOST, roomy
 from simlab.compiler.reading.origins import engine_version
 from simlab.compiler.refusal import Refusal
 from simlab.compiler.values.data import Data, Inputs, Packed, kind_of
-from simlab.compiler.values.flow import LENGTH_OF, SIZE_OF, WRITTEN_OUT, Check, Dead
+from simlab.compiler.values.flow import LENGTH_OF, SIZE_OF, WRITTEN_OUT, Check, Dead, Guesses
 
 if TYPE_CHECKING:
     from simlab.compiler.evaluating.evaluator import Evaluator
 
 _WIDTH_OF_FLOATS = 8  # more would not stay in registers, and would take long to compile
 _programs: dict[str, "Program"] = {}
-Guesses = dict[str, Any]
 
 
 @dataclass(frozen=True)

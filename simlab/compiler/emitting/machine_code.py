@@ -6,7 +6,6 @@ import os
 import struct
 import threading
 from functools import cache
-from typing import Any
 
 import llvmlite.binding as llvm
 
@@ -20,7 +19,7 @@ if hasattr(os, "register_at_fork"):
         after_in_parent=lock.release,
         after_in_child=lock._at_fork_reinit,  # type: ignore[attr-defined]
     )
-_libraries: list[Any] = []  # they own the code, which is never unloaded
+_libraries: list[object] = []  # they own the code, which is never unloaded
 _numbers = itertools.count()
 # numba's code names these for raising an exception or freeing an array. Kernels do neither.
 _NEVER_CALLED = {"NRT_MemInfo_call_dtor", "NRT_Free", "numba_runtime_build_excinfo_struct"}
@@ -49,7 +48,7 @@ def target() -> str:
     return repr((llvm.llvm_version_info, llvm.get_process_triple(), processor()))
 
 
-def _machine() -> Any:
+def _machine() -> llvm.TargetMachine:
     llvm.initialize_native_target()
     llvm.initialize_native_asmprinter()
     name, features = processor()
@@ -85,7 +84,7 @@ def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
 
 
 @cache
-def _linker() -> Any:
+def _linker() -> llvm.LLJIT:
     return llvm.create_lljit_compiler(_machine(), suppress_errors=True)
 
 

@@ -305,7 +305,7 @@ def _whole_bound(x: Value, other: Value) -> Value:
     return int(bound) if bound % 1 == 0 and LEAST <= bound <= MOST else x
 
 
-def compare(b: Builder, test: Any, x: Value, y: Value) -> Flag:
+def compare(b: Builder, test: Operation, x: Value, y: Value) -> Flag:
     if not isinstance(x, Number) and not isinstance(y, Number):
         return bool(test(x, y))
     if kind_of(x) is bool and not isinstance(y, Number):
@@ -363,7 +363,7 @@ def select(b: Builder, test: Flag, x: Value, y: Value) -> Value:
     return found
 
 
-def extreme(b: Builder, which: Any, x: Value, y: Value) -> Value:
+def extreme(b: Builder, which: Operation, x: Value, y: Value) -> Value:
     """`which` is min or max. Like them, it keeps the first of equals."""
     second = compare(b, operator.gt if which is max else operator.lt, y, x)
     kind, low, high = common_form(x, y)

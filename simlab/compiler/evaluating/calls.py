@@ -7,7 +7,6 @@ import inspect
 from collections.abc import Callable
 from enum import EnumType
 from types import FunctionType, MethodType
-from typing import Any
 
 from simlab.compiler.emitting.numbers import Value, is_number
 from simlab.compiler.library import array_functions, built_ins
@@ -66,7 +65,9 @@ def call(c: Compiler, function: Value, args: Arguments, keywords: Keywords) -> V
     raise _refusal_of(function)
 
 
-def _call_cached(c: Compiler, function: Any, args: Arguments, keywords: Keywords) -> Value:
+def _call_cached(
+    c: Compiler, function: Callable[..., object], args: Arguments, keywords: Keywords
+) -> Value:
     """A function under `functools.cache`, such as one that loads a file."""
     if is_constant((*args, *keywords.values())):
         c.has_cached_answers = True
@@ -81,7 +82,7 @@ def _call_cached(c: Compiler, function: Any, args: Arguments, keywords: Keywords
     return result
 
 
-def _refusal_of(function: Any) -> Refusal:
+def _refusal_of(function: Callable[..., object]) -> Refusal:
     name = getattr(function, "__name__", None) or type(function).__name__
     owner = getattr(function, "__self__", None)
     homes = f"{getattr(function, '__module__', '')} {type(owner).__module__}"
@@ -121,11 +122,11 @@ def _construct(c: Compiler, kind: type, args: Arguments, keywords: Keywords) -> 
     return made
 
 
-def _is_plain_record(kind: Any) -> bool:
+def _is_plain_record(kind: type) -> bool:
     """Whether it is a dataclass that only keeps its arguments."""
     return (
         dataclasses.is_dataclass(kind)
-        and member_of(kind, "__init__").__code__.co_filename.startswith("<string")  # type: ignore[arg-type]
+        and member_of(kind, "__init__").__code__.co_filename.startswith("<string")
         and not hasattr(kind, "__post_init__")
         and all(
             f.init and f.default_factory is dataclasses.MISSING for f in dataclasses.fields(kind)

@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.emitting.numbers import Flag, Number, Value
+from simlab.compiler.emitting.numbers import Flag, Number, Operation, Value
 from simlab.compiler.evaluating import calls, expressions, operators, statements
 from simlab.compiler.library import array_functions, array_items, built_ins
 from simlab.compiler.refusal import Refusal, lasting_change
@@ -152,13 +152,13 @@ class Evaluator(Compiler):
     def truth(self, value: Value) -> Flag:
         return self.apply(lambda plain: operators.truth(self, unnamed(plain)), value)
 
-    def operate(self, operation: Any, x: Value, y: Value, in_place: bool = False) -> Value:
+    def operate(self, operation: Operation, x: Value, y: Value, in_place: bool = False) -> Value:
         def plainly(x: Value, y: Value) -> Value:
             return operators.binary(self, operation, unnamed(x), unnamed(y), in_place)
 
         return self.apply(plainly, x, y)
 
-    def compare(self, test: Any, x: Value, y: Value) -> Value:
+    def compare(self, test: Operation, x: Value, y: Value) -> Value:
         return self.apply(lambda *plain: operators.compare(self, test, *map(unnamed, plain)), x, y)
 
     def call(self, function: Value, /, *args: Value, **keywords: Value) -> Value:
@@ -166,7 +166,12 @@ class Evaluator(Compiler):
         return self.apply(lambda plain: calls.call(self, plain, args, keywords), function)
 
     def fold(
-        self, function: Callable[..., Any], /, *args: Any, may_fail: bool = False, **keywords: Any
+        self,
+        function: Callable[..., object],
+        /,
+        *args: object,
+        may_fail: bool = False,
+        **keywords: object,
     ) -> Value:
         try:
             found = function(*args, **keywords)

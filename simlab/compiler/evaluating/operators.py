@@ -4,10 +4,9 @@ import dataclasses
 import operator
 from enum import Enum
 from types import FunctionType
-from typing import Any
 
 from simlab.compiler.emitting import numbers
-from simlab.compiler.emitting.numbers import Flag, Number, Value, is_number, kind_of
+from simlab.compiler.emitting.numbers import Flag, Number, Operation, Value, is_number, kind_of
 from simlab.compiler.library import built_ins, containers, functions, mathematics, ufuncs
 from simlab.compiler.refusal import Refusal, lasting_change
 from simlab.compiler.values import arithmetic, arrays, sequences, symbols
@@ -38,7 +37,7 @@ def truth(c: Compiler, value: Value) -> Flag:
     return c.fold(bool, value)
 
 
-def unary(c: Compiler, operation: Any, x: Value) -> Value:
+def unary(c: Compiler, operation: Operation, x: Value) -> Value:
     x = unnamed(x)
     if arrays.is_numpy(x):
         return c.call(ufuncs.OF_OPERATOR[operation], x)
@@ -53,7 +52,7 @@ def unary(c: Compiler, operation: Any, x: Value) -> Value:
     return c.operate(operator.mul, x, operation(1))
 
 
-def binary(c: Compiler, operation: Any, x: Value, y: Value, in_place: bool) -> Value:
+def binary(c: Compiler, operation: Operation, x: Value, y: Value, in_place: bool) -> Value:
     if is_number(x) and is_number(y):
         return _on_numbers(c, operation, x, y)
     if symbols.can_map(x, y) and not isinstance(x, list) and not isinstance(y, list):
@@ -85,7 +84,7 @@ def _is_list(value: Value) -> bool:
     return sequences.is_sequence(value) and not arrays.is_numpy(value)
 
 
-def _on_numbers(c: Compiler, operation: Any, x: Value, y: Value) -> Value:
+def _on_numbers(c: Compiler, operation: Operation, x: Value, y: Value) -> Value:
     if operation is operator.pow:
         return mathematics.power(c, x, y)
     if operation is operator.matmul:
@@ -115,7 +114,7 @@ def _answer(value: Value) -> Value:
     return value
 
 
-def compare(c: Compiler, test: Any, x: Value, y: Value) -> Value:
+def compare(c: Compiler, test: Operation, x: Value, y: Value) -> Value:
     if is_number(x) and is_number(y):
         if float in (kind_of(x), kind_of(y)) and all(map(_may_be_large, (x, y))):
             arithmetic.require_exact(c, x, y)
@@ -145,7 +144,7 @@ def compare(c: Compiler, test: Any, x: Value, y: Value) -> Value:
     return test is operator.ne
 
 
-def _with_a_symbol(c: Compiler, test: Any, x: Value, y: Value) -> Value:
+def _with_a_symbol(c: Compiler, test: Operation, x: Value, y: Value) -> Value:
     if isinstance(x, Symbol) and isinstance(y, Symbol):
         return symbols.compared(c, test, x, y)
     if symbols.can_map(x, y):

@@ -7,9 +7,10 @@ from itertools import accumulate
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from simlab.compiler.emitting import numbers
-from simlab.compiler.emitting.numbers import Number, Value, compare, is_number, select
+from simlab.compiler.emitting.numbers import Number, Operation, Value, compare, is_number, select
 from simlab.compiler.library import products, ufuncs, varying_arrays
 from simlab.compiler.library.array_items import (
     as_array,
@@ -43,7 +44,12 @@ _SHARED_METHODS = (
 )
 
 
-def call(c: Compiler, function: Any, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
+def call(
+    c: Compiler,
+    function: Callable[..., object],
+    args: tuple[Value, ...],
+    keywords: dict[str, Value],
+) -> Value:
     """NotImplemented if it is none of numpy's functions that the compiler knows."""
     if function not in _FUNCTIONS:
         return NotImplemented
@@ -81,7 +87,7 @@ def attribute(c: Compiler, owner: Value, name: str) -> Value:
     return Method(Builtin(write, takes_scalars=True), owner)
 
 
-def _writes(*functions: Any) -> Callable[[_Write], _Write]:
+def _writes(*functions: object) -> Callable[[_Write], _Write]:
     def register(write: _Write) -> _Write:
         _FUNCTIONS.update(dict.fromkeys(functions, write))
         return write
@@ -92,7 +98,7 @@ def _writes(*functions: Any) -> Callable[[_Write], _Write]:
 # Making and arranging.
 
 
-def _made(function: Any, c: Compiler, *args: Value, **keywords: Value) -> Value:
+def _made(function: Callable[..., object], c: Compiler, *args: Value, **keywords: Value) -> Value:
     if args and isinstance(size := bare(args[0]), Number) and size.kind is int:
         is_line = function in (np.zeros, np.ones) or (function is np.arange and len(args) == 1)
         make = varying_arrays.made if is_line else for_each_value
@@ -107,12 +113,16 @@ def _made(function: Any, c: Compiler, *args: Value, **keywords: Value) -> Value:
     return constant_array(made)
 
 
-def _rearrange(function: Any, c: Compiler, a: Value, *args: Value, **keywords: Value) -> Value:
+def _rearrange(
+    function: Callable[..., object], c: Compiler, a: Value, *args: Value, **keywords: Value
+) -> Value:
     given, named = [known(c, arg) for arg in args], {k: known(c, v) for k, v in keywords.items()}
     return rearranged(c, as_array(c, a), lambda places: function(places, *given, **named))
 
 
-def _joined(function: Any, c: Compiler, parts: Value, axis: Value = None) -> Value:
+def _joined(
+    function: Callable[..., object], c: Compiler, parts: Value, axis: Value = None
+) -> Value:
     pieces = [as_array(c, part) for part in sequences.unpacked(c, parts)]
     named = {} if axis is None else {"axis": known(c, axis)}
     grid = attempt(c, function, [piece.grid(c) for piece in pieces], **named)
@@ -133,7 +143,7 @@ _FUNCTIONS |= {getattr(np, n): partial(_rearrange, getattr(np, n)) for n in _REA
 _FUNCTIONS[np.empty] = _FUNCTIONS[np.zeros]
 
 
-def _astype(c: Compiler, a: Value, dtype: Any) -> Array:
+def _astype(c: Compiler, a: Value, dtype: DTypeLike) -> Array:
     array, wanted = as_array(c, a), arrays.checked(dtype)
     if isinstance(array.storage, np.ndarray) and array.places.size > arrays.MOST_NUMBERS:
         return arrays.viewed(c, constant_array(known(c, array).astype(wanted)))
@@ -189,7 +199,7 @@ def _append(c: Compiler, arr: Value, values: Value) -> Value:
 # Number by number.
 
 
-def _applied(ufunc: Any, c: Compiler, *operands: Value) -> Value:
+def _applied(ufunc: np.ufunc, c: Compiler, *operands: Value) -> Value:
     return ufuncs.apply(c, ufunc, *operands)
 
 
@@ -276,7 +286,9 @@ def _lines(c: Compiler, array: Array, axis: Value) -> tuple[list[Line], tuple[in
     return [grid[at].tolist() for at in np.ndindex(grid.shape[:-1])], grid.shape[:-1]
 
 
-def _result_of(c: Compiler, function: Any, array: Array, **keywords: Value) -> np.ndarray:
+def _result_of(
+    c: Compiler, function: Callable[..., object], array: Array, **keywords: Value
+) -> np.ndarray:
     """What numpy makes of such an array, for the shape and dtype."""
     named = {name: known(c, value) for name, value in keywords.items()}
     would_warn = array.shape == (0,) and function in (np.mean, np.var, np.std, np.median)
@@ -284,7 +296,7 @@ def _result_of(c: Compiler, function: Any, array: Array, **keywords: Value) -> n
     return np.asarray(attempt(c, function, model, **named))
 
 
-def _reduction(function: Any) -> Callable[[_Write], _Write]:
+def _reduction(function: Callable[..., object]) -> Callable[[_Write], _Write]:
     """Registers `reduced(c, line, dtype)`, which makes one number of a line."""
 
     def register(reduced: _Write) -> _Write:
@@ -302,7 +314,7 @@ def _reduction(function: Any) -> Callable[[_Write], _Write]:
     return register
 
 
-def _step(c: Compiler, ufunc: Any, dtype: Dtype) -> Callable[[Value, Value], Value]:
+def _step(c: Compiler, ufunc: np.ufunc, dtype: Dtype) -> Callable[[Value, Value], Value]:
     return partial(ufuncs.one, c, ufunc, (dtype,) * 3)
 
 
@@ -344,7 +356,7 @@ def _is_before(c: Compiler, x: Value, y: Value) -> Value:
     return numbers.either(c.b, compare(c.b, operator.lt, x, y), is_only_number)
 
 
-def _place_of(which: Any, c: Compiler, line: Line, dtype: Dtype) -> Value:
+def _place_of(which: Operation, c: Compiler, line: Line, dtype: Dtype) -> Value:
     best = reduce(partial(ufuncs.extreme, which, c), line)
     found: Value = len(line) - 1
     for at, x in reversed(list(enumerate(line[:-1]))):
@@ -364,7 +376,7 @@ _reduction(np.count_nonzero)(lambda c, line, dtype: c.call(sum, tuple(map(c.trut
 _FUNCTIONS |= {np.amax: _FUNCTIONS[np.max], np.amin: _FUNCTIONS[np.min]}
 
 
-def _scan(function: Any, default_axis: int | None, scanned: _Write) -> None:
+def _scan(function: Callable[..., object], default_axis: int | None, scanned: _Write) -> None:
     """Registers `scanned(c, line, dtype)`, which makes a line of a line."""
 
     def write(c: Compiler, a: Value, *, axis: Value = default_axis, **options: Value) -> Value:
@@ -431,7 +443,7 @@ def _item(c: Compiler, a: Value) -> Value:
 
 
 def _tolist(c: Compiler, a: Value) -> Value:
-    def listed(rows: Any) -> Value:
+    def listed(rows: object) -> Value:
         return List.of([listed(row) for row in rows]) if isinstance(rows, list) else rows
 
     return listed(as_array(c, a).grid(c).tolist())

@@ -105,7 +105,7 @@ def known(c: Compiler, value: Value) -> Any:
     raise Refusal(NOT_FIXED)
 
 
-def attempt(c: Compiler, function: Callable[..., Any], *args: Any, **keywords: Any) -> Any:
+def attempt(c: Compiler, function: Callable[..., object], *args: object, **keywords: object) -> Any:
     """Let numpy do it while compiling. If it objects, so does the code."""
     try:
         with np.errstate(all="ignore"):
@@ -116,7 +116,7 @@ def attempt(c: Compiler, function: Callable[..., Any], *args: Any, **keywords: A
         c.fail(type(error), f"raises {type(error).__name__}: {str(error).rstrip('. ')}")
 
 
-def rearranged(c: Compiler, array: Array, arrange: Callable[[np.ndarray], Any]) -> Array:
+def rearranged(c: Compiler, array: Array, arrange: Callable[[np.ndarray], object]) -> Array:
     """A view where numpy makes one, and otherwise a copy."""
     found = replace(array, places=np.asarray(attempt(c, arrange, array.places)))
     if np.may_share_memory(found.places, array.places):
@@ -268,7 +268,7 @@ def _set_masked(c: Compiler, array: Array, mask: Array, given: list[Value]) -> N
     array.fill(c, items)
 
 
-def constant_array(found: Any) -> Value:
+def constant_array(found: object) -> Value:
     """What stands for a new array that numpy has made while compiling."""
     if not isinstance(found, np.ndarray):
         return constant(found)

@@ -35,7 +35,7 @@ _FOLDED = range, len, abs, int, float, bool, str, ord, chr, isinstance, hasattr,
 _Write = Callable[..., Value]
 
 
-def writes(*known: Any, takes_scalars: bool = False) -> Callable[[_Write], _Write]:
+def writes(*known: object, takes_scalars: bool = False) -> Callable[[_Write], _Write]:
     """Registers what stands for these."""
 
     def register(write: _Write) -> _Write:
@@ -45,7 +45,12 @@ def writes(*known: Any, takes_scalars: bool = False) -> Callable[[_Write], _Writ
     return register
 
 
-def call(c: Compiler, function: Any, args: tuple[Value, ...], keywords: dict[str, Value]) -> Value:
+def call(
+    c: Compiler,
+    function: Callable[..., object],
+    args: tuple[Value, ...],
+    keywords: dict[str, Value],
+) -> Value:
     """NotImplemented if it is none of Python's functions that the compiler knows."""
     is_math = getattr(function, "__module__", None) == "math"
     args = tuple(map(bare, args)) if is_math else args

@@ -8,6 +8,7 @@ import operator
 from collections.abc import Callable, Iterable
 from typing import Any
 
+from simlab.compiler.emitting.numbers import Value
 from simlab.compiler.library.primitives import (
     NOTHING,
     is_tuple,
@@ -21,14 +22,14 @@ from simlab.compiler.library.primitives import (
 from simlab.compiler.portable import Series
 
 
-def _equal(x: Any, y: Any) -> bool:
+def _equal(x: Value, y: Value) -> bool:
     same = len(x) == len(y)
     for left, right in zip(x, y):  # noqa: B905
         same &= bool(left == right)
     return same
 
 
-def _before(x: Any, y: Any, or_equal: bool) -> Any:
+def _before(x: Value, y: Value, or_equal: bool) -> Value:
     for left, right in zip(x, y):  # noqa: B905
         if left != right:
             return left < right
@@ -46,18 +47,18 @@ COMPARISONS: dict[Any, Callable[[Any, Any], bool]] = {
 
 
 class SequenceMethods:
-    def __contains__(self: Any, value: Any) -> bool:
+    def __contains__(self: Value, value: Value) -> bool:
         found = False
         for item in self:
             found |= bool(item == value)
         return found
 
-    def __add__(self: Any, other: Any) -> Any:
+    def __add__(self: Value, other: Value) -> Value:
         if is_tuple(self) != is_tuple(other):
             raise TypeError
         return (*self, *other) if is_tuple(self) else [*self, *other]
 
-    def __mul__(self: Any, times: int) -> Any:
+    def __mul__(self: Value, times: int) -> Value:
         if len(self) * times > 256:
             refuse("a list has more than 256 items")
         items = [item for _ in range(times) for item in self]
@@ -65,7 +66,7 @@ class SequenceMethods:
 
     __rmul__ = __mul__
 
-    def count(self: Any, value: Any) -> int:
+    def count(self: Value, value: Value) -> int:
         times = 0
         for item in self:
             times += bool(item == value)
@@ -81,11 +82,11 @@ class SequenceMethods:
 
 
 class ListMethods(SequenceMethods):
-    def __iadd__(self: Any, other: Any) -> Any:
+    def __iadd__(self: Value, other: Value) -> Value:
         self.extend(other)
         return self
 
-    def __imul__(self: Any, times: int) -> Any:
+    def __imul__(self: Value, times: int) -> Value:
         replace_all(self, self * times)
         return self
 
@@ -96,17 +97,17 @@ class ListMethods(SequenceMethods):
         after = [] if part.stop is None else self[max(len(before), len(self[: part.stop])) :]
         replace_all(self, [*before, *values, *after])
 
-    def extend(self: Any, values: Iterable[Any]) -> None:
+    def extend(self: Value, values: Iterable[Value]) -> None:
         for value in list(values):
             self.append(value)
 
-    def copy(self: Any) -> list[Any]:
+    def copy(self: Value) -> list[Value]:
         return list(self)
 
-    def clear(self: Any) -> None:
+    def clear(self: Value) -> None:
         shorten(self, 0)
 
-    def pop(self: Any, index: int = -1) -> Any:
+    def pop(self: Value, index: int = -1) -> Value:
         value, last = self[index], len(self) - 1
         if index != -1:
             start = index + len(self) if index < 0 else index
@@ -116,10 +117,10 @@ class ListMethods(SequenceMethods):
         shorten(self, last)
         return value
 
-    def remove(self: Any, value: Any) -> None:
+    def remove(self: Value, value: Value) -> None:
         self.pop(self.index(value))
 
-    def insert(self: Any, index: int, value: Any) -> None:
+    def insert(self: Value, index: int, value: Value) -> None:
         place = max(index + len(self), 0) if index < 0 else min(index, len(self))
         self.append(value)
         for at in tuple(range(room(self) - 1, 0, -1)):
@@ -127,15 +128,15 @@ class ListMethods(SequenceMethods):
                 self[at] = self[at - 1]
         self[place] = value
 
-    def reverse(self: Any) -> None:
+    def reverse(self: Value) -> None:
         replace_all(self, self[::-1])
 
-    def sort(self: Any, key: Any = None, reverse: bool = False) -> None:
+    def sort(self: Value, key: Value = None, reverse: bool = False) -> None:
         replace_all(self, sorted(self, key=key, reverse=reverse))
 
 
 class Dict:
-    def __init__(self, pairs: Any = ()) -> None:
+    def __init__(self, pairs: Value = ()) -> None:
         self.known: list[Any] = []
         self.found: list[Any] = []
         for key, value in pairs.items() if isinstance(pairs, dict) else pairs:
@@ -144,13 +145,13 @@ class Dict:
     def __len__(self) -> int:
         return len(self.known)
 
-    def __iter__(self) -> Any:
+    def __iter__(self) -> Value:
         return self.known
 
-    def __contains__(self, key: Any) -> bool:
+    def __contains__(self, key: Value) -> bool:
         return key in self.known
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Value) -> Value:
         if key not in self.known:
             raise KeyError
         return self.found[self.known.index(key)]
@@ -162,15 +163,15 @@ class Dict:
             self.known.append(key)
             self.found.append(value)
 
-    def get(self, key: Any, default: Any = None) -> Any:
+    def get(self, key: Value, default: Value = None) -> Value:
         return self[key] if key in self.known else default
 
-    def setdefault(self, key: Any, default: Any = None) -> Any:
+    def setdefault(self, key: Value, default: Value = None) -> Value:
         if key not in self.known:
             self[key] = default
         return self[key]
 
-    def pop(self, key: Any, default: Any = NOTHING) -> Any:
+    def pop(self, key: Value, default: Value = NOTHING) -> Value:
         if key not in self.known:
             if default is NOTHING:
                 raise KeyError
@@ -179,28 +180,28 @@ class Dict:
         self.known.pop(at)
         return self.found.pop(at)
 
-    def keys(self) -> Any:
+    def keys(self) -> Value:
         return self.known
 
-    def values(self) -> Any:
+    def values(self) -> Value:
         return self.found
 
-    def items(self) -> Any:
+    def items(self) -> Value:
         return repeatable(zip(self.known, self.found))  # noqa: B905
 
-    def copy(self) -> Any:
+    def copy(self) -> Value:
         return dict(self)
 
 
 class Counter(Dict):
-    def __init__(self, values: Any = ()) -> None:
+    def __init__(self, values: Value = ()) -> None:
         self.known, self.found = [], []
         self.update(values)
 
-    def __getitem__(self, key: Any) -> Any:
+    def __getitem__(self, key: Value) -> Value:
         return self.found[self.known.index(key)] if key in self.known else 0
 
-    def _add(self, values: Any, sign: int) -> None:
+    def _add(self, values: Value, sign: int) -> None:
         if isinstance(values, dict):
             for key, count in values.items():
                 self[key] += sign * count
@@ -208,24 +209,24 @@ class Counter(Dict):
             for key in values:
                 self[key] += sign
 
-    def update(self, values: Any) -> None:
+    def update(self, values: Value) -> None:
         self._add(values, 1)
 
-    def subtract(self, values: Any) -> None:
+    def subtract(self, values: Value) -> None:
         self._add(values, -1)
 
-    def copy(self) -> Any:
+    def copy(self) -> Value:
         return collections.Counter(self)
 
-    def total(self) -> Any:
+    def total(self) -> Value:
         return sum(self.found)
 
-    def most_common(self, n: int | None = None) -> Any:
+    def most_common(self, n: int | None = None) -> Value:
         return sorted(self.items(), key=lambda item: item[1], reverse=True)[:n]
 
 
 class Deque(Series):
-    def __init__(self, values: Iterable[Any], maxlen: int | None) -> None:
+    def __init__(self, values: Iterable[Value], maxlen: int | None) -> None:
         self.held: list[Any] = []
         self.maxlen = maxlen
         self.extend(values)
@@ -233,33 +234,33 @@ class Deque(Series):
     def __len__(self) -> int:
         return len(self.held)
 
-    def in_order(self) -> Any:
+    def in_order(self) -> Value:
         return self.held
 
     def __setitem__(self, index: int, value: Any) -> None:
         self.held[index] = value
 
-    def append(self, value: Any) -> None:
+    def append(self, value: Value) -> None:
         self.held.append(value)
         if self.maxlen is not None and len(self.held) > self.maxlen:
             self.held.pop(0)
 
-    def appendleft(self, value: Any) -> None:
+    def appendleft(self, value: Value) -> None:
         self.held.insert(0, value)
         if self.maxlen is not None and len(self.held) > self.maxlen:
             self.held.pop()
 
-    def extend(self, values: Iterable[Any]) -> None:
+    def extend(self, values: Iterable[Value]) -> None:
         for value in list(values):
             self.append(value)
 
-    def pop(self) -> Any:
+    def pop(self) -> Value:
         return self.held.pop()
 
-    def popleft(self) -> Any:
+    def popleft(self) -> Value:
         return self.held.pop(0)
 
-    def remove(self, value: Any) -> None:
+    def remove(self, value: Value) -> None:
         self.held.remove(value)
 
     def clear(self) -> None:
@@ -277,7 +278,7 @@ READING_A_DICT |= {"most_common", "total"}
 class FrozenSet:
     """It can be looped over only where the order makes no difference."""
 
-    def __init__(self, values: Iterable[Any] = ()) -> None:
+    def __init__(self, values: Iterable[Value] = ()) -> None:
         self.members: list[Any] = []
         for value in unordered(values):
             if value not in self.members:
@@ -286,49 +287,49 @@ class FrozenSet:
     def __len__(self) -> int:
         return len(self.members)
 
-    def __contains__(self, value: Any) -> bool:
+    def __contains__(self, value: Value) -> bool:
         return value in self.members
 
-    def __or__(self, other: Any) -> Any:
+    def __or__(self, other: Value) -> Value:
         return self._new([*self.members, *unordered(other)])
 
-    def __and__(self, other: Any) -> Any:
+    def __and__(self, other: Value) -> Value:
         return self._new([value for value in self.members if value in other])
 
-    def __sub__(self, other: Any) -> Any:
+    def __sub__(self, other: Value) -> Value:
         return self._new([value for value in self.members if value not in other])
 
-    def __le__(self, other: Any) -> bool:
+    def __le__(self, other: Value) -> bool:
         return all(value in other for value in self.members)
 
-    def __eq__(self, other: Any) -> bool:
+    def __eq__(self, other: Value) -> bool:
         return isinstance(other, (set, frozenset)) and len(self) == len(other) and self <= other
 
-    def __ne__(self, other: Any) -> bool:
+    def __ne__(self, other: Value) -> bool:
         return not self == other
 
-    def _new(self, values: list[Any]) -> Any:
+    def _new(self, values: list[Value]) -> Value:
         return set(values) if isinstance(self, set) else frozenset(values)
 
 
 class Set(FrozenSet):
-    def __ior__(self, other: Any) -> Any:
+    def __ior__(self, other: Value) -> Value:
         replace_all(self.members, (self | other).members)
         return self
 
-    def __iand__(self, other: Any) -> Any:
+    def __iand__(self, other: Value) -> Value:
         replace_all(self.members, (self & other).members)
         return self
 
-    def __isub__(self, other: Any) -> Any:
+    def __isub__(self, other: Value) -> Value:
         replace_all(self.members, (self - other).members)
         return self
 
-    def add(self, value: Any) -> None:
+    def add(self, value: Value) -> None:
         if value not in self.members:
             self.members.append(value)
 
-    def discard(self, value: Any) -> None:
+    def discard(self, value: Value) -> None:
         if value in self.members:
             self.members.remove(value)
 

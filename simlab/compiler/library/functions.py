@@ -8,6 +8,7 @@ import sys
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 
+from simlab.compiler.emitting.numbers import Value
 from simlab.compiler.library.primitives import (
     NOTHING,
     as_whole_as,
@@ -26,7 +27,7 @@ from simlab.compiler.library.primitives import (
 from simlab.compiler.library.sorting import are_whole, sorted_by_whole_keys
 
 
-def _sum(values: Iterable[Any], start: Any = 0) -> Any:
+def _sum(values: Iterable[Value], start: Value = 0) -> Value:
     total, lost = start, 0.0
     for value in values:
         before, total = total, total + value
@@ -37,7 +38,7 @@ def _sum(values: Iterable[Any], start: Any = 0) -> Any:
     return total + lost if is_float(total) and lost and math.isfinite(lost) else total
 
 
-def _extreme(which: Any, args: Any, key: Any, default: Any) -> Any:
+def _extreme(which: Value, args: Value, key: Value, default: Value) -> Value:
     best = best_key = NOTHING
     for value in args if len(args) > 1 else args[0]:
         if key is None:
@@ -55,26 +56,26 @@ def _extreme(which: Any, args: Any, key: Any, default: Any) -> Any:
     return settled(best, default)
 
 
-def _max(*args: Any, key: Any = None, default: Any = NOTHING) -> Any:
+def _max(*args: Value, key: Value = None, default: Value = NOTHING) -> Value:
     return _extreme(max, args, key, default)
 
 
-def _min(*args: Any, key: Any = None, default: Any = NOTHING) -> Any:
+def _min(*args: Value, key: Value = None, default: Value = NOTHING) -> Value:
     return _extreme(min, args, key, default)
 
 
-def _any(values: Iterable[Any]) -> bool:
+def _any(values: Iterable[Value]) -> bool:
     for value in values:  # noqa: SIM110
         if value:
             return True
     return False
 
 
-def _all(values: Iterable[Any]) -> bool:
+def _all(values: Iterable[Value]) -> bool:
     return not _any(not value for value in values)
 
 
-def any_of(values: Iterable[Any]) -> bool:
+def any_of(values: Iterable[Value]) -> bool:
     """Where looking further has no effects, not stopping early makes simpler code."""
     found = False
     for value in values:
@@ -82,14 +83,14 @@ def any_of(values: Iterable[Any]) -> bool:
     return found
 
 
-def all_of(values: Iterable[Any]) -> bool:
+def all_of(values: Iterable[Value]) -> bool:
     found = True
     for value in values:
         found &= bool(value)
     return found
 
 
-def _next(values: Iterable[Any], default: Any = NOTHING) -> Any:
+def _next(values: Iterable[Value], default: Value = NOTHING) -> Value:
     for value in values:
         return value
     if default is NOTHING:
@@ -97,7 +98,7 @@ def _next(values: Iterable[Any], default: Any = NOTHING) -> Any:
     return default
 
 
-def _sorted(values: Iterable[Any], key: Any = None, reverse: bool = False) -> list[Any]:
+def _sorted(values: Iterable[Value], key: Value = None, reverse: bool = False) -> list[Value]:
     items = list(values)
     keys = items if key is None else [key(item) for item in items]
     if are_whole(keys):
@@ -113,17 +114,17 @@ def _sorted(values: Iterable[Any], key: Any = None, reverse: bool = False) -> li
     return items
 
 
-def _map(function: Callable[..., Any], *sources: Any) -> Iterator[Any]:
+def _map(function: Callable[..., Value], *sources: Value) -> Iterator[Value]:
     if len(sources) == 1:
         return (function(item) for item in sources[0])
     return (function(*items) for items in zip(*sources))  # noqa: B905
 
 
-def _filter(function: Any, values: Iterable[Any]) -> Iterator[Any]:
+def _filter(function: Value, values: Iterable[Value]) -> Iterator[Value]:
     return (value for value in values if (value if function is None else function(value)))
 
 
-def _divmod(x: Any, y: Any) -> tuple[Any, Any]:
+def _divmod(x: Value, y: Value) -> tuple[Value, Value]:
     return x // y, x % y
 
 
@@ -138,7 +139,7 @@ def real_divmod(x: float, y: float) -> tuple[float, float]:
     return below + 1.0 if quotient - below > 0.5 else below, math.copysign(rest, y)
 
 
-def rounded(x: Any, ndigits: Any) -> Any:
+def rounded(x: Value, ndigits: Value) -> Value:
     if ndigits is None:
         return int(rint(x)) if is_float(x) else int(x)
     if not is_float(x) and ndigits >= 0:
@@ -157,11 +158,11 @@ def rounded(x: Any, ndigits: Any) -> Any:
     return as_whole_as(x, nearest / scale) if abs(scaled) < 2.0**52 else x
 
 
-def _pow(base: Any, exp: Any) -> Any:
+def _pow(base: Value, exp: Value) -> Value:
     return base**exp
 
 
-def _prod(values: Iterable[Any], start: Any = 1) -> Any:
+def _prod(values: Iterable[Value], start: Value = 1) -> Value:
     for value in values:
         start = start * value
     return start
@@ -193,11 +194,11 @@ def _isclose(a: float, b: float, rel_tol: float = 1e-9, abs_tol: float = 0.0) ->
     return a == b or (gap < math.inf and gap <= max(rel_tol * max(abs(a), abs(b)), abs_tol))
 
 
-def _product(*sources: Any, repeat: int = 1) -> Iterator[Any]:
+def _product(*sources: Value, repeat: int = 1) -> Iterator[Value]:
     return _tuples(tuple([repeatable(source) for source in sources]) * repeat)
 
 
-def _tuples(sources: Any) -> Iterator[Any]:
+def _tuples(sources: Value) -> Iterator[Value]:
     if not sources:
         yield ()
     else:
@@ -206,11 +207,11 @@ def _tuples(sources: Any) -> Iterator[Any]:
                 yield (first, *rest)
 
 
-def _combinations(values: Any, count: int) -> Iterator[Any]:
+def _combinations(values: Value, count: int) -> Iterator[Value]:
     return _choices(list(values), count, 0)
 
 
-def _choices(items: list[Any], count: int, start: int) -> Iterator[Any]:
+def _choices(items: list[Value], count: int, start: int) -> Iterator[Value]:
     if count == 0:
         yield ()
     else:
@@ -220,12 +221,14 @@ def _choices(items: list[Any], count: int, start: int) -> Iterator[Any]:
                     yield (items[at], *rest)
 
 
-def _chain(*sources: Any) -> Iterator[Any]:
+def _chain(*sources: Value) -> Iterator[Value]:
     for source in sources:
         yield from source
 
 
-def _reduce(function: Callable[..., Any], values: Iterable[Any], total: Any = NOTHING) -> Any:
+def _reduce(
+    function: Callable[..., Value], values: Iterable[Value], total: Value = NOTHING
+) -> Value:
     for value in values:
         total = value if total is NOTHING else function(total, value)
     if total is NOTHING:
@@ -233,12 +236,12 @@ def _reduce(function: Callable[..., Any], values: Iterable[Any], total: Any = NO
     return settled(total, NOTHING)
 
 
-def _pairwise(values: Any) -> Any:
+def _pairwise(values: Value) -> Value:
     items = list(values)
     return zip(items, items[1:])  # noqa: B905, RUF007
 
 
-def _accumulate(values: Iterable[Any]) -> Iterator[Any]:
+def _accumulate(values: Iterable[Value]) -> Iterator[Value]:
     total = NOTHING
     for value in values:
         total = value if total is NOTHING else total + value

@@ -6,11 +6,11 @@ from enum import Enum
 from typing import Any
 
 from simlab.compiler.emitting import numbers
-from simlab.compiler.emitting.numbers import Value, is_number, kind_of, span
+from simlab.compiler.emitting.numbers import Operation, Value, is_number, kind_of, span
 from simlab.compiler.refusal import Refusal, lasting_change
 from simlab.compiler.values import arithmetic, memory, sequences
 from simlab.compiler.values.arithmetic import on_float
-from simlab.compiler.values.compiler import Builtin, Compiler
+from simlab.compiler.values.compiler import Builtin, Compiler, Indexed
 from simlab.compiler.values.lists import List
 from simlab.compiler.values.objects import Instance
 from simlab.compiler.values.symbolic import Marker, apart
@@ -40,7 +40,7 @@ def settled(c: Compiler, value: Value, default: Value) -> Value:
 
 
 @primitive
-def extreme(c: Compiler, which: Any, first: Value, second: Value) -> Value:
+def extreme(c: Compiler, which: Operation, first: Value, second: Value) -> Value:
     if is_number(first) and is_number(second) and not isinstance(first, Enum):
         return numbers.extreme(c.b, which, first, second)
     is_beyond = c.compare(operator.gt if which is max else operator.lt, second, first)
@@ -77,7 +77,7 @@ def unordered(c: Compiler, values: Value) -> Value:
     return values.attributes.get("members", values) if is_set else values
 
 
-def _resizable(c: Compiler, values: Value) -> Any:
+def _resizable(c: Compiler, values: Value) -> Indexed:
     sequence = sequences.changeable(c, values)
     c.resized.append(sequence.form())
     return sequence

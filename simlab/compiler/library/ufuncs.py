@@ -9,7 +9,15 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler.emitting import numbers
-from simlab.compiler.emitting.numbers import Number, Value, compare, is_number, kind_of, select
+from simlab.compiler.emitting.numbers import (
+    Number,
+    Operation,
+    Value,
+    compare,
+    is_number,
+    kind_of,
+    select,
+)
 from simlab.compiler.library import mathematics
 from simlab.compiler.library.array_items import (
     as_array,
@@ -58,15 +66,15 @@ OF_OPERATOR: dict[Any, Any] = {
 _FROM_LIBM = "exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh arctan arctan2 hypot"
 
 
-def _operated(operation: Any, c: Compiler, x: Value, y: Value) -> Value:
+def _operated(operation: Operation, c: Compiler, x: Value, y: Value) -> Value:
     return c.operate(operation, x, y)
 
 
-def _compared(test: Any, c: Compiler, x: Value, y: Value) -> Value:
+def _compared(test: Operation, c: Compiler, x: Value, y: Value) -> Value:
     return compare(c.b, test, x, y)
 
 
-def _logical(operation: Any, c: Compiler, x: Value, y: Value) -> Value:
+def _logical(operation: Operation, c: Compiler, x: Value, y: Value) -> Value:
     return c.operate(operation, c.truth(x), c.truth(y))
 
 
@@ -78,7 +86,7 @@ def _rounded(name: str, c: Compiler, x: Value) -> Value:
     return on_float(c, name, x) if kind_of(x) is float else x
 
 
-def _floored(operation: Any, c: Compiler, x: Value, y: Value) -> Value:
+def _floored(operation: Operation, c: Compiler, x: Value, y: Value) -> Value:
     """By zero, whole numbers give 0, and floats infinity or NaN."""
 
     def by_zero() -> Value:
@@ -89,7 +97,7 @@ def _floored(operation: Any, c: Compiler, x: Value, y: Value) -> Value:
     return c.branch(c.truth(y), lambda: c.operate(operation, x, y), by_zero)
 
 
-def _shifted(operation: Any, c: Compiler, x: Value, y: Value) -> Value:
+def _shifted(operation: Operation, c: Compiler, x: Value, y: Value) -> Value:
     c.refuse_if(c.outside(y, 0, 62), "numpy shifts by less than 0 or more than 62 places")
     return c.operate(operation, x, numbers.within(c.b, y, 0, 62))
 
@@ -103,7 +111,7 @@ def _power(c: Compiler, x: Value, y: Value) -> Value:
     return mathematics.unchecked_power(c, x, y)
 
 
-def extreme(which: Any, c: Compiler, x: Value, y: Value) -> Value:
+def extreme(which: Operation, c: Compiler, x: Value, y: Value) -> Value:
     """NaN wins."""
     found = numbers.extreme(c.b, which, x, y)
     return select(c.b, is_nan(c, y), y, found)
@@ -162,7 +170,7 @@ def dtype_of(value: Value) -> Any:
     return value.dtype
 
 
-def one(c: Compiler, ufunc: Any, dtypes: tuple[Dtype, ...], *args: Value) -> Value:
+def one(c: Compiler, ufunc: np.ufunc, dtypes: tuple[Dtype, ...], *args: Value) -> Value:
     """One number of the result. `dtypes` are those of the arguments, and then of the result."""
     *given, result = dtypes
     if result == np.float64 and ufunc is not np.divide and arrays.is_unsure(args):
@@ -185,7 +193,7 @@ def one(c: Compiler, ufunc: Any, dtypes: tuple[Dtype, ...], *args: Value) -> Val
     return cast(c, SCALAR[ufunc](c, *args), result, wraps=True)
 
 
-def apply(c: Compiler, ufunc: Any, *operands: Value) -> Value:
+def apply(c: Compiler, ufunc: np.ufunc, *operands: Value) -> Value:
     if len(operands) != ufunc.nin:
         raise Refusal(f"compiled code has no np.{ufunc.__name__} with these arguments")
     given = [x if is_number(x) else as_array(c, x) for x in operands]
@@ -201,7 +209,7 @@ def apply(c: Compiler, ufunc: Any, *operands: Value) -> Value:
     return Array.of(items, shape, dtypes[-1]).unwrapped(c)
 
 
-def operate(c: Compiler, operation: Any, x: Value, y: Value, in_place: bool) -> Value:
+def operate(c: Compiler, operation: Operation, x: Value, y: Value, in_place: bool) -> Value:
     if in_place and sequences.is_sequence(x) and not arrays.is_numpy(x):
         raise Refusal("compiled code cannot update a list with an array")
     if operation is operator.matmul:

@@ -10,6 +10,7 @@ from functools import partial, reduce
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import Number, Value, compare, is_number, select, span
@@ -70,7 +71,7 @@ def _filled(c: Compiler, x: Varying, room: int = _LONGEST) -> Value:
     return Array.of(items, (len(items),), x.dtype) if is_array else tuple(items)
 
 
-def call(c: Compiler, function: Any, *args: Value, **keywords: Value) -> Value:
+def call(c: Compiler, function: Callable[..., object], *args: Value, **keywords: Value) -> Value:
     """At least one argument is `Varying`."""
     first, *others = varying = [arg for arg in args if isinstance(arg, Varying)]
     if any(sequences.is_sequence(arg) and not isinstance(arg, Varying) for arg in args):
@@ -112,7 +113,7 @@ def _tolist(c: Compiler, x: Varying) -> List:
     return List(Items(tuple(x.room.numbers(c)), x.length(c)))
 
 
-def _astype(c: Compiler, x: Varying, dtype: Any) -> Varying:
+def _astype(c: Compiler, x: Varying, dtype: DTypeLike) -> Varying:
     return Varying(c.invoke(_filled(c, x), "astype", dtype), x.count)
 
 

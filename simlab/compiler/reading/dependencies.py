@@ -51,7 +51,7 @@ def plain_function(thing: object) -> FunctionType | None:
     return found if isinstance(found, FunctionType) and not is_library(found) else None
 
 
-def cached_function(thing: Any) -> FunctionType | None:
+def cached_function(thing: object) -> FunctionType | None:
     """The user's function under `functools.cache` or `lru_cache`."""
     found = plain_function(thing.__wrapped__) if isinstance(thing, _CACHED) else None
     return found if found and is_users_file(found.__code__.co_filename) else None
@@ -104,7 +104,7 @@ class Dependencies(NamedTuple):
     caches: tuple[Any, ...] = ()  # the user's functions under `functools.cache`
 
 
-def dependencies_of(*things: Any) -> Dependencies:
+def dependencies_of(*things: object) -> Dependencies:
     walk = _Walk()
     walk.add(things)
     places = [(code.co_filename, code.co_firstlineno, code.co_linetable) for code in walk.codes]
@@ -117,11 +117,11 @@ def dependencies_of(*things: Any) -> Dependencies:
     )
 
 
-def fingerprint(*things: Any) -> str:
+def fingerprint(*things: object) -> str:
     return dependencies_of(*things).fingerprint
 
 
-def _is_settled(thing: Any) -> bool:
+def _is_settled(thing: object) -> bool:
     """Whether its name says all about it. The engine has a version of its own."""
     if not isinstance(thing, type | FunctionType | ModuleType) or hasattr(thing, "__wrapped__"):
         return False
@@ -132,7 +132,7 @@ def _is_settled(thing: Any) -> bool:
     return package in _SETTLED and is_library(sys.modules.get(package))
 
 
-def _members(namespace: Mapping[str, Any]) -> dict[str, Any]:
+def _members(namespace: Mapping[str, object]) -> dict[str, Any]:
     """Of a class or a module, without what Python and pydantic keep there for themselves."""
     members = {}
     for name, member in list(namespace.items()):
@@ -160,10 +160,10 @@ class _Walk:
         self.caches: list[Any] = []
         self._seen: dict[int, tuple[int, Any]] = {}  # it keeps them alive, so that ids stay theirs
 
-    def _note(self, *facts: Any) -> None:
+    def _note(self, *facts: object) -> None:
         self.digest.update(ascii(facts).encode())
 
-    def add(self, thing: Any) -> None:
+    def add(self, thing: object) -> None:
         if type(thing) in _PLAIN or isinstance(thing, np.generic):
             self._note(thing)
             return
@@ -213,7 +213,7 @@ class _Walk:
         else:
             self._add_object(thing)
 
-    def _add_set(self, members: set[Any] | frozenset[Any]) -> None:
+    def _add_set(self, members: set[object] | frozenset[object]) -> None:
         """Their order changes from process to process, so it must not count."""
         for member in sorted(members, key=repr):
             self.add(member)
@@ -256,7 +256,7 @@ class _Walk:
             members = {name: m for name, m in members.items() if not name.startswith("model_")}
         self.add((members, kind.__bases__, type(kind)))
 
-    def _add_object(self, thing: Any) -> None:
+    def _add_object(self, thing: object) -> None:
         if cached_function(thing):
             self.caches.append(thing)
         try:

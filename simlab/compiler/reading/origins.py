@@ -7,7 +7,6 @@ import sys
 from functools import cache
 from pathlib import Path
 from types import FrameType, FunctionType, ModuleType
-from typing import Any
 
 _PACKAGE = Path(__file__).parents[2]
 _own_installations: set[str | None] = {None}
@@ -81,7 +80,7 @@ def claim(function: FunctionType) -> None:
         _own_installations.add(installation)
 
 
-def is_library(thing: Any) -> bool:
+def is_library(thing: object) -> bool:
     """Whether the compiler has to know this already, as it knows `math`, or can read its code."""
     if isinstance(thing, FunctionType):
         return is_library_file(thing.__code__.co_filename)

@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Callable
 from itertools import product
-from typing import Any
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.builder import Reg, element_of
@@ -13,6 +12,7 @@ from simlab.compiler.emitting.numbers import (
     LEAST,
     MOST,
     Number,
+    Operation,
     Value,
     as_reg,
     bits_for,
@@ -34,7 +34,7 @@ _RING = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
 _BITWISE = {operator.and_: "and", operator.or_: "or", operator.xor: "xor"}
 
 
-def calculate(c: Flow, operation: Any, x: Value, y: Value) -> Value:
+def calculate(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
     """All but `**`, and `//` and `%` of floats, which `library` builds from these."""
     is_real = float in (kind_of(x), kind_of(y))
     if operation in (operator.truediv, operator.floordiv, operator.mod):
@@ -56,7 +56,7 @@ def calculate(c: Flow, operation: Any, x: Value, y: Value) -> Value:
     return _divide(c, x, y)[operation is operator.mod]
 
 
-def on_floats(c: Flow, operation: Any, x: Value, y: Value) -> Value:
+def on_floats(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
     """A division by zero gives infinity or NaN."""
     if operation in (operator.mul, operator.truediv) and numbers.is_same(y, 1):
         return x if operation is operator.mul else to_float(c, x)
@@ -88,12 +88,12 @@ def _wrapped(c: Flow, instruction: str, x: Value, y: Value, bits: int) -> Reg:
     )
 
 
-def _extremes(operation: Any, x: Value, y: Value) -> tuple[int, int]:
+def _extremes(operation: Operation, x: Value, y: Value) -> tuple[int, int]:
     corners = [operation(*corner) for corner in product(span(x), span(y))]
     return min(corners), max(corners)
 
 
-def _ring(c: Flow, operation: Any, x: Value, y: Value) -> Value:
+def _ring(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
     b, (low, high), neutral = c.b, _extremes(operation, x, y), int(operation is operator.mul)
     if span(y) == (neutral, neutral):
         return to_whole(c, x)
@@ -141,7 +141,7 @@ def whole_power(c: Flow, base: Value, exponent: Value, size: int) -> Value:
     return numbers.within(b, result, 0 if span(base)[0] >= 0 or is_even else -size, size)
 
 
-def _bitwise(c: Flow, operation: Any, x: Value, y: Value) -> Value:
+def _bitwise(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
     kind, low, high = numbers.common_form(x, y)
     if kind is bool and operation is operator.xor:
         return numbers.logic(c.b, "xor", x, y)
@@ -154,7 +154,7 @@ def _bitwise(c: Flow, operation: Any, x: Value, y: Value) -> Value:
     return whole(c.b, _on_wholes(c, _BITWISE[operation], x, y, bits_for(least, most)), least, most)
 
 
-def _shift(c: Flow, operation: Any, x: Value, y: Value) -> Value:
+def _shift(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
     b = c.b
     c.fail_if(compare(b, operator.lt, y, 0), ValueError, "shifts by a negative number")
     if operation is operator.rshift:

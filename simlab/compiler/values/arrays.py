@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 import numpy as np
+from numpy.typing import DTypeLike
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import (
@@ -168,7 +169,7 @@ def is_numpy(value: Value) -> bool:
     return isinstance(value, Array | Varying | Scalar | np.ndarray | LookupTable)
 
 
-def checked(dtype: Any) -> Dtype:
+def checked(dtype: DTypeLike) -> Dtype:
     found = np.dtype(dtype)
     if found.kind not in "biuf" or found in (np.uint64, np.float16, np.longdouble):
         raise Refusal(f"compiled code has no arrays of {found}")

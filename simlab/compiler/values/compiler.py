@@ -18,7 +18,7 @@ from simlab.compiler.emitting.builder import Builder, Reg
 from simlab.compiler.emitting.numbers import Flag, Operation, Value
 from simlab.compiler.reading import source
 from simlab.compiler.refusal import Refusal, lasting_change
-from simlab.compiler.values.flow import WRITTEN_OUT, Flow, Target
+from simlab.compiler.values.flow import WRITTEN_OUT, Flow, Guesses, Target
 from simlab.compiler.values.symbolic import Frame, Symbolic, SymbolTable, bare, symbol_table
 
 _MOST_BLOCKS = 200_000
@@ -40,7 +40,7 @@ class WrittenLoop(NamedTuple):
 
 
 class Compiler(Flow, ABC):
-    def __init__(self, b: Builder, guesses: dict[str, Any], data: RunTimeData) -> None:
+    def __init__(self, b: Builder, guesses: Guesses, data: RunTimeData) -> None:
         super().__init__(b, guesses)
         self.data, self.symbols = data, SymbolTable()
         symbol_table.set(self.symbols)
@@ -82,7 +82,7 @@ class Compiler(Flow, ABC):
             raise Refusal("it is too long once its calls and short loops are written out")
 
     @contextmanager
-    def inside(self, frame: Frame, node: Any = None) -> Iterator[None]:
+    def inside(self, frame: Frame, node: object = None) -> Iterator[None]:
         outer, self.frame = self.frame, frame
         file = frame.function.__code__.co_filename if frame.function else ""
         self.places.append((file, getattr(node or frame.node, "lineno", 0)))

@@ -33,11 +33,11 @@ def _bounds(low: int, high: int) -> tuple[int, int]:
     return (0 if low >= 0 else -most - 1), most
 
 
-def _is_data(value: Any) -> bool:
+def _is_data(value: object) -> bool:
     return type(value) in (int, float, np.ndarray)
 
 
-def _leaves(value: Any) -> Iterator[Any]:
+def _leaves(value: object) -> Iterator[Any]:
     if isinstance(value, tuple | list) and not isinstance(value, Fixed):
         for item in value:
             yield from _leaves(item)

@@ -6,7 +6,7 @@ Lanes that `break` or `return` wait at a `Target`, with their variables, for the
 
 import ast
 import operator
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn
@@ -32,6 +32,7 @@ from simlab.errors import Place
 # (frame, name) for a variable, (list, None) for a list's contents, (cells, index) for a number in
 # memory that is at hand.
 Slot = tuple[Any, Any]
+Guesses = dict[str, Sequence[int]]  # by name, the range that a number is thought to stay in
 Variables = dict[Slot, Value]
 WRITTEN_OUT = "written out"  # the guess that is set if shortened code was refused
 LENGTH_OF, SIZE_OF = "the length of ", "the size of "  # the guesses for lists and piles start so
@@ -60,7 +61,7 @@ class Target:
 
 
 class Flow:
-    def __init__(self, b: Builder, guesses: dict[str, Any]) -> None:
+    def __init__(self, b: Builder, guesses: Guesses) -> None:
         self.b = b
         self.mask: Flag = True
         self.variables: Variables = {}

@@ -3,11 +3,10 @@
 import operator
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 from simlab.compiler.emitting.numbers import Value, compare, span, within
 from simlab.compiler.values.arithmetic import calculate
-from simlab.compiler.values.compiler import Indexed
+from simlab.compiler.values.compiler import Compiler, Indexed
 from simlab.compiler.values.flow import Flow
 from simlab.compiler.values.symbolic import Items, births, usable
 
@@ -80,8 +79,8 @@ class Computed(Indexed):
     sources: tuple[Indexed, ...] = ()  # the lists that it reads as it goes
     born: int = field(default_factory=lambda: next(births))
 
-    def length(self, c: Any) -> Value:
+    def length(self, c: Compiler) -> Value:
         return self.count
 
-    def at(self, c: Any, position: Value) -> Value:
+    def at(self, c: Compiler, position: Value) -> Value:
         return self.item(position)

@@ -8,7 +8,6 @@ import operator
 from collections.abc import Callable, Collection, Hashable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.builder import Reg, literal
@@ -297,7 +296,7 @@ class _Loop:
             return
         lanes, leaving = self.c.united([(mask, self._outer_part(each)) for mask, each in groups])
 
-        def collected(value: Value, _: Any = None) -> Value:
+        def collected(value: Value, _: object = None) -> Value:
             if not isinstance(value, Number):
                 return value
             if start := handed_on.get(value):  # it need only stay as it is once its lane has left

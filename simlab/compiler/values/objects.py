@@ -19,7 +19,7 @@ def member_of(kind: type, name: str, after: type | None = None) -> Any:
     return next((vars(each)[name] for each in classes if name in vars(each)), ABSENT)
 
 
-def bound(c: Compiler, member: Any, owner: Value, kind: type) -> Value:
+def bound(c: Compiler, member: object, owner: Value, kind: type) -> Value:
     """What reading a class's member from one of its objects gives."""
     if isinstance(member, FunctionType):
         return Method(member, owner)

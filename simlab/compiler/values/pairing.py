@@ -4,6 +4,7 @@ Otherwise each later use would be written once for each of them.
 """
 
 from collections import Counter
+from collections.abc import Hashable
 from functools import cached_property
 from typing import Any
 
@@ -18,8 +19,10 @@ from simlab.compiler.values.symbolic import (
     parts_of,
 )
 
+Slot = tuple[Value, Hashable]  # see `flow`
 
-def paired(first: dict[Any, Value], second: dict[Any, Value], since: int) -> dict[Any, Value]:
+
+def paired(first: dict[Slot, Value], second: dict[Slot, Value], since: int) -> dict[Slot, Value]:
     """The second branch's variables. Nothing else can know a list that was born `since`."""
     pairing = _Pairing(first, dict(second), since)
     for slot, value in second.items():
@@ -29,7 +32,7 @@ def paired(first: dict[Any, Value], second: dict[Any, Value], since: int) -> dic
 
 
 class _Pairing:
-    def __init__(self, first: dict[Any, Value], second: dict[Any, Value], since: int) -> None:
+    def __init__(self, first: dict[Slot, Value], second: dict[Slot, Value], since: int) -> None:
         self._first, self.second, self._since = first, second, since
 
     def _is_new(self, value: Value) -> bool:

@@ -134,10 +134,10 @@ class SymbolTable:
         self.declared = 0  # the first so many are a game's cards and words
         self._numbers: dict[tuple[type, Any], int] = {}
 
-    def declare(self, constants: Sequence[Any]) -> None:
+    def declare(self, constants: Sequence[object]) -> None:
         self.declared = max(map(self.number_of, constants), default=-1) + 1
 
-    def number_of(self, value: Any) -> int:
+    def number_of(self, value: object) -> int:
         if (key := (type(value), value)) not in self._numbers:
             self._numbers[key] = len(self.constants)
             self.constants.append(value)
@@ -204,7 +204,7 @@ def unnamed(value: Value) -> Value:
     return bare(value) if isinstance(value, Symbol) else value
 
 
-def constant(value: Any) -> Value:
+def constant(value: object) -> Value:
     """What stands for something that is read from one of Python's own objects."""
     if isinstance(value, np.generic) or (isinstance(value, np.ndarray) and not value.ndim):
         return Scalar(value.item(), value.dtype) if value.dtype.kind in "biuf" else value.item()

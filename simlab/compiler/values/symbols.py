@@ -15,7 +15,7 @@ from typing import Any
 import numpy as np
 
 from simlab.compiler.emitting import numbers
-from simlab.compiler.emitting.numbers import Number, Value, compare, is_number
+from simlab.compiler.emitting.numbers import Number, Operation, Value, compare, is_number
 from simlab.compiler.refusal import Refusal
 from simlab.compiler.values.arithmetic import calculate
 from simlab.compiler.values.compiler import Compiler
@@ -50,7 +50,7 @@ def looked_up(c: Compiler, values: ByIndex, index: Value) -> Value:
     return found
 
 
-def _group_of(value: Any) -> Hashable:
+def _group_of(value: object) -> Hashable:
     if isinstance(value, Enum) and isinstance(value, int):
         return Enum
     if is_number(value):
@@ -112,7 +112,7 @@ def can_map(*args: Value) -> bool:
     return any(are_symbols) and all(map(operator.or_, are_symbols, map(is_constant, args)))
 
 
-def mapped(c: Compiler, function: Callable[..., Any], *args: Value) -> Value:
+def mapped(c: Compiler, function: Callable[..., object], *args: Value) -> Value:
     """What the function gives in each lane. It fails in those where Python would raise."""
     index: Value = 0
     combinations: dict[int, tuple[Any, ...]] = {0: ()}
@@ -163,7 +163,7 @@ def opened(c: Compiler, symbol: Symbol) -> Value:
     return _in_parts(c, cards, symbol.index) if shapes.pop() else symbol
 
 
-def compared(c: Compiler, test: Any, x: Symbol, y: Symbol) -> Value:
+def compared(c: Compiler, test: Operation, x: Symbol, y: Symbol) -> Value:
     cards = x.constants | y.constants
     ranks = _ranks(test, tuple(cards.items()), tuple(map(type, cards.values())))
     if ranks is None:
@@ -172,7 +172,9 @@ def compared(c: Compiler, test: Any, x: Symbol, y: Symbol) -> Value:
 
 
 @lru_cache(maxsize=64)
-def _ranks(test: Any, cards: tuple[tuple[int, Any], ...], _: Any) -> dict[int, int] | None:
+def _ranks(
+    test: Operation, cards: tuple[tuple[int, object], ...], _: object
+) -> dict[int, int] | None:
     """Numbers that compare as the cards do, if there are any."""
     values = dict(cards)
     try:
@@ -202,7 +204,7 @@ def member(c: Compiler, kind: EnumType, value: Value) -> Value:
     return looked_up(c, dict(enumerate(members)), index)
 
 
-def position_in(c: Compiler, constants: Sequence[Any], value: Value) -> Value:
+def position_in(c: Compiler, constants: Sequence[object], value: Value) -> Value:
     """That of the first which equals the value, or -1."""
     if is_constant(value) or isinstance(value, Symbol):
         return mapped(c, lambda v: constants.index(v) if v in constants else -1, value)

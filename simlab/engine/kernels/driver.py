@@ -1,13 +1,15 @@
 """The loop around a game, and its statistics. numba compiles this once, for all games."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
 from llvmlite import ir
 from numba import types
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic
 
-from simlab.compiler.numba_tools import call, inlined, pointer_to, translate
+from simlab.compiler.numba_tools import Intrinsic, Record, call, inlined, pointer_to, translate
 from simlab.engine import random_keys
 from simlab.engine.block import HEAD, KEPT_AMOUNTS, LANES, MOST_ROWS, PIECE_BITS, PIECES, WHOLE_WIN
 from simlab.engine.kernels.histograms import count_amount
@@ -22,24 +24,24 @@ _ENOUGH_ENDED = 12  # lanes wait for a new game until so many do
 
 
 @inlined
-def _mixed(z: Any) -> Any:
+def _mixed(z: np.uint64) -> np.uint64:
     z = (z ^ (z >> np.uint64(30))) * _FIRST
     z = (z ^ (z >> np.uint64(27))) * _SECOND
     return z ^ (z >> np.uint64(31))
 
 
 @inlined
-def _step(state: Any, number: int) -> Any:
+def _step(state: np.uint64, number: int) -> np.uint64:
     return state + _GAMMA * np.uint64(number + 1)
 
 
 @inlined
-def _state_for(head: Any, purpose: int) -> Any:
+def _state_for(head: Record, purpose: int) -> np.uint64:
     return _mixed(_step(_mixed(_step(head.seed, 0)), purpose))
 
 
 @inlined
-def _make_keys(head: Any, key: Any, state: Any) -> None:
+def _make_keys(head: Record, key: np.ndarray, state: np.uint64) -> None:
     """Lanes that are not wanted repeat a game that is, so that the game needs no mask."""
     first = head.number * LANES
     start = _step(state, first - 1)
@@ -53,10 +55,12 @@ def _make_keys(head: Any, key: Any, state: Any) -> None:
 
 
 @intrinsic
-def _split(_: Any, quarters: Any, words: Any) -> Any:
+def _split(_: types.Type, quarters: types.Type, words: types.Type) -> Intrinsic:
     """Turns a word for each lane into four rows of 16 bits, the lowest first."""
 
-    def emit(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         kind = ir.VectorType(ir.IntType(16), 4 * LANES)
         target, source = (builder.inttoptr(arg, kind.as_pointer()) for arg in args)
         found = builder.load(source, align=8)
@@ -70,12 +74,12 @@ def _split(_: Any, quarters: Any, words: Any) -> Any:
 
 
 @inlined
-def _role_at(head: Any, seat: int) -> int:
+def _role_at(head: Record, seat: int) -> int:
     return head.role_at[np.uint64(head.rotation), np.uint64(seat)]
 
 
 @inlined
-def _share_victory(head: Any) -> None:
+def _share_victory(head: Record) -> None:
     for lane in range(LANES):
         head.each_winner[lane] &= head.active[lane]
     for lane in range(LANES):
@@ -86,7 +90,7 @@ def _share_victory(head: Any) -> None:
 
 
 @inlined
-def _add_shares(head: Any, seat: int, role: Any) -> None:
+def _add_shares(head: Record, seat: int, role: np.uint64) -> None:
     bit = np.int16(1 << seat)
     for lane in range(LANES):
         head.share[lane] = head.each_winner[lane] * (np.int16(head.winners[lane] & bit) != 0)
@@ -102,7 +106,7 @@ def _add_shares(head: Any, seat: int, role: Any) -> None:
 
 
 @inlined
-def _add_amounts(head: Any) -> None:
+def _add_amounts(head: Record) -> None:
     for index in range(head.amount_count):
         seat = head.amount_seat[index]
         row = np.uint64(head.amount_row[index] + (_role_at(head, seat) if seat >= 0 else 0))
@@ -122,7 +126,7 @@ def _add_amounts(head: Any) -> None:
 
 
 @inlined
-def _close_deal(head: Any, kind: int, count: int, sums: Any) -> None:
+def _close_deal(head: Record, kind: int, count: int, sums: np.ndarray) -> None:
     for index in range(count):
         for lane in range(LANES):
             sums[index, lane] += head.deal[kind, index, lane]
@@ -131,7 +135,7 @@ def _close_deal(head: Any, kind: int, count: int, sums: Any) -> None:
 
 
 @inlined
-def _add_squares(head: Any, kind: int, count: int, squares: Any) -> None:
+def _add_squares(head: Record, kind: int, count: int, squares: np.ndarray) -> None:
     """A deal's games are correlated, so the squares that give the variance are taken by deal."""
     for index in range(count):
         for lane in range(LANES):
@@ -140,7 +144,7 @@ def _add_squares(head: Any, kind: int, count: int, squares: Any) -> None:
 
 
 @inlined
-def _close_row(head: Any, is_the_last: bool) -> None:
+def _close_row(head: Record, is_the_last: bool) -> None:
     for lane in range(LANES):
         head.deals[lane] -= head.active[lane]
     _add_squares(head, _BY_ROLE, head.role_count, head.role_squares)
@@ -154,12 +158,12 @@ def _close_row(head: Any, is_the_last: bool) -> None:
 
 
 @intrinsic
-def _lowest_bit(_: Any, bits: Any) -> Any:
+def _lowest_bit(_: types.Type, bits: types.Type) -> Intrinsic:
     return types.int64(types.int64), lambda _, b, __, args: b.cttz(args[0], ir.IntType(1)(1))
 
 
 @inlined
-def _refill(head: Any, ended: int) -> None:
+def _refill(head: Record, ended: int) -> None:
     """Keeps how the games in these lanes ended, and marks as `asked` those that have a next."""
     count, rotation = head.amount_count, np.uint64(head.rotation)
     while ended:
@@ -180,7 +184,7 @@ def _refill(head: Any, ended: int) -> None:
 
 
 @inlined
-def _play_rows(block: int, head: Any) -> int:
+def _play_rows(block: int, head: Record) -> int:
     """Each lane plays a deal from each of `rows` rows, in every rotation."""
     rows, count = head.rows, head.amount_count
     for rotation in range(head.rotations):

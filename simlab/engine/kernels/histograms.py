@@ -1,10 +1,8 @@
 """The driver's part of `spread`: it counts one number of each game in hand."""
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import called, inlined, pointer_to
+from simlab.compiler.numba_tools import Record, called, inlined, pointer_to
 from simlab.engine.block import LANES
 from simlab.engine.spread import COPIES, HISTOGRAM, LEAST_SMALL, MOST_VALUES, SLOT_BITS, SMALL_BITS
 
@@ -14,7 +12,7 @@ _LAST_SLOT, _DROPPED_BITS = np.uint64(2**SLOT_BITS - 1), np.uint64(64 - SLOT_BIT
 
 
 @inlined
-def _insert(histogram: Any, value: int, games: int) -> None:
+def _insert(histogram: Record, value: int, games: int) -> None:
     slot = np.uint64(value) * _SCATTER >> _DROPPED_BITS
     while histogram.games[slot] and histogram.value[slot] != value:
         slot = (slot + np.uint64(1)) & _LAST_SLOT
@@ -42,7 +40,7 @@ def _add(address: int, row: int, value: int) -> None:
 
 
 @inlined
-def count_amount(head: Any, index: int, row: int) -> None:
+def count_amount(head: Record, index: int, row: int) -> None:
     histogram, amounts = _histograms_at(head.histograms)[row], head.amounts
     some_bits, shared_bits, all_active = 0, -1, np.int8(-1)
     for lane in range(LANES):

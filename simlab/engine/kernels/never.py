@@ -1,10 +1,8 @@
 """Steps in between a game and a strategy with `never`. numba compiles this once, for all games."""
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import call, inlined, pointer_to, translate
+from simlab.compiler.numba_tools import Record, call, inlined, pointer_to, translate
 from simlab.engine.block import HEAD, LANES
 from simlab.engine.never import RESTRICTION
 from simlab.kit.offers import ROW
@@ -14,7 +12,7 @@ _numbers_at = pointer_to(np.dtype("i4"))
 
 
 @inlined
-def _is_unwanted(block: int, own: Any, option: int, lane: int) -> bool:
+def _is_unwanted(block: int, own: Record, option: int, lane: int) -> bool:
     if own.are_seats:
         return own.is_unwanted[(_head_at(block)[0].seat[lane] + option) % own.options] != 0
     offer, unwanted = _numbers_at(block + own.offer_offset), _numbers_at(own.unwanted_rows)

@@ -6,7 +6,7 @@ So all that is left to weigh is how the chances of the kept outcomes have change
 
 from typing import Any
 
-from simlab.compiler.numba_tools import called, inlined
+from simlab.compiler.numba_tools import Pointer, Record, called, inlined
 from simlab.engine.search import tapes as t
 from simlab.engine.search.dealing import trace
 from simlab.engine.search.memory import (
@@ -27,7 +27,7 @@ def cutoff_of(level: int) -> int:
 
 
 @called
-def survey(s: Any) -> None:
+def survey(s: Record) -> None:
     """Finds the times at which there is anything to change."""
     widths, is_secret, answers = longs(s.widths), longs(s.is_secret), reals(s.weights)
     for time in range(2 * s.entry_count):
@@ -47,7 +47,7 @@ def survey(s: Any) -> None:
 
 
 @called
-def weigh_proposals(s: Any) -> None:
+def weigh_proposals(s: Record) -> None:
     """Those that have changed samples before are tried more often. The weights add up."""
     total, widths = 0.0, longs(s.widths)
     for place in range(t.PROPOSALS * cutoff_of(s.level)):
@@ -60,7 +60,7 @@ def weigh_proposals(s: Any) -> None:
 
 
 @called
-def _any_proposal(s: Any) -> int:
+def _any_proposal(s: Record) -> int:
     weights, low, high = reals(s.weights), 0, t.PROPOSALS * cutoff_of(s.level) - 1
     if high < 0 or not weights[high]:
         return -1
@@ -72,14 +72,14 @@ def _any_proposal(s: Any) -> int:
 
 
 @called
-def _any_slot(s: Any, tape: Any, length: int, time: int) -> int:
+def _any_slot(s: Record, tape: Pointer, length: int, time: int) -> int:
     """Or -1. How it is chosen must not depend on this tape."""
     at = first_at(tape, length, time) + random_below(s, longs(s.widths)[time])
     return at if at < length and tape[at].time == time else -1
 
 
 @called
-def _redeal(s: Any, tape: Any, length: int, time: int, share: float) -> None:
+def _redeal(s: Record, tape: Pointer, length: int, time: int, share: float) -> None:
     """Shuffles about this share of the free cards of one shuffle."""
     at, chosen, count = first_at(tape, length, time), longs(s.links), 0
     while at < length and tape[at].time == time:
@@ -91,7 +91,7 @@ def _redeal(s: Any, tape: Any, length: int, time: int, share: float) -> None:
 
 
 @called
-def _exchange(s: Any, tape: Any, length: int, time: int) -> None:
+def _exchange(s: Record, tape: Pointer, length: int, time: int) -> None:
     other_time = time if time % 2 or random_below(s, 2) else _any_proposal(s) // t.PROPOSALS
     if other_time < 0 or (other_time != time and other_time % 2):
         return

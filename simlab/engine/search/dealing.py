@@ -4,9 +4,7 @@ A card is a *token*: the slot in which its last shuffle put it, or -1 - its kind
 A token that the seat has seen is *pinned*. The others can be dealt again among themselves.
 """
 
-from typing import Any
-
-from simlab.compiler.numba_tools import called, inlined
+from simlab.compiler.numba_tools import Pointer, Record, called, inlined
 from simlab.engine.search import tapes as t
 from simlab.engine.search.memory import (
     entries,
@@ -26,29 +24,29 @@ _NO_LINK = -1
 
 
 @inlined
-def _pile(s: Any, pile: int) -> Any:
+def _pile(s: Record, pile: int) -> Pointer:
     """Its size, and then its tokens from the bottom."""
     return longs(s.tokens + 8 * pile * (plans(s.plan)[0].room + 1))
 
 
 @inlined
-def _links(s: Any) -> Any:
+def _links(s: Record) -> Pointer:
     """For each token, the slot of the unseen move that last took it."""
     return longs(s.links + 16 * plans(s.plan)[0].kinds)
 
 
 @inlined
-def _kind_of(tape: Any, token: int) -> int:
+def _kind_of(tape: Pointer, token: int) -> int:
     return tape[token].value if token >= 0 else -1 - token
 
 
 @inlined
-def _is_free(tape: Any, token: int) -> bool:
+def _is_free(tape: Pointer, token: int) -> bool:
     return token >= 0 and tape[token].wish != t.PINNED
 
 
 @called
-def _free_beside(tape: Any, length: int, token: int, kind: int) -> tuple[int, int]:
+def _free_beside(tape: Pointer, length: int, token: int, kind: int) -> tuple[int, int]:
     """In its shuffle: the free slots of this kind, and all free slots."""
     at, alike, free = first_at(tape, length, tape[token].time), 0, 0
     while at < length and tape[at].time == tape[token].time:
@@ -58,7 +56,7 @@ def _free_beside(tape: Any, length: int, token: int, kind: int) -> tuple[int, in
 
 
 @called
-def _relabel(s: Any, tape: Any, token: int, kind: int) -> None:
+def _relabel(s: Record, tape: Pointer, token: int, kind: int) -> None:
     """If a rival chose this card unseen, it has now chosen the new one."""
     plan, taken, old = plans(s.plan)[0], _links(s)[token], tape[token].value
     tape[token].value = kind
@@ -75,7 +73,7 @@ def _relabel(s: Any, tape: Any, token: int, kind: int) -> None:
 
 
 @called
-def _pin(s: Any, tape: Any, length: int, token: int, kind: int, repairs: bool) -> bool:
+def _pin(s: Record, tape: Pointer, length: int, token: int, kind: int, repairs: bool) -> bool:
     """A repair takes the kind from a free slot of the same shuffle."""
     if repairs and _is_free(tape, token) and tape[token].value != kind:
         alike, _ = _free_beside(tape, length, token, kind)
@@ -93,7 +91,7 @@ def _pin(s: Any, tape: Any, length: int, token: int, kind: int, repairs: bool) -
 
 @called
 def _taken(
-    s: Any, tape: Any, length: int, pile: Any, kind: int, repairs: bool, in_order: bool
+    s: Record, tape: Pointer, length: int, pile: Pointer, kind: int, repairs: bool, in_order: bool
 ) -> int:
     """The place, from 1, of the token that is taken as a card of this kind; or 0."""
     found, total = 0, 0.0
@@ -111,7 +109,7 @@ def _taken(
 
 
 @called
-def _move(source: Any, place: int, target: Any, is_under: bool) -> None:
+def _move(source: Pointer, place: int, target: Pointer, is_under: bool) -> None:
     token = source[place]
     for at in range(place, source[0]):
         source[at] = source[at + 1]
@@ -124,7 +122,7 @@ def _move(source: Any, place: int, target: Any, is_under: bool) -> None:
 
 
 @called
-def _shuffle(s: Any, tape: Any, length: int, time: int, pile: Any, repairs: bool) -> int:
+def _shuffle(s: Record, tape: Pointer, length: int, time: int, pile: Pointer, repairs: bool) -> int:
     """Returns the tape's new length, or -1 if it has no such shuffle."""
     first, size, kinds = first_at(tape, length, time), pile[0], plans(s.plan)[0].kinds
     if first == length and size:
@@ -146,7 +144,9 @@ def _shuffle(s: Any, tape: Any, length: int, time: int, pile: Any, repairs: bool
 
 
 @called
-def _take_by_kind(s: Any, tape: Any, length: int, number: int, since: int, in_order: bool) -> bool:
+def _take_by_kind(
+    s: Record, tape: Pointer, length: int, number: int, since: int, in_order: bool
+) -> bool:
     entry, slot = entries(s.entries)[number], first_at(tape, length, 2 * number + 1)
     is_seen, source = entry.first < entry.end, _pile(s, entry.source)
     if not is_seen and (slot == length or tape[slot].tag != t.TAKEN):
@@ -170,7 +170,7 @@ def _take_by_kind(s: Any, tape: Any, length: int, number: int, since: int, in_or
 
 
 @called
-def trace(s: Any, address: int, length: int, since: int) -> int:
+def trace(s: Record, address: int, length: int, since: int) -> int:
     """Pins the tokens that were seen. From entry `since` on, it first makes them what was seen.
 
     It stops where the tape cannot say what happened, and returns the tape's new length.

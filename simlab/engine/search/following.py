@@ -1,10 +1,8 @@
 """Gives a game the outcomes of its tape, and stops it where it departs from the record."""
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import call, called, inlined
+from simlab.compiler.numba_tools import Pointer, Record, call, called, inlined
 from simlab.engine.block import LANES
 from simlab.engine.search import tapes as t
 from simlab.engine.search.memory import (
@@ -26,25 +24,25 @@ from simlab.kit.pile_places import KIND, card_at, count_of, size_of
 
 
 @inlined
-def _settle(s: Any, lane: Any, reached: int) -> None:
+def _settle(s: Record, lane: Record, reached: int) -> None:
     if lane.state == t.FOLLOWING:
         lane.state, lane.reached = t.SETTLED, reached
         s.following, s.settled = s.following - 1, s.settled + 1
 
 
 @inlined
-def _lose(s: Any, lane: Any) -> None:
+def _lose(s: Record, lane: Record) -> None:
     _settle(s, lane, lane.entry * t.STEP)
 
 
 @inlined
-def _count_others(row: Any, value: Any, wanted: int, differences: Any) -> None:
+def _count_others(row: Pointer, value: Pointer, wanted: int, differences: Pointer) -> None:
     for lane in range(LANES):
         differences[lane] += (row[lane] != value) | (value != wanted)
 
 
 @called
-def _compare(s: Any, look: Any, differences: Any) -> None:
+def _compare(s: Record, look: Record, differences: Pointer) -> None:
     for lane in range(LANES):
         differences[lane] = 0
     for at in range(look.first, look.end):
@@ -61,7 +59,7 @@ def _compare(s: Any, look: Any, differences: Any) -> None:
 
 
 @called
-def _look(s: Any, asked: Any) -> None:
+def _look(s: Record, asked: Pointer) -> None:
     """Fields that have changed must have changed to the record's next look."""
     record, old, new = entries(s.entries), wholes(s.differences.ctypes.data), s.differences[1]
     old_look = new_look = -1
@@ -88,7 +86,7 @@ def _look(s: Any, asked: Any) -> None:
 
 
 @inlined
-def _pass_trusted(s: Any, lane: Any, count: int) -> Any:
+def _pass_trusted(s: Record, lane: Record, count: int) -> Record:
     """Returns the last of these slots. After the last trusted one, checking starts."""
     lane.read = lane.written = lane.read + count
     slot = slots(lane.tape)[lane.read - 1]
@@ -99,7 +97,7 @@ def _pass_trusted(s: Any, lane: Any, count: int) -> Any:
 
 
 @called
-def _next_slot(lane: Any, time: int, tag: int) -> int:
+def _next_slot(lane: Record, time: int, tag: int) -> int:
     """The place on the tape of what it has for this event, or -1."""
     tape = slots(lane.tape)
     while lane.read < lane.length and tape[lane.read].time < time:
@@ -111,7 +109,9 @@ def _next_slot(lane: Any, time: int, tag: int) -> int:
 
 
 @called
-def _write(s: Any, lane: Any, time: int, tag: int, value: int, chance: float, kept: int) -> None:
+def _write(
+    s: Record, lane: Record, time: int, tag: int, value: int, chance: float, kept: int
+) -> None:
     """An outcome that was kept counts by how much likelier it has become."""
     if lane.written == s.room:
         s.is_full = 1
@@ -124,7 +124,7 @@ def _write(s: Any, lane: Any, time: int, tag: int, value: int, chance: float, ke
 
 
 @inlined
-def _by_chance(s: Any, head: Any, number: int, event: int) -> None:
+def _by_chance(s: Record, head: Record, number: int, event: int) -> None:
     lane, size, tag = s.lanes[number], head.event[t.SIZE, number], t.ROLLED + (event == t.DRAW)
     if lane.read < lane.trusted:
         head.event[t.OUTCOME, number] = _pass_trusted(s, lane, 1).value
@@ -147,7 +147,7 @@ def _by_chance(s: Any, head: Any, number: int, event: int) -> None:
 
 
 @called
-def _value_of(s: Any, head: Any, number: int, option: int) -> int:
+def _value_of(s: Record, head: Record, number: int, option: int) -> int:
     """As a tape has it, or -1 if it is illegal. See `digest_of`."""
     if not s.has_offer[(head.event[t.WHO, number] - t.DECIDED) // 8]:
         return option if head.event_counts[option, number] else -1
@@ -159,14 +159,14 @@ def _value_of(s: Any, head: Any, number: int, option: int) -> int:
 
 
 @inlined
-def _size_of_question(s: Any, head: Any, number: int) -> int:
+def _size_of_question(s: Record, head: Record, number: int) -> int:
     if s.has_offer[(head.event[t.WHO, number] - t.DECIDED) // 8]:
         return offer_of(plans(s.plan)[0], s.memory, number)[p.OFFERED * LANES]
     return head.event[t.SIZE, number]
 
 
 @called
-def _legal_options(s: Any, head: Any, number: int) -> int:
+def _legal_options(s: Record, head: Record, number: int) -> int:
     count = _size_of_question(s, head, number)
     if not s.has_offer[(head.event[t.WHO, number] - t.DECIDED) // 8]:
         for option in range(count):
@@ -175,7 +175,7 @@ def _legal_options(s: Any, head: Any, number: int) -> int:
 
 
 @called
-def _option_with(s: Any, head: Any, number: int, value: int) -> int:
+def _option_with(s: Record, head: Record, number: int, value: int) -> int:
     for option in range(_size_of_question(s, head, number)):
         if _value_of(s, head, number, option) == value:
             return option
@@ -183,7 +183,7 @@ def _option_with(s: Any, head: Any, number: int, value: int) -> int:
 
 
 @called
-def _any_option(s: Any, head: Any, number: int) -> int:
+def _any_option(s: Record, head: Record, number: int) -> int:
     ticket, option = random_below(s, _legal_options(s, head, number)), -1
     while ticket >= 0:
         option += 1
@@ -192,7 +192,7 @@ def _any_option(s: Any, head: Any, number: int) -> int:
 
 
 @called
-def _is_the_question(s: Any, head: Any, number: int, entry: Any) -> bool:
+def _is_the_question(s: Record, head: Record, number: int, entry: Record) -> bool:
     size = _size_of_question(s, head, number)
     fits = entry.kind == t.ASKED and entry.tag == head.event[t.WHO, number]
     if not fits or size != entry.end - entry.first:
@@ -203,7 +203,7 @@ def _is_the_question(s: Any, head: Any, number: int, entry: Any) -> bool:
 
 
 @called
-def _decide(s: Any, head: Any, number: int) -> int:
+def _decide(s: Record, head: Record, number: int) -> int:
     """The answer, or -1. A rival is taken to choose any legal option with the same chance."""
     lane, tag, record = s.lanes[number], head.event[t.WHO, number], entries(s.entries)
     if lane.read < lane.trusted:
@@ -245,7 +245,7 @@ def _decide(s: Any, head: Any, number: int) -> int:
 
 
 @inlined
-def _hear(s: Any, head: Any, number: int, event: int) -> None:
+def _hear(s: Record, head: Record, number: int, event: int) -> None:
     lane, option = s.lanes[number], -1
     if lane.state == t.FOLLOWING and event == t.ASK:
         option = _decide(s, head, number)
@@ -261,7 +261,7 @@ def _hear(s: Any, head: Any, number: int, event: int) -> None:
 
 
 @called
-def _shows_the_same(s: Any, plan: Any, m: Any, entry: Any) -> bool:
+def _shows_the_same(s: Record, plan: Record, m: Pointer, entry: Record) -> bool:
     size, seen = m[size_of(plan, entry.source)], numbers(s.numbers)
     if entry.first == entry.end:
         return True
@@ -274,7 +274,7 @@ def _shows_the_same(s: Any, plan: Any, m: Any, entry: Any) -> bool:
 
 
 @called
-def _before_action(s: Any, number: int, action: int) -> None:
+def _before_action(s: Record, number: int, action: int) -> None:
     lane, plan, m = s.lanes[number], plans(s.plan)[0], halves(s.memory + 2 * number)
     is_by_kind, kind = action == p.MOVE or action == p.SHOW_ONE, m[p.WHICH * LANES]
     if lane.read < lane.trusted:
@@ -298,7 +298,7 @@ def _before_action(s: Any, number: int, action: int) -> None:
 
 
 @called
-def _after_shuffle(s: Any, number: int) -> None:
+def _after_shuffle(s: Record, number: int) -> None:
     lane, plan, m = s.lanes[number], plans(s.plan)[0], halves(s.memory + 2 * number)
     pile, tape, time = m[p.SOURCE * LANES], slots(lane.tape), 2 * lane.entry + 1
     size, first, is_trusted = m[size_of(plan, pile)], lane.read, lane.read < lane.trusted

@@ -1,10 +1,8 @@
 """Does one task for the samples of one block. numba compiles this once, for all games."""
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import call, called, inlined, translate
+from simlab.compiler.numba_tools import Record, call, called, inlined, translate
 from simlab.engine.block import INTERRUPTED, LANES, WHOLE_WIN
 from simlab.engine.search import tapes as t
 from simlab.engine.search.changing import cutoff_of, propose, survey, weigh_proposals
@@ -29,13 +27,13 @@ _FIRST_SCORE = 2  # among a game's amounts
 
 
 @inlined
-def _row_of(s: Any, number: int) -> int:
+def _row_of(s: Record, number: int) -> int:
     """The spare rows hold the samples as they are played out."""
     return s.first + number % s.span + s.samples * (s.task == t.CONSULT or s.task == t.PLAY_OUT)
 
 
 @called
-def _borrow(s: Any, lane: Any, own: int, length: int) -> None:
+def _borrow(s: Record, lane: Record, own: int, length: int) -> None:
     """The start of a sample from before the news, which the spare rows hold, and then its own."""
     row, time = s.samples + random_below(s, s.samples), 2 * s.since
     other = address_of_tape(s, row)
@@ -48,7 +46,7 @@ def _borrow(s: Any, lane: Any, own: int, length: int) -> None:
 
 
 @called
-def _prepare(s: Any, number: int) -> None:
+def _prepare(s: Record, number: int) -> None:
     lane, row = s.lanes[number], _row_of(s, number)
     own, length = address_of_tape(s, row), longs(s.lengths)[row]
     lane.state, lane.entry, lane.look, lane.read, lane.written = t.FOLLOWING, 0, -1, 0, 0
@@ -86,7 +84,7 @@ def _prepare(s: Any, number: int) -> None:
 
 
 @called
-def _judge(s: Any, number: int) -> None:
+def _judge(s: Record, number: int) -> None:
     lane, row = s.lanes[number], _row_of(s, number)
     if lane.state == t.FOLLOWING:  # its game ended too soon
         lane.reached = lane.entry * t.STEP
@@ -105,7 +103,7 @@ def _judge(s: Any, number: int) -> None:
 
 
 @inlined
-def _set_keys(s: Any, head: Any, number: int) -> None:
+def _set_keys(s: Record, head: Record, number: int) -> None:
     """All options of a sample are played out with the same luck."""
     state = s.luck + GAMMA * np.uint64(s.first + number % s.span)
     state = mixed(state) if s.task == t.PLAY_OUT else random_bits(s)

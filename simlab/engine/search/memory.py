@@ -1,10 +1,8 @@
 """The kernel's access to the tapes and the record, and its random numbers."""
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import called, inlined, pointer_to
+from simlab.compiler.numba_tools import Pointer, Record, called, inlined, pointer_to
 from simlab.engine.block import HEAD
 from simlab.engine.search.tapes import ENTRY, KEPT, NUMBER, PINNED, SEARCH, SLOT
 from simlab.kit.pile_kernel import GAMMA, below, mixed
@@ -16,28 +14,28 @@ _SLOT_SIZE = SLOT.itemsize
 
 
 @inlined
-def address_of_tape(s: Any, row: int) -> int:
+def address_of_tape(s: Record, row: int) -> int:
     return s.tapes + row * s.room * _SLOT_SIZE
 
 
 @inlined
-def random_bits(s: Any) -> Any:
+def random_bits(s: Record) -> np.uint64:
     s.random += GAMMA
     return mixed(s.random)
 
 
 @inlined
-def random_below(s: Any, limit: int) -> int:
+def random_below(s: Record, limit: int) -> int:
     return below(random_bits(s), limit)
 
 
 @inlined
-def random_fraction(s: Any) -> float:
+def random_fraction(s: Record) -> float:
     return (random_bits(s) >> np.uint64(11)) * 2.0**-53
 
 
 @inlined
-def fill(slot: Any, time: int, tag: int, value: int, chance: float) -> None:
+def fill(slot: Record, time: int, tag: int, value: int, chance: float) -> None:
     slot.time, slot.tag, slot.wish, slot.value, slot.chance = time, tag, KEPT, value, chance
 
 
@@ -49,7 +47,7 @@ def copy_slots(source: int, first: int, end: int, target: int, at: int) -> None:
 
 
 @called
-def first_at(tape: Any, length: int, time: int) -> int:
+def first_at(tape: Pointer, length: int, time: int) -> int:
     """The first slot of this time or later."""
     low, high = 0, length
     while low < high:
@@ -59,7 +57,7 @@ def first_at(tape: Any, length: int, time: int) -> int:
 
 
 @called
-def fit_order(s: Any, tape: Any, first: int, size: int, counts: Any, kinds: int) -> bool:
+def fit_order(s: Record, tape: Pointer, first: int, size: int, counts: Pointer, kinds: int) -> bool:
     """Makes a shuffle's slots hold just these cards, with as few changes as can be.
 
     `counts` has room for twice the kinds. It returns False if that changes a pinned slot.

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import replace
 from statistics import NormalDist
-from typing import Any
 
 import numpy as np
 
@@ -17,6 +16,7 @@ from simlab.engine.seat_record import Entry, Recorder
 from simlab.engine.single_move import OneMove
 from simlab.engine.thread_state import ThreadState
 from simlab.kit.declared import number_of
+from simlab.kit.game import Game
 
 _USUAL_CARD_WORK = 1.5  # of a play-out
 _CLEARLY_BEHIND = 3.0  # standard errors
@@ -40,7 +40,7 @@ class Bots:
         self._samples: dict[int, Samples] = {}
         self.searches = self.searches_without_samples = 0
 
-    def answer(self, playthrough: Playthrough) -> Any:
+    def answer(self, playthrough: Playthrough) -> int:
         assert playthrough.question
         (decision, seat, legal), game = playthrough.question, playthrough.game
         player, number = self._players[seat], number_of(type(game), decision)
@@ -109,7 +109,7 @@ class Bots:
 
 
 def _chances_of(
-    part: Part, game: Any, decision: str, seat: int, legal: Sequence[bool]
+    part: Part, game: Game, decision: str, seat: int, legal: Sequence[bool]
 ) -> dict[int, float]:
     weights = in_python.weights_by(part, game, decision, seat, legal)
     return {option: weights[option] for option in np.flatnonzero(legal).tolist()}

@@ -1,7 +1,6 @@
 """A game that takes its outcomes from a tape. It runs both compiled and as Python."""
 
 from functools import lru_cache
-from typing import Any
 
 from simlab.compiler.portable import folded
 from simlab.engine.search.tapes import (
@@ -35,7 +34,7 @@ class Replayed(Game):
         if _has_rounds(type(self)):
             self._report(ROUND, ())
 
-    def _decide(self, decision: str, seat: int, legal: tuple[bool, ...]) -> Any:
+    def _decide(self, decision: str, seat: int, legal: tuple[bool, ...]) -> int:
         who = tag_of(number_of(type(self), decision), seat)
         has_offer = kind_of_decision(type(self), decision) == "one_of"
         counts = () if has_offer else legal
@@ -47,7 +46,7 @@ class Replayed(Game):
             return answer == 1
         return min(max(answer, 0), len(legal) - 1)
 
-    def _report(self, event: int, counts: Any, *given: int) -> int:
+    def _report(self, event: int, counts: object, *given: int) -> int:
         """Returns the outcome. The engine and the replayer put the kernel's say in its place."""
         return given[0] if given else 0
 

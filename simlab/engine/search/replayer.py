@@ -10,6 +10,7 @@ import numpy as np
 from simlab.compiler.cache.kernels import address_of
 from simlab.compiler.emitting.numbers import LEAST, MOST
 from simlab.compiler.reading.origins import version_of
+from simlab.compiler.values.flow import Guesses
 from simlab.compiler.values.memory import Cells
 from simlab.engine import in_python, seat_record
 from simlab.engine.block import BLOCK_VERSION, LANES, allocate, head_of
@@ -24,6 +25,7 @@ from simlab.engine.thread_state import ThreadState
 from simlab.kit import pile_memory
 from simlab.kit.cards import MOST_KINDS
 from simlab.kit.description import fault
+from simlab.kit.game import Game
 from simlab.kit.pile_memory import PileMemory
 
 _FILES = "tapes", "memory", "following", "dealing", "changing", "kernel"
@@ -68,7 +70,7 @@ class Replayer:
             self.compiled = CompiledMatch(self.match, self._runner.codes, code=self._code)
         except NotInLanes as obstacle:
             self.compiled, self._runner.obstacles[self._code] = None, str(obstacle)
-        widest = dict.fromkeys(self.setting.shapes, (LEAST, MOST))
+        widest: Guesses = dict.fromkeys(self.setting.shapes, (LEAST, MOST))
         self.layout = self.compiled.game.layout if self.compiled else Layout(self.setting, widest)
         self._block: np.ndarray = allocate(self.layout.size)
         head, search, piles = head_of(self._block), self.search, self.setting.piles
@@ -129,7 +131,7 @@ class Replayer:
         head["winners"][lane], head["each_winner"][lane] = ended.winners, ended.each_winner
         head["amounts"][: len(ended.amounts), lane] = ended.amounts
 
-    def _report(self, lane: int, game: Any, event: int, counts: Any, *given: int) -> int:
+    def _report(self, lane: int, game: Game, event: int, counts: Any, *given: int) -> int:
         head = head_of(self._block)
         if len(counts) > MOST_KINDS:
             problem = f"cannot be searched, as it draws from more than {MOST_KINDS} kinds of card."
@@ -142,7 +144,7 @@ class Replayer:
         self._tell(lane, game, event)
         return int(head["event"][tapes.OUTCOME, lane])
 
-    def _tell(self, lane: int, game: Any, event: int) -> None:
+    def _tell(self, lane: int, game: Game, event: int) -> None:
         state = self.search["lanes"][lane]
         if state["state"] == tapes.FOLLOWING and state["read"] >= state["trusted"]:
             self._recorder.look(game)

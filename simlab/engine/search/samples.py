@@ -155,7 +155,7 @@ class Samples:
         if self._search["is_full"] and self._room < _MOST_ROOM:
             self._resize(self.count, 2 * self._room)
 
-    def _run(self, task: int, **given: Any) -> None:
+    def _run(self, task: int, **given: object) -> None:
         search = self._search
         while True:
             if self._written_for is not self._replayer.layout or search["tapes"] != self._address:

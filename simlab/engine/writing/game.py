@@ -20,7 +20,7 @@ from simlab.kit.setting import Setting
 _BUSY_ENOUGH = 0.65  # the share of lanes in use from which loops are left as they are
 
 
-def _end(game: Any, records: bool) -> None:
+def _end(game: Value, records: bool) -> None:
     game._winners, game._each_winner, amounts = outcome.outcome_of(game)
     note_sizes(amounts)
     for index, amount in enumerate(amounts):

@@ -111,7 +111,7 @@ class Offers:
         word = c.operate(operator.add, self._piles.kind_of(c, number), 1)
         return c.operate(operator.add, c.operate(operator.lshift, number, WORD_BITS), word)
 
-    def _note(self, head: int, at: int, value: Any) -> None:
+    def _note(self, head: int, at: int, value: object) -> None:
         form: dict[str, list[int]] = {"words": [], "numbers": []}
         word = self._words.number_of(value)
         if isinstance(value, int) and not (isinstance(value, Enum) and word is not None):

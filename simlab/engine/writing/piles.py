@@ -137,7 +137,7 @@ class _InOrder(Indexed):
 class _ByKind(Series):
     """`known` or `possible`, written in the Python that compiles. Python has a tuple instead."""
 
-    def __init__(self, piles: Any, place: tuple[str, int, int], length: int | None) -> None:
+    def __init__(self, piles: Value, place: tuple[str, int, int], length: int | None) -> None:
         self._piles, self._place, self._length = piles, place, length
 
     def _counts(self) -> Iterator[int]:
@@ -159,5 +159,5 @@ class _ByKind(Series):
         kind = self._piles.kind_of(card)
         return self._piles.known(*self._place, max(kind, 0)) if kind >= 0 else 0
 
-    def __contains__(self, card: Any) -> bool:
+    def __contains__(self, card: Hashable) -> bool:
         return self.count(card) > 0

@@ -24,7 +24,7 @@ from simlab.kit.strategy import Strategy
 from simlab.kit.views import option_for
 
 
-def _checked(rating: Any, is_yes_or_no: bool, mixed: bool) -> Any:
+def _checked(rating: object, is_yes_or_no: bool, mixed: bool) -> Any:
     if not isinstance(rating, Real):
         raise TypeError
     most = 1 if is_yes_or_no else choosing.LARGEST_WEIGHT

@@ -36,6 +36,7 @@ class Cards(Series):
 
 class Rival(kit.Rival):
     __slots__ = ()
+    _game: "Fashion"
 
     @property
     def locked(self) -> bool:
@@ -58,6 +59,7 @@ class Rival(kit.Rival):
 
 class View(kit.View):
     __slots__ = ()
+    _game: "Fashion"
 
     @property
     def _colours(self) -> range:

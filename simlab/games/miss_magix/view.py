@@ -29,6 +29,7 @@ class Rules:
 
 class View(kit.View):
     __slots__ = ()
+    _game: "MissMagix"
 
     @property
     def prize(self) -> tuple[int, ...]:

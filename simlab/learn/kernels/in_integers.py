@@ -3,11 +3,9 @@
 `rounding` makes its weights. It works on one tile of positions at a time, from inputs to ratings.
 """
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import inlined, pointer_to
+from simlab.compiler.numba_tools import Pointer, Record, Vector, inlined, pointer_to
 from simlab.engine.block import LANES
 from simlab.learn.kernels.integer_tiles import (
     add_pair,
@@ -45,7 +43,7 @@ _POOL, _TOP, _ITEMS = 0, 2, 3  # tiles of the scratch
 
 
 @inlined
-def _standardised(given: Any, reading: Any, limit: float) -> Any:
+def _standardised(given: Pointer, reading: Record, limit: float) -> Vector:
     x = load(given, reading.feature * (LANES // UNITS))
     x = (x - spread(reading.offset)) * spread(reading.scale)
     x = if_above(x, spread(-limit), x, spread(-limit))
@@ -53,7 +51,9 @@ def _standardised(given: Any, reading: Any, limit: float) -> Any:
 
 
 @inlined
-def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, count: int) -> None:
+def prepare(
+    brain: Record, question: Record, block: int, inputs: Pointer, steps: Pointer, count: int
+) -> None:
     """Standardises and rounds the features. They stay in their lanes."""
     readings, limit = _inputs_at(brain.rounded_inputs), np.float32(brain.limit * 2**INPUT_BITS)
     for lane in range(steps[0].lane // UNITS * UNITS, steps[count - 1].lane + 1, UNITS):
@@ -69,25 +69,27 @@ def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, coun
 
 
 @inlined
-def _weights(brain: Any, layer: int, row: int) -> Any:
+def _weights(brain: Record, layer: int, row: int) -> Pointer:
     """A row holds the biases, or the weights of a pair of inputs."""
     return after(integers(brain.rounded_layers[layer]), row * UNITS)
 
 
 @inlined
-def _tile(brain: Any, number: int) -> Any:
+def _tile(brain: Record, number: int) -> Pointer:
     return after(integers(brain.scratch), number * TILE * _PAIRS)
 
 
 @inlined
-def _add_layer(sums: Any, words: Any, starts: Any, step: int, weights: Any, pairs: int) -> Any:
+def _add_layer(
+    sums: Vector, words: Pointer, starts: Pointer, step: int, weights: Pointer, pairs: int
+) -> Vector:
     for pair in range(pairs):
         sums = add_pair(sums, after(words, pair * step), starts, after(weights, pair * UNITS))
     return sums
 
 
 @inlined
-def _from_pool(brain: Any, layer: int) -> Any:
+def _from_pool(brain: Record, layer: int) -> Vector:
     """The layer's biases, plus what it makes of the mean and the maximum of the items."""
     store_pool(_tile(brain, _POOL), _tile(brain, _ITEMS), brain.items, brain.item_share)
     sums = tile_of(_weights(brain, layer, 0))
@@ -98,7 +100,7 @@ def _from_pool(brain: Any, layer: int) -> Any:
 
 
 @inlined
-def _activate(brain: Any, decision: int, first: int) -> None:
+def _activate(brain: Record, decision: int, first: int) -> None:
     lanes = starts_at(after(_numbers_at(brain.places), first))
     features, shared, each = integers(brain.rounded_features), brain.shared_pairs, brain.item_pairs
     common = tile_of(_weights(brain, 0, shared + each + decision))
@@ -117,13 +119,13 @@ def _activate(brain: Any, decision: int, first: int) -> None:
 
 
 @inlined
-def _output(brain: Any, tile: int, r: int, weights: Any) -> float:
+def _output(brain: Record, tile: int, r: int, weights: Vector) -> float:
     units = as_floats(after(_tile(brain, tile), r * _PAIRS))
     return total(units * weights) * 2.0**-LATER_BITS
 
 
 @inlined
-def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool) -> None:
+def forward(brain: Record, inputs: Pointer, steps: Pointer, count: int, needs_values: bool) -> None:
     """All steps are of one decision. It gives no values, which only learning needs."""
     decision = steps[0].decision
     weights, options = from_row(brain.weights, brain.row[decision]), brain.options[decision]

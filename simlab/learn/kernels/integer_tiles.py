@@ -4,15 +4,16 @@ Activations and weights have 16 bits. They are multiplied in pairs and added int
 which most processors do in one step. Whole numbers give the same bits on all of them.
 """
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Sequence
 
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic
 
-from simlab.compiler.numba_tools import picked, repeated
+from simlab.compiler.numba_tools import Intrinsic, picked, repeated
 from simlab.learn.kernels.memory import LARGEST_ACTIVATION, UNITS
 from simlab.learn.kernels.vectors import ROW, TILE, vector_type
 
@@ -37,10 +38,14 @@ def _extreme(b: ir.IRBuilder, test: str, x: ir.Value, y: ir.Value) -> ir.Value:
 
 
 @intrinsic
-def store_pairs(_: Any, words: Any, first: Any, second: Any) -> Any:
+def store_pairs(
+    _: types.Type, words: types.Type, first: types.Type, second: types.Type
+) -> Intrinsic:
     """Cuts two rows of floats to 16 bits, and stores them side by side as 32 words."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         low, high = (b.fptosi(row, _SUMS) for row in args[1:])
         pairs = b.or_(b.and_(low, _SUMS(0xFFFF)), b.shl(high, _SUMS(16)))
         b.store(pairs, b.bitcast(args[0], _SUMS.as_pointer()), align=4)
@@ -50,27 +55,33 @@ def store_pairs(_: Any, words: Any, first: Any, second: Any) -> Any:
 
 
 @intrinsic
-def starts_at(_: Any, pointer: Any) -> Any:
+def starts_at(_: types.Type, pointer: types.Type) -> Intrinsic:
     """The next `TILE` numbers, as a tuple."""
     array = ir.ArrayType(ir.IntType(64), TILE)
     return _STARTS(pointer), lambda _, b, __, args: _load(b, args[0], array)
 
 
 @intrinsic
-def tile_of(_: Any, words: Any) -> Any:
+def tile_of(_: types.Type, words: types.Type) -> Intrinsic:
     """Each of its rows is these 32 words."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         return cgutils.pack_array(b, [_load(b, args[0], _SUMS)] * TILE)
 
     return _TILE(words), emit
 
 
 @intrinsic
-def add_pair(_: Any, tile: Any, words: Any, starts: Any, weights: Any) -> Any:
+def add_pair(
+    _: types.Type, tile: types.Type, words: types.Type, starts: types.Type, weights: types.Type
+) -> Intrinsic:
     """To each row r, it adds the two activations in words[starts[r]], times their weights."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         tile, words, starts, weights = args
         factors = b.sext(_load(b, weights, _PAIRS), _WIDE_PAIRS)
 
@@ -86,10 +97,14 @@ def add_pair(_: Any, tile: Any, words: Any, starts: Any, weights: Any) -> Any:
 
 
 @intrinsic
-def store_activations(_: Any, words: Any, tile: Any, shift: Any) -> Any:
+def store_activations(
+    _: types.Type, words: types.Type, tile: types.Type, shift: types.Type
+) -> Intrinsic:
     """The tile's sums, shifted down and kept from 0 to the largest activation."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         rows, shift = b.bitcast(args[0], _SHORTS.as_pointer()), b.trunc(args[2], _WORD)
         for r, sums in enumerate(cgutils.unpack_tuple(b, args[1])):
             # In this order, as processors narrow to the whole range of 16 bits in one step.
@@ -104,13 +119,17 @@ def store_activations(_: Any, words: Any, tile: Any, shift: Any) -> Any:
 
 
 @intrinsic
-def store_pool(_: Any, pool: Any, words: Any, items: Any, share: Any) -> Any:
+def store_pool(
+    _: types.Type, pool: types.Type, words: types.Type, items: types.Type, share: types.Type
+) -> Intrinsic:
     """From a tile of activations for each item, it makes one of means and one of maxima.
 
     `share` is each item's part of the mean, in 65,536ths.
     """
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         pool, words = (b.bitcast(each, _SHORTS.as_pointer()) for each in args[:2])
         share = b.trunc(args[3], _SHORTS.element)
         # Each part is rounded down, which half a unit for each makes up for.
@@ -131,7 +150,7 @@ def store_pool(_: Any, pool: Any, words: Any, items: Any, share: Any) -> Any:
 
 
 @intrinsic
-def as_floats(_: Any, words: Any) -> Any:
+def as_floats(_: types.Type, words: types.Type) -> Intrinsic:
     """A row of activations."""
     floats = ir.VectorType(ir.FloatType(), UNITS)
     return ROW(words), lambda _, b, __, args: b.sitofp(_load(b, args[0], _SHORTS), floats)

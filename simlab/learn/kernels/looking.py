@@ -1,10 +1,8 @@
 """Fills in a step's inputs, from the block and from what the game's compiled code has given."""
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import inlined, pointer_to
+from simlab.compiler.numba_tools import Pointer, Record, inlined, pointer_to
 from simlab.engine.block import LANES
 from simlab.learn.kernels.memory import BASE_CHANCE, BASE_GAP, BASE_RANK, IS_ILLEGAL, PLACE
 from simlab.learn.kernels.vectors import after, floats, word_at
@@ -15,12 +13,12 @@ _WIDEST_GAP = 1e6
 
 
 @inlined
-def facts_of(brain: Any, seen: Any, fact: int) -> Any:
+def facts_of(brain: Record, seen: Pointer, fact: int) -> Pointer:
     return after(seen, brain.facts + 1 + fact * brain.most_options)
 
 
 @inlined
-def read_state(brain: Any, question: Any, block: int, step: Any, seen: Any) -> None:
+def read_state(brain: Record, question: Record, block: int, step: Record, seen: Pointer) -> None:
     places = _places_at(question.places + step.seat * brain.size * _PLACE_SIZE)
     seen[_SEAT] = step.seat + 1
     for index in range(_ROUNDS, brain.size):
@@ -37,7 +35,7 @@ def read_state(brain: Any, question: Any, block: int, step: Any, seen: Any) -> N
 
 
 @inlined
-def _take_opinion(brain: Any, opinion: Any, step: Any, seen: Any) -> None:
+def _take_opinion(brain: Record, opinion: Pointer, step: Record, seen: Pointer) -> None:
     """The base's chance for each option, how many it rates higher, and how far behind that is."""
     options = brain.options[step.decision]
     ratings = after(opinion, options * LANES)
@@ -54,7 +52,7 @@ def _take_opinion(brain: Any, opinion: Any, step: Any, seen: Any) -> None:
 
 
 @inlined
-def note_options(brain: Any, question: Any, step: Any, seen: Any) -> None:
+def note_options(brain: Record, question: Record, step: Record, seen: Pointer) -> None:
     """Which are illegal, and what the base thinks of them."""
     if brain.facts:
         seen[brain.facts] = 1

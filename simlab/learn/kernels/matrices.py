@@ -1,8 +1,6 @@
 """Sums and products of matrices whose rows have 32 floats."""
 
-from typing import Any
-
-from simlab.compiler.numba_tools import inlined
+from simlab.compiler.numba_tools import Pointer, Vector, inlined
 from simlab.learn.kernels.memory import UNITS
 from simlab.learn.kernels.vectors import (
     TILE,
@@ -19,13 +17,20 @@ from simlab.learn.kernels.vectors import (
 
 
 @inlined
-def from_row(address: int, row: int) -> Any:
+def from_row(address: int, row: int) -> Pointer:
     return after(floats(address), row * UNITS)
 
 
 @inlined
 def product(
-    out: Any, start: Any, rows: int, x: Any, down: int, across: int, y: Any, depth: int
+    out: Pointer,
+    start: Pointer,
+    rows: int,
+    x: Pointer,
+    down: int,
+    across: int,
+    y: Pointer,
+    depth: int,
 ) -> None:
     """out[r] = start[r] + the sum of x[r * down + k * across] * y[k]."""
     # Each sum waits for its last addition, so several are worked on at once.
@@ -43,11 +48,11 @@ def product(
 
 
 @inlined
-def fill(out: Any, rows: int, row: Any) -> None:
+def fill(out: Pointer, rows: int, row: Vector) -> None:
     for r in range(rows):
         store(out, r, row)
 
 
 @inlined
-def add(out: Any, row: int, more: Any) -> None:
+def add(out: Pointer, row: int, more: Vector) -> None:
     store(out, row, load(out, row) + more)

@@ -1,10 +1,8 @@
 """From a network's ratings to a move, and from the move's result back to the ratings."""
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import inlined
+from simlab.compiler.numba_tools import Pointer, Record, inlined
 from simlab.learn.kernels.looking import facts_of
 from simlab.learn.kernels.memory import BASE_CHANCE, MAGNET
 from simlab.learn.kernels.vectors import after
@@ -25,7 +23,7 @@ def _exp(x: float) -> float:
 
 
 @inlined
-def count_legal(brain: Any, step: Any) -> int:
+def count_legal(brain: Record, step: Record) -> int:
     count = 0
     for option in range(brain.options[step.decision]):
         count += step.legal >> option & 1
@@ -33,7 +31,7 @@ def count_legal(brain: Any, step: Any) -> int:
 
 
 @inlined
-def any_legal(brain: Any, step: Any, ticket: float) -> int:
+def any_legal(brain: Record, step: Record, ticket: float) -> int:
     skipped, choice = int(ticket * count_legal(brain, step)), 0
     for option in range(brain.options[step.decision]):
         if step.legal >> option & 1 and skipped >= 0:
@@ -42,7 +40,7 @@ def any_legal(brain: Any, step: Any, ticket: float) -> int:
 
 
 @inlined
-def find_odds(brain: Any, inputs: Any, steps: Any, count: int) -> None:
+def find_odds(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
     """Of all these steps' options, one after another. The ratings scale the base's chances.
 
     Ratings count from the best legal one, as training lets them all drift together by any amount.
@@ -69,7 +67,7 @@ def find_odds(brain: Any, inputs: Any, steps: Any, count: int) -> None:
 
 
 @inlined
-def weigh(brain: Any, step: Any, odds: Any, ratings: Any) -> tuple[float, float]:
+def weigh(brain: Record, step: Record, odds: Pointer, ratings: Pointer) -> tuple[float, float]:
     """Returns the sum of the legal options' odds, and that of the ratings weighted by them."""
     whole = rated = 0.0
     for option in range(brain.options[step.decision]):
@@ -80,7 +78,7 @@ def weigh(brain: Any, step: Any, odds: Any, ratings: Any) -> tuple[float, float]
 
 
 @inlined
-def drop_the_unlikely(brain: Any, step: Any, odds: Any) -> None:
+def drop_the_unlikely(brain: Record, step: Record, odds: Pointer) -> None:
     """They were only there to be tried while it learned."""
     best = 0.0
     for option in range(brain.options[step.decision]):
@@ -90,7 +88,7 @@ def drop_the_unlikely(brain: Any, step: Any, odds: Any) -> None:
 
 
 @inlined
-def pick(brain: Any, decision: int, odds: Any, whole: float, ticket: float) -> int:
+def pick(brain: Record, decision: int, odds: Pointer, whole: float, ticket: float) -> int:
     """Just as `choosing.choose` would."""
     if brain.is_yes_or_no[decision]:
         return 1 if ticket < odds[1] / whole else 0
@@ -102,7 +100,7 @@ def pick(brain: Any, decision: int, odds: Any, whole: float, ticket: float) -> i
 
 
 @inlined
-def find_slopes(brain: Any, seen: Any, step: Any, r: int, at: int) -> None:
+def find_slopes(brain: Record, seen: Pointer, step: Record, r: int, at: int) -> None:
     """The loss is PPO's clipped one, less the entropy bonus, plus the value's squared error.
 
     With a base, the bonus is for staying near the base's chances rather than equal ones.
@@ -129,7 +127,7 @@ def find_slopes(brain: Any, seen: Any, step: Any, r: int, at: int) -> None:
 
 
 @inlined
-def note_ratings(brain: Any, inputs: Any, steps: Any, count: int) -> None:
+def note_ratings(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
     at = 0
     for r in range(count):
         for option in range(brain.options[steps[r].decision]):

@@ -5,11 +5,9 @@ the maximum of the first over all items. A top layer sees those of the second, a
 position's value and the ratings of options that are not items.
 """
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import inlined, pointer_to
+from simlab.compiler.numba_tools import Pointer, Record, inlined, pointer_to
 from simlab.engine.block import LANES
 from simlab.learn.kernels.matrices import add, fill, from_row, product
 from simlab.learn.kernels.memory import (
@@ -45,17 +43,19 @@ _FIRST, _SECOND, _D_FIRST, _D_SECOND = range(4)
 
 
 @inlined
-def _layer(brain: Any, number: int) -> Any:
+def _layer(brain: Record, number: int) -> Pointer:
     return after(floats(brain.scratch), number * LANES * UNITS)
 
 
 @inlined
-def _items(brain: Any, kind: int, item: int) -> Any:
+def _items(brain: Record, kind: int, item: int) -> Pointer:
     return _layer(brain, SCRATCH_LAYERS + kind * brain.items + item)
 
 
 @inlined
-def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, count: int) -> None:
+def prepare(
+    brain: Record, question: Record, block: int, inputs: Pointer, steps: Pointer, count: int
+) -> None:
     """Gives each step a row with its features, and standardises them."""
     places = _numbers_at(brain.places)
     for lane in range(LANES):
@@ -78,7 +78,7 @@ def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, coun
 
 
 @inlined
-def _rectify_and_pool(brain: Any, kind: int, pool: int, count: int) -> None:
+def _rectify_and_pool(brain: Record, kind: int, pool: int, count: int) -> None:
     zero, share, items = spread(0), spread(1 / brain.items), _items(brain, kind, 0)
     for r in range(count):
         mean = most = zero
@@ -91,7 +91,7 @@ def _rectify_and_pool(brain: Any, kind: int, pool: int, count: int) -> None:
 
 
 @inlined
-def _from_pool(brain: Any, out: Any, pool: int, weights: int, bias: int, count: int) -> None:
+def _from_pool(brain: Record, out: Pointer, pool: int, weights: int, bias: int, count: int) -> None:
     fill(out, count, load(floats(brain.weights), bias))
     for half in range(2):
         matrix = from_row(brain.weights, weights + half * UNITS)
@@ -99,7 +99,7 @@ def _from_pool(brain: Any, out: Any, pool: int, weights: int, bias: int, count: 
 
 
 @inlined
-def _activate(brain: Any, inputs: Any, steps: Any, count: int, needs_top: bool) -> None:
+def _activate(brain: Record, inputs: Pointer, steps: Pointer, count: int, needs_top: bool) -> None:
     weights, common, width = brain.weights, _layer(brain, _SUM), brain.width
     for r in range(count):
         store(common, r, load(floats(weights), brain.row[steps[r].decision] + FIRST_BIAS))
@@ -123,7 +123,7 @@ def _activate(brain: Any, inputs: Any, steps: Any, count: int, needs_top: bool) 
 
 
 @inlined
-def _rating(brain: Any, decision: int, r: int, option: int) -> float:
+def _rating(brain: Record, decision: int, r: int, option: int) -> float:
     weights, rating = from_row(brain.weights, brain.row[decision]), 0.0
     if brain.by_item[decision]:
         rating += total(load(_items(brain, _SECOND, option), r) * load(weights, BY_ITEM))
@@ -133,7 +133,7 @@ def _rating(brain: Any, decision: int, r: int, option: int) -> float:
 
 
 @inlined
-def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool) -> None:
+def forward(brain: Record, inputs: Pointer, steps: Pointer, count: int, needs_values: bool) -> None:
     _activate(brain, inputs, steps, count, needs_values or brain.by_place[steps[0].decision] != 0)
     at = 0
     for r in range(count):
@@ -146,7 +146,7 @@ def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool)
 
 
 @inlined
-def _back_from_outputs(brain: Any, steps: Any, count: int) -> None:
+def _back_from_outputs(brain: Record, steps: Pointer, count: int) -> None:
     zero, top, d_top = spread(0), _layer(brain, _TOP), _layer(brain, _D_SUM)
     fill(_items(brain, _D_SECOND, 0), brain.items * LANES, zero)
     at = 0
@@ -171,7 +171,7 @@ def _back_from_outputs(brain: Any, steps: Any, count: int) -> None:
 
 @inlined
 def _back_through_pool(
-    brain: Any, kind: int, pool: int, weights: int, bias: int, count: int
+    brain: Record, kind: int, pool: int, weights: int, bias: int, count: int
 ) -> None:
     """From the slopes of what a pool feeds to those of its items, and then of their sum."""
     zero, share, d_sum = spread(0), spread(1 / brain.items), _layer(brain, _D_SUM)
@@ -199,7 +199,7 @@ def _back_through_pool(
 
 
 @inlined
-def backward(brain: Any, inputs: Any, steps: Any, count: int) -> None:
+def backward(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
     _back_from_outputs(brain, steps, count)
     _back_through_pool(brain, _SECOND, _POOL_2, TOP, TOP_BIAS, count)
     gradient, width = from_row(brain.gradient, OWN), brain.width

@@ -6,11 +6,9 @@ rating for each option. Where options have readings of their own, two smaller la
 options share, see those beside the trunk and add to the rating.
 """
 
-from typing import Any
-
 import numpy as np
 
-from simlab.compiler.numba_tools import inlined, pointer_to
+from simlab.compiler.numba_tools import Pointer, Record, Vector, inlined, pointer_to
 from simlab.engine.block import LANES
 from simlab.learn.kernels.looking import read_state
 from simlab.learn.kernels.matrices import add, fill, from_row, product
@@ -32,7 +30,9 @@ _ONE = np.float32(1)
 
 
 @inlined
-def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, count: int) -> None:
+def prepare(
+    brain: Record, question: Record, block: int, inputs: Pointer, steps: Pointer, count: int
+) -> None:
     """Gives each step a row with the numbers of the state."""
     for r in range(count):
         seen = after(inputs, r * brain.width)
@@ -44,14 +44,14 @@ def prepare(brain: Any, question: Any, block: int, inputs: Any, steps: Any, coun
 
 
 @inlined
-def _enter_kind(rows: Any, sizes: Any, at: int, row: int, part: float) -> int:
+def _enter_kind(rows: Pointer, sizes: Pointer, at: int, row: int, part: float) -> int:
     rows[at], sizes[at] = row, _ONE - part
     rows[at + 1], sizes[at + 1] = row + 1, part
     return at + 1 + (part > 0)
 
 
 @inlined
-def _enter(brain: Any, seen: Any, first: int, end: int, at: int) -> int:
+def _enter(brain: Record, seen: Pointer, first: int, end: int, at: int) -> int:
     """Adds the entries of some readings to the `at` that there are, and returns how many then."""
     readings = _readings_at(brain.readings)
     rows, sizes = integers(brain.entry_rows), floats(brain.entry_sizes)
@@ -80,7 +80,7 @@ def _enter(brain: Any, seen: Any, first: int, end: int, at: int) -> int:
 
 
 @inlined
-def _entered(brain: Any, number: int, weights: Any, pieces: int, start: Any) -> Any:
+def _entered(brain: Record, number: int, weights: Pointer, pieces: int, start: Vector) -> Vector:
     """One piece of the sum of the rows of a step's, or an option's, entries."""
     rows, sizes = integers(brain.entry_rows), floats(brain.entry_sizes)
     for entry in range(brain.entry_ends[number], brain.entry_ends[number + 1]):
@@ -89,26 +89,28 @@ def _entered(brain: Any, number: int, weights: Any, pieces: int, start: Any) -> 
 
 
 @inlined
-def _back_to_entries(brain: Any, number: int, gradient: Any, pieces: int, slope: Any) -> None:
+def _back_to_entries(
+    brain: Record, number: int, gradient: Pointer, pieces: int, slope: Vector
+) -> None:
     rows, sizes = integers(brain.entry_rows), floats(brain.entry_sizes)
     for entry in range(brain.entry_ends[number], brain.entry_ends[number + 1]):
         add(gradient, rows[entry] * pieces, spread(sizes[entry]) * slope)
 
 
 @inlined
-def _source(brain: Any, layer: Any, piece: int, of_slopes: bool) -> Any:
+def _source(brain: Record, layer: Record, piece: int, of_slopes: bool) -> Pointer:
     row = layer.source + piece * layer.room + of_slopes * brain.slopes_after
     return from_row(brain.scratch, row)
 
 
 @inlined
-def _target(brain: Any, layer: Any, piece: int, of_slopes: bool) -> Any:
+def _target(brain: Record, layer: Record, piece: int, of_slopes: bool) -> Pointer:
     row = layer.target + piece * layer.room + of_slopes * brain.slopes_after
     return from_row(brain.scratch, row)
 
 
 @inlined
-def _connect(brain: Any, layer: Any, count: int, rectifies: bool) -> None:
+def _connect(brain: Record, layer: Record, count: int, rectifies: bool) -> None:
     for piece in range(layer.pieces_out):
         out = _target(brain, layer, piece, False)
         fill(out, count, load(floats(brain.weights), layer.biases + piece))
@@ -121,7 +123,7 @@ def _connect(brain: Any, layer: Any, count: int, rectifies: bool) -> None:
 
 
 @inlined
-def _connect_back(brain: Any, layer: Any, count: int) -> None:
+def _connect_back(brain: Record, layer: Record, count: int) -> None:
     """Adds to the slopes of the layer's source."""
     for piece in range(layer.pieces_out):
         slopes = _target(brain, layer, piece, True)
@@ -136,7 +138,7 @@ def _connect_back(brain: Any, layer: Any, count: int) -> None:
 
 
 @inlined
-def _rectify_back(brain: Any, first_row: int, pieces: int, room: int, count: int) -> None:
+def _rectify_back(brain: Record, first_row: int, pieces: int, room: int, count: int) -> None:
     zero = spread(0)
     for piece in range(pieces):
         units = from_row(brain.scratch, first_row + piece * room)
@@ -146,7 +148,7 @@ def _rectify_back(brain: Any, first_row: int, pieces: int, room: int, count: int
 
 
 @inlined
-def _output(brain: Any, layer: Any, r: int, row: int) -> float:
+def _output(brain: Record, layer: Record, r: int, row: int) -> float:
     """The layer's units, weighted by the rows from this one on."""
     summed = spread(0)
     for piece in range(layer.pieces_out):
@@ -156,7 +158,7 @@ def _output(brain: Any, layer: Any, r: int, row: int) -> float:
 
 
 @inlined
-def _output_back(brain: Any, layer: Any, r: int, row: int, slope: float) -> None:
+def _output_back(brain: Record, layer: Record, r: int, row: int, slope: float) -> None:
     for piece in range(layer.pieces_out):
         units = load(_target(brain, layer, piece, False), r)
         add(floats(brain.gradient), row + piece, spread(slope) * units)
@@ -165,7 +167,7 @@ def _output_back(brain: Any, layer: Any, r: int, row: int, slope: float) -> None
 
 
 @inlined
-def _trunk(brain: Any, inputs: Any, steps: Any, count: int) -> None:
+def _trunk(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
     first, at = brain.layers[0], 0
     for r in range(count):
         seen, decision = after(inputs, r * brain.width), steps[r].decision
@@ -185,7 +187,7 @@ def _trunk(brain: Any, inputs: Any, steps: Any, count: int) -> None:
 
 
 @inlined
-def _options(brain: Any, inputs: Any, steps: Any, count: int) -> None:
+def _options(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
     """The layers of the legal options that have readings, one option after another."""
     bridge, shared, rated = brain.layers[brain.depth], brain.layers[brain.depth + 1], 0
     for r in range(count):
@@ -210,14 +212,14 @@ def _options(brain: Any, inputs: Any, steps: Any, count: int) -> None:
 
 
 @inlined
-def _row_of(brain: Any, decision: int, option: int) -> int:
+def _row_of(brain: Record, decision: int, option: int) -> int:
     """A decision's rows weigh the options' last layer, and then the trunk for each option."""
     last, shared = brain.layers[brain.depth - 1], brain.layers[brain.depth + 1]
     return brain.row[decision] + shared.pieces_out + option * last.pieces_out
 
 
 @inlined
-def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool) -> None:
+def forward(brain: Record, inputs: Pointer, steps: Pointer, count: int, needs_values: bool) -> None:
     _trunk(brain, inputs, steps, count)
     _options(brain, inputs, steps, count)
     last, shared, at, rated = brain.layers[brain.depth - 1], brain.layers[brain.depth + 1], 0, 0
@@ -237,7 +239,7 @@ def forward(brain: Any, inputs: Any, steps: Any, count: int, needs_values: bool)
 
 
 @inlined
-def _clear_slopes(brain: Any, layer: Any, count: int) -> None:
+def _clear_slopes(brain: Record, layer: Record, count: int) -> None:
     for piece in range(layer.pieces_in):
         fill(_source(brain, layer, piece, True), count, spread(0))
     for piece in range(layer.pieces_out):
@@ -245,7 +247,7 @@ def _clear_slopes(brain: Any, layer: Any, count: int) -> None:
 
 
 @inlined
-def _options_back(brain: Any, steps: Any, count: int) -> None:
+def _options_back(brain: Record, steps: Pointer, count: int) -> None:
     bridge, shared, rated = brain.layers[brain.depth], brain.layers[brain.depth + 1], 0
     _rectify_back(brain, shared.target, shared.pieces_out, shared.room, brain.rated)
     _connect_back(brain, shared, brain.rated)
@@ -264,7 +266,7 @@ def _options_back(brain: Any, steps: Any, count: int) -> None:
 
 
 @inlined
-def backward(brain: Any, inputs: Any, steps: Any, count: int) -> None:
+def backward(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
     first, last = brain.layers[0], brain.layers[brain.depth - 1]
     shared, at, rated = brain.layers[brain.depth + 1], 0, 0
     for number in range(brain.depth + 2):

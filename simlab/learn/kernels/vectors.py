@@ -4,16 +4,19 @@ The operations and their order are fixed, so all processors give the same bits.
 """
 
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
+from numba.core.base import BaseContext
+from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from simlab.compiler.emitting.machine_code import has_wide_registers
-from simlab.compiler.numba_tools import picked, pointer_to, repeated
+from simlab.compiler.numba_tools import Intrinsic, picked, pointer_to, repeated
 from simlab.learn.kernels.memory import UNITS
 
 # A tile is as many rows as stay in registers. Its size changes no result.
@@ -44,34 +47,38 @@ _arithmetic(operator.sub, "fsub")
 _arithmetic(operator.mul, "fmul")
 
 
-def _place(b: Any, floats: Any, row: Any) -> Any:
+def _place(b: ir.IRBuilder, floats: ir.Value, row: ir.Value) -> ir.Value:
     return b.bitcast(b.gep(floats, [b.mul(row, row.type(UNITS))]), _VECTOR.as_pointer())
 
 
 @intrinsic
-def word_at(_: Any, address: Any) -> Any:
+def word_at(_: types.Type, address: types.Type) -> Intrinsic:
     """Eight bytes, wherever they start."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         return b.load(b.inttoptr(args[0], ir.IntType(64).as_pointer()), align=1)
 
     return types.int64(types.int64), emit
 
 
 @intrinsic
-def after(_: Any, pointer: Any, count: Any) -> Any:
+def after(_: types.Type, pointer: types.Type, count: types.Type) -> Intrinsic:
     """The pointer, so many floats on."""
     return pointer(pointer, types.int64), lambda _, b, __, args: b.gep(args[0], args[1:])
 
 
 @intrinsic
-def load(_: Any, pointer: Any, row: Any) -> Any:
+def load(_: types.Type, pointer: types.Type, row: types.Type) -> Intrinsic:
     return ROW(pointer, types.int64), lambda _, b, __, args: b.load(_place(b, *args), align=4)
 
 
 @intrinsic
-def store(_: Any, pointer: Any, row: Any, value: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+def store(_: types.Type, pointer: types.Type, row: types.Type, value: types.Type) -> Intrinsic:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         b.store(args[2], _place(b, *args[:2]), align=4)
         return context.get_dummy_value()
 
@@ -79,8 +86,10 @@ def store(_: Any, pointer: Any, row: Any, value: Any) -> Any:
 
 
 @intrinsic
-def prefetch(_: Any, pointer: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+def prefetch(_: types.Type, pointer: types.Type) -> Intrinsic:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         kind = ir.FunctionType(ir.VoidType(), [args[0].type, _INDEX, _INDEX, _INDEX])
         function = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
         b.call(function, [args[0], _INDEX(0), _INDEX(2), _INDEX(1)])
@@ -90,24 +99,26 @@ def prefetch(_: Any, pointer: Any) -> Any:
 
 
 @intrinsic
-def spread(_: Any, number: Any) -> Any:
+def spread(_: types.Type, number: types.Type) -> Intrinsic:
     return ROW(types.float32), lambda _, b, __, args: repeated(b, args[0], UNITS)
 
 
-def _fused(b: Any, *rows: Any) -> Any:
+def _fused(b: ir.IRBuilder, *rows: ir.Value) -> ir.Value:
     kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
     return b.call(cgutils.get_or_insert_function(b.module, kind, f"llvm.fma.v{UNITS}f32"), rows)
 
 
 @intrinsic
-def multiply_add(_: Any, x: Any, y: Any, z: Any) -> Any:
+def multiply_add(_: types.Type, x: types.Type, y: types.Type, z: types.Type) -> Intrinsic:
     """x * y + z, rounded once."""
     return ROW(ROW, ROW, ROW), lambda _, b, __, args: _fused(b, *args)
 
 
 @intrinsic
-def load_tile(_: Any, pointer: Any, first_row: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+def load_tile(_: types.Type, pointer: types.Type, first_row: types.Type) -> Intrinsic:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         places = [b.gep(_place(b, *args), [_INDEX(row)]) for row in range(TILE)]
         return cgutils.pack_array(b, [b.load(place, align=4) for place in places])
 
@@ -115,8 +126,12 @@ def load_tile(_: Any, pointer: Any, first_row: Any) -> Any:
 
 
 @intrinsic
-def store_tile(_: Any, pointer: Any, first_row: Any, tile: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+def store_tile(
+    _: types.Type, pointer: types.Type, first_row: types.Type, tile: types.Type
+) -> Intrinsic:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         for row, sums in enumerate(cgutils.unpack_tuple(b, args[2])):
             b.store(sums, b.gep(_place(b, *args[:2]), [_INDEX(row)]), align=4)
         return context.get_dummy_value()
@@ -125,10 +140,14 @@ def store_tile(_: Any, pointer: Any, first_row: Any, tile: Any) -> Any:
 
 
 @intrinsic
-def add_products(_: Any, tile: Any, factors: Any, step: Any, row: Any) -> Any:
+def add_products(
+    _: types.Type, tile: types.Type, factors: types.Type, step: types.Type, row: types.Type
+) -> Intrinsic:
     """To each row r of the tile, it adds factors[r * step] * row."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         tile, factors, step, row = args
         found = []
         for r, sums in enumerate(cgutils.unpack_tuple(b, tile)):
@@ -140,10 +159,14 @@ def add_products(_: Any, tile: Any, factors: Any, step: Any, row: Any) -> Any:
 
 
 @intrinsic
-def transpose(_: Any, target: Any, starts: Any, source: Any, step: Any) -> Any:
+def transpose(
+    _: types.Type, target: types.Type, starts: types.Type, source: types.Type, step: types.Type
+) -> Intrinsic:
     """target[starts[j] + i] = source[i * step + j], for i and j below 8."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         target, starts, source, step = args
         eight = ir.VectorType(ir.FloatType(), 8).as_pointer()
         places = (b.gep(source, [b.mul(step, step.type(i))]) for i in range(8))
@@ -163,18 +186,24 @@ def transpose(_: Any, target: Any, starts: Any, source: Any, step: Any) -> Any:
 
 
 @intrinsic
-def if_above(_: Any, x: Any, y: Any, then: Any, otherwise: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+def if_above(
+    _: types.Type, x: types.Type, y: types.Type, then: types.Type, otherwise: types.Type
+) -> Intrinsic:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         return b.select(b.fcmp_ordered(">", *args[:2]), *args[2:])
 
     return ROW(ROW, ROW, ROW, ROW), emit
 
 
 @intrinsic
-def larger(_: Any, x: Any, not_negative: Any) -> Any:
+def larger(_: types.Type, x: types.Type, not_negative: types.Type) -> Intrinsic:
     """By their bits. From `if_above`, LLVM would make a masked store, which is slow on AMD."""
 
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         bits = [b.bitcast(row, ir.VectorType(_INDEX, UNITS)) for row in args]
         return b.bitcast(b.select(b.icmp_signed(">", *bits), *bits), _VECTOR)
 
@@ -182,8 +211,10 @@ def larger(_: Any, x: Any, not_negative: Any) -> Any:
 
 
 @intrinsic
-def total(_: Any, row: Any) -> Any:
-    def emit(context: Any, b: Any, signature: Any, args: Any) -> Any:
+def total(_: types.Type, row: types.Type) -> Intrinsic:
+    def emit(
+        context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
+    ) -> ir.Value:
         rest, size = args[0], UNITS
         while size := size // 2:
             rest = b.fadd(picked(b, rest, range(size)), picked(b, rest, range(size, 2 * size)))

@@ -4,7 +4,7 @@ import contextlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any, NoReturn, cast
 
 import numpy as np
 
@@ -12,7 +12,7 @@ from simlab.compiler.cache.programs import failed_lanes
 from simlab.compiler.emitting.numbers import roomy
 from simlab.compiler.limits import Endless, at_most
 from simlab.compiler.refusal import Refusal
-from simlab.compiler.values.flow import Check
+from simlab.compiler.values.flow import Check, Guesses
 from simlab.engine import in_python
 from simlab.engine.block import LANES, allocate
 from simlab.engine.code_store import CodeStore, NotInLanes
@@ -23,7 +23,7 @@ from simlab.errors import SimlabError
 from simlab.games.miss_magix import view
 from simlab.games.miss_magix.equilibrium import OnProgress
 from simlab.games.miss_magix.exact.space import PositionArrays
-from simlab.games.miss_magix.options import COLOURS
+from simlab.games.miss_magix.options import COLOURS, Rules
 from simlab.games.miss_magix.rules import MissMagix
 from simlab.kit import choosing, views
 from simlab.kit.setting import Setting, solving
@@ -181,9 +181,10 @@ class _AnyPosition:
     """Stands in for a game's compiled code, whose fields only fit values met in play."""
 
     def __init__(self, setting: Setting, version: str) -> None:
-        cards = roomy(0, sum(setting.rules.deck))
-        ranges = {"stack": cards, "display": roomy(0, setting.rules.display), "score": cards}
-        ranges["_rounds"] = roomy(0, setting.rules.max_rounds)
+        rules = cast(Rules, setting.rules)
+        cards = roomy(0, sum(rules.deck))
+        ranges: Guesses = {"stack": cards, "display": roomy(0, rules.display), "score": cards}
+        ranges["_rounds"] = roomy(0, rules.max_rounds)
         self.setting, self.layout = setting, Layout(setting, ranges)
         self.version = f"{version} {setting.players}"
 
@@ -199,7 +200,7 @@ def _in_blocks(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 
 def _noted_seat(onlooker: views.View | views.Rival) -> int:
-    onlooker._game._reads.add("View.seat")
+    vars(onlooker._game)["_reads"].add("View.seat")
     return int(onlooker._seat) + 1
 
 
