@@ -200,7 +200,7 @@ def _in_blocks(values: np.ndarray, dtype: np.dtype) -> np.ndarray:
 
 
 def _noted_seat(onlooker: views.View | views.Rival) -> int:
-    vars(onlooker._game)["_reads"].add("View.seat")
+    cast(_Watched, onlooker._game)._reads.add("View.seat")
     return int(onlooker._seat) + 1
 
 
@@ -218,6 +218,7 @@ class _Watched(MissMagix):
     """A game that notes which of its fields are read."""
 
     Rival = Rival
+    _reads: set[str]
 
     def __getattribute__(self, name: str) -> object:
         object.__getattribute__(self, "_reads").add(name)
