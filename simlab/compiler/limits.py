@@ -42,7 +42,7 @@ class _Watch:
 
 
 def _trace_with(tracer: Any) -> None:
-    """Under an audit hook, Python 3.11 refuses this while another thread is doing the same."""
+    """Sets the tracer. It retries, as Python 3.11 may refuse while another thread sets one."""
     while True:
         with suppress(RuntimeError):
             return sys.settrace(tracer)
@@ -64,7 +64,7 @@ def at_most(lines: int, on_line: OnLine | None = None) -> AbstractContextManager
 
 
 def watched() -> AbstractContextManager[None]:
-    """For a whole game. It gives way to a debugger, as a thread has only one tracer."""
+    """Limits the lines between a game's steps, unless a debugger has the thread's one tracer."""
     return nullcontext() if sys.gettrace() else _traced_by(_Watch(MOST_LINES, per_step=True))
 
 
@@ -80,5 +80,5 @@ def lines_so_far() -> int:
 
 
 def unwatched() -> AbstractContextManager[None]:
-    """For code that may take as long as it likes, such as a solver."""
+    """Lifts the limit for code that may take as long as it likes, such as a solver."""
     return _traced_by(None) if isinstance(sys.gettrace(), _Watch) else nullcontext()

@@ -1,4 +1,4 @@
-"""For the kernels, which work on memory that Python owns."""
+"""Decorators, pointers and intrinsics for numba kernels, which work on Python's memory."""
 
 import operator
 from collections.abc import Callable, Sequence
@@ -13,8 +13,8 @@ from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 # Kernels allocate nothing, so they need no reference counts (`_nrt`).
-OPTIONS: dict[str, Any] = {"boundscheck": False, "error_model": "numpy", "_nrt": False}
-_WITHOUT_WRAPPERS: dict[str, Any] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
+OPTIONS: dict[str, object] = {"boundscheck": False, "error_model": "numpy", "_nrt": False}
+_WITHOUT_WRAPPERS: dict[str, object] = {"no_cpython_wrapper": True, "no_cfunc_wrapper": True}
 inlined = numba.njit(forceinline=True, **_WITHOUT_WRAPPERS, **OPTIONS)
 called = numba.njit(**_WITHOUT_WRAPPERS, **OPTIONS)
 
@@ -28,7 +28,7 @@ class Record(Protocol):
 
 
 class Pointer(Protocol):
-    """To numbers or records. Nothing checks an index."""
+    """A pointer to numbers or records. Nothing checks an index."""
 
     def __getitem__(self, index: SupportsIndex) -> Any: ...
 
@@ -61,7 +61,7 @@ register_model(_Records)(models.OpaqueModel)
 
 
 @type_callable(operator.getitem)
-def _type_of_a_record(context: BaseContext) -> Any:
+def _type_of_a_record(context: BaseContext) -> Callable[..., object]:
     return lambda records, index: records.record if isinstance(records, _Records) else None
 
 
@@ -91,7 +91,7 @@ def pointer_to(kind: Any) -> Any:
 def picked(
     b: ir.IRBuilder, vector: ir.Value, places: Sequence[int], other: ir.Value | None = None
 ) -> ir.Value:
-    """Places past the end of the vector are those of the other."""
+    """Picks these places from a vector. Places past its end are those of `other`."""
     order = ir.VectorType(ir.IntType(32), len(places))(list(places))
     return b.shuffle_vector(vector, other or vector, order)
 
@@ -116,7 +116,7 @@ def copy_record(_: types.Type, target: types.Type, source: types.Type) -> Intrin
 def call(
     _: types.Type, address: types.Type, block: types.Type, data: types.Type, lane: types.Type
 ) -> Intrinsic:
-    """Compiled code, by its address."""
+    """Calls the compiled code at this address."""
 
     def emit(
         context: BaseContext, builder: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]

@@ -1,4 +1,4 @@
-"""For code that runs both compiled and as Python. The compiler gives each of these its own form."""
+"""Helpers for code that runs both compiled and as Python. The compiler has its own of each."""
 
 import operator
 import sys
@@ -7,26 +7,26 @@ from typing import Any, TypeVar
 
 from simlab.compiler.reading.origins import is_simlab_frame, is_users_file
 
-_F = TypeVar("_F", bound=Callable[..., Any])
+_F = TypeVar("_F", bound=Callable[..., object])
 ROUNDS = 0x9E35, 0xD2B7, 0xA54F, 0xC6A5
 STREAM_STEP = 0x9E37
 LAP_STEP = 1021  # after each 65,536 draws, a stream goes on as the one so much further
 MOST_FOR_TWO = 127
 LARGE_LIMIT = 2**15  # from here, the lower half of the bits has more to decide than a carry
-FOLDED: set[Any] = set()
-ONLY_IN_PYTHON: set[Any] = set()
+FOLDED: set[Callable[..., object]] = set()
+ONLY_IN_PYTHON: set[Callable[..., object]] = set()
 
 Key = tuple[int, int, int, int]  # 16 bits each
 
 
 def folded(function: _F) -> _F:
-    """Its arguments are constants, so it runs while compiling. What it raises is a mistake."""
+    """Marks a function of constants, to run while compiling. What it raises is a mistake."""
     FOLDED.add(function)
     return function
 
 
 def only_in_python(function: _F) -> _F:
-    """Compiled code leaves a call to it out, but for what its arguments do to the game."""
+    """Marks a method that compiled code skips, except for what its arguments do to the game."""
     ONLY_IN_PYTHON.add(function)
     return function
 
@@ -63,7 +63,7 @@ def discreet(kind: Any) -> Any:
     """Keeps the slot `_game` from users' code that runs as Python, as the compiler does."""
     slot = kind._game
 
-    def game(onlooker: Any) -> Any:
+    def game(onlooker: object) -> object:
         reader = sys._getframe(1)
         if not is_simlab_frame(reader) and is_users_file(reader.f_code.co_filename):
             raise PermissionError("_game is not for a player to see")
@@ -74,24 +74,24 @@ def discreet(kind: Any) -> Any:
 
 
 def frozen(value: object) -> Any:
-    """Lists as tuples."""
+    """Turns a list, and the lists within it, into tuples."""
     return tuple(map(frozen, value)) if isinstance(value, list) else value
 
 
 def are_small(values: object) -> bool:
-    """Whether these are known to be whole, with a total that fits 15 bits. It only buys speed."""
+    """Whether the compiler knows these to be whole, with a total within 15 bits. Only for speed."""
     return False
 
 
 def never_negative(number: int) -> int:
-    """The same number. The caller vouches for it, which spares compiled code a check."""
+    """Returns the number. The caller promises that it is 0 or more, which spares a check."""
     return number
 
 
 def random_bits(key: Key, stream: int, count: int) -> int:
-    """32 bits for the draw of this number in this stream: three rounds of a Feistel network."""
+    """The 32 bits of draw number `count` in a stream: three rounds of a Feistel network."""
     left = (count + key[0]) & 0xFFFF
-    # It enters both halves, or one stream would resemble another a fixed number of draws later.
+    # The tweak enters both halves, or one stream would resemble another some draws later.
     tweak = (stream + (count >> 16) * LAP_STEP) * STREAM_STEP & 0xFFFF
     right = key[1] ^ tweak ^ _scrambled(left + tweak, 0)
     left ^= _scrambled(right, 1)
@@ -100,7 +100,7 @@ def random_bits(key: Key, stream: int, count: int) -> int:
 
 
 def with_fourth_round(bits: int) -> int:
-    """After three, the lower halves of two draws in a row are weakly related."""
+    """Mixes once more. After three rounds, successive draws' lower halves are weakly related."""
     return bits ^ _scrambled(bits >> 16, 3)
 
 
@@ -110,16 +110,16 @@ def _scrambled(half: int, round: int) -> int:
 
 
 def below(key: Key, stream: int, count: int, limit: int) -> int:
-    """From 0 to `limit` - 1, for a limit from 1 to 2**31 - 1."""
+    """A random number from 0 to `limit` - 1, for a limit from 1 to 2**31 - 1."""
     bits = random_bits(key, stream, count)
     return (with_fourth_round(bits) if limit >= LARGE_LIMIT else bits) * limit >> 32
 
 
 def two_below(key: Key, stream: int, count: int, limit: int) -> tuple[int, int]:
-    """For a limit from 1 to `MOST_FOR_TWO`."""
+    """Two random numbers below `limit` from one draw, for a limit from 1 to `MOST_FOR_TWO`."""
     return divmod(below(key, stream, count, limit * limit), limit)
 
 
 def fraction(key: Key, stream: int, count: int) -> float:
-    """At least 0 and less than 1."""
+    """A random float that is at least 0 and less than 1."""
     return random_bits(key, stream, count) * 2.0**-32

@@ -1,4 +1,4 @@
-"""Why some code is not compiled."""
+"""The exception by which the compiler says why it does not compile some code."""
 
 from typing import Literal
 
@@ -6,7 +6,7 @@ from simlab.errors import Place
 
 
 class Refusal(Exception):
-    """Code that is not compiled. Unless it `is_mistake`, it is quietly run as Python instead.
+    """Raised for code that does not compile. Unless it `is_mistake`, that code runs as Python.
 
     For a mistake, `runs_as_python` says what would run if the user asked for Python: a strategy,
     a game too, or neither.

@@ -1,6 +1,6 @@
 """A measure with a number for each card, as the rules see it. It runs compiled and as Python."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from typing import Any
 
 from simlab.compiler.portable import Series, folded
@@ -13,7 +13,7 @@ def _has_numbers(cards: tuple[object, ...]) -> bool:
 
 
 class ByCard(Series):
-    """Its index is a card. Where no card is a number, a place in the list will do too."""
+    """A measure's numbers, indexed by card. If no card is a number, a position will do too."""
 
     __slots__ = ("_cards", "_numbers")
 
@@ -27,7 +27,7 @@ class ByCard(Series):
     def item(self, position: int) -> int:
         return self._numbers[position]
 
-    def _place_of(self, card: Any) -> int:
+    def _place_of(self, card: Hashable) -> int:
         if not _has_numbers(self._cards) and isinstance(card, int):
             return card
         if card not in self._cards:
@@ -37,7 +37,7 @@ class ByCard(Series):
     def __getitem__(self, card: Any) -> Any:
         return self._numbers[self._place_of(card)]
 
-    def __setitem__(self, card: Any, number: int) -> None:
+    def __setitem__(self, card: Hashable, number: int) -> None:
         self._numbers[self._place_of(card)] = number
 
 

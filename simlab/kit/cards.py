@@ -4,7 +4,7 @@ import zlib
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple, Self
 
 from simlab.errors import GameError
 
@@ -15,10 +15,10 @@ MOST_KINDS, MOST_CARDS, MOST_PILES = 256, 1024, 256
 
 
 class NewPile(NamedTuple):
-    start: Any
+    start: object
 
 
-def pile(start: Iterable[Any] | Mapping[Any, int] | Callable[[Any], Any] = ()) -> Any:
+def pile(start: Iterable[Hashable] | Mapping[Any, int] | Callable[[Any], object] = ()) -> Any:
     """A list of cards, a dict of copies, or a function of the game that returns one."""
     is_as_given = callable(start) or isinstance(start, str | Mapping | set | frozenset)
     return NewPile(start if is_as_given or not isinstance(start, Iterable) else tuple(start))
@@ -30,8 +30,8 @@ class PileField:
     seen_by: str  # everybody, owner, others or nobody
     per_seat: bool
 
-    def __get__(self, game: "Game", owner: type) -> Any:
-        """A game in play has its own piles, which Python finds first."""
+    def __get__(self, game: "Game", owner: type) -> Self:
+        """Raises if a pile is read before play. In play, Python finds the game's own first."""
         if game is None:
             return self
         raise ValueError("this is worked out before play, so it cannot read a pile")
@@ -48,16 +48,16 @@ class PileField:
 class RowField:
     """A list or a dict of piles. Each becomes a `PileField` with a name of its own."""
 
-    piles: Mapping[Any, PileField]
+    piles: Mapping[Hashable, PileField]
     is_a_dict: bool
 
-    def __get__(self, game: "Game", owner: type) -> Any:
+    def __get__(self, game: "Game", owner: type) -> Self:
         if game is None:
             return self
         raise ValueError("this is worked out before play, so it cannot read a pile")
 
     def named(self, name: str) -> dict[str, PileField]:
-        """Such as `red_discards`, or `stacks_0`."""
+        """The row's piles by their own names, such as `red_discards` or `stacks_0`."""
         pattern = "{key}_{name}" if self.is_a_dict else "{name}_{key}"
         return {
             pattern.format(name=name, key=card_name(key).replace(" ", "_")): field
@@ -66,7 +66,7 @@ class RowField:
 
 
 def declared_piles(start: object, seen_by: str, per_seat: bool) -> PileField | RowField | None:
-    """None if the start is not a pile, or a list or a dict of them."""
+    """Makes the field for a pile, or for a list or a dict of piles. None for any other start."""
     if isinstance(start, NewPile):
         return PileField(start.start, seen_by, per_seat)
     given = dict(enumerate(start)) if isinstance(start, list | tuple) else start
@@ -86,16 +86,16 @@ class Placed(NamedTuple):
 
     @property
     def stream(self) -> int:
-        """Of its shuffles. It goes by name, so that all variants of a game share them."""
+        """The random stream of its shuffles. It goes by name, so a game's variants share it."""
         return zlib.crc32(f"{self.name} {self.owner or 0}".encode())
 
 
 class Cards:
-    """Kinds and piles are numbered in the order of their declaration."""
+    """A game's kinds of card and its piles, numbered in the order of their declaration."""
 
     def __init__(self, players: int) -> None:
         self._players = players
-        self.kinds: dict[Any, int] = {}
+        self.kinds: dict[Hashable, int] = {}
         self.piles: list[Placed] = []
         self.first: dict[str, int] = {}  # the number of each field's pile, or of its first seat's
         self.total = 0
@@ -116,12 +116,12 @@ class Cards:
         self.first[name] = len(self.piles)
         self.piles += [Placed(name, o, field.seers(o or 0, self._players), order) for o in owners]
 
-    def copies(self) -> Counter[Any]:
+    def copies(self) -> Counter[Hashable]:
         cards = list(self.kinds)
         return Counter(cards[kind] for each in self.piles for kind in each.start)
 
 
-def _runs_of(name: str, start: object) -> list[tuple[Any, int]]:
+def _runs_of(name: str, start: object) -> list[tuple[Hashable, int]]:
     """Each card with its number of copies, in order."""
     if isinstance(start, str | set | frozenset) or not isinstance(start, Iterable):
         raise GameError(f"{name} needs a list of cards or a dict of copies, not {start!r:.60}")
@@ -146,7 +146,7 @@ def is_a_card(value: object) -> bool:
 
 
 def card_name(card: Hashable) -> str:
-    """As people read and type it. That holds for any other option too."""
+    """The name of a card, or of any other option, as people read and type it."""
     name = getattr(card, "name", None)
     if isinstance(name, str):
         return name.lower().replace("_", " ") if name.isupper() and len(name) > 2 else name

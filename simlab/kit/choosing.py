@@ -10,7 +10,7 @@ from simlab.compiler.portable import Key, are_small, below, fraction
 TIE_TOLERANCE = 2.0**-44
 LARGEST_WEIGHT = 1e300
 MOVE, MISTAKE, BLUNDER = range(3)
-Draw = tuple[Key, int, int]  # with its stream, and its number in that
+Draw = tuple[Key, int, int]  # a key, a stream, and the draw's number in that stream
 
 
 def draw_for(key: Key, decision: int, seat: int, purpose: int, times_asked: int) -> Draw:
@@ -18,7 +18,7 @@ def draw_for(key: Key, decision: int, seat: int, purpose: int, times_asked: int)
     return key, 1 + purpose + 3 * (seat + 8 * decision), times_asked
 
 
-def weights_of(rate: Callable[[int], Any], legal: Sequence[bool], mixed: bool) -> list[Any]:
+def weights_of(rate: Callable[[int], float], legal: Sequence[bool], mixed: bool) -> list[Any]:
     ratings = [rate(option) if allowed else 0 for option, allowed in enumerate(legal)]
     if mixed:
         are_all_zero = not any(ratings)
@@ -37,7 +37,7 @@ def weights_of(rate: Callable[[int], Any], legal: Sequence[bool], mixed: bool) -
 
 
 def rated_in_a_loop(rate: Callable[[int], Any], count: int, most: int) -> Callable[[int], Any]:
-    """Rates the first so many options, so that the strategy's code is written only once."""
+    """Rates the first `count` options in a loop, so the strategy's code is written only once."""
     ratings = [0] * most
     for option in range(count):
         ratings[option] = rate(option)
@@ -45,7 +45,7 @@ def rated_in_a_loop(rate: Callable[[int], Any], count: int, most: int) -> Callab
 
 
 def legal_ones_in_a_loop(rate: Callable[[int], Any], legal: Sequence[bool]) -> Callable[[int], Any]:
-    """The same, but compiled code writes the options out if the strategy is short."""
+    """Rates the legal options in a loop, which the compiler unrolls if the strategy is short."""
     ratings = [0] * len(legal)
     for option in range(len(legal)):
         if legal[option]:
@@ -75,13 +75,15 @@ def pick(weights: list[Any], draw: Draw) -> int:
     return option
 
 
-def happens(chance: Any, draw: Draw) -> bool:
+def happens(chance: float, draw: Draw) -> bool:
     if are_small([chance]):
         return chance >= 1
     return chance >= 1 or (chance > 0 and fraction(*draw) < chance)
 
 
-def choose(rate: Any, legal: Sequence[bool], is_yes_or_no: bool, mixed: bool, draw: Draw) -> int:
+def choose(
+    rate: Callable[..., float], legal: Sequence[bool], is_yes_or_no: bool, mixed: bool, draw: Draw
+) -> int:
     if not is_yes_or_no:
         return pick(weights_of(rate, legal, mixed), draw)
     return happens(rate(), draw) if legal[0] and legal[1] else legal[1]

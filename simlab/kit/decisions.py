@@ -1,4 +1,4 @@
-"""A decision. On a game it asks a seat, and on the game's class it makes strategies."""
+"""Declares decisions. `self.bid(seat)` asks a seat, and `@MyGame.bid` makes a strategy."""
 
 import functools
 from collections.abc import Callable, Sequence
@@ -27,7 +27,7 @@ def _coin_toss(view: "View") -> float:
 
 
 class _Option(int):
-    """Python would let `move == "rock"` be false for ever."""
+    """An option's number. `move == "rock"` raises, where a plain int would just be unequal."""
 
     __hash__ = int.__hash__
 
@@ -54,12 +54,12 @@ class Decision:
     def __repr__(self) -> str:
         return f"{self.game_name}.{self.name}"
 
-    def __getstate__(self) -> dict[str, Any]:
-        """A game is the same game whatever strategies there are for it."""
+    def __getstate__(self) -> dict[str, object]:
+        """Leaves out the strategies, so that they do not change a game's fingerprint."""
         return vars(self) | {"built_in": {n: s for n, s in self.built_in.items() if n == "random"}}
 
     def in_name_only(self) -> "Decision":
-        """All that a strategy needs to take with it. The options may be a lambda."""
+        """A copy to pickle with a strategy. It lacks the options, which may be a lambda."""
         bare = object.__new__(Decision)
         vars(bare).update(vars(self), built_in={}, _options=None)
         return bare
@@ -69,7 +69,7 @@ class Decision:
         return self.kind == "yes_or_no"
 
     def option_names(self, game: "type[Game]") -> tuple[str, ...]:
-        """The options of a `one_of` are places in its offer. Seats count from the mover's own."""
+        """Names the options. A `one_of` numbers its places, and seats count from the mover."""
         options = self._options(game) if callable(self._options) else self._options
         if self.is_yes_or_no:
             return "no", "yes"
@@ -90,12 +90,12 @@ class Decision:
         return names
 
     def __get__(self, game: "Game", owner: type) -> Any:
-        def ask(seat: int, legal: Sequence[object] | None = None) -> Any:
+        def ask(seat: int, legal: Sequence[object] | None = None) -> int:
             answer = game._ask(self.name, seat, legal)
             is_named = isinstance(self._options, Sequence)
             return _Option(answer) if is_named and type(answer) is int else answer
 
-        def ask_among(seat: int, among: object) -> Any:
+        def ask_among(seat: int, among: object) -> object:
             return getattr(game, f"_ask_{self.kind}")(self.name, seat, among)
 
         ask.__qualname__ = ask_among.__qualname__ = self.name
@@ -128,7 +128,7 @@ def yes_or_no(open: bool = False) -> Any:
     return Decision("yes_or_no", None, open)
 
 
-def choice(options: int | Sequence[str] | Callable[[Any], Any], open: bool = False) -> Any:
+def choice(options: int | Sequence[str] | Callable[[Any], object], open: bool = False) -> Any:
     """A number of options, their names, or a function of the game's class that gives either."""
     return Decision("choice", options, open)
 

@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from simlab.compiler.reading import source
 from simlab.compiler.reading.origins import is_simlab_file
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class Misdeclared(GameError):
-    """`names` lead from the game's class to the member that is at fault."""
+    """A mistake in a game's class. `names` lead to the member, as in ("Rules", "goal")."""
 
     def __init__(self, problem: str, *names: str, place: Place | None = None) -> None:
         super().__init__(problem)
@@ -68,8 +68,8 @@ def check_for_oversights(game: "type[Game]") -> None:
             _check_legal(kind)
 
 
-def _check_spelling(kind: Any) -> None:
-    """A misspelt override changes nothing, so its house rule would seem to have no effect."""
+def _check_spelling(kind: "type[Game]") -> None:
+    """Refuses a misspelt override, whose house rule would seem to have no effect."""
     text, parents = _text_of(kind.__place__[0]), kind.__mro__[1:]
     inherited = {name: member for parent in parents[::-1] for name, member in vars(parent).items()}
     inherited |= {"players": None, "teams": None}
@@ -97,8 +97,8 @@ def _options_of(kind: type) -> list[str]:
     return [name for name in names if name[0] != "_"]
 
 
-def _check_calls(kind: Any, game: "type[Game]") -> None:
-    """Without its brackets, `if self.is_over:` is always true and `self.deal` does nothing."""
+def _check_calls(kind: "type[Game]", game: "type[Game]") -> None:
+    """Refuses a method without brackets: `if self.is_over:` would always be true."""
     file, line = kind.__place__
     own = (node for node in _classes_in(_text_of(file)) if node.lineno == line)
     for used in (used for node in own for used in _tested_or_dropped(node)):
@@ -113,8 +113,8 @@ def _check_calls(kind: Any, game: "type[Game]") -> None:
                 raise Misdeclared(problem, place=(file, used.lineno))
 
 
-def _check_legal(kind: Any) -> None:
-    """Of two options, `[0, 1]` would be taken for flags. Longer such lists are refused in play."""
+def _check_legal(kind: "type[Game]") -> None:
+    """Refuses `legal=[0, 1]`, which would pass for flags. Longer such lists fail in play."""
     file, line = kind.__place__
     own = (node for node in _classes_in(_text_of(file)) if node.lineno == line)
     for given in (inner for node in own for inner in ast.walk(node)):

@@ -1,4 +1,4 @@
-"""What a game's class declares, with what it inherits."""
+"""Collects and checks what a game's class declares and inherits."""
 
 import inspect
 import re
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
 
 MOST_SEATS = 8
 MOST_DECISIONS = 16
-MOST_MEASURES = 128  # one that is by card counts once for each
+MOST_MEASURES = 128  # a measure by card counts once for each card
 _BASE = "simlab.kit.game"
 _SIGNATURES = {"run": ("self",), "standing": ("self", "seat"), "half_time": ("self",)}
 _DECLARING = public, private, hidden, measure, choice, yes_or_no, one_of, one_seat
@@ -37,19 +37,19 @@ class Declared:
     piles: dict[str, PileField]  # with those of the rows
     rows: dict[str, RowField]
     decisions: dict[str, Decision]
-    options: dict[str, tuple[str, ...]]  # the names of each decision's
+    options: dict[str, tuple[str, ...]]  # the names of each decision's options
     remembered: tuple[str, ...]
     most_rounds: int  # that the history holds
     round_is: str  # what ends a round: end_round, or else a decision, or else a roll or draw
 
     @property
     def shows_rounds(self) -> bool:
-        """Without `end_round`, their number would count the rivals' secret decisions."""
+        """Whether players may count rounds. Without `end_round`, that reveals secret decisions."""
         return self.round_is == "end_round" or bool(self.remembered) or self.players[-1] == 1
 
     @property
     def measures(self) -> dict[str, dict[str, str]]:
-        """Each one's names in the tables. If it is by card, each name has its card's."""
+        """Each measure's names in the tables. A measure by card maps each to its card's name."""
         return {
             name: {f"{name}_{card.replace(' ', '_')}": card for card in map(card_name, field.by)}
             or {name: ""}
@@ -67,7 +67,7 @@ def name_of(game: type) -> str:
 
 
 def _declared_by(game: "type[Game]") -> Declared:
-    members: dict[str, Any] = {}
+    members: Members = {}
     for kind in reversed(game.__mro__):
         members |= {n: vars(kind)[n] for n in vars(kind).get("__order__", ()) if n in vars(kind)}
         members |= vars(kind)
@@ -81,17 +81,8 @@ def _declared_by(game: "type[Game]") -> Declared:
     round_is = "end_round" if uses(game, "end_round") else "decision" if decisions else "chance"
     rows = {name: member for name, member in members.items() if isinstance(member, RowField)}
     players, options = _players(game), {name: _options(game, name) for name in decisions}
-    declared = Declared(
-        players,
-        fields,
-        _piles_in(members),
-        rows,
-        decisions,
-        options,
-        kept.names,
-        kept.most,
-        round_is,
-    )
+    piles, names, most = _piles_in(members), kept.names, kept.most
+    declared = Declared(players, fields, piles, rows, decisions, options, names, most, round_is)
     _check_whole(game, declared)
     return declared
 
@@ -110,7 +101,7 @@ def _piles_in(members: Members) -> dict[str, PileField]:
     return piles
 
 
-declared_by: Callable[[Any], Declared] = folded(lru_cache(maxsize=256)(_declared_by))
+declared_by: Callable[[type], Declared] = folded(lru_cache(maxsize=256)(_declared_by))
 
 
 @folded
@@ -124,7 +115,7 @@ def kind_of_decision(game: type, decision: str) -> str:
 
 
 def decisions_called(game: type, name: str) -> list[Decision]:
-    """A house rule may declare a decision again, and keeps the strategies of the earlier ones."""
+    """A decision, and the inherited ones that it replaces, whose strategies it keeps."""
     found = (vars(kind).get(name) for kind in reversed(game.__mro__))
     alike = [each for each in found if isinstance(each, Decision)]
     return [each for each in alike if each.kind == alike[-1].kind]
@@ -210,7 +201,7 @@ def _is_simlabs(kind: type) -> bool:
 
 
 def _is_taken(game: "type[Game]", name: str, member: _Declaration) -> bool:
-    """By simlab's own game or view, or by a key of scenarios."""
+    """Whether simlab's own game or view, or a key of scenarios, already has this name."""
     simlabs = [kind for kind in game.__mro__ if _is_simlabs(kind)]
     if name == "score" or any(vars(kind).get(name) is member for kind in simlabs):
         return False

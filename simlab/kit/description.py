@@ -45,13 +45,11 @@ class Extras:
     board: Callable[[], ModuleType] | None = None  # for a player at the keyboard
     following: Callable[[], ModuleType] | None = None
     reversal: Callable[[], ModuleType] | None = None
-    terms: Callable[[], ModuleType] | None = (
-        None  # that a card may speak of; house rules get them too
-    )
+    terms: Callable[[], ModuleType] | None = None  # what a card may speak of, in house rules too
 
 
 def imported(package: str, *modules: str) -> dict[str, Any]:
-    """For `Extras`: what every built-in game's package has, and these modules of its own."""
+    """Lazy imports for `Extras`: the modules that every built-in game has, and `modules`."""
     names = {"tables": "tables:TABLES", "sections": "sections:sections"}
     own = "advice", "position", "board", "following", "terms"
     names |= {name: name for name in (*own, *modules)}
@@ -68,7 +66,7 @@ class Description:
     objective: str = "win"
     decisions: tuple[str, ...] = ()
     measures: Mapping[str, bool] = field(default_factory=dict)  # whether each is per seat
-    # For a measure by card: its names among `measures`, each with its card's.
+    # For each measure by card: its names among `measures`, each with its card's name.
     measures_by_card: Mapping[str, Mapping[str, str]] = field(default_factory=dict)
     extras: Extras = Extras()
     code: Any = None  # the class
@@ -76,7 +74,7 @@ class Description:
 
     @property
     def plain_measures(self) -> dict[str, bool]:
-        """Those of `measures` that are not by card."""
+        """The measures that are not by card."""
         by_card = {name for names in self.measures_by_card.values() for name in names}
         return {name: per_seat for name, per_seat in self.measures.items() if name not in by_card}
 
@@ -90,7 +88,7 @@ class Description:
         return " ".join((self.code.__doc__ or "").split("\n\n")[0].split())
 
     @property
-    def presets(self) -> Mapping[str, Mapping[str, Any]]:
+    def presets(self) -> Mapping[str, Mapping[str, object]]:
         """Whole players by name, for a game of several decisions. Values are as in a scenario."""
         if len(self.decisions) < 2:
             return {}
@@ -105,14 +103,14 @@ class Description:
 
     @cached_property
     def version(self) -> str:
-        """Changes with all the code, other than strategies, that its games depend on."""
+        """A hash of all the code, other than strategies, that the game's results depend on."""
         return self.stored_version or fingerprint(engine_version(), self.dependencies.fingerprint)
 
     @property
     def is_built_in(self) -> bool:
         return self.extras.counted is not None
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         if self.is_built_in:
             return describe, (self.code,)
         return _arrived, (self.code, self.version)
@@ -120,12 +118,12 @@ class Description:
 
 @lru_cache(maxsize=64)
 def _arrived(game: type[Game], version: str) -> Description:
-    """On a cluster's worker, where the same game comes with every task."""
+    """Describes a game once on a cluster's worker, where it arrives with every task."""
     return describe(game, stored_version=version)
 
 
 def describe(game: Any, **known: Any) -> Description:
-    """A class that is not built in is read afresh, as its constants may have changed."""
+    """Describes a game's class. A user's is read afresh, as its constants may have changed."""
     family = [each for each in registry.built_in_games.values() if issubclass(game, each.code)]
     if family and family[0].code is game:
         return family[0]

@@ -2,11 +2,11 @@
 
 import math
 import operator
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import partialmethod
-from typing import TYPE_CHECKING, Any, Literal, Self
+from typing import TYPE_CHECKING, Any, Literal, Self, SupportsIndex
 
 import numpy as np
 
@@ -35,10 +35,10 @@ class Field:
     per_seat: bool = False
     most: int | None = None  # items, if it is a list that grows and shrinks
     names: tuple[str, ...] = ()  # for people: of its values from 0, or of the places of its flags
-    by: tuple[Any, ...] = ()  # the cards of a measure that has a number for each
+    by: tuple[Hashable, ...] = ()  # the cards of a measure that has a number for each
 
     def __get__(self, game: "Game", owner: type) -> Any:
-        """A game in play has its own value, which Python finds first."""
+        """Raises if a field is read before play. In play, Python finds the game's value first."""
         if game is None:
             return self
         name = self._name_in(owner)
@@ -96,7 +96,7 @@ def measure(per_seat: bool = False, by: Iterable[object] | None = None) -> Any:
 
 
 class MeasureByCard(Field):
-    """With `__set__`, Python comes here even though a game in play has its own value."""
+    """A field that is read as a `ByCard`. Having `__set__` makes Python call `__get__` in play."""
 
     def __get__(self, game: "Game", owner: type) -> Any:
         if game is None or (name := self._name_in(owner)) not in vars(game):
@@ -129,7 +129,7 @@ def history(*names: str, most: int = MOST_ROUNDS) -> Any:
 class worked_out:
     """A number, tuple or array that depends on the rules and players alone. Python works it out."""
 
-    def __init__(self, function: Callable[[Any], Any]) -> None:
+    def __init__(self, function: Callable[[Any], object]) -> None:
         self.fget, self.__doc__ = function, function.__doc__
 
     def __get__(self, game: "Game", owner: type) -> Any:
@@ -154,11 +154,11 @@ class StateList(list[Any]):
             raise ValueError(f"{name} would be longer than its most of {size[-1]}")
         super().__setitem__(slice(None), [self._kept(at, item) for at, item in enumerate(items)])
 
-    def _kept(self, at: int, item: object) -> Any:
+    def _kept(self, at: int, item: object) -> object:
         stream = self.stream + at * piles_in(self.depth) if self.depth else 0
         return kept(item, self.name, stream, self.depth)
 
-    def __setitem__(self, index: Any, value: Any) -> None:
+    def __setitem__(self, index: SupportsIndex | slice, value: object) -> None:
         if isinstance(index, slice):
             return _changed(self, list.__setitem__, index, value)
         if not -len(self) <= operator.index(index) < len(self):
@@ -177,39 +177,32 @@ class StateList(list[Any]):
         self.extend(items)
         return self
 
-    def __reduce__(self) -> tuple[Any, ...]:
+    def __reduce__(self) -> tuple[object, ...]:
         return StateList, (list(self), self.name, self.stream, (self.size, *self.depth))
 
 
-def _changed(state: StateList, change: Any, *args: Any, **keywords: Any) -> Any:
-    """The change is made to a copy, so that what comes of it can be checked."""
+def _changed(
+    state: StateList, change: Callable[..., object], *args: object, **keywords: object
+) -> Any:
+    """Applies a list method to a copy, then checks the result and keeps it."""
     items = list(state)
     result = change(items, *args, **keywords)
     state._hold(items)
     return state if result is items else result
 
 
-for _name in (
-    "extend",
-    "insert",
-    "pop",
-    "remove",
-    "clear",
-    "sort",
-    "reverse",
-    "__delitem__",
-    "__imul__",
-):
+_CHANGING_METHODS = "extend insert pop remove clear sort reverse __delitem__ __imul__"
+for _name in _CHANGING_METHODS.split():
     setattr(StateList, _name, partialmethod(_changed, getattr(list, _name)))
 
 
 def piles_in(shape: Shape) -> int:
-    """How many innermost lists it has. Each is a pile with a stream of random numbers."""
+    """Counts a shape's innermost lists. Each can be drawn from, and has its own random stream."""
     return math.prod(size for size in shape[:-1] if isinstance(size, int))
 
 
-def kept(value: object, name: str, stream: int, shape: Shape) -> Any:
-    """The value as a field holds it."""
+def kept(value: object, name: str, stream: int, shape: Shape) -> "int | StateList":
+    """Checks a value, and returns it as a field holds it: a whole number or a `StateList`."""
     if shape:
         if not isinstance(value, Iterable) or isinstance(value, str):
             raise TypeError(f"{name} holds a list here, not {value!r:.60}")
@@ -225,7 +218,7 @@ def kept(value: object, name: str, stream: int, shape: Shape) -> Any:
 
 
 def shape_of(name: str, field: Field, start: Any) -> tuple[int, ...]:
-    """For one seat."""
+    """Checks a field's start, and returns the field's shape for one seat."""
     try:
         array = np.array(start, dtype=None if np.size(start) else int)
     except ValueError:

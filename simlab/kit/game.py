@@ -1,4 +1,4 @@
-"""The base of every game. Its methods run both compiled and as Python, but for the last few."""
+"""The base class of every game. All but its last methods run both compiled and as Python."""
 
 import operator
 import sys
@@ -46,7 +46,7 @@ class Game:
 
     players: Any
     objective: ClassVar[str | None] = None
-    presets: ClassVar[Mapping[str, Mapping[str, Any]]] = {}
+    presets: ClassVar[Mapping[str, Mapping[str, object]]] = {}
     # For `expert`: a static method from a view to (shared numbers, numbers for each option).
     features: ClassVar[Any] = None
     View: ClassVar[Any] = views.View
@@ -110,7 +110,7 @@ class Game:
         for die, is_rolled in enumerate(flags):
             if die % 2 == 0:
                 pair = two_below(self._dice_key, 0, last - die // 2, faces)
-            self._swap_cast(pair[die % 2] + 1, faces)  # a house rule's own `roll` still has its say
+            self._swap_cast(pair[die % 2] + 1, faces)  # an overridden `roll` is still called
             rolls.append(self.roll(faces) if is_rolled else 0)
             self._swap_cast(0, 0)
         return rolls
@@ -174,11 +174,11 @@ class Game:
         return self._on_top[round]
 
     def _facts_of(self, seat: int) -> tuple[int, ...]:
-        """For a built-in game's own columns of the `games` table."""
+        """Gives a seat's values for a built-in game's own columns of the `games` table."""
         return ()
 
     def _note_round(self) -> None:
-        """For a search, which remembers how the table looked at the end of each round."""
+        """A hook for the search, which records how the table looks at the end of each round."""
 
     def _tally(self, shares: list[int]) -> None:
         """Add to a built-in game's own counters."""
@@ -206,7 +206,7 @@ class Game:
         flags = tuple([legal is None or bool(legal[option]) for option in range(options)])
         return self._ask_with(decision, seat, flags)
 
-    def _ask_one_of(self, decision: str, seat: int, among: object) -> Any:
+    def _ask_one_of(self, decision: str, seat: int, among: object) -> object:
         most = len(declared_by(type(self)).options[decision])
         seat, count = self._checked_seat(seat), self._offer(among)
         if count > most:
@@ -214,7 +214,7 @@ class Game:
         flags = tuple([option < count for option in range(most)])
         return self._offered_at(self._ask_with(decision, seat, flags))
 
-    def _ask_one_seat(self, decision: str, seat: int, among: Any) -> int:
+    def _ask_one_seat(self, decision: str, seat: int, among: Iterable[int]) -> int:
         seat, offered = self._checked_seat(seat), 0
         self._offer_nothing()
         for other in among:
@@ -249,7 +249,7 @@ class Game:
         return field_of(type(self), pile).seers(owner, self.players)
 
     def _act(self, action: int, source: int, target: int = 0, which: int = 0, how: int = 0) -> int:
-        """See `pile_memory`."""
+        """Has the pile kernel do one of the actions that `pile_memory` lists."""
         self._note_step("chance" if action == SHUFFLE else "pile")
         return self._piles.act(action, source, target, which, how)
 
@@ -326,7 +326,7 @@ class Game:
         return self._setting.cards.first[name]
 
     def _offer(self, among: object) -> int:
-        """Keeps the different values, and returns their number. A pile's are in order of kind."""
+        """Keeps the distinct options, and returns how many. A pile's are sorted by kind."""
         if isinstance(among, str | set | frozenset) or not isinstance(among, Iterable):
             raise TypeError(f"among needs a pile or a list, not {among!r:.60}")
         values = [each.item() if isinstance(each, np.generic) else each for each in among]
@@ -335,7 +335,7 @@ class Game:
                 raise TypeError(f"an option is a card, a number or a tuple, not {value!r:.60}")
         if isinstance(among, Pile):
             values.sort(key=self._piles.kind_of)
-        words, by_row = self._setting.words, dict[tuple[int, ...], Any]()
+        words, by_row = self._setting.words, dict[tuple[int, ...], object]()
         for value in values:  # as in lanes, where a tuple that equals a card is that card
             is_a_tuple_card = isinstance(value, tuple) and value in words.kinds
             own = words.all[words.kinds[value]] if is_a_tuple_card else value
@@ -344,7 +344,7 @@ class Game:
         return len(by_row)
 
     def _offer_nothing(self) -> None:
-        """The last offer may have been another seat's secret."""
+        """Clears the last offer, which may have been another seat's secret."""
         vars(self).update(_offered=[], _offered_rows=[])
 
     def _offered_at(self, option: int) -> Any:

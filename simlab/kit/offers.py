@@ -36,7 +36,7 @@ class Words:
         return self.kinds.get(word, self._numbers.get((type(word), word)))
 
     def exact_number_of(self, word: object) -> int:
-        """Members of two IntEnums may be equal, and still have different names."""
+        """Looks a word up by its type first: members of two IntEnums may be equal."""
         return self._numbers.get((type(word), word), self.kinds.get(word, -1))
 
     def head_of(self, kind: type, length: int) -> int:
@@ -59,7 +59,7 @@ class Words:
         return word + 1
 
     def value_of(self, row: Sequence[int], members: Sequence[Sequence[int]]) -> Any:
-        """`members` has, for each part, its words. One of them may be an IntEnum's member."""
+        """Turns a row back into an option. `members` has the words that each part may be."""
         head, *codes = row
         parts = []
         for code, own in zip(codes[: length_in(head)], members, strict=False):
@@ -86,12 +86,12 @@ def in_brief(code: int) -> int:
     return min(word - 1 if word else max(code >> WORD_BITS, 0), 126)
 
 
-def constants_in(code: object) -> Iterator[Any]:
+def constants_in(code: object) -> Iterator[object]:
     """The texts, members of enums and cards that a game's class or a function can reach."""
     return _constants_in(code, {})
 
 
-def _constants_in(thing: object, seen: dict[int, object]) -> Iterator[Any]:
+def _constants_in(thing: object, seen: dict[int, object]) -> Iterator[object]:
     if isinstance(thing, str | Enum):
         yield from (
             list(type(thing)) if isinstance(thing, Enum) else ([thing] if len(thing) < 60 else [])
@@ -108,7 +108,7 @@ def _constants_in(thing: object, seen: dict[int, object]) -> Iterator[Any]:
         yield from _constants_in(inner, seen)
 
 
-def _inside(thing: Any) -> list[Any]:
+def _inside(thing: Any) -> list[object]:
     if isinstance(thing, EnumType | list):
         return list(thing)
     if isinstance(thing, tuple):

@@ -3,6 +3,7 @@
 import copy
 import inspect
 import typing
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated, Any, ClassVar, Literal
 
@@ -29,7 +30,7 @@ Options = dict[str, FieldInfo]
 
 @lru_cache(maxsize=256)
 def rules_of(game: type) -> type[RuleOptions]:
-    """A house rule has its parent's options, whether or not its `Rules` inherit them."""
+    """Makes the model of a game's options. A house rule always has its parent's too."""
     own = vars(game).get("Rules", object)
     if not isinstance(own, type):
         raise _wrong("Rules must be a class, as in `class Rules:` with `goal: int = 100` in it")
@@ -41,11 +42,12 @@ def rules_of(game: type) -> type[RuleOptions]:
     if own is object and len(parents) == 1 and not renamed:
         return parents[0]
     options, others = _contents(own, inherited | renamed)
-    return _model(game, [own] * issubclass(own, BaseModel) + parents, renamed | options, others)
+    bases = [own, *parents] if issubclass(own, BaseModel) else parents
+    return _model(game, bases, renamed | options, others)
 
 
 def _renamed(game: "type[Game]", parents: list[type[RuleOptions]]) -> Options:
-    """A house rule with other `colours` has a deck with a number for each of those."""
+    """Remakes options whose names a house rule changes, such as a deck by `colours`."""
     options = {}
     for parent in parents:
         for option, attribute in parent.NAMED_BY.items():
@@ -58,7 +60,7 @@ def _renamed(game: "type[Game]", parents: list[type[RuleOptions]]) -> Options:
     return options
 
 
-def _contents(own: type, inherited: Options) -> tuple[Options, dict[str, Any]]:
+def _contents(own: type, inherited: Options) -> tuple[Options, dict[str, object]]:
     """The options that a `Rules` class declares, and its methods and constants."""
     if issubclass(own, BaseModel):
         fields, again = own.model_fields, inspect.get_annotations(own)
@@ -84,13 +86,13 @@ def _is_method(member: object) -> bool:
     return hasattr(member, "__get__") or hasattr(member, "decorator_info")  # or a validator
 
 
-def _field(hint: Any, given: Any) -> FieldInfo:
+def _field(hint: Any, given: object) -> FieldInfo:
     default = given.default if isinstance(given, FieldInfo) else given
     return FieldInfo.from_annotated_attribute(hint or type(default), given)
 
 
 def _option(name: str, field: FieldInfo, inherited: Options) -> FieldInfo:
-    """One that is declared again gets a new default, and keeps what its game's rules rely on."""
+    """Makes an option. One that is declared again gets a new default, but keeps its limits."""
     if name not in inherited:
         return _readable(name, field)
     again = copy.copy(inherited[name])
@@ -100,7 +102,7 @@ def _option(name: str, field: FieldInfo, inherited: Options) -> FieldInfo:
 
 
 def _readable(name: str, field: FieldInfo) -> FieldInfo:
-    """With a reader for its type. A list becomes a tuple, so that nothing can change it."""
+    """Adds the reader for an option's type. A list becomes a tuple, so nothing can change it."""
     if name.startswith(("_", "model_")) or hasattr(RuleOptions, name):
         raise _wrong(f"a rule option cannot be called {name}", name)
     if any(isinstance(each, Reads) for each in field.metadata):
@@ -132,7 +134,9 @@ def _reader(name: str, kind: type) -> Reads:
     return _READERS[kind]
 
 
-def _model(game: type, bases: list[Any], options: Options, others: dict[str, Any]) -> Any:
+def _model(
+    game: type, bases: Sequence[type], options: Options, others: dict[str, object]
+) -> type[RuleOptions]:
     bases = list(dict.fromkeys([*bases, RuleOptions]))
     bases = [base for base in bases if not any(base in each.__mro__[1:] for each in bases)]
     types = {name: ClassVar for name in others if name.isupper()} | {

@@ -22,138 +22,152 @@ from simlab.kit.pile_places import (
 
 
 @inlined
-def _add_possible(s: Shape, m: Pointer, seat: int, group: int, kind: int, count: int) -> None:
-    before = m[possible_in(s, seat, group, kind)]
-    m[possible_in(s, seat, group, kind)] = before + count
-    m[by_group(s, s.variety, seat, group)] += int(before + count > 0) - int(before > 0)
+def _add_possible(
+    shape: Shape, column: Pointer, seat: int, group: int, kind: int, count: int
+) -> None:
+    before = column[possible_in(shape, seat, group, kind)]
+    column[possible_in(shape, seat, group, kind)] = before + count
+    column[by_group(shape, shape.variety, seat, group)] += int(before + count > 0) - int(before > 0)
 
 
 @inlined
-def _put_in(s: Shape, m: Pointer, seat: int, pile: int, group: int) -> None:
-    m[by_group(s, s.members, seat, m[by_pile(s, s.group, seat, pile)])] -= 1
-    m[by_group(s, s.members, seat, group)] += 1
-    m[by_pile(s, s.group, seat, pile)] = group
+def _put_in(shape: Shape, column: Pointer, seat: int, pile: int, group: int) -> None:
+    old_group = column[by_pile(shape, shape.group, seat, pile)]
+    column[by_group(shape, shape.members, seat, old_group)] -= 1
+    column[by_group(shape, shape.members, seat, group)] += 1
+    column[by_pile(shape, shape.group, seat, pile)] = group
 
 
 @called
-def _dissolve(s: Shape, m: Pointer, seat: int, group: int) -> None:
-    for pile in range(s.piles):
-        if m[by_pile(s, s.group, seat, pile)] == group:
-            places = m[by_pile(s, s.unknown, seat, pile)]
-            for kind in range(s.kinds):
-                found = min(m[possible_in(s, seat, group, kind)], places)
-                m[known_in(s, seat, pile, kind)] += found
-                m[possible_in(s, seat, group, kind)] -= found
-            m[by_pile(s, s.unknown, seat, pile)] = 0
-            _put_in(s, m, seat, pile, 0)
-    m[by_group(s, s.variety, seat, group)] = 0
+def _dissolve(shape: Shape, column: Pointer, seat: int, group: int) -> None:
+    for pile in range(shape.piles):
+        if column[by_pile(shape, shape.group, seat, pile)] == group:
+            places = column[by_pile(shape, shape.unknown, seat, pile)]
+            for kind in range(shape.kinds):
+                found = min(column[possible_in(shape, seat, group, kind)], places)
+                column[known_in(shape, seat, pile, kind)] += found
+                column[possible_in(shape, seat, group, kind)] -= found
+            column[by_pile(shape, shape.unknown, seat, pile)] = 0
+            _put_in(shape, column, seat, pile, 0)
+    column[by_group(shape, shape.variety, seat, group)] = 0
 
 
 @inlined
-def _conclude(s: Shape, m: Pointer, seat: int, pile: int) -> None:
-    """It has lost unknown places. Its group's cards are known if all in one pile, or all alike."""
-    group = m[by_pile(s, s.group, seat, pile)]
-    if not m[by_pile(s, s.unknown, seat, pile)]:
-        _put_in(s, m, seat, pile, 0)
-    if min(m[by_group(s, s.members, seat, group)], m[by_group(s, s.variety, seat, group)]) == 1:
-        _dissolve(s, m, seat, group)
+def _conclude(shape: Shape, column: Pointer, seat: int, pile: int) -> None:
+    """After a pile loses unknown places: a group's cards are known if in one pile, or all alike."""
+    group = column[by_pile(shape, shape.group, seat, pile)]
+    if not column[by_pile(shape, shape.unknown, seat, pile)]:
+        _put_in(shape, column, seat, pile, 0)
+    members = column[by_group(shape, shape.members, seat, group)]
+    if min(members, column[by_group(shape, shape.variety, seat, group)]) == 1:
+        _dissolve(shape, column, seat, group)
 
 
 @inlined
-def _placed(s: Shape, m: Pointer, seat: int, pile: int, kind: int) -> int:
-    """The cards of this kind whose very place the seat knows."""
-    count = 0
-    for position in range(m[size_of(s, pile)] if m[known_in(s, seat, pile, kind)] else 0):
-        card = m[card_at(s, pile, position)]
+def _placed(shape: Shape, column: Pointer, seat: int, pile: int, kind: int) -> int:
+    """Counts the pile's cards of this kind whose exact place the seat knows."""
+    count, known = 0, column[known_in(shape, seat, pile, kind)]
+    for position in range(column[size_of(shape, pile)] if known else 0):
+        card = column[card_at(shape, pile, position)]
         count += (card & KIND == kind) & (card >> KIND_BITS + seat & 1)
     return count
 
 
 @inlined
-def learn_one(s: Shape, m: Pointer, seat: int, pile: int, kind: int, besides: int) -> None:
-    """The pile has a card of this kind, besides so many."""
-    if m[known_in(s, seat, pile, kind)] <= besides:
-        m[known_in(s, seat, pile, kind)] += 1
-        m[by_pile(s, s.unknown, seat, pile)] -= 1
-        _add_possible(s, m, seat, m[by_pile(s, s.group, seat, pile)], kind, -1)
-        _conclude(s, m, seat, pile)
+def learn_one(shape: Shape, column: Pointer, seat: int, pile: int, kind: int, besides: int) -> None:
+    """The seat learns that the pile has more than `besides` cards of this kind."""
+    if column[known_in(shape, seat, pile, kind)] <= besides:
+        column[known_in(shape, seat, pile, kind)] += 1
+        column[by_pile(shape, shape.unknown, seat, pile)] -= 1
+        group = column[by_pile(shape, shape.group, seat, pile)]
+        _add_possible(shape, column, seat, group, kind, -1)
+        _conclude(shape, column, seat, pile)
 
 
 @called
-def learn_all(s: Shape, m: Pointer, seat: int, pile: int) -> None:
-    for position in range(m[size_of(s, pile)]):
-        m[card_at(s, pile, position)] |= 1 << KIND_BITS + seat
-    for kind in range(s.kinds if m[by_pile(s, s.unknown, seat, pile)] else 0):
-        for besides in range(m[count_of(s, pile, kind)]):
-            learn_one(s, m, seat, pile, kind, besides)
+def learn_all(shape: Shape, column: Pointer, seat: int, pile: int) -> None:
+    for position in range(column[size_of(shape, pile)]):
+        column[card_at(shape, pile, position)] |= 1 << KIND_BITS + seat
+    for kind in range(shape.kinds if column[by_pile(shape, shape.unknown, seat, pile)] else 0):
+        for besides in range(column[count_of(shape, pile, kind)]):
+            learn_one(shape, column, seat, pile, kind, besides)
 
 
 @called
-def _blur(s: Shape, m: Pointer, seat: int, pile: int, is_a_hand: bool) -> None:
-    """A card is about to leave unseen. It may be any whose place the seat does not know."""
-    group = m[by_pile(s, s.group, seat, pile)]
+def _blur(shape: Shape, column: Pointer, seat: int, pile: int, is_a_hand: bool) -> None:
+    """Makes known cards unknown before one leaves unseen, except those whose place is known."""
+    group = column[by_pile(shape, shape.group, seat, pile)]
     if not group:
         group = 1
-        while m[by_group(s, s.members, seat, group)]:
+        while column[by_group(shape, shape.members, seat, group)]:
             group += 1
-        _put_in(s, m, seat, pile, group)
-    for kind in range(s.kinds):
-        lost = m[known_in(s, seat, pile, kind)] - _placed(s, m, seat, pile, kind)
+        _put_in(shape, column, seat, pile, group)
+    for kind in range(shape.kinds):
+        lost = column[known_in(shape, seat, pile, kind)] - _placed(shape, column, seat, pile, kind)
         if lost:
             # Of two guards in a hand, one stays. A deck counts as unknown altogether.
             lost = 1 if is_a_hand else lost
-            m[known_in(s, seat, pile, kind)] -= lost
-            m[by_pile(s, s.unknown, seat, pile)] += lost
-            _add_possible(s, m, seat, group, kind, lost)
+            column[known_in(shape, seat, pile, kind)] -= lost
+            column[by_pile(shape, shape.unknown, seat, pile)] += lost
+            _add_possible(shape, column, seat, group, kind, lost)
 
 
 @called
-def _merge(s: Shape, m: Pointer, seat: int, joining: int, group: int) -> None:
-    for kind in range(s.kinds):
-        brought = m[possible_in(s, seat, joining, kind)]
-        _add_possible(s, m, seat, group, kind, brought)
-        _add_possible(s, m, seat, joining, kind, -brought)
-    for pile in range(s.piles):
-        if m[by_pile(s, s.group, seat, pile)] == joining:
-            _put_in(s, m, seat, pile, group)
+def _merge(shape: Shape, column: Pointer, seat: int, joining: int, group: int) -> None:
+    for kind in range(shape.kinds):
+        brought = column[possible_in(shape, seat, joining, kind)]
+        _add_possible(shape, column, seat, group, kind, brought)
+        _add_possible(shape, column, seat, joining, kind, -brought)
+    for pile in range(shape.piles):
+        if column[by_pile(shape, shape.group, seat, pile)] == joining:
+            _put_in(shape, column, seat, pile, group)
 
 
 @inlined
-def _pass_unknown(s: Shape, m: Pointer, seat: int, source: int, target: int, count: int) -> None:
-    group, joining = m[by_pile(s, s.group, seat, source)], m[by_pile(s, s.group, seat, target)]
+def _pass_unknown(
+    shape: Shape, column: Pointer, seat: int, source: int, target: int, count: int
+) -> None:
+    group = column[by_pile(shape, shape.group, seat, source)]
+    joining = column[by_pile(shape, shape.group, seat, target)]
     if not joining:
-        _put_in(s, m, seat, target, group)
+        _put_in(shape, column, seat, target, group)
     elif joining != group:
-        _merge(s, m, seat, joining, group)
-    m[by_pile(s, s.unknown, seat, source)] -= count
-    m[by_pile(s, s.unknown, seat, target)] += count
-    _conclude(s, m, seat, source)
+        _merge(shape, column, seat, joining, group)
+    column[by_pile(shape, shape.unknown, seat, source)] -= count
+    column[by_pile(shape, shape.unknown, seat, target)] += count
+    _conclude(shape, column, seat, source)
 
 
 @inlined
 def see_one_go(
-    s: Shape, m: Pointer, seat: int, source: int, target: int, position: int, seers: tuple[int, int]
+    shape: Shape,
+    column: Pointer,
+    seat: int,
+    source: int,
+    target: int,
+    position: int,
+    seers: tuple[int, int],
 ) -> None:
-    """Just before it goes. `seers` are those of the source and of the target."""
-    at, size = card_at(s, source, position), m[size_of(s, source)]
-    kind, is_placed = m[at] & KIND, m[at] >> KIND_BITS + seat & 1
-    if is_placed or seers[1] >> seat & 1 or m[known_in(s, seat, source, kind)] == size:
+    """Tells a seat that a card is about to move. `seers` see the source, and the target."""
+    at, size = card_at(shape, source, position), column[size_of(shape, source)]
+    kind, is_placed = column[at] & KIND, column[at] >> KIND_BITS + seat & 1
+    if is_placed or seers[1] >> seat & 1 or column[known_in(shape, seat, source, kind)] == size:
         if not is_placed:
-            learn_one(s, m, seat, source, kind, _placed(s, m, seat, source, kind))
-            m[at] |= 1 << KIND_BITS + seat
-        m[known_in(s, seat, source, kind)] -= 1
-        m[known_in(s, seat, target, kind)] += 1
+            learn_one(shape, column, seat, source, kind, _placed(shape, column, seat, source, kind))
+            column[at] |= 1 << KIND_BITS + seat
+        column[known_in(shape, seat, source, kind)] -= 1
+        column[known_in(shape, seat, target, kind)] += 1
     else:
-        if m[by_pile(s, s.unknown, seat, source)] < size:
-            _blur(s, m, seat, source, seers[0] > 0)
-        _pass_unknown(s, m, seat, source, target, 1)
+        if column[by_pile(shape, shape.unknown, seat, source)] < size:
+            _blur(shape, column, seat, source, seers[0] > 0)
+        _pass_unknown(shape, column, seat, source, target, 1)
 
 
 @inlined
-def see_all_go(s: Shape, m: Pointer, seat: int, source: int, target: int) -> None:
-    for kind in range(s.kinds):
-        m[known_in(s, seat, target, kind)] += m[known_in(s, seat, source, kind)]
-        m[known_in(s, seat, source, kind)] = 0
-    unknown = m[by_pile(s, s.unknown, seat, source)]
+def see_all_go(shape: Shape, column: Pointer, seat: int, source: int, target: int) -> None:
+    for kind in range(shape.kinds):
+        column[known_in(shape, seat, target, kind)] += column[known_in(shape, seat, source, kind)]
+        column[known_in(shape, seat, source, kind)] = 0
+    unknown = column[by_pile(shape, shape.unknown, seat, source)]
     if unknown:
-        _pass_unknown(s, m, seat, source, target, unknown)
+        _pass_unknown(shape, column, seat, source, target, unknown)

@@ -5,7 +5,7 @@
 
 import ctypes
 import math
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any
 
@@ -69,14 +69,14 @@ class PileLayout:
         self.plan_for_one = self.plan(1, True)
 
     def plan(self, width: int, keeps_knowledge: bool) -> np.ndarray:
-        """What the kernel is told."""
+        """Makes the record that tells the kernel the layout, and which cards start where."""
         piles, plan = self.cards.piles, np.zeros(1, PLAN)
         starts = [(number, kind) for number, each in enumerate(piles) for kind in each.start]
         facts = {"width": width, "piles": len(piles), "kinds": len(self.cards.kinds)}
         facts |= {"room": self.room, "total": len(starts), "offer": self.offer}
         for name, value in (facts | self.first).items():
             plan[name] = value
-        plan["onlookers"] = self.players * keeps_knowledge
+        plan["onlookers"] = self.players if keeps_knowledge else 0
         for name, values in {
             "seers": [each.seers for each in piles],
             "stream": [each.stream for each in piles],
@@ -96,7 +96,7 @@ class PileMemory:
         self.column = np.zeros(layout.offer, np.int16) if column is None else column
         self._address, self._plan = self.column.ctypes.data, layout.plan_for_one.ctypes.data
 
-    def start(self, key: Any) -> None:
+    def start(self, key: Sequence[int]) -> None:
         self.column[KEY : KEY + 4] = np.array([key[at] for at in range(4)]).astype(np.int16)
         self.act(START, 0)
 
@@ -130,7 +130,7 @@ class PileMemory:
         return list(map(self.card_of, self.kinds_in(pile)))
 
     def by_kind(self, area: str, pile: int, seat: int | None = None) -> list[int]:
-        """Its `counts`, or the cards that are `known` or `possible` to a seat."""
+        """By kind: a pile's `counts`, or the cards that are `known` or `possible` to a seat."""
         piles = len(self._layout.cards.piles)
         row = (seat or 0) * piles + pile
         if area == "possible":
@@ -146,12 +146,12 @@ class PileMemory:
         return self._layout.words.all[kind]
 
     def kind_of(self, card: Hashable) -> int:
-        """Or -1, if the game has no such card."""
+        """The card's kind, or -1 if the game has no such card."""
         return self._layout.cards.kinds.get(card, -1)
 
     def __repr__(self) -> str:
         return "<piles>"
 
 
-def in_words(cards: Any) -> str:
+def in_words(cards: Iterable[Hashable]) -> str:
     return f"[{', '.join(map(card_name, cards))}]"

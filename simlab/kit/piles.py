@@ -21,13 +21,13 @@ def field_of(game: type, name: str) -> PileField:
 
 @folded
 def first_in(game: type, name: str) -> str:
-    """A row's piles are reached from its first."""
+    """The name of a row's first pile, from which the others are reached. A lone pile's own."""
     row = declared_by(game).rows.get(name)
     return next(iter(row.named(name))) if row else name
 
 
 @folded
-def _keys_of(game: type, name: str) -> tuple[Any, ...]:
+def _keys_of(game: type, name: str) -> tuple[Hashable, ...]:
     row = declared_by(game).rows.get(name)
     return tuple(row.piles) if row else ()
 
@@ -72,7 +72,7 @@ class _Cards(Series):
         return self._game._piles.card_at(self._number, position)
 
     def __iter__(self) -> Iterator[Any]:
-        """The cards that it has when the loop starts, so the loop may move them."""
+        """Yields the cards that the pile has when the loop starts, so the loop may move them."""
         yield from self.in_order()
 
     def __reversed__(self) -> Iterator[Any]:
@@ -100,7 +100,7 @@ class _Cards(Series):
 
 
 class Pile(_Cards):
-    """As the rules see it. The last card is the top."""
+    """A pile as the rules see it. The last card is the top."""
 
     __slots__ = ()
 
@@ -123,7 +123,7 @@ class Pile(_Cards):
                 raise IndexError(f"{self._title} has {len(self)} cards, so none at {at}")
         return self._game._piles.card_of(kind) if count else None
 
-    def move(self, card: Any, to: "Pile", under: bool = False) -> None:
+    def move(self, card: Hashable, to: "Pile", under: bool = False) -> None:
         _check_is_a_pile(to)
         kind = self._game._piles.kind_of(card)
         if self._game._act(actions.MOVE, self._number, to._number, kind, bool(under)) == FAILED:
@@ -140,7 +140,7 @@ class Pile(_Cards):
         other._let_see(self._seers & ~other._seers)
         self._game._act(actions.SWAP, self._number, other._number)
 
-    def show(self, card: Any = ..., to: int | None = None) -> None:
+    def show(self, card: Hashable = ..., to: int | None = None) -> None:
         game = self._game
         seats = (1 << game.players) - 1 if to is None else 1 << game._checked_seat(to)
         if card is ...:  # None may be a pass, and must not show all
@@ -176,45 +176,45 @@ class PileBySeat(Series):
 class PileRow(Series):
     __slots__ = ("_first", "_keys")
 
-    def __init__(self, first: "Pile | SeenPile", keys: tuple[object, ...]) -> None:
+    def __init__(self, first: "Pile | SeenPile", keys: tuple[Hashable, ...]) -> None:
         self._first = first
         self._keys = keys
 
     def __len__(self) -> int:
         return len(self._keys)
 
-    def item(self, position: int) -> Any:
+    def item(self, position: int) -> "Pile | SeenPile":
         return self._first._beside(position)
 
 
 class PileByKey:
     __slots__ = ("_keys", "_row")
 
-    def __init__(self, first: "Pile | SeenPile", keys: tuple[object, ...]) -> None:
+    def __init__(self, first: "Pile | SeenPile", keys: tuple[Hashable, ...]) -> None:
         self._row = PileRow(first, keys)
         self._keys = keys
 
     def __len__(self) -> int:
         return len(self._keys)
 
-    def __iter__(self) -> Iterator[Any]:
+    def __iter__(self) -> Iterator[Hashable]:
         yield from self._keys
 
     def __contains__(self, key: Hashable) -> bool:
         return key in self._keys
 
-    def __getitem__(self, key: Hashable) -> Any:
+    def __getitem__(self, key: Hashable) -> "Pile | SeenPile":
         if key not in self._keys:
             raise KeyError(f"there is no pile for {card_name(key)}")
         return self._row.item(self._keys.index(key))
 
-    def keys(self) -> tuple[Any, ...]:
+    def keys(self) -> tuple[Hashable, ...]:
         return self._keys
 
     def values(self) -> PileRow:
         return self._row
 
-    def items(self) -> list[tuple[Any, Any]]:
+    def items(self) -> list[tuple[Hashable, "Pile | SeenPile"]]:
         return [(key, self._row.item(place)) for place, key in enumerate(self._keys)]
 
     def __repr__(self) -> str:
@@ -235,7 +235,7 @@ def piles_called(game: "Game", name: str) -> Any:
 
 
 class SeenPile(_Cards):
-    """As one seat sees it."""
+    """A pile as one seat sees it."""
 
     __slots__ = ("_is_seen", "_viewer")
 

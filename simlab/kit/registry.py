@@ -19,7 +19,7 @@ class Definitions:
 
 
 built_in_games: dict[str, "Description"] = {}
-# By the running program or notebook. A later one hides an earlier one of its name.
+# What the running program or notebook defines. A later definition hides one of the same name.
 defined = Definitions()
 _collected: ContextVar[Definitions] = ContextVar("collected", default=defined)
 

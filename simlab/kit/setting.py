@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from simlab.kit.game import Game
 
 _MOST_REPEATS, _SECONDS_TO_REPEAT = 15, 0.2
-# Told what is being solved, by a `worked_out` value that takes long. It may raise, to stop that.
+# A slow `worked_out` value calls this with what it solves. The callback may raise to stop it.
 solving: ContextVar[Callable[[str], None]] = ContextVar("solving", default=lambda what: None)
 
 
@@ -35,10 +35,10 @@ class Setting:
     def __init__(self, game: "type[Game]", rules: RuleOptions, players: int) -> None:
         self.game, self.rules, self.players = game, rules, players
         self.declared = declared_by(game)
-        self._worked_out: dict[Any, Any] = {}
+        self._worked_out: dict[Callable[..., object], object] = {}
         self.starts: dict[str, Any] = {}
         self.shapes: dict[str, tuple[int, ...]] = {}  # by seat first, if there is one for each
-        self.streams: dict[str, int] = {}  # of its first pile; lists that are no field's share 0
+        self.streams: dict[str, int] = {}  # each field's first random stream; other lists share 0
         stream = 1
         for name, field in self.declared.fields.items():
             start, shape = self._start_of(name, field)
@@ -58,13 +58,13 @@ class Setting:
         self.piles = PileLayout(self.cards, self.words, players) if has_piles else None
         self.teams = teams_of(self.without_state())
 
-    def _start_of(self, name: str, field: Field) -> tuple[Any, tuple[int, ...]]:
+    def _start_of(self, name: str, field: Field) -> tuple[object, tuple[int, ...]]:
         with _blaming(name):
             start = self._called(name, field.start) if callable(field.start) else field.start
             return start, shape_of(name, field, start)
 
-    def _called(self, name: str, function: Callable[[Any], Any]) -> Any:
-        def listed(game: "Game") -> Any:
+    def _called(self, name: str, function: Callable[["Game"], object]) -> object:
+        def listed(game: "Game") -> object:
             start = function(game)
             return list(start) if isinstance(start, Iterator) else start
 
@@ -74,8 +74,8 @@ class Setting:
             raise GameError(f"{name} starts with random numbers; roll, draw or shuffle in run")
         return start
 
-    def _is_repeatable(self, function: Callable[[Any], Any], value: object) -> bool:
-        """Every game gets this one value, so chance in it would be drawn once for all of them."""
+    def _is_repeatable(self, function: Callable[["Game"], object], value: object) -> bool:
+        """Whether the function gives this value again. All games would share a random one."""
         first, deadline = repr(value), time.monotonic() + _SECONDS_TO_REPEAT
         for _ in range(_MOST_REPEATS):
             again = function(self.without_state())
@@ -92,7 +92,7 @@ class Setting:
         vars(game).update(rules=self.rules, players=self.players, seats=seats, _setting=self)
         return game
 
-    def worked_out(self, function: Callable[[Any], Any]) -> Any:
+    def worked_out(self, function: Callable[[Any], object]) -> Any:
         if function not in self._worked_out:
             with unwatched():
                 value = function(self.without_state())
@@ -108,7 +108,7 @@ class Setting:
 
     @cached_property
     def words_version(self) -> str:
-        """Compiled code has the game's cards written into it."""
+        """A hash of the game's cards and words, which are written into compiled code."""
         return fingerprint(self.words.all) if self.words.all else ""
 
     @cached_property
@@ -145,7 +145,7 @@ setting_of = lru_cache(maxsize=64)(Setting)
 
 
 def refuse_if_changed(game: "Game", helper: str, *methods: str) -> None:
-    """A helper must not answer for a house rule that overrides these methods, or else for any."""
+    """Raises if a house rule overrides one of `methods`. With none named, for any house rule."""
     for kind in type(game).__mro__[:-1]:
         changed = [name for name in methods if name in vars(kind)]
         if not kind.__module__.startswith("simlab.") and (changed or not methods):

@@ -3,6 +3,7 @@
 import inspect
 import math
 import typing
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -46,10 +47,10 @@ class Parameter:
 class Named(str):
     """A parameter's value as scenarios and tables have it, with what the function is given."""
 
-    value: Any
+    value: Hashable
 
     @classmethod
-    def of(cls, value: Any) -> "Named":
+    def of(cls, value: Hashable) -> "Named":
         named = cls(card_name(value))
         named.value = value
         return named
@@ -83,7 +84,7 @@ class Strategy(Wrapper):
     def __deepcopy__(self, memo: object) -> "Strategy":
         return self
 
-    def __getstate__(self) -> dict[str, Any]:
+    def __getstate__(self) -> dict[str, object]:
         # pickle finds a function by its name, which now belongs to the strategy.
         if self._holder_of_its_name() is self and self.function.__qualname__ == self.__name__:
             self.function.__qualname__ += ".function"
@@ -104,14 +105,14 @@ class Strategy(Wrapper):
         ]
 
     def _holder_of_its_name(self) -> Any:
-        """In its module, or in the function that defined it, if that is still running."""
+        """What the function's name now refers to, in its module or in the frame that defined it."""
         code, frame = self.function.__code__, inspect.currentframe()
         while frame and not any(each is code for each in frame.f_code.co_consts):
             frame = frame.f_back
         return (frame.f_locals if frame else self.function.__globals__).get(self.__name__)
 
     def refuse_if_wrapped(self) -> None:
-        """A decorator above the strategy's own comes too late to be played."""
+        """Raises if another decorator stands above the strategy's own, as it would be ignored."""
         outer = self._holder_of_its_name()
         if isinstance(outer, Strategy) or not hasattr(outer, "__wrapped__"):
             return
@@ -127,14 +128,14 @@ class Strategy(Wrapper):
         return " ".join((inspect.getdoc(self.function) or "").split("\n\n")[0].split())
 
     def dependencies(self) -> Dependencies:
-        """Its fingerprint changes with the function, and the helpers and constants that it uses."""
+        """Finds what the strategy depends on: its function, helpers and constants."""
         kinds = [(name, p.kind.__name__, p.may_be_whole) for name, p in self.parameters.items()]
         return dependencies_of(self.function, self.mixed, kinds, self.decision.name)
 
     def arguments(self, values: dict[str, object]) -> dict[str, Any]:
-        """The parameters as Python would have them: whole where the default is, and no names."""
+        """Converts parameters for a call: 3.0 to 3 if the default is whole, a name to a value."""
 
-        def argument(name: str, value: Any) -> Any:
+        def argument(name: str, value: Any) -> object:
             if isinstance(value, Named):
                 return value.value
             return int(value) if self.parameters[name].may_be_whole and value % 1 == 0 else value
@@ -165,7 +166,7 @@ class Strategy(Wrapper):
 
     @staticmethod
     def _settable(parameter: inspect.Parameter) -> Parameter | None:
-        """A number can be given any value, unless it is annotated."""
+        """Describes a parameter that a scenario can set, or gives None for any other."""
         default = None if parameter.default is parameter.empty else parameter.default
         if isinstance(default, np.generic):
             default = default.item()

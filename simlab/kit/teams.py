@@ -1,4 +1,4 @@
-"""Who wins with whom."""
+"""Reads and checks a game's `teams`: which seats win together."""
 
 from collections.abc import Sequence
 from types import FunctionType
@@ -14,7 +14,7 @@ Teams = tuple[tuple[int, ...], ...]  # of seats. Where each plays alone, there a
 
 
 def teams_of(game: "Game") -> Teams:
-    """`game` knows its rules and players. One that has a use of its own for `teams` keeps that."""
+    """Returns the teams. There are none if the game uses the name `teams` for something else."""
     kind = type(game)
     if kind.objective == "together":
         return (tuple(game.seats),)

@@ -19,8 +19,8 @@ _cached: Any = lru_cache(maxsize=1024)
 
 @folded
 @_cached
-def _is_per_seat(game: type, onlooker: Any, name: str) -> bool:
-    """Raises unless this kind of onlooker may see the field."""
+def _is_per_seat(game: type, onlooker: "type[_Onlooker]", name: str) -> bool:
+    """Whether a field is one for each seat. Raises if this kind of onlooker may not see it."""
     declared = declared_by(game)
     visible = [
         each
@@ -53,7 +53,7 @@ def _is_per_seat(game: type, onlooker: Any, name: str) -> bool:
 
 @folded
 @_cached
-def _is_a_pile(game: type, onlooker: Any, name: str) -> bool:
+def _is_a_pile(game: type, onlooker: "type[_Onlooker]", name: str) -> bool:
     pile = declared_by(game).piles.get(first_in(game, name))
     return pile is not None and not onlooker._IS_PAST and pile.per_seat >= onlooker._IS_ONE_SEAT
 
@@ -98,7 +98,7 @@ class _Onlooker:
         )
         return frozen(value[self._seat] if is_per_seat else value)
 
-    def _pile(self, name: str) -> Any:
+    def _pile(self, name: str) -> object:
         field = field_of(type(self._game), name)
         seen_by = field.seen_by
         is_private = seen_by in ("owner", "others")
@@ -117,7 +117,7 @@ class _Onlooker:
         """From 1."""
         return self._seat + 1
 
-    def _others(self, kind: Any) -> tuple[Any, ...]:
+    def _others(self, kind: "type[_Onlooker]") -> tuple[Any, ...]:
         game = self._game
         return tuple(
             [
@@ -155,7 +155,7 @@ class PastRound(_Onlooker):
 
 
 class _WholeRound:
-    """As the rules see it: a field for each seat is a list by seat."""
+    """A past round as the rules see it: a field for each seat is a list by seat."""
 
     def __init__(self, game: "Game", seat: int, round: int) -> None:
         self._game = game
@@ -211,7 +211,7 @@ class View(_Onlooker):
         return History(self._game, self._seat, PastRound)
 
 
-def option_for(view: Any, decision: str, option: int) -> Any:
+def option_for(view: View, decision: str, option: int) -> Any:
     """What a strategy is given for the option of this number."""
     game = view._game
     kind = kind_of_decision(type(game), decision)
@@ -222,7 +222,7 @@ def option_for(view: Any, decision: str, option: int) -> Any:
 
 
 def option_names(game: "Game", decision: str, seat: int) -> tuple[str, ...]:
-    """As people read them, while the decision is being asked."""
+    """The names of the options as people read them, while the decision is being asked."""
     declared = declared_by(type(game))
     names = declared.options[decision]
     if declared.decisions[decision].kind == "one_seat":
@@ -233,24 +233,24 @@ def option_names(game: "Game", decision: str, seat: int) -> tuple[str, ...]:
 
 
 class _Once:
-    """As `cached_property`, whose lock on Python 3.11 costs more than most of these do."""
+    """A `cached_property` without its lock, which on Python 3.11 costs more than most getters."""
 
     def __init__(self, name: str, work_out: Callable[[View], object]) -> None:
         self._name, self._work_out = name, work_out
 
-    def __get__(self, view: Any, kind: type) -> Any:
+    def __get__(self, view: View | None, kind: type) -> object:
         return self if view is None else vars(view).setdefault(self._name, self._work_out(view))
 
 
 @lru_cache(maxsize=64)
 def for_one_decision(kind: Any) -> Any:
-    """As Python: the same view, but what it has worked out for one option serves for the next."""
+    """Makes a subclass of a view that caches what it reads, for one decision as Python."""
 
-    def field(view: "View", name: str) -> Any:
+    def field(view: View, name: str) -> object:
         value = kind.__getattr__(view, name)
         return value if hasattr(kind, name) else vars(view).setdefault(name, value)
 
-    def refuse_changes(view: Any, name: str, value: Any) -> None:
+    def refuse_changes(view: View, name: str, value: object) -> None:
         if name not in _Onlooker.__slots__:
             raise AttributeError(f"a view cannot be changed, so {name} cannot be set")
         kind.__setattr__(view, name, value)

@@ -25,14 +25,14 @@ from simlab.errors import SimlabError
 
 _SHARED_SOURCES = "compiler/emitting/machine_code.py", "compiler/numba_tools.py"
 _PROGRAM = f"import sys, {__name__} as kernels; kernels.write_object_file(*sys.argv[1:])"
-# It is told the name of each kernel that has to be waited for.
+# The listener is called with the name of each kernel that the run has to wait for.
 listener: ContextVar[Callable[[str], None]] = ContextVar("listener", default=lambda name: None)
 _addresses: dict[str, int] = {}
 _object_files: dict[str, Future[bytes]] = {}
 
 
 def address_of(module: str, *arguments: str, version: str, name: str) -> int:
-    """The module's `translated(*arguments)` gives LLVM's text, and the kernel's name in that.
+    """Loads a kernel. `module.translated(*arguments)` must give its LLVM text and its symbol.
 
     `version` must change with all that the kernel depends on.
     """
@@ -46,7 +46,7 @@ def address_of(module: str, *arguments: str, version: str, name: str) -> int:
 
 
 def start(module: str, *arguments: str, version: str) -> Future[bytes]:
-    """Begins to compile it, unless that has been done."""
+    """Starts compiling a kernel in the background, unless it is cached or under way."""
     key, own = f"{module} {arguments} {version}", Future[bytes]()
     if (object_file := _object_files.setdefault(key, own)) is not own:
         return object_file
@@ -72,7 +72,7 @@ def start(module: str, *arguments: str, version: str) -> Future[bytes]:
 
 def _compiled(*arguments: str) -> bytes:
     settings = {name: value for name, value in os.environ.items() if not name.startswith("NUMBA_")}
-    # `native.assemble` optimises the kernel as a whole, so numba need not optimise its parts.
+    # `machine_code.assemble` optimises the whole kernel, so numba need not optimise its parts.
     settings |= {"NUMBA_OPT": "0", "PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
     command, pipe = [sys.executable, "-P", "-c", _PROGRAM, *arguments], subprocess.PIPE
     with subprocess.Popen(
@@ -91,11 +91,11 @@ def write_object_file(module: str, *arguments: str) -> None:
     text, symbol = pkgutil.resolve_name(f"{module}:translated")(*arguments)
     sys.stdout.buffer.write(machine_code.assemble(text, symbol, is_optimised=True))
     sys.stdout.flush()
-    os._exit(0)  # nor is there any need to take it all apart
+    os._exit(0)  # skips Python's clean-up, which would only take time
 
 
 def _forget_unfinished() -> None:
-    """A forked process has none of the threads that were compiling them."""
+    """Forgets kernels that were being compiled: a forked process lacks their threads."""
     for key in [key for key, each in _object_files.items() if not each.done()]:
         del _object_files[key]
 

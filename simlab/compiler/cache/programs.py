@@ -1,7 +1,7 @@
 """Compiles a function for the kinds of input that it is given, and keeps the code on disk.
 
-Each is `int64 run(block *, data *, int64 lane)`, and returns 0 or the number of a check.
-`lane` is one that is in play.
+A program is `int64 run(block *, data *, int64 lane)`. It returns 0 or a failed check's number.
+`lane` is any lane that is in play.
 """
 
 import gc
@@ -33,7 +33,7 @@ _programs: dict[str, "Program"] = {}
 
 @dataclass(frozen=True)
 class Source:
-    key: str  # changes with all that `write` depends on, but for its inputs
+    key: str  # changes with all that `write` depends on, except its inputs
     write: Callable[["Evaluator"], None]
     first_guesses: Callable[[], Guesses] = dict
     splits_floats: bool = False  # whether it may be run on a few lanes at a time
@@ -51,14 +51,14 @@ class Program:
     reads: list[str]
     notes: dict[str, Any]
     address: int = field(default=0, repr=False)
-    has_cached_answers: bool = False  # which no key covers, so the code is not kept on disk
+    has_cached_answers: bool = False  # if so, it is not kept on disk: no key covers those answers
 
     def pack(self, inputs: Inputs) -> Packed:
         return Packed(self.inputs, self.words, inputs)
 
 
 def load(source: Source, inputs: Inputs) -> Program:
-    """From memory, from disk, or compiled now."""
+    """Returns the program for these inputs: from memory, from disk, or compiled now."""
     key = source.key
     while True:
         program = _programs.get(key) or _stored_or_compiled(key, source, inputs)
@@ -76,15 +76,15 @@ def forget_cached_answers() -> None:
 
 def _stored_or_compiled(key: str, source: Source, inputs: Inputs) -> Program:
     with machine_code.lock:
-        if not _is_at_hand(key):
+        if not _load_if_stored(key):
             source.announce(source.name)
             with disk_cache.making(file_name(key)):
-                if not _is_at_hand(key):
+                if not _load_if_stored(key):
                     _compile(key, source, inputs, source.first_guesses())
         return _programs[key]
 
 
-def _is_at_hand(key: str) -> bool:
+def _load_if_stored(key: str) -> bool:
     if key not in _programs and (stored := disk_cache.read(file_name(key))):
         _programs[key] = _linked(key, stored)
     return key in _programs
@@ -110,7 +110,7 @@ def _linked(key: str, stored: bytes) -> Program:
 
 
 def _written(source: Source, inputs: Inputs, guesses: Guesses) -> tuple["Evaluator", Builder]:
-    """Also gives the code that comes after the groups."""
+    """Writes the code until its guesses hold. The builder has what follows the groups of lanes."""
     from simlab.compiler.evaluating.evaluator import Evaluator
 
     width = LANES
@@ -146,7 +146,7 @@ def _write(c: "Evaluator", write: Callable[["Evaluator"], None]) -> None:
 
 @contextmanager
 def _without_collecting() -> Iterator[None]:
-    """Python would look for garbage again and again among all the values that are being made."""
+    """Pauses the garbage collector, which would scan the many new values again and again."""
     was_enabled = gc.isenabled()
     gc.disable()
     try:
@@ -179,7 +179,7 @@ def failed_lanes(block: np.ndarray) -> list[int]:
 def widen(
     program: Program, check: Check, block: np.ndarray, source: Source, inputs: Inputs
 ) -> None:
-    """Compile it again, with room for the number that stopped it."""
+    """Compiles the program again, with room for the number that stopped it."""
     assert check.guess is not None
     first = int(block[:16].view(np.int64)[1])
     seen = block[64 : 64 + 8 * LANES].view(f"i{check.bits // 8}")[

@@ -12,7 +12,7 @@ _BITS = {"i1": 8, "float": 32, "double": 64, "ptr": 64}
 
 
 class HasFloats(Exception):
-    """The code is to be written again, for fewer lanes at a time."""
+    """Raised at the first float, to have the code written again for fewer lanes at a time."""
 
 
 @dataclass(eq=False, slots=True)
@@ -46,7 +46,7 @@ class Block:
     phis: dict[Reg, list[tuple[Reg, "Block"]]] = field(default_factory=dict)
     instructions: list[Instruction] = field(default_factory=list)
     end: str = "unreachable"
-    test: Reg | None = None  # that its end depends on
+    test: Reg | None = None  # the condition, if the block ends in a branch
 
 
 @dataclass(eq=False, slots=True)
@@ -57,7 +57,7 @@ class Guard:
     before: Block
     is_closed: bool = False
     last: Block | None = None
-    after: Block | None = None  # only if it really is skipped
+    after: Block | None = None  # set only if a jump over the stretch was written
     escaped: dict[Reg, Reg] = field(default_factory=dict)
 
 
@@ -73,7 +73,7 @@ def element_of(type: str) -> str:
 
 @cache
 def count_in(type: str) -> int:
-    """The elements of a vector, or 0 for any other type."""
+    """The number of elements in a vector type, or 0 for any other type."""
     return int(type[1:].partition(" ")[0]) if type[0] == "<" else 0
 
 
@@ -89,7 +89,7 @@ class Builder:
         self.block = Block("start")
         self.blocks = [self.block]
         self.cost = 0  # roughly, in machine instructions
-        self.deeds = 0  # counts what would matter even if nothing used its result
+        self.deeds = 0  # counts side effects, such as stores
         self._stops_at_floats = stops_at_floats
         self.declarations: dict[str, str] = {}
         self._guard: Guard | None = None
@@ -108,7 +108,7 @@ class Builder:
 
     @property
     def size(self) -> int:
-        """Roughly, how many instructions it holds."""
+        """Roughly, how many instructions the function has."""
         return self._count - self._taken_back
 
     def _name(self) -> str:
@@ -116,20 +116,15 @@ class Builder:
         return f"v{self._count}"
 
     def op(
-        self,
-        type: str,
-        template: str,
-        *operands: Reg,
-        pure: bool = True,
-        calls_out: bool = False,
+        self, type: str, template: str, *operands: Reg, pure: bool = True, calls_out: bool = False
     ) -> Reg:
-        """A pure instruction is written only once. A line that sets `%own` may come before it.
+        """Writes an instruction, a pure one only once. A line that sets `%own` may precede it.
 
-        One that `calls_out` runs something other than one of LLVM's own functions.
+        `calls_out` marks a call to anything but one of LLVM's own functions.
         """
         reached = [self.reach(each) for each in operands]
         text = template.format(*reached)
-        if pure and (known := self._known.get(text)) and _is_at_hand(known):
+        if pure and (known := self._known.get(text)) and _is_always_set(known):
             return known
         opcode = text.rpartition("\n")[2].partition(" ")[0]
         may_trap = calls_out or opcode in DIVISIONS
@@ -164,13 +159,13 @@ class Builder:
         return self.op(type, template, *operands, pure=pure, calls_out=calls_out)
 
     def call_address(self, address: Reg, *operands: Reg) -> Reg:
-        """Of other compiled code, which returns a whole number."""
+        """Calls other compiled code, which returns a whole number."""
         slots = ", ".join(f"{{{number + 1}}}" for number in range(len(operands)))
         template = f"call i64 {{0:v}}({slots})"
         return self.op("i64", template, address, *operands, pure=False, calls_out=True)
 
     def intrinsic(self, name: str, *operands: Reg) -> Reg:
-        """One of LLVM's own functions, whose result has the type of its first operand."""
+        """Calls one of LLVM's own functions. The result has the first operand's type."""
         type = operands[0].type
         element = "f64" if element_of(type) == "double" else element_of(type)
         suffix = f"v{count_in(type)}{element}" if count_in(type) else element
@@ -198,7 +193,7 @@ class Builder:
         return reg
 
     def or_if_skipped(self, reg: Reg, other: Reg) -> Reg:
-        """Straight after the code that sets `reg`. `other` was set before it."""
+        """Gives `reg`, or the older `other` if the stretch that just set `reg` was skipped."""
         guard = reg.guard
         if not (guard and guard.last and guard.after):
             return reg
@@ -233,7 +228,7 @@ class Builder:
     def skippable(
         self, is_needed: Callable[[], Reg | None], is_rare: bool = False
     ) -> Iterator[None]:
-        """Afterwards `is_needed` writes the test that stands before the code, if it wants one."""
+        """Wraps code that may be jumped over. `is_needed` then gives the test, or None."""
         guard = self._guard = Guard(self._guard, self.block)
         first = self.new_block()
         self.go_to(first)
@@ -254,7 +249,7 @@ class Builder:
 
     @contextmanager
     def rarely(self, test: Reg) -> Iterator[None]:
-        """Code that leaves the function."""
+        """Wraps code that runs only if `test` holds, and that returns from the function."""
         aside, onward, known = self.new_block(), self.new_block(), self._known
         self.fork(test, aside, onward, is_rare=True)
         self.block, self._known = aside, {}
@@ -262,7 +257,7 @@ class Builder:
         self.block, self._known = onward, known
 
     def mark(self) -> Callable[[], None]:
-        """Returns what takes back everything that is written from now on."""
+        """Returns a function that undoes everything written from now on."""
         block, lines, blocks = self.block, len(self.block.instructions), len(self.blocks)
         known, cost, size = dict(self._known), self.cost, self.size
 
@@ -284,7 +279,7 @@ class Builder:
         return "\n".join([*lines, "}"])
 
 
-def _is_at_hand(reg: Reg) -> bool:
+def _is_always_set(reg: Reg) -> bool:
     guard = reg.guard
     while guard and guard.is_closed:
         if guard.after:

@@ -57,7 +57,7 @@ def module_of(b: Builder, finish: Builder) -> str:
 
 
 def _move_ahead(b: Builder) -> tuple[list[str], int]:
-    """The lines that come before the groups, and how many bytes they leave for them."""
+    """Returns the lines that run before the groups, and the bytes that their results need."""
     early, ahead = set(_ARGUMENT_NAMES), list[str]()
     worked_out: dict[str, Instruction] = {}
     for each in _in_order(b):
@@ -83,7 +83,7 @@ def _move_ahead(b: Builder) -> tuple[list[str], int]:
 
 
 def _in_order(b: Builder) -> list[Instruction]:
-    """As they were written, so that each comes after those that it reads."""
+    """Lists the instructions as they were written, so each follows those that it reads."""
     written = (each for block in b.blocks for each in block.instructions)
     return sorted(written, key=lambda each: each.number)
 
@@ -93,7 +93,7 @@ def _is_early(operand: Reg, early: set[str]) -> bool:
 
 
 def _may_move(b: Builder, each: Instruction) -> bool:
-    """Not if it is too wide, mixes lanes, or is only safe behind the checks before it."""
+    """An instruction stays if it is too wide, mixes lanes, or is only safe after a check."""
     assert each.result
     narrow = {*map(b.vector, ("i1", *_NARROW)), f"<{2 * b.width} x i8>"}
     vectors = {x.type for x in (each.result, *each.operands) if count_in(x.type)}
@@ -106,7 +106,7 @@ def _may_move(b: Builder, each: Instruction) -> bool:
 
 
 def _for_all_lanes(text: str, width: int) -> str:
-    """With each vector type, and the name of each function on those, made wider."""
+    """Widens the vector types and function names in LLVM text from `width` to all lanes."""
     text = text.replace(f"<{2 * width} x ", f"<{2 * LANES} x ")
     return text.replace(f"<{width} x ", f"<{LANES} x ").replace(f".v{width}i", f".v{LANES}i")
 

@@ -29,7 +29,7 @@ _ABORT = ctypes.CFUNCTYPE(None)(os.abort)
 
 @cache
 def processor() -> tuple[str, str]:
-    """Its name and features. SIMLAB_CPU=x86-64, say, stands in for an older one."""
+    """The processor's name and features. SIMLAB_CPU=x86-64, say, stands in for an older one."""
     if name := os.environ.get("SIMLAB_CPU"):
         return name, ""
     try:
@@ -40,7 +40,7 @@ def processor() -> tuple[str, str]:
 
 @cache
 def has_wide_registers() -> bool:
-    """Whether they have 512 bits."""
+    """Whether the processor's vector registers have 512 bits."""
     return "+avx512bw" in processor()[1]
 
 
@@ -60,7 +60,7 @@ def _machine() -> llvm.TargetMachine:
 
 
 def assemble(text: str, entry: str, is_optimised: bool = False) -> bytes:
-    """An object file that offers one function."""
+    """Compiles LLVM text to an object file that exports only the function `entry`."""
     with lock:
         machine, module = _machine(), llvm.parse_assembly(text)
         module.triple, module.data_layout = machine.triple, str(machine.target_data)
@@ -89,7 +89,7 @@ def _linker() -> llvm.LLJIT:
 
 
 def link(object_file: bytes) -> int:
-    """The address of its function.
+    """Loads an object file, and returns the address of its function.
 
     `exp` and the like come from the process's own libraries, as Python's do. LLVM's older linker
     would take numba's versions once numba is imported, and jump to address 0 for a missing one.
@@ -109,7 +109,7 @@ def link(object_file: bytes) -> int:
 
 
 def _missing_symbols(object_file: bytes) -> list[str]:
-    """LLVM's error does not name them, so they are read from the file, if it is an ELF file."""
+    """Reads the missing symbols from an ELF file, as LLVM's error does not name them."""
     file = llvm.ObjectFileRef.from_data(object_file)
     sections = {section.name(): section.data() for section in file.sections()}
     symbols = struct.iter_unpack("=IxxH16x", sections.get(b".symtab", b""))

@@ -29,7 +29,7 @@ _PREDICATES = {
 
 @dataclass(eq=False, slots=True)
 class Number:
-    """A flag that differs between lanes is a byte of all ones or all zeros in each."""
+    """A number in a register. A flag that varies is a byte of all ones or zeros in each lane."""
 
     kind: type  # bool, int or float
     reg: Reg
@@ -37,8 +37,8 @@ class Number:
     low: int = 0
     high: int = 1
     whole_size: int | None = None  # of a float: how large an int Python may have in its place
-    sum_of: tuple[Any, str, Any] | None = None  # how it came about, if by "add" or "sub"
-    choice_of: tuple[Any, Any, Any] | None = None  # or if by `select`
+    sum_of: "tuple[Value, str, Value] | None" = None  # (x, "add" or "sub", y), if it was made so
+    choice_of: "tuple[Flag, Value, Value] | None" = None  # (test, x, y), if `select` made it
     implies: frozenset[Reg] = frozenset()  # of a flag: others that are set wherever it is
     wide: Reg | None = None  # of a flag that comes from floats: the same with 64 bits in each lane
 
@@ -107,7 +107,7 @@ def resize(b: Builder, reg: Reg, type: str, grow: str = "sext") -> Reg:
 
 
 def as_reg(b: Builder, x: Value, kind: type, varying: bool, bits: int = 64) -> Reg:
-    """The number in this form. Whole numbers wrap if they need more bits."""
+    """Converts a number to a register of this kind and width. Whole numbers wrap to fit."""
     type = type_of(b, kind, varying, bits)
     if not isinstance(x, Number):
         if kind is float:
@@ -133,7 +133,7 @@ def as_reg(b: Builder, x: Value, kind: type, varying: bool, bits: int = 64) -> R
 
 
 def whole(b: Builder, reg: Reg, low: int, high: int) -> Value:
-    """A whole number that lies in this range in every lane that is in play."""
+    """Wraps a register as a whole number that is in this range in every lane in play."""
     if low >= high:
         return low
     varying = reg.type[0] == "<"
@@ -142,7 +142,7 @@ def whole(b: Builder, reg: Reg, low: int, high: int) -> Value:
 
 
 def within(b: Builder, x: Value, low: int, high: int) -> Value:
-    """The same number, known to be in this range. Lanes out of play may hold anything."""
+    """Narrows a number's range, without a check. Lanes out of play may hold anything."""
     least, most = span(x)
     if kind_of(x) is int and low <= least and most <= high:
         return x
@@ -170,7 +170,7 @@ def flag(b: Builder, truth: Reg, is_of_floats: bool = False) -> Number:
 
 
 def _as_mask(b: Builder, x: Flag, bits: int) -> Reg:
-    """All ones or all zeros, in lanes of this width."""
+    """Widens a flag to `bits` in each lane, all ones or all zeros."""
     if bits == 64 and getattr(x, "wide", None):
         return x.wide
     if isinstance(x, bool):
@@ -179,7 +179,7 @@ def _as_mask(b: Builder, x: Flag, bits: int) -> Reg:
 
 
 def _with_truth(b: Builder, type: str, template: str, mask: Reg, *operands: Reg) -> Reg:
-    """Each use makes its own vector of bits: LLVM takes apart one that outlives its block."""
+    """Fills in the template's BITS from the mask. Anew each time: LLVM splits a shared one."""
     first = "%own = icmp slt {0}, zeroinitializer\n"
     bits = f"<{count_in(mask.type)} x i1> %own"
     return b.op(type, first + template.replace("BITS", bits), mask, *operands)
@@ -214,7 +214,7 @@ def count_lanes(b: Builder, x: Flag) -> Value:
 
 
 def first_lane(b: Builder, x: Flag) -> Reg:
-    """The first in which the flag is set, or else the last."""
+    """The first lane in which the flag is set, or else the last lane."""
     if not varies(x):
         return literal("i64", 0)
     lanes = b.op("i64", f"or {{0}}, {LEAST}", lane_bits(b, x))
@@ -222,7 +222,7 @@ def first_lane(b: Builder, x: Flag) -> Reg:
 
 
 def any_beyond(b: Builder, reg: Reg, test: str, end: Value) -> Reg:
-    """Whether any lane is "slt", "sgt" or "ugt" this number."""
+    """Whether any lane of `reg` is beyond `end`. `test` is LLVM's "slt", "sgt" or "ugt"."""
     few = _folded(b, {"slt": "smin", "sgt": "smax", "ugt": "umax"}[test], reg)
     count = count_in(few.type)
     flags = f"%own = icmp {test} {{0}}, {{1:v}}\nbitcast <{count} x i1> %own to i{count}"
@@ -235,7 +235,7 @@ def any_beyond(b: Builder, reg: Reg, test: str, end: Value) -> Reg:
 
 
 def _folded(b: Builder, which: str, reg: Reg) -> Reg:
-    """The smin or smax of its pieces, which fits one of the processor's registers."""
+    """Halves a vector by "smin" or "smax" until it fits one of the processor's registers."""
     count, element = b.width, element_of(reg.type)
     while count * bits_of(element) > (512 if has_wide_registers() else 256):
         count //= 2
@@ -298,7 +298,7 @@ def common_form(*values: Value) -> tuple[type, int, int]:
 
 
 def _whole_bound(x: Value, other: Value) -> Value:
-    """A constant float that is compared with a whole number, as a whole number if one will do."""
+    """Turns a constant such as 3.0 into 3, if it is compared with a whole number."""
     if type(x) is not float or kind_of(other) is float or x != x:
         return x
     bound = min(max(x, other.low - 1), other.high + 1)
@@ -327,7 +327,8 @@ def compare(b: Builder, test: Operation, x: Value, y: Value) -> Flag:
         return bool(test(0, 0))
     if test in (operator.eq, operator.ne):  # so that x == y and y == x are written once
         left, right = sorted((left, right), key=lambda reg: reg.name)
-    instruction = f"{'fcmp' if kind is float else 'icmp'} {_PREDICATES[test][kind is float]}"
+    for_ints, for_floats = _PREDICATES[test]
+    instruction = f"fcmp {for_floats}" if kind is float else f"icmp {for_ints}"
     type = b.vector("i1") if varying else "i1"
     return flag(b, b.op(type, f"{instruction} {{0}}, {{1:v}}", left, right), kind is float)
 
@@ -384,7 +385,7 @@ _STEPS = (15, 31, 63, 100, 1023, 8191, 24_000, 2**24 - 1, 2**30 - 1, 2**47 - 1, 
 
 
 def roomy(low: int, high: int) -> tuple[int, int]:
-    """A usual range that holds this one, so that similar numbers share their compiled code."""
+    """Rounds a range up, as (2, 40) to (0, 63), so that similar numbers share compiled code."""
 
     def step(size: int) -> int:
         return next((step for step in _STEPS if size <= step), MOST)

@@ -68,7 +68,7 @@ def call(c: Compiler, function: Value, args: Arguments, keywords: Keywords) -> V
 def _call_cached(
     c: Compiler, function: Callable[..., object], args: Arguments, keywords: Keywords
 ) -> Value:
-    """A function under `functools.cache`, such as one that loads a file."""
+    """Calls a function under `functools.cache`: while compiling, if the arguments allow it."""
     if is_constant((*args, *keywords.values())):
         c.has_cached_answers = True
         return c.fold(function, *args, may_fail=True, **keywords)
@@ -106,10 +106,8 @@ def _construct(c: Compiler, kind: type, args: Arguments, keywords: Keywords) -> 
         return c.apply(lambda value: symbols.member(c, kind, unnamed(value)), args[0])
     if issubclass(kind, tuple) and "_fields" in vars(kind):
         return c.fold(kind, *args, **keywords)
-    made, start = (
-        Instance(kind, being_made_under=(c.mask, c.b.stretch)),
-        member_of(kind, "__init__"),
-    )
+    made = Instance(kind, being_made_under=(c.mask, c.b.stretch))
+    start = member_of(kind, "__init__")
     if member_of(kind, "__new__") is not vars(object)["__new__"]:
         raise _refusal_of(kind)
     if _is_plain_record(kind):
@@ -123,7 +121,7 @@ def _construct(c: Compiler, kind: type, args: Arguments, keywords: Keywords) -> 
 
 
 def _is_plain_record(kind: type) -> bool:
-    """Whether it is a dataclass that only keeps its arguments."""
+    """Whether the class is a dataclass that only stores its arguments."""
     return (
         dataclasses.is_dataclass(kind)
         and member_of(kind, "__init__").__code__.co_filename.startswith("<string")

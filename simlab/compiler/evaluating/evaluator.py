@@ -5,7 +5,6 @@ import builtins
 from collections import defaultdict
 from collections.abc import Callable
 from types import FunctionType
-from typing import Any
 
 import numpy as np
 
@@ -184,11 +183,11 @@ class Evaluator(Compiler):
     inline = calls.inline
 
 
-def _item(owner: Any, index: Any) -> Any:
+def _item(owner: Value, index: Value) -> object:
     return owner[slice(*index) if isinstance(index, Slice) else index]
 
 
-def _outer_variable(function: FunctionType, name: str) -> Any:
+def _outer_variable(function: FunctionType, name: str) -> object:
     free = function.__code__.co_freevars
     if name in free and function.__closure__:
         return function.__closure__[free.index(name)].cell_contents

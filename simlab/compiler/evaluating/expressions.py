@@ -1,14 +1,13 @@
-"""Python's expressions, and the targets of assignments."""
+"""Writes the code for Python's expressions, and for the targets of assignments."""
 
 import ast
 import inspect
 import operator
 from collections.abc import Callable
 from functools import singledispatch
-from typing import Any
 
 from simlab.compiler.emitting import numbers
-from simlab.compiler.emitting.numbers import Flag, Value
+from simlab.compiler.emitting.numbers import Flag, Operation, Value
 from simlab.compiler.evaluating import operators
 from simlab.compiler.library import containers
 from simlab.compiler.portable import ONLY_IN_PYTHON
@@ -19,9 +18,9 @@ from simlab.compiler.values import sequences
 from simlab.compiler.values.compiler import TEXT, Compiler
 from simlab.compiler.values.lists import List
 from simlab.compiler.values.objects import Closure, Generator, Super
-from simlab.compiler.values.symbolic import Frame, Method, Slice, births, usable
+from simlab.compiler.values.symbolic import Frame, Method, Slice, clock, usable
 
-OPERATIONS: dict[type, Any] = {
+OPERATIONS: dict[type, Operation] = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -55,7 +54,7 @@ def evaluate(node: ast.expr, c: Compiler) -> Value:
 
 
 def test(c: Compiler, node: ast.expr) -> Flag:
-    """Its truth alone, which spares merging the values that `and` and `or` give."""
+    """Gives only an expression's truth, which spares merging the values of `and` and `or`."""
     if isinstance(node, ast.BoolOp):
         return _chain(c, node, node.values, lambda each: test(c, each))
     return c.truth(c.value(node))
@@ -67,12 +66,12 @@ def _chain(
     first, is_and = value_of(rest[0]), isinstance(node.op, ast.And)
     if len(rest) == 1:
         return first
-    ways = (lambda: _chain(c, node, rest[1:], value_of)), (lambda: _known(first, not is_and))
-    return c.branch(c.truth(first), ways[not is_and], ways[is_and])
+    go_on, stop = (lambda: _chain(c, node, rest[1:], value_of)), (lambda: _known(first, not is_and))
+    return c.branch(c.truth(first), go_on if is_and else stop, stop if is_and else go_on)
 
 
 def _known(value: Value, truth: bool) -> Value:
-    """The value, in lanes where its truth is known."""
+    """Replaces a flag with the constant `truth`, which it is known to equal here."""
     return truth if numbers.is_number(value) and numbers.kind_of(value) is bool else value
 
 
@@ -82,9 +81,9 @@ evaluate.register(ast.Attribute, lambda node, c: c.attribute(c.value(node.value)
 evaluate.register(ast.Subscript, lambda node, c: c.item(c.value(node.value), c.value(node.slice)))
 evaluate.register(ast.BoolOp, lambda node, c: _chain(c, node, node.values, c.value))
 evaluate.register(ast.Lambda, lambda node, c: closure(c, node))
-evaluate.register(ast.Tuple, lambda node, c: _display(c, node.elts, is_tuple=True))
-evaluate.register(ast.List, lambda node, c: _display(c, node.elts))
-evaluate.register(ast.Set, lambda node, c: c.call(containers.Set, _display(c, node.elts)))
+evaluate.register(ast.Tuple, lambda node, c: _list_or_tuple(c, node.elts, is_tuple=True))
+evaluate.register(ast.List, lambda node, c: _list_or_tuple(c, node.elts))
+evaluate.register(ast.Set, lambda node, c: c.call(containers.Set, _list_or_tuple(c, node.elts)))
 evaluate.register(ast.GeneratorExp, lambda node, c: _generator(c, node))
 evaluate.register(ast.ListComp, lambda node, c: sequences.as_list(c, _generator(c, node)))
 evaluate.register(ast.SetComp, lambda node, c: c.call(containers.Set, _generator(c, node)))
@@ -159,13 +158,13 @@ def _compared(c: Compiler, kind: ast.cmpop, left: Value, right: Value) -> Value:
     if isinstance(kind, ast.In | ast.NotIn):
         found = c.apply(lambda *plain: operators.contains(c, *plain), right, left)
     elif isinstance(kind, ast.Is | ast.IsNot):
-        found = c.apply(lambda x, y: operators.are_one(c, x, y), left, right)
+        found = c.apply(lambda x, y: operators.are_identical(c, x, y), left, right)
     else:
         return c.compare(OPERATIONS[type(kind)], left, right)
     return numbers.negate(c.b, found) if isinstance(kind, ast.NotIn | ast.IsNot) else found
 
 
-def _display(c: Compiler, nodes: list[ast.expr], is_tuple: bool = False) -> Value:
+def _list_or_tuple(c: Compiler, nodes: list[ast.expr], is_tuple: bool = False) -> Value:
     if not any(isinstance(node, ast.Starred) for node in nodes):
         items = tuple(map(c.value, nodes))
         return items if is_tuple else List.of(items)
@@ -260,30 +259,26 @@ def _call(node: ast.Call, c: Compiler) -> Value:
 
 
 def _for_its_effects(c: Compiler, node: ast.expr) -> None:
-    """It may deal a card on the way, as in `self.say(f"{self.deck.deal(hand)} is drawn")`."""
+    """Keeps an argument of `say` only if it acts, as `f"{self.deck.deal(hand)} is drawn"` does."""
     acts = [each for each in ast.walk(node) if isinstance(each, ast.Call | ast.NamedExpr)]
     if not acts or is_simlab_file(c.places[-1][0]):
         return
-    variables, changes, since, take_back = (
-        dict(c.variables),
-        c.changes,
-        next(births),
-        c.checkpoint(),
-    )
+    variables, changes = dict(c.variables), c.changes
+    since, take_back = next(clock), c.checkpoint()
     try:
         c.value(node)
     except Refusal:
         if c.changes > changes or any(map(_may_act, acts)):
             raise
     else:
-        older = (slot for slot in c.variables if getattr(slot[0], "born", since) < since)
+        older = (slot for slot in c.variables if getattr(slot[0], "made_at", since) < since)
         if c.changes > changes or any(c.variables[s] is not variables.get(s) for s in older):
             return
     take_back()
 
 
 def _may_act(node: ast.expr) -> bool:
-    """Whether it might change the game, as far as its spelling shows."""
+    """Whether the expression might change the game, as far as its spelling shows."""
     if not isinstance(node, ast.Call):
         return True
     owner = node.func.value if isinstance(node.func, ast.Attribute) else None
@@ -319,20 +314,17 @@ def assign(c: Compiler, target: ast.expr, value: Value) -> None:
         c.set_item(c.value(target.value), c.value(target.slice), value)
     else:
         assert isinstance(target, ast.Tuple | ast.List)
-        items = c.apply(lambda plain: _shared_out(c, target.elts, plain), value)
+        items = c.apply(lambda plain: _unpacked_for(c, target.elts, plain), value)
         # The items wait among the variables, where replacing a stored list detaches them.
         waiting = Frame(frozenset(), None, None, target), "items"
         c.variables[waiting] = items
         for at, each in enumerate(target.elts):
-            assign(
-                c,
-                each.value if isinstance(each, ast.Starred) else each,
-                usable(c.variables[waiting][at]),
-            )
+            part = each.value if isinstance(each, ast.Starred) else each
+            assign(c, part, usable(c.variables[waiting][at]))
         del c.variables[waiting]
 
 
-def _shared_out(c: Compiler, targets: list[ast.expr], value: Value) -> tuple[Value, ...]:
+def _unpacked_for(c: Compiler, targets: list[ast.expr], value: Value) -> tuple[Value, ...]:
     star = next((at for at, each in enumerate(targets) if isinstance(each, ast.Starred)), None)
     if star is None:
         return sequences.unpacked(c, value, len(targets))

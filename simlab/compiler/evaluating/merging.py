@@ -59,7 +59,7 @@ def _can_follow(path: Path) -> bool:
 
 
 def _called_by(statement: ast.stmt) -> str | None:
-    """The function's name, if the statement holds no value of its own while it calls that."""
+    """The name of the one function that a statement calls, if it holds no value meanwhile."""
     call = None
     if isinstance(statement, ast.Expr | ast.Assign | ast.Return):
         call = statement.value
@@ -75,7 +75,7 @@ def _called_by(statement: ast.stmt) -> str | None:
 
 @dataclass(eq=False)
 class _Range(Indexed):
-    """A range that a lane can take along while it waits."""
+    """A range as two numbers, so that a waiting lane can keep it among its variables."""
 
     first: Value
     count: Value
@@ -104,7 +104,7 @@ def play(
     end: Callable[[], Flag],
     enough: Value,
 ) -> None:
-    """`end` runs for `enough` ended games at a time, and gives the lanes that `start` anew."""
+    """Writes the merged loop. Once `enough` games are over, `end` gives the lanes to `start`."""
     b, holder, shared = c.b, Frame(frozenset(), None, None, ast.Pass()), dict(c.variables)
     depths = [depth for depth, each in enumerate(path) if isinstance(each, Loop)]
     starting, ended = (holder, "starting"), (holder, "ended")
@@ -116,7 +116,7 @@ def play(
         c.mask, c.variables, c.follower = state[starting], dict(shared), follower.run
         c.targets.append(follower.next_pass)
         try:
-            with c.skipped_without(c.mask, True):
+            with c.skipped_unless_any(c.mask, True):
                 start()
             run()
             state[ended] = numbers.either(b, state[ended], c.mask)
@@ -161,7 +161,7 @@ class _Follower:
         self.next_pass = Target()
 
     def run(self, body: list[ast.stmt]) -> bool:
-        """Whether these statements hold the next of the path, and so have been written here."""
+        """Writes these statements if the path leads through them, and says whether it does."""
         c, depth = self._c, self._depth
         if depth == len(self._path) or (statement := self._path[depth]) not in body:
             return False
@@ -190,7 +190,7 @@ class _Follower:
         self._slots += [(frame, name) for name in sorted(frame.names)]
 
     def _write_if_needed(self, statements: list[ast.stmt]) -> None:
-        with self._c.skipped_without(self._c.mask, True):
+        with self._c.skipped_unless_any(self._c.mask, True):
             self._c.run(statements)
 
     def _branch(self, node: ast.If, is_in_body: bool) -> None:
@@ -279,23 +279,23 @@ class _Follower:
             return
         own = {slot: value for slot, value in c.variables.items() if slot not in dead}
         # What belongs to no function is the same in all lanes between two statements.
-        theirs = {slot: own[slot] for slot in own if _is_shared(slot, c.loop_born)}
+        theirs = {slot: own[slot] for slot in own if _is_shared(slot, c.loop_began_at)}
         theirs |= dict(zip(slots, kept, strict=True))
-        c.mask, c.variables = c.united([(lanes, theirs), (c.mask, own)], c.loop_born)
+        c.mask, c.variables = c.united([(lanes, theirs), (c.mask, own)], c.loop_began_at)
 
     def _wait(self, depth: int, slots: list[Slot]) -> None:
         c = self._c
 
         def in_range(x: Value, _: Value) -> Value:
-            """Lanes that are elsewhere must not fail a check of its range."""
+            """Gives the other lanes a value in range, so that they fail no check of it."""
             is_whole = isinstance(x, Number) and x.kind is int and x.varies
             return numbers.select(c.b, c.mask, x, max(x.low, min(x.high, 0))) if is_whole else x
 
         kept = tuple(c.variables.get(slot, UNSET) for slot in slots)
-        kept = loops.frozen(c, kept, c.variables, c.loop_born, set())
+        kept = loops.lists_to_contents(c, kept, c.variables, c.loop_began_at, set())
         self.waiting[depth] = c.mask, merge(in_range, kept, ABSENT)
         c.leave(self.next_pass)
 
 
-def _is_shared(slot: Slot, loop_born: int) -> bool:
-    return isinstance(slot[0], Frame) and slot[0].born < loop_born
+def _is_shared(slot: Slot, loop_began_at: int) -> bool:
+    return isinstance(slot[0], Frame) and slot[0].made_at < loop_began_at

@@ -92,7 +92,8 @@ def _on_numbers(c: Compiler, operation: Operation, x: Value, y: Value) -> Value:
     if not isinstance(x, Number) and not isinstance(y, Number):
         return c.fold(operation, x, y, may_fail=True)
     if operation in (operator.floordiv, operator.mod) and float in (kind_of(x), kind_of(y)):
-        found = c.call(functions.real_divmod, x, y)[operation is operator.mod]
+        quotient, rest = c.call(functions.real_divmod, x, y)
+        found = rest if operation is operator.mod else quotient
         sizes = [size for size in map(numbers.whole_size, (x, y)) if size is not None]
         if len(sizes) < 2:
             return found
@@ -149,7 +150,7 @@ def _with_a_symbol(c: Compiler, test: Operation, x: Value, y: Value) -> Value:
         return symbols.compared(c, test, x, y)
     if symbols.can_map(x, y):
         return symbols.mapped(c, test, x, y)
-    if is_number(x) or is_number(y):  # the symbol is none, or it would be a plain number by now
+    if is_number(x) or is_number(y):  # the symbol is no IntEnum, or it would be a number by now
         if test not in (operator.eq, operator.ne):
             c.fail(TypeError, "compares things that have no order")
         return test is operator.ne
@@ -157,7 +158,7 @@ def _with_a_symbol(c: Compiler, test: Operation, x: Value, y: Value) -> Value:
 
 
 def _compared_fields(x: Value, y: Value) -> list[str]:
-    """Those that decide whether two objects of one dataclass are equal."""
+    """The fields that decide whether two objects of one dataclass are equal."""
     kind, other = (each.kind if isinstance(each, Instance) else type(each) for each in (x, y))
     if kind is not other or not dataclasses.is_dataclass(kind):
         return []
@@ -170,7 +171,7 @@ def _may_be_large(x: Value) -> bool:
 
 
 def _kind_to_compare(c: Compiler, value: Value) -> str | None:
-    """Values of different kinds are never equal."""
+    """Names the value's kind, such as "list". Values of different kinds are never equal."""
     if isinstance(value, tuple | list | Indexed) and not isinstance(value, Computed):
         return "tuple" if sequences.indexed(c, value).is_tuple else "list"
     if is_number(value) or isinstance(value, str):
@@ -184,8 +185,7 @@ def contains(c: Compiler, values: Value, value: Value) -> Flag:
     return c.truth(c.invoke(symbols.one_by_one(c, values), "__contains__", value))
 
 
-def are_one(c: Compiler, x: Value, y: Value) -> Flag:
-    """Python's `is`."""
+def are_identical(c: Compiler, x: Value, y: Value) -> Flag:
     if x is y or (is_constant(x) and is_constant(y) and not isinstance(x, tuple)):
         return x is y
     if symbols.can_map(x, y):

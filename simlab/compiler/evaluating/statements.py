@@ -1,4 +1,4 @@
-"""Python's statements."""
+"""Writes the code for Python's statements."""
 
 import ast
 import importlib
@@ -177,7 +177,8 @@ def _while(node: ast.While, c: Compiler) -> None:
 @_run.register(ast.Break)
 @_run.register(ast.Continue)
 def _jump(node: ast.stmt, c: Compiler) -> None:
-    c.leave(c.jumps[-1][isinstance(node, ast.Continue)])
+    broken, continued = c.jumps[-1]
+    c.leave(continued if isinstance(node, ast.Continue) else broken)
 
 
 @_run.register(ast.Return)
@@ -189,7 +190,7 @@ def _return(node: ast.Return, c: Compiler) -> None:
 
 @_run.register(ast.Raise)
 def _raise(node: ast.Raise, c: Compiler) -> None:
-    """Its message is left to Python, which plays the game again."""
+    """Ignores the exception's message: Python plays the failed game again, and makes that."""
     named = node.exc.func if isinstance(node.exc, ast.Call) else node.exc
     error: Value = named and c.value(named)
     if not isinstance(error, type):

@@ -1,10 +1,9 @@
-"""numpy's functions, and the methods of its arrays."""
+"""Writes the code for numpy's functions, and for the methods of its arrays."""
 
 import operator
 from collections.abc import Callable
 from functools import partial, reduce
 from itertools import accumulate
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -14,6 +13,7 @@ from simlab.compiler.emitting.numbers import Number, Operation, Value, compare, 
 from simlab.compiler.library import products, ufuncs, varying_arrays
 from simlab.compiler.library.array_items import (
     as_array,
+    as_perhaps_ints,
     attempt,
     constant_array,
     for_each_value,
@@ -21,7 +21,6 @@ from simlab.compiler.library.array_items import (
     masked,
     rearranged,
     spread,
-    unsure,
 )
 from simlab.compiler.refusal import Refusal
 from simlab.compiler.values import arrays, sequences
@@ -33,7 +32,10 @@ from simlab.compiler.values.symbolic import Method, bare, unnamed
 
 Line = list[Value]  # the numbers along one axis
 _Write = Callable[..., Value]
-_FUNCTIONS: dict[Any, _Write] = {np.matmul: products.product, np.bincount: varying_arrays.bincount}
+_FUNCTIONS: dict[object, _Write] = {
+    np.matmul: products.product,
+    np.bincount: varying_arrays.bincount,
+}
 _FEWEST_ON_STACK = 16
 _MAKERS = np.zeros, np.ones, np.arange, np.linspace, np.eye, np.identity
 _REARRANGERS = "reshape ravel transpose swapaxes squeeze expand_dims flip roll repeat tile diagonal"
@@ -50,7 +52,7 @@ def call(
     args: tuple[Value, ...],
     keywords: dict[str, Value],
 ) -> Value:
-    """NotImplemented if it is none of numpy's functions that the compiler knows."""
+    """Writes a call to a numpy function. Returns NotImplemented for an unknown one."""
     if function not in _FUNCTIONS:
         return NotImplemented
 
@@ -132,8 +134,8 @@ def _joined(
 
 def _of_grid(c: Compiler, grid: np.ndarray, dtype: Dtype) -> Array:
     items = grid.ravel().tolist()
-    if dtype == np.float64 and arrays.is_unsure(items):
-        return Array.of(unsure(c, items), grid.shape, dtype)
+    if dtype == np.float64 and arrays.may_be_ints(items):
+        return Array.of(as_perhaps_ints(c, items), grid.shape, dtype)
     return Array.of([cast(c, item, dtype) for item in items], grid.shape, dtype)
 
 
@@ -152,7 +154,7 @@ def _astype(c: Compiler, a: Value, dtype: DTypeLike) -> Array:
 
 
 @_writes(np.array, np.copy)
-def _array(c: Compiler, object: Value, dtype: Any = None) -> Value:
+def _array(c: Compiler, object: Value, dtype: DTypeLike | None = None) -> Value:
     if dtype is not None:
         return _astype(c, as_array(c, object, arrays.checked(dtype)), dtype)
     if isinstance(object, list | np.ndarray):  # a constant, which may be large
@@ -168,21 +170,21 @@ _FUNCTIONS |= {kind: partial(_scalar, kind) for kind in _SCALAR_TYPES}
 
 
 @_writes(np.asarray)
-def _asarray(c: Compiler, a: Value, dtype: Any = None) -> Value:
+def _asarray(c: Compiler, a: Value, dtype: DTypeLike | None = None) -> Value:
     is_ready = arrays.is_numpy(a) and (dtype is None or a.dtype == dtype)
     return a if is_ready else _array(c, a, dtype)
 
 
 @_writes(np.full)
-def _full(c: Compiler, shape: Value, fill_value: Value, dtype: Any = None) -> Value:
+def _full(c: Compiler, shape: Value, fill_value: Value, dtype: DTypeLike | None = None) -> Value:
     one, shape = _array(c, fill_value, dtype), attempt(c, np.broadcast_shapes, known(c, shape))
     return Array.of(spread(c, one, shape), shape, one.dtype)
 
 
 @_writes(np.full_like)
-def _full_like(c: Compiler, a: Value, fill_value: Value, dtype: Any = None) -> Value:
+def _full_like(c: Compiler, a: Value, fill_value: Value, dtype: DTypeLike | None = None) -> Value:
     model = as_array(c, a)
-    if dtype is None and arrays.is_unsure(model.numbers(c)):
+    if dtype is None and arrays.may_be_ints(model.numbers(c)):
         raise Refusal("it copies the dtype of an array that may hold ints or floats; name a dtype")
     return _full(c, model.shape, fill_value, model.dtype if dtype is None else dtype)
 
@@ -280,7 +282,7 @@ def _outer(c: Compiler, a: Value, b: Value) -> Value:
 
 
 def _lines(c: Compiler, array: Array, axis: Value) -> tuple[list[Line], tuple[int, ...]]:
-    """With the shape of the other axes."""
+    """Returns the lines of numbers along an axis, and the shape of the other axes."""
     grid = array.grid(c)
     grid = grid.ravel() if axis is None else attempt(c, np.moveaxis, grid, known(c, axis), -1)
     return [grid[at].tolist() for at in np.ndindex(grid.shape[:-1])], grid.shape[:-1]
@@ -289,7 +291,7 @@ def _lines(c: Compiler, array: Array, axis: Value) -> tuple[list[Line], tuple[in
 def _result_of(
     c: Compiler, function: Callable[..., object], array: Array, **keywords: Value
 ) -> np.ndarray:
-    """What numpy makes of such an array, for the shape and dtype."""
+    """Runs the function on a dummy array, to learn the result's shape and dtype."""
     named = {name: known(c, value) for name, value in keywords.items()}
     would_warn = array.shape == (0,) and function in (np.mean, np.var, np.std, np.median)
     model = np.ones(1 if would_warn else array.shape, array.dtype)
@@ -304,9 +306,8 @@ def _reduction(function: Callable[..., object]) -> Callable[[_Write], _Write]:
             array = as_array(c, a)
             model = _result_of(c, function, array, axis=axis, keepdims=keepdims)
             items = [reduced(c, line, model.dtype) for line in _lines(c, array, axis)[0]]
-            return _of_grid(c, np.array(items, object).reshape(model.shape), model.dtype).unwrapped(
-                c
-            )
+            grid = np.array(items, object).reshape(model.shape)
+            return _of_grid(c, grid, model.dtype).unwrapped(c)
 
         _FUNCTIONS[function] = write
         return reduced
@@ -320,7 +321,7 @@ def _step(c: Compiler, ufunc: np.ufunc, dtype: Dtype) -> Callable[[Value, Value]
 
 @_reduction(np.sum)
 def _sum(c: Compiler, line: Line, dtype: Dtype) -> Value:
-    """In numpy's order, as floats depend on it: eight running sums, and halves if it is long."""
+    """Adds in numpy's order, as floats depend on it: eight running sums, and halves if long."""
     add, eights = _step(c, np.add, dtype), len(line) // 8 * 8
     if dtype.kind != "f" or not eights:
         return reduce(add, line) if line else 0
@@ -351,7 +352,7 @@ def _std(c: Compiler, line: Line, dtype: Dtype) -> Value:
 
 
 def _is_before(c: Compiler, x: Value, y: Value) -> Value:
-    """NaN comes last."""
+    """Whether x sorts before y. NaN comes last."""
     is_only_number = numbers.both(c.b, ufuncs.is_nan(c, y), compare(c.b, operator.eq, x, x))
     return numbers.either(c.b, compare(c.b, operator.lt, x, y), is_only_number)
 
@@ -394,7 +395,7 @@ def _scan(function: Callable[..., object], default_axis: int | None, scanned: _W
 
 
 def _sorted(c: Compiler, line: Line, *others: Line) -> list[Line]:
-    """The others follow its order. Only neighbours change places, so equals keep theirs."""
+    """Sorts `line`, and moves the items of `others` along with it. Equals keep their order."""
     lines = [list(each) for each in (line, *others)]
     for end in range(1, len(line)):
         for at in range(end, 0, -1):
@@ -433,7 +434,7 @@ def _median(c: Compiler, line: Line, dtype: Dtype) -> Value:
     return select(c.b, ufuncs.is_nan(c, ordered[-1]), ordered[-1], middle) if line else middle
 
 
-# Methods that are no functions.
+# Methods that have no numpy function of the same name.
 
 
 def _item(c: Compiler, a: Value) -> Value:

@@ -22,7 +22,7 @@ MOST_LENGTHS = 16  # an array whose length varies is a different array, with its
 
 
 def for_each_value(c: Compiler, number: Value, write: Callable[[int], Value]) -> Value:
-    """For what has to be a constant."""
+    """Writes a branch for each value that the number may have, with `write(constant)` in it."""
     low, high = numbers.span(number)
     if high - low > MOST_LENGTHS:
         raise Refusal(NOT_FIXED)
@@ -45,22 +45,22 @@ def masked(c: Compiler, array: Array, mask: Array) -> Value:
 
 
 def as_array(c: Compiler, value: Value, dtype: Dtype | None = None) -> Array:
-    """As np.asarray. The dtype is only for what is not an array yet."""
+    """Works as np.asarray, but `dtype` applies only to what is not an array yet."""
     if arrays.is_numpy(value):
         return viewed(c, value)
     shape, items, dtypes = _flattened(c, value)
     if dtype is None:
         dtype = arrays.checked(np.result_type(*dtypes) if dtypes else float)
-        if arrays.is_unsure(items):
-            return Array.of(unsure(c, items), shape, dtype)
+        if arrays.may_be_ints(items):
+            return Array.of(as_perhaps_ints(c, items), shape, dtype)
     return Array.of([cast(c, item, dtype) for item in items], shape, dtype)
 
 
-def unsure(c: Compiler, items: list[Value]) -> list[Value]:
+def as_perhaps_ints(c: Compiler, items: list[Value]) -> list[Value]:
     return [arithmetic.perhaps_whole(c, item, numbers.whole_size(item)) for item in items]
 
 
-def _flattened(c: Compiler, value: Value) -> tuple[tuple[int, ...], list[Value], set[Any]]:
+def _flattened(c: Compiler, value: Value) -> tuple[tuple[int, ...], list[Value], set[Dtype]]:
     if isinstance(value, Either):  # such as Python's 0 in some lanes and numpy's float in others
         ways = [_flattened(c, way) for _, way in value.ways.values()]
         if any(shape for shape, _, _ in ways):
@@ -84,7 +84,7 @@ def _flattened(c: Compiler, value: Value) -> tuple[tuple[int, ...], list[Value],
 
 
 def known(c: Compiler, value: Value) -> Any:
-    """What Python has for it, where that is the same in all games. Otherwise it is refused."""
+    """Returns the value as a Python or numpy constant. Refuses one that is only known in play."""
     if isinstance(value, Slice):
         return slice(*(known(c, end) for end in value))
     if is_constant(value):
@@ -106,7 +106,7 @@ def known(c: Compiler, value: Value) -> Any:
 
 
 def attempt(c: Compiler, function: Callable[..., object], *args: object, **keywords: object) -> Any:
-    """Let numpy do it while compiling. If it objects, so does the code."""
+    """Calls numpy while compiling. If numpy raises, the compiled code fails at this point."""
     try:
         with np.errstate(all="ignore"):
             return function(*args, **keywords)
@@ -117,7 +117,7 @@ def attempt(c: Compiler, function: Callable[..., object], *args: object, **keywo
 
 
 def rearranged(c: Compiler, array: Array, arrange: Callable[[np.ndarray], object]) -> Array:
-    """A view where numpy makes one, and otherwise a copy."""
+    """Applies `arrange`, such as np.transpose. Gives a view where numpy would, or else a copy."""
     found = replace(array, places=np.asarray(attempt(c, arrange, array.places)))
     if np.may_share_memory(found.places, array.places):
         return found
@@ -125,7 +125,7 @@ def rearranged(c: Compiler, array: Array, arrange: Callable[[np.ndarray], object
 
 
 def spread(c: Compiler, array: Array, shape: tuple[int, ...]) -> list[Value]:
-    """Its numbers, broadcast."""
+    """Lists the array's numbers, broadcast to this shape."""
     arrays.places_for(shape)
     return list(attempt(c, np.broadcast_to, array.grid(c), shape).ravel().tolist())
 
@@ -140,7 +140,7 @@ def _is_position(part: Value) -> bool:
 
 
 def _view(c: Compiler, array: Array, parts: tuple[Value, ...]) -> Array:
-    """For an index of numbers and slices alone."""
+    """Indexes an array with numbers and slices alone, as in `a[1, 2:]`."""
     spare = len(array.shape) - sum(part is not None and part is not ... for part in parts)
     if spare < 0:
         c.fail(IndexError, "has too many indexes for an array")
@@ -153,10 +153,8 @@ def _view(c: Compiler, array: Array, parts: tuple[Value, ...]) -> Array:
             axis += spare
         else:
             index = (*[slice(None)] * axis, known(c, part))
-            array, axis = (
-                replace(array, places=attempt(c, array.places.__getitem__, index)),
-                axis + 1,
-            )
+            array = replace(array, places=attempt(c, array.places.__getitem__, index))
+            axis = axis + 1
     return array
 
 
@@ -165,7 +163,7 @@ def _is_basic(parts: tuple[Value, ...]) -> bool:
 
 
 def _picks(c: Compiler, parts: tuple[Value, ...]) -> Array | None:
-    """An index that is one array, whose numbers are only known in play."""
+    """Returns the index as an array, if it is one array whose numbers are only known in play."""
     if len(parts) == 1 and sequences.is_sequence(parts[0]):
         picks = as_array(c, parts[0])
         return None if is_constant(tuple(picks.numbers(c))) else picks
@@ -178,12 +176,12 @@ def _varying_end(parts: tuple[Value, ...]) -> Number | None:
 
 
 def _clipped(c: Compiler, end: Number, array: Array) -> Value:
-    """Ends that lie beyond the array all mean the same."""
+    """Clips a slice's end, since all ends beyond the array mean the same."""
     size, end = max(array.shape, default=0), sequences.whole_number(c, end, "a slice's end")
     return numbers.extreme(c.b, max, numbers.extreme(c.b, min, end, size), -size - 1)
 
 
-def _with(parts: tuple[Value, ...], end: Number, fixed: int) -> tuple[Value, ...]:
+def _with_fixed_end(parts: tuple[Value, ...], end: Number, fixed: int) -> tuple[Value, ...]:
     def changed(part: Slice) -> Slice:
         start, stop = (fixed if bare(each) is end else each for each in part[:2])
         return Slice(start, stop, part.step)
@@ -204,7 +202,7 @@ def item(c: Compiler, owner: Value, index: Value) -> Value:
     array = viewed(c, owner)
     if end := _varying_end(parts):
         return for_each_value(
-            c, _clipped(c, end, array), lambda n: item(c, array, _with(parts, end, n))
+            c, _clipped(c, end, array), lambda n: item(c, array, _with_fixed_end(parts, end, n))
         )
     if _is_basic(parts):
         return _view(c, array, parts).unwrapped(c)
@@ -228,7 +226,9 @@ def set_item(c: Compiler, owner: Value, index: Value, value: Value) -> None:
     array = viewed(c, owner)
     if end := _varying_end(parts):
         for_each_value(
-            c, _clipped(c, end, array), lambda n: set_item(c, array, _with(parts, end, n), value)
+            c,
+            _clipped(c, end, array),
+            lambda n: set_item(c, array, _with_fixed_end(parts, end, n), value),
         )
         return None
     # numpy wraps an array's numbers to fit, but objects to a single number that does not.
@@ -269,7 +269,7 @@ def _set_masked(c: Compiler, array: Array, mask: Array, given: list[Value]) -> N
 
 
 def constant_array(found: object) -> Value:
-    """What stands for a new array that numpy has made while compiling."""
+    """Wraps an array that numpy has made while compiling. A large one becomes read-only."""
     if not isinstance(found, np.ndarray):
         return constant(found)
     if found.size <= arrays.MOST_NUMBERS:

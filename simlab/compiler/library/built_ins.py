@@ -2,10 +2,9 @@
 
 import operator
 from collections import Counter, deque
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Hashable
 from dataclasses import replace
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -36,7 +35,7 @@ _Write = Callable[..., Value]
 
 
 def writes(*known: object, takes_scalars: bool = False) -> Callable[[_Write], _Write]:
-    """Registers what stands for these."""
+    """A decorator that registers the writer of the code for these built-in functions."""
 
     def register(write: _Write) -> _Write:
         _WRITERS.update(dict.fromkeys(known, Builtin(write, takes_scalars)))
@@ -51,7 +50,7 @@ def call(
     args: tuple[Value, ...],
     keywords: dict[str, Value],
 ) -> Value:
-    """NotImplemented if it is none of Python's functions that the compiler knows."""
+    """Writes a call to a built-in function. Returns NotImplemented for an unknown one."""
     is_math = getattr(function, "__module__", None) == "math"
     args = tuple(map(bare, args)) if is_math else args
     is_method = isinstance(getattr(function, "__self__", None), str | int | float)
@@ -76,7 +75,7 @@ def call(
     return NotImplemented
 
 
-def method_of(owner: Value, name: str) -> Any:
+def method_of(owner: Value, name: str) -> Value:
     """The function that stands for a method of one of Python's own containers."""
     if isinstance(owner, dict) and name in containers.READING_A_DICT:
         return Builtin(partial(_on_a_constant_dict, name), takes_either=True)
@@ -96,7 +95,9 @@ def method_of(owner: Value, name: str) -> Any:
     return found if getattr(found, "__module__", None) == containers.__name__ else None
 
 
-def _on_a_constant_dict(name: str, c: Compiler, owner: Any, *args: Value) -> Value:
+def _on_a_constant_dict(
+    name: str, c: Compiler, owner: dict[Hashable, object], *args: Value
+) -> Value:
     kind = containers.Counter if isinstance(owner, Counter) else containers.Dict
     if name == "__getitem__" and hasattr(owner, "__missing__") and kind is containers.Dict:
         raise Refusal(f"compiled code has no {type(owner).__name__}")
@@ -106,7 +107,7 @@ def _on_a_constant_dict(name: str, c: Compiler, owner: Any, *args: Value) -> Val
     return c.invoke(Instance(kind, {"known": keys, "found": values}), name, *args)
 
 
-def _is_member(c: Compiler, members: Any, value: Value) -> Value:
+def _is_member(c: Compiler, members: Collection[object], value: Value) -> Value:
     if is_constant(value):
         return c.fold(operator.contains, members, value, may_fail=True)
     if isinstance(value, Symbol):
@@ -184,7 +185,7 @@ def _getattr(c: Compiler, owner: Value, name: str, default: Value = ABSENT) -> V
 
 @writes(hasattr)
 def _has(c: Compiler, owner: Value, name: str) -> bool:
-    """For a view, whose fields depend on the house rule."""
+    """Compiles `hasattr`, but only for a view, whose fields depend on the house rule."""
     if not isinstance(owner, Instance) or "_game" not in owner.attributes:
         raise Refusal("compiled code can ask only a view whether it has an attribute")
     if member_of(owner.kind, name) is not ABSENT:
@@ -208,7 +209,7 @@ def _len(c: Compiler, value: Value) -> Value:
 
 
 def _types_of(value: Value) -> tuple[type, ...]:
-    """What Python may have for it. Where lanes differ, the narrower kinds of number are widened."""
+    """The types that the value may have in Python. A float here may be an int there."""
     if isinstance(value, Number):
         if value.kind is float:
             return (float,) if value.whole_size is None else (float, int)
@@ -231,7 +232,7 @@ def _type(c: Compiler, value: Value) -> Value:
 
 
 @writes(isinstance, takes_scalars=True)
-def _isinstance(c: Compiler, value: Value, kinds: Any) -> bool:
+def _isinstance(c: Compiler, value: Value, kinds: type | tuple[type, ...]) -> bool:
     types = _types_of(value)
     types += (bool,) if isinstance(value, Number) and int in types else ()
     members = (each for each in c.symbols.constants if isinstance(each, int))
@@ -247,7 +248,9 @@ def _range(c: Compiler, first: Value, stop: Value = None, step: Value = 1) -> Va
     ends = (0, first, step) if stop is None else (first, stop, step)
     ends = tuple(sequences.whole_number(c, end, "an end of a range") for end in ends)
     return (
-        c.fold(range, *ends, may_fail=True) if is_constant(ends) else sequences.stepping(c, *ends)
+        c.fold(range, *ends, may_fail=True)
+        if is_constant(ends)
+        else sequences.range_between(c, *ends)
     )
 
 
@@ -289,5 +292,5 @@ def _enumerate(c: Compiler, values: Value, start: Value = 0) -> Value:
 def _reversed(c: Compiler, values: Value) -> Value:
     source = sequences.repeatable(c, values)
     length = source.length(c)
-    positions = sequences.stepping(c, c.operate(operator.sub, length, 1), -1, -1)
+    positions = sequences.range_between(c, c.operate(operator.sub, length, 1), -1, -1)
     return _iterator(c, length, lambda at: source.at(c, positions.item(at)), source)

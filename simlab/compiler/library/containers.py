@@ -6,9 +6,8 @@ None of this is ever run.
 import collections
 import operator
 from collections.abc import Callable, Iterable
-from typing import Any
 
-from simlab.compiler.emitting.numbers import Value
+from simlab.compiler.emitting.numbers import Operation, Value
 from simlab.compiler.library.primitives import (
     NOTHING,
     is_tuple,
@@ -36,7 +35,7 @@ def _before(x: Value, y: Value, or_equal: bool) -> Value:
     return len(x) <= len(y) if or_equal else len(x) < len(y)
 
 
-COMPARISONS: dict[Any, Callable[[Any, Any], bool]] = {
+COMPARISONS: dict[Operation, Callable[[Value, Value], bool]] = {
     operator.eq: _equal,
     operator.ne: lambda x, y: not _equal(x, y),
     operator.lt: lambda x, y: _before(x, y, False),
@@ -72,7 +71,7 @@ class SequenceMethods:
             times += bool(item == value)
         return times
 
-    def index(self: Any, value: Any) -> int:
+    def index(self: Value, value: Value) -> int:
         found = -1
         for at in range(len(self) - 1, -1, -1):
             found = at if self[at] == value else found
@@ -90,7 +89,7 @@ class ListMethods(SequenceMethods):
         replace_all(self, self * times)
         return self
 
-    def __setitem__(self: Any, part: Any, values: Any) -> None:
+    def __setitem__(self: Value, part: Value, values: Value) -> None:
         if part.step is not None:
             refuse("compiled code cannot assign to a slice with a step")
         before = [] if part.start is None else self[: part.start]
@@ -137,8 +136,8 @@ class ListMethods(SequenceMethods):
 
 class Dict:
     def __init__(self, pairs: Value = ()) -> None:
-        self.known: list[Any] = []
-        self.found: list[Any] = []
+        self.known: list[Value] = []
+        self.found: list[Value] = []
         for key, value in pairs.items() if isinstance(pairs, dict) else pairs:
             self[key] = value
 
@@ -156,7 +155,7 @@ class Dict:
             raise KeyError
         return self.found[self.known.index(key)]
 
-    def __setitem__(self, key: Any, value: Any) -> None:
+    def __setitem__(self, key: Value, value: Value) -> None:
         if key in self.known:
             self.found[self.known.index(key)] = value
         else:
@@ -227,7 +226,7 @@ class Counter(Dict):
 
 class Deque(Series):
     def __init__(self, values: Iterable[Value], maxlen: int | None) -> None:
-        self.held: list[Any] = []
+        self.held: list[Value] = []
         self.maxlen = maxlen
         self.extend(values)
 
@@ -237,7 +236,7 @@ class Deque(Series):
     def in_order(self) -> Value:
         return self.held
 
-    def __setitem__(self, index: int, value: Any) -> None:
+    def __setitem__(self, index: int, value: Value) -> None:
         self.held[index] = value
 
     def append(self, value: Value) -> None:
@@ -276,10 +275,10 @@ READING_A_DICT |= {"most_common", "total"}
 
 
 class FrozenSet:
-    """It can be looped over only where the order makes no difference."""
+    """A frozenset. Code may loop over it only where the order makes no difference."""
 
     def __init__(self, values: Iterable[Value] = ()) -> None:
-        self.members: list[Any] = []
+        self.members: list[Value] = []
         for value in unordered(values):
             if value not in self.members:
                 self.members.append(value)

@@ -6,7 +6,6 @@ import math
 import operator
 import sys
 from collections.abc import Callable, Iterable, Iterator
-from typing import Any
 
 from simlab.compiler.emitting.numbers import Value
 from simlab.compiler.library.primitives import (
@@ -76,7 +75,7 @@ def _all(values: Iterable[Value]) -> bool:
 
 
 def any_of(values: Iterable[Value]) -> bool:
-    """Where looking further has no effects, not stopping early makes simpler code."""
+    """`any` for items that are already worked out. Not stopping early makes simpler code."""
     found = False
     for value in values:
         found |= bool(value)
@@ -259,7 +258,7 @@ def _bit_length(x: int) -> int:
 
 
 METHODS_OF_INTS = {"bit_count": _bit_count, "bit_length": _bit_length}
-FUNCTIONS: dict[Any, Callable[..., Any]] = {
+FUNCTIONS: dict[object, Callable[..., Value]] = {
     sum: _sum,
     max: _max,
     min: _min,

@@ -4,7 +4,6 @@ import functools
 import math
 import operator
 from collections.abc import Callable
-from typing import Any
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import (
@@ -47,7 +46,7 @@ def _for_all(c: Compiler, test: Callable[[Value], Flag], values: tuple[Value, ..
 
 
 def _checked(c: Compiler, name: str, result: Value, *args: Value) -> Value:
-    """Where C makes NaN of numbers, or infinity of finite ones, Python raises."""
+    """Fails as Python does where C's function turns numbers into NaN or infinity."""
     b, problem = c.b, f"goes outside what {name} can give"
 
     def is_a_number(x: Value) -> Flag:
@@ -88,7 +87,7 @@ def absolute(c: Compiler, x: Value) -> Value:
     return numbers.within(c.b, size, 0, span(size)[1])
 
 
-FUNCTIONS: dict[Any, Callable[..., Value]] = {
+FUNCTIONS: dict[object, Callable[..., Value]] = {
     math.sqrt: _sqrt,
     math.log: _log,
     math.hypot: lambda c, x, y: arithmetic.from_libm(c, "hypot", number(c, x), number(c, y)),
@@ -123,7 +122,7 @@ def power(c: Compiler, base: Value, exponent: Value) -> Value:
 
 
 def _size_of_power(base: Value, exponent: Value) -> int | None:
-    """How large an int Python may make of it, up to 2**64. None if it makes a float."""
+    """The largest int that the power may be in Python, up to 2**64. None if it is a float."""
     size = whole_size(base)
     most = whole_size(exponent) if kind_of(exponent) is float else span(exponent)[1]
     if size is None or most is None or most < 0:
@@ -132,7 +131,7 @@ def _size_of_power(base: Value, exponent: Value) -> int | None:
 
 
 def unchecked_power(c: Compiler, base: Value, exponent: Value) -> Value:
-    """As C has it."""
+    """C's `pow`, which gives NaN or infinity where Python raises."""
     if not isinstance(exponent, Number) and exponent == 1:
         return arithmetic.to_float(c, base)
     if varies(base) and not varies(exponent) and _is_small(base):

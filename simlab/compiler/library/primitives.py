@@ -1,9 +1,8 @@
-"""The few operations that `library` and `containers` are built from."""
+"""The few operations that `functions.py` and `containers.py` are built from."""
 
 import operator
 from collections.abc import Callable
 from enum import Enum
-from typing import Any
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import Operation, Value, is_number, kind_of, span
@@ -16,14 +15,14 @@ from simlab.compiler.values.objects import Instance
 from simlab.compiler.values.symbolic import Marker, apart
 
 _CONTAINERS = f"{__package__}.containers"  # which imports this file
-NOTHING: Any = Marker("nothing so far")
+NOTHING: Value = Marker("nothing so far")
 
 
-def primitive(write: Callable[..., Value]) -> Any:
+def primitive(write: Callable[..., Value]) -> Value:
     return Builtin(write, takes_scalars=True)
 
 
-def _whole_primitive(write: Callable[..., Value]) -> Any:
+def _whole_primitive(write: Callable[..., Value]) -> Value:
     return Builtin(write, takes_scalars=True, takes_either=True)
 
 
@@ -34,7 +33,7 @@ def refuse(c: Compiler, reason: str) -> None:
 
 @_whole_primitive
 def settled(c: Compiler, value: Value, default: Value) -> Value:
-    """The default wherever the value is NOTHING, so that later code need not allow for that."""
+    """Replaces NOTHING with the default, so that later code need not allow for NOTHING."""
     is_nothing, rest = apart(value, NOTHING)
     return rest if default is NOTHING else c.choose(is_nothing, default, rest)
 
@@ -49,7 +48,7 @@ def extreme(c: Compiler, which: Operation, first: Value, second: Value) -> Value
 
 @primitive
 def bits_in(c: Compiler, x: Value) -> int:
-    """The most that a number of 0 or more can have here, as a constant."""
+    """The most bits that a number of 0 or more can have here, as a constant."""
     return span(x)[1].bit_length()
 
 
@@ -72,7 +71,7 @@ repeatable = primitive(sequences.repeatable)
 
 @primitive
 def unordered(c: Compiler, values: Value) -> Value:
-    """What to loop over where the order makes no difference, as a set's is not Python's."""
+    """Gives a set's members as a list, for loops whose order makes no difference."""
     is_set = isinstance(values, Instance) and values.kind.__module__ == _CONTAINERS
     return values.attributes.get("members", values) if is_set else values
 
@@ -111,7 +110,7 @@ def replace_all(c: Compiler, values: Value, items: List) -> None:
 
 @primitive
 def is_float(c: Compiler, x: Value) -> bool:
-    """Of Python's own, here at least."""
+    """Whether the compiler holds x as a plain float, and not as one of numpy's."""
     return is_number(x) and kind_of(x) is float
 
 
@@ -127,7 +126,7 @@ def rint(c: Compiler, x: Value) -> Value:
 
 @primitive
 def as_whole_as(c: Compiler, model: Value, x: Value) -> Value:
-    """Python may have an int for `x` if it may have one for the model."""
+    """Marks the float x as perhaps an int in Python, if the model is marked so."""
     size = numbers.whole_size(model)
     return (
         x if size is None or kind_of(x) is not float else arithmetic.perhaps_whole(c, x, 2 * size)
@@ -141,5 +140,5 @@ def fmod(c: Compiler, x: Value, y: Value) -> Value:
 
 @primitive
 def rounding_error(c: Compiler, x: Value, y: Value) -> Value:
-    """What x * y loses."""
+    """The exact product minus the rounded `x * y`."""
     return on_float(c, "fma", x, y, c.operate(operator.mul, c.operate(operator.mul, x, y), -1))

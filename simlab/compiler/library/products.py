@@ -87,7 +87,7 @@ def _dot(c: Compiler, row: list[Value], column: list[Value], dtype: Dtype) -> Va
 
 
 def _table_of(c: Compiler, matrix: Array) -> tuple[Reg, np.ndarray] | None:
-    """The address of some doubles and the matrix's places among them, if all lanes share it."""
+    """The address of the matrix's doubles and its places among them, if all lanes share it."""
     if not is_constant(matrix.offset):
         return None
     if isinstance(matrix.storage, LookupTable):
@@ -118,7 +118,7 @@ def _with_table(c: Compiler, x: Array, address: Reg, places: np.ndarray) -> np.n
 
 
 def _wrapper(name: str, type: str, sizes: tuple[int, ...]) -> str:
-    """Takes the factors, and returns the sums, as values."""
+    """The text of a function around `@product` that passes factors and sums as values."""
     count, result = sizes[0], f"[{sizes[1]} x {type}]"
     parameters = ", ".join(f"{type} %x{at}" for at in range(count))
     lines = [f"define internal {result} @{name}(ptr %weights, {parameters}) noinline {{"]

@@ -4,7 +4,6 @@ import math
 import operator
 from collections.abc import Callable
 from functools import partial
-from typing import Any
 
 import numpy as np
 
@@ -21,11 +20,11 @@ from simlab.compiler.emitting.numbers import (
 from simlab.compiler.library import mathematics
 from simlab.compiler.library.array_items import (
     as_array,
+    as_perhaps_ints,
     attempt,
     constant_array,
     known,
     spread,
-    unsure,
 )
 from simlab.compiler.refusal import Refusal
 from simlab.compiler.values import arithmetic, arrays, sequences
@@ -34,7 +33,7 @@ from simlab.compiler.values.arrays import Array, Dtype, Varying, cast
 from simlab.compiler.values.compiler import Compiler
 from simlab.compiler.values.symbolic import Scalar
 
-_ARITHMETIC: dict[Any, Any] = {
+_ARITHMETIC: dict[Operation, np.ufunc] = {
     operator.add: np.add,
     operator.sub: np.subtract,
     operator.mul: np.multiply,
@@ -42,7 +41,7 @@ _ARITHMETIC: dict[Any, Any] = {
     operator.or_: np.bitwise_or,
     operator.xor: np.bitwise_xor,
 }
-_COMPARISONS: dict[Any, Any] = {
+_COMPARISONS: dict[Operation, np.ufunc] = {
     operator.eq: np.equal,
     operator.ne: np.not_equal,
     operator.lt: np.less,
@@ -50,7 +49,7 @@ _COMPARISONS: dict[Any, Any] = {
     operator.gt: np.greater,
     operator.ge: np.greater_equal,
 }
-OF_OPERATOR: dict[Any, Any] = {
+OF_OPERATOR: dict[Operation, np.ufunc] = {
     **_ARITHMETIC,
     **_COMPARISONS,
     operator.truediv: np.divide,
@@ -87,7 +86,7 @@ def _rounded(name: str, c: Compiler, x: Value) -> Value:
 
 
 def _floored(operation: Operation, c: Compiler, x: Value, y: Value) -> Value:
-    """By zero, whole numbers give 0, and floats infinity or NaN."""
+    """numpy's `//` and `%`. Dividing by zero gives 0 for ints, and infinity or NaN for floats."""
 
     def by_zero() -> Value:
         if kind_of(x) is not float:
@@ -112,7 +111,7 @@ def _power(c: Compiler, x: Value, y: Value) -> Value:
 
 
 def extreme(which: Operation, c: Compiler, x: Value, y: Value) -> Value:
-    """NaN wins."""
+    """numpy's minimum or maximum, which is NaN if either number is."""
     found = numbers.extreme(c.b, which, x, y)
     return select(c.b, is_nan(c, y), y, found)
 
@@ -130,7 +129,7 @@ def _inverted(c: Compiler, x: Value) -> Value:
     return c.operate(operator.xor, x, True if kind_of(x) is bool else -1)
 
 
-SCALAR: dict[Any, Callable[..., Value]] = {
+SCALAR: dict[np.ufunc, Callable[..., Value]] = {
     **{ufunc: partial(_operated, operation) for operation, ufunc in _ARITHMETIC.items()},
     **{ufunc: partial(_compared, test) for test, ufunc in _COMPARISONS.items()},
     **{getattr(np, name): partial(_libm, name) for name in _FROM_LIBM.split()},
@@ -163,31 +162,26 @@ SCALAR: dict[Any, Callable[..., Value]] = {
 _ROUGH = {np.power, *(getattr(np, name) for name in _FROM_LIBM.split())}
 
 
-def dtype_of(value: Value) -> Any:
-    """Python's ints and floats give way to an array's dtype."""
+def dtype_of(value: Value) -> Dtype | type:
+    """The dtype for numpy's promotion: `int` or `float` for Python's numbers, which give way."""
     if is_number(value):
         return np.dtype(bool) if kind_of(value) is bool else kind_of(value)
     return value.dtype
 
 
 def one(c: Compiler, ufunc: np.ufunc, dtypes: tuple[Dtype, ...], *args: Value) -> Value:
-    """One number of the result. `dtypes` are those of the arguments, and then of the result."""
+    """Works out one number of a result. `dtypes` has the arguments', and then the result's."""
     *given, result = dtypes
-    if result == np.float64 and ufunc is not np.divide and arrays.is_unsure(args):
-        found = SCALAR[ufunc](c, *unsure(c, list(args)))
+    if result == np.float64 and ufunc is not np.divide and arrays.may_be_ints(args):
+        found = SCALAR[ufunc](c, *as_perhaps_ints(c, list(args)))
         size = numbers.whole_size(found)
         return arithmetic.perhaps_whole(c, found, numbers.MOST if size is None else size)
     if ufunc not in _COMPARISONS.values() or given[0].kind == "f":
         args = tuple(cast(c, x, dtype) for x, dtype in zip(args, given, strict=True))
     if not any(isinstance(x, Number) for x in args):
-        return attempt(
-            c,
-            ufunc,
-            *(
-                dtype.type(x) if dtype.kind == "f" or result.kind != "b" else x
-                for x, dtype in zip(args, given, strict=True)
-            ),
-        ).item()
+        pairs = zip(args, given, strict=True)
+        typed = (d.type(x) if d.kind == "f" or result.kind != "b" else x for x, d in pairs)
+        return attempt(c, ufunc, *typed).item()
     if result == np.float32 and ufunc in _ROUGH and not numbers.is_same(args[-1], 2.0):
         raise Refusal(f"compiled code has no {ufunc.__name__} of float32; use float64")
     return cast(c, SCALAR[ufunc](c, *args), result, wraps=True)
@@ -227,7 +221,7 @@ def _update(c: Compiler, x: Value, value: Value) -> None:
         c.refuse_if(x.room.shape != value.room.shape, arrays.NOT_FIXED)
         x, value = x.room, value.room
     target, found = as_array(c, x), as_array(c, value)
-    if target.dtype.kind in "iu" and arrays.is_unsure(found.numbers(c)):
+    if target.dtype.kind in "iu" and arrays.may_be_ints(found.numbers(c)):
         raise Refusal("an array of ints is updated with a number that may not be whole")
     if not np.can_cast(found.dtype, target.dtype, "same_kind"):
         c.fail(TypeError, f"updates an array of {target.dtype} in place with {found.dtype}")

@@ -7,7 +7,6 @@ shape. The copies cannot raise what the real numbers would not, and change no ex
 import operator
 from collections.abc import Callable
 from functools import partial, reduce
-from typing import Any
 
 import numpy as np
 from numpy.typing import DTypeLike
@@ -29,7 +28,7 @@ _IGNORE_COPIES = {np.min, np.max, np.amin, np.amax, np.argmin, np.argmax, np.any
 
 
 def by_length(c: Compiler, value: Value) -> Value:
-    """In place of a list whose length varies: a tuple for each length, if there are few."""
+    """Turns a list of varying length into a tuple for each length, or a `Varying` if many."""
     if isinstance(value, Either):
         return c.apply(partial(by_length, c), value)
     if arrays.is_numpy(value) or not sequences.is_sequence(value):
@@ -53,7 +52,7 @@ def _cut(c: Compiler, source: Value) -> tuple[tuple[Value, ...], Value]:
 
 
 def made(c: Compiler, size: Value, maker: Callable[[int], Value]) -> Value:
-    """`maker(n)` makes the array for a fixed size."""
+    """Makes an array whose size varies. `maker(n)` makes the array for one fixed size."""
     if span(size)[1] - span(size)[0] <= MOST_LENGTHS:
         return for_each_value(c, size, maker)
     c.refuse_if(compare(c.b, operator.lt, size, 0), NOT_FIXED)
@@ -72,7 +71,7 @@ def _filled(c: Compiler, x: Varying, room: int = _LONGEST) -> Value:
 
 
 def call(c: Compiler, function: Callable[..., object], *args: Value, **keywords: Value) -> Value:
-    """At least one argument is `Varying`."""
+    """Writes a call to a numpy function of which at least one argument is `Varying`."""
     first, *others = varying = [arg for arg in args if isinstance(arg, Varying)]
     if any(sequences.is_sequence(arg) and not isinstance(arg, Varying) for arg in args):
         c.refuse_if(True, NOT_FIXED)  # mostly the empty array of other games, and never reached
@@ -103,7 +102,11 @@ def call(c: Compiler, function: Callable[..., object], *args: Value, **keywords:
 def attribute(c: Compiler, x: Varying, name: str) -> Value:
     length = x.length(c)
     known = {"size": length, "shape": (length,), "ndim": 1, "dtype": x.dtype}
-    methods: dict[str, Any] = {"astype": _astype, "tolist": _tolist, "ravel": lambda c, x: x}
+    methods: dict[str, Callable[..., Value]] = {
+        "astype": _astype,
+        "tolist": _tolist,
+        "ravel": lambda c, x: x,
+    }
     if name not in known | methods:
         raise Refusal(NOT_FIXED)
     return known[name] if name in known else Method(Builtin(methods[name]), x)
@@ -118,7 +121,7 @@ def _astype(c: Compiler, x: Varying, dtype: DTypeLike) -> Varying:
 
 
 def _sum(c: Compiler, x: Varying) -> Value:
-    """In numpy's order: the whole groups of eight, and then the rest one by one."""
+    """Adds in numpy's order: the whole groups of eight, and then the rest one by one."""
     items = x.room.numbers(c)
 
     def only(start: Value, end: Value) -> Array:
@@ -146,7 +149,7 @@ def _var(c: Compiler, x: Varying) -> Value:
     return _mean(c, c.call(np.square, c.call(np.subtract, x, _mean(c, x))))
 
 
-_REDUCTIONS: dict[Any, Any] = {
+_REDUCTIONS: dict[object, Callable[[Compiler, Varying], Value]] = {
     np.sum: _sum,
     np.mean: _mean,
     np.var: _var,
@@ -156,7 +159,7 @@ _REDUCTIONS: dict[Any, Any] = {
 
 
 def bincount(c: Compiler, x: Value, *, count: Value = _LONGEST, minlength: Value = 0) -> Value:
-    """Of its first `count` numbers."""
+    """np.bincount of the first `count` numbers of x."""
     array = as_array(c, x)
     items = array.numbers(c)
     is_plain = array.dtype.kind in "iu" and array.shape == (len(items),)

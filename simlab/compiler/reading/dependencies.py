@@ -46,7 +46,7 @@ class Wrapper:
 
 
 def plain_function(thing: object) -> FunctionType | None:
-    """The Python function that it is or wraps, unless that is a library's."""
+    """The Python function that `thing` is or wraps. None for a library's function."""
     found = thing.function if isinstance(thing, Wrapper) else thing
     return found if isinstance(found, FunctionType) and not is_library(found) else None
 
@@ -65,7 +65,7 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 
 
 def names_in(code: CodeType) -> set[str]:
-    """Global and attribute names alike."""
+    """The global and attribute names that the code, or a function within it, uses."""
     return {name for inner in codes_in(code) for name in inner.co_names}
 
 
@@ -89,7 +89,7 @@ def _globals_and_imports(code: CodeType) -> tuple[list[str], list[_Import]]:
 
 
 def _imported(statement: _Import, function: FunctionType) -> ModuleType | None:
-    """A module that a function imports when it runs, which may not have happened yet."""
+    """Imports a module that the function imports only when it runs. None if that fails."""
     try:
         name, members, level = statement
         return __import__(name, function.__globals__, None, members or (), level)
@@ -122,7 +122,7 @@ def fingerprint(*things: object) -> str:
 
 
 def _is_settled(thing: object) -> bool:
-    """Whether its name says all about it. The engine has a version of its own."""
+    """Whether a name is enough to identify it, as for `math.sqrt` or simlab's own engine."""
     if not isinstance(thing, type | FunctionType | ModuleType) or hasattr(thing, "__wrapped__"):
         return False
     module = thing.__name__ if isinstance(thing, ModuleType) else thing.__module__ or ""
@@ -132,8 +132,8 @@ def _is_settled(thing: object) -> bool:
     return package in _SETTLED and is_library(sys.modules.get(package))
 
 
-def _members(namespace: Mapping[str, object]) -> dict[str, Any]:
-    """Of a class or a module, without what Python and pydantic keep there for themselves."""
+def _members(namespace: Mapping[str, object]) -> dict[str, object]:
+    """The members of a class or a module, without Python's and pydantic's bookkeeping."""
     members = {}
     for name, member in list(namespace.items()):
         if isinstance(member, staticmethod | classmethod):
@@ -157,8 +157,10 @@ class _Walk:
     def __init__(self) -> None:
         self.digest = hashlib.sha256()
         self.codes: list[CodeType] = []
-        self.caches: list[Any] = []
-        self._seen: dict[int, tuple[int, Any]] = {}  # it keeps them alive, so that ids stay theirs
+        self.caches: list[object] = []
+        self._seen: dict[
+            int, tuple[int, object]
+        ] = {}  # it keeps them alive, so that ids stay theirs
 
     def _note(self, *facts: object) -> None:
         self.digest.update(ascii(facts).encode())
@@ -214,7 +216,7 @@ class _Walk:
             self._add_object(thing)
 
     def _add_set(self, members: set[object] | frozenset[object]) -> None:
-        """Their order changes from process to process, so it must not count."""
+        """Adds the members in sorted order, as a set's own changes from process to process."""
         for member in sorted(members, key=repr):
             self.add(member)
 

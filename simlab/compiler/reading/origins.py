@@ -18,13 +18,13 @@ def is_simlab_file(path: str) -> bool:
 
 
 def is_simlab_frame(frame: FrameType) -> bool:
-    """By its globals, as reading its code calls every audit hook."""
+    """Judges by the frame's globals, as reading its code would call every audit hook."""
     return is_simlab_file(str(frame.f_globals.get("__file__")))
 
 
 @cache
 def simlab_files(*folders: str) -> tuple[tuple[str, str], ...]:
-    """The name and a hash of their sources and weights, whatever line ends a checkout has."""
+    """The name and hash of each source and weights file in these folders. Line ends don't count."""
     hashes = {}
     for folder in folders:
         for path in [_PACKAGE / folder, *(_PACKAGE / folder).rglob("*")]:
@@ -37,7 +37,7 @@ def simlab_files(*folders: str) -> tuple[tuple[str, str], ...]:
 
 @cache
 def version_of(*folders: str) -> str:
-    """Of folders, or of single files."""
+    """One hash of these folders or files of simlab's."""
     return hashlib.sha256(repr(simlab_files(*folders)).encode()).hexdigest()[:32]
 
 
@@ -75,13 +75,13 @@ def is_users_file(path: str) -> bool:
 
 
 def claim(function: FunctionType) -> None:
-    """A package that defines a strategy is the user's code, even if it is installed."""
+    """Counts the function's package as the user's code, even if it is installed."""
     if (installation := _installation(function.__code__.co_filename)) != "python":
         _own_installations.add(installation)
 
 
 def is_library(thing: object) -> bool:
-    """Whether the compiler has to know this already, as it knows `math`, or can read its code."""
+    """Whether this belongs to an installed library, such as `math`, whose code is not read."""
     if isinstance(thing, FunctionType):
         return is_library_file(thing.__code__.co_filename)
     if not isinstance(thing, ModuleType):

@@ -33,7 +33,7 @@ def tree_of(function: FunctionType) -> Function:
 
 @lru_cache(maxsize=4096)
 def _tree_of(code: CodeType, file: str) -> Function:
-    """Only a text that compiles to this very code will do."""
+    """Finds the function in a text of its file that compiles to this very code."""
     if len(texts.get(file, ())) != 1 or not _found_in(texts[file][0], code):
         remember(file)
     for text in texts[file]:
@@ -94,7 +94,7 @@ def _shown(value: object) -> object:
 
 
 def _in_scope(nodes: Iterable[ast.AST]) -> Iterator[ast.AST]:
-    """Without what stands inside inner functions and comprehensions, but for their `:=`."""
+    """Walks these nodes, but not inner functions, nor comprehensions except for their `:=`."""
     for node in nodes:
         yield node
         if not isinstance(node, _SCOPES):

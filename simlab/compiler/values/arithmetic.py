@@ -30,16 +30,16 @@ from simlab.compiler.refusal import Refusal
 from simlab.compiler.values.flow import Flow
 
 TOO_LARGE = "makes a whole number that does not fit 64 bits"
-_RING = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
+_ADD_SUB_MUL = {operator.add: "add", operator.sub: "sub", operator.mul: "mul"}
 _BITWISE = {operator.and_: "and", operator.or_: "or", operator.xor: "xor"}
 
 
 def calculate(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
-    """All but `**`, and `//` and `%` of floats, which `library` builds from these."""
+    """Applies a binary operator. `library` builds `**`, and `//` and `%` of floats, on this."""
     is_real = float in (kind_of(x), kind_of(y))
     if operation in (operator.truediv, operator.floordiv, operator.mod):
         c.fail_if(compare(c.b, operator.eq, y, 0), ZeroDivisionError, "divides by zero")
-    if operation is operator.truediv or (is_real and operation in _RING):
+    if operation is operator.truediv or (is_real and operation in _ADD_SUB_MUL):
         return on_floats(c, operation, x, y)
     if is_real:
         if None not in (whole_size(x), whole_size(y)):
@@ -47,23 +47,24 @@ def calculate(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
         c.fail(TypeError, "needs whole numbers")
     if not all(LEAST <= end <= MOST for end in (*span(x), *span(y))):
         c.stop_if(True, TOO_LARGE)
-    if operation in _RING:
-        return _ring(c, operation, x, y)
+    if operation in _ADD_SUB_MUL:
+        return _add_sub_or_mul(c, operation, x, y)
     if operation in _BITWISE:
         return _bitwise(c, operation, x, y)
     if operation in (operator.lshift, operator.rshift):
         return _shift(c, operation, x, y)
-    return _divide(c, x, y)[operation is operator.mod]
+    quotient, rest = _divide(c, x, y)
+    return rest if operation is operator.mod else quotient
 
 
 def on_floats(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
-    """A division by zero gives infinity or NaN."""
+    """Applies +, -, * or / to floats. A division by zero gives infinity or NaN."""
     if operation in (operator.mul, operator.truediv) and numbers.is_same(y, 1):
         return x if operation is operator.mul else to_float(c, x)
     if operation is operator.mul and numbers.is_same(x, 1):
         return y
     left, right = (as_reg(c.b, v, float, varies(x, y)) for v in (x, y))
-    reg = c.b.op(left.type, f"f{_RING.get(operation, 'div')} {{0}}, {{1:v}}", left, right)
+    reg = c.b.op(left.type, f"f{_ADD_SUB_MUL.get(operation, 'div')} {{0}}, {{1:v}}", left, right)
     x_size, y_size = whole_size(x), whole_size(y)
     if operation is operator.truediv or x_size is None or y_size is None:
         return real(reg)
@@ -78,7 +79,7 @@ def _on_wholes(c: Flow, instruction: str, x: Value, y: Value, bits: int) -> Reg:
 
 
 def _wrapped(c: Flow, instruction: str, x: Value, y: Value, bits: int) -> Reg:
-    """A flag in lanes is -1 where it is set, so it is counted by doing the opposite."""
+    """Calculates in `bits`. A set flag is -1 in its lane, so adding one means subtracting it."""
     if kind_of(y) is not bool or not varies(y):
         return _on_wholes(c, instruction, x, y, bits)
     left = as_reg(c.b, x, int, True, bits)
@@ -93,7 +94,7 @@ def _extremes(operation: Operation, x: Value, y: Value) -> tuple[int, int]:
     return min(corners), max(corners)
 
 
-def _ring(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
+def _add_sub_or_mul(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
     b, (low, high), neutral = c.b, _extremes(operation, x, y), int(operation is operator.mul)
     if span(y) == (neutral, neutral):
         return to_whole(c, x)
@@ -103,13 +104,13 @@ def _ring(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
         if operation is operator.mul and bool in (kind_of(x), kind_of(y)):
             x, y = (x, y) if kind_of(x) is bool else (y, x)
             return select(b, x, to_whole(c, y), 0)
-        found = whole(b, _wrapped(c, _RING[operation], x, y, bits_for(low, high)), low, high)
+        found = whole(b, _wrapped(c, _ADD_SUB_MUL[operation], x, y, bits_for(low, high)), low, high)
         if isinstance(found, Number) and operation is not operator.mul:
-            found.sum_of = x, _RING[operation], y
+            found.sum_of = x, _ADD_SUB_MUL[operation], y
         return found
     left, right = (as_reg(b, v, int, varies(x, y)) for v in (x, y))
     long = left.type.replace("i64", "i128")
-    template = f"{_RING[operation]} {{0}}, {{1:v}}"
+    template = f"{_ADD_SUB_MUL[operation]} {{0}}, {{1:v}}"
     wide = [b.op(left.type, f"sext {{0}} to {long}", reg) for reg in (left, right)]
     exact = b.op(left.type, template, *(Reg(long, reg.name, reg.guard) for reg in wide))
     result = b.op(left.type, template, left, right)
@@ -120,7 +121,7 @@ def _ring(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
 
 
 def whole_power(c: Flow, base: Value, exponent: Value, size: int) -> Value:
-    """For a result that is known to be no larger than `size`, so the squares may wrap."""
+    """Raises to a power by squaring. The result is at most `size`, so the squares may wrap."""
     b, bits = c.b, bits_for(-size, size)
 
     def times(x: Value, y: Value) -> Value:
@@ -171,11 +172,11 @@ def _shift(c: Flow, operation: Operation, x: Value, y: Value) -> Value:
             factor = select(b, compare(b, operator.eq, y, places), 1 << places, factor)
     else:
         factor = whole(b, _defined(c, _on_wholes(c, "shl", 1, y, bits_for(low, high))), low, high)
-    return _ring(c, operator.mul, x, factor)
+    return _add_sub_or_mul(c, operator.mul, x, factor)
 
 
 def _defined(c: Flow, reg: Reg) -> Reg:
-    """Lanes out of play may give LLVM's poison, which would spread to the masks."""
+    """Freezes LLVM's poison, which lanes out of play may give and would spread to the masks."""
     return c.b.op(reg.type, "freeze {0}", reg)
 
 
@@ -183,7 +184,7 @@ def _divide(c: Flow, x: Value, y: Value) -> tuple[Value, Value]:
     b, (low, high), (least, most) = c.b, span(x), span(y)
     if low >= 0 and least > 0 and high < 2 * least:  # as when going round the table
         is_over = compare(b, operator.ge, x, y)
-        left = _ring(c, operator.sub, x, select(b, is_over, y, 0))
+        left = _add_sub_or_mul(c, operator.sub, x, select(b, is_over, y, 0))
         return to_whole(c, is_over), whole(
             b, as_reg(b, left, int, varies(left), bits_for(0, most)), 0, most - 1
         ) if isinstance(left, Number) else left
@@ -236,7 +237,7 @@ def to_whole(c: Flow, x: Value) -> Value:
 
 
 def require_exact(c: Flow, *values: Value) -> None:
-    """Before the last digits come to matter of a float that stands for one of Python's ints."""
+    """Leaves the code to Python if a float that stands for an int reaches 2**53."""
     for x in values:
         if (whole_size(x) or 0) > EXACT_IN_A_FLOAT:
             is_rounded = compare(c.b, operator.ge, on_float(c, "fabs", x), float(EXACT_IN_A_FLOAT))
@@ -244,12 +245,12 @@ def require_exact(c: Flow, *values: Value) -> None:
 
 
 def perhaps_whole(c: Flow, x: Value, size: int | None) -> Value:
-    """As a float, for which Python may have an int of up to this size."""
+    """Converts x to a float, and notes that Python may have an int of up to `size` for it."""
     return real(as_reg(c.b, x, float, varies(x)), size)
 
 
 def to_single(c: Flow, x: Value) -> Value:
-    """Rounded as a float32 is."""
+    """Rounds x as a float32 would."""
     reg = as_reg(c.b, x, float, varies(x))
     narrow = reg.type.replace("double", "float")
     rounded = c.b.op(narrow, f"fptrunc {{0}} to {narrow}", reg)
@@ -267,7 +268,7 @@ def is_finite(c: Flow, x: Value) -> Value:
 
 
 def lane_by_lane(c: Flow, write: Callable[..., Reg], *vectors: Reg) -> Reg:
-    """For what the processor can only do to one number at a time."""
+    """Applies `write` to each lane in turn, for what has no vector instruction."""
     b, result = c.b, None
     for lane in range(b.width):
         scalars = [
@@ -281,7 +282,7 @@ def lane_by_lane(c: Flow, write: Callable[..., Reg], *vectors: Reg) -> Reg:
 
 
 def from_libm(c: Flow, name: str, *args: Value) -> Value:
-    """The C library's function, which is also what Python calls. It may give NaN or infinity."""
+    """Calls the C library's function, as Python does. It may give NaN or infinity."""
     b = c.b
     regs = [as_reg(b, x, float, varies(*args)) for x in args]
     if not varies(*args):

@@ -1,4 +1,4 @@
-"""numpy's arrays, of a fixed shape, and long constant lists."""
+"""What stands for numpy's arrays, and for long constant lists."""
 
 import math
 import operator
@@ -35,7 +35,7 @@ Dtype = np.dtype[Any]
 
 @dataclass(eq=False)
 class Array(Indexed):
-    """Its numbers are at `offset + places` in the storage, which views share.
+    """An array of fixed shape. Its numbers are at `offset + places` in a storage that views share.
 
     What numpy does to `places` while compiling, such as slicing, is what it would do to the array.
     """
@@ -85,15 +85,15 @@ class Array(Indexed):
         return replace(self, places=places, offset=offset)
 
     def unwrapped(self, c: Compiler) -> Value:
-        """numpy gives a number in place of an array without axes."""
+        """Returns the array, or its one number if it has no axes, as numpy does."""
         return self if self.shape else Scalar(self.numbers(c)[0], self.dtype)
 
     def numbers(self, c: Compiler) -> list[Value]:
-        """In the order of `ravel`."""
+        """Lists the array's numbers in the order of `ravel`."""
         return [c.apply(partial(_read, c), self.storage, at) for at in self._positions(c)]
 
     def grid(self, c: Compiler) -> np.ndarray:
-        """Its numbers in an array of objects, which numpy can arrange."""
+        """Returns the numbers in an array of objects, which numpy can rearrange."""
         return np.array(self.numbers(c), object).reshape(self.shape)
 
     def fill(self, c: Compiler, items: Sequence[Value]) -> None:
@@ -103,7 +103,7 @@ class Array(Indexed):
             if isinstance(storage, np.ndarray | LookupTable):
                 raise lasting_change("an array")
             held = storage.contents(c).items if isinstance(storage, List) else ()
-            if self.dtype.kind == "f" and held and is_unsure(held):
+            if self.dtype.kind == "f" and held and may_be_ints(held):
                 raise Refusal("it changes an array that may hold ints or floats; give it a dtype")
             for position, item in zip(self._positions(c), items, strict=True):
                 storage.put(c, position, item)
@@ -195,14 +195,14 @@ def viewed(c: Compiler, value: Value) -> Array:
     return found
 
 
-def is_unsure(items: Sequence[Value]) -> bool:
+def may_be_ints(items: Sequence[Value]) -> bool:
     """Whether these are floats here but may all be ints in Python, so the dtype is not known."""
     are_whole = all(whole_size(item) is not None for item in items)
     return are_whole and any(kind_of(item) is float for item in items)
 
 
 def cast(c: Compiler, x: Value, dtype: Dtype, wraps: bool = False) -> Value:
-    """A number as this dtype holds it. Only numpy's own whole numbers wrap; it rejects Python's."""
+    """Converts a number to this dtype. An int that does not fit `wraps`, or else is refused."""
     x = bare(x)
     if not is_number(x):
         c.refuse_if(True, "an array is given something that is no number")
@@ -233,7 +233,7 @@ class Rows(Indexed):
     whole_size: int | None  # of the largest int among floats
 
     @classmethod
-    def of(cls, c: Compiler, values: Sequence[Any]) -> "Rows | None":
+    def of(cls, c: Compiler, values: Sequence[Value]) -> "Rows | None":
         level, kinds = [values], list[type]()
         while len(types := set(map(type, level))) == 1 and types <= {list, tuple}:
             if len(set(map(len, level))) > 1:

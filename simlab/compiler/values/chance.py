@@ -1,4 +1,4 @@
-"""The random numbers of `portable`, in 16-bit lanes."""
+"""Writes the code for the random numbers of `portable`, in 16-bit lanes."""
 
 import operator
 
@@ -70,7 +70,7 @@ def _bits_for(c: Flow, halves: tuple[Reg, Reg], limit: Value) -> Value:
 
 
 def fraction(c: Flow, key: tuple[Value, ...], stream: Value, count: Value) -> Value:
-    """Few processors turn 64-bit numbers into floats in lanes, so the halves go separately."""
+    """`portable.fraction`. Each half is converted alone: few processors convert 64-bit lanes."""
     b, type = c.b, c.b.vector("double")
     halves = _Halves(c).random(key, stream, count)
     high, low = (numbers.real(b.op(type, f"uitofp {{0}} to {type}", half)) for half in halves)
@@ -106,7 +106,7 @@ def _digits(c: Flow, halves: tuple[Reg, Reg], base: Value, places: int) -> tuple
         return numbers.resize(b, reg, b.vector("i8"))
 
     def may_carry() -> Reg | None:
-        """The low bits matter only where the rest is close to overflowing."""
+        """Whether the low bits may change a digit, as when the rest is close to overflowing."""
         size = most if numbers.varies(base) else base
         reach = size if places == 1 else calculate(c, operator.mul, size, size)
         start = calculate(c, operator.sub, 0, reach)

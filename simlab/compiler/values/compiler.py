@@ -25,7 +25,7 @@ _MOST_BLOCKS = 200_000
 
 
 class RunTimeData(Protocol):
-    """See `data`."""
+    """The inputs that compiled code reads when it runs. `data.Data` implements this."""
 
     def read(self, b: Builder, name: str) -> Value: ...
 
@@ -50,14 +50,16 @@ class Compiler(Flow, ABC):
         self.has_widened = False
         self.has_cached_answers = False  # of the user's functions, written in as constants
         self.finish: Callable[[Compiler], None] = lambda c: None  # writes what follows the groups
-        self.signatures: dict[Any, Any] = {}  # by function, as they are slow to find
+        self.signatures: dict[
+            FunctionType, inspect.Signature
+        ] = {}  # by function, as they are slow to find
         self.notes: dict[str, Any] = {}  # JSON values that are kept with the code
         self.looped_over: list[Indexed] = []
         self.resized: list[Hashable] = []  # the form of each list whose length has been changed
         self.jumps: list[tuple[Target, Target]] = []  # for break and continue
         self.path: list[ast.stmt] = []  # the statements that are being written, outermost first
         self.loops: list[WrittenLoop] = []
-        self.parting_loops: set[Hashable] = set()  # those that some lanes leave before others
+        self.divergent_loops: set[Hashable] = set()  # those that some lanes leave before others
         self.long_loops: set[Hashable] = set()  # those whose body is too long to be repeated
         self.size_in_loops = 0  # the instructions in loops that are not written out
         self.has_shortened = False  # whether it has done what the guess WRITTEN_OUT forbids
@@ -66,14 +68,14 @@ class Compiler(Flow, ABC):
         self.consumers: dict[Frame, Callable[[Value], None]] = {}
 
     def widen(self, guess: str, low: int, high: int) -> None:
-        """A range is plainly too narrow, so this code is thrown away and written again."""
+        """Widens a guessed range, so that this code is thrown away and written again."""
         least, most = self.guesses.get(guess, (low, high))
         self.guesses[guess] = numbers.roomy(min(low, least), max(high, most))
         self.has_widened = True
 
     @property
     def may_shorten(self) -> bool:
-        """By keeping short loops as loops, and arrays in memory, which a few programs forbid."""
+        """Whether short loops may stay loops, and arrays lie in memory. Some programs forbid it."""
         return WRITTEN_OUT not in self.guesses
 
     def note_line(self, node: ast.stmt | ast.expr) -> None:
@@ -110,7 +112,7 @@ class Compiler(Flow, ABC):
 
     @abstractmethod
     def test(self, node: ast.expr) -> Flag:
-        """Only the expression's truth."""
+        """Works out only whether the expression is true."""
 
     @abstractmethod
     def run(self, body: list[ast.stmt]) -> None: ...
@@ -141,18 +143,18 @@ class Compiler(Flow, ABC):
 
     @abstractmethod
     def operate(self, operation: Operation, x: Value, y: Value, in_place: bool = False) -> Value:
-        """Such as `operator.add`."""
+        """Applies a binary operator, such as `operator.add`."""
 
     @abstractmethod
     def compare(self, test: Operation, x: Value, y: Value) -> Value:
-        """Such as `operator.lt`."""
+        """Applies a comparison, such as `operator.lt`."""
 
     @abstractmethod
     def call(self, function: Value, /, *args: Value, **keywords: Value) -> Value: ...
 
     @abstractmethod
     def invoke(self, owner: Value, method: str, *args: Value) -> Value:
-        """Calls a method."""
+        """Writes `owner.method(*args)`."""
 
     @abstractmethod
     def fold(
@@ -163,7 +165,7 @@ class Compiler(Flow, ABC):
         may_fail: bool = False,
         **keywords: object,
     ) -> Value:
-        """Calls it now. If it `may_fail`, that counts only where a lane gets here."""
+        """Calls a function while compiling. If it `may_fail`, only lanes that get here fail."""
 
     @abstractmethod
     def inline(
@@ -179,11 +181,11 @@ class Compiler(Flow, ABC):
 
     @abstractmethod
     def let_go(self) -> None:
-        """Forgets the numbers in memory that are at hand, to fetch them again if needed."""
+        """Drops the numbers that were loaded from memory, so that later code loads them again."""
 
 
 class Object(Symbolic):
-    """One with attributes or a call. Subclasses offer what Python's would."""
+    """A value that has attributes or can be called. Subclasses offer what Python's would."""
 
     def attribute(self, c: Compiler, name: str) -> Value:
         raise Refusal(f"compiled code has no .{name} for {self.noun}")
@@ -249,7 +251,7 @@ def _check_fit(write: Callable[..., Value], count: int, keywords: tuple[str, ...
 
 
 class Text(Object):
-    """One that is made in play. Nothing can be read from it, but it can be said."""
+    """A text that is made in play. Code cannot read it, but can pass it to `say`."""
 
     noun = "a text that is made in play"
 

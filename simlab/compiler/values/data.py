@@ -15,7 +15,7 @@ from simlab.compiler.emitting.numbers import Value
 from simlab.compiler.refusal import Refusal
 from simlab.compiler.values.tables import LookupTable, in_compiled_form, range_of
 
-Inputs = Callable[[str], Any]
+Inputs = Callable[[str], object]
 _DATA = Reg("ptr", "%data", is_fixed=True)
 _SIZES = (15, 63, 2**13 - 1, 2**31 - 1, numbers.MOST)
 
@@ -23,7 +23,7 @@ _SIZES = (15, 63, 2**13 - 1, 2**31 - 1, numbers.MOST)
 class Fixed(NamedTuple):
     """An input that is compiled as a constant."""
 
-    value: Any
+    value: object
 
 
 def _bounds(low: int, high: int) -> tuple[int, int]:
@@ -73,7 +73,7 @@ class Data:
             self.words += sum(1 for _ in _leaves(value))
         words = iter(range(self.places[name][0], self.words))
 
-        def loaded(item: Any) -> Value:
+        def loaded(item: Value) -> Value:
             if isinstance(item, Fixed):
                 return item.value
             if isinstance(item, tuple | list):
@@ -95,7 +95,7 @@ class Data:
         return loaded(value)
 
     def scratch(self, b: Builder, name: str, words: int) -> Reg:
-        """Room that keeps its contents between calls, and is zero at first."""
+        """Reserves words that keep their contents between calls, and are zero at first."""
         if name not in self._scratch:
             self._scratch[name], self.words = self.words, self.words + words
         return _word(b, self._scratch[name])

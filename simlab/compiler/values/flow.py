@@ -26,11 +26,11 @@ from simlab.compiler.emitting.numbers import (
 from simlab.compiler.reading.origins import is_users_file
 from simlab.compiler.refusal import Refusal
 from simlab.compiler.values.pairing import paired
-from simlab.compiler.values.symbolic import ABSENT, UNSET, Either, Frame, births, merge
+from simlab.compiler.values.symbolic import ABSENT, UNSET, Either, Frame, clock, merge
 from simlab.errors import Place
 
 # (frame, name) for a variable, (list, None) for a list's contents, (cells, index) for a number in
-# memory that is at hand.
+# memory that has been loaded.
 Slot = tuple[Any, Any]
 Guesses = dict[str, Sequence[int]]  # by name, the range that a number is thought to stay in
 Variables = dict[Slot, Value]
@@ -42,7 +42,7 @@ BLOCK, FIRST_LANE, LANE_IN_PLAY = Reg("ptr", "%block"), Reg("i64", "%first"), Re
 
 
 class Dead(Exception):
-    """No lane gets past this point."""
+    """Raised while compiling, when no lane gets past this point."""
 
 
 class Check(NamedTuple):
@@ -68,10 +68,10 @@ class Flow:
         self.targets: list[Target] = []
         self.checks: list[Check] = []
         self.guesses = guesses  # the ranges of numbers that nothing bounds, by name
-        self.places: list[Place] = []  # the line in hand of each function that is being called
+        self.places: list[Place] = []  # the current line of each function that is being called
         self.reads: set[str] = set()  # cells by name, and attributes as Class.name
-        self.tested: Flag = True  # dear code is skipped unless one of these lanes is in play
-        self.loop_born = -1  # what is older comes from outside the innermost real loop
+        self.tested: Flag = True  # lanes already tested: if none is in play, dear code is skipped
+        self.loop_began_at = -1  # when the innermost real loop began, on `clock`
         self.effects = 0  # counts the steps that are too dear to take for no lane
         self.changes = 0  # counts the writes to memory
 
@@ -93,7 +93,7 @@ class Flow:
     def _choose_variables(
         self, in_all: Flag, x: Variables, y: Variables, in_play: Flag = None
     ) -> Variables:
-        """With the test for the lanes `in_play`, those that have left a loop keep their values."""
+        """Merges two branches' variables. With `in_play`, lanes that left a loop keep theirs."""
         merged = {}
         for slot in x | y:
             left, right = x.get(slot, ABSENT), y.get(slot, ABSENT)
@@ -103,7 +103,7 @@ class Flow:
             is_outer = (
                 in_play
                 and slot is not _RESULT
-                and getattr(slot[0], "born", self.loop_born) < self.loop_born
+                and getattr(slot[0], "made_at", self.loop_began_at) < self.loop_began_at
             )
             test = in_play if is_outer else in_all
             if isinstance(slot[0], Frame):
@@ -126,17 +126,17 @@ class Flow:
         otherwise: Callable[[], Value],
         skips: bool = False,
     ) -> Value:
-        """`skips` lets a long branch be jumped over when no lane takes it."""
+        """Writes both sides of an `if`. With `skips`, a long side that no lane takes is skipped."""
         if isinstance(test, bool):
             return then() if test else otherwise()
         b, mask, variables, waiting = self.b, self.mask, self.variables, self._waiting()
-        ends, since = [], next(births)
+        ends, since = [], next(clock)
         for condition, action in (test, then), (negate(b, test), otherwise):
             self.mask = both(b, mask, condition) if test.varies else mask
             self.variables, counts = dict(variables), [len(each.waiting) for each in self.targets]
             end = None
             with (
-                self.skipped_without(self.mask if test.varies else condition, skips),
+                self.skipped_unless_any(self.mask if test.varies else condition, skips),
                 suppress(Dead),
             ):
                 value = action()
@@ -153,12 +153,9 @@ class Flow:
         if len(ends) == 2:
             self.mask = either(b, self.mask, ends[1][0])
             first, second = ({**each, _RESULT: result} for _, each, result in ends)
-            self.variables = self._choose_variables(
-                test,
-                first,
-                paired(first, second, since),
-                both(b, mask, test) if test.varies else None,
-            )
+            second = paired(first, second, since)
+            in_play = both(b, mask, test) if test.varies else None
+            self.variables = self._choose_variables(test, first, second, in_play)
             value = self.variables.pop(_RESULT)
         if self._waiting() == waiting:
             self.mask = mask
@@ -168,7 +165,7 @@ class Flow:
         self.branch(test, lambda: action() and None, lambda: None, skips=True)
 
     @contextmanager
-    def skipped_without(self, lanes: Flag, if_long: bool) -> Iterator[None]:
+    def skipped_unless_any(self, lanes: Flag, if_long: bool) -> Iterator[None]:
         cost, effects, deeds = self.b.cost, self.effects, self.b.deeds
 
         def is_needed() -> Reg | None:
@@ -186,7 +183,7 @@ class Flow:
             self.tested = outer
 
     def apply(self, function: Callable[..., Value], *args: Value) -> Value:
-        """Call it for each of the things that the arguments may be."""
+        """Calls the function, in a branch for each thing that an `Either` argument may be."""
         at = next((at for at, arg in enumerate(args) if isinstance(arg, Either)), None)
         if at is None:
             return function(*args)
@@ -200,7 +197,7 @@ class Flow:
         return from_here(list(args[at].ways.values()))
 
     def checkpoint(self) -> Callable[[], None]:
-        """Returns what takes back everything that is written from now on."""
+        """Returns a function that undoes everything written from now on."""
         mask, variables, checks = self.mask, dict(self.variables), len(self.checks)
         undo, waiting = self.b.mark(), [len(each.waiting) for each in self.targets]
 
@@ -220,7 +217,7 @@ class Flow:
     @contextmanager
     def gathering(self, target: Target) -> Iterator[Target]:
         """Lanes that leave for this target join the others afterwards."""
-        mask, waiting, since = self.mask, self._waiting(), next(births)
+        mask, waiting, since = self.mask, self._waiting(), next(clock)
         self.targets.append(target)
         try:
             yield target
@@ -247,7 +244,7 @@ class Flow:
         return mask, variables
 
     def fail(self, error: type[BaseException], problem: str) -> NoReturn:
-        """Where Python raises."""
+        """Raises in the lanes in play: they go to a matching `except`, or else the code stops."""
         for target in reversed(self.targets):
             if issubclass(error, target.catches):
                 self.leave(target)
@@ -261,7 +258,7 @@ class Flow:
             self.stop_if(test, problem)
 
     def stop_if(self, test: Flag, problem: str, guess: str | None = None, seen: Value = 0) -> None:
-        """The function returns the check's number, and leaves the lanes and `seen` in the block."""
+        """Writes a check. If it fails, the code stores the lanes and `seen`, and returns."""
         if test is False:
             return
         if numbers.varies(test):
@@ -276,11 +273,8 @@ class Flow:
     ) -> None:
         b = self.b
         with b.rarely(test):
-            b.do(
-                "store {0}, {1}",
-                numbers.resize(b, numbers.lane_bits(b, lanes), "i64", "zext"),
-                BLOCK,
-            )
+            failed = numbers.resize(b, numbers.lane_bits(b, lanes), "i64", "zext")
+            b.do("store {0}, {1}", failed, BLOCK)
             shown = numbers.as_reg(b, seen, int, True, numbers.bits_for(*span(seen)))
             b.do("store {0}, {1}", FIRST_LANE, b.op("ptr", "getelementptr i8, {0}, i64 8", BLOCK))
             if guess:
@@ -290,7 +284,7 @@ class Flow:
             b.block.end = f"ret i64 {len(self.checks)}"
 
     def refuse_if(self, test: Flag, reason: str) -> None:
-        """If that ever happens in play, the code is run as Python instead."""
+        """Writes a check. If `test` ever holds in play, the code is run as Python instead."""
         guess = f"{reason} in {self.place[0]}, line {self.place[1]}"
         if test is not False and guess in self.guesses:
             raise Refusal(reason)

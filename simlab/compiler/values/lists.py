@@ -8,7 +8,7 @@ from simlab.compiler.emitting.numbers import Value, compare, span, within
 from simlab.compiler.values.arithmetic import calculate
 from simlab.compiler.values.compiler import Compiler, Indexed
 from simlab.compiler.values.flow import Flow
-from simlab.compiler.values.symbolic import Items, births, usable
+from simlab.compiler.values.symbolic import Items, clock, usable
 
 
 def pick_from(c: Flow, items: Sequence[Value], position: Value) -> Value:
@@ -21,10 +21,10 @@ def pick_from(c: Flow, items: Sequence[Value], position: Value) -> Value:
 
 @dataclass(eq=False)
 class List(Indexed):
-    """Its contents are a variable of their own, so that branches and loops treat them as one."""
+    """A list. Its contents are one variable, which branches and loops merge like any other."""
 
     start: Items
-    born: int = field(default_factory=lambda: next(births))
+    made_at: int = field(default_factory=lambda: next(clock))
     noun = "a list"
 
     @classmethod
@@ -70,14 +70,14 @@ def _replaced(c: Flow, items: Sequence[Value], position: Value, value: Value) ->
 
 @dataclass(eq=False)
 class Computed(Indexed):
-    """A range, a zip and the like."""
+    """A sequence whose items are worked out when they are read, such as a range or a zip."""
 
     count: Value
     item: Callable[[Value], Value]
     is_tuple: bool = True
     is_in_registers: bool = False  # then a loop over it is unrolled, however long
     sources: tuple[Indexed, ...] = ()  # the lists that it reads as it goes
-    born: int = field(default_factory=lambda: next(births))
+    made_at: int = field(default_factory=lambda: next(clock))
 
     def length(self, c: Compiler) -> Value:
         return self.count

@@ -1,4 +1,4 @@
-"""Loops that are not unrolled. They go round until every lane has left.
+"""Writes loops that are not unrolled. They go round until every lane has left.
 
 What a turn hands on to the next is found by writing the loop, looking at what changed, and writing
 it again until nothing new does.
@@ -33,7 +33,7 @@ from simlab.compiler.values.symbolic import (
     Items,
     Symbol,
     Unusable,
-    births,
+    clock,
     form_of,
     made_of,
     merge,
@@ -62,19 +62,22 @@ def repeat(
     forgotten: Collection[Slot] = (),
     if_endless: str | None = None,
 ) -> None:
-    """`turn` gets its number, from 0, and says which lanes go round again.
+    """Writes a loop. `turn` gets the turn's number, from 0, and says which lanes go round again.
 
-    A loop that goes on for too long is a fault, unless a guess is named that was wrong then.
+    An endless loop is the program's fault, unless `if_endless` names a guess to blame for it.
     """
-    outer, c.loop_born = c.loop_born, next(births)
+    outer, c.loop_began_at = c.loop_began_at, next(clock)
     size_outside = c.b.size - c.size_in_loops
     try:
-        with c.skipped_without(c.mask is c.tested or c.mask, False), c.gathering(Target()) as end:
+        with (
+            c.skipped_unless_any(c.mask is c.tested or c.mask, False),
+            c.gathering(Target()) as end,
+        ):
             c.effects += 1
             c.b.go_to(c.b.new_block())
             _Loop(c, turn, most, forgotten, if_endless).write(end)
     finally:
-        c.loop_born, c.size_in_loops = outer, c.b.size - size_outside
+        c.loop_began_at, c.size_in_loops = outer, c.b.size - size_outside
 
 
 class _Loop:
@@ -90,7 +93,7 @@ class _Loop:
         self.c, self.b, self._turn, self._forgotten = c, c.b, turn, forgotten
         self._is_bounded = most is not None and most <= MOST_TURNS
         self._most = min(most or MOST_TURNS, MOST_TURNS)
-        self._born, self._mask = c.loop_born, c.mask
+        self._began_at, self._mask = c.loop_began_at, c.mask
         self._entry = {slot: v for slot, v in c.variables.items() if slot not in forgotten}
         self._shapes: Variables = {}
         self._lengthenings: dict[Slot, int] = {}
@@ -98,7 +101,7 @@ class _Loop:
         self._place = c.place
         # Whether all lanes go round equally often. An earlier attempt may have shown that already.
         self._statement = tuple(c.path), tuple(c.places), most
-        self._is_in_step = self._statement not in c.parting_loops
+        self._is_in_step = self._statement not in c.divergent_loops
 
     def write(self, end: Target) -> None:
         c = self.c
@@ -114,11 +117,11 @@ class _Loop:
             except Dead:
                 onward, c.mask, again = None, False, False
             have_left = waiting != [len(target.waiting) for target in c.targets]
-            parts_ways = self._is_in_step and (have_left or varies(again) or onward is None)
-            if parts_ways:
+            diverges = self._is_in_step and (have_left or varies(again) or onward is None)
+            if diverges:
                 self._is_in_step = False
-                c.parting_loops.add(self._statement)
-            if not (onward is not None and self._learn_from(onward)) and not parts_ways:
+                c.divergent_loops.add(self._statement)
+            if not (onward is not None and self._learn_from(onward)) and not diverges:
                 return self._end(onward or {}, waiting, again)
             take_back()
         raise Refusal("a loop builds a value that grows with every turn")
@@ -133,7 +136,9 @@ class _Loop:
         }
         b.go_to(self._head)
         self.c.mask = self._mask if self._is_in_step else Number(bool, self._lanes, True)
-        self.c.variables = self._entry | {s: _thawed(s, v) for s, v in self._starts.items()}
+        self.c.variables = self._entry | {
+            s: _contents_to_lists(s, v) for s, v in self._starts.items()
+        }
         self._at_head = dict(self.c.variables)
 
     def _phi(self, first: Reg) -> Reg:
@@ -155,19 +160,21 @@ class _Loop:
         return variables.get(slot, slot[0].start if isinstance(slot[0], List) else UNSET)
 
     def _outer_part(self, variables: Variables) -> Variables:
-        """What outlives the turn. Lists that were made in it are handed on by their contents."""
+        """The variables that outlive a turn. Lists made in the turn are given by their contents."""
         seen: set[List] = set()
         outer = {}
         for slot, value in variables.items():
-            if slot not in self._forgotten and getattr(slot[0], "born", -1) < self._born:
+            if slot not in self._forgotten and getattr(slot[0], "made_at", -1) < self._began_at:
                 is_old = value is self._entry.get(slot)
                 outer[slot] = (
-                    value if is_old else frozen(self.c, value, variables, self._born, seen)
+                    value
+                    if is_old
+                    else lists_to_contents(self.c, value, variables, self._began_at, seen)
                 )
         return outer
 
     def _learn_from(self, onward: Variables) -> bool:
-        """Whether the next turn would start from anything that this one did not allow for."""
+        """Widens the shapes to hold what a turn hands on, and says whether any changed."""
         is_new = False
         for slot in self._at_head | onward:
             if _is_memory(slot):
@@ -181,7 +188,7 @@ class _Loop:
         return is_new
 
     def _learn_of_memory(self, slot: Slot, value: Value) -> bool:
-        """What stays the same in all lanes is handed on. The rest is fetched again."""
+        """Carries a loaded number over if all lanes share it. Any other is loaded again."""
         if slot not in self._entry or value is self._at_head[slot]:
             return False
         if value is ABSENT or varies(value, self._entry[slot]):
@@ -261,9 +268,9 @@ class _Loop:
             c.stop_if(is_endless, ENDLESS, self._if_endless)
             c.places.pop()
         feeds = {self._lanes: as_reg(b, c.mask, bool, True), self._count: count}
-        handed_on: dict[Number, Number] = {}  # to the numbers that the next turn starts with
+        carried_over: dict[Number, Number] = {}  # to the numbers that the next turn starts with
 
-        def hand_on(start: Value, value: Value) -> Value:
+        def carry_over(start: Value, value: Value) -> Value:
             if isinstance(start, Number) and start in self._guesses:
                 value = start if value is ABSENT else value
                 if (guess := self._guesses[start]) and start.kind is int:
@@ -271,14 +278,14 @@ class _Loop:
                 bits = bits_for(start.low, start.high)
                 feeds[start.reg] = as_reg(b, value, start.kind, start.varies, bits)
                 if start.varies and varies(value) and value.kind is start.kind and not guess:
-                    handed_on[value] = start
+                    carried_over[value] = start
             return start
 
         for slot, start in self._starts.items():
             value = self._within_room(slot, start, self._value(onward, slot)) if onward else ABSENT
-            merge(hand_on, start, value)
+            merge(carry_over, start, value)
         for target, before in zip(c.targets, waiting, strict=True):
-            self._gather(target, before, feeds, handed_on)
+            self._gather(target, before, feeds, carried_over)
         for phi in self._head.phis:
             b.feed(self._head, phi, feeds.get(phi, phi))
         after = b.new_block()
@@ -288,7 +295,7 @@ class _Loop:
             raise Dead
 
     def _gather(
-        self, target: Target, before: int, feeds: dict[Reg, Reg], handed_on: dict[Number, Number]
+        self, target: Target, before: int, feeds: dict[Reg, Reg], carried_over: dict[Number, Number]
     ) -> None:
         """Lanes leave in different turns, so their variables are collected from turn to turn."""
         b, groups = self.b, target.waiting[before:]
@@ -299,7 +306,7 @@ class _Loop:
         def collected(value: Value, _: object = None) -> Value:
             if not isinstance(value, Number):
                 return value
-            if start := handed_on.get(value):  # it need only stay as it is once its lane has left
+            if start := carried_over.get(value):  # it need only stay once its lane has left
                 kept = numbers.select(b, Number(bool, self._lanes, True), value, start)
                 feeds[start.reg] = as_reg(
                     b, kept, start.kind, True, bits_for(start.low, start.high)
@@ -320,18 +327,20 @@ class _Loop:
             if value is self._entry.get(slot) and not (_is_memory(slot) and slot in self._shapes):
                 variables[slot] = value
             elif not _is_memory(slot):
-                variables[slot] = _thawed(slot, merge(collected, value, ABSENT))
+                variables[slot] = _contents_to_lists(slot, merge(collected, value, ABSENT))
         target.waiting[before:] = [(all_gone, variables)]
 
 
-def frozen(c: Compiler, value: Value, variables: Variables, since: int, seen: set[List]) -> Value:
-    """With its contents in place of each list that was made `since`."""
-    if getattr(value, "born", -1) > since:
+def lists_to_contents(
+    c: Compiler, value: Value, variables: Variables, since: int, seen: set[List]
+) -> Value:
+    """Replaces each list in the value that was made after `since` with its contents."""
+    if getattr(value, "made_at", -1) > since:
         if not isinstance(value, List) or value in seen:
             raise Refusal("a loop keeps a function, or one list under two names")
         seen.add(value)
         value = variables.get((value, None), value.start)
-    parts = [frozen(c, part, variables, since, seen) for part in parts_of(value)]
+    parts = [lists_to_contents(c, part, variables, since, seen) for part in parts_of(value)]
     if all(map(operator.is_, parts, parts_of(value))):
         return value
     if not isinstance(value, Either):
@@ -351,9 +360,9 @@ def _items_in(value: Value) -> Items | None:
     return next((way for way in ways if isinstance(way, Items)), None)
 
 
-def _thawed(slot: Slot, value: Value) -> Value:
-    def thawed(value: Value, is_contents: bool = False) -> Value:
-        parts = [thawed(part) for part in parts_of(value)]
+def _contents_to_lists(slot: Slot, value: Value) -> Value:
+    def converted(value: Value, is_contents: bool = False) -> Value:
+        parts = [converted(part) for part in parts_of(value)]
         if isinstance(value, Either):
             return Either(
                 {form_of(v): (f, v) for f, v in zip(parts[::2], parts[1::2], strict=True)}
@@ -362,7 +371,7 @@ def _thawed(slot: Slot, value: Value) -> Value:
             value = made_of(value, parts)
         return List(value) if isinstance(value, Items) and not is_contents else value
 
-    return thawed(value, isinstance(slot[0], List))
+    return converted(value, isinstance(slot[0], List))
 
 
 def _outline(value: Value) -> Hashable:

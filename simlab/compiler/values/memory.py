@@ -30,7 +30,7 @@ from simlab.compiler.values.arithmetic import calculate
 from simlab.compiler.values.compiler import Compiler, Indexed
 from simlab.compiler.values.flow import BLOCK, FIRST_LANE, LANE_IN_PLAY
 from simlab.compiler.values.lists import List
-from simlab.compiler.values.symbolic import UNSET, Either, Unusable, bare, births, made_of, parts_of
+from simlab.compiler.values.symbolic import UNSET, Either, Unusable, bare, clock, made_of, parts_of
 
 _MOST_SELECTED = 44  # bytes for each lane; with more to choose from, each lane fetches its own
 _SCATTERED = """
@@ -104,7 +104,7 @@ class Cells:
     high: int = 1
     guess: str | None = None  # the name of its range, if that may turn out too narrow
     lengths: "Cells | None" = None  # if the innermost lists grow and shrink
-    local: Reg | None = None  # where they lie, if on the stack and not in the block
+    local: Reg | None = None  # their address, if on the stack and not in the block
     only_in: "Cells | None" = None  # flags of the lanes in which they may change
 
     @property
@@ -124,14 +124,14 @@ class Cells:
         return LANES * self.dtype.itemsize
 
     def offset_of(self, index: Sequence[int]) -> int:
-        """Of that number, or of the start of that list."""
+        """The byte offset of the number at this index, or of the start of the list there."""
         row = 0
         for size, position in itertools.zip_longest(self.shape, index, fillvalue=0):
             row = row * size + position
         return self.offset + row * self.row_bytes
 
     def within(self, block: np.ndarray) -> np.ndarray:
-        """As numpy sees it in a block's bytes, with the lane as the last axis."""
+        """A numpy view of these cells in a block's bytes, with the lane as the last axis."""
         return (
             block[self.offset : self.offset + self.size]
             .view(self.dtype)
@@ -149,7 +149,7 @@ def read(c: Compiler, cells: Cells, index: tuple[Value, ...] = (), frozen: bool 
     return c.variables[slot]
 
 
-def _key(index: tuple[Value, ...]) -> tuple[Any, ...]:
+def _key(index: tuple[Value, ...]) -> tuple[Reg | int, ...]:
     return tuple(i.reg if isinstance(i, Number) else i for i in index)
 
 
@@ -172,7 +172,7 @@ def _load(c: Compiler, cells: Cells, index: tuple[Value, ...]) -> Reg:
 
 
 def write(c: Compiler, cells: Cells, index: tuple[Value, ...], value: Value) -> None:
-    """A list is copied."""
+    """Stores a number, or a copy of a list, at this index."""
     if len(index) < len(cells.shape):
         value = sequences.snapshot(c, value)
         _detach(c, cells, index)
@@ -227,7 +227,7 @@ def _set_length(c: Compiler, cells: Cells, index: tuple[Value, ...], length: Val
 
 
 def _detach(c: Compiler, cells: Cells, index: tuple[Value, ...]) -> None:
-    """In Python, a name for the list that is being replaced keeps the old one."""
+    """Gives a copy to each variable that names the list being replaced: in Python it keeps it."""
     copies: dict[tuple[Value, ...], Value] = {}
 
     def detached(value: Value) -> Value:
@@ -310,7 +310,7 @@ def _write_number(c: Compiler, cells: Cells, index: tuple[Value, ...], value: Va
 
 
 def alike(c: Compiler) -> set[str]:
-    """The single numbers that are known to be the same in all lanes that are in play."""
+    """The names of the single numbers that are known to be the same in all lanes in play."""
     return {
         cells.name
         for (cells, index), value in c.variables.items()
@@ -327,13 +327,13 @@ def take_as_alike(c: Compiler, cells: Cells) -> None:
 
 
 def let_go(c: Compiler) -> None:
-    """Fetching a number again is quicker than keeping it through a call."""
+    """Drops the loaded numbers that vary. Loading again is quicker than keeping through a call."""
     for slot in [s for s, v in c.variables.items() if isinstance(s[0], Cells) and varies(v)]:
         del c.variables[slot]
 
 
 def forget(c: Compiler, cells: Cells) -> None:
-    """They may have been changed by other code."""
+    """Drops what was loaded from these cells, as other code may have changed them."""
     for slot in [slot for slot in c.variables if slot[0] is cells]:
         del c.variables[slot]
 
@@ -343,7 +343,7 @@ def _is_unit(step: Value) -> bool:
 
 
 def _updated(c: Compiler, old: Reg, instruction: str, step: Value, mask: Value) -> Reg:
-    """A mask is -1 in its lanes, so counting needs no choice between old and new."""
+    """Adds or subtracts `step` in the mask's lanes. A mask is -1 there, so no select is needed."""
     b = c.b
     if _is_unit(step):
         counted = both(b, mask, step if kind_of(step) is bool else True)
@@ -358,7 +358,7 @@ def _updated(c: Compiler, old: Reg, instruction: str, step: Value, mask: Value) 
 
 
 def _merged(c: Compiler, mask: Value, new: Reg, old: Reg) -> Reg:
-    """From a choice, LLVM would make a masked store, which is slow to read back."""
+    """Takes `new` in the mask's lanes. A select would become a masked store, slow to read back."""
     b = c.b
     if "double" in old.type or (bits_of(old.type) <= 16 and not has_wide_registers()):
         return numbers.blend(b, mask, new, old)
@@ -368,7 +368,7 @@ def _merged(c: Compiler, mask: Value, new: Reg, old: Reg) -> Reg:
 
 
 def _check(c: Compiler, cells: Cells, stored: list[Reg], low: int, high: int) -> None:
-    """Lanes out of play keep numbers that are in range, so this needs no mask."""
+    """Stops if a stored number is out of range. Lanes out of play never are, so needs no mask."""
     b = c.b
     for which, test, end, is_possible in [
         ("smin", "slt", cells.low, low < cells.low),
@@ -397,7 +397,7 @@ def _is_spread(cells: Cells, index: tuple[Value, ...]) -> bool:
 
 
 def _varying_axis(index: tuple[Value, ...]) -> int | None:
-    """The last, so that reads of one seat's list share the work of finding that list."""
+    """The last axis whose index varies, so that reads of one seat's list share their work."""
     return max((axis for axis, i in enumerate(index) if varies(i)), default=None)
 
 
@@ -448,7 +448,7 @@ def _address(c: Compiler, cells: Cells, index: Sequence[Value]) -> Reg:
 
 
 def _scattered(c: Compiler, cells: Cells, index: tuple[Value, ...], *stored: Reg) -> Reg:
-    """Lanes often agree on the place all the same, which is looked for first."""
+    """Loads or stores at another place in each lane, or at once if the lanes happen to agree."""
     b, type = c.b, _type(c, cells)
     element = element_of(type)
     name = f"{'put' if stored else 'get'}.{b.width}.{_lanes_in(c, cells)}.{element}"
@@ -532,10 +532,10 @@ class Stored(Indexed):
 
 @dataclass(eq=False)
 class OnStack(Indexed):
-    """The floats of an array that is filled in by loops. In registers, each index is a search."""
+    """An array of floats on the stack, for loops to fill in. In registers, indexing is slow."""
 
     cells: Cells
-    born: int = field(default_factory=lambda: next(births))
+    made_at: int = field(default_factory=lambda: next(clock))
     is_tuple = False
 
     @classmethod

@@ -5,16 +5,15 @@ import inspect
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from types import FunctionType
-from typing import Any
 
 from simlab.compiler.emitting.numbers import Value
 from simlab.compiler.reading.origins import is_simlab_file
 from simlab.compiler.refusal import Refusal
 from simlab.compiler.values.compiler import Compiler, Indexed, Object
-from simlab.compiler.values.symbolic import ABSENT, Frame, Method, births, constant
+from simlab.compiler.values.symbolic import ABSENT, Frame, Method, clock, constant
 
 
-def member_of(kind: type, name: str, after: type | None = None) -> Any:
+def member_of(kind: type, name: str, after: type | None = None) -> Value:
     classes = kind.__mro__[kind.__mro__.index(after) + 1 :] if after else kind.__mro__
     return next((vars(each)[name] for each in classes if name in vars(each)), ABSENT)
 
@@ -34,7 +33,7 @@ def bound(c: Compiler, member: object, owner: Value, kind: type) -> Value:
 
 @dataclass(eq=False)
 class Instance(Object):
-    """Its attributes are set by `__init__`, and then stay."""
+    """An object of a Python class. Its attributes are set by `__init__`, and then stay."""
 
     kind: type
     attributes: dict[str, Value] = field(default_factory=dict)
@@ -100,7 +99,7 @@ class Closure(Object):
     node: ast.FunctionDef | ast.Lambda
     frame: Frame
     signature: inspect.Signature
-    born: int = field(default_factory=lambda: next(births))
+    made_at: int = field(default_factory=lambda: next(clock))
 
     def call(self, c: Compiler, args: list[Value], keywords: dict[str, Value]) -> Value:
         return c.inline(self.node, self.frame.function, self.frame, self.signature, args, keywords)
@@ -108,19 +107,19 @@ class Closure(Object):
 
 @dataclass(eq=False)
 class Generator(Object):
-    """Its code is written into the loop that uses it: `write(visit, unrolled)`."""
+    """A generator. `write(visit, unrolled)` writes its code into the loop that uses it."""
 
     write: Callable[[Callable[[Value], None], int], None]
     source: Indexed | None = None  # its items, if they can be read in any order, as a zip's can
-    resizings: int = 0  # how many the evaluator had seen when this was made
+    earlier_resizes: int = 0  # the length of `c.resized` when this was made
     is_used: bool = False
-    born: int = field(default_factory=lambda: next(births))
+    made_at: int = field(default_factory=lambda: next(clock))
     noun = "a generator"
 
     def use_up(self, c: Compiler) -> None:
-        if self.is_used or self.born < c.loop_born:
+        if self.is_used or self.made_at < c.loop_began_at:
             raise Refusal("an iterator is used more than once; make it a list")
         lists = getattr(self.source, "sources", ())
-        if any(each.form() in c.resized[self.resizings :] for each in lists):
+        if any(each.form() in c.resized[self.earlier_resizes :] for each in lists):
             raise Refusal("a list grows or shrinks before an iterator over it is used")
         self.is_used = True

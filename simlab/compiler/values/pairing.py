@@ -6,7 +6,6 @@ Otherwise each later use would be written once for each of them.
 from collections import Counter
 from collections.abc import Hashable
 from functools import cached_property
-from typing import Any
 
 from simlab.compiler.emitting.numbers import Value
 from simlab.compiler.values.symbolic import (
@@ -23,7 +22,7 @@ Slot = tuple[Value, Hashable]  # see `flow`
 
 
 def paired(first: dict[Slot, Value], second: dict[Slot, Value], since: int) -> dict[Slot, Value]:
-    """The second branch's variables. Nothing else can know a list that was born `since`."""
+    """Returns `second`, with its lists made after `since` renamed to their matches in `first`."""
     pairing = _Pairing(first, dict(second), since)
     for slot, value in second.items():
         if slot[1] is not None and value is not first.get(slot, value):
@@ -36,15 +35,15 @@ class _Pairing:
         self._first, self.second, self._since = first, second, since
 
     def _is_new(self, value: Value) -> bool:
-        return isinstance(value, Symbolic) and getattr(value, "born", -1) > self._since
+        return isinstance(value, Symbolic) and getattr(value, "made_at", -1) > self._since
 
     def _is_new_list(self, value: Value) -> bool:
         return self._is_new(value) and isinstance(getattr(value, "start", None), Items)
 
     @cached_property
-    def _uses(self) -> Counter[Any]:
-        """Of each new list in the second branch. None stands for things that may hide one."""
-        uses: Counter[Any] = Counter()
+    def _uses(self) -> Counter[Hashable]:
+        """Counts the uses of the second branch's new lists. None counts what may hide one."""
+        uses: Counter[Hashable] = Counter()
         waiting = [value for slot, value in self.second.items() if not self._is_new_list(slot[0])]
         while waiting:
             value = waiting.pop()

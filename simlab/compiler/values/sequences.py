@@ -24,7 +24,7 @@ from simlab.compiler.values.symbolic import (
     Symbol,
     Symbolic,
     bare,
-    births,
+    clock,
     constant,
     is_constant,
 )
@@ -42,7 +42,7 @@ def is_sequence(value: Value) -> bool:
 
 
 def is_read_by_place(value: Value) -> bool:
-    """A `Series` with a `__getitem__` of its own may take other keys."""
+    """Whether an index is a position. A `Series` with its own `__getitem__` may take other keys."""
     if isinstance(value, Instance):
         return issubclass(value.kind, Series) and value.kind.__getitem__ is Series.__getitem__
     return is_sequence(value)
@@ -62,7 +62,7 @@ def indexed(c: Compiler, value: Value) -> Indexed:
             return indexed(c, c.invoke(value, "in_order"))
         return Computed(c.invoke(value, "__len__"), lambda at: c.invoke(value, "item", at))
     if isinstance(value, range):
-        return stepping(c, value.start, value.stop, value.step)
+        return range_between(c, value.start, value.stop, value.step)
     if value is None or numbers.is_number(value):
         c.fail(TypeError, "uses something that is no sequence as one")
     if not isinstance(value, tuple | list | str):
@@ -83,7 +83,7 @@ def indexed(c: Compiler, value: Value) -> Indexed:
 
 
 def whole_number(c: Compiler, x: Value, use: str) -> Value:
-    """Where Python takes no float."""
+    """Returns x for a use that takes no float, such as an index. Refuses a float."""
     x = bare(x)
     if not numbers.is_number(x):
         c.refuse_if(True, f"{use} is no number")
@@ -93,8 +93,8 @@ def whole_number(c: Compiler, x: Value, use: str) -> Value:
     return x
 
 
-def stepping(c: Compiler, start: Value, stop: Value, step: Value) -> Computed:
-    """A range."""
+def range_between(c: Compiler, start: Value, stop: Value, step: Value) -> Computed:
+    """Makes `range(start, stop, step)`, of numbers that may only be known in play."""
     c.fail_if(compare(c.b, operator.eq, step, 0), ValueError, "has a range with a step of 0")
     if not isinstance(step, Number) and step in (1, -1):
         count = calculate(c, operator.sub, *((stop, start) if step == 1 else (start, stop)))
@@ -120,10 +120,8 @@ def position_in(c: Compiler, sequence: Indexed, index: Value) -> Value:
     length = sequence.length(c)
     wrap = numbers.select(b, compare(b, operator.lt, index, 0), length, 0)
     position = calculate(c, operator.add, index, wrap)
-    too_low, too_high = (
-        compare(b, operator.lt, position, 0),
-        compare(b, operator.ge, position, length),
-    )
+    too_low = compare(b, operator.lt, position, 0)
+    too_high = compare(b, operator.ge, position, length)
     is_outside = span(length)[1] == 0 or numbers.either(b, too_low, too_high)
     c.fail_if(is_outside, IndexError, "has an index out of range")
     return within(b, position, 0, span(length)[1] - 1)
@@ -147,7 +145,8 @@ def sliced(c: Compiler, value: Value, part: tuple[Value, ...]) -> Value:
             b, min, extreme(b, max, calculate(c, operator.add, index, wrap), ends[0]), ends[1]
         )
 
-    positions = stepping(c, clipped(start, ends[step < 0]), clipped(stop, ends[step > 0]), step)
+    first, last = ends if step > 0 else ends[::-1]
+    positions = range_between(c, clipped(start, first), clipped(stop, last), step)
     count = positions.count
     if step > 0 and start is not None and span(start)[1] < 0:
         count = within(b, count, 0, -span(start)[0])
@@ -166,14 +165,14 @@ def count_up(
     forgotten: Collection[Slot] = (),
     may_stay_a_loop: bool = False,
 ) -> None:
-    """A short loop is written out, unless it `may_stay_a_loop` and its body is long."""
+    """Visits 0 to `count` - 1. A short loop is unrolled, unless it may stay one and is bulky."""
     b, most = c.b, span(count)[1]
 
     def write_out(position: int) -> None:
         c.when(compare(b, operator.lt, position, count), partial(visit, position))
 
     if most <= unrolled:
-        is_tried = may_stay_a_loop and c.may_shorten and most > (1 if c.loop_born >= 0 else 2)
+        is_tried = may_stay_a_loop and c.may_shorten and most > (1 if c.loop_began_at >= 0 else 2)
         if not (is_tried and _is_too_long(c, partial(write_out, 0))):
             for position in range(int(is_tried), most):
                 write_out(position)
@@ -187,7 +186,7 @@ def count_up(
 
 
 def _is_too_long(c: Compiler, write_first_turn: Callable[[], None]) -> bool:
-    """If it is, nothing has been written.
+    """Writes a loop's first turn, and undoes that if the turn is too long to repeat.
 
     Turns that are written out share work. In a strategy only what stands in real loops counts,
     and in a game only turns with a loop, a draw or a decision.
@@ -195,13 +194,13 @@ def _is_too_long(c: Compiler, write_first_turn: Callable[[], None]) -> bool:
     loop = tuple(c.path), tuple(c.places)
     if loop not in c.long_loops:
         lengths = {slot: _length_in(c, slot) for slot in c.variables if isinstance(slot[0], List)}
-        size, effects, since, take_back = c.b.size, c.effects, next(births), c.checkpoint()
+        size, effects, since, take_back = c.b.size, c.effects, next(clock), c.checkpoint()
         in_loops = c.size_in_loops
         write_first_turn()
         size = c.size_in_loops - in_loops if c.only_reads else c.b.size - size
         resizes = any(
             isinstance(slot[0], List)
-            and slot[0].born < since
+            and slot[0].made_at < since
             and _length_in(c, slot) is not lengths.get(slot, slot[0].start.length)
             for slot in c.variables
         )
@@ -271,7 +270,7 @@ def is_in_registers(source: Indexed) -> bool:
 
 
 def repeatable(c: Compiler, values: Value) -> Indexed:
-    """Anything that can be looped over, as a sequence."""
+    """Turns anything that can be looped over into a sequence, which can be read again."""
     if isinstance(values, Generator) and values.source:
         values.use_up(c)
         return values.source
@@ -286,7 +285,7 @@ def changeable(c: Compiler, value: Value) -> Indexed:
 
 
 def as_list(c: Compiler, value: Value, is_tuple: bool = False) -> Value:
-    """A new list, or tuple, of its items."""
+    """Makes a new list, or tuple, of the value's items."""
     if is_sequence(value):
         value = indexed(c, value)
         length = value.length(c)
@@ -309,7 +308,7 @@ def _finished(found: Items, is_tuple: bool) -> Value:
 
 
 def unpacked(c: Compiler, value: Value, count: int | None = None) -> tuple[Value, ...]:
-    """Its items, when there must be so many or their number is fixed."""
+    """Returns the value's items as a tuple. There must be `count`, or a fixed number of them."""
     if isinstance(value, tuple) and count in (None, len(value)):
         return tuple(map(constant, value))
     items = as_list(c, value)

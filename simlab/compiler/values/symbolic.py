@@ -16,7 +16,7 @@ import numpy as np
 from simlab.compiler.emitting.numbers import Flag, Number, Value, is_number
 from simlab.compiler.refusal import Refusal
 
-births = itertools.count()
+clock = itertools.count()  # stamps `made_at`, which tells what is older than a branch or a loop
 
 
 class Marker:
@@ -100,7 +100,7 @@ class Either(Symbolic):
 
 
 def apart(value: Value, marker: Marker) -> tuple[Flag, Value]:
-    """Where the value is this marker, and what it is elsewhere."""
+    """Returns the lanes in which the value is this marker, and what it is in the others."""
     if not isinstance(value, Either) or id(marker) not in value.ways:
         return value is marker, value
     ways = dict(value.ways)
@@ -130,9 +130,9 @@ class SymbolTable:
     """Numbers the constants that may differ between lanes, for one piece of code."""
 
     def __init__(self) -> None:
-        self.constants: list[Any] = []
+        self.constants: list[object] = []
         self.declared = 0  # the first so many are a game's cards and words
-        self._numbers: dict[tuple[type, Any], int] = {}
+        self._numbers: dict[tuple[type, object], int] = {}
 
     def declare(self, constants: Sequence[object]) -> None:
         self.declared = max(map(self.number_of, constants), default=-1) + 1
@@ -157,7 +157,7 @@ symbol_table: ContextVar[SymbolTable] = ContextVar("symbol_table")
 class Symbol(Symbolic):
     """A card, a text or a member of an enum, of which each lane may have another."""
 
-    choices: frozenset[int]  # those that it may be, by their numbers in the symbol table
+    choices: frozenset[int]  # the constants that it may be, by number in the symbol table
     index: Value
     number: Value = None  # its value, if they are all members of an IntEnum
     noun = "a card"
@@ -170,7 +170,7 @@ class Symbol(Symbolic):
         return cls(frozenset([index]), index, int(value) if isinstance(value, int) else None)
 
     @property
-    def constants(self) -> dict[int, Any]:
+    def constants(self) -> dict[int, Value]:
         return {index: symbol_table.get().constants[index] for index in sorted(self.choices)}
 
     def form(self) -> Hashable:
@@ -184,7 +184,7 @@ class Symbol(Symbolic):
 
 
 def _is_a_symbol(value: Value) -> bool:
-    """Plain numbers and tuples are not, even if they are cards: they merge well as they are."""
+    """Whether the value merges as a `Symbol`. Plain numbers and tuples do not, even as cards."""
     if isinstance(value, Number | Symbolic):
         return isinstance(value, Symbol)
     if value is None or type(value) in (int, bool, float, tuple):
@@ -219,7 +219,7 @@ class Frame:
     parent: "Frame | None"
     function: Any  # the Python function whose source this is in
     node: ast.AST
-    born: int = field(default_factory=lambda: next(births))
+    made_at: int = field(default_factory=lambda: next(clock))
 
 
 @dataclass(eq=False)
@@ -259,7 +259,7 @@ def made_of(like: Value, parts: Sequence[Value]) -> Value:
 
 
 def merge(pick: Callable[[Value, Value], Value], x: Value, y: Value) -> Value:
-    """One value in the shape of both, with `pick` of each pair of numbers. One may be ABSENT."""
+    """Merges x and y, by calling `pick` on each pair of their numbers. One may be ABSENT."""
     if x is y:
         return x
     if isinstance(x, Unusable) or isinstance(y, Unusable):

@@ -10,7 +10,6 @@ from collections.abc import Callable, Hashable, Mapping, Sequence
 from enum import Enum, EnumType
 from functools import cmp_to_key, lru_cache
 from types import FunctionType
-from typing import Any
 
 import numpy as np
 
@@ -32,14 +31,14 @@ from simlab.compiler.values.tables import LookupTable
 
 _MOST_STEPS = 24  # in a table that is written as comparisons; a longer one is kept in memory
 _MOST_COMBINATIONS = 70_000
-ByIndex = Mapping[int, Any]
+ByIndex = Mapping[int, Value]
 
 
 def looked_up(c: Compiler, values: ByIndex, index: Value) -> Value:
-    """Each lane's own of these constants."""
+    """Gives each lane `values[index]`, for its own index."""
     if not isinstance(index, Number):
         return constant(values.get(index, next(iter(values.values()))))
-    groups: dict[Hashable, dict[int, Any]] = {}
+    groups: dict[Hashable, dict[int, object]] = {}
     for at, value in values.items():
         groups.setdefault(_group_of(value), {})[at] = value
     *others, last = groups.values()
@@ -85,7 +84,7 @@ def _in_parts(c: Compiler, tuples: ByIndex, index: Value) -> tuple[Value, ...]:
 
 
 def _number(c: Compiler, values: ByIndex, index: Value) -> Value:
-    """Most tables are a slope with a few steps, as the ranks of a deck in order are."""
+    """Looks up a number. Most tables are a slope with a few steps, as a sorted deck's ranks are."""
     b, places, kinds = c.b, sorted(values), set(map(type, values.values()))
     index, slope = numbers.within(b, index, places[0], places[-1]), 0
     if kinds == {int}:
@@ -107,7 +106,7 @@ def _number(c: Compiler, values: ByIndex, index: Value) -> Value:
 
 
 def can_map(*args: Value) -> bool:
-    """Whether they are symbols and constants, with at least one symbol."""
+    """Whether the arguments are all symbols or constants, with at least one symbol."""
     are_symbols = [isinstance(each, Symbol) for each in args]
     return any(are_symbols) and all(map(operator.or_, are_symbols, map(is_constant, args)))
 
@@ -115,7 +114,7 @@ def can_map(*args: Value) -> bool:
 def mapped(c: Compiler, function: Callable[..., object], *args: Value) -> Value:
     """What the function gives in each lane. It fails in those where Python would raise."""
     index: Value = 0
-    combinations: dict[int, tuple[Any, ...]] = {0: ()}
+    combinations: dict[int, tuple[object, ...]] = {0: ()}
     for arg in args:
         own, position = (arg.constants, arg.index) if isinstance(arg, Symbol) else ({0: arg}, 0)
         size = max(own) + 1
@@ -141,7 +140,7 @@ def mapped(c: Compiler, function: Callable[..., object], *args: Value) -> Value:
 
 
 def one_by_one(c: Compiler, value: Value) -> Value:
-    """So that `apply` writes the code once for each constant that a symbol may be."""
+    """Turns a symbol into an `Either`, so that `apply` writes code for each of its constants."""
     if not isinstance(value, Symbol):
         return value
     ways = value.constants.items()
@@ -156,7 +155,7 @@ def attribute(c: Compiler, symbol: Symbol, name: str) -> Value:
 
 
 def opened(c: Compiler, symbol: Symbol) -> Value:
-    """A card that is a tuple, as that tuple."""
+    """Turns a card that is a tuple into a tuple of its parts."""
     cards = symbol.constants
     if len(shapes := {isinstance(each, tuple) and len(each) for each in cards.values()}) > 1:
         raise Refusal("it takes cards of different forms apart")
@@ -192,10 +191,10 @@ def _ranks(
 
 
 def member(c: Compiler, kind: EnumType, value: Value) -> Value:
-    """`Suit(n)`."""
+    """Finds an enum's member by its value, as `Suit(n)` does."""
     if is_constant(value) or isinstance(value, Symbol):
         return mapped(c, kind, value)
-    members: list[Any] = list(kind)
+    members: list[Enum] = list(kind)
     is_plain = getattr(kind._missing_, "__func__", None) is vars(Enum)["_missing_"].__func__  # type: ignore[attr-defined]
     if not is_plain:
         raise Refusal(f"compiled code cannot make a {kind.__name__} from a number")
@@ -205,7 +204,7 @@ def member(c: Compiler, kind: EnumType, value: Value) -> Value:
 
 
 def position_in(c: Compiler, constants: Sequence[object], value: Value) -> Value:
-    """That of the first which equals the value, or -1."""
+    """The position of the first constant that equals the value, or -1."""
     if is_constant(value) or isinstance(value, Symbol):
         return mapped(c, lambda v: constants.index(v) if v in constants else -1, value)
     if isinstance(value, Number) and value.kind is int:

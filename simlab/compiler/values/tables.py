@@ -62,7 +62,7 @@ class LookupTable(Indexed):
 
     @classmethod
     def of(cls, c: Compiler, array: np.ndarray) -> "LookupTable":
-        """A constant, which becomes part of the code."""
+        """Writes a constant array into the code, as a table."""
         array = in_compiled_form(array)
         name = f"table.{hashlib.sha256(array.tobytes()).hexdigest()[:16]}"
         if name not in c.b.declarations:
@@ -165,7 +165,7 @@ def _joined(b: Builder, pieces: list[Reg]) -> Reg:
 
 
 def powers(c: Compiler, count: int, exponent: Value) -> LookupTable:
-    """Those of 0 to `count` - 1. They are kept until the exponent changes, as it seldom does."""
+    """A table of the powers of 0 to `count` - 1. It is kept until the exponent changes."""
     b = c.b
     reg = as_reg(b, exponent, float, False)
     b.declarations["pow"], b.declarations["powers"] = "declare double @pow(double, double)", _POWERS
