@@ -1,10 +1,9 @@
 """Checks that users' games and strategies give the same games compiled as they do in Python."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
@@ -21,7 +20,7 @@ from simlab.kit.strategy import Strategy
 
 # Work is counted in rolls, draws and decisions, so the verdict does not depend on the machine.
 _MOST_DEALS, _MOST_STEPS = 24, 4000
-_covered: dict[Any, tuple[Any, Any]] = {}  # the least and greatest value that has passed
+_covered: dict[Hashable, tuple[float, float]] = {}  # by setting, the range that has passed
 
 
 def _own_strategies(match: Match) -> list[Strategy]:
@@ -29,10 +28,10 @@ def _own_strategies(match: Match) -> list[Strategy]:
     return [each for each in every if not is_simlab_file(each.function.__code__.co_filename)]
 
 
-def _settings(match: Match) -> Iterator[tuple[Any, Any]]:
-    """Each number that the user's code is given, by a name that includes that code's version."""
+def _settings(match: Match) -> Iterator[tuple[Hashable, float]]:
+    """Yields each number given to the user's code, with a key that has that code's version."""
     rules = [("players", match.players), *match.rules]
-    owners: dict[Any, list[tuple[str, Any]]] = {}
+    owners: dict[Hashable, list[tuple[str, object]]] = {}
     if not match.game.is_built_in:
         owners[match.game.version] = rules
     for part in (part for player in match.lineup for part in player.parts):
@@ -43,12 +42,14 @@ def _settings(match: Match) -> Iterator[tuple[Any, Any]]:
     for owner, settings in owners.items():
         for name, value in settings:
             for place, item in enumerate(value if isinstance(value, tuple | list) else [value]):
-                is_number = isinstance(item, int | float)  # anything else is a setting of its own
-                yield ((owner, name, place), item) if is_number else ((owner, name, repr(item)), 0)
+                if isinstance(item, int | float):
+                    yield (owner, name, place), item
+                else:  # any other value is a setting of its own
+                    yield (owner, name, repr(item)), 0
 
 
 def at_the_extremes(matches: Iterable[Match], anew: bool = False) -> list[Match]:
-    """Those with the least or the greatest value of some setting, beyond what has passed before."""
+    """The matches that take some setting lower or higher than any audit has so far."""
     reached, chosen = {} if anew else dict(_covered), {}
     for match in matches:
         for name, value in _settings(match):
@@ -62,7 +63,7 @@ def at_the_extremes(matches: Iterable[Match], anew: bool = False) -> list[Match]
 
 
 def at_random(match: Match, is_replaced: Callable[[Part], bool]) -> Match:
-    """With `random` in place of some parts."""
+    """The match with the `random` strategy in place of some parts."""
 
     def seated(player: Player) -> Player:
         spares = (built_in_for(match.game.code, each)["random"] for each in match.game.decisions)
@@ -78,7 +79,7 @@ def at_random(match: Match, is_replaced: Callable[[Part], bool]) -> Match:
 
 
 def audit(runner: Runner, match: Match, again: bool = False) -> None:
-    """A match that has passed is not played `again` unless that is asked for."""
+    """Raises if compiled and Python games differ. Skips a match that has passed, unless `again`."""
     compilable = at_random(match, lambda part: not part.runnable.compiled)
     if runner.compiled_match(compilable) is None:
         return
@@ -96,9 +97,8 @@ def audit(runner: Runner, match: Match, again: bool = False) -> None:
 def _compare(runner: Runner, match: Match) -> None:
     # Compiled code goes first, as it notices a game that never ends.
     compiled, limit = runner.play(match, 0, _MOST_DEALS), runner.steps_in_python + _MOST_STEPS
-    for deal in range(
-        _MOST_DEALS if runner.compiled_match(match) else 0
-    ):  # it may have left lanes by now
+    is_in_lanes = runner.compiled_match(match) is not None  # playing may have changed that
+    for deal in range(_MOST_DEALS if is_in_lanes else 0):
         in_python = runner.play(replace(match, compiled=False), deal, deal + 1)
         if not np.array_equal(compiled[:, deal], in_python[:, deal]):
             problem = (

@@ -1,9 +1,7 @@
-"""The start of a block: the memory that the driver, the game and the strategies share.
+"""The head of a block: the memory that the driver, the game and the strategies share.
 
 A block holds one game in each lane. The game's own fields follow this head; see `layout`.
 """
-
-from typing import Any
 
 import numpy as np
 
@@ -26,11 +24,11 @@ _BY_PLAYER, _BY_SEAT = (MOST_SEATS, MOST_DECISIONS), (MOST_SEATS, MOST_SEATS)
 HEAD = np.dtype(
     [
         ("left_by_a_check", "i8", 8 + LANES),
-        # The games in hand.
+        # The games being played.
         ("active", "i1", LANES),
         ("card_key", "i2", (4, LANES)),
         ("dice_key", "i2", (4, LANES)),
-        # The decision in hand.
+        # The decision being made.
         ("asked", "i1", LANES),
         ("seat", "i1", LANES),
         ("legal", "i1", (MOST_OPTIONS, LANES)),
@@ -40,9 +38,9 @@ HEAD = np.dtype(
         # What a search is told of a roll, draw or decision. See `search.tapes`.
         ("event", "i4", (4, LANES)),
         ("event_counts", "i4", (MOST_KINDS, LANES)),
-        # How they ended.
+        # How the games ended.
         ("winners", "i2", LANES),  # seats, as bits
-        ("each_winner", "i2", LANES),  # their share
+        ("each_winner", "i2", LANES),  # each winner's share
         ("amounts", "i8", (MOST_AMOUNTS, LANES)),
         ("facts", "i8", (MOST_FACTS, MOST_SEATS, LANES)),
         # The sums of the chunk. No two lanes share a deal, so they are independent batches.
@@ -57,7 +55,7 @@ HEAD = np.dtype(
             for name in ("role_tied", "seat_share", "seat_squares")
         ],
         ("totals", "i8", (MOST_AMOUNTS, PIECES, LANES)),
-        ("deal", "i2", (5, MOST_SEATS, LANES)),  # the sums of the deal in hand
+        ("deal", "i2", (5, MOST_SEATS, LANES)),  # the sums of the current deal
         ("share", "i2", LANES),
         ("whole_key", "u8", LANES),
         # Where lanes are refilled, each plays several rows of deals, and keeps how they ended.
@@ -84,7 +82,7 @@ HEAD = np.dtype(
         *[(name, "i8", _BY_PLAYER) for name in ("answer", "answer_data")],
         ("answers_for", "i8", (MOST_SEATS, *_BY_PLAYER)),
         ("is_by_chance", "i8", MOST_DECISIONS),  # whether any player draws a random number for it
-        # Where play has got to.
+        # How far play has got.
         *[(name, "i8") for name in ("number", "rotation", "mover", "player", "decision", "check")],
     ]
 )
@@ -93,11 +91,11 @@ BLOCK_VERSION = version_of("engine/block.py") + str(HEAD)  # for the kernels tha
 
 
 def allocate(size: int) -> np.ndarray:
-    """Bytes that start on a cache line. Pages that are never touched cost nothing."""
+    """Allocates zeroed bytes that start on a cache line. Untouched pages cost nothing."""
     raw = np.zeros(size + 64 + 8, np.uint8)  # a network reads a whole word at the last byte
     start = -raw.ctypes.data % 64
     return raw[start : start + size]
 
 
-def head_of(block: np.ndarray) -> Any:
+def head_of(block: np.ndarray) -> np.void:
     return block[: HEAD.itemsize].view(HEAD)[0]

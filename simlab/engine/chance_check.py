@@ -1,8 +1,8 @@
-"""Finds out whether chance has any part in a match, as it has none between two minimax players."""
+"""Finds out whether a match involves chance. One between two minimax players does not."""
 
 from collections.abc import Sequence
 from functools import partial
-from typing import Any
+from typing import NoReturn
 
 from simlab.engine import in_python
 from simlab.engine.match import Match
@@ -10,16 +10,16 @@ from simlab.kit.game import Game
 
 
 class _ChanceAtWork(BaseException):
-    """The rules cannot catch it."""
+    """Raised at the first random number. A game's `except Exception` cannot catch it."""
 
 
 class _UnusableKey(tuple[int, ...]):
-    def __getitem__(self, index: object) -> Any:
+    def __getitem__(self, index: object) -> NoReturn:
         raise _ChanceAtWork
 
 
 def is_certain(match: Match) -> bool:
-    """If one deal gets to its end without a random number, every deal is that same game."""
+    """Whether every deal is the same game, as it is if one ends without a random number."""
     if any(player.budget for player in match.lineup):
         return False
     try:

@@ -1,6 +1,6 @@
 """Keeps a thread's compiled games and strategies, and says why any could not be compiled."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from typing import Any
@@ -26,7 +26,7 @@ Blame = Callable[[str, Place | None], CodeError]
 
 
 class NotInLanes(Exception):
-    """It can be played all the same, as Python. The message names the line that prevents it."""
+    """Code cannot be compiled, but can run as Python. The message names the line at fault."""
 
     def __init__(self, blame: Blame, problem: str, place: Place | None) -> None:
         error = blame(f"{_SLOWLY}: {problem}", place)
@@ -40,7 +40,7 @@ def _if_users(place: Place | None) -> Place | None:
 
 @contextmanager
 def blaming(blame: Blame, hint: str = "") -> Iterator[None]:
-    """While compiling, which also runs the user's `worked_out` values and properties of `Rules`."""
+    """Turns errors from compiling, which also runs some of the user's code, into reports."""
     try:
         yield
     except Refusal as refusal:
@@ -63,14 +63,14 @@ def blaming(blame: Blame, hint: str = "") -> Iterator[None]:
 
 
 class CodeStore:
-    """Keeps the code of the last setting and of its players, which the next match often shares."""
+    """Keeps the code of recent games and strategies, which the next match often shares."""
 
     def __init__(self, compiling: Tell) -> None:
         self._compiling = compiling
-        self.notes: dict[Any, str] = {}  # on each strategy that runs as Python
-        self._games: dict[Any, GameCode] = {}
-        self._strategies: dict[Any, tuple[Part, Any]] = {}
-        self._refused: set[Any] = set()
+        self.notes: dict[Hashable, str] = {}  # by strategy, why it runs as Python
+        self._games: dict[Hashable, GameCode] = {}
+        self._strategies: dict[Hashable, tuple[Part, Any]] = {}
+        self._refused: set[tuple[str, str]] = set()
 
     def forget(self) -> None:
         self._games.clear()

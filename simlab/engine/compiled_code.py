@@ -31,7 +31,7 @@ _DRIVERS = version_of(*(f"engine/{name}.py" for name in _OF_THE_DRIVER)) + BLOCK
 
 
 def address_of_callback(callback: Any) -> int:
-    """`ctypes.cast` would tie it into a cycle, and keep alive all that it refers to."""
+    """Avoids `ctypes.cast`, whose reference cycle would keep the callback's objects alive."""
     return ctypes.c_void_p.from_buffer(callback).value or 0
 
 
@@ -40,7 +40,7 @@ def silently(what: str) -> None:
 
 
 def start_driver() -> None:
-    """It takes numba some seconds, in which other work can be done."""
+    """Starts compiling the driver in the background, as numba takes some seconds."""
     kernels.start(_DRIVER, version=_DRIVERS)
 
 
@@ -54,7 +54,7 @@ class Code:
         self.program: Program = programs.load(source, self._input)
         self.data = self.program.pack(self._input)
 
-    def _input(self, name: str) -> Any:
+    def _input(self, name: str) -> object:
         owner, _, attribute = name.partition(".")
         if owner in self._given:
             return self._given[name]
@@ -71,7 +71,7 @@ class Code:
 
 
 class GameCode(Code):
-    """`version` is that of the setting's class, with the places of its lines."""
+    """A compiled game. `version` identifies the game's class and its line numbers."""
 
     def __init__(
         self,
@@ -83,7 +83,7 @@ class GameCode(Code):
         may_merge: bool = False,
     ) -> None:
         @cache
-        def writer() -> Callable[[Any], None]:
+        def writer() -> Callable[[Compiler], None]:
             from simlab.engine.writing.game import GameWriter
 
             return GameWriter(setting)
@@ -109,7 +109,7 @@ class GameCode(Code):
         self.layout = _layout_of(setting, self.program)
 
     def how_it_asks(self, decision: str, part: Part | None = None) -> dict[str, Any]:
-        """What a strategy's code may rely on."""
+        """What a strategy's code may assume about this decision: the fields of `HowAsked`."""
         how = dict(self.program.notes.get("decisions", {}).get(decision, {}))
         return how | {"limits": True} if part and part.never else how
 
@@ -137,7 +137,7 @@ class StrategyCode(Code):
             write_strategy(c, layout, HowAsked(decision, **how), strategy, gives_weights)
 
         arguments = strategy.arguments(part.parameters)
-        values: Any = as_inputs(arguments)
+        values: object = as_inputs(arguments)
         # With the defaults as constants, code is often far simpler: x ** 1 is x.
         if all(value == strategy.keywords[name] for name, value in arguments.items()):
             values = Fixed(tuple(arguments.values()))
@@ -149,12 +149,12 @@ class StrategyCode(Code):
         )
 
 
-def as_inputs(arguments: dict[str, object]) -> tuple[Any, ...]:
-    """A card or a text is written into the code."""
+def as_inputs(arguments: dict[str, object]) -> tuple[object, ...]:
+    """Numbers stay data. Other arguments, such as a card or a text, become constants."""
     return tuple(x if type(x) in (int, float, bool) else Fixed(x) for x in arguments.values())
 
 
 @lru_cache(maxsize=1024)
 def cached_dependencies(strategy: Strategy) -> Dependencies:
-    """For the places of its lines, which stay as they are once it is defined."""
+    """Cached for the strategy's line numbers, which never change once it is defined."""
     return strategy.dependencies()

@@ -1,8 +1,8 @@
 """A match that is ready to be played in lanes: its code, and a block that is set up for it."""
 
-from contextlib import nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
-from typing import Any, NoReturn, cast
+from typing import NoReturn
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from simlab.compiler.values.flow import Check
 from simlab.engine import in_python
 from simlab.engine.block import IN_A_STRATEGY, LANES, head_of
 from simlab.engine.code_store import GAME_IN_PYTHON, PYTHON_INSTEAD, Blame, CodeStore, blaming
+from simlab.engine.compiled_code import Code
 from simlab.engine.match import Match
 from simlab.engine.python_strategy import PythonCode
 from simlab.kit import pile_memory
@@ -38,10 +39,10 @@ class CompiledMatch:
 
     @property
     def asks_python(self) -> bool:
-        """Whether any strategy is called for every game, and so is slow."""
+        """Whether any strategy runs as Python, which is slow."""
         return any(isinstance(code, PythonCode) for player in self.strategies for code in player)
 
-    def seat(self, head: Any) -> None:
+    def seat(self, head: np.void) -> None:
         head["play"], head["play_data"] = self.game.program.address, self.game.data.address
         codes = {self.game, *(code for player in self.strategies for code in player)}
         reads = {name for code in codes for name in code.program.reads}
@@ -69,18 +70,19 @@ class CompiledMatch:
                 groups[: match.rotations, column.index(code), decision] |= seats[player]
 
     def is_a_fault(self, number: int, block: np.ndarray) -> bool:
-        """Whether the check that has stopped the code is anything but a guess that was wrong."""
+        """Whether the failed check is a real error, and not just a range guessed too narrow."""
         head, code = head_of(block), self.game
         if number == IN_A_STRATEGY:
             code, number = self.strategies[head["player"]][head["decision"]], head["check"]
         return code.program.checks[number - 1].guess is None
 
-    def mend(self, number: int, block: np.ndarray, replays: bool = True) -> None:
-        """After a check has stopped the code: compile it with more room, or raise the fault."""
+    def widen_or_raise(self, number: int, block: np.ndarray, replays: bool = True) -> None:
+        """Handles a failed check: compiles again with wider ranges, or raises the user's error."""
         head, match = head_of(block), self.match
-        code: Any = self.game
+        code: Code = self.game
         blame: Blame = partial(fault, match.game.code)
-        hint, on_refusal = GAME_IN_PYTHON, cast(Any, nullcontext())
+        hint = GAME_IN_PYTHON
+        on_refusal: AbstractContextManager[None] = nullcontext()
         if number == IN_A_STRATEGY:
             player, decision, number = (int(head[name]) for name in ("player", "decision", "check"))
             code, hint = self.strategies[player][decision], PYTHON_INSTEAD

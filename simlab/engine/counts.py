@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,7 +17,7 @@ Shape = tuple[int, ...]
 
 
 class Amount(NamedTuple):
-    """Something that each game gives a number for."""
+    """A number that every game reports, such as its rounds or a score."""
 
     name: str
     per_seat: bool = False
@@ -25,7 +25,7 @@ class Amount(NamedTuple):
 
     @property
     def is_spread(self) -> bool:
-        """Whether its histogram is kept."""
+        """Whether a histogram of this amount is kept."""
         return self.name in ("rounds", "role_score") or self.name.startswith("measure ")
 
 
@@ -59,7 +59,7 @@ def amounts_of(
 
 @dataclass(frozen=True, eq=False)
 class Counters:
-    """The rows are the driver's own sums, then the amounts, then the game's own counters."""
+    """Names the rows of a match's counts: the driver's sums, the amounts, the game's counters."""
 
     players: int
     roles: int
@@ -79,7 +79,7 @@ class Counters:
         """Each counter's rows, its shape, and the pieces in which each sum is kept."""
         shapes = {name: (shape, 1) for name, shape in self.of_the_driver.items()}
         for name, per_seat, may_be_large in self.amounts:
-            shapes[name] = (self.roles,) * per_seat, PIECES if may_be_large else 1
+            shapes[name] = (self.roles,) if per_seat else (), PIECES if may_be_large else 1
         for name, shape in self.own:
             shapes[name] = (self.roles, *shape[1:]) if self.is_by_role(name) else shape, 1
         places, start = {}, 0
@@ -89,7 +89,7 @@ class Counters:
 
     @cached_property
     def sources(self) -> np.ndarray:
-        """For each number that a game gives: its seat or -1, first row of totals, and two flags."""
+        """For each amount and seat: the seat or -1, its first row of totals, and its two flags."""
         found, row = [], 0
         for amount in self.amounts:
             seats = range(self.players) if amount.per_seat else [-1]
@@ -121,7 +121,7 @@ def _counters_of(
     game: Description, rules: RuleOptions, players: int, roles: int, amounts: tuple[Amount, ...]
 ) -> Counters:
     own: list[tuple[str, Shape]] = []
-    counted: Any = game.extras.counted
+    counted: type | None = game.extras.counted
     if counted:
         setting = setting_of(counted, rules, players)
         fields = setting.declared.fields

@@ -1,4 +1,4 @@
-"""Makes a run see the user's data as it is now, though this process ran the same code before."""
+"""Makes a run see the user's data as it is now, even if this process read it before."""
 
 from collections.abc import Iterable
 from contextlib import suppress
@@ -14,7 +14,7 @@ from simlab.kit.setting import setting_of
 
 
 def renew(dependencies: Dependencies) -> None:
-    """Of a game or a strategy: its cached functions load their files again, and are seen to."""
+    """Clears the cached functions of a game or strategy, and watches the files that they load."""
     opened_files.watch(dependencies.files)
     for function in dependencies.caches:
         function.cache_clear()
@@ -29,7 +29,7 @@ def renew_game(game: Description) -> None:
 
 
 def worked_out_version(game: Description, rules: RuleOptions, players: int) -> str:
-    """It changes with all that a user's game works out before play, wherever that comes from."""
+    """A hash of all that a user's game works out before play, wherever that comes from."""
     if not game.is_built_in:
         with suppress(Exception):  # playing reports the fault, with its line
             return setting_of(game.played, rules, players).version
@@ -37,7 +37,6 @@ def worked_out_version(game: Description, rules: RuleOptions, players: int) -> s
 
 
 def dependencies_in(matches: Iterable[Match]) -> list[Dependencies]:
-    """Of their games and strategies."""
     distinct = {id(match): match for match in matches}.values()
     games = {match.game for match in distinct}
     strategies = {part.strategy for m in distinct for player in m.lineup for part in player.parts}
@@ -47,5 +46,5 @@ def dependencies_in(matches: Iterable[Match]) -> list[Dependencies]:
 
 
 def sources_of(matches: Iterable[Match]) -> set[str]:
-    """The user's files that hold their code."""
+    """The user's source files behind these matches."""
     return {file for each in dependencies_in(matches) for file in each.files}

@@ -39,13 +39,13 @@ _OF_A_PILE = "shuffle", "deal", "move", "move_all", "swap", "show", "count", "in
 class Finished:
     game: Game
     winners: int  # seats, as bits
-    each_winner: int  # their share
+    each_winner: int  # each winner's share
     amounts: list[int]
-    lines: int = 0  # of the user's Python, where those were counted
+    lines: int = 0  # lines of the user's Python that ran, if they were counted
 
 
 class EndlessGame(GameError):
-    """Python's limits are lower than those of compiled code, so it may end there."""
+    """A game ran too long as Python. Compiled code has higher limits, and may finish it."""
 
 
 def setting_for(match: Match, code: type | None = None) -> Setting:
@@ -82,7 +82,7 @@ def play_out(match: Match, game: Game) -> Finished:
 
 @contextmanager
 def blaming(match: Match, game: Game) -> Iterator[None]:
-    """What goes wrong in the user's code, or never ends, gets its file, line and position."""
+    """Adds the file, line and position to an error or endless loop in the user's code."""
     try:
         with limits.watched() if _may_never_end(match) else nullcontext():
             yield
@@ -98,7 +98,7 @@ def blaming(match: Match, game: Game) -> Iterator[None]:
 
 
 def _may_never_end(match: Match) -> bool:
-    """Watching slows Python down, so simlab's own code goes without."""
+    """Whether to watch for endless loops. That is slow, so simlab's own code is trusted."""
     strategies = (part.runnable for player in match.lineup for part in player.parts)
     return not match.game.is_built_in or any(
         each.compiled and not is_simlab_file(each.function.__code__.co_filename)
@@ -125,7 +125,7 @@ def what_went_wrong(error: BaseException) -> str:
 
 
 def _variables_of(error: BaseException) -> str:
-    """The numbers and lists of the user's innermost function."""
+    """Lists the numbers and lists in the user's innermost function."""
     frames = [frame for frame, _ in traceback.walk_tb(error.__traceback__)]
     own = [frame for frame in frames if is_users_file(frame.f_code.co_filename)]
     shown = [
@@ -156,7 +156,7 @@ def makes_a_mistake(part: Part, game: Game, decision: str, seat: int) -> bool:
 def allowed(
     part: Part, game: Game, decision: str, seat: int, legal: Sequence[bool]
 ) -> Sequence[bool]:
-    """The legal options without those of its `never`, unless that leaves none."""
+    """The legal options without those in the part's `never`, unless that leaves none."""
     if not part.never:
         return legal
     unwanted = {
@@ -180,8 +180,8 @@ def move_by(part: Part, game: Game, decision: str, seat: int, legal: Sequence[bo
 
 def weights_by(
     part: Part, game: Game, decision: str, seat: int, legal: Sequence[bool]
-) -> list[Any]:
-    """In proportion to its chance of each option, when it makes no mistake."""
+) -> list[float]:
+    """Weights in proportion to the part's chance of each option, mistakes aside."""
     strategy = part.runnable
     rate = rater_of(strategy, strategy.arguments(part.parameters), game, decision, seat, legal)
     if strategy.decision.is_yes_or_no:
@@ -197,7 +197,7 @@ def rater_of(
     seat: int,
     legal: Sequence[bool],
 ) -> Callable[..., float]:
-    """It takes an option, or nothing for a yes or no."""
+    """Returns a function that rates an option. For a yes or no, it takes no argument."""
     view = for_one_decision(game.View)(game, seat)
     if hasattr(strategy, "rater"):  # a network, which rates all options at once
         return strategy.rater(view, arguments, legal)
@@ -211,7 +211,7 @@ def rating_of(
     decision: str,
     option: tuple[int, ...],
 ) -> float:
-    """`option` is empty for a yes or no."""
+    """Calls the strategy and checks its result. `option` is empty for a yes or no."""
     try:
         with nullcontext() if strategy.compiled else limits.unwatched():
             given = [option_for(view, decision, each) for each in option]
@@ -251,7 +251,7 @@ def _only_return(strategy: Strategy) -> Place | None:
 
 
 def place_of(error: BaseException) -> Place | None:
-    """The innermost line of the user's."""
+    """The innermost line of the user's code in the error's traceback."""
     frames = reversed(traceback.extract_tb(error.__traceback__))
     own = (frame for frame in frames if is_users_file(frame.filename))
     return next(((frame.filename, frame.lineno or 0) for frame in own), None)
@@ -268,7 +268,7 @@ def seen_by(view: View) -> str:
 def position_of(fields: dict[str, Any], setting: Setting, seat: int | None = None) -> str:
     players = setting.players
     counts_rounds = setting.declared.round_is == "end_round" and "month" not in fields
-    words = [f"round {fields['_rounds'] + 1}"] * counts_rounds
+    words = [f"round {fields['_rounds'] + 1}"] if counts_rounds else []
     words.append(
         f"seat {seat} of {players}" if seat else f"{players} player{('s' if players > 1 else '')}"
     )

@@ -45,7 +45,7 @@ def _in_the_head(setting: Setting) -> Iterator[Cells]:
 
 
 class Layout:
-    """`guesses` holds the range of each field. One that starts as flags and has none stays so."""
+    """Places fields by their ranges in `guesses`. Flags with no guessed range stay flags."""
 
     def __init__(self, setting: Setting, guesses: Guesses) -> None:
         self.setting, self._guesses = setting, guesses
@@ -56,7 +56,7 @@ class Layout:
         self._guessed("_times_asked", by_decision)
         self._add(Cells("_answers", by_decision, 0, int, 0, 2 ** (ANSWER_BITS * ANSWERS_KEPT)))
         self._guessed("_draws", ())
-        self.piles = self.size  # where their memory starts
+        self.piles = self.size  # the offset of the piles' memory
         if setting.piles:
             self._add_piles(setting.piles)
         for name, field in sorted(declared.fields.items(), key=lambda item: item[0] == "_on_top"):
@@ -75,7 +75,7 @@ class Layout:
             self._add(past, declared.fields[name].most)
 
     def _add_piles(self, piles: PileLayout) -> None:
-        """The kernel fixes their widths."""
+        """Adds the piles' memory, whose widths the pile kernel fixes."""
         areas = {"arguments": (KEY + 4,)} | piles.shapes
         for name, shape in areas.items():
             self._add(Cells(f"_pile_{name}", shape, 0, int, -(2**15), 2**15 - 1))
@@ -84,7 +84,6 @@ class Layout:
             self._add(Cells(f"_offer_{name}", shape, 0, int, -(2**31), 2**31 - 1))
 
     def pile_rows(self, block: np.ndarray) -> np.ndarray:
-        """By row and lane."""
         end = self.cells["_offer_count"].offset
         return block[self.piles : end].view(np.int16).reshape(-1, LANES)
 
@@ -112,23 +111,22 @@ class Layout:
         return hashlib.sha256(repr((forms, self.setting.words_version)).encode()).hexdigest()
 
     def value_of(self, name: str, block: np.ndarray, lane: int, most: int | None = None) -> Any:
-        """A field of one game, as Python would have it, or its first so many items."""
+        """One lane's field as Python would have it, or only its first `most` items."""
         cells = self.cells[name]
-        at: Any = (..., lane) if most is None else (slice(most), ..., lane)
+        at = (..., lane) if most is None else (slice(most), ..., lane)
         values: np.ndarray = cells.within(block)[at].astype(cells.kind)
         if cells.lengths is None:
             return values.tolist()
         return _cut(values.tolist(), cells.lengths.within(block)[at].tolist())
 
-    def values_of(self, name: str, block: np.ndarray, lanes: list[int]) -> list[Any]:
-        """The same for each of these games."""
+    def values_of(self, name: str, block: np.ndarray, lanes: list[int]) -> list[object]:
 
-        def listed(cells: Cells) -> list[Any]:
+        def listed(cells: Cells) -> list[object]:
             return np.moveaxis(cells.within(block)[..., lanes], -1, 0).astype(cells.kind).tolist()
 
         cells = self.cells[name]
         return _cut(listed(cells), listed(cells.lengths)) if cells.lengths else listed(cells)
 
 
-def _cut(values: Any, lengths: Any) -> Any:
+def _cut(values: Any, lengths: Any) -> list[object]:
     return list(map(_cut, values, lengths)) if isinstance(lengths, list) else values[:lengths]

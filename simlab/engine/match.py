@@ -1,4 +1,4 @@
-"""What the engine is asked to play."""
+"""What the engine is asked to play: a `Match` of `Player`s, each made of `Part`s."""
 
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -25,11 +25,11 @@ class Part:
     version: str  # the fingerprint of its code
     parameters: dict[str, Any]  # all of them, in the function's order; a card by its name
     mistakes: float = 0.0
-    hides_built_in: bool = False  # it is the user's, so its name says nothing of how it plays
+    hides_built_in: bool = False  # the user's strategy has a built-in one's name
     summary: str = field(default="", compare=False)  # from its docstring
     # Stored results keep all but this, which is enough for tables and reports.
     strategy: Strategy | None = field(default=None, compare=False, repr=False)
-    # The names of the options that it does without. An expert practises even if that is `()`.
+    # The names of the options that it never takes. An expert practises even if that is `()`.
     never: tuple[str, ...] | None = None
 
     @property
@@ -46,7 +46,7 @@ class Player:
 
     @cached_property
     def identity(self) -> str:
-        """All that its play depends on."""
+        """A text that covers all that the player's moves depend on."""
         facts = repr([(p.version, p.parameters, p.mistakes) for p in self.parts] + [self.budget])
         return facts + repr([part.never for part in self.parts]) if self.has_never else facts
 
@@ -68,7 +68,7 @@ class Match:
     follows_race: bool = False
     compiled: bool = True
     worked_out: str = ""  # a hash of what the user's game works out before play
-    # Of the results that it was read from, if it was.
+    # Set only for a match that was read from stored results.
     stored_format: int | None = field(default=None, compare=False)
     stored_teams: Teams | None = field(default=None, compare=False)
 
@@ -127,12 +127,12 @@ class Match:
 
     @cached_property
     def roles_by_seat(self) -> np.ndarray:
-        """For each rotation."""
+        """The role in each seat, for each rotation."""
         return np.array(self.roles)[np.array(self.seatings)]
 
     @cached_property
     def counts_share(self) -> np.ndarray:
-        """By rotation and seat: whether it is the first of its role in its side."""
+        """By rotation and seat: whether the seat is the first of its role in its side."""
         roles, counts = self.roles_by_seat, np.ones(self.roles_by_seat.shape, bool)
         for side in self.sides:
             for first, second in combinations(side, 2):
@@ -140,12 +140,12 @@ class Match:
         return counts
 
     def with_side(self, number: int, player: Player) -> "Match":
-        """With this player in all the seats of one side."""
+        """A copy with this player in all the seats of one side."""
         lineup = (player if s in self.sides[number] else p for s, p in enumerate(self.lineup))
         return replace(self, lineup=tuple(lineup))
 
     def with_hero(self, hero: Player) -> "Match":
-        """With this player wherever the first role sits."""
+        """A copy with this player wherever the first role sits."""
         lineup = (p if role else hero for role, p in zip(self.roles, self.lineup, strict=True))
         return replace(self, lineup=tuple(lineup))
 

@@ -2,14 +2,13 @@
 
 from dataclasses import replace
 from types import SimpleNamespace
-from typing import Any
 
 import numpy as np
 
 from simlab.compiler.cache.kernels import address_of
 from simlab.compiler.reading.origins import version_of
 from simlab.engine.block import BLOCK_VERSION, LANES
-from simlab.engine.compiled_code import GameCode
+from simlab.engine.compiled_code import GameCode, StrategyCode
 from simlab.engine.option_names import OptionNames
 from simlab.kit.decisions import MOST_OPTIONS
 from simlab.kit.offers import ROW
@@ -28,9 +27,11 @@ _VERSION = version_of("engine/never.py", "engine/kernels/never.py") + BLOCK_VERS
 
 
 class RestrictedCode:
-    """It stands in for the `StrategyCode` that it calls, which is the same for any `never`."""
+    """Wraps a `StrategyCode`, so that one compiled strategy serves every `never`."""
 
-    def __init__(self, code: Any, game: GameCode, decision: str, never: tuple[str, ...]) -> None:
+    def __init__(
+        self, code: StrategyCode, game: GameCode, decision: str, never: tuple[str, ...]
+    ) -> None:
         declared, players = game.setting.declared, game.setting.players
         kind, names = declared.decisions[decision].kind, declared.options[decision]
         self._code, self._memory = code, np.zeros(1, RESTRICTION)

@@ -55,7 +55,7 @@ def _listen(event: str, details: tuple[Any, ...]) -> None:
 
 
 def watch(sources: Collection[str]) -> bool:
-    """From now on. Returns whether a file that they opened earlier has changed since."""
+    """Notes what these sources open from now on. Returns whether an earlier file has changed."""
     if sources and not _watched:
         sys.addaudithook(_listen)
     _watched.update(sources)
@@ -71,13 +71,13 @@ def opened_by(sources: Collection[str]) -> list[Opened]:
 
 
 def remember(opened: Iterable[Sequence[str]]) -> None:
-    """Files that another process opened, for work that this one goes on with."""
+    """Notes files that another process opened, for work that this one continues."""
     for reader, path, content in opened:
         _opened.setdefault((reader, path), content)
 
 
 def changed(opened: Iterable[Sequence[str]], sources: Collection[str]) -> list[str]:
-    """Their paths. Code that has moved may now read other files, so its files count as changed."""
+    """The paths of the changed files. If the reading code has moved, its files count too."""
     return sorted(
         {
             path

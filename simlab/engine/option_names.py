@@ -27,7 +27,7 @@ class OptionNames:
         return self._known[key]
 
     def rows_called(self, names: Collection[str]) -> list[list[int]]:
-        """Goes through every option that the game's code could offer."""
+        """The rows of the options with these names, among all that the game could offer."""
         named_numbers = {int(n) for name in names for n in re.findall(r"-?[0-9]+", name)}
         rows = []
         for head, parts in self._forms.items():

@@ -1,4 +1,4 @@
-"""What is taken from a game when it has ended. It runs both compiled and as Python."""
+"""Reads the result of a finished game. This code runs both compiled and as Python."""
 
 from typing import Any
 
@@ -11,7 +11,7 @@ from simlab.kit.teams import Teams
 
 @folded
 def _measures_of(game: type) -> tuple[tuple[str, bool, int], ...]:
-    """Each one's name, whether it is by seat, and its number of cards."""
+    """Each measure's name, whether it is by seat, and its number of cards."""
     fields = declared_by(game).fields.items()
     return tuple((name, f.per_seat, len(f.by)) for name, f in fields if f.sight == "measure")
 
@@ -52,7 +52,7 @@ def outcome_of(game: Game) -> tuple[int, int, list[int]]:
 
 def _margin(game: Game, standings: list[Any]) -> int:
     captains, scores = _captains(game._teams, game.players), list(game.score)
-    for team in game._teams:  # it has the score of the member who stands highest
+    for team in game._teams:  # a team has the score of its highest-standing member
         scores[team[0]] = max([(game.standing(seat), game.score[seat]) for seat in team])[1]
     order = sorted(captains, key=lambda seat: standings[seat], reverse=True)
     return abs(scores[order[0]] - scores[order[min(1, len(captains) - 1)]])

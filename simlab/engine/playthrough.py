@@ -9,7 +9,7 @@ import weakref
 from collections.abc import Iterable, Sequence
 from queue import SimpleQueue
 from threading import Thread
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from simlab.engine import in_python
 from simlab.engine.in_python import Finished
@@ -25,11 +25,11 @@ class Question(NamedTuple):
 
 
 class _GivenUp(BaseException):
-    """It passes through the rules, which cannot catch it."""
+    """Ends the thread of an abandoned game. A game's `except Exception` cannot catch it."""
 
 
 class Playthrough:
-    """Between two calls the game stands still, at `question`, or else it has `ended`."""
+    """One game, which between calls either waits at `question` or has `ended`."""
 
     def __init__(
         self,
@@ -43,12 +43,12 @@ class Playthrough:
         self.answers: list[int] = []
         self.question: Question | None = None
         self.ended: Finished | None = None
-        self._news: SimpleQueue[Any] = SimpleQueue()
-        self._replies: SimpleQueue[Any] = SimpleQueue()
+        self._news: SimpleQueue[Question | Finished | BaseException] = SimpleQueue()
+        self._replies: SimpleQueue[int | None] = SimpleQueue()
         news, replies = self._news, self._replies  # so that the thread does not keep this alive
 
-        def ask(game: Game, *question: Any) -> Any:
-            news.put(Question(*question))
+        def ask(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
+            news.put(Question(decision, seat, legal))
             if (reply := replies.get()) is None:
                 raise _GivenUp
             return reply

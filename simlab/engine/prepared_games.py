@@ -1,6 +1,6 @@
-"""Plays games that are set up one by one, as advice on a position needs them."""
+"""Plays games that each start from given values, as advice on a position needs."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 from typing import Any, Protocol
 
@@ -21,7 +21,7 @@ from simlab.kit.game import Game
 Columns = dict[str, np.ndarray]  # fields by name, with the game as the last axis
 Move = tuple[int, ...]  # an answer for each of the game's decisions
 UNSCRIPTED = -1  # in a move: that decision is left to the player's strategy
-_version_of: Any = cache(fingerprint)
+_version_of: Callable[..., str] = cache(fingerprint)
 
 
 @folded
@@ -35,7 +35,7 @@ def is_yes_or_no(game: type, decision: str) -> bool:
 
 
 class Trial(Game):
-    """Counters are not cleared when a game starts, so they carry numbers in and out."""
+    """A game with inputs and outputs. Counters carry them, as a game's start keeps those."""
 
     _given: Any  # a table that all the games share; its first number is the mover's seat
     _share = counter(0)
@@ -65,11 +65,11 @@ class Position(Protocol):
     def moves(self) -> list[Move]: ...
 
     def rows(self) -> list[Sequence[int]]:
-        """As its game's `Resumed` reads it."""
+        """The position as the table that its game's `Resumed` reads."""
 
 
 def table_of(rows: int, columns: int, most: int = 2**13 - 1) -> np.ndarray:
-    """Code is compiled for a table's range, which a spare last row keeps the same."""
+    """An empty table. Its extra last row fixes its range, so its code is compiled once."""
     table = np.zeros((rows + 1, columns), np.int64)
     table[-1] = most
     return table
@@ -85,7 +85,7 @@ def repeated(columns: Columns, times: int) -> Columns:
 
 
 class Trials:
-    """`tables` become attributes of the game, and may be written to between plays."""
+    """Plays `Trial` games. `tables` become the game's attributes, and may change between plays."""
 
     def __init__(
         self, runner: ThreadState, match: Match, bases: tuple[type, ...], tables: Columns
@@ -95,13 +95,13 @@ class Trials:
         # Compiled code is kept under the class's name.
         version = _version_of(*(base for base in bases if issubclass(base, Trial)))
         self._code = type(f"_Trial{version}", bases, members)
-        self._seat()
+        self._compile()
 
-    def _seat(self, check: int = 0) -> None:
+    def _compile(self, check: int = 0) -> None:
         self.compiled: CompiledMatch | None
         try:
             if check and self.compiled:
-                self.compiled.mend(check, self._block, replays=False)
+                self.compiled.widen_or_raise(check, self._block, replays=False)
             self._runner.take_over()
             self.compiled = CompiledMatch(self.match, self._runner.codes, code=self._code)
         except NotInLanes as obstacle:
@@ -116,7 +116,7 @@ class Trials:
         return self.compiled.game.layout.cells[name].within(self._block)
 
     def play(self, given: Columns, wanted: Sequence[str]) -> Columns:
-        """One game for each column of `given`, which has the keys and any counters."""
+        """Plays one game for each column of `given`, which has the random keys and any counters."""
         while self.compiled:
             if (found := self._in_lanes(self.compiled, given, wanted)) is not None:
                 return found
@@ -124,9 +124,9 @@ class Trials:
         return {name: np.array([getattr(game, name) for game in games]).T for name in wanted}
 
     def _in_lanes(
-        self, table: CompiledMatch, given: Columns, wanted: Sequence[str]
+        self, compiled: CompiledMatch, given: Columns, wanted: Sequence[str]
     ) -> Columns | None:
-        """None if the code was too narrow, and has been replaced."""
+        """Returns None if the code's ranges were too narrow and it has been compiled again."""
         games = given["_dice_key"].shape[-1]
         order = np.minimum(np.arange(games + -games % LANES), games - 1)
         inputs = [(self._cells(name), column[..., order]) for name, column in given.items()]
@@ -134,13 +134,13 @@ class Trials:
             (cells, np.empty((*cells.shape[:-1], len(order)), np.int64))
             for cells in map(self._cells, wanted)
         ]
-        play, block = compiled_code.ENTRY(table.game.program.address), self._block.ctypes.data
+        play, block = compiled_code.ENTRY(compiled.game.program.address), self._block.ctypes.data
         for first in range(0, games, LANES):
             self._runner.raise_if_stopped()
             for cells, column in inputs:
                 cells[...] = column[..., first : first + LANES]
-            if check := play(block, table.game.data.address, 0):
-                self._seat(check)
+            if check := play(block, compiled.game.data.address, 0):
+                self._compile(check)
                 return None
             for cells, column in outputs:
                 column[..., first : first + LANES] = cells
@@ -160,7 +160,7 @@ class Trials:
 
 
 class PositionTrials(Trials):
-    """For a built-in game. Its module `position` has `Resumed` and `opening`."""
+    """Trials of a built-in game whose module `position` has `Resumed` and `opening`."""
 
     def __init__(self, runner: ThreadState, match: Match) -> None:
         assert match.game.extras.position
@@ -184,7 +184,7 @@ class PositionTrials(Trials):
     ) -> tuple[np.ndarray, Columns]:
         """Each move's win share on the same samples, and these fields as the games end.
 
-        Their last axes are move and sample.
+        The arrays' last axes are move and sample.
         """
         ends = self.play(self._starts(position, moves, samples, seeds), ["_share", *fields])
         ends = {name: end.reshape(*end.shape[:-1], len(moves), -1) for name, end in ends.items()}

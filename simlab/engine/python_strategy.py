@@ -22,7 +22,7 @@ from simlab.kit.pile_memory import PileMemory
 
 @lru_cache(maxsize=64)
 def _with_history_on_demand(game: type) -> type:
-    def fetch(self: Any, name: str) -> Any:
+    def fetch(self: Any, name: str) -> object:
         if not name.startswith("_past_"):
             raise AttributeError(name)
         return vars(self).setdefault(name, self._fetch(name, most=self._rounds))
@@ -31,7 +31,7 @@ def _with_history_on_demand(game: type) -> type:
 
 
 class PythonCode:
-    """It stands in for a `StrategyCode`. What goes wrong in it waits in `failure`."""
+    """Stands in for a `StrategyCode`. An exception in the strategy is kept in `failure`."""
 
     def __init__(self, game: GameCode, decision: str, part: Part) -> None:
         self._setting, self._layout = game.setting, game.layout
@@ -68,7 +68,9 @@ class PythonCode:
         choices[spare] = choices[spare.clip(*np.flatnonzero(active)[[0, -1]])]
         return 0
 
-    def _questions(self, block: np.ndarray, lanes: list[int]) -> Iterator[tuple[Any, int, Any]]:
+    def _questions(
+        self, block: np.ndarray, lanes: list[int]
+    ) -> Iterator[tuple[Game, int, list[bool]]]:
         """For each lane: a game with the fields that a view can show, the seat and its options."""
         setting, decision, declared = self._setting, self._decision, self._setting.declared
         visible = [
@@ -77,12 +79,10 @@ class PythonCode:
         names = [*visible, "_rounds", "_answers", "_dice_key", "_times_asked", "_seat", "_legal"]
         columns = [self._layout.values_of(name, block, lanes) for name in names]
         number, options = list(declared.decisions).index(decision), len(declared.options[decision])
-        kind, shared = (
-            _with_history_on_demand(cast(type, setting.game)),
-            vars(setting.without_state()),
-        )
+        kind = _with_history_on_demand(cast(type, setting.game))
+        shared = vars(setting.without_state())
         for lane, *fields, key, times, seat, legal in zip(lanes, *columns, strict=True):
-            game: Any = object.__new__(kind)
+            game: Game = object.__new__(kind)
             vars(game).update(
                 shared,
                 **dict(zip(names, fields, strict=False)),

@@ -9,7 +9,7 @@ GAMMA, FIRST, SECOND = 0x9E3779B97F4A7C15, 0xBF58476D1CE4E5B9, 0x94D049BB133111E
 
 
 def _branch(state: int, number: int) -> int:
-    """SplitMix64's output of this number (Steele, Lea and Flood, 2014)."""
+    """SplitMix64's `number`th output from this state (Steele, Lea and Flood, 2014)."""
     z = (state + GAMMA * (number + 1)) % 2**64
     z = (z ^ z >> 30) * FIRST % 2**64
     z = (z ^ z >> 27) * SECOND % 2**64
@@ -17,7 +17,7 @@ def _branch(state: int, number: int) -> int:
 
 
 def keys_of(seed: int, deal: int, rotation: int) -> tuple[Key, Key]:
-    """For the cards, and for the rest."""
+    """Returns the key for the cards, and the key for the dice and the players."""
     cards, dice = (
         _branch(_branch(_branch(seed, 0), purpose), deal) for purpose in (0, 1 + rotation)
     )

@@ -1,7 +1,7 @@
 """Plays a range of a match's deals, in lanes or as Python, and gives its counts."""
 
 from collections.abc import Callable, Sequence
-from typing import Any, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 import numpy as np
 
@@ -21,16 +21,16 @@ from simlab.kit.game import Answer
 
 # A game's own 32-bit counters cannot overflow within this many deals.
 MOST_DEALS_AT_ONCE = 4096 * LANES
-_LINES_IN_A_STEP = 500  # of the user's Python count as much as a roll, a draw or a decision
+_LINES_IN_A_STEP = 500  # this many lines of Python count as one roll, draw or decision
 _SUMS = slice(OFFSETS["deals"], OFFSETS["totals"])
 _DEAL_IN_HAND = slice(OFFSETS["deal"], OFFSETS["share"])
 
-Watcher = Callable[[Any], None]  # is shown the block's head whenever its games have ended
+Watcher = Callable[[np.void], None]  # is called with the block's head whenever its games end
 
 
 @runtime_checkable
 class Tap(Protocol):
-    """Listens to the decisions. It is put in place again whenever games start again."""
+    """Listens to the decisions. The runner attaches it again whenever the games start over."""
 
     def tap_lanes(self, compiled: CompiledMatch, block: np.ndarray) -> None: ...
 
@@ -38,13 +38,13 @@ class Tap(Protocol):
 
 
 def is_compiled(match: Match) -> bool:
-    """Whether that is what was asked for, of all its parts. Its code may still not fit lanes."""
+    """Whether the match and all its strategies ask to be compiled. That may still fail."""
     strategies = (part.runnable for player in match.lineup for part in player.parts)
     return may_use_lanes(match) and all(strategy.compiled for strategy in strategies)
 
 
 class Runner(ThreadState):
-    """A thread needs a runner of its own."""
+    """Plays matches. Each thread needs a runner of its own."""
 
     def __init__(self, compiling: Tell = silently, solving: Tell = silently) -> None:
         super().__init__(compiling, solving)
@@ -65,7 +65,7 @@ class Runner(ThreadState):
         watcher: Watcher | None = None,
         tap: Tap | None = None,
     ) -> np.ndarray:
-        """A watcher may see the same games twice, if the code has to be compiled again."""
+        """Returns the deals' counts. A watcher may see games twice, if code is compiled again."""
         assert end - first <= MOST_DEALS_AT_ONCE
         counters = counters_of(match)
         while compiled := self.compiled_match(match, watcher is not None):
@@ -80,7 +80,7 @@ class Runner(ThreadState):
         return self._play_in_python(match, first, end, watcher, tap)
 
     def spread(self) -> np.ndarray:
-        """The bins of the games that it has just played."""
+        """The histogram bins of the games that were just played."""
         return spread.bins_of(self._histograms)
 
     def play_in_lanes(
@@ -93,7 +93,7 @@ class Runner(ThreadState):
         tap: Tap | None = None,
         refills: bool = True,
     ) -> bool:
-        """False if the match's code was too narrow, and has been replaced."""
+        """Returns False if the code's ranges were too narrow and it has been compiled again."""
         layout, program = compiled.game.layout, compiled.game.program
         if len(self.block) < layout.size:
             self.block = allocate(layout.size)
@@ -116,11 +116,10 @@ class Runner(ThreadState):
             return check
 
         if check := self._drive(watched if watcher else None):
-            if refills and compiled.is_a_fault(
-                check, self.block
-            ):  # in which game, is known only so
+            # Only a run without refills can tell which game is at fault.
+            if refills and compiled.is_a_fault(check, self.block):
                 return self.play_in_lanes(compiled, first, end, replays=replays, refills=False)
-            compiled.mend(check, self.block, replays)
+            compiled.widen_or_raise(check, self.block, replays)
         return not check
 
     def _play_in_python(
@@ -163,7 +162,7 @@ class Runner(ThreadState):
         witnesses: Sequence[Witness] = (),
         tap: Tap | None = None,
     ) -> in_python.Finished:
-        """As ordinary Python."""
+        """Plays one game as ordinary Python."""
         listened = (lambda answer: tap.tap_python(answer, deal)) if tap else (lambda answer: answer)
         if not match.has_searchers and not witnesses:  # on this thread, where a debugger is
             answer = listened(in_python.by_strategies(match, rotation))
@@ -175,9 +174,8 @@ class Runner(ThreadState):
             while game.question:
                 game.answer(answer(game.game, *game.question))
         assert game.ended
-        game.ended.amounts.extend(
-            [bots.searches, bots.searches_without_samples] if match.has_searchers else []
-        )
+        if match.has_searchers:
+            game.ended.amounts.extend([bots.searches, bots.searches_without_samples])
         return game.ended
 
     def _begin(self, match: Match, first: int, end: int, is_large: list[bool] | None) -> None:
@@ -199,7 +197,7 @@ class Runner(ThreadState):
         head["totals"][: rows[-1] + counters.roles] = 0
 
     def _drive(self, instead: Callable[..., int] | None) -> int:
-        """`instead` is called in place of the game's code."""
+        """Runs the driver, which calls `instead`, if given, in place of the game's code."""
 
         def guarded(*args: int) -> int:
             # ctypes would print an exception and carry on, so it waits until the driver returns.

@@ -1,12 +1,11 @@
-"""What a few games at random show: the piles, and the range of each field, which affects speed."""
+"""Plays a few random games to learn a game's piles, options and ranges of fields."""
 
 import ast
 import random
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from types import FrameType
-from typing import Any
 
 import numpy as np
 
@@ -112,7 +111,7 @@ def lanes_in_use(setting: Setting, file: str, loop: ast.stmt) -> float:
 
 
 def piles_drawn_from(setting: Setting) -> dict[str, list[int]]:
-    """Each field that is drawn from, as it stands before the first draw that is seen."""
+    """Each field that is drawn from, with its counts before the first draw seen."""
     generator, found = random.Random(0), dict[str, list[int]]()
 
     class _Watched(setting.game):  # type: ignore[name-defined]
@@ -131,9 +130,9 @@ def piles_drawn_from(setting: Setting) -> dict[str, list[int]]:
 
 
 @lru_cache(maxsize=64)
-def offers_seen(setting: Setting) -> dict[str, dict[tuple[int, ...], Any]]:
-    """By decision, the options that a `one_of` is seen to have, by their rows."""
-    generator, seen = random.Random(0), dict[str, dict[tuple[int, ...], Any]]()
+def offers_seen(setting: Setting) -> dict[str, dict[tuple[int, ...], Hashable]]:
+    """By decision and row, the options that each `one_of` offered in sample games."""
+    generator, seen = random.Random(0), dict[str, dict[tuple[int, ...], Hashable]]()
 
     def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
         rows = map(tuple, game._offered_rows)
@@ -153,7 +152,7 @@ def widest_option(setting: Setting) -> int:
 
 def _any_legal(
     generator: random.Random, setting: Setting, decision: str, legal: Sequence[bool]
-) -> Any:
+) -> int:
     option = generator.choice(np.flatnonzero(legal).tolist())
     return bool(option) if setting.declared.decisions[decision].is_yes_or_no else option
 

@@ -1,6 +1,6 @@
-"""All that one seat has seen of a game. It is all that a search is given."""
+"""Records all that one seat has seen of a game. A search is given nothing else."""
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simlab.compiler.portable import frozen
 from simlab.engine.witnesses import Action, Witness
@@ -9,12 +9,13 @@ from simlab.kit.declared import number_of
 from simlab.kit.game import Game
 
 UNSEEN = -1
+_Field = tuple[str, tuple[int, ...], object]  # name, index and value
 
 
 class Look(NamedTuple):
-    """The fields, whenever one has changed. Events that change none leave no trace."""
+    """The visible fields, recorded whenever one has changed."""
 
-    fields: tuple[tuple[str, tuple[int, ...], Any], ...]  # each name, index and value
+    fields: tuple[_Field, ...]
 
 
 class Moved(NamedTuple):
@@ -29,7 +30,7 @@ class Asked(NamedTuple):
 
 
 class Heard(NamedTuple):
-    """One of its own answers, or an open one."""
+    """One of the seat's own answers, or a rival's open one."""
 
     decision: int
     seat: int
@@ -55,7 +56,7 @@ class Recorder(Witness):
 
     def look(self, game: Game) -> None:
         state, seat, last = vars(game), self.seat, game._rounds - 1
-        fields: list[Any] = [(name, (), frozen(state[name])) for name in self._public]
+        fields: list[_Field] = [(name, (), frozen(state[name])) for name in self._public]
         fields += [(name, (seat,), frozen(state[name][seat])) for name in self._private]
         fields += [(name, (last,), state[name][last]) for name in self._past if last >= 0]
         if (look := Look(tuple(fields))) != self._last:
@@ -82,11 +83,12 @@ class Recorder(Witness):
 
 
 def sees(game: Game, seat: int, action: Action) -> bool:
-    """Whether the seat sees the cards. Those of a whole pile are seen by a GLANCE of its own."""
+    """Whether the seat sees this action's cards. A separate GLANCE shows a whole pile."""
     piles = game._setting.cards.piles
     if action.action in (pile_memory.DEAL, pile_memory.MOVE):
         return bool((piles[action.source].seers | piles[action.target].seers) >> seat & 1)
-    seers = action.how | piles[action.source].seers * (action.action == pile_memory.SHOW_ONE)
+    shows_one = action.action == pile_memory.SHOW_ONE
+    seers = action.how | (piles[action.source].seers if shows_one else 0)
     return action.action >= pile_memory.SHOW and bool(seers >> seat & 1)
 
 

@@ -18,7 +18,7 @@ class _DoesNotFit(Exception):
 
 
 class OneMove:
-    """The game's fields are copied into the first lane of a block."""
+    """Copies a Python game's fields into the first lane of a block, and asks for one move."""
 
     def __init__(self, compiled: CompiledMatch) -> None:
         self._compiled, self._layout = compiled, compiled.game.layout
@@ -33,7 +33,7 @@ class OneMove:
     def of(
         self, player: int, game: Game, decision: str, seat: int, legal: Sequence[bool]
     ) -> int | None:
-        """None if only Python can say, as when the strategy goes wrong."""
+        """Returns the player's move, or None if Python must decide, as when a check fails."""
         declared, cells, lanes = game._setting.declared, self._layout.cells, self._lanes
         number = list(declared.decisions).index(decision)
         code = self._compiled.strategies[player][number]

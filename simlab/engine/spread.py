@@ -11,7 +11,7 @@ import numpy as np
 MOST_VALUES, SLOT_BITS = 256, 9
 LEAST_SMALL, SMALL_BITS = -64, 8  # the usual values, which are counted in a plain list
 COPIES = 4  # of that list, so that a lane need not wait for its neighbour's count
-HISTOGRAM = np.dtype(  # the driver's
+HISTOGRAM = np.dtype(  # as the driver keeps it
     [
         ("small", "i8", (2**SMALL_BITS, COPIES)),
         # The rest is a hash table from a halved value to its games.
@@ -28,7 +28,7 @@ class Bins(NamedTuple):
 
     histogram: np.ndarray  # its number
     halvings: np.ndarray
-    value: np.ndarray  # after them
+    value: np.ndarray  # after the halvings
     games: np.ndarray
 
 
@@ -45,13 +45,13 @@ def bins_of(histograms: np.ndarray) -> np.ndarray:
 
 
 def added(*parts: np.ndarray | None) -> np.ndarray | None:
-    """The bins of all these games together."""
+    """Merges the bins of several sets of games."""
     found = [part for part in parts if part is not None]
     return np.array(merged(Bins(*np.hstack(found)))) if len(found) > 1 else next(iter(found), None)
 
 
 def merged(bins: Bins) -> Bins:
-    """In order, each bin once, and with one width in each histogram."""
+    """Sorts the bins, joins equal ones, and gives each histogram a single bin width."""
     halvings = np.zeros(bins.histogram.max() + 1, np.int64)
     np.maximum.at(halvings, bins.histogram, bins.halvings)
     while True:

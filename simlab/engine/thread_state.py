@@ -1,7 +1,7 @@
 """What one thread keeps between games: compiled code, and whether it has been told to stop."""
 
 from collections.abc import Callable, Hashable
-from typing import Any
+from typing import Any, TypeVar
 
 from simlab.compiler.cache import kernels
 from simlab.engine import compiled_code
@@ -11,6 +11,8 @@ from simlab.engine.compiled_match import CompiledMatch
 from simlab.engine.match import Match
 from simlab.kit import setting
 from simlab.kit.game import Game
+
+_Made = TypeVar("_Made")
 
 
 class Stopped(Exception):
@@ -26,11 +28,11 @@ class ThreadState:
         self.compiling, self._solving = compiling, solving
         self.codes = CodeStore(compiling)
         self.stopping = False
-        self.obstacles = self.codes.notes  # and why some matches do not fit lanes at all
-        self._kept: dict[Any, Any] = {}
+        self.obstacles = self.codes.notes  # by strategy or match, why it runs as Python
+        self._kept: dict[Hashable, Any] = {}
 
     def stop(self) -> None:
-        """For good. It may be called from any thread."""
+        """Stops this thread's work for good. Any thread may call it."""
         self.stopping = True
 
     def raise_if_stopped(self) -> None:
@@ -42,13 +44,13 @@ class ThreadState:
         self._solving(detail)
 
     def take_over(self) -> None:
-        """What this thread compiles or solves from now on is reported here."""
+        """Sends the current thread's reports of compiling and solving to this object."""
         kernels.listener.set(self.compiling)
         compiled_code.start_driver()
         setting.solving.set(self._report_solving)
 
-    def kept(self, kind: type, match: Match, make: Callable[[], object]) -> Any:
-        """Something that is made for this match's code, and is slow to make."""
+    def kept(self, kind: type, match: Match, make: Callable[[], _Made]) -> _Made:
+        """Caches what `make` returns, by `kind` and by the match's code."""
         if (key := (kind, match.compiled, _code_of(match))) not in self._kept:
             if len(self._kept) >= 16:
                 self._kept.clear()
@@ -58,7 +60,7 @@ class ThreadState:
     def compiled_match(
         self, match: Match, records: bool = False, code: type[Game] | None = None
     ) -> CompiledMatch | None:
-        """Its compiled code, or None if it is played as Python."""
+        """The match's compiled code, or None if it must be played as Python."""
         self.take_over()
         if not may_use_lanes(match) or (self.obstacles and _code_of(match) in self.obstacles):
             return None

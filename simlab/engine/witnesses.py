@@ -9,7 +9,7 @@ from simlab.kit.game import Game
 
 
 class Action(NamedTuple):
-    """What is done to a pile. See `kit.pile_memory`."""
+    """An action on a pile. See `kit.pile_memory`."""
 
     action: int
     source: int
@@ -27,24 +27,24 @@ class Witness:
         pass
 
     def look(self, game: Game) -> None:
-        """Before each roll, draw, decision, and action on a pile, and as a round ends."""
+        """Called before each roll, draw, decision and action on a pile, and as a round ends."""
 
     def rolled(self, game: Game, faces: int, face: int) -> None:
         pass
 
     def drawn(self, game: Game, pile: list[int], kind: int) -> int:
-        """It returns the kind, or an equal number."""
+        """Must return the kind, or an equal number."""
         return kind
 
     def asked(self, game: Game, decision: str, seat: int, legal: tuple[bool, ...]) -> None:
         pass
 
     def answered(self, game: Game, decision: str, seat: int, answer: int) -> int:
-        """It returns the answer, or an equal number."""
+        """Must return the answer, or an equal number."""
         return answer
 
     def acted(self, game: Game, action: Action, kinds: list[int]) -> None:
-        """`kinds` are those of the cards that it moved or showed."""
+        """Called after an action on a pile, with the kinds of the cards moved or shown."""
 
     def said(self, game: Game, lines: Iterable[str], to: int | None, is_built_in: bool) -> None:
         pass
@@ -115,5 +115,5 @@ class Witnessed(Game):
 
 @lru_cache(maxsize=64)
 def witnessed(game: type) -> type:
-    """Below the game's own class, so that a house rule's `roll` is not taken for the die."""
+    """Puts `Witnessed` below the game's class, so a house rule's `roll` is not taken for a die."""
     return type(f"_{game.__name__}", (game, Witnessed), {})

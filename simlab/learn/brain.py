@@ -1,4 +1,4 @@
-"""A network at work: its machine code, and the memory that this needs. A thread needs its own."""
+"""Runs a network: its machine code, and the memory for that. Each thread needs its own."""
 
 import ctypes
 from collections.abc import Sequence
@@ -16,7 +16,7 @@ from simlab.kit.setting import Setting
 from simlab.kit.views import View
 from simlab.learn.feature_network import FeatureNetwork
 from simlab.learn.features import encoding_of
-from simlab.learn.kernels.memory import BRAIN, OPTION_FACTS, QUESTION, STEP, UNITS
+from simlab.learn.kernels.memory import BRAIN, NETWORK_CALL, OPTION_FACTS, STEP, UNITS
 from simlab.learn.network import Network
 from simlab.learn.opinion import opinion_in_python
 from simlab.learn.rounding import rounded_wiring
@@ -46,7 +46,7 @@ def _address_or_number(value: np.ndarray | int) -> int:
 
 
 class Brain:
-    """It keeps its first `room` decisions, to learn from."""
+    """A network in memory. It keeps its first `room` decisions to learn from."""
 
     def __init__(
         self, setting: Setting, network: Network, has_base: bool = False, room: int = 0
@@ -87,7 +87,7 @@ class Brain:
         )
 
     def set(self, **values: object) -> None:
-        """An array is given by its address, and a list fills the first places."""
+        """Sets fields of `BRAIN`. An array is stored as its address; a list fills the start."""
         for name, value in values.items():
             if isinstance(value, np.ndarray):
                 self._arrays[name], self.state[name] = value, value.ctypes.data
@@ -101,14 +101,14 @@ class Brain:
         _ONE_ARGUMENT(address_of(kernel))(self.address)
 
     def add_gradient(self, first: int, end: int) -> None:
-        """Of the summed loss of these runs of its steps."""
+        """Adds the gradient of the loss, summed over these runs of `LANES` steps."""
         squares = self.weights[: UNITS * len(self.transposed)].reshape(self.transposed.shape)
         self.transposed[:] = squares.transpose(0, 2, 1)
         self.set(first=first, runs=end - first)
         self.run(f"differentiate on {self.shape.kind}")
 
     def note_ratings_of(self, magnet: np.ndarray) -> None:
-        """Each of its steps gets the ratings that these other weights give."""
+        """Stores with each step the ratings that the magnet's weights give."""
         self.set(weights=magnet, is_the_magnet=1, first=0, runs=-(-self.state["count"] // LANES))
         self.run(f"differentiate on {self.shape.kind}")
         self.set(weights=self.weights, is_the_magnet=0)
@@ -120,7 +120,7 @@ class Brain:
 
 
 class NetworkCall:
-    """One of a brain's decisions, and room for what is given about a position in each lane."""
+    """The arguments for asking a brain one decision, with room for each lane's inputs."""
 
     def __init__(
         self, brain: Brain, decision: str, base: Part | None, gives_weights: bool = False
@@ -128,24 +128,22 @@ class NetworkCall:
         self.brain, self._decision, self._base = brain, decision, base
         self.code = address_of(f"decide on {brain.kind}")
         options = len(brain.setting.declared.options[decision])
-        self.given, self.opinion = (
-            floats(brain.shape.padded_size, LANES),
-            floats(2 * options, LANES),
-        )
+        self.given = floats(brain.shape.padded_size, LANES)
+        self.opinion = floats(2 * options, LANES)
         self.tickets, self._block = np.zeros(LANES), allocate(HEAD.itemsize)
-        self._memory = np.zeros(1, QUESTION)
+        self._memory = np.zeros(1, NETWORK_CALL)
         self.address = self._memory.ctypes.data
         index = list(brain.setting.declared.decisions).index(decision)
         places = (each.ctypes.data for each in (self.given, self.opinion, self.tickets))
         self._memory[0] = brain.address, index, gives_weights, *places, 0, 0, 0
 
     def look_through(self, code: int, data: int, places: np.ndarray | None) -> None:
-        """For a game in lanes."""
+        """Sets the compiled code that fills in the inputs, for a game in lanes."""
         self._memory["look"], self._memory["look_data"], self._places = code, data, places
         self._memory["places"] = 0 if places is None else places.ctypes.data
 
-    def put(self, view: View, legal: Sequence[bool], ticket: float = 0.0) -> Any:
-        """For a game that runs as Python. The answer is in lane 0 of the head that it returns."""
+    def put(self, view: View, legal: Sequence[bool], ticket: float = 0.0) -> np.void:
+        """Asks about a Python game. The answer is in lane 0 of the returned head."""
         numbers = np.array(self.brain.shape.numbers(view), float)
         if self._base:
             self.opinion[:, 0] = opinion_in_python(self._base, view, self._decision, legal)

@@ -32,20 +32,17 @@ _EXAMINING_REPLY, _REPLY_IN_A_LOST_SEAT, _A_SWEEPS_REPLY = 1.5, 3, 4
 _PRACTICE = 2
 _USUAL_COURSE = _ALL_STAGES + _SECOND_CHANCE + 2 * _EXAMINING_REPLY
 _SHORTEST_REPLY = 20_000  # games
-_FEWEST_DEALS, _USUAL_DEALS, _MOST_DEALS = (
-    1024,
-    4096,
-    32_768,
-)  # against each challenger in each seat
+# An exam's deals against each challenger in each seat.
+_FEWEST_DEALS, _USUAL_DEALS, _MOST_DEALS = 1024, 4096, 32_768
 _SMALL = 0.1  # of the gain that an exam allows: half a point of win share
 
 Result = TypeVar("Result")
 Steps = Generator[None, None, Result]
 
 
-class _Graduate(NamedTuple):
+class _Trained(NamedTuple):
     network: Network
-    name: str  # tells it from all other stages that this lesson could have
+    name: str  # unique among all the stages that this lesson could have
 
 
 class Course:
@@ -58,7 +55,7 @@ class Course:
 
     def steps(self) -> Steps[Network]:
         lesson = self._lesson
-        start = _Graduate(lesson.parent or {}, lesson.after)
+        start = _Trained(lesson.parent or {}, lesson.after)
         if lesson.name == PRACTICE:
             return (yield from self._practised(start))
         if lesson.name == EXAM:
@@ -73,26 +70,26 @@ class Course:
         return (yield from self.examined(expert.network, expert.name))
 
     def examined(self, network: Network, name: str = "", deals: int = 0) -> Steps[Network]:
-        expert = _Graduate(network, name)
-        usual = yield from self._outcomes(self._table_of(expert), deals or self._deals(expert))
+        expert = _Trained(network, name)
+        usual = yield from self._outcomes(self._lineup_of(expert), deals or self._deals(expert))
         challengers = *self._lesson.challengers, (yield from self._reply_to(expert, usual))
         return exam.with_marks(network, (yield from self._marks(expert, usual, challengers)))
 
-    def _practised(self, expert: _Graduate) -> Steps[Network]:
-        """Under new rules it plays itself. Under `never` it plays its unrestricted self."""
+    def _practised(self, expert: _Trained) -> Steps[Network]:
+        """Trains briefly: against itself under new rules, or its unrestricted self for `never`."""
         lesson, match = self._lesson, self._lesson.match
         stage = Stage(_PRACTICE, _ALL_STAGES)  # with deals that no earlier stage has had
         if lesson.never is None:
             return (yield from self._train(lesson, expert, stage, 1)).network
         pupil = Player(PRACTICE, tuple(replace(PUPIL, never=each) for each in lesson.never))
-        match = replace(match, lineup=tuple(self._table_of(expert)), rotate=len(match.sides) > 1)
+        match = replace(match, lineup=tuple(self._lineup_of(expert)), rotate=len(match.sides) > 1)
         lesson = replace(lesson, match=match.with_side(0, pupil))
         stage = replace(stage, explores="readings" in expert.network)
         network = (yield from self._train(lesson, expert, stage, 1)).network
         return exam.with_marks(network, exam.marks_of(expert.network))
 
-    def _until_good_enough(self, expert: _Graduate) -> Steps[Network]:
-        """Each stage starts again with large steps, and spars with whoever beat the last."""
+    def _until_good_enough(self, expert: _Trained) -> Steps[Network]:
+        """Trains in stages. Each restarts with large steps, against whoever beat the last."""
         lesson, last = self._lesson, len(_FIRST_STAGES)
         winners: tuple[Player, ...] = ()
         examined: list[tuple[Network, list[Mark]]] = []
@@ -100,7 +97,7 @@ class Course:
             units = (*_FIRST_STAGES, _ALL_STAGES - self._spent, _SECOND_CHANCE)[number]
             stage = Stage(units, number, not lesson.parent and number <= last, winners)
             earlier, expert = expert, (yield from self._train(lesson, expert, stage, units))
-            usual = yield from self._outcomes(self._table_of(expert), self._deals(expert))
+            usual = yield from self._outcomes(self._lineup_of(expert), self._deals(expert))
             challengers = lesson.challengers
             is_improving = number < last and (yield from self._beats(earlier, expert, usual))
             if not is_improving:
@@ -117,19 +114,19 @@ class Course:
         # Where play must be mixed, a second chance can make it worse.
         return exam.with_marks(*min(examined, key=lambda each: max(m.gain for m in each[1])))
 
-    def _beats(self, earlier: _Graduate, expert: _Graduate, usual: np.ndarray) -> Steps[bool]:
+    def _beats(self, earlier: _Trained, expert: _Trained, usual: np.ndarray) -> Steps[bool]:
         if not earlier.network:
             return True
         before = player_of(earlier.network, self._lesson, "earlier")
         marks = yield from self._marks(expert, usual, [before])
         return math.fsum(mark.gain + _SMALL * mark.allowed for mark in marks) < 0
 
-    def _reply_to(self, expert: _Graduate, usual: np.ndarray) -> Steps[Player]:
-        """Where one of two seats always loses, a way to win there is hard to find, and is all that
-        matters. So the reply then trains for longer, and only in that seat.
+    def _reply_to(self, expert: _Trained, usual: np.ndarray) -> Steps[Player]:
+        """Trains a reply to the expert. If one of two seats always loses, only a way to win
+        there matters, and that is hard to find. So the reply trains longer, in that seat alone.
         """
         lesson, match = self._lesson, self._lesson.match
-        lost, rivals = exam.lost_side(match, usual), tuple(self._table_of(expert))
+        lost, rivals = exam.lost_side(match, usual), tuple(self._lineup_of(expert))
         against = replace(match, lineup=rivals, rotate=lost is None and len(match.sides) > 1)
         against = against.with_side(lost or 0, match.lineup[0])
         units = _EXAMINING_REPLY if lost is None else _REPLY_IN_A_LOST_SEAT
@@ -139,44 +136,44 @@ class Course:
         lesson = replace(lesson, match=against, games=games, name=REPLY)
         return player_of((yield from self._train(lesson, expert, stage, weight)).network, lesson)
 
-    def _table_of(self, expert: _Graduate) -> list[Player]:
+    def _lineup_of(self, expert: _Trained) -> list[Player]:
         return [player_of(expert.network, self._lesson)] * self._lesson.match.players
 
-    def _deals(self, expert: _Graduate) -> int:
+    def _deals(self, expert: _Trained) -> int:
         deals = min(max(int(expert.network["pace"]) // 10, _USUAL_DEALS), _MOST_DEALS)
         return min(deals, max(self._lesson.games or deals, _FEWEST_DEALS))
 
     def _marks(
-        self, expert: _Graduate, usual: np.ndarray, challengers: Iterable[Player]
+        self, expert: _Trained, usual: np.ndarray, challengers: Iterable[Player]
     ) -> Steps[list[Mark]]:
-        match, table, marks = self._lesson.match, self._table_of(expert), []
+        match, experts, marks = self._lesson.match, self._lineup_of(expert), []
         for challenger in challengers:
-            (seated,) = with_pupil(replace(match, lineup=(challenger,)), table[0]).lineup
+            (seated,) = with_pupil(replace(match, lineup=(challenger,)), experts[0]).lineup
             # A strategy that the scenario does not seat may be unfinished, or for other rules.
-            excuses = (GameError, StrategyError) if challenger in self._lesson.challengers else ()
+            ignored = (GameError, StrategyError) if challenger in self._lesson.challengers else ()
             for side in range(len(match.sides)):
-                lineup = list(replace(match, lineup=tuple(table)).with_side(side, seated).lineup)
-                theirs = yield from self._outcomes(lineup, usual.shape[1], excuses)
+                lineup = list(replace(match, lineup=tuple(experts)).with_side(side, seated).lineup)
+                theirs = yield from self._outcomes(lineup, usual.shape[1], ignored)
                 if theirs.size:
                     marks.append(exam.mark(match, challenger.label, side, theirs, usual))
         return marks
 
     def _outcomes(
-        self, lineup: list[Player], deals: int, excuses: tuple[type[Exception], ...] = ()
+        self, lineup: list[Player], deals: int, ignored: tuple[type[Exception], ...] = ()
     ) -> Steps[np.ndarray]:
-        """Empty if it has met one of the `excuses`."""
+        """Plays the line-up. The result is empty if that raised one of the `ignored` errors."""
         if not (found := self._next_step()):
             found = {"outcomes": np.zeros(0)}
-            with suppress(*excuses):
+            with suppress(*ignored):
                 found = {"outcomes": exam.outcomes(self._runner, self._lesson.match, lineup, deals)}
             self._note(found)
             yield
         return found["outcomes"]
 
     def _train(
-        self, lesson: Lesson, start: _Graduate, stage: Stage, weight: float
-    ) -> Steps[_Graduate]:
-        """The cache has each stage too, so that a new challenger need not mean a new training."""
+        self, lesson: Lesson, start: _Trained, stage: Stage, weight: float
+    ) -> Steps[_Trained]:
+        """Trains one stage. Stages are cached, so a new challenger need not mean training anew."""
         partners = [each.identity for each in stage.sparring]
         name = f"{start.name} {lesson.name} {replace(stage, sparring=())} {partners}"
         lesson = replace(
@@ -194,10 +191,10 @@ class Course:
             NetworkStore().keep(lesson, found)
         self._note(found)
         self._spent += weight
-        return _Graduate(found, name)
+        return _Trained(found, name)
 
     def _next_step(self) -> Network:
-        """What the notes have on it."""
+        """Moves on to the next step, and returns what the notes have saved of it."""
         self._step += 1
         prefix = f"{self._step} "
         return {k.removeprefix(prefix): v for k, v in self._notes.items() if k.startswith(prefix)}
@@ -208,7 +205,7 @@ class Course:
         self._notes |= {prefix + name: array for name, array in arrays.items()}
 
     def progress(self) -> Network:
-        """All that a new course needs to go on as if nothing had happened."""
+        """All that a new `Course` needs to resume from here."""
         spent = self._spent
         if self._training:
             self._note(self._training.progress())
@@ -235,7 +232,7 @@ class TrainingTask(NamedTuple):
         return self.lesson.match
 
     def run(self, runner: Runner) -> Network:
-        """The network, or how far it has come."""
+        """Returns the finished network, or else the course's progress."""
         course = Course(self.lesson, runner, self.progress)
         steps = course.steps()
         try:

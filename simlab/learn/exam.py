@@ -21,10 +21,10 @@ _PRIOR_SPREAD = 0.5  # so that seeing no difference in a few deals proves little
 
 
 class Mark(NamedTuple):
-    """In win share, or in points if the game is played for its score."""
+    """One challenger's result in one seat: in win share, or in points in a game for score."""
 
     challenger: str
-    seat: int  # from 1; of a team, which the challenger fills, the first
+    seat: int  # from 1; the first seat, if the challenger fills a team
     gain: float
     ci_low: float
     ci_high: float
@@ -38,7 +38,7 @@ class Mark(NamedTuple):
 
 
 def outcomes(runner: Runner, match: Match, lineup: Iterable[Player], deals: int) -> np.ndarray:
-    """By side and deal. It plays fewer deals where any code runs as Python."""
+    """Plays the line-up, for results by side and deal. Python code gets fewer deals."""
     match = replace(match, lineup=tuple(lineup), rotate=False)
     if not (in_lanes := seating.fits_lanes(runner, match)):
         deals = min(deals, _DEALS_IN_PYTHON)
@@ -58,7 +58,7 @@ def _mean(values: np.ndarray) -> float:
 
 
 def lost_side(match: Match, usual: np.ndarray) -> int | None:
-    """Of two, the one that hardly ever wins."""
+    """The side that hardly ever wins, if the game has two sides and one is like that."""
     shares = list(map(_mean, usual))
     is_lopsided = len(match.sides) == 2 and not match.is_scored and min(shares) < ALLOWED
     return shares.index(min(shares)) if is_lopsided else None

@@ -19,11 +19,11 @@ class FeatureNetwork:
         self._declared, self.encoding, self.size = setting.declared, encoding, encoding.size
         self.padded_size = -(-max(self.size, 1) // UNITS) * UNITS
 
-    def numbers(self, view: View) -> list[Any]:
+    def numbers(self, view: View) -> list[float]:
         return features_of(view, *self.encoding[:3])
 
     def matrices(self) -> list[str]:
-        """In the order in which the machine code wants them."""
+        """The names of the weight matrices, in the order that the kernels expect."""
         return ["inner", "shared", "item", *(f"decision {name}" for name in self._declared.options)]
 
     def untrained(
@@ -33,7 +33,7 @@ class FeatureNetwork:
         steps: object = None,
         has_base: bool = False,
     ) -> Network:
-        """`inputs` are those of sample games, as a network without them gave them."""
+        """A new network. The `inputs` of sample games set each feature's offset and scale."""
         generator, encoding = np.random.PCG64(seed), self.encoding
         network: Network = {"inner": np.zeros((INNER_ROWS, UNITS), np.float32)}
         network["inner"][:SECOND_BIAS] = at_random(generator, SECOND_BIAS, 2 * UNITS)
@@ -52,7 +52,7 @@ class FeatureNetwork:
 
     @staticmethod
     def grown_from(parent: Network, fresh: Network) -> Network:
-        """What the parent lacks, such as a house rule's fields, starts with no effect."""
+        """Copies the parent. Inputs that it lacks, such as a house rule's, get zero weights."""
         network = {name: array.copy() for name, array in fresh.items()}
         network["shared"][:] = network["item"][:] = 0
         for name in network.keys() & parent.keys() - {"games"}:
@@ -69,13 +69,15 @@ class FeatureNetwork:
         return network
 
     def work(self, network: Network, legal_options: np.ndarray) -> float:
-        """Of one decision, in multiplications."""
+        """The multiplications in one decision."""
         return UNITS * (self.size + UNITS * (self.encoding.items + 8))
 
     def wiring(self, network: Network, first_rows: dict[str, int]) -> dict[str, Any]:
-        """Its part of `BRAIN`. Arrays of floats stand for their addresses."""
+        """This network's fields of `BRAIN`, for `Brain.set`."""
         encoding, declared = self.encoding, self._declared
-        wiring: dict[str, Any] = {n: getattr(encoding, n) for n in ("shared", "per_item", "items")}
+        wiring: dict[str, object] = {
+            n: getattr(encoding, n) for n in ("shared", "per_item", "items")
+        }
         for name in "offsets", "scales":
             of_items = np.tile(network[f"item {name}"], encoding.items)
             values = np.append(network[f"shared {name}"], of_items)
@@ -93,7 +95,7 @@ class FeatureNetwork:
 
     @staticmethod
     def square_rows(network: Network) -> int:
-        """The first rows of the weights are square matrices."""
+        """How many of the first rows of the weights form square matrices."""
         return SECOND_BIAS
 
 

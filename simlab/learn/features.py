@@ -1,10 +1,10 @@
 """The inputs of a game that has `features`. They come from the view, compiled or as Python."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from simlab.engine.in_python import place_of
 from simlab.engine.random_keys import keys_of
@@ -17,12 +17,13 @@ from simlab.kit.views import View
 from simlab.learn.sight import Shown, flat, shown_in
 
 MOST_FEATURES = 4096
-_MOST_DEALS = 100  # in search of a decision
+_MOST_DEALS = 100  # to play while looking for a first decision
+_Features = Callable[[View], tuple[Iterable[float], Iterable[Iterable[float]]]]
 
 
 class Encoding(NamedTuple):
-    offered: Any  # the game's own function
-    fields: tuple[Shown, ...]  # those that it does not cover
+    offered: _Features  # the game's own `features`
+    fields: tuple[Shown, ...]  # the fields that a house rule adds
     items: int = 1
     shared: int = 0
     per_item: int = 0
@@ -32,7 +33,9 @@ class Encoding(NamedTuple):
         return self.shared + self.items * self.per_item
 
 
-def _features(view: View, offered: Any, fields: Any, items: int) -> tuple[list[Any], list[Any]]:
+def _features(
+    view: View, offered: _Features, fields: tuple[Shown, ...], items: int
+) -> tuple[list[float], list[list[float]]]:
     given, by_item = offered(view)
     shared, rows = list(given), [list(row) for row in by_item] or [[]]
     for name, shape, grows, of_rivals in fields:
@@ -46,14 +49,16 @@ def _features(view: View, offered: Any, fields: Any, items: int) -> tuple[list[A
     return shared, rows
 
 
-def features_of(view: View, offered: object, fields: object, items: int) -> list[Any]:
-    """Those that all items share, and then each item's."""
+def features_of(
+    view: View, offered: _Features, fields: tuple[Shown, ...], items: int
+) -> list[float]:
+    """The features that all items share, and then each item's."""
     shared, rows = _features(view, offered, fields, items)
     return shared + [number for row in rows for number in row]
 
 
 def as_written(setting: Setting) -> Setting:
-    """simlab plays subclasses of its own, to count, to search, or to tell what happens."""
+    """The setting of the game's own class, without the subclasses that simlab adds."""
     built_in = [each.code for each in built_in_games.values()]
     kinds = setting.game.__mro__
     game = next(k for k in kinds if k in built_in or not k.__module__.startswith("simlab."))
@@ -61,7 +66,7 @@ def as_written(setting: Setting) -> Setting:
 
 
 def encoding_of(setting: Setting) -> Encoding | None:
-    """None for a game whose learners read its state."""
+    """How the game's features are laid out, or None if its learners read the state."""
     return None if setting.game.features is None else _encoding_of(as_written(setting))
 
 
@@ -89,7 +94,7 @@ def _encoding_of(setting: Setting) -> Encoding | None:
     )
 
 
-def _measured(view: View, offered: Any, fields: tuple[Shown, ...], items: int) -> Encoding:
+def _measured(view: View, offered: _Features, fields: tuple[Shown, ...], items: int) -> Encoding:
     shared, rows = _features(view, offered, fields, items)
     if len({len(row) for row in rows}) > 1:
         raise ValueError("each option needs the same number of features")

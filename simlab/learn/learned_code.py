@@ -1,7 +1,7 @@
-"""A learned part in the engine: compiled code writes what is given, and the network moves."""
+"""Runs a learned part in lanes: compiled code writes the inputs, and the network moves."""
 
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 
 
 class LearnedCode:
-    """It stands in for a `StrategyCode`."""
+    """Stands in for a `StrategyCode`."""
 
     def __init__(
         self,
@@ -46,7 +46,7 @@ class LearnedCode:
             mover.if_asked(lambda: _write(c, mover, encoding, base, gives_weights))
 
         self.data = NetworkCall(brain, decision, base, gives_weights)
-        given: dict[str, Any] = {
+        given: dict[str, object] = {
             name: vars(self.data)[name].ctypes.data for name in ("given", "opinion", "tickets")
         }
         key = f"{game.version} {game.layout.signature} {decision} {how} {gives_weights}"
@@ -97,12 +97,11 @@ def _write(
             mover.choose(mover.blunder())
             return -1.0
 
-        def ticket() -> Any:
+        def ticket() -> Value:
             return c.call(lambda draw: fraction(*draw), mover.draw(choosing.MOVE))
 
-        store_in_lanes(
-            c, "tickets", 0, c.branch(mover.makes_a_mistake(), blunder, ticket), "double"
-        )
+        tickets = c.branch(mover.makes_a_mistake(), blunder, ticket)
+        store_in_lanes(c, "tickets", 0, tickets, "double")
 
 
 def store_in_lanes(c: "Compiler", name: str, row: int, value: Value, kind: str) -> None:

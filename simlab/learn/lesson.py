@@ -16,22 +16,22 @@ PRACTICE, EXAM = "practice", "exam"
 
 @dataclass(frozen=True)
 class Lesson:
-    """The parts to train are those without a strategy. They share one network."""
+    """One training job. It trains the parts that have no strategy, which share one network."""
 
     match: Match  # its seed is the training's
     games: int | None = None  # or the default budget; with 0 the parent is ready as it is
-    parent: Network | None = None  # to go on from
+    parent: Network | None = None  # the network to start from
     name: str = ""
     # The trace and the last entropy bonus, in place of those that suit most games.
     tuning: Sequence[float] = ()
-    base: Player | None = None  # whose play the network changes
+    base: Player | None = None  # the player whose chances the network adjusts
     challengers: tuple[Player, ...] = ()  # whom an expert meets in its exam
     after: str = ""  # for a stage of a course: those before it, which gave it its parent
     never: tuple[tuple[str, ...], ...] | None = None  # by decision, for practice without them
 
     @property
     def everybody(self) -> Match:
-        """Not to be played: it seats all whose code the lesson runs."""
+        """A match, never played, that seats every player whose code the lesson runs."""
         others = (*filter(None, [self.base]), *self.challengers)
         return replace(self.match, lineup=(*self.match.lineup, *others))
 

@@ -23,13 +23,13 @@ _DEFAULT_SEED = 1
 
 @cache
 def version() -> str:
-    """Changes with all that a learned player's moves depend on, besides the game and the engine."""
+    """A hash of all that a learned player's moves depend on, besides the game and the engine."""
     weights = [entry for entry in simlab_files("games") if entry[0].endswith(".npz")]
     return fingerprint(version_of("learn"), weights)
 
 
 def _shipped_for(game: Description, rules: RuleOptions, players: int) -> Network | None:
-    """That of the game or of its parent, if it sees the same features."""
+    """The built-in expert of the game or of its parent class, if the features are the same."""
     for parent in built_in_games.values():
         if issubclass(game.code, parent.code) and players in parent.players:
             encoding = encoding_of(setting_of(game.played, rules, players))
@@ -66,7 +66,7 @@ def for_reply(
     start: Network | None,
     base: Player | None,
 ) -> Lesson:
-    """`start` is the field's own network, if it has one: the sterner test is to improve on that."""
+    """A reply's lesson. Starting from the field's network, `start`, makes a sterner test."""
     parts = tuple(
         replace(PUPIL, never=part.never or None) if is_reply(part) else replace(part, mistakes=0.0)
         for part in match.lineup[0].parts
@@ -87,7 +87,7 @@ def _digest(lesson: Lesson, of_part: Callable[[Part], object], *more: object) ->
     match = lesson.match
     players = *match.lineup, *filter(None, [lesson.base])
     lineup = [[(of_part(p), p.parameters, p.mistakes) for p in each.parts] for each in players]
-    facts: tuple[Any, ...] = match.rules.model_dump_json(), lineup, match.rotate
+    facts: tuple[object, ...] = match.rules.model_dump_json(), lineup, match.rotate
     facts += match.seed, lesson.games
     nevers = [part.never for player in players for part in player.parts]
     facts += (lesson.never, nevers) if lesson.never or any(nevers) else ()
@@ -97,7 +97,7 @@ def _digest(lesson: Lesson, of_part: Callable[[Part], object], *more: object) ->
 def key_of(lesson: Lesson) -> str:
     """Lessons with the same key give the same weights."""
 
-    def of_part(part: Part) -> Any:
+    def of_part(part: Part) -> object:
         return part.version, part.strategy and (part.name, part.strategy.compiled)
 
     code = version(), lesson.match.game.version, lesson.match.worked_out
@@ -106,6 +106,6 @@ def key_of(lesson: Lesson) -> str:
 
 
 def file_name_of(lesson: Lesson) -> str:
-    """It outlasts a change of code, so that a stale file is found and replaced."""
+    """A name that survives a change of code, so that a stale file is found and replaced."""
     digest, match = _digest(lesson, lambda part: part.name), lesson.match
     return f"{lesson.name}-{match.game.name}-{match.players}-{digest[:12]}.npz"

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from simlab.engine.in_python import setting_for
+from simlab.inputs.models import RuleOptions
 from simlab.kit.description import EXPERT
 from simlab.learn import lessons
 from simlab.learn.brain import shape_for
@@ -22,10 +23,10 @@ class _Known(NamedTuple):
 
 
 class Neighbours:
-    def __init__(self, teach: Teach, usual_rules: object) -> None:
+    def __init__(self, teach: Teach, usual_rules: RuleOptions) -> None:
         self._teach, self._usual_rules = teach, usual_rules
         self._known: dict[str, _Known] = {}
-        self.examines = False  # whether the experts that it gives must have had an exam
+        self.examines = False  # whether `teach` must return experts that have had an exam
 
     def teach(self, wanted: list[Lesson]) -> list[Network]:
         if any(lesson.name != EXPERT for lesson in wanted):
@@ -53,13 +54,13 @@ class Neighbours:
             self._known[key] = _Known(asked[key], due[key], network)
 
     def _next_lessons(self, waiting: dict[str, Lesson]) -> dict[str, Lesson]:
-        """Those that need not wait for a nearer neighbour."""
+        """The lessons that can start now, as no nearer neighbour is still to be trained."""
         due: dict[str, Lesson] = {}
         for key, lesson in waiting.items():
             parents = [each for each in self._known.values() if _can_follow(lesson, each.asked)]
             others = [each for each in waiting.values() if _can_follow(lesson, each)]
             if not parents:
-                due |= {key: lesson} if max(others, key=self._claim_to_be_first) is lesson else {}
+                due |= {key: lesson} if max(others, key=self._priority) is lesson else {}
                 continue
             parent = min(parents, key=lambda each: _gap(each.asked, lesson))
             gap = _gap(parent.asked, lesson)
@@ -68,8 +69,8 @@ class Neighbours:
                 due[key] = lessons.going_on(lesson, PRACTICE, start, parent.taught)
         return due
 
-    def _claim_to_be_first(self, lesson: Lesson) -> tuple[int, float]:
-        """A network can do with fewer inputs than it was made for, but cannot take in more."""
+    def _priority(self, lesson: Lesson) -> tuple[int, float]:
+        """The largest network is trained first, as a network can drop inputs but not add any."""
         return _shape(lesson).size, -_distance(lesson.match.rules, self._usual_rules)
 
 
@@ -78,7 +79,7 @@ def _shape(lesson: Lesson) -> Any:
 
 
 def _can_follow(lesson: Lesson, earlier: Lesson) -> bool:
-    def kind(each: Lesson) -> tuple[Any, ...]:
+    def kind(each: Lesson) -> tuple[object, ...]:
         match, base = each.match, each.base and each.base.identity
         return match.game, match.players, match.seed, each.games or 0, bool(each.parent), base
 
@@ -89,7 +90,7 @@ def _gap(one: Lesson, other: Lesson) -> float:
     return _distance(one.match.rules, other.match.rules)
 
 
-def _distance(rules: Any, others: Any) -> float:
+def _distance(rules: RuleOptions, others: RuleOptions) -> float:
     """Each number counts by its relative change, and any other option as 1 if it differs."""
     total = 0.0
     for (_, first), (_, second) in zip(rules, others, strict=True):

@@ -14,7 +14,7 @@ BIAS_TO_SAY_NO = 1.5
 
 
 def at_random(generator: np.random.PCG64, rows: int, inputs: float) -> np.ndarray:
-    """Weights that keep a sum of so many inputs as large as one of them."""
+    """Random weights, scaled so that a sum of this many inputs is as large as one input."""
     uniform = (generator.random_raw((rows, UNITS)) >> 40) / 2**23 - 1
     return (uniform * math.sqrt(3 / max(inputs, 1))).astype(np.float32)
 
@@ -26,7 +26,7 @@ def to_bytes(network: Network, key: str) -> bytes:
 
 
 def from_bytes(content: bytes, key: str) -> Network:
-    """Raises ValueError, which says what is wrong with the file."""
+    """Loads a network, or raises a ValueError that says what is wrong with the file."""
     try:
         with np.load(io.BytesIO(content)) as file:
             network = dict(file)
@@ -38,5 +38,5 @@ def from_bytes(content: bytes, key: str) -> Network:
 
 
 def is_finished(network: Network) -> bool:
-    """Or else it is how far a course has come."""
+    """Whether these arrays are a trained network, and not a course's saved progress."""
     return "done" not in network

@@ -1,4 +1,4 @@
-"""Where weights are kept. The cache may drop them, so a run's folder has all that it needs."""
+"""Stores networks in the cache and, as the cache may drop them, in a run's folder too."""
 
 import json
 from contextlib import suppress
@@ -25,7 +25,7 @@ class NetworkStore:
         self._results, self._only_reads = results, only_reads
 
     def find(self, lesson: Lesson) -> Network | None:
-        """Its network, or else how far its training has come."""
+        """The lesson's network, or else its training's saved progress, or None."""
         if stored := self._with_the_results(lesson, FOLDER):
             return stored
         found = lesson.parent if lesson.games == 0 else None
@@ -66,14 +66,14 @@ class NetworkStore:
 
 
 def _packed(network: Network, lesson: Lesson) -> bytes:
-    """With the files that the user's code opened while it was trained."""
+    """The network as bytes, with a list of the files that the user's code opened in training."""
     if opened := opened_files.opened_by(sources_of([lesson.everybody])):
         network = network | {"opened": np.array(json.dumps(opened))}
     return to_bytes(network, key_of(lesson))
 
 
 def _unpacked(content: bytes, lesson: Lesson) -> Network:
-    """Raises ValueError, which says why it cannot be used."""
+    """Loads a network, or raises a ValueError that says why it cannot be used."""
     network = from_bytes(content, key_of(lesson))
     opened = json.loads(str(network.pop("opened", [])))
     if changed := opened_files.changed(opened, sources_of([lesson.everybody])):

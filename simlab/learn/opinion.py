@@ -1,7 +1,6 @@
 """What a learner's `base` thinks of each option."""
 
 from collections.abc import Callable, Sequence
-from typing import Any
 
 from simlab.engine import in_python
 from simlab.engine.match import Part
@@ -12,8 +11,8 @@ _LARGEST_RATING = 1e30  # the network takes 32-bit floats
 
 
 def opinion_of(
-    rate: Callable[..., Any], legal: Sequence[bool], is_yes_or_no: bool, mixed: bool
-) -> list[Any]:
+    rate: Callable[..., float], legal: Sequence[bool], is_yes_or_no: bool, mixed: bool
+) -> list[float]:
     """The chance of each option, and then the rating of each. It runs compiled and as Python."""
     if is_yes_or_no:
         yes = rate()
@@ -28,7 +27,7 @@ def opinion_of(
     return chances + (chances if mixed else bounded)
 
 
-def opinion_in_python(base: Part, view: View, decision: str, legal: Sequence[bool]) -> list[Any]:
+def opinion_in_python(base: Part, view: View, decision: str, legal: Sequence[bool]) -> list[float]:
     strategy = base.runnable
     arguments = strategy.arguments(base.parameters)
     rate = in_python.rater_of(strategy, arguments, view._game, decision, view._seat, legal)

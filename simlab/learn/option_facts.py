@@ -4,9 +4,9 @@ A game does not say that option 3 means `hand[3]`. So every number that might be
 is offered, and the network learns which of them matter.
 """
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from itertools import combinations, islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -48,7 +48,7 @@ def values_of(column: Column, samples: np.ndarray) -> np.ndarray:
 
 
 def describe_options(sight: Sight, options: int, one: int, samples: np.ndarray) -> Described:
-    """`samples` are positions of this decision, and their input `one` is always 1."""
+    """Describes numbered options. `samples` are positions whose input `one` is always 1."""
     fields = [seen.items for seen in sight.fields if seen.rounds_back <= 1]
     fields += sight.piles.values()
     lists = [items for items in fields if items.ndim == 1]
@@ -81,7 +81,7 @@ def describe_options(sight: Sight, options: int, one: int, samples: np.ndarray) 
 
 
 def describe_offer(sight: Sight, options: int, one: int, samples: np.ndarray) -> Described:
-    """Each part of an option, with a card's traits and its number in each pile."""
+    """Describes a `one_of`'s options: their parts, and each card's traits and pile counts."""
     by_kind = [n for part, n in sight.piles.items() if part.area in ("counts", "known", "possible")]
     lists = [seen.items for seen in sight.fields if seen.rounds_back <= 1 and seen.items.ndim == 1]
     own, more = list[Column](), list[Column]()
@@ -98,9 +98,10 @@ def describe_offer(sight: Sight, options: int, one: int, samples: np.ndarray) ->
 
 
 def describe_seats(sight: Sight, options: int, one: int, samples: np.ndarray) -> Described:
-    """Each number that the mover sees of that seat."""
-    by_seat: dict[Any, dict[int, np.ndarray]] = {}
-    every: list[Any] = [((s.field.name, s.rounds_back), s.left, s.numbers) for s in sight.fields]
+    """Describes a `one_seat`'s options by each number that the mover sees of that seat."""
+    by_seat: dict[Hashable, dict[int, np.ndarray]] = {}
+    every: list[tuple[Hashable, int | None, np.ndarray]]
+    every = [((s.field.name, s.rounds_back), s.left, s.numbers) for s in sight.fields]
     every += [((part.pile, part.area), part.left, n) for part, n in sight.piles.items()]
     for name, left, numbers in every:
         if left is not None and numbers.size <= _MOST_FROM_A_FIELD:
@@ -135,7 +136,7 @@ def _by_option(items: np.ndarray, options: int) -> Iterator[np.ndarray]:
 
 
 def _subsets(items: np.ndarray) -> list[Column]:
-    """An option has a bit for each item, as when some dice are kept."""
+    """Reads each option as one bit for each item, as when some dice are kept."""
     return [
         [Source(number) if option >> bit & 1 else None for option in range(2**items.size)]
         for bit, number in enumerate(items.tolist())
@@ -150,7 +151,7 @@ def _difference(first: Column, second: Column) -> Column:
 
 
 def _pointed_at(column: Column, lists: list[np.ndarray], samples: np.ndarray) -> Iterator[Column]:
-    """A number that runs from 0 to 10, say, brings that item of each list of 11."""
+    """Uses numbers as indices: one that runs from 0 to 10 picks from each list of 11."""
     values = values_of(column, samples)
     for items in lists:
         shift = int(values.max()) + 1 - items.size

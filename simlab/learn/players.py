@@ -1,11 +1,10 @@
-"""`expert` and `reply` as a scenario names them, and with their weights."""
+"""Defines `expert` and `reply` for scenarios, and gives them their trained networks."""
 
 import contextvars
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from dataclasses import replace
 from functools import lru_cache
-from typing import Any
 
 from simlab.compiler.reading.dependencies import Dependencies, fingerprint
 from simlab.engine.compiled_code import cached_dependencies
@@ -30,7 +29,7 @@ from simlab.plan import Cell, Plan
 MOST_TRAINING = 10**10
 _GAMES = Parameter(int, None, Between(1, MOST_TRAINING), is_optional=True)
 _SEED = Parameter(int, None, Between(0, 2**53), is_optional=True)
-PARAMETERS = {  # without them, a player is the best that there is at hand
+PARAMETERS = {  # with none given, a player is the best one available
     EXPERT: {"training": _GAMES, "practice": _GAMES, "seed": _SEED},
     REPLY: {"training": _GAMES, "seed": _SEED},
 }
@@ -44,7 +43,7 @@ Teach = Callable[[list[Lesson]], list[Network]]
 
 
 class Learner(Learned):
-    """A sweep gives it its network beforehand. Elsewhere an expert is trained on first use."""
+    """`expert` or `reply`. A sweep trains it beforehand; otherwise it trains on first use."""
 
     def __init__(
         self,
@@ -116,7 +115,7 @@ def _expert_at(expert: Learner, setting: Setting, given: tuple[tuple[str, float]
 def teach_here(
     wanted: list[Lesson], store: NetworkStore, tell: Callable[[str], None]
 ) -> list[Network]:
-    """One after another, on this thread."""
+    """Trains the lessons one after another, on this thread."""
     networks, runner = [], Runner(solving=tell)
     for lesson in wanted:
         network = store.find(lesson)
@@ -130,7 +129,7 @@ def teach_here(
 def taught(plan: Plan, teach: Teach) -> Plan:
     """The same plan, in which each learned part has its network. Fields learn before replies."""
     for name in EXPERT, PRACTICE, REPLY:
-        plan = _with(name, plan, teach)
+        plan = _with_networks(name, plan, teach)
     return plan
 
 
@@ -157,13 +156,13 @@ def _lesson_for(name: str, cell: Cell, player: Player, part: Part) -> Lesson:
     return lessons.for_reply(match, part.parameters, is_reply, start, base)
 
 
-def _with(name: str, plan: Plan, teach: Teach) -> Plan:
-    def place_of(cell: Cell, player: Player, part: Part) -> tuple[Any, ...]:
+def _with_networks(name: str, plan: Plan, teach: Teach) -> Plan:
+    def place_of(cell: Cell, player: Player, part: Part) -> Hashable:
         never = [each.never for each in player.parts] if name == PRACTICE else None
         return cell.index, part.version, repr((part.parameters, never))
 
     wanted: dict[str, Lesson] = {}
-    keys: dict[Any, str] = {}
+    keys: dict[Hashable, str] = {}
     for cell in plan.cells:
         for player, part in ((each, part) for each in cell.entrants for part in each.parts):
             if _waits_for(name, player, part) and place_of(cell, player, part) not in keys:
@@ -173,7 +172,7 @@ def _with(name: str, plan: Plan, teach: Teach) -> Plan:
     if not wanted:
         return plan
     networks = dict(zip(wanted, teach(list(wanted.values())), strict=True))
-    parts: dict[Any, Part] = {}  # the engine shares the code of parts that are one object
+    parts: dict[Hashable, Part] = {}  # the engine shares the code of parts that are one object
 
     def part_in(cell: Cell, player: Player, part: Part) -> Part:
         if not _waits_for(name, player, part):

@@ -30,7 +30,7 @@ _MOST_SAMPLES = 2048  # for each decision
 
 
 class Scale(NamedTuple):
-    """See `READING`."""
+    """How one number is scaled and sorted into kinds. See `READING`."""
 
     usual: float = 0
     scale: float = 1
@@ -40,7 +40,7 @@ class Scale(NamedTuple):
 
 
 def scale_of(values: np.ndarray, most_kinds: int = _MOST_KINDS) -> Scale:
-    """Good play reaches values that the sample games did not, so there are kinds to spare."""
+    """Fits a scale to sample values, with spare kinds for values that only good play reaches."""
     if not values.size:
         return Scale()
     found, times = np.unique(values, return_counts=True)
@@ -71,7 +71,7 @@ class _Rows:
 
 
 class Readings:
-    """Those of all decisions; then, for each decision, its own and those of each of its options."""
+    """A network's readings: the common ones, then each decision's own and its options'."""
 
     def __init__(
         self, setting: Setting, sight: Sight, inputs: np.ndarray, steps: np.ndarray, has_base: bool
@@ -136,9 +136,8 @@ class Readings:
 
     def _read_options(self, kind: str, options: int, samples: np.ndarray) -> None:
         rows, columns = self.option_rows, []
-        describe = {"one_of": describe_offer, "one_seat": describe_seats}.get(
-            kind, describe_options
-        )
+        by_kind = {"one_of": describe_offer, "one_seat": describe_seats}
+        describe = by_kind.get(kind, describe_options)
         found = describe(self._sight, options, self._one, samples) if len(samples) else None
         facts: list[Column] = found.columns if found else []
         for fact in (BASE_CHANCE, BASE_RANK, BASE_GAP) if self._has_base and found else ():

@@ -1,4 +1,4 @@
-"""Rounds a network on features to small whole numbers, for `kernels.in_integers`."""
+"""Quantises a network on features to 16-bit integers, for `kernels.in_integers`."""
 
 import math
 
@@ -21,13 +21,13 @@ from simlab.learn.kernels.memory import (
 )
 from simlab.learn.network import Network
 
-_MOST_BITS = 16  # after the point, of a weight
+_MOST_BITS = 16  # the most fractional bits that a weight gets
 
 
 def rounded_wiring(
     network: Network, encoding: Encoding, decisions: list[str]
 ) -> dict[str, int | list[int] | np.ndarray | list[np.ndarray]]:
-    """Its part of `BRAIN`."""
+    """The rounded network's fields of `BRAIN`, for `Brain.set`."""
     shared, item, inner = _even(network["shared"]), _even(network["item"]), network["inner"]
     first_biases = np.array([network[f"decision {name}"][FIRST_BIAS] for name in decisions])
     first, biases, first_shift = _rounded(
@@ -57,7 +57,7 @@ def rounded_wiring(
 
 
 def _even(rows: np.ndarray) -> np.ndarray:
-    """With a row of zeros at the end, if one would be left without a partner."""
+    """Pads with a row of zeros, if needed, to an even number of rows."""
     return np.concatenate([rows, np.zeros((len(rows) % 2, *rows.shape[1:]), rows.dtype)])
 
 
@@ -76,12 +76,12 @@ def _inputs(network: Network, encoding: Encoding) -> np.ndarray:
 def _rounded(
     weights: np.ndarray, biases: np.ndarray, input_bits: int, output_bits: int
 ) -> tuple[np.ndarray, np.ndarray, int]:
-    """The weights in pairs, the biases, and the shift that turns their sums into activations.
+    """Returns the weights in pairs, the biases, and the shift from sums to activations.
 
-    Weights get as many bits after the point as leave every possible sum within 32 bits.
+    Weights get as many fractional bits as keep every possible sum within 32 bits.
     """
     sizes, bias_sizes = np.abs(weights), np.abs(biases, dtype=float).max(axis=0)
-    # Inputs go half as far as activations do, but either way. So one sign of weights is the worst.
+    # Activations lie in 0..2**15 and inputs in ±2**14, so the larger side bounds both sums.
     sides = (np.maximum(sign * weights, 0).T.tolist() for sign in (1, -1))
     largest_sum = max(
         max(math.fsum(positive), math.fsum(negative)) * 2**15 + bias * 2**input_bits

@@ -22,7 +22,7 @@ from simlab.learn.lesson import Lesson
 from simlab.learn.network import Network
 from simlab.learn.strategy import Learned
 
-# Is given win shares and scores, by seat and game, and each game's deal, or -1 if it is a spare.
+# Receives win shares and scores by seat and game, and each game's deal (-1 in a spare lane).
 Ended = Callable[[np.ndarray, np.ndarray, np.ndarray], None]
 
 
@@ -30,7 +30,7 @@ class _Seated(Learned):
     def __init__(self, decision: Decision, name: str, brain: Brain, base: Part | None) -> None:
         super().__init__(decision, name, base)
         self.brain = brain
-        self.question = NetworkCall(brain, decision.name, base)
+        self.call = NetworkCall(brain, decision.name, base)
 
     def brain_for(self, setting: Setting, parameters: dict[str, float]) -> Brain:
         return self.brain
@@ -52,7 +52,7 @@ def player_of(network: Network, lesson: Lesson, name: str = "") -> Player:
 
 
 def with_pupil(match: Match, pupil: Player) -> Match:
-    """Its parts stand wherever one is to be trained."""
+    """The match with the pupil's parts in place of those that are to be trained."""
 
     def filled(part: Part, own: Part) -> Part:
         return part if part.strategy else replace(own, never=part.never) if part.never else own
@@ -65,16 +65,16 @@ def with_pupil(match: Match, pupil: Player) -> Match:
 
 
 def with_untrained_pupil(lesson: Lesson) -> Match:
-    """It needs the same code as the training does."""
+    """The lesson's match with a new network. It needs the same code as the training does."""
     untrained = shape_for(in_python.setting_for(lesson.match)).untrained(0)
     return with_pupil(lesson.match, player_of(untrained, lesson))
 
 
 def fits_lanes(runner: Runner, match: Match) -> bool:
-    """Even if it was asked to run as Python, as that must not change what is learned."""
+    """Whether all the match compiles. `compiled=False` must not change what is learned."""
     try:
-        table = runner.compiled_match(replace(match, compiled=True), records=True)
-        return table is not None and not table.asks_python
+        compiled = runner.compiled_match(replace(match, compiled=True), records=True)
+        return compiled is not None and not compiled.asks_python
     except (GameError, StrategyError):
         if match.compiled:
             raise
@@ -82,7 +82,7 @@ def fits_lanes(runner: Runner, match: Match) -> bool:
 
 
 def play(runner: Runner, match: Match, deals: range, in_lanes: bool, ended: Ended) -> None:
-    """In lanes, `ended` may be given the same games again."""
+    """Plays the deals and reports to `ended`, which in lanes may see the same games twice."""
     seats = np.arange(match.players)[:, None]
 
     def watch(head: np.void) -> None:
@@ -102,7 +102,7 @@ def play(runner: Runner, match: Match, deals: range, in_lanes: bool, ended: Ende
 
 
 def _answer(runner: Runner, match: Match, rotation: int) -> Answer:
-    """As Python. A network moves by itself, and so keeps the step if it is learning."""
+    """Answers a Python game. A network picks its own move, so that it can record the step."""
     by_strategy = in_python.by_strategies(match, rotation)
 
     def answer(game: Game, decision: str, seat: int, legal: Sequence[bool]) -> int:
@@ -114,7 +114,7 @@ def _answer(runner: Runner, match: Match, rotation: int) -> Answer:
             return by_strategy(game, decision, seat, legal)
         legal = in_python.allowed(part, game, decision, seat, legal)
         ticket = fraction(*in_python.draw_for(game, decision, seat, choosing.MOVE))
-        choice = strategy.question.put(game.View(game, seat), legal, ticket)["choice"][0]
+        choice = strategy.call.put(game.View(game, seat), legal, ticket)["choice"][0]
         return bool(choice) if strategy.decision.is_yes_or_no else int(choice)
 
     return answer

@@ -21,7 +21,7 @@ def path_of(game: Description, players: int) -> Path:
 
 
 def key_of(game: Description, players: int) -> str:
-    """Without the engine's version: the weights hold as long as the rules and features do."""
+    """The file's key. It omits the engine's version, as only rules and features matter."""
     return f"{game.name} {players} {game.rules().model_dump_json()}"
 
 

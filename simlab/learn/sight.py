@@ -1,4 +1,4 @@
-"""The numbers that a seat can see: from a game in Python, and where they lie in a block.
+"""The numbers that a seat can see: their values in a Python game, and their places in a block.
 
 They are the seat, the finished rounds, each visible field, the last rounds of the history, the
 last answers that the seat gave or heard, the piles, the options on offer, and the cards' traits.
@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from simlab.compiler.values.memory import Cells
 from simlab.engine.block import LANES
 from simlab.engine.layout import Layout
 from simlab.engine.sample_games import widest_option
@@ -30,7 +31,7 @@ class Shown(NamedTuple):
     name: str
     shape: tuple[int, ...]  # for one seat
     grows: bool
-    of_rivals: bool  # whether theirs can be seen too
+    of_rivals: bool  # whether the rivals' values can be seen too
 
 
 def shown_in(setting: Setting) -> tuple[Shown, ...]:
@@ -46,8 +47,8 @@ def shown_in(setting: Setting) -> tuple[Shown, ...]:
     )
 
 
-def flat(value: Any, shape: tuple[int, ...], grows: bool) -> list[Any]:
-    """A list that grows is its length, and then its items."""
+def flat(value: Any, shape: tuple[int, ...], grows: bool) -> list[int]:
+    """Flattens a field. A list that grows becomes its length, then its items, padded with -1."""
     if not shape:
         return [value]
     if grows and len(shape) == 1:
@@ -98,13 +99,12 @@ class Sight:
             len(declared.options[n]) for n, d in declared.decisions.items() if d.kind == "one_of"
         ]
         self._offered = self._next((1 if offered else 0,))
-        self.offer = self._next(
-            (2 * widest_option(setting) if offered else 0, max(offered, default=0))
-        )
+        offer_rows = 2 * widest_option(setting) if offered else 0
+        self.offer = self._next((offer_rows, max(offered, default=0)))
         self._traits = traits_of(list(setting.cards.kinds)) if offered else []
         self.traits = self._next((len(self._traits), len(setting.cards.kinds)))
         self.reads = sorted({seen.stored_as for seen in self.fields} | {"_answers"})
-        self.reads += ["_pile_known"] * any(part.area == "known" for part in self.piles)
+        self.reads += ["_pile_known"] if any(part.area == "known" for part in self.piles) else []
 
     def _next(self, shape: tuple[int, ...]) -> np.ndarray:
         first, self.size = self.size, self.size + math.prod(shape)
@@ -119,7 +119,7 @@ class Sight:
 
     @property
     def lists(self) -> dict[Any, np.ndarray]:
-        """The places of all its numbers, by names that mean the same under other rules."""
+        """The indices of all the numbers, under names that mean the same under other rules."""
         return {
             "first": np.array([SEAT, ROUNDS]),
             **{(s.field.name, s.left, s.rounds_back): s.numbers for s in self.fields},
@@ -153,7 +153,7 @@ class Sight:
         return numbers + [value for trait in self._traits for value in trait]
 
     def places(self, layout: Layout) -> np.ndarray:
-        """By seat and number."""
+        """Where each number lies in a block, indexed by seat and number."""
         players = self._setting.players
         table = np.zeros((players, self.size), PLACE)
         table["position"] = -1
@@ -167,11 +167,8 @@ class Sight:
                 whose = decision * players + (seat + left) % players
                 for age, number in enumerate(numbers):
                     _place(places, np.array(number), layout.cells["_answers"], whose)
-                    places[["down", "mask", "plus"]][number] = (
-                        ANSWER_BITS * age,
-                        2**ANSWER_BITS - 1,
-                        -1,
-                    )
+                    decoding = ANSWER_BITS * age, 2**ANSWER_BITS - 1, -1
+                    places[["down", "mask", "plus"]][number] = decoding
             for part, numbers in self.piles.items():
                 size_at = int(self.piles[part._replace(area="sizes", shape=())])
                 part.place(places, numbers, size_at, layout, seat)
@@ -182,19 +179,21 @@ class Sight:
         return table
 
 
-def _place_field(places: np.ndarray, seen: Seen, cells: Any, whose: int) -> None:
+def _place_field(places: np.ndarray, seen: Seen, cells: Cells, whose: int) -> None:
     back = seen.rounds_back
     _place(places, seen.items, cells, whose, back)
     if back:
         places["guard"][seen.numbers], places["position"][seen.numbers] = ROUNDS, back - 1
-    if seen.field.grows:
+    if cells.lengths:  # the list grows
         _place(places, seen.lengths, cells.lengths, whose, back)
         places["guard"][seen.items] = seen.lengths[..., None]
         places["position"][seen.items] = np.arange(seen.field.shape[-1])
 
 
-def _place(places: np.ndarray, numbers: np.ndarray, cells: Any, which: int, back: int = 0) -> None:
-    """The cells hold several lots of so many numbers, such as one for each seat."""
+def _place(
+    places: np.ndarray, numbers: np.ndarray, cells: Cells, which: int, back: int = 0
+) -> None:
+    """Points the numbers at group `which` of the cells, which may have a group for each seat."""
     size = cells.dtype.itemsize
     rows = which * numbers.size + np.arange(numbers.size).reshape(numbers.shape)
     places["offset"][numbers] = cells.offset + rows * LANES * size

@@ -3,7 +3,7 @@
 import dataclasses
 from collections.abc import Hashable, Iterator
 from enum import Enum
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -39,7 +39,7 @@ class PilePart(NamedTuple):
     def place(
         self, places: np.ndarray, numbers: np.ndarray, size_at: int, layout: Layout, seat: int
     ) -> None:
-        """`size_at` is where the seat sees the pile's size."""
+        """Fills in `places` for this part. `size_at` is the index of the pile's size."""
         number, is_a_card = self.number(layout.setting, seat), self.area in ("bottom", "top")
         cells = layout.cells["_pile_cards" if is_a_card else f"_pile_{self.area}"]
         index = (seat, number) if self.area in ("known", "possible") else (number,)
@@ -47,9 +47,8 @@ class PilePart(NamedTuple):
             places["steps_at"][numbers] = layout.cells["_pile_group"].offset_of(index)
             places["step_bytes"][numbers], index = cells.row_bytes * numbers.size, (seat, 0)
         steps = np.arange(numbers.size).reshape(numbers.shape)
-        places["offset"][numbers] = cells.offset_of(index) + cells.row_bytes * steps * (
-            self.area != "top"
-        )
+        stride = 0 if self.area == "top" else cells.row_bytes
+        places["offset"][numbers] = cells.offset_of(index) + stride * steps
         places["bytes"][numbers], places["mask"][numbers] = 2, 2**KIND_BITS - 1 if is_a_card else -1
         if is_a_card:
             places["guard"][numbers], places["position"][numbers] = size_at, steps
@@ -59,7 +58,7 @@ class PilePart(NamedTuple):
 
 
 def pile_parts(setting: Setting) -> Iterator[PilePart]:
-    """Each pile starts with its size."""
+    """Yields the parts of each pile that a seat sees, starting with the pile's size."""
     kinds = (len(setting.cards.kinds),)
     for name, field in setting.declared.piles.items():
         for left in range(setting.players) if field.per_seat else [None]:
@@ -73,7 +72,7 @@ def pile_parts(setting: Setting) -> Iterator[PilePart]:
 
 
 def offer_values(rows: list[list[int]], shape: tuple[int, ...]) -> list[int]:
-    """Their count, and then for each part a list of words and a list of numbers."""
+    """The number of options, and then for each of their parts the words and the numbers."""
     found = np.full(shape, -1)
     codes = np.array(rows, int).reshape(-1, ROW)[:, 1 : 1 + shape[0] // 2].T
     found[::2, : len(rows)], found[1::2, : len(rows)] = codes % 2**WORD_BITS - 1, codes >> WORD_BITS
@@ -102,7 +101,7 @@ def traits_of(cards: list[object]) -> list[list[int]]:
     return [each for each in traits if len(set(each)) > 1][:_MOST_TRAITS]
 
 
-def _parts_of(card: Hashable) -> tuple[Any, ...]:
+def _parts_of(card: Hashable) -> tuple[Hashable, ...]:
     card = card.value if isinstance(card, Enum) and isinstance(card.value, tuple) else card
     if dataclasses.is_dataclass(card):
         return tuple(getattr(card, f.name) for f in dataclasses.fields(card) if f.compare)

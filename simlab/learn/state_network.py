@@ -12,7 +12,7 @@ from simlab.learn.network import BIAS_TO_SAY_NO, Network, at_random
 from simlab.learn.readings import Readings
 from simlab.learn.sight import sight_of
 
-_BITS_OF_A_SMALL_GAME = 20  # its trunk has 64 units in a layer, and any other has 128
+_BITS_OF_A_SMALL_GAME = 20  # a smaller game's trunk has 64 units in a layer, others 128
 _PIECES_FOR_AN_OPTION, _DEPTH = 1, 2  # the trunk has so many layers after its first
 
 
@@ -24,18 +24,18 @@ class StateNetwork:
         self.size = self.padded_size = self.sight.size
         self._options = [len(names) for names in setting.declared.options.values()]
 
-    def numbers(self, view: View) -> list[Any]:
+    def numbers(self, view: View) -> list[int]:
         return self.sight.numbers(view._game, view._seat)
 
     def matrices(self) -> list[str]:
-        """In the order in which the machine code wants them."""
+        """The names of the weight matrices, in the order that the kernels expect."""
         decisions = (f"decision {name}" for name in self._setting.declared.options)
         return ["inner", "biases", "value", "trunk", "option", *decisions]
 
     def untrained(
         self, seed: int, inputs: np.ndarray | None = None, steps: Any = None, has_base: bool = False
     ) -> Network:
-        """`inputs` and `steps` are those of sample games."""
+        """A new network, whose readings are fitted to the `inputs` and `steps` of sample games."""
         if inputs is None:
             width = self.size + 1 + len(OPTION_FACTS) * max(self._options)
             inputs, steps = np.zeros((0, width), np.float32), np.zeros(0, STEP)
@@ -81,7 +81,7 @@ class StateNetwork:
         )
 
     def moved(self, network: Network, old: "StateNetwork") -> Network:
-        """A network of a shape that this one fits into. It no longer reads what is missing here."""
+        """Adapts a network from the `old` shape to this one, and drops the missing inputs."""
         facts = 1 + len(OPTION_FACTS) * max(self._options)  # the first is always 1
         places = np.r_[np.full(old.size, -1), self.size + np.arange(facts)]
         for name, own in self.sight.lists.items():
@@ -99,7 +99,7 @@ class StateNetwork:
         return network | {"readings": readings}
 
     def work(self, network: Network, legal_options: np.ndarray) -> float:
-        """Of one decision, in multiplications. It has so many legal options of each decision."""
+        """The multiplications in one decision, given the mean legal options of each decision."""
         trunk, option, depth = network["shape"].tolist()
         common, per_option = int(network["sections"][0, 0]), network["sections"][:, 2].tolist()
         work = UNITS * (common * (8 + 2 * trunk) + UNITS * trunk * (depth * trunk + option))
@@ -109,7 +109,7 @@ class StateNetwork:
         return float(work)
 
     def wiring(self, network: Network, first_rows: dict[str, int]) -> dict[str, Any]:
-        """Its part of `BRAIN`. Arrays stand for their addresses."""
+        """This network's fields of `BRAIN`, for `Brain.set`."""
         first, first_of_options, per_option = network["sections"].T.tolist()
         layers, source, weights, biases = [], 0, 0, first_rows["biases"]
         for number, (pieces_in, pieces_out) in enumerate(pieces := _pieces(network)):
@@ -142,11 +142,11 @@ class StateNetwork:
 
     @staticmethod
     def square_rows(network: Network) -> int:
-        """The first rows of the weights are square matrices."""
+        """How many of the first rows of the weights form square matrices."""
         return len(network["inner"])
 
 
 def _pieces(network: Network) -> list[tuple[int, int]]:
-    """Into and out of each layer: the trunk's, the bridge to the options, and the options' own."""
+    """Each layer's pieces in and out: the trunk, the bridge to the options, and their layer."""
     trunk, option, depth = network["shape"].tolist()
     return [(trunk, trunk)] * depth + [(trunk, option), (option, option)]

@@ -18,7 +18,7 @@ from simlab.learn.learned_code import LearnedCode
 
 
 class Learned(Strategy):
-    """The engine runs `own_code` in place of compiling its function."""
+    """A strategy for which the engine runs `own_code`, and compiles no function."""
 
     def __init__(self, decision: Decision, name: str, base: Part | None = None) -> None:
         function = (lambda view: 0) if decision.is_yes_or_no else (lambda view, option: 0)
@@ -37,11 +37,11 @@ class Learned(Strategy):
     def rater(
         self, view: View, parameters: dict[str, float], legal: Sequence[bool]
     ) -> Callable[..., float]:
-        """The network rates all options at once."""
+        """Rates all options at once, and returns a function that looks up one rating."""
         with limits.unwatched():  # it may have to be trained or compiled first
             given, thread = tuple(parameters.items()), threading.get_ident()
-            question = _question(self, view._game._setting, given, thread)
-        odds = question.put(view, legal)["weights"][: len(legal), 0].tolist()
+            call = _network_call(self, view._game._setting, given, thread)
+        odds = call.put(view, legal)["weights"][: len(legal), 0].tolist()
         if self.decision.is_yes_or_no:
             return lambda: odds[1] / (odds[0] + odds[1])
         return odds.__getitem__
@@ -58,6 +58,8 @@ class Learned(Strategy):
 
 
 @lru_cache(maxsize=64)
-def _question(strategy: Learned, setting: Setting, parameters: Any, thread: int) -> NetworkCall:
+def _network_call(
+    strategy: Learned, setting: Setting, parameters: tuple[tuple[str, float], ...], thread: int
+) -> NetworkCall:
     brain = strategy.brain_for(setting, dict(parameters))
     return NetworkCall(brain, strategy.decision.name, strategy.base, gives_weights=True)

@@ -1,4 +1,4 @@
-"""How boldly a network learns, from the start of a training to its end."""
+"""The training's hyperparameters, and how they change from its start to its end."""
 
 import math
 from typing import NamedTuple
@@ -10,7 +10,7 @@ class Style(NamedTuple):
     step_size: float
     minibatch: int  # decisions
     batch: int
-    trace: float  # how much of a later surprise is credited to an earlier move
+    trace: float  # GAE's lambda: how much of a later surprise is credited to an earlier move
     momentum: float
     first_entropy: float
     # For a seat's whole game, as each decision's bonus costs strength; and for one decision.
@@ -19,15 +19,15 @@ class Style(NamedTuple):
     decay: int = 1  # the power of what is left, by which the step size falls
     barrier: float = 0  # keeps every option's chance away from 0, at first
     magnet: float = 0  # pulls towards a slow copy of the network
-    strays: float = 0  # moves at random in a game, at first
-    averages_after: float = 1  # from this part of the training on
+    strays: float = 0  # random moves in each game, at first
+    averages_after: float = 1  # weights are averaged from this part of the training on
 
     def slowed(self, decisions: float) -> "Style":
         slower = math.sqrt(math.sqrt(min(_SHORT_LESSON * 2048 / decisions, 1)))
         return self._replace(step_size=self.step_size * slower)
 
     def at(self, done: float, per_game: float, per_seat: float, explores: bool) -> dict[str, float]:
-        """Values for `BRAIN`. A game has so many decisions in all, and for each seat."""
+        """Values for `BRAIN` at progress `done` (0 to 1), given decisions per game and seat."""
         left, last = 1 - done, min(self.last_entropy / per_seat, self.most_last_entropy)
         step_size = self.step_size * math.prod([left] * self.decay)
         first = max(self.first_entropy, 8 * last if self.decay > 1 else 3 * last)

@@ -7,7 +7,6 @@ import hashlib
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 import numpy as np
 
@@ -29,9 +28,9 @@ _FIRST_LOOK, _FIRST_LOOK_IN_PYTHON = 16 * LANES, 32  # deals
 _GAMES_IN_A_BATCH, _LEAST_BATCHES = 1024, 400
 _MOST_KEPT = 64_000_000  # inputs in a batch
 _PRIME = 1_000_003  # steps of this size visit a batch's runs of decisions in a scattered order
-_CLIP = 0.2
-_MARGIN, _MARGIN_UNTIL = 0.3, 0.3  # its weight at first, and the part of the lesson that has it
-_MAGNET_LAG = 0.05  # of the training
+_CLIP = 0.2  # PPO's epsilon
+_MARGIN, _MARGIN_UNTIL = 0.3, 0.3  # the score margin's first weight, and when that reaches 0
+_MAGNET_LAG = 0.05  # how far the magnet trails the weights, as a share of the training
 # One batch in so many is played against a sparring partner, for this part of the training. Going on
 # to the end would leave habits that only pay against that partner.
 _SPARRING, _SPARRING_UNTIL = 3, 0.4
@@ -40,9 +39,9 @@ _CUT, _CUT_UNOPPOSED = 0.03, 0.3  # see `BRAIN`; unopposed, a player has nothing
 
 @dataclass(frozen=True)
 class Stage:
-    """How one training goes, within a lesson."""
+    """The settings of one stage of a lesson's training."""
 
-    units: float  # of work, at most. A lesson's own number of games comes first.
+    units: float  # the most units of work, unless the lesson sets a number of games
     number: int = 0  # each has deals of its own
     explores: bool = False  # as widely as a new network, although it has a parent
     sparring: tuple[Player, ...] = ()  # challengers who have beaten it
@@ -57,7 +56,7 @@ class Training:
         self._has_explored = bool(lesson.parent and lesson.parent["games"])
         self._pupils = sum(not all(p.strategy for p in each.parts) for each in lesson.match.lineup)
         self._style = self._style_of(lesson)
-        self._look_around()
+        self._calibrate()
         self.games = self._deal = self._decisions = self._batches = self._averaged = 0
         self._forgotten = 1.0
         self._magnet, self._average = self.brain.weights.copy(), self.brain.weights.copy()
@@ -74,7 +73,7 @@ class Training:
         return ON_FEATURES._replace(trace=trace, last_entropy=math.inf, most_last_entropy=entropy)
 
     def _can_spar_with(self, partner: Player) -> bool:
-        """One that runs as Python would make a unit of work take hours."""
+        """Rules out a partner that runs as Python, which would make a unit of work take hours."""
         match = self._match.with_side(0, partner)
         is_fast = seating.fits_lanes(self._runner, seating.with_pupil(match, self._pupil))
         return len(match.sides) > 1 and is_fast == self.is_in_lanes
@@ -87,8 +86,8 @@ class Training:
         self._pupil = seating.player_with(self.brain, self._lesson)
         self._match = replace(seating.with_pupil(self._lesson.match, self._pupil), seed=self._seed)
 
-    def _look_around(self) -> None:
-        """A few games at random show the sizes of the inputs, of the scores and of a game."""
+    def _calibrate(self) -> None:
+        """Plays a few random games to measure the inputs, the scores and a game's length."""
         lesson, shape, has_base = self._lesson, self._shape, bool(self._lesson.base)
         self._room = min(8 * self._style.batch, _MOST_KEPT // (shape.size + 64))
         self._seat(shape.untrained(self._seed, has_base=has_base), self._room)
@@ -96,7 +95,7 @@ class Training:
         self.is_in_lanes = seating.fits_lanes(self._runner, self._match)
         deals = _FIRST_LOOK if self.is_in_lanes else _FIRST_LOOK_IN_PYTHON
         deals = deals // 4 if lesson.parent and self.is_in_lanes else deals
-        ends: dict[Any, Any] = {}
+        ends: dict[int, tuple[np.ndarray, np.ndarray]] = {}
 
         def ended(won: np.ndarray, scores: np.ndarray, numbers: np.ndarray) -> None:
             if self.brain.state["rewarded"] == 0:
@@ -134,7 +133,7 @@ class Training:
 
     @property
     def done(self) -> float:
-        """From 0 to 1."""
+        """The share of the training that is done, from 0 to 1."""
         return min(max(self.games / self._most_games, self._decisions / self._most_decisions), 1)
 
     def batches(self) -> Iterator[int]:
@@ -199,7 +198,7 @@ class Training:
             brain.run("descend")
 
     def _follow(self, part: float) -> None:
-        """The magnet and the average follow the weights, after this part of the training."""
+        """Moves the magnet and the average towards the weights, after `part` of the training."""
         weights = self.brain.weights
         if self._style.magnet:
             self._magnet += (weights - self._magnet) * np.float32(min(part / _MAGNET_LAG, 1))
@@ -211,10 +210,8 @@ class Training:
         if not np.isfinite(self.brain.weights).all():
             problem = "gave its learner numbers that it could not learn from, such as NaN."
             raise fault(self._lesson.match.game.code, problem)
-        network, lesson = (
-            self.brain.network(self._average if self._averaged else None),
-            self._lesson,
-        )
+        lesson = self._lesson
+        network = self.brain.network(self._average if self._averaged else None)
         if self._shape.kind == "state" or lesson.base:
             is_unopposed = lesson.name == REPLY or len(lesson.match.sides) == 1
             network["cut"] = np.array(_CUT_UNOPPOSED if is_unopposed else _CUT)
@@ -223,12 +220,11 @@ class Training:
 
     def _arrays(self) -> Network:
         arrays = {name: vars(self.brain)[name] for name in ("weights", "sizes", "means")}
-        return arrays | (
-            {"magnet": self._magnet, "average": self._average} if self._style.magnet else {}
-        )
+        slow_copies = {"magnet": self._magnet, "average": self._average}
+        return arrays | slow_copies if self._style.magnet else arrays
 
     def progress(self) -> Network:
-        """All that `resume` needs to go on as if nothing had happened."""
+        """All that `resume` needs to continue from here."""
         counts = self.games, self._deal, self._decisions, self._batches, self._averaged
         rates = self._forgotten, self._per_game
         return self._arrays() | {"counts": np.array(counts), "rates": np.array(rates)}
@@ -246,7 +242,7 @@ def _less_their_mean(scores: np.ndarray) -> np.ndarray:
 
 
 def _sizes_of_scores(won: np.ndarray, scores: np.ndarray, is_together: bool) -> np.ndarray:
-    """Their mean and deviation, and what a point of margin is worth beside a win."""
+    """The scores' mean and deviation, and what a point of margin is worth beside a win."""
 
     def mean(values: np.ndarray) -> float:
         return math.fsum(values.ravel().tolist()) / values.size
@@ -254,7 +250,6 @@ def _sizes_of_scores(won: np.ndarray, scores: np.ndarray, is_together: bool) -> 
     usual, margins = mean(scores), _less_their_mean(scores)
     margins = scores - usual if is_together else margins
     # In some games the lowest score wins.
-    per_margin = (np.sign(mean(margins * won)) or is_together) / (
-        math.sqrt(mean(margins * margins)) or 1
-    )
+    sign = np.sign(mean(margins * won)) or is_together
+    per_margin = sign / (math.sqrt(mean(margins * margins)) or 1)
     return np.array([usual, math.sqrt(mean(np.square(scores - usual))) or 1.0, per_margin])

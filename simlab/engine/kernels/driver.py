@@ -16,11 +16,11 @@ from simlab.engine.kernels.histograms import count_amount
 
 _head_at = pointer_to(HEAD)
 _GAMMA, _FIRST, _SECOND = map(np.uint64, (random_keys.GAMMA, random_keys.FIRST, random_keys.SECOND))
-_BY_ROLE, _BY_SEAT, _SOLE, _TIED, _TIED_GAMES = range(5)  # in `deal`
+_BY_ROLE, _BY_SEAT, _SOLE, _TIED, _TIED_GAMES = range(5)  # rows of the head's `deal`
 _LANE_STEPS = _GAMMA * np.arange(1, LANES + 1, dtype=np.uint64)
-_MOST_DEALS_IN_HAND = 256  # so that their counts of wins fit 16 bits
+_MOST_DEALS_IN_HAND = 256  # rows between flushes of `deal`, so that its win counts fit 16 bits
 _HALF_PIECE = 1 << (PIECE_BITS - 1)
-_ENOUGH_ENDED = 12  # lanes wait for a new game until so many do
+_ENOUGH_ENDED = 12  # idle lanes get new games once this many are waiting
 
 
 @inlined
@@ -42,7 +42,7 @@ def _state_for(head: Record, purpose: int) -> np.uint64:
 
 @inlined
 def _make_keys(head: Record, key: np.ndarray, state: np.uint64) -> None:
-    """Lanes that are not wanted repeat a game that is, so that the game needs no mask."""
+    """Gives each lane its random key. Spare lanes repeat a real deal, so games need no mask."""
     first = head.number * LANES
     start = _step(state, first - 1)
     for lane in range(LANES):
@@ -164,7 +164,7 @@ def _lowest_bit(_: types.Type, bits: types.Type) -> Intrinsic:
 
 @inlined
 def _refill(head: Record, ended: int) -> None:
-    """Keeps how the games in these lanes ended, and marks as `asked` those that have a next."""
+    """Saves the results of the ended lanes, and marks as `asked` those with a next game."""
     count, rotation = head.amount_count, np.uint64(head.rotation)
     while ended:
         lane = np.uint64(_lowest_bit(ended))
@@ -202,9 +202,8 @@ def _play_rows(block: int, head: Record) -> int:
         for row in range(rows):
             for index in range(count if rows > 1 else 0):
                 for lane in range(LANES):
-                    head.amounts[index, lane] = head.kept_amounts[
-                        np.uint64(row * count + index), lane
-                    ]
+                    at = np.uint64(row * count + index)
+                    head.amounts[index, lane] = head.kept_amounts[at, lane]
             _add_amounts(head)
     for row in range(rows):
         for rotation in range(head.rotations if rows > 1 else 0):
@@ -219,9 +218,9 @@ def _play_rows(block: int, head: Record) -> int:
 
 
 def _play_chunk(block: int, ended: int) -> int:
-    """Deal d is always in lane d % LANES of row d // LANES, however the work is cut up.
+    """Plays a range of deals. Deal d is always in lane d % LANES of row d // LANES.
 
-    A game whose loops are merged calls it too, with the lanes that have `ended` as bits.
+    A game whose loops are merged calls this too, to refill the `ended` lanes (given as bits).
     """
     head = _head_at(block)[0]
     if ended:
@@ -244,5 +243,5 @@ def _play_chunk(block: int, ended: int) -> int:
 
 
 def translated() -> tuple[str, str]:
-    """LLVM's text, and the name in it of `int64 play_chunk(block *, int64 ended)`."""
+    """Returns the LLVM text, and its name for `int64 play_chunk(block *, int64 ended)`."""
     return translate(_play_chunk)

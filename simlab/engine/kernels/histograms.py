@@ -1,4 +1,4 @@
-"""The driver's part of `spread`: it counts one number of each game in hand."""
+"""Adds each finished game's numbers to the histograms that `engine.spread` describes."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Steps in between a game and a strategy with `never`. numba compiles this once, for all games."""
+"""Hides the options of `never` while a strategy answers. numba compiles this once."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""The one search, for `rollout`, hints and the coach. It is given only the record of a seat.
+"""The search behind `rollout`, hints and the coach. It is given only one seat's record.
 
 A *sample* is a made-up game that gives the same record. It is kept as a *tape*: the outcome of
 each roll, draw, shuffle and decision so far. To check a tape, the game is replayed from it.

@@ -27,52 +27,53 @@ _FIRST_SCORE = 2  # among a game's amounts
 
 
 @inlined
-def _row_of(s: Record, number: int) -> int:
-    """The spare rows hold the samples as they are played out."""
-    return s.first + number % s.span + s.samples * (s.task == t.CONSULT or s.task == t.PLAY_OUT)
+def _row_of(search: Record, number: int) -> int:
+    """The row of this lane's tape. Samples are played out from the spare rows."""
+    is_spare = search.task == t.CONSULT or search.task == t.PLAY_OUT
+    return search.first + number % search.span + search.samples * is_spare
 
 
 @called
-def _borrow(s: Record, lane: Record, own: int, length: int) -> None:
-    """The start of a sample from before the news, which the spare rows hold, and then its own."""
-    row, time = s.samples + random_below(s, s.samples), 2 * s.since
-    other = address_of_tape(s, row)
-    end = first_at(slots(other), longs(s.lengths)[row], time)
+def _borrow(search: Record, lane: Record, own: int, length: int) -> None:
+    """Joins the start of a random earlier sample, from the spare rows, to this tape's end."""
+    row, time = search.samples + random_below(search, search.samples), 2 * search.since
+    other = address_of_tape(search, row)
+    end = first_at(slots(other), longs(search.lengths)[row], time)
     start = first_at(slots(own), length, time)
-    if end + length - start <= s.room:
+    if end + length - start <= search.room:
         copy_slots(other, 0, end, lane.tape, 0)
         copy_slots(own, start, length, lane.tape, end)
         lane.length = end + length - start
 
 
 @called
-def _prepare(s: Record, number: int) -> None:
-    lane, row = s.lanes[number], _row_of(s, number)
-    own, length = address_of_tape(s, row), longs(s.lengths)[row]
+def _prepare(search: Record, number: int) -> None:
+    lane, row = search.lanes[number], _row_of(search, number)
+    own, length = address_of_tape(search, row), longs(search.lengths)[row]
     lane.state, lane.entry, lane.look, lane.read, lane.written = t.FOLLOWING, 0, -1, 0, 0
     lane.odds, lane.counts_copies, lane.proposal = 1.0, 0, -1
     lane.tape, lane.length, lane.trusted = own, length, length
-    lane.made = address_of_tape(s, 2 * s.samples + LANES + number)
-    if s.task == t.PLAY_OUT:
+    lane.made = address_of_tape(search, 2 * search.samples + LANES + number)
+    if search.task == t.PLAY_OUT:
         return
-    lane.tape = address_of_tape(s, 2 * s.samples + number)
-    lane.length = first_at(slots(own), length, cutoff_of(s.level))
+    lane.tape = address_of_tape(search, 2 * search.samples + number)
+    lane.length = first_at(slots(own), length, cutoff_of(search.level))
     copy_slots(own, 0, lane.length, lane.tape, 0)
     tape, old = slots(lane.tape), slots(own)
-    if s.task == t.MIX:
-        propose(s, lane)
-    elif s.task == t.BORROW:
-        _borrow(s, lane, own, length)
+    if search.task == t.MIX:
+        propose(search, lane)
+    elif search.task == t.BORROW:
+        _borrow(search, lane, own, length)
     else:
-        for at in range(first_at(tape, lane.length, 2 * s.since), lane.length):
-            if tape[at].tag >= t.DECIDED and longs(s.is_secret)[tape[at].time]:
+        for at in range(first_at(tape, lane.length, 2 * search.since), lane.length):
+            if tape[at].tag >= t.DECIDED and longs(search.is_secret)[tape[at].time]:
                 tape[at].wish = t.BY_STRATEGY
-    since = s.since if s.task == t.BORROW else s.level // t.STEP
+    since = search.since if search.task == t.BORROW else search.level // t.STEP
     trusted, most = 0, min(lane.length, length)
-    if s.plan and since < s.entry_count:
+    if search.plan and since < search.entry_count:
         for at in range(lane.length):
             tape[at].wish *= tape[at].wish != t.PINNED
-        lane.length = trace(s, lane.tape, lane.length, since)
+        lane.length = trace(search, lane.tape, lane.length, since)
     while trusted < most and tape[trusted].wish in (t.KEPT, t.PINNED):
         new, before = tape[trusted], old[trusted]
         if new.value != before.value or new.time != before.time or new.chance != before.chance:
@@ -84,61 +85,61 @@ def _prepare(s: Record, number: int) -> None:
 
 
 @called
-def _judge(s: Record, number: int) -> None:
-    lane, row = s.lanes[number], _row_of(s, number)
+def _judge(search: Record, number: int) -> None:
+    lane, row = search.lanes[number], _row_of(search, number)
     if lane.state == t.FOLLOWING:  # its game ended too soon
         lane.reached = lane.entry * t.STEP
-    own, length = address_of_tape(s, row), longs(s.lengths)[row]
-    is_taken = lane.reached >= s.level and random_fraction(s) < lane.odds
+    own, length = address_of_tape(search, row), longs(search.lengths)[row]
+    is_taken = lane.reached >= search.level and random_fraction(search) < lane.odds
     is_changed, made, old = False, slots(lane.made), slots(own)
     for at in range(lane.trusted, min(lane.written, length) if is_taken else 0):
-        is_changed |= made[at].value != old[at].value and old[at].time < cutoff_of(s.level)
+        is_changed |= made[at].value != old[at].value and old[at].time < cutoff_of(search.level)
     if lane.proposal >= 0:
-        reals(s.tries)[lane.proposal] += 1
-        reals(s.gains)[lane.proposal] += is_changed
-    longs(s.is_new)[row] = is_taken + is_changed
+        reals(search.tries)[lane.proposal] += 1
+        reals(search.gains)[lane.proposal] += is_changed
+    longs(search.is_new)[row] = is_taken + is_changed
     if is_taken:
         copy_slots(lane.made, lane.trusted, lane.written, own, lane.trusted)
-        longs(s.lengths)[row], longs(s.reached)[row] = lane.written, lane.reached
+        longs(search.lengths)[row], longs(search.reached)[row] = lane.written, lane.reached
 
 
 @inlined
-def _set_keys(s: Record, head: Record, number: int) -> None:
+def _set_keys(search: Record, head: Record, number: int) -> None:
     """All options of a sample are played out with the same luck."""
-    state = s.luck + GAMMA * np.uint64(s.first + number % s.span)
-    state = mixed(state) if s.task == t.PLAY_OUT else random_bits(s)
+    state = search.luck + GAMMA * np.uint64(search.first + number % search.span)
+    state = mixed(state) if search.task == t.PLAY_OUT else random_bits(search)
     cards, dice = mixed(state), mixed(state + GAMMA)
     for quarter in range(4):
         head.card_key[quarter, number] = np.int16(cards >> np.uint64(16 * quarter))
         head.dice_key[quarter, number] = np.int16(dice >> np.uint64(16 * quarter))
 
 
-def run(search: int, _: int, __: int) -> int:
-    """Returns the number of a check that has stopped the game's code, or 0."""
-    s = searches(search)[0]
-    head = heads(s.block)[0]
-    if s.task == t.SURVEY:
-        survey(s)
+def run(address: int, _: int, __: int) -> int:
+    """Does the search's task. Returns the number of a check that stopped the game, or 0."""
+    search = searches(address)[0]
+    head = heads(search.block)[0]
+    if search.task == t.SURVEY:
+        survey(search)
         return 0
-    if s.task == t.MIX and not s.first:
-        weigh_proposals(s)
-    s.following, s.settled = LANES, 0
+    if search.task == t.MIX and not search.first:
+        weigh_proposals(search)
+    search.following, search.settled = LANES, 0
     for number in range(LANES):
-        _prepare(s, number)
-        _set_keys(s, head, number)
-    check = call(head.play, s.block, head.play_data, 0)
+        _prepare(search, number)
+        _set_keys(search, head, number)
+    check = call(head.play, search.block, head.play_data, 0)
     if check and check != INTERRUPTED:
         return check
     for number in range(LANES):
-        if s.task != t.PLAY_OUT:
-            _judge(s, number)
-        elif s.lanes[number].state != t.FREE:
-            reals(s.worths)[number] = np.nan
-        elif s.by_score:
-            reals(s.worths)[number] = head.amounts[_FIRST_SCORE + s.seat, number]
+        if search.task != t.PLAY_OUT:
+            _judge(search, number)
+        elif search.lanes[number].state != t.FREE:
+            reals(search.worths)[number] = np.nan
+        elif search.by_score:
+            reals(search.worths)[number] = head.amounts[_FIRST_SCORE + search.seat, number]
         else:
-            has_won = head.winners[number] >> s.seat & 1
-            reals(s.worths)[number] = has_won * head.each_winner[number] / WHOLE_WIN
+            has_won = head.winners[number] >> search.seat & 1
+            reals(search.worths)[number] = has_won * head.each_winner[number] / WHOLE_WIN
     return 0
 
 

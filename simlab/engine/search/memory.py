@@ -14,24 +14,24 @@ _SLOT_SIZE = SLOT.itemsize
 
 
 @inlined
-def address_of_tape(s: Record, row: int) -> int:
-    return s.tapes + row * s.room * _SLOT_SIZE
+def address_of_tape(search: Record, row: int) -> int:
+    return search.tapes + row * search.room * _SLOT_SIZE
 
 
 @inlined
-def random_bits(s: Record) -> np.uint64:
-    s.random += GAMMA
-    return mixed(s.random)
+def random_bits(search: Record) -> np.uint64:
+    search.random += GAMMA
+    return mixed(search.random)
 
 
 @inlined
-def random_below(s: Record, limit: int) -> int:
-    return below(random_bits(s), limit)
+def random_below(search: Record, limit: int) -> int:
+    return below(random_bits(search), limit)
 
 
 @inlined
-def random_fraction(s: Record) -> float:
-    return (random_bits(s) >> np.uint64(11)) * 2.0**-53
+def random_fraction(search: Record) -> float:
+    return (random_bits(search) >> np.uint64(11)) * 2.0**-53
 
 
 @inlined
@@ -57,10 +57,12 @@ def first_at(tape: Pointer, length: int, time: int) -> int:
 
 
 @called
-def fit_order(s: Record, tape: Pointer, first: int, size: int, counts: Pointer, kinds: int) -> bool:
+def fit_order(
+    search: Record, tape: Pointer, first: int, size: int, counts: Pointer, kinds: int
+) -> bool:
     """Makes a shuffle's slots hold just these cards, with as few changes as can be.
 
-    `counts` has room for twice the kinds. It returns False if that changes a pinned slot.
+    `counts` has room for twice the kinds. Returns False if that changes a pinned slot.
     """
     for kind in range(kinds):
         counts[kinds + kind] = 0
@@ -72,7 +74,7 @@ def fit_order(s: Record, tape: Pointer, first: int, size: int, counts: Pointer, 
         slot, kind = tape[at], tape[at].value
         if kind >= 0:
             wanted = counts[kinds + kind]
-            if counts[kind] >= wanted or random_below(s, wanted) < counts[kind]:
+            if counts[kind] >= wanted or random_below(search, wanted) < counts[kind]:
                 counts[kind] -= 1
             else:
                 slot.value, fits = -1, fits and slot.wish != PINNED
@@ -80,7 +82,7 @@ def fit_order(s: Record, tape: Pointer, first: int, size: int, counts: Pointer, 
         blanks += slot.value < 0
     for at in range(first, first + size if blanks else first):
         if tape[at].value < 0:
-            ticket, kind = random_below(s, blanks), 0
+            ticket, kind = random_below(search, blanks), 0
             while ticket >= counts[kind]:
                 ticket, kind = ticket - counts[kind], kind + 1
             tape[at].value, blanks = kind, blanks - 1

@@ -1,4 +1,4 @@
-"""`rollout`: plays each move out on the same samples, and leaves its base's only on evidence."""
+"""The `rollout` player: it plays out each move, and overrules its base only on evidence."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,9 +18,9 @@ from simlab.engine.thread_state import ThreadState
 from simlab.kit.declared import number_of
 from simlab.kit.game import Game
 
-_USUAL_CARD_WORK = 1.5  # of a play-out
+_USUAL_CARD_WORK = 1.5  # pile actions in a typical play-out
 _CLEARLY_BEHIND = 3.0  # standard errors
-_RISK = 0.05  # that any of several moves that are as good as the base's seems better
+_RISK = 0.05  # the chance that some move seems better than the base's when none is
 # In win share. Against gains of about this size, a noisy lead is more likely to be luck.
 _USUAL_GAIN, _MOST_ERRORS = 0.012, 3.5
 
@@ -31,7 +31,7 @@ def replayer_for(runner: ThreadState, match: Match) -> Replayer:
 
 
 class Bots:
-    """Gives the answers of a match's players in one game, which their `recorders` must witness."""
+    """Answers for a match's players in one game. Their `recorders` must witness that game."""
 
     def __init__(self, runner: ThreadState, match: Match, rotation: int) -> None:
         self._runner, self._match = runner, match
@@ -72,7 +72,7 @@ class Bots:
         chances: dict[int, float],
         random: np.random.Generator,
     ) -> int:
-        """`move` is the base's, and `chances` has its chance of each legal option."""
+        """Picks a move. `move` is the base's, and `chances` has its chance of each option."""
         player = self._players[seat]
         if seat not in self._samples:
             # It knows nothing of its rivals, so it imagines its base at every seat.
@@ -94,7 +94,7 @@ class Bots:
         return best_move(self._samples[seat], move, chances, player.budget, by_score, random)
 
     def _compiled(self) -> OneMove | None:
-        """In Python, the moves of a searcher's rivals would take longer than the search."""
+        """Compiles the rivals' moves, which as Python would take longer than the search."""
         if not self.recorders:
             return None
 
@@ -121,7 +121,7 @@ class _Results:
     def __init__(self, options: Sequence[int], samples: int, by_score: bool) -> None:
         self.sums = {option: np.zeros(samples) for option in options}
         self._games, self._by_score = np.zeros(samples), by_score
-        self.scale = 1.0  # of a worth: twice its deviation, as for the toss of a coin
+        self.scale = 1.0  # twice a result's standard deviation, which is 1 for a coin toss
 
     def add(self, options: Sequence[int], worths: np.ndarray, samples: np.ndarray) -> None:
         if self._by_score and not self._games.any():
@@ -131,14 +131,14 @@ class _Results:
             self.sums[option] += np.bincount(samples, own, len(self._games))
 
     def lead(self, option: int, other: int) -> tuple[float, float]:
-        """With its standard error. A few games without a difference prove little."""
+        """The option's mean lead and its standard error, which is padded for small samples."""
         gaps, games = self.sums[option] - self.sums[other], self._games.sum()
         lead = gaps.sum() / games
         return lead, (np.square(gaps - lead * self._games).sum() + self.scale**2 / 2) ** 0.5 / games
 
 
 def _price_of_a_game(samples: Samples) -> float:
-    """One that handles many cards counts as several, so that a budget buys about the same time."""
+    """A game that moves many cards counts as several, so a budget buys about equal time."""
     return max(samples.card_work_of_a_game / _USUAL_CARD_WORK, 1)
 
 
@@ -150,7 +150,7 @@ def best_move(
     by_score: bool,
     random: np.random.Generator,
 ) -> int:
-    """Each stage spends an equal share of the budget, and then drops the worse half."""
+    """Successive halving: each stage spends an equal budget, then drops the worse half."""
     options = [move, *random.permutation([each for each in chances if each != move]).tolist()]
     results = _Results(options, samples.count, by_score)
     left = float(budget)

@@ -47,11 +47,11 @@ class Replayed(Game):
         return min(max(answer, 0), len(legal) - 1)
 
     def _report(self, event: int, counts: object, *given: int) -> int:
-        """Returns the outcome. The engine and the replayer put the kernel's say in its place."""
+        """Returns the outcome. Compiled code and the replayer override this to ask the kernel."""
         return given[0] if given else 0
 
 
 @lru_cache(maxsize=64)
 def replayed(game: type) -> type:
-    """Below the game's own class, so that a house rule's `roll` is not taken for the die."""
+    """Puts `Replayed` below the game's class, so a house rule's `roll` is not taken for a die."""
     return type("_Replayed", (game, Replayed), {})

@@ -1,6 +1,6 @@
 """Runs the search's kernel on a game and its strategies, in lanes or else as Python."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import cache, partial
 from typing import Any
@@ -39,11 +39,11 @@ def _version() -> str:
 
 
 class _Settled(BaseException):
-    """A game that runs as Python has nothing left to show. The rules cannot catch this."""
+    """Ends a Python game that the search is done with. `except Exception` cannot catch it."""
 
 
 class Replayer:
-    """The match's players make the moves that no tape has. A thread needs its own."""
+    """Replays tapes; the match's players make the moves that those lack. One for each thread."""
 
     def __init__(self, runner: ThreadState, match: Match) -> None:
         self._runner, self.match, self._code = runner, match, replayed(match.game.code)
@@ -60,12 +60,12 @@ class Replayer:
         self._in_python = ENTRY(self._play_in_python)
         self._failure: BaseException | None = None
         self.compiled: CompiledMatch | None = None
-        self._seat()
+        self._compile()
 
-    def _seat(self, check: int = 0) -> None:
+    def _compile(self, check: int = 0) -> None:
         try:
             if check and self.compiled:
-                self.compiled.mend(check, self._block, replays=False)
+                self.compiled.widen_or_raise(check, self._block, replays=False)
             self._runner.take_over()
             self.compiled = CompiledMatch(self.match, self._runner.codes, code=self._code)
         except NotInLanes as obstacle:
@@ -86,14 +86,14 @@ class Replayer:
         search["memory"] = self._block.ctypes.data + self.layout.piles
 
     def run(self) -> bool:
-        """Does the task that is set. False if the code was too narrow, and has been replaced."""
+        """Does the current task. Returns False if the code was too narrow and was replaced."""
         self._runner.raise_if_stopped()
         check = ENTRY(self._run)(self._memory.ctypes.data, 0, 0)
         failure, self._failure = self._failure, None
         if failure:
             raise failure
         if check:
-            self._seat(check)
+            self._compile(check)
         return not check
 
     def numbers_in(self, look: seat_record.Look) -> Iterator[Number]:
@@ -131,7 +131,7 @@ class Replayer:
         head["winners"][lane], head["each_winner"][lane] = ended.winners, ended.each_winner
         head["amounts"][: len(ended.amounts), lane] = ended.amounts
 
-    def _report(self, lane: int, game: Game, event: int, counts: Any, *given: int) -> int:
+    def _report(self, lane: int, game: Game, event: int, counts: Sequence[int], *given: int) -> int:
         head = head_of(self._block)
         if len(counts) > MOST_KINDS:
             problem = f"cannot be searched, as it draws from more than {MOST_KINDS} kinds of card."

@@ -6,36 +6,36 @@ secrets by the Metropolis-Hastings rule, so that the copies drift apart and keep
 """
 
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from simlab.engine import seat_record
 from simlab.engine.block import LANES
+from simlab.engine.layout import Layout
 from simlab.engine.search import tapes as t
 from simlab.engine.search.replayer import Number, Replayer
 from simlab.engine.seat_record import Entry
 from simlab.kit.description import fault
 
 _MOST_SAMPLES, _FIRST_ROOM, _MOST_ROOM = 2048, 64, 2**15
-_LEAST_SPAN = 16  # play-outs of an option
-_FEWEST_FINDS = 8  # of separate ways to reach a level
+_LEAST_SPAN = 16  # the fewest play-outs of an option at a time
+_FEWEST_FINDS = 8  # separate ways to reach a level, before the level is raised
 # Work is counted in the events of replayed games, each of which takes some tens of nanoseconds.
 _PATIENCE, _MOST_WORK, _SLOWER_IN_PYTHON = 400_000, 40_000_000, 200
 _EVENTS_TO_START = 16  # what it costs to begin a replay
 _ROUNDS_TO_BORROW, _TRIES_OF_A_STALL = 2, 40_000
 _LEAST_MIXING, _MOST_MIXING = 4, 16  # rounds, once the samples fit the record
-_MEMORY = 0.7  # of how well each proposal did at earlier decisions
+_MEMORY = 0.7  # how much of each proposal's success rate carries over to the next decision
 
 
 class Samples:
-    """For one seat in one game."""
+    """The samples of one seat in one game."""
 
     def __init__(self, replayer: Replayer, seat: int, budget: int) -> None:
         self._replayer, self._search, self._seat = replayer, replayer.search, seat
         self._budget, self._level, self._next = budget, 0, 0
         self._record: Sequence[Entry] = ()
-        self._written_for: Any = None
+        self._written_for: Layout | None = None
         self._arrays: dict[str, np.ndarray] = {}
         self._random = np.random.default_rng(0)
         self.count, self.card_work_of_a_game = 0, 0.0
@@ -51,7 +51,7 @@ class Samples:
         return int(self._search["card_work"]) // (1 if self._replayer.compiled else LANES)
 
     def catch_up(self, seen: Sequence[Entry], random: np.random.Generator) -> bool:
-        """The record ends with the question in hand. False if too few samples fit it."""
+        """Fits the samples to a record that ends with a question. False if too few fit."""
         self._record, self._random, since = tuple(seen), random, self._level // t.STEP
         self._resize(min(self._count_for(self._events), self.count), self._room)
         self._write_record()
@@ -74,7 +74,7 @@ class Samples:
         return True
 
     def worths(self, options: Sequence[int], games: int) -> tuple[np.ndarray, np.ndarray]:
-        """Plays each option out on the same samples, at least so many. It gives their numbers."""
+        """Plays each option out `games` times or more. Returns results and their samples."""
         span = min(max(2 ** games.bit_length() // 2, _LEAST_SPAN), LANES)
         turns, firsts, start = -(-games // span), [], self._card_work
         filled_up = np.resize(options, -(-len(options) * span // LANES) * LANES // span)
@@ -90,15 +90,13 @@ class Samples:
             self._next += span
         self.card_work_of_a_game = (self._card_work - start) / found.size
         if np.isnan(found).any():
-            problem = (
-                "cannot be searched, as the same rolls, draws and decisions gave another game."
-            )
-            raise fault(self._replayer.match.game.code, problem)
+            reason = "the same rolls, draws and decisions gave another game."
+            raise fault(self._replayer.match.game.code, f"cannot be searched, as {reason}")
         by_option = found.reshape(turns, -1, span)[:, : len(options)].swapaxes(0, 1)
         return by_option.reshape(len(options), -1), np.add.outer(firsts, np.arange(span)).ravel()
 
     def _refresh(self) -> None:
-        """Rivals' secret answers are their strategies', wherever those fit the record."""
+        """Mixes the samples, and lets rivals' strategies give secret answers where those fit."""
         self._round(t.MIX)
         self._run(t.SURVEY)
         self._copy(np.arange(self.count), self.count)
@@ -112,9 +110,9 @@ class Samples:
         self._next = 0
 
     def _climb(self) -> None:
-        """Raises the level. Where a whole look is too rare a find, a part of it will do for now."""
+        """Raises the level by a whole entry, or by part of a look if few tapes match it all."""
         whole = (self._level // t.STEP + 1) * t.STEP
-        goal, start, found, finds = whole, self._work_left, list[Any](), list[int]()
+        goal, start, found, finds = whole, self._work_left, list[list[np.ndarray]](), list[int]()
         self._run(t.SURVEY)
         for rounds in range(1, 2**31):
             self._round(t.MIX)
@@ -137,8 +135,8 @@ class Samples:
                 self._level = whole - t.STEP
                 return
 
-    def _keep(self, found: list[Any], level: int) -> None:
-        """Fills the population evenly with those that have reached this level."""
+    def _keep(self, found: list[list[np.ndarray]], level: int) -> None:
+        """Fills the population evenly with the tapes that have reached this level."""
         places = [(part, at) for part in found for at in np.flatnonzero(part[2] >= level).tolist()]
         picks = (np.arange(self.count) + self._random.random()) * len(places) / self.count
         for row, pick in enumerate(self._random.permutation(picks.astype(int)).tolist()):
@@ -198,7 +196,7 @@ class Samples:
         self.count, self._address = count, self._arrays["tapes"].ctypes.data
 
     def _write_record(self) -> None:
-        """For the kernel. The places of the fields change whenever the game is compiled again."""
+        """Writes the record for the kernel. Fields move whenever the game is compiled again."""
         replayer, arrays, search = self._replayer, self._arrays, self._search
         if self._written_for is not replayer.layout:
             self._written_for = replayer.layout
@@ -236,17 +234,14 @@ def _grown(array: np.ndarray | None, size: int, kind: type) -> np.ndarray:
 def _written(
     entry: Entry, seat: int, replayer: Replayer
 ) -> tuple[int, tuple[int, ...], list[Number]]:
-    """Its kind, its facts from `action` to `answer`, and its numbers."""
+    """Encodes an entry: its kind, its fields from `action` to `answer`, and its numbers."""
     nothing = (0,) * len(seat_record.Action._fields)
     if isinstance(entry, seat_record.Look):
         return t.LOOK, (*nothing, 0, 0), list(replayer.numbers_in(entry))
     if isinstance(entry, seat_record.Moved):
         return t.MOVED, (*entry.action, 0, 0), [(0, 0, kind) for kind in entry.kinds]
     if isinstance(entry, seat_record.Heard):
-        return (
-            t.HEARD,
-            (*nothing, t.tag_of(entry.decision, entry.seat), t.digest_of(entry.answer)),
-            [],
-        )
+        tag = t.tag_of(entry.decision, entry.seat)
+        return t.HEARD, (*nothing, tag, t.digest_of(entry.answer)), []
     values = [*map(t.digest_of, entry.offer)] or [o if x else -1 for o, x in enumerate(entry.legal)]
     return t.ASKED, (*nothing, t.tag_of(entry.decision, seat), 0), [(0, 0, each) for each in values]

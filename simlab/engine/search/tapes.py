@@ -1,4 +1,4 @@
-"""What Python and the search's kernel share."""
+"""The constants and record layouts that Python and the search's kernel share."""
 
 import numpy as np
 
@@ -61,7 +61,7 @@ SEARCH = np.dtype(
         *[(name, "i8") for name in ("widths", "is_secret")],
         *[(name, "i8") for name in ("tries", "gains", "weights")],  # for each time and proposal
         *[(name, "i8") for name in ("tokens", "links")],  # room for `dealing`
-        # The task in hand.
+        # The current task.
         *[(name, "i8") for name in ("task", "level", "since", "first", "worths")],
         ("span", "i8"),  # the samples in a block. Play-outs repeat them for further options.
         ("tried", "i8", LANES),  # the option that each lane plays out
@@ -78,7 +78,7 @@ def tag_of(decision: int, seat: int) -> int:
 
 
 def digest_of(row: tuple[int, ...]) -> int:
-    """An option as one number. That of a card is its code."""
+    """Hashes an option's row to one number. A card's digest is its code."""
     digest = 0
     for part in (row[0], *row[:0:-1]):
         digest = (digest * 1_000_003 + part) & 0x7FFFFFFF

@@ -1,7 +1,5 @@
 """Writes the code that plays whole games."""
 
-from typing import Any
-
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import Value, span
 from simlab.compiler.evaluating import merging
@@ -17,7 +15,7 @@ from simlab.engine.writing.game_object import CAST, GameObject
 from simlab.engine.writing.head import hand_over, head_number, head_word
 from simlab.kit.setting import Setting
 
-_BUSY_ENOUGH = 0.65  # the share of lanes in use from which loops are left as they are
+_BUSY_ENOUGH = 0.65  # loops are merged only if a smaller share of the lanes is busy
 
 
 def _end(game: Value, records: bool) -> None:
@@ -30,7 +28,7 @@ def _end(game: Value, records: bool) -> None:
             game._facts[index][seat] = fact
 
 
-note_sizes: Any = Builtin(
+note_sizes: Value = Builtin(
     lambda c, amounts: c.notes.update(
         is_large=[
             max(map(abs, span(x))) >= 1 << PIECE_BITS - 1 for x in sequences.unpacked(c, amounts)

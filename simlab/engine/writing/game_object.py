@@ -4,7 +4,6 @@ import ast
 import operator
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import Value, compare
@@ -19,6 +18,7 @@ from simlab.engine.layout import Layout
 from simlab.engine.writing.head import call_kernel, hand_over, head_number, head_word, set_head
 from simlab.engine.writing.offers import Forms, Offers, joined
 from simlab.engine.writing.piles import Piles
+from simlab.inputs.models import RuleOptions
 from simlab.kit.by_card import by_card
 from simlab.kit.decisions import Decision
 from simlab.kit.fields import NO_SHUFFLE, Remembered, piles_in, worked_out
@@ -35,7 +35,7 @@ def _swap_cast(c: Compiler, *cast: Value) -> Value:
 
 @dataclass(eq=False)
 class _Rules(Object):
-    kind: Any
+    kind: type[RuleOptions]
 
     def attribute(self, c: Compiler, name: str) -> Value:
         member = member_of(self.kind, name)
@@ -50,8 +50,6 @@ class _Rules(Object):
 
 
 class GameObject(Object):
-    """`self`, in a game's methods."""
-
     def __init__(self, c: Compiler, layout: Layout, forms: Forms | None = None) -> None:
         c.symbols.declare(layout.setting.words.all)
         self.layout, self.setting, self.cells = layout, layout.setting, layout.cells
@@ -142,12 +140,12 @@ class GameObject(Object):
         return head_number(c, self.setting.players - 1, name, self._rotation(c), seat)
 
     def _seats_of(self, c: Compiler, player: int, decision: int) -> Value:
-        """As bits, those that this player's code answers for in this rotation."""
+        """The seats, as bits, that this player's code answers for in this rotation."""
         everyone = 2**self.setting.players - 1
         return head_number(c, everyone, "answers_for", self._rotation(c), player, decision)
 
     def _report(self, c: Compiler, event: int, counts: Value, *given: Value) -> Value:
-        """See `search.replayed`."""
+        """The compiled form of `Replayed._report`."""
         for row, value in enumerate((c.mask, *given)):
             hand_over(c, self.cells["_event"], c.call(int, value), row)
         for row, count in enumerate(sequences.unpacked(c, counts)):
@@ -157,10 +155,8 @@ class GameObject(Object):
 
     def _answer(self, c: Compiler, name: str, seat: Value, legal: tuple[Value, ...]) -> Value:
         b, declared = c.b, self.setting.declared
-        decision, seat = (
-            list(declared.decisions).index(name),
-            numbers.within(b, seat, 0, self.setting.players - 1),
-        )
+        decision = list(declared.decisions).index(name)
+        seat = numbers.within(b, seat, 0, self.setting.players - 1)
         c.effects += 1
         is_by_chance = c.truth(head_number(c, 1, "is_by_chance", decision))
         c.when(is_by_chance, lambda: self._count(c, "_times_asked", decision, seat))

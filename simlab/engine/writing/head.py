@@ -24,7 +24,7 @@ def _address(c: Compiler, name: str, *index: Value) -> Reg:
 
 
 def head_word(c: Compiler, name: str, *index: Value, type: str = "i64") -> Reg:
-    """A word of the head that stays as it is while this code runs."""
+    """Loads a word of the head that does not change while this code runs."""
     return c.b.op(type, f"load {type}, {{0}}", _address(c, name, *index))
 
 
@@ -38,7 +38,7 @@ def set_head(c: Compiler, name: str, value: Value) -> None:
 
 
 def hand_over(c: Compiler, cells: Cells, value: Value, *index: Value) -> None:
-    """To other code, in all lanes."""
+    """Writes a value for other code to read, in all lanes whatever the mask."""
     mask, c.mask = c.mask, True
     memory.write(c, cells, index, value)
     c.mask = mask
@@ -46,7 +46,7 @@ def hand_over(c: Compiler, cells: Cells, value: Value, *index: Value) -> None:
 
 
 def call_kernel(c: Compiler, offset: int, event: int) -> None:
-    """That of the piles, whose memory starts at this offset, or a search's in its place."""
+    """Calls the pile kernel, or the search in its place, on the memory at this offset."""
     b = c.b
     c.effects += 1
     b.deeds += 1

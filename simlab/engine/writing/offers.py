@@ -5,8 +5,8 @@ for each first number of a row, what each part may be.
 """
 
 import operator
+from collections.abc import Sequence
 from enum import Enum
-from typing import Any
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import Value, compare, is_number, kind_of, span
@@ -164,12 +164,12 @@ class Offers:
         return c.choose(compare(c.b, operator.ge, place, 0), other, found)
 
 
-def _place(c: Compiler, constants: list[Any], value: Value) -> Value:
+def _place(c: Compiler, constants: Sequence[object], value: Value) -> Value:
     return numbers.within(c.b, symbols.position_in(c, constants, value), 0, len(constants) - 1)
 
 
 def joined(first: Forms, second: Forms) -> Forms:
-    """What an option may be if it comes from either."""
+    """Merges two sets of forms, for an option that may come from either."""
     found: Forms = {}
     for head in first | second:
         sides = first.get(head, []), second.get(head, [])

@@ -1,9 +1,8 @@
-"""A game's piles as the compiler sees them. It stands for `PileMemory`."""
+"""A game's piles as the compiler sees them: the compiled form of `PileMemory`."""
 
 import operator
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import Value
@@ -111,7 +110,7 @@ class _InOrder(Indexed):
     piles: Piles
     name: str
     number: Value
-    is_copied: str  # the name of that guess
+    is_copied: str  # the name of the guess that the loop needs a copy
     noun = "a pile"
 
     def form(self) -> Hashable:
@@ -148,14 +147,14 @@ class _ByKind(Series):
             return self._piles.at_most_all(sum(self._counts()))
         return self._length
 
-    def item(self, position: int) -> Any:
+    def item(self, position: int) -> Hashable:
         kind = passed = 0
         for count in self._counts():
             passed += count
             kind += passed <= position
         return self._piles.card_of(kind)
 
-    def count(self, card: Any) -> int:
+    def count(self, card: Hashable) -> int:
         kind = self._piles.kind_of(card)
         return self._piles.known(*self._place, max(kind, 0)) if kind >= 0 else 0
 

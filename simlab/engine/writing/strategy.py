@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 from numbers import Real
-from typing import Any
 
 from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import Value
@@ -24,7 +23,7 @@ from simlab.kit.strategy import Strategy
 from simlab.kit.views import option_for
 
 
-def _checked(rating: object, is_yes_or_no: bool, mixed: bool) -> Any:
+def _checked(rating: object, is_yes_or_no: bool, mixed: bool) -> Real:
     if not isinstance(rating, Real):
         raise TypeError
     most = 1 if is_yes_or_no else choosing.LARGEST_WEIGHT
@@ -35,40 +34,39 @@ def _checked(rating: object, is_yes_or_no: bool, mixed: bool) -> Any:
 
 @dataclass(frozen=True)
 class HowAsked:
-    """How a game's code puts one of its decisions."""
+    """How a game's code asks one of its decisions."""
 
     name: str
     seat_varies: bool = True
     limits: bool = True  # whether any option is ever illegal
     alike: Sequence[str] = ()  # the fields that are always the same in all lanes that are asked
     forms: Forms | None = None  # of a `one_of`'s options
-    most: int = MOST_OPTIONS  # that it offers at once
+    most: int = MOST_OPTIONS  # options offered at once
 
 
 class Mover:
     """The seat that is asked, in a strategy's code."""
 
-    def __init__(self, c: Compiler, layout: Layout, question: HowAsked) -> None:
+    def __init__(self, c: Compiler, layout: Layout, how: HowAsked) -> None:
         self._c, declared = c, layout.setting.declared
-        self._games, self._most = GameObject(c, layout, question.forms), question.most
-        self._kind, self._players = declared.decisions[question.name].kind, layout.setting.players
-        self._cells, self._name = layout.cells, question.name
-        self._index = list(declared.decisions).index(question.name)
-        self.is_yes_or_no = declared.decisions[question.name].is_yes_or_no
+        self._games, self._most = GameObject(c, layout, how.forms), how.most
+        self._kind, self._players = declared.decisions[how.name].kind, layout.setting.players
+        self._cells, self._name = layout.cells, how.name
+        self._index = list(declared.decisions).index(how.name)
+        self.is_yes_or_no = declared.decisions[how.name].is_yes_or_no
         c.only_reads, c.mask = True, True
-        for name in question.alike:
+        for name in how.alike:
             memory.take_as_alike(c, self._cells[name])
         last = layout.setting.players - 1
         self._seat = (
             memory.read(c, self._cells["_seat"])
-            if question.seat_varies and last
+            if how.seat_varies and last
             else head_number(c, last, "mover")
         )
-        most = self._players if self._kind == "one_seat" else question.most
+        most = self._players if self._kind == "one_seat" else how.most
         self.legal = tuple(
-            option < most
-            and (not question.limits or memory.read(c, self._cells["_legal"], (option,)))
-            for option in range(len(declared.options[question.name]))
+            option < most and (not how.limits or memory.read(c, self._cells["_legal"], (option,)))
+            for option in range(len(declared.options[how.name]))
         )
         self.view = c.call(self._games.kind.View, self._games, self._seat)
 
@@ -129,7 +127,7 @@ class Mover:
             memory.write(self._c, self._cells[name], (option,), value)
 
     def break_ties(self) -> None:
-        """It needs no floats, so it is done for all lanes at once."""
+        """Picks one of the best options. That needs no floats, so all lanes do it at once."""
         c, cells = self._c, self._cells["_best_rated"]
         best = tuple(memory.read(c, cells, (o,)) for o in range(len(self.legal[: self._most])))
         self.if_asked(lambda: self.choose(c.call(choosing.pick, best, self.draw(choosing.MOVE))))
@@ -138,12 +136,12 @@ class Mover:
 def write_strategy(
     c: Compiler,
     layout: Layout,
-    question: HowAsked,
+    how: HowAsked,
     strategy: Strategy,
     gives_weights: bool = False,
 ) -> None:
-    """It answers in the head's `choice`, or gives the `weights` of its options."""
-    mover = Mover(c, layout, question)
+    """Writes code that puts its answer in the head's `choice`, or fills in `weights`."""
+    mover = Mover(c, layout, how)
 
     def answer() -> None:
         arguments = dict(zip(strategy.parameters, c.data.read(c.b, "arguments"), strict=True))
@@ -168,6 +166,6 @@ def write_strategy(
         else:
             best = c.branch(mover.makes_a_mistake(), lambda: only(mover.blunder()), weights)
             mover.hand_on("_best_rated", best)
-            c.finish = lambda c: Mover(c, layout, question).break_ties()
+            c.finish = lambda c: Mover(c, layout, how).break_ties()
 
     mover.if_asked(answer)

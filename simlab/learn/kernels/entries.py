@@ -1,15 +1,17 @@
-"""The functions that the engine and the training call."""
+"""The kernels' entry points, which the engine and the training call."""
 
-from typing import Any
+from collections.abc import Callable
+from types import ModuleType
 
 import numpy as np
 
-from simlab.compiler.numba_tools import call, copy_record, pointer_to, translate
+from simlab.compiler.numba_tools import call as call_code
+from simlab.compiler.numba_tools import copy_record, pointer_to, translate
 from simlab.engine.block import HEAD, LANES
 from simlab.kit.declared import MOST_SEATS
 from simlab.learn.kernels import in_integers, on_features, on_state
 from simlab.learn.kernels.looking import note_options
-from simlab.learn.kernels.memory import BRAIN, MEMORY, QUESTION, STEP, UNITS
+from simlab.learn.kernels.memory import BRAIN, MEMORY, NETWORK_CALL, STEP, UNITS
 from simlab.learn.kernels.odds import (
     any_legal,
     drop_the_unlikely,
@@ -21,23 +23,23 @@ from simlab.learn.kernels.odds import (
 )
 from simlab.learn.kernels.vectors import after, floats, load, prefetch, store
 
-_head_at, _question_at, _brain_at, _steps_at = map(pointer_to, (HEAD, QUESTION, BRAIN, STEP))
+_head_at, _call_at, _brain_at, _steps_at = map(pointer_to, (HEAD, NETWORK_CALL, BRAIN, STEP))
 _doubles_at, _STEP_SIZE = pointer_to(np.dtype("f8")), STEP.itemsize
 # A step's gradient is about its advantage, times the chance of another choice and the value's part.
 _VALUE_SLOPE, _FULL_SLOPE, _LEAST_KEPT = 0.15, 0.5, 1 / 8
 
 
-def _decide(network: Any) -> Any:
+def _decide(network: ModuleType) -> Callable[..., int]:
     prepare, forward = network.prepare, network.forward
 
-    def decide(block: int, asking: int, first_lane: int) -> int:
-        head, question = _head_at(block)[0], _question_at(asking)[0]
-        check = call(question.look, block, question.look_data, first_lane) if question.look else 0
+    def decide(block: int, address: int, first_lane: int) -> int:
+        head, call = _head_at(block)[0], _call_at(address)[0]
+        check = call_code(call.look, block, call.look_data, first_lane) if call.look else 0
         if check:
             return check
-        brain, decision = _brain_at(question.brain)[0], question.decision
+        brain, decision = _brain_at(call.brain)[0], call.decision
         steps = _steps_at(brain.steps + brain.count * _STEP_SIZE)
-        tickets = _doubles_at(question.tickets)
+        tickets = _doubles_at(call.tickets)
         inputs, count = after(floats(brain.inputs), brain.count * brain.width), 0
         for lane in range(LANES):
             if not head.asked[lane] or tickets[lane] < 0:
@@ -46,17 +48,17 @@ def _decide(network: Any) -> Any:
             for option in range(brain.options[decision]):
                 legal |= np.int64(head.legal[option, lane] != 0) << option
                 last = option if head.legal[option, lane] else last
-            if legal & (legal - 1) == 0 and not question.gives_weights:
+            if legal & (legal - 1) == 0 and not call.gives_weights:
                 head.choice[lane] = last
                 continue
             step = steps[count]
             step.legal, step.decision, step.seat, step.lane = legal, decision, head.seat[lane], lane
-            note_options(brain, question, step, after(inputs, count * brain.width))
+            note_options(brain, call, step, after(inputs, count * brain.width))
             count += 1
         if not count:
             return 0
-        learns = brain.count + count <= brain.room and not question.gives_weights
-        prepare(brain, question, block, inputs, steps, count)
+        learns = brain.count + count <= brain.room and not call.gives_weights
+        prepare(brain, call, block, inputs, steps, count)
         forward(brain, inputs, steps, count, learns)
         find_odds(brain, inputs, steps, count)
         for r in range(count):
@@ -65,7 +67,7 @@ def _decide(network: Any) -> Any:
             if brain.cut:
                 drop_the_unlikely(brain, step, odds)
             whole, _ = weigh(brain, step, odds, brain.ratings[at:])
-            if question.gives_weights:
+            if call.gives_weights:
                 for option in range(brain.options[decision]):
                     head.weights[option, step.lane] = odds[option]
                 continue
@@ -95,7 +97,7 @@ def reward(address: int) -> int:
             brain.is_cut_off[lane, seat] = 0
     for index in range(brain.count - 1, brain.rewarded - 1, -1):
         step = steps[index]
-        if not step.weight:  # it strayed, so what follows says nothing of each seat's last move
+        if not step.weight:  # after a random move, the result says nothing of earlier moves
             for seat in range(MOST_SEATS):
                 brain.is_cut_off[step.lane, seat] = 1
         step.weight = not brain.is_cut_off[step.lane, step.seat]
@@ -109,7 +111,7 @@ def reward(address: int) -> int:
 
 
 def thin_out(address: int) -> int:
-    """Most steps teach little. It keeps a part of those, and weighs them up to stay unbiased."""
+    """Drops most steps that teach little, and weights the kept ones to stay unbiased."""
     brain = _brain_at(address)[0]
     steps = _steps_at(brain.steps)
     inputs, pieces, kept, due = floats(brain.inputs), brain.width // UNITS, 0, 0.5
@@ -129,7 +131,7 @@ def thin_out(address: int) -> int:
     return 0
 
 
-def _differentiate(network: Any) -> Any:
+def _differentiate(network: ModuleType) -> Callable[..., int]:
     forward, backward = network.forward, network.backward
 
     def differentiate(address: int) -> int:
@@ -159,7 +161,7 @@ def _differentiate(network: Any) -> Any:
 
 
 def descend(address: int) -> int:
-    """One step of Adam. It leaves the gradient at 0."""
+    """Takes one step of Adam, and clears the gradient."""
     brain = _brain_at(address)[0]
     weights, gradient, sizes = floats(brain.weights), floats(brain.gradient), floats(brain.sizes)
     scale, step_size = np.float32(brain.gradient_scale), np.float32(brain.step_size)
@@ -176,7 +178,7 @@ def descend(address: int) -> int:
 
 
 def translated(name: str) -> tuple[str, str]:
-    """LLVM's text of one of the functions, and its name in that."""
+    """Returns the LLVM text of one of the functions, and its name in that text."""
     functions = {"reward": reward, "thin_out": thin_out, "descend": descend}
     functions["decide on integers"] = _decide(in_integers)
     for kind, network in ("features", on_features), ("state", on_state):

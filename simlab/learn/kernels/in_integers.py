@@ -1,6 +1,6 @@
-"""The network of `on_features` in small whole numbers, for a player who no longer learns.
+"""The network of `on_features` in 16-bit integers, for a player who no longer learns.
 
-`rounding` makes its weights. It works on one tile of positions at a time, from inputs to ratings.
+`learn.rounding` makes the weights. One tile of positions at a time goes from inputs to ratings.
 """
 
 import numpy as np
@@ -52,12 +52,12 @@ def _standardised(given: Pointer, reading: Record, limit: float) -> Vector:
 
 @inlined
 def prepare(
-    brain: Record, question: Record, block: int, inputs: Pointer, steps: Pointer, count: int
+    brain: Record, call: Record, block: int, inputs: Pointer, steps: Pointer, count: int
 ) -> None:
     """Standardises and rounds the features. They stay in their lanes."""
     readings, limit = _inputs_at(brain.rounded_inputs), np.float32(brain.limit * 2**INPUT_BITS)
     for lane in range(steps[0].lane // UNITS * UNITS, steps[count - 1].lane + 1, UNITS):
-        given, words = after(floats(question.given), lane), integers(brain.rounded_features)
+        given, words = after(floats(call.given), lane), integers(brain.rounded_features)
         for pair in range(brain.shared_pairs + brain.items * brain.item_pairs):
             store_pairs(
                 after(words, pair * LANES + lane),
@@ -70,7 +70,7 @@ def prepare(
 
 @inlined
 def _weights(brain: Record, layer: int, row: int) -> Pointer:
-    """A row holds the biases, or the weights of a pair of inputs."""
+    """A row of the layer, which holds the biases or the weights of a pair of inputs."""
     return after(integers(brain.rounded_layers[layer]), row * UNITS)
 
 
@@ -90,7 +90,7 @@ def _add_layer(
 
 @inlined
 def _from_pool(brain: Record, layer: int) -> Vector:
-    """The layer's biases, plus what it makes of the mean and the maximum of the items."""
+    """The layer's biases, plus its weighted sums of the items' mean and maximum."""
     store_pool(_tile(brain, _POOL), _tile(brain, _ITEMS), brain.items, brain.item_share)
     sums = tile_of(_weights(brain, layer, 0))
     for half in range(2):
@@ -126,7 +126,7 @@ def _output(brain: Record, tile: int, r: int, weights: Vector) -> float:
 
 @inlined
 def forward(brain: Record, inputs: Pointer, steps: Pointer, count: int, needs_values: bool) -> None:
-    """All steps are of one decision. It gives no values, which only learning needs."""
+    """Rates the options of steps that share a decision. Only learning needs values."""
     decision = steps[0].decision
     weights, options = from_row(brain.weights, brain.row[decision]), brain.options[decision]
     for first in range(0, count, TILE):

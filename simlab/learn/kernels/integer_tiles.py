@@ -56,14 +56,14 @@ def store_pairs(
 
 @intrinsic
 def starts_at(_: types.Type, pointer: types.Type) -> Intrinsic:
-    """The next `TILE` numbers, as a tuple."""
+    """Loads `TILE` numbers as a tuple."""
     array = ir.ArrayType(ir.IntType(64), TILE)
     return _STARTS(pointer), lambda _, b, __, args: _load(b, args[0], array)
 
 
 @intrinsic
 def tile_of(_: types.Type, words: types.Type) -> Intrinsic:
-    """Each of its rows is these 32 words."""
+    """A tile with these 32 words in every row."""
 
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
@@ -77,7 +77,7 @@ def tile_of(_: types.Type, words: types.Type) -> Intrinsic:
 def add_pair(
     _: types.Type, tile: types.Type, words: types.Type, starts: types.Type, weights: types.Type
 ) -> Intrinsic:
-    """To each row r, it adds the two activations in words[starts[r]], times their weights."""
+    """Adds to each row r the two activations in words[starts[r]], times their weights."""
 
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
@@ -100,7 +100,7 @@ def add_pair(
 def store_activations(
     _: types.Type, words: types.Type, tile: types.Type, shift: types.Type
 ) -> Intrinsic:
-    """The tile's sums, shifted down and kept from 0 to the largest activation."""
+    """Stores the tile's sums, shifted down and clamped from 0 to the largest activation."""
 
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
@@ -122,7 +122,7 @@ def store_activations(
 def store_pool(
     _: types.Type, pool: types.Type, words: types.Type, items: types.Type, share: types.Type
 ) -> Intrinsic:
-    """From a tile of activations for each item, it makes one of means and one of maxima.
+    """Pools the items' tiles of activations into a tile of means and a tile of maxima.
 
     `share` is each item's part of the mean, in 65,536ths.
     """
@@ -151,6 +151,5 @@ def store_pool(
 
 @intrinsic
 def as_floats(_: types.Type, words: types.Type) -> Intrinsic:
-    """A row of activations."""
     floats = ir.VectorType(ir.FloatType(), UNITS)
     return ROW(words), lambda _, b, __, args: b.sitofp(_load(b, args[0], _SHORTS), floats)

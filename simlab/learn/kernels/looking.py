@@ -18,8 +18,8 @@ def facts_of(brain: Record, seen: Pointer, fact: int) -> Pointer:
 
 
 @inlined
-def read_state(brain: Record, question: Record, block: int, step: Record, seen: Pointer) -> None:
-    places = _places_at(question.places + step.seat * brain.size * _PLACE_SIZE)
+def read_state(brain: Record, call: Record, block: int, step: Record, seen: Pointer) -> None:
+    places = _places_at(call.places + step.seat * brain.size * _PLACE_SIZE)
     seen[_SEAT] = step.seat + 1
     for index in range(_ROUNDS, brain.size):
         place, number = places[np.uint64(index)], -1
@@ -36,7 +36,7 @@ def read_state(brain: Record, question: Record, block: int, step: Record, seen: 
 
 @inlined
 def _take_opinion(brain: Record, opinion: Pointer, step: Record, seen: Pointer) -> None:
-    """The base's chance for each option, how many it rates higher, and how far behind that is."""
+    """Copies the base's chance for each option, its rank, and its gap to the best rating."""
     options = brain.options[step.decision]
     ratings = after(opinion, options * LANES)
     for option in range(options):
@@ -52,11 +52,11 @@ def _take_opinion(brain: Record, opinion: Pointer, step: Record, seen: Pointer) 
 
 
 @inlined
-def note_options(brain: Record, question: Record, step: Record, seen: Pointer) -> None:
-    """Which are illegal, and what the base thinks of them."""
+def note_options(brain: Record, call: Record, step: Record, seen: Pointer) -> None:
+    """Adds to the inputs which options are illegal, and what the base thinks of them."""
     if brain.facts:
         seen[brain.facts] = 1
         for option in range(brain.options[step.decision]):
             facts_of(brain, seen, IS_ILLEGAL)[option] = ~step.legal >> option & 1
     if brain.has_base:
-        _take_opinion(brain, after(floats(question.opinion), step.lane), step, seen)
+        _take_opinion(brain, after(floats(call.opinion), step.lane), step, seen)

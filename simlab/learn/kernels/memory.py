@@ -1,4 +1,4 @@
-"""What Python and the networks' machine code share."""
+"""The constants and record layouts that Python and the networks' kernels share."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from simlab.kit.decisions import MOST_OPTIONS
 from simlab.kit.declared import MOST_DECISIONS, MOST_SEATS
 
 UNITS = 32  # in a row of weights. A wider layer has several pieces of this size.
-MEMORY = 0.999  # of the size of each weight's gradient
+MEMORY = 0.999  # Adam's beta 2: the decay of each weight's mean squared gradient
 
 # The network on features. Rows of its weights; those of the inputs and of each decision follow.
 OWN, POOLED, TOP = 0, UNITS, 3 * UNITS
@@ -23,7 +23,7 @@ INPUT = np.dtype([("feature", "i8"), ("offset", "f4"), ("scale", "f4")])
 
 # A step's inputs are the position's numbers, then a 1, and then these for each option.
 IS_ILLEGAL, BASE_CHANCE, BASE_RANK, BASE_GAP, MAGNET = OPTION_FACTS = range(5)
-MOST_ENTRIES = 5  # that one reading gives
+MOST_ENTRIES = 5  # the most entries that one reading gives
 
 # Where one number of the state lies in a block, for a player in one seat.
 PLACE = np.dtype(
@@ -78,7 +78,7 @@ def _whole(*names: str, shape: tuple[int, ...] = ()) -> list[tuple[str, str, tup
     return [(name, "i8", shape) for name in names]
 
 
-# A network at work.
+# A network's weights, buffers and settings. See `Brain`.
 BRAIN = np.dtype(
     [
         *_whole(
@@ -87,7 +87,7 @@ BRAIN = np.dtype(
         *_whole("weight_count", "size", "width"),  # a step has `size` numbers, and `width` inputs
         *_whole("facts", "most_options", "has_base"),  # where the facts of the options start
         *_whole("row", "options", "is_yes_or_no", shape=(MOST_DECISIONS,)),
-        ("limit", "f8"),  # of an input's size
+        ("limit", "f8"),  # inputs are clamped to this size
         ("cut", "f8"),  # options with less than this part of the best one's odds are not played
         # For a batch of steps: what the network gives, and the slopes of the loss.
         *[(name, "f8", LANES * MOST_OPTIONS) for name in ("ratings", "odds", "slopes")],
@@ -111,7 +111,7 @@ BRAIN = np.dtype(
         # The steps that are kept for learning, and how many of them have their rewards.
         *_whole("room", "count", "rewarded"),
         ("rewards", "f4", (MOST_SEATS, LANES)),
-        ("is_cut_off", "i1", (LANES, MOST_SEATS)),  # from its result, by a move that strayed
+        ("is_cut_off", "i1", (LANES, MOST_SEATS)),  # from its result, by a random move
         *[(name, "f8") for name in ("trace", "squares", "advantage_scale", "entropy", "clip")],
         # The runs of LANES steps to learn from are (first + n) * stride % runs.
         *_whole("first", "runs", "stride", "is_the_magnet"),
@@ -120,8 +120,8 @@ BRAIN = np.dtype(
     ]
 )
 
-# One decision of one player: what a strategy's code is given as its data.
-QUESTION = np.dtype(
+# One decision of one player: the data that its strategy's code is given. See `NetworkCall`.
+NETWORK_CALL = np.dtype(
     [
         *_whole("brain", "decision", "gives_weights"),
         # A row of LANES floats for each feature, and then for the base's chances and ratings.

@@ -1,4 +1,4 @@
-"""From a network's ratings to a move, and from the move's result back to the ratings."""
+"""Turns a network's ratings (logits) into a move, and gives the gradient of the loss."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _BESIDE_THE_BASE = 0.05  # the chance, at first, of trying any option rather tha
 
 @inlined
 def _exp(x: float) -> float:
-    """The system's own differs from one machine to the next."""
+    """Computes exp(x) with the same bits on every machine, which the system's does not."""
     x *= 1 / 512
     y = 1 + x * (1 + x * (1 / 2 + x * (1 / 6 + x * (1 / 24))))
     for _ in range(9):
@@ -41,7 +41,7 @@ def any_legal(brain: Record, step: Record, ticket: float) -> int:
 
 @inlined
 def find_odds(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
-    """Of all these steps' options, one after another. The ratings scale the base's chances.
+    """Turns all these steps' ratings into odds, which scale the base's chances if there is one.
 
     Ratings count from the best legal one, as training lets them all drift together by any amount.
     """
@@ -79,7 +79,7 @@ def weigh(brain: Record, step: Record, odds: Pointer, ratings: Pointer) -> tuple
 
 @inlined
 def drop_the_unlikely(brain: Record, step: Record, odds: Pointer) -> None:
-    """They were only there to be tried while it learned."""
+    """Zeroes the odds of unlikely options, which only served exploration in training."""
     best = 0.0
     for option in range(brain.options[step.decision]):
         best = max(best, odds[option] * (step.legal >> option & 1))
@@ -89,7 +89,7 @@ def drop_the_unlikely(brain: Record, step: Record, odds: Pointer) -> None:
 
 @inlined
 def pick(brain: Record, decision: int, odds: Pointer, whole: float, ticket: float) -> int:
-    """Just as `choosing.choose` would."""
+    """Picks an option by its odds, exactly as `choosing.choose` would."""
     if brain.is_yes_or_no[decision]:
         return 1 if ticket < odds[1] / whole else 0
     choice, passed = 0, 0.0
@@ -101,7 +101,7 @@ def pick(brain: Record, decision: int, odds: Pointer, whole: float, ticket: floa
 
 @inlined
 def find_slopes(brain: Record, seen: Pointer, step: Record, r: int, at: int) -> None:
-    """The loss is PPO's clipped one, less the entropy bonus, plus the value's squared error.
+    """The gradient of PPO's clipped loss, less the entropy bonus, plus the value's error.
 
     With a base, the bonus is for staying near the base's chances rather than equal ones.
     """

@@ -54,7 +54,7 @@ def _items(brain: Record, kind: int, item: int) -> Pointer:
 
 @inlined
 def prepare(
-    brain: Record, question: Record, block: int, inputs: Pointer, steps: Pointer, count: int
+    brain: Record, call: Record, block: int, inputs: Pointer, steps: Pointer, count: int
 ) -> None:
     """Gives each step a row with its features, and standardises them."""
     places = _numbers_at(brain.places)
@@ -66,7 +66,7 @@ def prepare(
         group = steps[r].lane // 8 * 8
         if r == 0 or steps[r - 1].lane < group:
             for first in range(0, brain.size, 8):
-                given = after(floats(question.given), first * LANES + group)
+                given = after(floats(call.given), first * LANES + group)
                 transpose(after(inputs, first), after(places, group), given, LANES)
     high, low, pieces = spread(brain.limit), spread(-brain.limit), brain.width // UNITS
     for piece in range((brain.size + UNITS - 1) // UNITS):
@@ -173,7 +173,7 @@ def _back_from_outputs(brain: Record, steps: Pointer, count: int) -> None:
 def _back_through_pool(
     brain: Record, kind: int, pool: int, weights: int, bias: int, count: int
 ) -> None:
-    """From the slopes of what a pool feeds to those of its items, and then of their sum."""
+    """Backpropagates from the layer that a pool feeds to the pool's items and their sum."""
     zero, share, d_sum = spread(0), spread(1 / brain.items), _layer(brain, _D_SUM)
     for r in range(count):
         add(floats(brain.gradient), bias, load(d_sum, r))
@@ -211,10 +211,8 @@ def backward(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None
     _back_through_pool(brain, _FIRST, _POOL_1, POOLED, SECOND_BIAS, count)
     gradient = from_row(brain.gradient, INNER_ROWS + brain.shared)
     for item in range(brain.items):
-        own, slopes = (
-            after(inputs, brain.shared + item * brain.per_item),
-            _items(brain, _D_FIRST, item),
-        )
+        own = after(inputs, brain.shared + item * brain.per_item)
+        slopes = _items(brain, _D_FIRST, item)
         product(gradient, gradient, brain.per_item, own, 1, width, slopes, count)
     gradient, d_sum = from_row(brain.gradient, INNER_ROWS), _layer(brain, _D_SUM)
     product(gradient, gradient, brain.shared, inputs, 1, width, d_sum, count)

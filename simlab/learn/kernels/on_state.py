@@ -1,7 +1,7 @@
 """The network for a game without `features`, and its gradient.
 
 Readings turn the state's numbers into a few entries, each of which adds a row of weights to the
-first layer. Fully connected layers follow: the trunk. Its last gives the position's value, and a
+first layer. Fully connected layers follow: the trunk. The last gives the position's value, and a
 rating for each option. Where options have readings of their own, two smaller layers, which all
 options share, see those beside the trunk and add to the rating.
 """
@@ -31,16 +31,16 @@ _ONE = np.float32(1)
 
 @inlined
 def prepare(
-    brain: Record, question: Record, block: int, inputs: Pointer, steps: Pointer, count: int
+    brain: Record, call: Record, block: int, inputs: Pointer, steps: Pointer, count: int
 ) -> None:
     """Gives each step a row with the numbers of the state."""
     for r in range(count):
         seen = after(inputs, r * brain.width)
-        if question.places:
-            read_state(brain, question, block, steps[r], seen)
+        if call.places:
+            read_state(brain, call, block, steps[r], seen)
         else:
             for index in range(brain.size):
-                seen[index] = floats(question.given)[index * LANES + steps[r].lane]
+                seen[index] = floats(call.given)[index * LANES + steps[r].lane]
 
 
 @inlined
@@ -52,7 +52,7 @@ def _enter_kind(rows: Pointer, sizes: Pointer, at: int, row: int, part: float) -
 
 @inlined
 def _enter(brain: Record, seen: Pointer, first: int, end: int, at: int) -> int:
-    """Adds the entries of some readings to the `at` that there are, and returns how many then."""
+    """Appends these readings' entries at index `at`, and returns the new number of entries."""
     readings = _readings_at(brain.readings)
     rows, sizes = integers(brain.entry_rows), floats(brain.entry_sizes)
     limit = np.float32(brain.limit)
@@ -81,7 +81,7 @@ def _enter(brain: Record, seen: Pointer, first: int, end: int, at: int) -> int:
 
 @inlined
 def _entered(brain: Record, number: int, weights: Pointer, pieces: int, start: Vector) -> Vector:
-    """One piece of the sum of the rows of a step's, or an option's, entries."""
+    """Sums one piece of the weight rows of a step's or option's entries, and applies ReLU."""
     rows, sizes = integers(brain.entry_rows), floats(brain.entry_sizes)
     for entry in range(brain.entry_ends[number], brain.entry_ends[number + 1]):
         start = start + spread(sizes[entry]) * load(weights, rows[entry] * pieces)
@@ -124,7 +124,7 @@ def _connect(brain: Record, layer: Record, count: int, rectifies: bool) -> None:
 
 @inlined
 def _connect_back(brain: Record, layer: Record, count: int) -> None:
-    """Adds to the slopes of the layer's source."""
+    """Backpropagates through a layer, adding to the gradient and to its source's slopes."""
     for piece in range(layer.pieces_out):
         slopes = _target(brain, layer, piece, True)
         for r in range(count):
@@ -172,9 +172,8 @@ def _trunk(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
     for r in range(count):
         seen, decision = after(inputs, r * brain.width), steps[r].decision
         at = _enter(brain, seen, 0, brain.common_readings, at)
-        at = _enter(
-            brain, seen, brain.first_reading[decision], brain.first_of_options[decision], at
-        )
+        start, end = brain.first_reading[decision], brain.first_of_options[decision]
+        at = _enter(brain, seen, start, end, at)
         brain.entry_ends[r + 1] = at
         for piece in range(first.pieces_in):
             weights = from_row(brain.weights, brain.trunk_rows + piece)
@@ -188,7 +187,7 @@ def _trunk(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
 
 @inlined
 def _options(brain: Record, inputs: Pointer, steps: Pointer, count: int) -> None:
-    """The layers of the legal options that have readings, one option after another."""
+    """Runs the option layers for each legal option that has readings."""
     bridge, shared, rated = brain.layers[brain.depth], brain.layers[brain.depth + 1], 0
     for r in range(count):
         seen, decision = after(inputs, r * brain.width), steps[r].decision

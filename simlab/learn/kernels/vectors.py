@@ -4,8 +4,7 @@ The operations and their order are fixed, so all processors give the same bits.
 """
 
 import operator
-from collections.abc import Sequence
-from typing import Any
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from llvmlite import ir
@@ -37,7 +36,7 @@ ROW = vector_type("Row", _VECTOR)
 _TILE = types.UniTuple(ROW, TILE)
 
 
-def _arithmetic(function: Any, instruction: str) -> None:
+def _arithmetic(function: Callable[..., object], instruction: str) -> None:
     type_callable(function)(lambda context: lambda x, y: ROW if x == y == ROW else None)
     lower_builtin(function, ROW, ROW)(lambda _, b, __, args: getattr(b, instruction)(*args))
 
@@ -53,7 +52,7 @@ def _place(b: ir.IRBuilder, floats: ir.Value, row: ir.Value) -> ir.Value:
 
 @intrinsic
 def word_at(_: types.Type, address: types.Type) -> Intrinsic:
-    """Eight bytes, wherever they start."""
+    """Loads eight bytes from an address that need not be aligned."""
 
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
@@ -65,7 +64,7 @@ def word_at(_: types.Type, address: types.Type) -> Intrinsic:
 
 @intrinsic
 def after(_: types.Type, pointer: types.Type, count: types.Type) -> Intrinsic:
-    """The pointer, so many floats on."""
+    """The pointer, advanced by `count` items."""
     return pointer(pointer, types.int64), lambda _, b, __, args: b.gep(args[0], args[1:])
 
 
@@ -143,7 +142,7 @@ def store_tile(
 def add_products(
     _: types.Type, tile: types.Type, factors: types.Type, step: types.Type, row: types.Type
 ) -> Intrinsic:
-    """To each row r of the tile, it adds factors[r * step] * row."""
+    """Adds factors[r * step] * row to each row r of the tile."""
 
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
@@ -199,7 +198,7 @@ def if_above(
 
 @intrinsic
 def larger(_: types.Type, x: types.Type, not_negative: types.Type) -> Intrinsic:
-    """By their bits. From `if_above`, LLVM would make a masked store, which is slow on AMD."""
+    """The maximum, by comparing bits. `if_above` would give a masked store, slow on AMD."""
 
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
