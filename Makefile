@@ -2,13 +2,16 @@ PYTHON ?= python3
 BIN := .venv/bin
 SCENARIOS ?= scenarios/*.yaml scenarios/games/*.yaml scenarios/house_rules/*.yaml
 
-.PHONY: demo test lint bench experts reports clean
+.PHONY: demo test test-slow lint bench experts reports clean
 
 demo: .venv/.simlab
 	$(BIN)/simlab sweep scenarios/duel.yaml
 
 test: .venv/.test
-	$(BIN)/pytest -q -n 2 --dist loadfile
+	$(BIN)/pytest -q -n 2 --dist loadfile -m "not slow"
+
+test-slow: .venv/.test
+	$(BIN)/pytest -q -n 2 --dist loadfile -m slow
 
 lint: .venv/.test
 	$(BIN)/ruff check .

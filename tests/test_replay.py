@@ -38,6 +38,7 @@ def final_scores(story):
     return [(int(seat), strategy, int(score)) for seat, strategy, score in found]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "scenario",
     [

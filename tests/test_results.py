@@ -90,6 +90,7 @@ def by_batch(results, measure):
     return games.query("role == 'field'").groupby("batch")[measure.removeprefix("mean_")].mean()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("measure", ["win_share", "mean_score", "tie_rate"])
 def test_a_cell_of_another_run_is_compared_by_a_paired_test(two_runs, measure):
     first, second = two_runs

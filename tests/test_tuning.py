@@ -102,6 +102,7 @@ def test_it_is_reproducible_and_measures_on_deals_that_it_never_searched(tuned, 
     assert seen[-1].done == seen[-1].total
 
 
+@pytest.mark.slow
 def test_it_finds_a_peak_that_is_known(monkeypatch):
     monkeypatch.setattr(registry.defined, "strategies", [])
 

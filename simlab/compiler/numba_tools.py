@@ -52,7 +52,7 @@ Intrinsic: TypeAlias = tuple[Signature, Callable[..., ir.Value]]
 class _Records(types.Type):
     """A pointer to records. An item of numba's own pointer would be a copy."""
 
-    def __init__(self, record: Pointer) -> None:
+    def __init__(self, record: types.Record) -> None:
         self.record = record
         super().__init__(f"Records({record})")
 

@@ -61,7 +61,7 @@ class Playthrough:
 
         code = witnessed(code or match.game.played)
         self.game = game = in_python.new_game(match, deal, rotation, ask, code)
-        vars(game)["_witnesses"] = tuple(witnesses)
+        vars(game)["_witnesses"] = witnesses = tuple(witnesses)
         for witness in witnesses:
             witness.begin(game)
         self.close = weakref.finalize(self, replies.put, None)

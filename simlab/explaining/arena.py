@@ -206,7 +206,7 @@ class Arena:
     def pruned(self, card: Card, decision: str, count: Count, seen: Positions, games: int) -> Count:
         """Drops the lines and conditions that show no gain in `games` games for each cell."""
         self.begin(f"Weighing the lines for {decision}")
-        ends = [games]
+        ends, before = [games], count
         suspects: list[tuple[int, Condition | None]] = [(n, None) for n in range(len(count.lines))]
         suspects += [(at, c) for at, ln in enumerate(count.lines) for c in ln.conditions]
 
@@ -229,7 +229,9 @@ class Arena:
             weakest = int(np.argmin(np.where(are_idle, gains, np.inf)))
             count, are_idle[weakest] = shorter[weakest], False
             suspects = list(itertools.compress(suspects, are_idle))
-        return replace(count, lines=tuple(line for line in count.lines if line.weight))
+        count = replace(count, lines=tuple(line for line in count.lines if line.weight))
+        # A line that gained at first may gain nothing once others have lost their conditions.
+        return count if count == before else self.pruned(card, decision, count, seen, games)
 
 
 def _spans(ends: Sequence[int], rotations: int) -> Iterator[tuple[int, int]]:

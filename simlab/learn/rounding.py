@@ -51,7 +51,6 @@ def rounded_wiring(
         "rounded_inputs": inputs,
         "rounded_features": allocate(2 * LANES * len(inputs)),
         "shared_pairs": len(shared) // 2,
-        "item_share": (0xFFFF - encoding.items) // encoding.items,
         "item_pairs": len(item) // 2,
     }
 
@@ -90,7 +89,8 @@ def _rounded(
     bits = _MOST_BITS
     while largest_sum * 2**bits >= 0.9 * 2**31 or sizes.max(initial=0) * 2**bits > 2**15 - 1:
         bits -= 1
-    shift = max(bits + input_bits - output_bits, 0)
+    shift = bits + input_bits - output_bits
+    assert shift >= 0, "no training makes weights that add up to tens of thousands"
     shorts = np.rint(weights * 2.0**bits).astype(np.int16)
     pairs = shorts.reshape(-1, 2, UNITS).transpose(0, 2, 1).copy().view(np.int32)[..., 0]
     half = 2**shift // 2  # so that the shift rounds to the nearest

@@ -53,6 +53,7 @@ def why_of(advice):
     return why
 
 
+@pytest.mark.slow
 def test_the_example_ranks_every_card_with_waiting_or_each_free_colour(monkeypatch):
     monkeypatch.setattr(playouts, "_LEARNED", 45_000)
     advice = simlab.advise(POSITIONS / "fashion.yaml")
@@ -126,6 +127,7 @@ def test_no_move_beats_the_equilibrium_and_those_in_its_mix_equal_it():
         assert move.equilibrium < 1e-6 or move.win_share > value - margin
 
 
+@pytest.mark.slow
 def test_fashion_agrees_with_a_plain_simulation_of_the_last_two_months():
     rules = {"months": 2, "deck": [3, 3, 2, 2, 2]}
     position = {"game": "fashion", "players": 2, "rules": rules, "month": 1, "hand": "yellow red"}
@@ -222,6 +224,7 @@ def test_a_rival_that_reads_the_round_is_told_it_also_when_i_play_nash():
     assert (first["win_share"].max(), round(third["win_share"].max(), 1)) == (1, 0.5)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("position", "rival"), [(MAGIX, "greedy"), (FASHION, "robust")])
 def test_rivals_who_always_make_mistakes_are_random_ones(position, rival):
     clumsy = shares(position | {"rivals": {"name": rival, "mistakes": 1}})

@@ -55,6 +55,7 @@ def test_a_few_deals_prove_nothing(deals):
     assert not difference(batches_of([1] * deals, [0.5] * deals), 0, 1).distinct
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("offset", [0, 1000], ids=["one seed", "other seeds"])
 def test_coverage_between_cells_of_different_sizes(offset):
     seeds = 1000

@@ -13,6 +13,7 @@ def tolerance(trials):
     return 3 * math.sqrt(0.95 * 0.05 / trials)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", coverage.MEASURES)
 def test_intervals_cover_95_percent_of_the_time(name):
     seeds = 3 * SEEDS

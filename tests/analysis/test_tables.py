@@ -46,6 +46,7 @@ def swept(name):
     return simlab.sweep(SCENARIOS[name]).tables
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_tables_survive_parquet(name, tmp_path):
     plan, tables = read_plan(SCENARIOS[name]), swept(name)

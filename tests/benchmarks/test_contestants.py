@@ -26,12 +26,14 @@ def assert_agreement(table, rival):
     contest.check_agreement(table, means, GAMES)
 
 
+@pytest.mark.slow
 @needs_c
 @pytest.mark.parametrize(("game", "players"), [("miss_magix", 3), ("fashion", 2), ("fashion", 5)])
 def test_scalar_c_and_the_reference_agree_with_simlab(game, players, tmp_path):
     assert_agreement(peers.simple(game, players, tmp_path), "C")
 
 
+@pytest.mark.slow
 @needs_c
 @pytest.mark.parametrize(
     ("game", "player"), [("miss_magix", "for_the_lead"), ("fashion", "robust")]
@@ -40,6 +42,7 @@ def test_real_players_in_scalar_c_agree_with_simlab(game, player, tmp_path):
     assert_agreement(peers.real(game, player, tmp_path), "C")
 
 
+@pytest.mark.slow
 @needs_c
 def test_the_gallery_in_scalar_c_agree_with_simlab(tmp_path):
     for table in gallery.against_c(tmp_path):

@@ -11,6 +11,7 @@ import re
 from dataclasses import replace
 
 import hypothesis
+import pytest
 from hypothesis import strategies as st
 
 from simlab.compiler.reading import source
@@ -163,6 +164,7 @@ def shortened(text):
     return "\n".join(filter(None, lines))
 
 
+@pytest.mark.slow
 @hypothesis.settings(
     max_examples=int(PROGRAMS or 25),
     derandomize=not PROGRAMS,

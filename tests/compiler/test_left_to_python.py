@@ -22,10 +22,11 @@ def match_with(function, **rules):
     return match_of(MISS_MAGIX, [player(MISS_MAGIX, each) for each in choices], rules)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "function", unusual_strategies.MISS_MAGIX + unusual_strategies.FASHION, ids=name_of
 )
-def test_what_the_first_release_compiled_plays_as_in_python(function):
+def test_an_unusual_strategy_plays_as_in_python(function):
     runner, match = Runner(), match_with(function)
     counts = runner.play(match, 0, 3)
     assert not runner.steps_in_python

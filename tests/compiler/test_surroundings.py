@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 ROOT = str(Path(__file__).parents[2])
 GAME = """\
 import math
@@ -71,6 +73,7 @@ def test_cells_of_a_notebook_compile_also_when_run_again(tmp_path):
     assert first == again and len({first, other_strategy, other_game}) == 3
 
 
+@pytest.mark.slow
 def test_numbas_variables_have_no_effect(tmp_path):
     variables = {"NUMBA_DISABLE_JIT": "1", "NUMBA_BOUNDSCHECK": "1", "NUMBA_OPT": "0"}
     (script := tmp_path / "script.py").write_text(

@@ -55,6 +55,7 @@ def test_neither_workers_nor_pieces_change_the_bins(monkeypatch, tmp_path):
     same_tables(whole, store(lottery, tmp_path))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", shipped.PLUGINS)
 def test_it_agrees_with_the_recorded_games_in_every_shipped_game(game):
     results = simlab.sweep(shipped.scenario(game, games=240, record=240))

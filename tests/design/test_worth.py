@@ -102,12 +102,14 @@ def test_it_is_stored_and_not_played_again(tmp_path):
     same_tables(first, simlab.load(tmp_path))
 
 
+@pytest.mark.slow
 def test_lanes_and_python_agree():
     for decision in "show", "agree", "point", "offer":
         signs = scenario("signs", hero="random", field="random", games=90, worth=decision)
         same_tables(simlab.sweep(signs), simlab.sweep(signs, compiled=False))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["miss_magix", "pig", "love_letter", "hanabi"])
 def test_choices_add_up_to_the_recorded_decisions(game):
     decision, games = shipped.usual_match(game).game.decisions[0], 120

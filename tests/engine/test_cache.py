@@ -121,6 +121,7 @@ def test_an_edit_takes_effect_in_the_same_process(project, file, old, new):
     assert score_here(project) == 0
 
 
+@pytest.mark.slow
 def test_a_new_process_compiles_only_what_is_new_or_damaged(project):
     score_here(project)
     cache = project / "cache"
@@ -162,6 +163,7 @@ simlab.sweep("scenario.yaml", workers=1)
 """
 
 
+@pytest.mark.slow
 def test_two_processes_do_not_compile_the_same_thing(project):
     subprocess.run([sys.executable, "-c", RUN], cwd=project, check=True, capture_output=True)
     edit(project / "taste.py", "return 0 + DEEP", "return 7 * DEEP")

@@ -62,6 +62,7 @@ def test_counts_add_up_over_any_cut_of_the_deals(match, cuts):
     assert_same_counts(total, play(match, 300))
 
 
+@pytest.mark.slow
 @both_games
 def test_a_runner_remembers_nothing_of_earlier_matches(match):
     used, players = Runner(), 4 + (match.game is FASHION)
@@ -150,6 +151,7 @@ def counts_of_both_games():
     return [{n: c.tolist() for n, c in play(match, 1000).items()} for match in MATCHES.values()]
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs an x86 processor")
 def test_a_processor_without_avx_plays_the_same_games():
     script = (

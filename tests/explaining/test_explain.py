@@ -136,6 +136,7 @@ def test_what_cannot_be_explained_is_refused(changes, keywords, message):
         simlab.explain(MAGIX | changes, **keywords)
 
 
+@pytest.mark.slow
 def test_the_command_writes_a_page_and_a_plug_in_and_keeps_earlier_ones(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     scenario = f"game: pig\nplugins: ['{GAMES / 'pig.py'}']\nplayers: 2\ngames: 2000\n"

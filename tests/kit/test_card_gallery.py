@@ -46,6 +46,7 @@ class Table(Witness):
         return choice
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("name", "players", "deals"),
     [

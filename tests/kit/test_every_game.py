@@ -37,6 +37,7 @@ def test_every_game_is_seated_here_and_has_a_valid_scenario():
     assert in_scenarios == set(PLUGINS) == set(TABLES)
 
 
+@pytest.mark.slow
 @every_game
 def test_it_runs_in_lanes_and_plays_as_it_does_in_python(name):
     match = usual_match(name)
@@ -51,6 +52,7 @@ def test_a_game_does_not_depend_on_its_neighbours(name):
     assert_same_counts(total, play(match, 200))
 
 
+@pytest.mark.slow
 @every_game
 def test_the_workers_change_nothing(name):
     seeds = {"sweep": {"seed": [1, 2, 3]}, "games": 30_000}
@@ -142,6 +144,7 @@ SHORT = {
 }
 
 
+@pytest.mark.slow
 @every_game
 def test_rollout_does_not_change_with_what_is_hidden(name):
     """Nor with the cards and dice to come, as the second game is of another deal."""

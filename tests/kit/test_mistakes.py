@@ -320,7 +320,7 @@ self.score[mover] = sum(self.go(mover) * suit for suit in self.Suit)"""
 
 
 def test_a_bug_in_the_compiler_costs_only_speed(tmp_path, monkeypatch):
-    monkeypatch.setattr("simlab.engine.writing.game_object.write_game", lambda *_: {}["oops"][0])
+    monkeypatch.setattr("simlab.engine.writing.game._start", lambda *_: {}["oops"][0])
     monkeypatch.setattr("simlab.engine.in_python.is_users_file", lambda file: False)
     with pytest.warns(simlab.SimlabWarning, match="runs as Python.* KeyError.* simlab's bug"):
         results = sweep(tmp_path, game("self.score[0] = 17"))

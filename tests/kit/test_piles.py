@@ -127,6 +127,7 @@ def test_a_guard_that_i_saw_is_forgotten_whichever_guard_is_played():
     assert after[("guard",), "king"] == {(("guard",), ())}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(4 * PROGRAMS))
 def test_what_is_known_is_true_and_follows_from_the_record_alone(seed):
     game, text, _ = generated(seed, is_small=True)
@@ -143,6 +144,7 @@ def test_what_is_known_is_true_and_follows_from_the_record_alone(seed):
         assert len(beliefs) == 1, text
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", range(PROGRAMS))
 def test_a_generated_card_game_means_the_same_compiled(seed):
     game, text, strategies = generated(seed, is_small=False)

@@ -47,6 +47,7 @@ def test_rows_say_what_was_seen_chosen_and_won():
     assert table.memory_usage(index=False).sum() < 1.3 * table.size
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "study",
     [

@@ -126,6 +126,7 @@ def training_of(game, games, base=None):
     return Training(replace(lesson, base=base and cell.entrants[0]), Runner(), Stage(20))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "base"),
     [("doors", None), ("bazaar", None), ("bazaar", "thrifty"), ("miss_magix", "greedy")],

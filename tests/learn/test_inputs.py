@@ -110,6 +110,7 @@ def test_the_loop_over_a_block_reads_what_python_sees(base):
     assert "rumour" not in {seen.field.name for seen in sight_of(setting).fields}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("game", ["love_letter", "hanabi"])
 def test_it_reads_piles_and_offers_as_python_does(game):
     study = scenario(game, players=3, field="random", plugins=[str(GALLERY / f"{game}.py")])
@@ -162,6 +163,7 @@ def test_it_remembers_the_history_and_its_own_answers():
     assert hero_of(results).mean_score[0] > 1.98
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "least"), [(Vast, 0.9), (Dusty, 8.5)])
 def test_long_lists_and_many_options_stay_in_lanes(game, least):
     with warnings.catch_warnings():
@@ -170,6 +172,7 @@ def test_long_lists_and_many_options_stay_in_lanes(game, least):
     assert hero_of(results).mean_score[0] > least
 
 
+@pytest.mark.slow
 def test_a_base_that_runs_as_python_trains_there_and_gives_finite_weights(tmp_path):
     hero = {"name": "expert", "base": "only_rock", "training": 300}
     study = scenario("hands", hero, field="rocky", games=200)

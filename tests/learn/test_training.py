@@ -1,12 +1,15 @@
+import os
+import platform
+import subprocess
+import sys
 from pathlib import Path
+from unittest import mock
 
 import pandas as pd
 import pytest
 
 import simlab
 from simlab import InputError, SimlabWarning
-from simlab.compiler.cache import kernels, programs
-from simlab.compiler.emitting import machine_code
 from simlab.learn import course, training
 from simlab.replay import narrate
 from simlab.scenario import read_plan
@@ -49,6 +52,7 @@ def test_moves_are_the_same_as_python_and_with_mistakes():
     pd.testing.assert_frame_equal(in_lanes, in_python)
 
 
+@pytest.mark.slow
 def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
     tmp_path, monkeypatch, cached_networks
 ):
@@ -75,23 +79,25 @@ def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
     assert hero_of(results).hero_seed.tolist() == [0, 2]
 
 
-def test_a_processor_without_wide_vectors_trains_and_plays_the_same(
-    tmp_path, monkeypatch, cached_networks
-):
+def train_thinned(out):
     thinned = training.IN_SELF_PLAY._replace(minibatch=128)  # though its batches are small
-    monkeypatch.setattr(training, "IN_SELF_PLAY", thinned)
-    here = simlab.sweep(DOORS, out=tmp_path / "here", report=False)
-    cached_networks.clear()
-    before = dict(kernels._addresses)
-    monkeypatch.setattr(machine_code, "processor", lambda: ("generic", ""))
-    monkeypatch.setattr(programs, "_toolchain", programs._toolchain.__wrapped__)
-    monkeypatch.setattr(programs, "_programs", {})
-    driver = {key: before.pop(key) for key in list(before) if "driver" in key}
-    monkeypatch.setattr(kernels, "_addresses", driver)
-    old = simlab.sweep(DOORS, out=tmp_path / "old", report=False)
-    assert len(kernels._addresses.items() - before.items()) == 6  # all five kernels are new
+    with mock.patch.object(training, "IN_SELF_PLAY", thinned):
+        return simlab.sweep(DOORS, out=out, report=False)
+
+
+@pytest.mark.skipif(platform.machine() != "x86_64", reason="it stands in for an older x86")
+def test_a_processor_without_wide_vectors_trains_and_plays_the_same(tmp_path, cached_networks):
+    here = train_thinned(tmp_path / "here")
+    script = "import sys, tests.learn.test_training as t; t.train_thinned(sys.argv[1])"
+    old = os.environ | {"SIMLAB_CPU": "x86-64", "SIMLAB_CACHE": str(tmp_path / "cache")}
+    subprocess.run(
+        [sys.executable, "-c", script, tmp_path / "old"],
+        env=old,
+        check=True,
+        cwd=Path(__file__).parents[2],
+    )
     assert stored(tmp_path / "old") == stored(tmp_path / "here")
-    pd.testing.assert_frame_equal(old.win_rates, here.win_rates)
+    pd.testing.assert_frame_equal(simlab.load(tmp_path / "old").win_rates, here.win_rates)
 
 
 def test_a_cluster_trains_the_same_players(tmp_path, cached_networks):
@@ -163,6 +169,7 @@ def test_a_learner_in_the_wrong_place_is_refused(seats, message):
         read_plan(document | seats)
 
 
+@pytest.mark.slow
 def test_a_folder_keeps_an_unfinished_training_that_the_cache_has_dropped(
     tmp_path, monkeypatch, cached_networks
 ):

@@ -42,6 +42,7 @@ def test_version_list_and_init(tmp_path, monkeypatch):
         assert (folder / "scenarios" / "duel.yaml").exists()
 
 
+@pytest.mark.slow
 def test_check_sweep_and_replay(study):
     assert run("check", MINE, *CHANGES)
     run("sweep", MINE, *CHANGES, "--set", "sweep.players=[2, 3]", "--workers", "1", "--no-report")
@@ -65,6 +66,7 @@ def test_advise(study, game):
     assert answer["moves"][0]["move"].lower() in run("advise", str(path)).lower()
 
 
+@pytest.mark.slow
 def test_tune(study):
     changes = ["--games", "20", "--seed", "2", "--set", "tune.generations=1", "--workers", "1"]
     assert "hero:" in run("tune", "scenarios/tune_fashion.yaml", *changes)

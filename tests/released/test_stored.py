@@ -62,6 +62,7 @@ def keys_in(value, path=""):
     return {key for name, item in value.items() for key in keys_in(item, f"{path}.{name}")}
 
 
+@pytest.mark.slow
 def test_the_plan_keeps_its_layout(tmp_path):
     """A change here needs a new format, and a reader for the old one."""
     scenario = simlab.load(HERE / "format_2" / "built_in").manifest["scenario"]
@@ -93,6 +94,7 @@ def test_an_interrupted_run_loads_with_the_numbers_that_the_release_gave(tmp_pat
         pd.testing.assert_frame_equal(now, then, check_dtype=False, rtol=1e-6, atol=1e-9)
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore::simlab.SimlabWarning")
 @pytest.mark.parametrize("name", INTERRUPTED)
 def test_a_new_sweep_completes_an_interrupted_run(tmp_path, name):

@@ -24,6 +24,7 @@ FASHION = TABLE | {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("scenario", [MISS_MAGIX, FASHION], ids=["miss_magix", "fashion"])
 def test_every_field_reads_true_compiled_and_as_python(scenario):
     compiled, plain = (simlab.sweep(scenario, compiled=choice) for choice in (True, False))
@@ -31,6 +32,7 @@ def test_every_field_reads_true_compiled_and_as_python(scenario):
     pd.testing.assert_frame_equal(compiled.win_rates, plain.win_rates)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiled", [True, False])
 @pytest.mark.parametrize("role", ["hero", "field"])
 def test_the_readers_would_notice_a_wrong_field(role, compiled):

@@ -38,6 +38,7 @@ def best(results):
     return [{entry.name for entry in contest.best} for contest in contests_of(results)]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*SCENARIOS, "duel"])
 def test_every_answer_is_short_and_a_small_table_backs_the_first(name):
     outline = run(name)._outline()

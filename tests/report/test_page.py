@@ -83,6 +83,7 @@ def test_the_printed_scenario_plays_the_same_games(tmp_path):
     )
 
 
+@pytest.mark.slow
 def test_a_large_sweep_stays_small_and_says_what_is_left_out():
     powers = {"from": 0, "to": 3.9, "step": 0.1}
     results = played(POWERS | {"games": 30, "sweep": {"hero.power": powers, "field.power": powers}})

@@ -46,6 +46,7 @@ def test_each_set_of_rules_stands_beside_the_defaults_wherever_they_are_written(
             assert found.changes[case][heading].pairs == [expected]
 
 
+@pytest.mark.slow
 def test_one_change_is_not_credited_with_what_two_do_together():
     sweep = {"rules.deck": ["8:8:8", "10:10:10"], "rules.prize": ["all", "one"]}
     results = played(MAGIX | {"hero": "greedy", "field": "greedy", "sweep": sweep})
@@ -68,6 +69,7 @@ def test_the_fairest_rules_are_named():
     assert f"{100 * np.ptp(results.seats.query('cell == 0')['win_share']):.1f}" in opening.answer
 
 
+@pytest.mark.slow
 def test_house_rules_go_by_their_names_and_the_largest_effect_is_told():
     grids = [{"game": ["miss_magix", "final_duel", "four_colours"]}]
     grids += [{"game": "five_players", "players": 5}]
@@ -87,6 +89,7 @@ def test_no_rules_are_called_fairer_in_a_game_without_seats():
     assert "fairest" not in results.findings[0]
 
 
+@pytest.mark.slow
 def test_scaled_points_are_the_same_game_to_players_without_constants():
     sweep = {"rules.points": ["2:1", "4:2", "8:4"]}
     results = played(SCENARIOS["rules"] | {"sweep": sweep})
@@ -119,6 +122,7 @@ def test_a_change_counts_only_if_every_seed_shows_it():
     assert Change([up]).sign(1000) == 0
 
 
+@pytest.mark.slow
 def test_each_training_is_set_against_each_and_two_need_no_warning(tmp_path):
     (tmp_path / "fickle.py").write_text(FICKLE)
     player = {"name": "fickle", "label": "expert"}
@@ -149,6 +153,7 @@ def test_only_a_rule_that_dethrones_the_best_changes_how_to_play():
     assert change["Not switching costs"] == f"{100 * (shares[3] - shares[2]):.1f} points"
 
 
+@pytest.mark.slow
 def test_experts_who_practised_doubled_points_from_two_seeds_play_the_same_game():
     expert = {"name": "expert", "practice": 500, "label": "expert"}
     grids = [{"hero.seed": n, "field.seed": n, "rules.points": ["2:1", "4:2"]} for n in (1, 2)]

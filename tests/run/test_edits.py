@@ -40,6 +40,7 @@ def test_a_cached_loader_keeps_the_game_in_lanes(tmp_path, recwarn):
     assert not [each for each in recwarn if "Python" in str(each.message)]
 
 
+@pytest.mark.slow
 def test_a_file_that_is_read_in_a_rare_game_counts_in_a_new_process(tmp_path):
     rare = "(load(str(self.roll(2))) if self.roll(60) == 1 else 0)"
     project(tmp_path, LOADER, "", rare)
@@ -127,6 +128,7 @@ def test_chance_from_outside_is_refused(tmp_path, above, member, value):
         simlab.sweep(project(tmp_path, above, member, value))
 
 
+@pytest.mark.slow
 def test_chance_that_cannot_be_recognised_is_not_remembered(tmp_path):
     above = textwrap.dedent("""
         import itertools

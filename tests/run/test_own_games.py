@@ -44,6 +44,7 @@ def test_rule_options_and_parameters_are_swept(dare):
     assert results.findings
 
 
+@pytest.mark.slow
 def test_variants_play_the_same_deals_and_may_have_measures_of_their_own(dare, tmp_path):
     scenario = dare | {"balance": True, "record": 10, "sweep": {"game": VARIANTS}}
     results = simlab.sweep(scenario, out=tmp_path)
@@ -114,6 +115,7 @@ def test_results_open_and_draw_their_report_without_running_the_game(tmp_path):
     assert "comforts" in (tmp_path / "out" / "report.html").read_text("utf-8")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [1, 8])
 @pytest.mark.parametrize("unit", [1, 10**18])
 def test_no_decisions_and_negative_or_huge_scores(players, unit, tmp_path):

@@ -7,6 +7,7 @@ import os
 import shutil
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
@@ -28,6 +29,7 @@ def finished(process):
     return output, errors
 
 
+@pytest.mark.slow
 def test_a_read_only_install_without_a_cache(tmp_path):
     site, small = tmp_path / "site", DUEL | {"hero": "random", "sweep": {"players": [2]}}
     shutil.copytree(
@@ -51,6 +53,7 @@ def test_a_read_only_install_without_a_cache(tmp_path):
     ] == installed
 
 
+@pytest.mark.slow
 @pytest.mark.filterwarnings("ignore:.*use of fork")
 def test_two_processes_fill_one_cache(tmp_path, monkeypatch):
     simlab.sweep(DUEL)
@@ -60,6 +63,8 @@ def test_two_processes_fill_one_cache(tmp_path, monkeypatch):
     both, write = context.Barrier(2), disk_cache.write
 
     def racer(out):
+        # As on a file system without locks, where both compile and write the same entry.
+        disk_cache.making = lambda name: nullcontext()
         disk_cache.write = lambda *entry: (both.wait(120), write(*entry))
         store(scenario, tmp_path / out)
 

@@ -44,6 +44,7 @@ def at_step(step, mishap, patch):
         patch.setattr(os, name, guarded(getattr(os, name)))
 
 
+@pytest.mark.slow
 def test_kill_9_at_every_step_leaves_one_whole_set_and_the_run_goes_on(tmp_path, monkeypatch):
     truth = {12000: store(EARLIER, tmp_path / "start"), 18000: simlab.sweep(LATER)}
     seen = []

@@ -72,6 +72,7 @@ GAMES = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "game"), GAMES)
 def test_it_follows_a_whole_game_although_the_terminal_is_closed(command, game):
     lines, result = watched(*game, deal=0)
@@ -91,6 +92,7 @@ def test_it_follows_a_whole_game_although_the_terminal_is_closed(command, game):
     assert terminal.exit_code() == 0
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("command", "game"), GAMES)
 def test_it_keeps_the_score_of_other_games(command, game):
     for deal in range(1, 7):

@@ -89,6 +89,7 @@ def first_move(screen):
     return re.findall(r"(?:\[|seat )(\d+)", screen.rpartition("?")[2])[0]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "command",
     [

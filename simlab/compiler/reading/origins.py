@@ -17,6 +17,10 @@ def is_simlab_file(path: str) -> bool:
     return path.startswith(f"{_PACKAGE}{os.sep}")
 
 
+def is_built_in_games_file(path: str) -> bool:
+    return path.startswith(f"{_PACKAGE}{os.sep}games{os.sep}")
+
+
 def is_simlab_frame(frame: FrameType) -> bool:
     """Judges by the frame's globals, as reading its code would call every audit hook."""
     return is_simlab_file(str(frame.f_globals.get("__file__")))

@@ -23,7 +23,7 @@ from simlab.compiler.emitting.numbers import (
     negate,
     span,
 )
-from simlab.compiler.reading.origins import is_users_file
+from simlab.compiler.reading.origins import is_built_in_games_file, is_users_file
 from simlab.compiler.refusal import Refusal
 from simlab.compiler.values.pairing import paired
 from simlab.compiler.values.symbolic import ABSENT, UNSET, Either, Frame, clock, merge
@@ -78,7 +78,7 @@ class Flow:
     @property
     def place(self) -> Place:
         """The innermost line of the user's, or else of a game's."""
-        for is_wanted in (is_users_file, lambda file: "games" in file):
+        for is_wanted in (is_users_file, is_built_in_games_file):
             for place in reversed(self.places):
                 if place[0] and is_wanted(place[0]):
                     return place

@@ -32,6 +32,7 @@ from simlab.compiler.values.symbolic import (
     Frame,
     Items,
     Symbol,
+    Symbolic,
     Unusable,
     clock,
     form_of,
@@ -335,7 +336,7 @@ def lists_to_contents(
     c: Compiler, value: Value, variables: Variables, since: int, seen: set[List]
 ) -> Value:
     """Replaces each list in the value that was made after `since` with its contents."""
-    if getattr(value, "made_at", -1) > since:
+    if isinstance(value, Symbolic) and getattr(value, "made_at", -1) > since:
         if not isinstance(value, List) or value in seen:
             raise Refusal("a loop keeps a function, or one list under two names")
         seen.add(value)

@@ -91,7 +91,7 @@ def _add_layer(
 @inlined
 def _from_pool(brain: Record, layer: int) -> Vector:
     """The layer's biases, plus its weighted sums of the items' mean and maximum."""
-    store_pool(_tile(brain, _POOL), _tile(brain, _ITEMS), brain.items, brain.item_share)
+    store_pool(_tile(brain, _POOL), _tile(brain, _ITEMS), brain.items)
     sums = tile_of(_weights(brain, layer, 0))
     for half in range(2):
         weights = _weights(brain, layer, 1 + half * _PAIRS)

@@ -20,6 +20,7 @@ from simlab.learn.kernels.vectors import ROW, TILE, vector_type
 _WORD = ir.IntType(32)
 _SUMS, _SHORTS = ir.VectorType(_WORD, UNITS), ir.VectorType(ir.IntType(16), UNITS)
 _PAIRS, _WIDE_PAIRS = ir.VectorType(ir.IntType(16), 2 * UNITS), ir.VectorType(_WORD, 2 * UNITS)
+_FLOATS = ir.VectorType(ir.FloatType(), UNITS)
 _TILE = types.UniTuple(vector_type("Sums", _SUMS), TILE)
 _STARTS = types.UniTuple(types.int64, TILE)
 
@@ -119,37 +120,31 @@ def store_activations(
 
 
 @intrinsic
-def store_pool(
-    _: types.Type, pool: types.Type, words: types.Type, items: types.Type, share: types.Type
-) -> Intrinsic:
-    """Pools the items' tiles of activations into a tile of means and a tile of maxima.
-
-    `share` is each item's part of the mean, in 65,536ths.
-    """
+def store_pool(_: types.Type, pool: types.Type, words: types.Type, items: types.Type) -> Intrinsic:
+    """Pools the items' tiles of activations into a tile of means and a tile of maxima."""
 
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
     ) -> ir.Value:
         pool, words = (b.bitcast(each, _SHORTS.as_pointer()) for each in args[:2])
-        share = b.trunc(args[3], _SHORTS.element)
-        # Each part is rounded down, which half a unit for each makes up for.
-        halves = repeated(b, b.trunc(b.lshr(args[2], args[2].type(1)), _SHORTS.element), UNITS)
-        found = [cgutils.alloca_once_value(b, x) for x in [halves] * TILE + [_SHORTS(0)] * TILE]
+        totals = [cgutils.alloca_once_value(b, _SUMS(0)) for _ in range(TILE)]
+        maxima = [cgutils.alloca_once_value(b, _SHORTS(0)) for _ in range(TILE)]
         with cgutils.for_range(b, args[2]) as loop:
             tile = b.gep(words, [b.mul(loop.index, loop.index.type(TILE))])
-            for r, (mean, most) in enumerate(zip(found[:TILE], found[TILE:], strict=True)):
+            for r, (total, most) in enumerate(zip(totals, maxima, strict=True)):
                 own = _load(b, tile, _SHORTS, r)
-                part = b.mul(b.zext(own, _SUMS), b.zext(repeated(b, share, UNITS), _SUMS))
-                b.store(b.add(b.load(mean), b.trunc(b.lshr(part, _SUMS(16)), _SHORTS)), mean)
+                b.store(b.add(b.load(total), b.zext(own, _SUMS)), total)
                 b.store(_extreme(b, ">", b.load(most), own), most)
-        for r, row in enumerate(found):
-            b.store(b.load(row), b.gep(pool, [_WORD(r)]), align=4)
+        share = repeated(b, b.fdiv(_FLOATS.element(1), b.sitofp(args[2], _FLOATS.element)), UNITS)
+        for r, (total, most) in enumerate(zip(totals, maxima, strict=True)):
+            mean = b.fadd(b.fmul(b.sitofp(b.load(total), _FLOATS), share), _FLOATS(0.5))
+            b.store(b.trunc(b.fptosi(mean, _SUMS), _SHORTS), b.gep(pool, [_WORD(r)]), align=4)
+            b.store(b.load(most), b.gep(pool, [_WORD(TILE + r)]), align=4)
         return context.get_dummy_value()
 
-    return types.none(pool, words, types.int64, types.int64), emit
+    return types.none(pool, words, types.int64), emit
 
 
 @intrinsic
 def as_floats(_: types.Type, words: types.Type) -> Intrinsic:
-    floats = ir.VectorType(ir.FloatType(), UNITS)
-    return ROW(words), lambda _, b, __, args: b.sitofp(_load(b, args[0], _SHORTS), floats)
+    return ROW(words), lambda _, b, __, args: b.sitofp(_load(b, args[0], _SHORTS), _FLOATS)

@@ -98,7 +98,6 @@ BRAIN = np.dtype(
         ("places", "i8"),  # of each lane's inputs
         # The same in whole numbers.
         *_whole("rounded_inputs", "rounded_features", "shared_pairs", "item_pairs"),
-        ("item_share", "i8"),
         *_whole("rounded_layers", "shifts", shape=(3,)),
         # The network on the state.
         *_whole("readings", "entry_rows", "entry_sizes", "common_readings"),

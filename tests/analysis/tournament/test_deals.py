@@ -26,6 +26,7 @@ def test_thirty_strategies_are_measured_to_a_point_by_200_000_games():
     assert 0.35 < squares.mean() < 2.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("deals", [1, 3, 10])
 def test_shares_are_covered_with_few_deals(deals):
     seeds = list(range(1, 31))

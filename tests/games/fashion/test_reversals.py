@@ -110,6 +110,7 @@ def test_a_reason_that_is_untrue_is_not_printed(untrue):
     assert sum(map(bool, found)) <= 1  # each has a chance of 1 in 120
 
 
+@pytest.mark.slow
 def test_the_report_opens_with_the_rule_beside_the_best_month_and_the_expert():
     months = {"hero": {"name": "expert", "lock": "fixed"}, "hero.lock.month": [2, 4, 11]}
     rule = {

@@ -81,6 +81,7 @@ COMPILED = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "rules"), [*COMPILED, (3, {})])
 def test_full_blocks_are_the_references(players, rules):
     """Games lock at different times within a block, and must not disturb each other."""
@@ -103,6 +104,7 @@ def test_every_card_of_the_default_deck_reaches_the_table_once(players):
     assert (play(match, 640)["seat_share"].sum(axis=0) == 10 * WHOLE_WIN * players).all()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("deadline", "compiled"), [("before_last_month", True), ("own_turn", False)]
 )

@@ -49,6 +49,7 @@ def hero_share(players, hero, field, deals):
     return mean_and_error(counts["role_share"][0] / WHOLE_WIN, players * counts["deals"])
 
 
+@pytest.mark.slow
 @every_built_in
 def test_no_colour_is_favoured(parts):
     """One lock and one card from each game, so that they are independent."""
@@ -73,6 +74,7 @@ def test_no_seat_is_favoured_among_random_players(players):
         assert_near(shares / WHOLE_WIN, counts["deals"], 1 / players)
 
 
+@pytest.mark.slow
 @every_built_in
 @pytest.mark.parametrize(("players", "mistakes"), [(2, 0.0), (3, 0.3), (5, 0.0)])
 def test_python_plays_the_same_games(parts, players, mistakes):

@@ -137,6 +137,7 @@ def spy_into(views):
     return player(FASHION, *(strategy_for(part, spy, compiled=False) for part, spy in pairs))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "rules"), CASES)
 def test_every_field_in_python_is_the_references(players, rules):
     seen, expected = [], []
@@ -147,6 +148,7 @@ def test_every_field_in_python_is_the_references(players, rules):
     assert not unread_fields(checksum, expected[-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "rules"), [COMPILED[0], (3, {})])
 def test_every_field_compiled_is_the_references(players, rules):
     """Each answer hangs on a checksum of all fields, so one wrong field would soon change it."""

@@ -50,6 +50,7 @@ def table(names, rules=None, **options):
     return match_of(MISS_MAGIX, [player(MISS_MAGIX, name) for name in names], rules, **options)
 
 
+@pytest.mark.slow
 @settings(max_examples=80)
 @given(RULES, LINEUPS, st.integers(0, 2**63), st.integers(0, 10**9), st.booleans())
 @example({"deck": (120, 0, 0), "display": 12}, ["greedy", "random"], 0, 62, True)
@@ -73,6 +74,7 @@ COMPILED = [
 MIXED = [("proportional", {"power": 2}), "greedy", "random"] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "rules"), COMPILED)
 def test_full_blocks_are_the_references(players, rules):
     """Games of different lengths share a block, and must not disturb each other."""
@@ -83,6 +85,7 @@ def test_full_blocks_are_the_references(players, rules):
     assert counts["comeback_share"].any() and counts["hearts"][min(players - 2, 1)].any()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "rules",
     [
@@ -110,6 +113,7 @@ def test_the_recorded_facts_are_the_references(compiled):
     assert found.tolist() == sorted(expected) and 0 < found["capped"].mean() < 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "rules"), COMPILED)
 def test_compiled_games_conserve_cards_and_share_whole_victories(players, rules):
     match = table(MIXED[:players], rules, follows_race=True)

@@ -58,6 +58,7 @@ def test_no_colour_is_favoured(name):
     assert_colours_are_alike(copies(name, 3))
 
 
+@pytest.mark.slow
 def test_nash_is_symmetric_and_the_same_in_python():
     match = copies("nash", 2, {"deck": (3, 3, 3)})
     assert_seats_are_alike(match, 20_000)

@@ -31,6 +31,7 @@ def test_icepool_confirms_the_odds(die, duellists):
     assert chance_of_a_heart(die, duellists) == Fraction(end.marginals[1].mean()) / duellists
 
 
+@pytest.mark.slow
 def test_simulated_duels_agree_with_the_odds():
     sweep = {"rules.die": [list(die) for die in DICE]}
     duels = tables_of(GREEDY | {"games": 20_000, "sweep": sweep})["duels"]

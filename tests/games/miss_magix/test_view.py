@@ -130,6 +130,7 @@ def test_every_field_in_python_is_the_references(players, rules):
     assert not unread_fields(checksum, expected[-1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "rules"), CASES)
 def test_every_field_compiled_is_the_references(players, rules):
     """The choice hangs on a checksum of all fields, so one wrong field would soon change it."""

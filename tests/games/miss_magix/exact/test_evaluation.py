@@ -46,6 +46,7 @@ def assert_simulation_agrees(source):
     assert (results.exact["best_reply_share"] >= results.exact["hero_win_share"] - 1e-9).all()
 
 
+@pytest.mark.slow
 def test_known_values_under_the_default_rules():
     """From a separate implementation."""
     known = {
@@ -60,6 +61,7 @@ def test_known_values_under_the_default_rules():
     )
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3])
 @pytest.mark.parametrize("rules", RULES, ids=named)
 def test_simulation_agrees_under_every_option(rules, players):
@@ -112,6 +114,7 @@ def test_seats_scores_and_the_stack_reach_a_strategy(players, rotate):
     assert both(answers(source | {"rotate_seats": rotate})) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3])
 def test_simulation_agrees_for_plug_ins(players):
     sweep = {"hero": ["lopsided", "impatient", "idle"], "field": ["lopsided", "idle"]}
