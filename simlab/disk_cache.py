@@ -54,13 +54,15 @@ def _make_folder() -> None:
 def making(name: str) -> Iterator[None]:
     """Another process that wants to make this entry waits here, and then finds it made."""
     lock = folder() / f"{name}.lock"
-    with contextlib.ExitStack() as stack:
-        with contextlib.suppress(OSError, NotImplementedError):  # then both make it
-            _make_folder()
-            stack.enter_context(filelock.FileLock(lock))
-        yield
-    with contextlib.suppress(OSError):
-        lock.unlink()
+    try:
+        with contextlib.ExitStack() as stack:
+            with contextlib.suppress(OSError, NotImplementedError):  # then both make it
+                _make_folder()
+                stack.enter_context(filelock.FileLock(lock))
+            yield
+    finally:
+        with contextlib.suppress(OSError):
+            lock.unlink()
 
 
 def write(name: str, content: bytes) -> None:

@@ -105,6 +105,7 @@ def test_a_cell_of_another_run_is_compared_by_a_paired_test(two_runs, measure):
     assert ("%" in str(found).split("(")[0]) == (measure != "mean_score")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "measure", ["seat_advantage", "comeback_rate", "skill_edge", "mean_rounds"]
 )

@@ -23,6 +23,7 @@ from simlab.learn.rounding import rounded_wiring
 from simlab.learn.state_network import StateNetwork
 
 _ONE_ARGUMENT = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)
+_ENTRIES = "simlab.learn.kernels.entries"
 _KERNELS = version_of("learn/kernels") + BLOCK_VERSION
 _LARGEST_INPUT = 16  # in standard deviations
 
@@ -34,7 +35,7 @@ def shape_for(setting: Setting) -> FeatureNetwork | StateNetwork:
 
 def address_of(kernel: str) -> int:
     name = "the networks" if kernel.startswith("decide") else "the training"
-    return kernels.address_of("simlab.learn.kernels.entries", kernel, version=_KERNELS, name=name)
+    return kernels.address_of(_ENTRIES, kernel, version=_KERNELS, name=name)
 
 
 def floats(*shape: int) -> np.ndarray:
@@ -74,6 +75,8 @@ class Brain:
         self.set(**wiring | {"scratch": floats(wiring["scratch"], UNITS)})
         self.set(**{name: vars(self)[name] for name in own})
         self.kind = self.shape.kind
+        if room:  # numba works on this while the first games are played
+            kernels.start(_ENTRIES, f"differentiate on {self.kind}", version=_KERNELS)
         if isinstance(self.shape, FeatureNetwork) and not room:
             self.kind = "integers"
             self.set(**rounded_wiring(network, self.shape.encoding, list(declared.decisions)))

@@ -14,6 +14,7 @@ from simlab.engine.code_store import NotInLanes
 from simlab.engine.compiled_code import driver
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner, is_compiled
+from simlab.engine.search.replayer import search_kernels
 from simlab.kit.description import fault
 from simlab.notices import notify
 from simlab.run.progress import Meter, Stage, reporting_runner
@@ -76,6 +77,8 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
             runner.compiled_match(match)
     runner.take_over()
     driver()
+    if any(match.has_searchers for match in matches):
+        search_kernels()  # here, where the user is told of it
     for match in at_the_extremes(matches):
         audit(runner, match)
         if not is_compiled(match) or runner.obstacles:

@@ -68,6 +68,7 @@ def test_the_example_ranks_every_card_with_waiting_or_each_free_colour(monkeypat
     assert [m["move"] for m in json.loads(advice.to_json())["moves"]] == list(moves["move"])
 
 
+@pytest.mark.slow
 def test_weak_moves_get_fewer_games_and_all_intervals_still_cover(monkeypatch):
     position = FASHION | {"rivals": SIMPLE, "me": SIMPLE}
     truth = shares(position | {"samples": 40_000})["win_share"]

@@ -6,6 +6,8 @@ from simlab.analysis.tournament import tables as tournament_tables
 from tests.analysis import coverage
 from tests.analysis.playing import over_seeds
 
+pytestmark = pytest.mark.slow
+
 SEEDS = 1200
 
 
@@ -13,7 +15,6 @@ def tolerance(trials):
     return 3 * math.sqrt(0.95 * 0.05 / trials)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("name", coverage.MEASURES)
 def test_intervals_cover_95_percent_of_the_time(name):
     seeds = 3 * SEEDS

@@ -69,6 +69,7 @@ def test_in_a_game_for_score_the_loss_is_in_points():
         assert worth["ci_low"][option] <= loss <= worth["ci_high"][option]
 
 
+@pytest.mark.slow
 def test_the_intervals_hold_for_all_options_together():
     seeds = 200
     worth = simlab.sweep(MARKET | {"games": 1000, "sweep": {"seed": list(range(seeds))}}).worth

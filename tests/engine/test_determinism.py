@@ -121,6 +121,7 @@ def assert_same_tables(found, expected):
         pd.testing.assert_frame_equal(found.tables[name], table, check_exact=True, obj=name)
 
 
+@pytest.mark.slow
 @both_scenarios
 def test_one_worker_and_two_give_the_same_tables(scenario):
     one, two = (simlab.sweep(scenario, games=60_000, workers=workers) for workers in (1, 2))

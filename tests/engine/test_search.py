@@ -26,6 +26,8 @@ from tests.engine.enumerating import by_record, loaded
 from tests.engine.searching import assert_blind, assert_worths, twins
 from tests.engine.support import FASHION, MISS_MAGIX, SIGMAS, match_of, player
 
+pytestmark = pytest.mark.slow
+
 ROOT = Path(__file__).parents[2]
 SCENARIOS = ROOT / "scenarios"
 GUESSING = load_plugins([ROOT / "benchmarks/games/guessing.py"]).games
@@ -148,7 +150,6 @@ def test_it_finds_a_dozen_secrets_one_after_another():
     assert_worths(match, 0, record_of(match, 0, [0, 1] * 12), [0, 18])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("seed", PROGRAMS)
 def test_in_a_generated_game_its_samples_have_the_exact_chances(seed):
     game, text, _ = generated(seed, is_small=True)
@@ -165,7 +166,6 @@ def test_in_a_generated_game_its_samples_have_the_exact_chances(seed):
     assert_blind(match, 1, twins(match, 1))
 
 
-@pytest.mark.slow
 def test_rules_that_run_as_python_are_searched_too(monkeypatch):
     def refuse(*_, **__):
         raise NotInLanes("it is left to Python")
@@ -178,7 +178,6 @@ def test_rules_that_run_as_python_are_searched_too(monkeypatch):
     assert_worths(match, 0, record_of(match, 0, [0, 3]), [1 / 4] * 4 + [0, 0])
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("code", GUESSING, ids=lambda code: code.__name__)
 def test_it_guesses_as_well_as_an_honest_player_can(code):
     table = {"rotate_seats": False, "field": "random"} if code.players == 2 else {}
@@ -192,7 +191,6 @@ def test_it_guesses_as_well_as_an_honest_player_can(code):
     )
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(("game", "rules"), [(FASHION, {"months": 3}), (MISS_MAGIX, {})])
 def test_a_record_and_a_position_give_the_same_worths(game, rules):
     """`advise` starts from a position. The two are written apart."""
@@ -221,7 +219,6 @@ def test_without_samples_it_makes_its_bases_move_and_the_report_says_so(monkeypa
     assert re.search(r"decisions \(100(\.0)?%\), rollout found too few", page)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("budget", [1, 128])
 def test_a_small_budget_does_not_make_it_weaker_than_its_base(budget):
     table = {"field": "hold_at", "players": 2, "rules": {"goal": 40}} | PIG
@@ -235,13 +232,11 @@ class _Unchanged(FASHION.code):
     """A house rule."""
 
 
-@pytest.mark.slow
 def test_it_beats_random_play_at_pig():
     scenario = searching(shipped("pig"), 128, "random", field="random", players=2)
     assert hero(simlab.sweep(scenario | {"rules": {"goal": 20}}, games=200))["ci_low"] > 0.5
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("deadline", ["before_last_month", "own_turn"])
 def test_it_beats_its_base_strategy_at_fashion(deadline):
     rules = {"months": 5, "deadline": deadline}
@@ -249,7 +244,6 @@ def test_it_beats_its_base_strategy_at_fashion(deadline):
     assert hero(simlab.sweep(scenario, games=240))["ci_low"] > 1 / 3
 
 
-@pytest.mark.slow
 def test_it_leaves_its_bases_move_once_the_budget_gives_evidence():
     scenario = searching(secretive.Odds, 8, secretive.stays, sweep={"hero.budget": [8, 4096]})
     moves = simlab.sweep(scenario | {"record": {"games": 100, "decisions": True}}, games=100)
@@ -260,7 +254,6 @@ def test_it_leaves_its_bases_move_once_the_budget_gives_evidence():
     assert many > 0.95
 
 
-@pytest.mark.slow
 def test_it_comes_close_to_the_exact_best_reply_and_does_not_pass_it():
     # Against random rivals its picture of them is right, so only its later moves are wrong.
     table = {"field": "random", "players": 2, "rules": {"deck": [2, 2, 2]}}
@@ -271,7 +264,6 @@ def test_it_comes_close_to_the_exact_best_reply_and_does_not_pass_it():
     assert best - 0.02 - 4 * error < found["win_share"] < best + 4 * error
 
 
-@pytest.mark.slow
 def test_its_games_depend_on_the_seed_alone():
     scenario = searching("fashion", 64, "casual", field="casual", players=2, rules={"months": 3})
     one, two = (simlab.sweep(scenario | {"record": 140}, games=140, workers=n) for n in (1, 2))
@@ -299,7 +291,6 @@ def test_its_moves_are_legal_also_after_a_mistake(code, deadline):
     assert all(asked)
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("game", "rival", "rules"),
     [

@@ -10,6 +10,8 @@ from click.testing import CliRunner
 import simlab
 from simlab.cli import main
 
+pytestmark = pytest.mark.slow
+
 GAMES = Path(__file__).parents[2] / "scenarios" / "games"
 PIG = {"game": "pig", "plugins": [str(GAMES / "pig.py")], "players": 2, "field": "hold_at"}
 KUHN = {"game": "kuhn_poker", "plugins": [str(GAMES / "kuhn_poker.py")], "players": 2}
@@ -40,20 +42,17 @@ def test_it_finds_a_limit_again():
     assert card.win_share == hero.win_share
 
 
-@pytest.mark.slow
 def test_three_lines_of_pigs_expert_beat_holding_at_20(tmp_path):
     assert len(pigs_expert().card["hold"]) <= 3
     fresh = swept(PIG, pigs_expert(), tmp_path, hero="explained", games=2_000_000, seed=77)
     assert fresh["ci_low"] >= 0.535
 
 
-@pytest.mark.slow
 def test_its_figures_are_those_of_its_plug_in(tmp_path):
     again = swept(PIG, pigs_expert(), tmp_path, hero="explained", games=30_000)
     assert again["win_share"] == pigs_expert().win_rates["win_share"][0]
 
 
-@pytest.mark.slow
 def test_every_line_is_worth_something():
     worth = pigs_expert().worth
     assert worth["line"].tolist() == list(range(1, len(pigs_expert().card["hold"]) + 1))
@@ -113,7 +112,6 @@ def test_it_finds_the_fixed_strategies_of_miss_magix(hero, line):
     assert simlab.explain(MAGIX | {"hero": hero}).card == {"choose": [line]}
 
 
-@pytest.mark.slow
 def test_the_same_seed_gives_the_same_card_on_any_number_of_threads():
     scenario = MAGIX | {"hero": "for_the_lead"}
     one, two = (simlab.explain(scenario, lines=2, workers=workers) for workers in (1, 2))
@@ -136,7 +134,6 @@ def test_what_cannot_be_explained_is_refused(changes, keywords, message):
         simlab.explain(MAGIX | changes, **keywords)
 
 
-@pytest.mark.slow
 def test_the_command_writes_a_page_and_a_plug_in_and_keeps_earlier_ones(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     scenario = f"game: pig\nplugins: ['{GAMES / 'pig.py'}']\nplayers: 2\ngames: 2000\n"
@@ -154,7 +151,6 @@ def test_the_command_writes_a_page_and_a_plug_in_and_keeps_earlier_ones(tmp_path
     assert (refused.exit_code, "not a folder" in refused.stderr) == (2, True)
 
 
-@pytest.mark.slow
 def test_a_choice_among_many_options_stays_compiled():
     """Any note that it runs as Python would fail this."""
     scenario = {"game": "tricks", "plugins": [str(GAMES / "tricks.py")], "players": 2}

@@ -27,6 +27,8 @@ from tests.kit.shipped import (
     usual_match,
 )
 
+pytestmark = pytest.mark.slow
+
 every_game = pytest.mark.parametrize("name", PLUGINS)
 WITHOUT_CARDS = "pig", "tic_tac_toe"
 
@@ -37,7 +39,6 @@ def test_every_game_is_seated_here_and_has_a_valid_scenario():
     assert in_scenarios == set(PLUGINS) == set(TABLES)
 
 
-@pytest.mark.slow
 @every_game
 def test_it_runs_in_lanes_and_plays_as_it_does_in_python(name):
     match = usual_match(name)
@@ -52,7 +53,6 @@ def test_a_game_does_not_depend_on_its_neighbours(name):
     assert_same_counts(total, play(match, 200))
 
 
-@pytest.mark.slow
 @every_game
 def test_the_workers_change_nothing(name):
     seeds = {"sweep": {"seed": [1, 2, 3]}, "games": 30_000}
@@ -144,7 +144,6 @@ SHORT = {
 }
 
 
-@pytest.mark.slow
 @every_game
 def test_rollout_does_not_change_with_what_is_hidden(name):
     """Nor with the cards and dice to come, as the second game is of another deal."""

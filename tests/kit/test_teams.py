@@ -159,6 +159,7 @@ def test_together_a_field_joins_the_heros_side():
     assert simlab.sweep(table).win_rates["win_share"].tolist() == [near(3 / 8)] * 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("table", "best"),
     [({"game": Vault, "players": 3}, 3 / 4), (PARTNERS | {"field": keen}, 1 / 2)],

@@ -9,10 +9,11 @@ from simlab.replay import narrate
 from simlab.scenario import read_plan
 from tests.learn.support import GALLERY, hero_of, scenario
 
+pytestmark = pytest.mark.slow
+
 PIG = {"game": "pig", "plugins": [str(GALLERY / "pig.py")], "players": 2, "field": "hold_at"}
 
 
-@pytest.mark.slow
 def test_it_starts_as_its_base_and_learns_from_there():
     base = {"name": "hold_at", "limit": 6}
     heroes = [base, *({"name": "expert", "base": base, "training": n} for n in (1, 20_000))]
@@ -22,7 +23,6 @@ def test_it_starts_as_its_base_and_learns_from_there():
     assert rows.ci_low[2] > rows.ci_high[0] + 0.1
 
 
-@pytest.mark.slow
 def test_a_whole_player_is_a_base_in_lanes_in_python_and_in_a_replay(tmp_path):
     hero = {"name": "expert", "base": {"name": "thrifty", "buy": {"most": 80}}, "training": 2000}
     study = scenario("bazaar", hero, players=2, field="thrifty", games=100, record=100)

@@ -13,6 +13,8 @@ from simlab.report.study import Study
 from simlab.scenario import read_plan
 from tests.learn.support import GALLERY, scenario, yardstick
 
+pytestmark = pytest.mark.slow
+
 TIC_TAC_TOE = {"game": "tic_tac_toe", "plugins": [str(GALLERY / "tic_tac_toe.py")], "games": 4000}
 
 
@@ -24,7 +26,6 @@ def answers(results):
     return {s.key: s.answer for s in outline(Study(results._plan, results.tables)).sections}
 
 
-@pytest.mark.slow
 def test_an_under_trained_expert_fails_and_gives_no_verdict(tmp_path):
     results = simlab.sweep(TIC_TAC_TOE | experts(training=64) | {"balance": True}, out=tmp_path)
     exams = simlab.load(tmp_path).exams
@@ -60,7 +61,6 @@ def test_intervals_cover_the_true_gain():
     assert covered == pytest.approx(0.95, abs=0.021)  # 3 standard errors
 
 
-@pytest.mark.slow
 def test_one_that_passed_has_its_margin_and_a_range_for_the_seats():
     results = simlab.sweep(scenario("hands", games=40_000, **experts(training=200_000)))
     said, replies = answers(results), results.exams.query("challenger == 'reply'")
@@ -72,7 +72,6 @@ def test_one_that_passed_has_its_margin_and_a_range_for_the_seats():
     assert said["seats"].startswith("No seat")
 
 
-@pytest.mark.slow
 def test_failed_rules_have_no_say_but_the_others_do():
     heaps = [[1, 1, 0, 0], [1, 1, 1, 0], [1, 3, 5, 7]]
     study = yardstick("nim", sweep={"rules.heaps": heaps}, **experts(training=3000))
@@ -95,7 +94,6 @@ def test_the_most_sensible_play_is_that_of_the_winner_and_not_of_the_expert():
     assert len(ranks) == 3
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize(
     ("study", "truth"),  # seat 1's win share, or its lead in chips
     [

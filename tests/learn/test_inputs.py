@@ -120,6 +120,7 @@ def test_it_reads_piles_and_offers_as_python_does(game):
     assert len(in_lanes) > 400
 
 
+@pytest.mark.slow
 def test_it_learns_to_name_a_card_that_it_was_shown():
     results = simlab.sweep(scenario(Peek, {"name": "expert", "training": 30_000}))
     assert hero_of(results).mean_score[0] > 0.98

@@ -71,6 +71,7 @@ def test_one_part_can_be_replaced():
     assert len(months["field"]) > 3
 
 
+@pytest.mark.slow
 def test_the_solver_follows_the_expert_of_miss_magix():
     study = scenario("miss_magix", players=2, field="expert", exact=True, games=200_000)
     results = simlab.sweep(study | {"hero": "greedy"})
@@ -101,6 +102,7 @@ def test_practice_goes_on_from_the_shipped_player_and_training_does_not():
     assert lesson_of("fashion", {"training": 500, "seed": 2}).parent is None
 
 
+@pytest.mark.slow
 def test_practice_follows_its_seed_and_not_the_unit_of_points(tmp_path):
     axes = {"hero.seed": [1, 2], "rules.points": [[2, 1], [4, 2]]}
     study = scenario("fashion", {"name": "expert", "practice": 640}, players=3, field="robust")
@@ -148,4 +150,4 @@ def test_whole_numbers_give_nearly_the_chances_of_floats(game, players):
 
     for deal in range(8):
         new_game(match, deal, 0, answer).run()
-    assert len(gaps) > 150 and max(gaps) < 0.15 and np.mean(gaps) < 0.002
+    assert len(gaps) > 150 and max(gaps) < 0.06 and np.mean(gaps) < 0.002

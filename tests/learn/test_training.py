@@ -16,6 +16,8 @@ from simlab.scenario import read_plan
 from simlab.terminal.checking import check_code
 from tests.learn.support import GAMES, hero_of, scenario, stored
 
+pytestmark = pytest.mark.slow
+
 BRIEFLY = {"name": "expert", "training": 3000}
 DOORS = scenario("doors", BRIEFLY, players=2, field="random")
 
@@ -52,7 +54,6 @@ def test_moves_are_the_same_as_python_and_with_mistakes():
     pd.testing.assert_frame_equal(in_lanes, in_python)
 
 
-@pytest.mark.slow
 def test_weights_follow_the_seed_whatever_the_workers_and_interruptions(
     tmp_path, monkeypatch, cached_networks
 ):
@@ -169,7 +170,6 @@ def test_a_learner_in_the_wrong_place_is_refused(seats, message):
         read_plan(document | seats)
 
 
-@pytest.mark.slow
 def test_a_folder_keeps_an_unfinished_training_that_the_cache_has_dropped(
     tmp_path, monkeypatch, cached_networks
 ):

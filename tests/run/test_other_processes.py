@@ -24,6 +24,8 @@ from simlab.scenario import read_plan
 from tests.run.own_games import VARIANTS, in_a_notebook, with_own_games
 from tests.run.support import DUEL, same_tables, with_plugin
 
+pytestmark = pytest.mark.slow
+
 PACKAGE = Path(simlab.__file__).parent
 KEYS = """
 import sys, numpy
@@ -43,7 +45,6 @@ def keys_in_a_process(scenarios, path, numpy="", **environment):
     return subprocess.check_output(command, env=environment, cwd=path[0], text=True)
 
 
-@pytest.mark.slow
 def test_line_ends_and_numpys_version_leave_saved_games_valid_but_an_edit_does_not(tmp_path):
     twin = shutil.copytree(PACKAGE, tmp_path / "simlab", ignore=shutil.ignore_patterns("*.pyc"))
     fashion = {"game": "fashion", "players": 2, "hero": "robust", "field": "casual"}
@@ -80,7 +81,6 @@ def test_a_refused_worker_is_told_what_differs():
         remote.require_same(here, edited._replace(python="3.99"), "A")
 
 
-@pytest.mark.slow
 @pytest.mark.parametrize("install", ["target", "linked package", "linked prefix"])
 def test_a_library_counts_as_one_wherever_it_is_installed(tmp_path, install):
     place, environment = tmp_path / "libraries", {}
@@ -143,7 +143,6 @@ if __name__ == "__main__":
 """
 
 
-@pytest.mark.slow
 def test_a_worker_process_is_sent_strategies_and_returns_results(tmp_path):
     (tmp_path / "script.py").write_text(SCRIPT)
     environment = os.environ | {"PYTHONPATH": str(PACKAGE.parent)}

@@ -138,6 +138,7 @@ def test_a_rare_game_that_does_not_fit_lanes_is_mentioned():
     assert len(caught) == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("hero", ["greedy", "dawdler", {"name": "rollout", "budget": 1_000_000}])
 def test_an_interruption_stops_the_workers(hero):
     ticks = []

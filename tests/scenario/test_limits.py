@@ -45,6 +45,7 @@ def test_past_a_limit(read, refusal, what):
         tracemalloc.stop()
 
 
+@pytest.mark.slow
 def test_too_many_line_ups(refusal):
     pool = POOL.rpartition(", {")[0]
     text = (

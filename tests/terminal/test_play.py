@@ -119,6 +119,7 @@ def test_it_leaves_cleanly_and_paints_only_where_that_is_wanted(key, code, varia
     assert terminal.exit_code() == code
 
 
+@pytest.mark.slow
 def test_the_rivals_and_the_hints_are_experts_unless_others_are_named():
     screen = piped("play miss_magix --players 2 --seed 1", "hint", "1")
     assert says(screen, "seat 1 of 2 … against expert")

@@ -66,7 +66,7 @@ def start(module: str, *arguments: str, version: str) -> Future[bytes]:
     if stored := disk_cache.read(entry):
         own.set_result(stored)
     else:
-        Thread(target=make, name="simlab", daemon=True).start()
+        Thread(target=make, name="numba", daemon=True).start()
     return own
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from simlab.compiler.cache.kernels import address_of
+from simlab.compiler.cache import kernels
 from simlab.compiler.emitting.numbers import LEAST, MOST
 from simlab.compiler.reading.origins import version_of
 from simlab.compiler.values.flow import Guesses
@@ -38,6 +38,14 @@ def _version() -> str:
     return version_of(*sources) + BLOCK_VERSION + str(pile_memory.PLAN)
 
 
+def search_kernels() -> tuple[int, int]:
+    """The addresses of `run` and `follow`. If they must be compiled, that is done side by side."""
+    module = f"{__package__}.kernel"
+    kernels.start(module, "follow", version=_version())
+    address = partial(kernels.address_of, module, version=_version(), name="the search")
+    return address("run"), address("follow")
+
+
 class _Settled(BaseException):
     """Ends a Python game that the search is done with. `except Exception` cannot catch it."""
 
@@ -48,9 +56,8 @@ class Replayer:
     def __init__(self, runner: ThreadState, match: Match) -> None:
         self._runner, self.match, self._code = runner, match, replayed(match.game.code)
         self.setting = in_python.setting_for(match, self._code)
-        kernel = partial(address_of, f"{__package__}.kernel", version=_version(), name="the search")
         runner.take_over()
-        self._run, self._follow = kernel("run"), kernel("follow")
+        self._run, self._follow = search_kernels()
         self._memory = np.zeros(1, tapes.SEARCH)
         self.search: Any = self._memory[0]
         decisions = self.setting.declared.decisions.values()

@@ -242,6 +242,7 @@ def test_the_deal_is_fair():
     assert stats.chisquare(list(seen.values()), expected).pvalue > 1e-4
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "rules"), COMPILED)
 def test_the_reference_playing_for_itself_gets_the_same_averages(players, rules):
     months = rules["months"]

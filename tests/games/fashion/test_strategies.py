@@ -60,6 +60,7 @@ def test_no_colour_is_favoured(parts):
     assert_equally_common(np.bincount(rows[deal % 4, 2 + deal % 3, deal], minlength=5))
 
 
+@pytest.mark.slow
 @every_built_in
 def test_equal_players_get_equal_shares_once_seats_are_rotated(parts):
     counts = play(copies(parts, 3), 6400)
@@ -67,6 +68,7 @@ def test_equal_players_get_equal_shares_once_seats_are_rotated(parts):
         assert_near(shares / WHOLE_WIN, 3 * counts["deals"], 1 / 3)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3, 4, 5])
 def test_no_seat_is_favoured_among_random_players(players):
     counts = play(copies(RANDOM, players, rotate=False), 200_000)

@@ -130,6 +130,7 @@ def duels_in(counts):
     return counts["duellists"] / np.arange(2, 2 + len(counts["duellists"]))[:, None]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("players", "rules"), COMPILED)
 def test_the_reference_playing_for_itself_gets_the_same_averages(players, rules):
     rng, games = random.Random(players), 2500

@@ -37,6 +37,7 @@ def copies(name, players, rules=None, mistakes=0.0, **options):
     return match_of(MISS_MAGIX, lineup, rules, **options)
 
 
+@pytest.mark.slow
 @every_built_in
 @pytest.mark.parametrize("players", [2, 3, 4])
 def test_no_seat_is_favoured(name, players):
@@ -72,6 +73,7 @@ def test_python_plays_the_same_games(name, players, mistakes):
     assert_same_in_python(copies(name, players, mistakes=mistakes), 12 // players)
 
 
+@pytest.mark.slow
 @every_built_in
 @pytest.mark.parametrize(
     "rules",

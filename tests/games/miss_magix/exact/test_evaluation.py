@@ -69,6 +69,7 @@ def test_simulation_agrees_under_every_option(rules, players):
     assert_simulation_agrees(scenario(rules=rules, players=players, sweep={"hero": heroes}))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("players", [2, 3])
 @pytest.mark.parametrize(
     "option",

@@ -49,11 +49,13 @@ def nothing_cached(tmp_path, monkeypatch):
     return tmp_path
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES, ids=named)
 def test_no_reply_beats_nash(rules):
     assert both(answers(scenario("nash", "nash", rules))) == pytest.approx([0.5, 0.5], abs=1e-6)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES, ids=named)
 def test_the_engine_plays_what_was_solved(rules):
     assert_simulation_agrees(scenario("nash", "any_pile", rules))
@@ -171,6 +173,7 @@ def test_solving_shows_progress(nothing_cached):
     assert "solving" in stages
 
 
+@pytest.mark.slow
 def test_a_warm_sweep_needs_no_compiler():
     script = f"""
 import simlab, sys
