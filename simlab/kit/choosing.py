@@ -44,15 +44,6 @@ def rated_in_a_loop(rate: Callable[[int], Any], count: int, most: int) -> Callab
     return lambda option: ratings[option] if option < most else 0
 
 
-def legal_ones_in_a_loop(rate: Callable[[int], Any], legal: Sequence[bool]) -> Callable[[int], Any]:
-    """Rates the legal options in a loop, which the compiler unrolls if the strategy is short."""
-    ratings = [0] * len(legal)
-    for option in range(len(legal)):
-        if legal[option]:
-            ratings[option] = rate(option)
-    return lambda option: ratings[option]
-
-
 def weighted(weights: Sequence[int], ticket: int) -> int:
     option, passed = len(weights) - 1, 0
     for weight in weights[:-1]:

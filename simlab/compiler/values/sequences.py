@@ -173,7 +173,7 @@ def count_up(
 
     if most <= unrolled:
         is_tried = may_stay_a_loop and c.may_shorten and most > (1 if c.loop_began_at >= 0 else 2)
-        if not (is_tried and _is_too_long(c, partial(write_out, 0))):
+        if not (is_tried and is_too_long(c, partial(write_out, 0))):
             for position in range(int(is_tried), most):
                 write_out(position)
             return
@@ -185,7 +185,7 @@ def count_up(
     c.when(compare(b, operator.gt, count, 0), lambda: loops.repeat(c, turn, most, forgotten))
 
 
-def _is_too_long(c: Compiler, write_first_turn: Callable[[], None]) -> bool:
+def is_too_long(c: Compiler, write_first_turn: Callable[[], None]) -> bool:
     """Writes a loop's first turn, and undoes that if the turn is too long to repeat.
 
     Turns that are written out share work. In a strategy only what stands in real loops counts,

@@ -10,6 +10,7 @@ from simlab.compiler.emitting import numbers
 from simlab.compiler.emitting.numbers import Value
 from simlab.compiler.values import memory, sequences
 from simlab.compiler.values.compiler import Builtin, Compiler
+from simlab.compiler.values.lists import List
 from simlab.compiler.values.symbolic import bare
 from simlab.engine.block import LANES
 from simlab.engine.layout import Layout
@@ -92,10 +93,25 @@ class Mover:
         if self.is_yes_or_no:
             return Builtin(rate)
         if self._kind != "one_of":
-            return self._c.call(choosing.legal_ones_in_a_loop, Builtin(rate), self.legal)
+            return self._in_a_loop_if_long(Builtin(rate))
         count = memory.read(self._c, self._cells["_offer_count"])
         count = numbers.within(self._c.b, count, 1, self._most)
         return self._c.call(choosing.rated_in_a_loop, Builtin(rate), count, self._most)
+
+    def _in_a_loop_if_long(self, rate: Builtin) -> Builtin:
+        """A strategy is written out for each option, as those share work, unless it is long."""
+        c, ratings = self._c, List.of([0] * len(self.legal))
+
+        def note(option: Value) -> None:
+            is_legal = c.item(self.legal, option)
+            ratings.put(c, option, c.branch(is_legal, lambda: c.call(rate, option), lambda: 0))
+
+        if not c.may_shorten:
+            return rate
+        if sequences.is_too_long(c, partial(note, 0)):
+            sequences.count_up(c, len(self.legal), note, unrolled=0)
+            return Builtin(ratings.at)
+        return Builtin(lambda c, option: c.call(rate, option) if option else ratings.at(c, 0))
 
     def draw(self, purpose: int) -> Value:
         c, index, seat = self._c, self._index, self._seat
