@@ -78,6 +78,9 @@ INNER_LOOPS = [
 CALLS = [
     "self.turn(seat, kept)",
     "kept = self.turn(seat, kept)",
+    "kept += self.turn(seat, kept)",
+    "self.score[seat] += self.turn(seat, kept)",
+    "self.pot ^= self.turn(seat, kept)",
     "if self.turn(seat, kept):\n    kept = 3",
     "if not self.turn(seat, 2):\n    self.pot = 0",
 ]
@@ -139,7 +142,7 @@ def sorted_bins(runner):
     return sorted(runner.spread().T.tolist())
 
 
-@pytest.mark.parametrize("seed", range(int(os.environ.get("SIMLAB_PROGRAMS", 4))))
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SIMLAB_PROGRAMS", 6))))
 def test_a_generated_game_counts_the_same_merged(seed, merging_at_any_cost):
     match, runner = match_for(generated(seed), f"nested {seed}", 2 + seed % 2), Runner()
     deals = 40, 3 * LANES + 9  # part of a row, two whole ones, and a part again

@@ -24,7 +24,7 @@ from simlab.compiler.values import loops, sequences
 from simlab.compiler.values.compiler import Compiler, Indexed, WrittenLoop
 from simlab.compiler.values.flow import Dead, Slot, Target
 from simlab.compiler.values.lists import Computed
-from simlab.compiler.values.symbolic import ABSENT, UNSET, Frame, merge
+from simlab.compiler.values.symbolic import ABSENT, UNSET, Frame, merge, usable
 
 Loop = ast.For | ast.While
 Path = tuple[ast.stmt, ...]
@@ -59,9 +59,9 @@ def _can_follow(path: Path) -> bool:
 
 
 def _called_by(statement: ast.stmt) -> str | None:
-    """The name of the one function that a statement calls, if it holds no value meanwhile."""
+    """The name of the one function that a statement calls, if the path can lead through it."""
     call = None
-    if isinstance(statement, ast.Expr | ast.Assign | ast.Return):
+    if isinstance(statement, ast.Expr | ast.Assign | ast.AugAssign | ast.Return):
         call = statement.value
     elif isinstance(statement, ast.If):
         call = statement.test
@@ -176,6 +176,8 @@ class _Follower:
             self._loop(statement, depth)
         elif isinstance(statement, ast.If) and self._path[depth + 1] in ast.walk(statement):
             self._branch(statement, self._path[depth + 1] in statement.body)
+        elif isinstance(statement, ast.AugAssign):
+            self._update(statement, depth)
         else:
             c.run_one(statement)
         self._depth = len(self._path)
@@ -204,6 +206,31 @@ class _Follower:
         with c.gathering(Target()) as after:
             c.when(numbers.negate(c.b, test) if is_in_body else test, turn_off)
             c.run(own)
+
+    def _update(self, node: ast.AugAssign, depth: int) -> None:
+        """In `score[seat] += self.turn()`, Python reads the old value first, so lanes keep it."""
+        c, target, held = self._c, node.target, (self._c.frame, f"held {depth}")
+        if isinstance(target, ast.Subscript):
+            owner, index = c.value(target.value), c.value(target.slice)
+            c.variables[held] = owner, index, c.item(owner, index)
+        elif isinstance(target, ast.Attribute):
+            c.variables[held] = (
+                (owner := c.value(target.value)),
+                None,
+                c.attribute(owner, target.attr),
+            )
+        else:
+            c.variables[held] = None, None, c.value(target)
+        self._slots.append(held)
+        change = c.value(node.value)
+        owner, index, old = usable(c.variables.pop(held))
+        new = c.operate(expressions.OPERATIONS[type(node.op)], old, change, in_place=True)
+        if isinstance(target, ast.Subscript):
+            c.set_item(owner, index, new)
+        elif isinstance(target, ast.Attribute):
+            c.set_attribute(owner, target.attr, new)
+        else:
+            expressions.assign(c, target, new)
 
     def _loop(self, node: Loop, depth: int) -> None:
         c, place = self._c, (self._c.frame, f"place {depth}")
