@@ -102,7 +102,7 @@ class Trials:
         try:
             if check and self.compiled:
                 self.compiled.widen_or_raise(check, self._block, replays=False)
-            self._runner.take_over()
+            self._runner.attach_to_this_thread()
             self.compiled = CompiledMatch(self.match, self._runner.codes, code=self._code)
         except NotInLanes as obstacle:
             self.compiled, self._runner.obstacles[self._code] = None, str(obstacle)

@@ -43,7 +43,7 @@ class ThreadState:
         self.raise_if_stopped()
         self._solving(detail)
 
-    def take_over(self) -> None:
+    def attach_to_this_thread(self) -> None:
         """Sends the current thread's reports of compiling and solving to this object."""
         kernels.listener.set(self.compiling)
         compiled_code.start_driver()
@@ -61,7 +61,7 @@ class ThreadState:
         self, match: Match, records: bool = False, code: type[Game] | None = None
     ) -> CompiledMatch | None:
         """The match's compiled code, or None if it must be played as Python."""
-        self.take_over()
+        self.attach_to_this_thread()
         if not may_use_lanes(match) or (self.obstacles and _code_of(match) in self.obstacles):
             return None
         try:

@@ -40,7 +40,7 @@ class Declared:
     options: dict[str, tuple[str, ...]]  # the names of each decision's options
     remembered: tuple[str, ...]
     most_rounds: int  # that the history holds
-    round_is: str  # what ends a round: end_round, or else a decision, or else a roll or draw
+    round_is: RoundEnd  # the first of these that the game has
 
     @property
     def shows_rounds(self) -> bool:

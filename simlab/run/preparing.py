@@ -34,6 +34,8 @@ class Preparer:
         self.runner = reporting_runner(lambda stage, what: self._news.put((stage, what)))
 
     def prepare(self, matches: Sequence[Match], compiles_all: bool = True) -> None:
+        """On a cluster `compiles_all` is false, as the workers compile for themselves."""
+
         def work() -> None:
             try:
                 self._news.put(_prepare(self.runner, matches, compiles_all))
@@ -66,16 +68,16 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
     seen: set[object] = set()
     notes: dict[str, None] = {}
     for match in matches if compiles_all else ():
-        table = match.game, id(match.rules), match.players, match.follows_race
+        setting = match.game, id(match.rules), match.players, match.follows_race
         parts = [part for player in match.lineup for part in player.parts]
         needs = {
-            table,
-            *((table, part.version, part.mistakes > 0, not part.never) for part in parts),
+            setting,
+            *((setting, part.version, part.mistakes > 0, not part.never) for part in parts),
         }
         if not needs <= seen and not runner.stopping:
             seen |= needs
             runner.compiled_match(match)
-    runner.take_over()
+    runner.attach_to_this_thread()
     driver()
     if any(match.has_searchers for match in matches):
         search_kernels()  # here, where the user is told of it

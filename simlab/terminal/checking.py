@@ -98,7 +98,7 @@ def _verdict(runner: Runner, match: Match, decision: str = "", part: Part | None
     if part and not part.runnable.compiled:
         return "runs as Python, as it has compiled=False"
     try:
-        runner.take_over()
+        runner.attach_to_this_thread()
         game = runner.codes.game(match)
         if part:
             runner.codes.strategy(game, decision, part)

@@ -38,7 +38,7 @@ class _Answer:
 
 def play(setup: PlaySetup, coaching: bool) -> None:
     with Conversation() as talk, suppress(UserQuit):
-        talk.runner.take_over()
+        talk.runner.attach_to_this_thread()
         talk.say(_opening(setup))
         _train(setup.match)
         answers: list[_Answer] = []

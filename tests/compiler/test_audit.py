@@ -48,7 +48,7 @@ def matches_of(function, salts, faces=(6,)):
 @pytest.fixture
 def a_broken_compiler(monkeypatch, tmp_path):
     """No real difference is known, so one is made up, in a cache of its own."""
-    Runner().take_over()
+    Runner().attach_to_this_thread()
     monkeypatch.setenv("SIMLAB_CACHE", str(tmp_path))
     monkeypatch.setitem(functions.FUNCTIONS, math.trunc, lambda x: 0)
     monkeypatch.setattr(audit, "_covered", {})

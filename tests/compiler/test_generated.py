@@ -117,7 +117,7 @@ def in_lanes(runner, match, deals):
 def compare(text, expected):
     """Raises NotInLanes if the program is left to Python."""
     source.remember(file := f"<generated {next(_numbers)}>", text)
-    (runner := Runner()).take_over()
+    (runner := Runner()).attach_to_this_thread()
     for (match, _), ends in zip(matches_of(text, file), expected, strict=True):
         runs = itertools.groupby(range(len(ends)), lambda deal, ends=ends: is_plain(ends[deal]))
         groups = [list(deals) for are_plain, deals in runs if are_plain]

@@ -41,6 +41,7 @@ def _add(address: int, row: int, value: int) -> None:
 
 @inlined
 def count_amount(head: Record, index: int, row: int) -> None:
+    """Counts amount `index` of every active lane in histogram `row`."""
     histogram, amounts = _histograms_at(head.histograms)[row], head.amounts
     some_bits, shared_bits, all_active = 0, -1, np.int8(-1)
     for lane in range(LANES):

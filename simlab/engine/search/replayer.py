@@ -56,7 +56,7 @@ class Replayer:
     def __init__(self, runner: ThreadState, match: Match) -> None:
         self._runner, self.match, self._code = runner, match, replayed(match.game.code)
         self.setting = in_python.setting_for(match, self._code)
-        runner.take_over()
+        runner.attach_to_this_thread()
         self._run, self._follow = search_kernels()
         self._memory = np.zeros(1, tapes.SEARCH)
         self.search: Any = self._memory[0]
@@ -73,7 +73,7 @@ class Replayer:
         try:
             if check and self.compiled:
                 self.compiled.widen_or_raise(check, self._block, replays=False)
-            self._runner.take_over()
+            self._runner.attach_to_this_thread()
             self.compiled = CompiledMatch(self.match, self._runner.codes, code=self._code)
         except NotInLanes as obstacle:
             self.compiled, self._runner.obstacles[self._code] = None, str(obstacle)

@@ -1,4 +1,7 @@
-"""The constants and record layouts that Python and the search's kernel share."""
+"""The constants and record layouts that Python and the search's kernel share.
+
+docs/design.md, under "The search", says what a record, a tape and a sample are.
+"""
 
 import numpy as np
 
@@ -12,6 +15,8 @@ ROLL, DRAW, ROUND, ASK, ANSWERED = range(OFFER_PILE + 1, OFFER_PILE + 6)
 IS_ASKED, OUTCOME, SIZE, WHO = range(4)
 LEFT_TO_THE_STRATEGY = -1
 
+# A record's kinds of entry: the fields that the seat sees, cards that moved, a question to the seat,
+# and a rival's open answer.
 LOOK, MOVED, ASKED, HEARD = range(4)
 ENTRY = np.dtype(
     [
@@ -37,7 +42,7 @@ LANE = np.dtype(
         *[(name, "i8") for name in ("state", "entry", "look", "reached")],
         *[(name, "i8") for name in ("tape", "length", "read", "made", "written")],
         ("trusted", "i8"),  # so many slots are known to fit, and are not checked again
-        ("counts_copies", "i8"),
+        ("counts_copies", "i8"),  # whether the odds allow for how many copies of a card a pile has
         ("proposal", "i8"),  # its place in `tries`, or -1
         ("odds", "f8"),  # of the new tape against the old
     ]
@@ -46,21 +51,27 @@ LANE = np.dtype(
 # The kinds of proposal.
 REDRAW_FEW, EXCHANGE, REDRAW_SOME, REDRAW_ONWARDS, REDEAL_SOME, REDEAL_ONWARDS = range(6)
 PROPOSALS = 6
-# The kernel's tasks.
+# The kernel's tasks. SURVEY finds the slots that can be changed. MIX proposes a change to each tape.
+# BORROW joins another sample's start to a tape's end. CONSULT lets the rivals' strategies give
+# their secret answers again. PLAY_OUT plays each sample to the end, with one of the options.
 SURVEY, MIX, BORROW, CONSULT, PLAY_OUT = range(5)
 SEARCH = np.dtype(
     [
-        *[(name, "i8") for name in ("block", "memory", "plan", "pile_kernel", "seat", "by_score")],
-        ("card_work", "i8"),  # how often a block's games have moved or offered cards
-        *[(name, "i8", MOST_DECISIONS) for name in ("has_offer", "is_open")],
-        *[(name, "i8") for name in ("entries", "numbers", "entry_count")],
+        # Addresses.
+        *[(name, "i8") for name in ("block", "memory", "plan", "pile_kernel")],
+        *[(name, "i8") for name in ("entries", "numbers")],  # of the record
         # The tapes' rows are the samples, as many spare ones, and then two for each lane.
-        *[(name, "i8") for name in ("tapes", "lengths", "reached", "room", "samples", "is_full")],
+        *[(name, "i8") for name in ("tapes", "lengths", "reached")],
         ("is_new", "i8"),  # for each sample, whether its last proposal was taken
         # For each time: the most slots that can be changed, and whether the answers vary.
         *[(name, "i8") for name in ("widths", "is_secret")],
         *[(name, "i8") for name in ("tries", "gains", "weights")],  # for each time and proposal
         *[(name, "i8") for name in ("tokens", "links")],  # room for `dealing`
+        # Numbers.
+        *[(name, "i8") for name in ("seat", "by_score", "entry_count", "samples")],
+        *[(name, "i8") for name in ("room", "is_full")],  # a tape's slots, and whether one ran out
+        ("card_work", "i8"),  # how often a block's games have moved or offered cards
+        *[(name, "i8", MOST_DECISIONS) for name in ("has_offer", "is_open")],
         # The current task.
         *[(name, "i8") for name in ("task", "level", "since", "first", "worths")],
         ("span", "i8"),  # the samples in a block. Play-outs repeat them for further options.
