@@ -35,7 +35,7 @@ class Sums(ABC):
 
     @abstractmethod
     def total(self, counter: str) -> np.ndarray:
-        """A counter as it was played. It is not weighted, so it gives wrong means in a tournament."""
+        """A counter as it was played. Being unweighted, it gives wrong means in a tournament."""
 
     @abstractmethod
     def role_shares(self) -> Estimate:

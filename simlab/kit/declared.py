@@ -6,7 +6,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from types import FunctionType
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from simlab.compiler.portable import folded
 from simlab.compiler.reading.dependencies import names_in
@@ -27,6 +27,7 @@ _BASE = "simlab.kit.game"
 _SIGNATURES = {"run": ("self",), "standing": ("self", "seat"), "half_time": ("self",)}
 _DECLARING = public, private, hidden, measure, choice, yes_or_no, one_of, one_seat
 _Declaration = Field | PileField | RowField | Decision
+RoundEnd = Literal["end_round", "decision", "chance"]
 Members = dict[str, Any]
 
 
@@ -78,7 +79,8 @@ def _declared_by(game: "type[Game]") -> Declared:
     decisions = {name: member for name, member in members.items() if isinstance(member, Decision)}
     history = members.get("history")
     kept = history if isinstance(history, Remembered) else Remembered((), MOST_ROUNDS)
-    round_is = "end_round" if uses(game, "end_round") else "decision" if decisions else "chance"
+    step: RoundEnd = "decision" if decisions else "chance"
+    round_is: RoundEnd = "end_round" if uses(game, "end_round") else step
     rows = {name: member for name, member in members.items() if isinstance(member, RowField)}
     players, options = _players(game), {name: _options(game, name) for name in decisions}
     piles, names, most = _piles_in(members), kept.names, kept.most

@@ -15,8 +15,8 @@ ROLL, DRAW, ROUND, ASK, ANSWERED = range(OFFER_PILE + 1, OFFER_PILE + 6)
 IS_ASKED, OUTCOME, SIZE, WHO = range(4)
 LEFT_TO_THE_STRATEGY = -1
 
-# A record's kinds of entry: the fields that the seat sees, cards that moved, a question to the seat,
-# and a rival's open answer.
+# A record's kinds of entry: the fields that the seat sees, cards that moved, a question to
+# the seat, and a rival's open answer.
 LOOK, MOVED, ASKED, HEARD = range(4)
 ENTRY = np.dtype(
     [
@@ -51,7 +51,7 @@ LANE = np.dtype(
 # The kinds of proposal.
 REDRAW_FEW, EXCHANGE, REDRAW_SOME, REDRAW_ONWARDS, REDEAL_SOME, REDEAL_ONWARDS = range(6)
 PROPOSALS = 6
-# The kernel's tasks. SURVEY finds the slots that can be changed. MIX proposes a change to each tape.
+# The kernel's tasks. SURVEY finds the slots that can change. MIX proposes a change to each tape.
 # BORROW joins another sample's start to a tape's end. CONSULT lets the rivals' strategies give
 # their secret answers again. PLAY_OUT plays each sample to the end, with one of the options.
 SURVEY, MIX, BORROW, CONSULT, PLAY_OUT = range(5)
