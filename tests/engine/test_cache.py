@@ -148,15 +148,15 @@ def test_a_new_process_compiles_only_what_is_new_or_damaged(project):
 
 
 TOGETHER = """
-import os, sys, time, simlab
-from simlab.compiler import native
+import sys, time, simlab
+from simlab.compiler.emitting import machine_code
 
-def assemble(text, entry, real=native.assemble):
+def assemble(text, entry, real=machine_code.assemble):
     print("compiled", flush=True)
     time.sleep(1)
     return real(text, entry)
 
-native.assemble = assemble
+machine_code.assemble = assemble
 print("ready", flush=True)
 sys.stdin.readline()
 simlab.sweep("scenario.yaml", workers=1)

@@ -21,6 +21,7 @@ from simlab.engine.in_python import by_strategies, new_game
 from simlab.engine.runner import MOST_DEALS_AT_ONCE, Runner
 from tests.engine.shadow import after
 from tests.engine.support import FASHION, MISS_MAGIX, assert_same_counts, match_of, play, player
+from tests.kit.shipped import scenario as shipped_scenario
 
 MATCHES = {
     "miss_magix": match_of(
@@ -149,14 +150,18 @@ def test_the_order_of_axes_and_values_changes_no_figure(scenario):
 
 
 def counts_of_both_games():
-    return [{n: c.tolist() for n, c in play(match, 1000).items()} for match in MATCHES.values()]
+    counts = [{n: c.tolist() for n, c in play(match, 1000).items()} for match in MATCHES.values()]
+    experts = {"game": "fashion", "players": 3, "hero": "expert", "field": "expert"}
+    merged = shipped_scenario("pig")
+    return counts + [simlab.sweep(s, games=3000).batches.wins.tolist() for s in (experts, merged)]
 
 
 @pytest.mark.slow
 @pytest.mark.skipif(platform.machine() not in ("x86_64", "AMD64"), reason="needs an x86 processor")
 def test_a_processor_without_avx_plays_the_same_games():
     script = (
-        "import json, tests.engine.test_determinism as t, simlab.compiler.native as n;"
+        "import json, tests.engine.test_determinism as t;"
+        "import simlab.compiler.emitting.machine_code as n;"
         "print(json.dumps([n.processor()[0], t.counts_of_both_games()]))"
     )
     output = subprocess.check_output(

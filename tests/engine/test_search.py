@@ -3,6 +3,7 @@
 import os
 import re
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +19,7 @@ from simlab.engine.runner import Runner
 from simlab.engine.search import replayer, samples
 from simlab.engine.seat_record import Recorder
 from simlab.engine.witnesses import Witness
-from simlab.kit.description import describe
+from simlab.kit.description import describe, fault
 from simlab.scenario.plugins import load_plugins
 from tests.engine import secretive
 from tests.engine.card_writer import generated
@@ -168,9 +169,9 @@ def test_in_a_generated_game_its_samples_have_the_exact_chances(seed):
 
 def test_rules_that_run_as_python_are_searched_too(monkeypatch):
     def refuse(*_, **__):
-        raise NotInLanes("it is left to Python")
+        raise NotInLanes(partial(fault, game.code), "it is left to Python.", None)
 
-    monkeypatch.setattr(replayer, "Table", refuse)
+    monkeypatch.setattr(replayer, "CompiledMatch", refuse)
     game, _, _ = generated(0, is_small=True)
     match = replace(at_random(game, 2), compiled=False)
     assert_blind(match, 1, twins(match, 1))
