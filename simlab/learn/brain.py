@@ -12,6 +12,7 @@ from simlab.compiler.reading.origins import version_of
 from simlab.engine import compiled_code
 from simlab.engine.block import BLOCK_VERSION, HEAD, LANES, allocate, head_of
 from simlab.engine.match import Part
+from simlab.kit.description import Description
 from simlab.kit.setting import Setting
 from simlab.kit.views import View
 from simlab.learn.feature_network import FeatureNetwork
@@ -36,6 +37,12 @@ def shape_for(setting: Setting) -> FeatureNetwork | StateNetwork:
 def address_of(kernel: str) -> int:
     name = "the networks" if kernel.startswith("decide") else "the training"
     return kernels.address_of(_ENTRIES, kernel, version=_KERNELS, name=name)
+
+
+def start_kernel_for(game: Description) -> None:
+    """Starts compiling the kernel that this game's trained networks are likely to play with."""
+    kind = "state" if game.code.features is None else "integers"
+    kernels.start(_ENTRIES, f"decide on {kind}", version=_KERNELS)
 
 
 def floats(*shape: int) -> np.ndarray:

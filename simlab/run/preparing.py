@@ -16,6 +16,8 @@ from simlab.engine.match import Match
 from simlab.engine.runner import Runner, is_compiled
 from simlab.engine.search.replayer import search_kernels
 from simlab.kit.description import fault
+from simlab.learn.brain import start_kernel_for
+from simlab.learn.players import is_learner
 from simlab.notices import notify
 from simlab.run.progress import Meter, Stage, reporting_runner
 
@@ -67,7 +69,10 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
     """Returns what the user should know."""
     seen: set[object] = set()
     notes: dict[str, None] = {}
-    for match in matches if compiles_all else ():
+    with_networks = [match for match in matches if compiles_all and _has_a_network(match)]
+    for game in {match.game for match in with_networks}:
+        start_kernel_for(game)  # numba works on that while the other matches are compiled
+    for match in sorted(matches, key=_has_a_network) if compiles_all else ():
         setting = match.game, id(match.rules), match.players, match.follows_race
         parts = [part for player in match.lineup for part in player.parts]
         needs = {
@@ -86,6 +91,10 @@ def _prepare(runner: Runner, matches: Sequence[Match], compiles_all: bool) -> li
         if not is_compiled(match) or runner.obstacles:
             notes |= dict.fromkeys(_unrepeatable(runner, match))
     return list(dict.fromkeys([*runner.obstacles.values(), *notes]))
+
+
+def _has_a_network(match: Match) -> bool:
+    return any(is_learner(part) for player in match.lineup for part in player.parts)
 
 
 def _unrepeatable(runner: Runner, match: Match) -> list[str]:
