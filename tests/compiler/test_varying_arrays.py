@@ -63,6 +63,7 @@ LEFT_TO_PYTHON = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("function", IN_LANES, ids=name_of)
 def test_it_stays_in_lanes(function):
     assert assert_agrees(function)

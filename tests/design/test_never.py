@@ -58,7 +58,7 @@ def test_a_part_restricts_its_own_decision_and_counts_options_from_0():
     [
         {"name": "keen"},
         {"name": "keen", "mistakes": 0.5},
-        {"name": "rollout", "base": "keen"},
+        pytest.param({"name": "rollout", "base": "keen"}, marks=pytest.mark.slow),
         pytest.param({"name": "expert", "training": "20k"}, marks=pytest.mark.slow),
         pytest.param({"name": "reply", "training": "20k"}, marks=pytest.mark.slow),
     ],

@@ -139,6 +139,7 @@ def test_options_that_replace_each_other_are_not_called_useless():
     assert results.findings[0].startswith("No option is missed")
 
 
+@pytest.mark.slow
 def test_it_says_so_if_the_decision_never_comes_up():
     results = simlab.sweep(shipped.scenario("deck_builder", games=100, worth="play"))
     assert results.worth.empty

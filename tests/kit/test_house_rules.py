@@ -209,6 +209,7 @@ UNKNOWN = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("compiled", [True, False], ids=["compiled", "python"])
 @pytest.mark.parametrize("code, hero, words", UNKNOWN.values(), ids=UNKNOWN)
 def test_a_helper_refuses_a_variant_that_it_does_not_know(tmp_path, code, hero, words, compiled):

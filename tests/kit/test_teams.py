@@ -170,6 +170,7 @@ def test_an_expert_learns_to_help_its_side(table, best):
     assert results.win_rates["win_share"][0] > best - 0.02 and results.exams["passed"].all()
 
 
+@pytest.mark.slow
 def test_the_search_helps_its_side():
     hero = {"name": "rollout", "budget": 512}
     found = simlab.sweep({"game": Vault, "players": 2, "hero": hero, "games": 100}).win_rates

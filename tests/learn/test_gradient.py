@@ -155,6 +155,7 @@ def test_chances_values_and_gradient_are_those_of_autograd(game, base):
     np.testing.assert_allclose(brain.gradient, expected, atol=2e-3, rtol=1e-4)
 
 
+@pytest.mark.slow
 def test_thinning_leaves_the_gradient_as_it_was_but_for_noise(monkeypatch):
     training = training_of("doors", 500_000)
     monkeypatch.setattr(training, "_improve", lambda *_: None)

@@ -98,6 +98,7 @@ def inputs_of(study, in_lanes, base=None):
     return setting, rows[np.lexsort(rows.T[::-1])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("base", [None, "thrifty"])
 def test_the_loop_over_a_block_reads_what_python_sees(base):
     study = scenario("bazaar", players=3, field="random")
@@ -126,6 +127,7 @@ def test_it_learns_to_name_a_card_that_it_was_shown():
     assert hero_of(results).mean_score[0] > 0.98
 
 
+@pytest.mark.slow
 def test_the_environment_shows_the_same_numbers():
     study = scenario("bazaar", players=2, field="random")
     setting, _ = inputs_of(study, False)
@@ -146,6 +148,7 @@ def test_the_environment_shows_the_same_numbers():
     assert (prices[1] > 0).all() and (prices[2] == -1).all()
 
 
+@pytest.mark.slow
 def test_an_option_brings_its_own_entries_and_those_that_they_point_at():
     setting, rows = inputs_of(scenario("bazaar", players=2, field="random"), True)
     sight = sight_of(setting)
@@ -159,6 +162,7 @@ def test_an_option_brings_its_own_entries_and_those_that_they_point_at():
     assert [column[0b101] and column[0b101].number for column in kept] == [first, None, last]
 
 
+@pytest.mark.slow
 def test_it_remembers_the_history_and_its_own_answers():
     results = simlab.sweep(scenario(Echo, {"name": "expert", "training": 30_000}))
     assert hero_of(results).mean_score[0] > 1.98
@@ -182,6 +186,7 @@ def test_a_base_that_runs_as_python_trains_there_and_gives_finite_weights(tmp_pa
     assert np.isfinite(np.frombuffer(network["inner"], np.float32)).all()
 
 
+@pytest.mark.slow
 def test_python_makes_the_same_moves_where_illegal_options_are_rated_highest():
     hero = {"name": "expert", "training": 20_000}
     study = yardstick("nim", hero, field=hero, games=200, record=200)

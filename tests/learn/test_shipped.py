@@ -121,6 +121,7 @@ def test_a_house_rule_that_the_features_cannot_follow_starts_from_nothing():
     assert lesson_of(Tipped).parent is None
 
 
+@pytest.mark.slow
 def test_a_search_can_play_out_with_an_expert_that_is_trained_on_first_use():
     hero = {"name": "rollout", "budget": 64, "base": {"name": "expert", "training": 500}}
     study = scenario("doors", hero, players=2, field="random", games=4)
@@ -131,6 +132,7 @@ def test_a_search_can_play_out_with_an_expert_that_is_trained_on_first_use():
     assert recorded.score.tolist() == [score for each in scores for score in each]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("game", "players"), [("fashion", 2), ("fashion", 5), ("miss_magix", 3)])
 def test_whole_numbers_give_nearly_the_chances_of_floats(game, players):
     match = read_plan(scenario(game, players=players, field="random")).cells[0].fixtures[0].match

@@ -48,6 +48,7 @@ def test_every_answer_is_short_and_a_small_table_backs_the_first(name):
     assert max(len(section.answer.split()) for section in outline.sections) <= 25
 
 
+@pytest.mark.slow
 def test_the_duel_study_opens_with_my_chance_and_nobodys():
     opening = run("duel")._outline().opening
     # With stars on half the faces: a duel of two ends in three equally likely ways.
@@ -78,6 +79,7 @@ def test_the_best_are_those_that_no_corrected_paired_test_rules_out():
     assert [set(re.split(", | or ", names)) for names in named] == expected
 
 
+@pytest.mark.slow
 def test_the_duel_study_says_how_to_play_and_fits_one_screen(tmp_path, monkeypatch):
     monkeypatch.setenv("COLUMNS", "100")
     results = run("duel")
@@ -108,6 +110,7 @@ def test_a_swept_number_gets_its_figures():
         assert figure in opening.answer or row.hero_mistakes != 0.2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [*SCENARIOS, "duel"])
 def test_no_answer_counts_tables(name):
     assert not re.search(r"\d of \d+ (table|case|tournament|other)", " ".join(run(name).findings))

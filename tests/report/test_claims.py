@@ -169,6 +169,7 @@ def test_poker_compares_its_seats_by_the_score():
     assert gap.share_a == pytest.approx(advantage) and "%" not in str(gap).split(":")[0]
 
 
+@pytest.mark.slow
 def test_reply_and_expert_are_two_players(tmp_path):
     expert = {"name": "expert", "training": 3000}
     heroes = [expert, expert | {"name": "reply"}]

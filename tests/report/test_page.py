@@ -23,6 +23,7 @@ from tests.report.runs import (
 DRAWN_ANYWAY = "named", "numeric", "markup"  # by the other tests here
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", SCENARIOS)
 def test_any_scenario_gets_its_answers_and_figures_with_their_numbers(name):
     page = page_without_pictures(run(name))

@@ -13,6 +13,7 @@ from tests.run.support import command, games_played, store
 pytestmark = pytest.mark.filterwarnings("ignore::simlab.SimlabWarning")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("parts", "change"),
     [

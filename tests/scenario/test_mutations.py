@@ -15,9 +15,7 @@ from simlab.api import sweep_plan
 from simlab.scenario import read_plan
 from tests.scenario.samples import essence
 
-pytestmark = pytest.mark.slow
-
-pytestmark = pytest.mark.filterwarnings("ignore::simlab.SimlabWarning")
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::simlab.SimlabWarning")]
 SEEDS = [
     """game: miss_magix
 name: "A duel"

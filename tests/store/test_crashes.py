@@ -23,7 +23,10 @@ from tests.run.support import (
     wait_for,
 )
 
-pytestmark = pytest.mark.filterwarnings("ignore::simlab.SimlabWarning", "ignore:.*use of fork")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.filterwarnings("ignore::simlab.SimlabWarning", "ignore:.*use of fork"),
+]
 
 EARLIER, LATER = DUEL | {"record": 5}, DUEL | {"games": 9000}
 
@@ -44,7 +47,6 @@ def at_step(step, mishap, patch):
         patch.setattr(os, name, guarded(getattr(os, name)))
 
 
-@pytest.mark.slow
 def test_kill_9_at_every_step_leaves_one_whole_set_and_the_run_goes_on(tmp_path, monkeypatch):
     truth = {12000: store(EARLIER, tmp_path / "start"), 18000: simlab.sweep(LATER)}
     seen = []

@@ -192,6 +192,7 @@ def test_a_house_rule_is_told_in_its_parents_colours():
     assert not re.search(r"Row: \d|Points \d|Seen before", screen)
 
 
+@pytest.mark.slow
 def test_a_narrow_terminal_breaks_no_table_and_no_move(monkeypatch):
     monkeypatch.setenv("COLUMNS", "40")
     typed = "help\nhint\nyes\nzz\n1\n"
@@ -211,6 +212,7 @@ def test_undo_goes_back_to_the_same_game():
     assert piped(FASHION.replace("seed 1", "seed 2"), *moves)[20:] != straight[20:]
 
 
+@pytest.mark.slow
 def test_hints_and_the_coach_know_what_a_move_is_worth(secrets):
     command = f"{secrets} --coach"
     screen = piped(command, "high hopes", "/hint", "undo", "2", "1")
@@ -221,6 +223,7 @@ def test_hints_and_the_coach_know_what_a_move_is_worth(secrets):
     assert "none of your moves" in piped(command, "3", "3")
 
 
+@pytest.mark.slow
 def test_the_coach_does_not_mistake_the_luck_of_a_few_worlds_for_a_cost(secrets, monkeypatch):
     monkeypatch.setattr(coach, "SEARCH_BUDGET", 64)
     for seed, move in enumerate("123123"):
@@ -228,6 +231,7 @@ def test_the_coach_does_not_mistake_the_luck_of_a_few_worlds_for_a_cost(secrets,
         assert "none of your moves" in piped(command, move, move)
 
 
+@pytest.mark.slow
 def test_no_choice_of_miss_magix_reaches_the_screen_before_it_is_shown(monkeypatch):
     screens = set()
     for colour in range(3):
@@ -239,6 +243,7 @@ def test_no_choice_of_miss_magix_reaches_the_screen_before_it_is_shown(monkeypat
     assert len(screens) == 1
 
 
+@pytest.mark.slow
 def test_no_secret_of_a_users_game_reaches_the_screen(secrets, monkeypatch):
     command = secrets
     screens = set()
@@ -257,6 +262,7 @@ def test_what_a_house_rule_makes_secret_stays_so(tmp_path):
     assert "Lock month" in screens.pop()
 
 
+@pytest.mark.slow
 def test_no_hidden_card_of_fashion_reaches_the_screen(tmp_path, monkeypatch):
     (tmp_path / "lowest.py").write_text(LOWEST)
     command = FASHION.replace("casual", "'{name: casual, play: lowest}'")

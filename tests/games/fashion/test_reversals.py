@@ -12,6 +12,8 @@ from simlab.games.fashion.sections.locking import reason
 from simlab.run.threads import Threads
 from tests.report.runs import MAGIX, column, played
 
+pytestmark = pytest.mark.slow
+
 SECOND = {"name": "casual", "lock": {"name": "fixed", "month": 2}}
 TABLE = {"game": "fashion", "players": 3, "hero": SECOND, "field": SECOND}
 
@@ -110,7 +112,6 @@ def test_a_reason_that_is_untrue_is_not_printed(untrue):
     assert sum(map(bool, found)) <= 1  # each has a chance of 1 in 120
 
 
-@pytest.mark.slow
 def test_the_report_opens_with_the_rule_beside_the_best_month_and_the_expert():
     months = {"hero": {"name": "expert", "lock": "fixed"}, "hero.lock.month": [2, 4, 11]}
     rule = {

@@ -122,6 +122,7 @@ def test_a_searcher_is_described_from_its_recorded_games():
     )
 
 
+@pytest.mark.slow
 def test_the_shipped_scenario_opens_with_the_lock_rule_against_the_strongest_rivals():
     scenario = YAML(typ="safe").load(DUEL.with_name("vogue.yaml"))
     for grid in scenario["sweep"]:

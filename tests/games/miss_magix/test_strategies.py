@@ -54,6 +54,7 @@ def assert_colours_are_alike(match, cut_short=True):
     assert_equally_common(seen)
 
 
+@pytest.mark.slow
 @every_built_in
 def test_no_colour_is_favoured(name):
     assert_colours_are_alike(copies(name, 3))
@@ -67,6 +68,7 @@ def test_nash_is_symmetric_and_the_same_in_python():
     assert_same_in_python(match, 8)
 
 
+@pytest.mark.slow
 @every_built_in
 @pytest.mark.parametrize(("players", "mistakes"), [(2, 0.0), (3, 0.3), (4, 0.0)])
 def test_python_plays_the_same_games(name, players, mistakes):

@@ -87,6 +87,7 @@ def test_plain_recursion_agrees(option, players):
     assert both(answers(scenario(rules=rules, players=players))) == expected
 
 
+@pytest.mark.slow
 def test_stopping_before_the_cap_changes_nothing():
     rules = {"deck": [2, 1, 0], "display": 2, "max_rounds": 10_000}
     enough = replace(slow_rules(rules), max_rounds=40)

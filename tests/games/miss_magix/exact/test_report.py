@@ -83,6 +83,7 @@ def test_one_round_of_perfect_play_meets_the_opening_displays():
     assert rows["largest_pile"].tolist() == pytest.approx([1, 1, 1])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rules", RULES, ids=named)
 def test_the_sections_hold_under_every_option(rules):
     sections = sections_of(simlab.sweep(scenario(rules=rules)))
