@@ -88,6 +88,13 @@ def pointer_to(kind: Any) -> Any:
     return intrinsic(typed)
 
 
+def vector_type(name: str, vector: ir.Type) -> types.Type:
+    """A numba type whose values are LLVM vectors of this kind."""
+    kind = type(name, (types.Type,), {})
+    register_model(kind)(lambda manager, own: models.PrimitiveModel(manager, own, vector))
+    return kind(name)
+
+
 def picked(
     b: ir.IRBuilder, vector: ir.Value, places: Sequence[int], other: ir.Value | None = None
 ) -> ir.Value:

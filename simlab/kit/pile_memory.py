@@ -21,8 +21,7 @@ START, SHUFFLE, DEAL, MOVE, MOVE_ALL, SWAP, SHOW, GLANCE, SHOW_ONE = range(9)
 OFFER_NOTHING, OFFER, OFFER_PILE = range(9, 12)
 # The first rows: the games that take part, the action's arguments, and what came of it.
 # WHICH is a kind or a position. HOW says whether a card goes underneath, or who is shown it.
-# The kernel keeps those games LISTED, and a bit for each option on offer in DIGESTS.
-ASKED, SOURCE, TARGET, WHICH, HOW, RESULT, LISTED, DIGESTS, KEY = range(9)
+ASKED, SOURCE, TARGET, WHICH, HOW, RESULT, KEY = range(7)
 FAILED = -1
 KIND_BITS = 8  # of a card. The seats that know what lies in its place come above those.
 # Options have 32 bits. Their rows: how many there are, one that is given, and those that are kept.
@@ -41,7 +40,8 @@ PLAN = np.dtype(
         ("codes", "i4", MOST_KINDS),  # of each kind as an option
     ]
 )
-SOURCES = [f"kit/pile_{name}.py" for name in ("memory", "places", "kernel", "knowledge")]
+_FILES = "memory", "places", "kernel", "knowledge", "chance", "lanes", "rows"
+SOURCES = [f"kit/pile_{name}.py" for name in _FILES]
 KERNEL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 
 

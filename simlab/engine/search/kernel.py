@@ -21,7 +21,7 @@ from simlab.engine.search.memory import (
     searches,
     slots,
 )
-from simlab.kit.pile_kernel import GAMMA, mixed
+from simlab.kit.pile_chance import GAMMA, mixed
 
 _FIRST_SCORE = 2  # among a game's amounts
 

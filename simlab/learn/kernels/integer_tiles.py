@@ -13,9 +13,9 @@ from numba.core.base import BaseContext
 from numba.core.typing import Signature
 from numba.extending import intrinsic
 
-from simlab.compiler.numba_tools import Intrinsic, picked, repeated
+from simlab.compiler.numba_tools import Intrinsic, picked, repeated, vector_type
 from simlab.learn.kernels.memory import LARGEST_ACTIVATION, UNITS
-from simlab.learn.kernels.vectors import ROW, TILE, vector_type
+from simlab.learn.kernels.vectors import ROW, TILE
 
 _WORD = ir.IntType(32)
 _SUMS, _SHORTS = ir.VectorType(_WORD, UNITS), ir.VectorType(ir.IntType(16), UNITS)

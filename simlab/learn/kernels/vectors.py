@@ -12,10 +12,10 @@ from numba import types
 from numba.core import cgutils
 from numba.core.base import BaseContext
 from numba.core.typing import Signature
-from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
+from numba.extending import intrinsic, lower_builtin, type_callable
 
 from simlab.compiler.emitting.machine_code import has_wide_registers
-from simlab.compiler.numba_tools import Intrinsic, picked, pointer_to, repeated
+from simlab.compiler.numba_tools import Intrinsic, picked, pointer_to, repeated, vector_type
 from simlab.learn.kernels.memory import UNITS
 
 # A tile is as many rows as stay in registers. Its size changes no result.
@@ -23,13 +23,6 @@ TILE = 4 if has_wide_registers() else 2
 _VECTOR = ir.VectorType(ir.FloatType(), UNITS)
 _INDEX = ir.IntType(32)
 floats, integers = pointer_to(np.dtype("f4")), pointer_to(np.dtype("i4"))
-
-
-def vector_type(name: str, vector: ir.Type) -> types.Type:
-    """A numba type whose values are LLVM vectors of this kind."""
-    kind = type(name, (types.Type,), {})
-    register_model(kind)(lambda manager, own: models.PrimitiveModel(manager, own, vector))
-    return kind(name)
 
 
 ROW = vector_type("Row", _VECTOR)
