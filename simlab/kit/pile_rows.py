@@ -1,11 +1,12 @@
 """numba types for a row of the pile memory, which has a number for each lane, and for a mask.
 
 As in numpy, `row + 1` is a row, `row < other` is a mask, and `where(mask, row, 0)` chooses.
+A mask is kept as a row that is negative in its lanes: without AVX-512, LLVM would pass a vector
+of bits from one loop to the next as 64 separate numbers.
 """
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import partial
 from typing import Any, TypeAlias
 
 from llvmlite import ir
@@ -21,8 +22,8 @@ from simlab.compiler.numba_tools import Intrinsic, repeated, vector_type
 Row: TypeAlias = Any  # their operators exist only in numba
 Mask: TypeAlias = Any
 
-_VECTORS = _MASK, _SHORT, _LONG, _WIDE = [
-    vector_type(f"Lanes{bits}", ir.VectorType(ir.IntType(bits), LANES)) for bits in (1, 16, 32, 64)
+_VECTORS = _SHORT, _LONG, _WIDE = [
+    vector_type(f"Lanes{bits}", ir.VectorType(ir.IntType(bits), LANES)) for bits in (16, 32, 64)
 ]
 _ROW_OF = {types.int16: _SHORT, types.int32: _LONG}
 
@@ -45,8 +46,28 @@ def _operator(
             )
 
 
-def _compared(sign: str, b: ir.IRBuilder, x: ir.Value, y: ir.Value) -> ir.Value:
-    return b.icmp_signed(sign, x, y)
+def _call(b: ir.IRBuilder, name: str, gives: ir.Type, *rows: ir.Value) -> ir.Value:
+    kind = ir.FunctionType(gives, [row.type for row in rows])
+    name = f"llvm.{name}.v{LANES}{rows[0].type.element}"
+    return b.call(cgutils.get_or_insert_function(b.module, kind, name), rows)
+
+
+def _where_negative(b: ir.IRBuilder, row: ir.Value) -> ir.Value:
+    upper = b.ashr(row, row.type(row.type.element.width - 16))
+    return b.trunc(upper, ir.VectorType(ir.IntType(16), LANES))
+
+
+def _less(b: ir.IRBuilder, x: ir.Value, y: ir.Value) -> ir.Value:
+    return _where_negative(b, _call(b, "ssub.sat", x.type, x, y))
+
+
+def _equal(b: ir.IRBuilder, x: ir.Value, y: ir.Value) -> ir.Value:
+    gap = b.xor(x, y)  # 0 alone is not negative, and becomes so when 1 is taken from it
+    return _where_negative(b, b.and_(b.xor(gap, gap.type(-1)), b.sub(gap, gap.type(1))))
+
+
+def _as_bits(b: ir.IRBuilder, mask: ir.Value) -> ir.Value:
+    return b.icmp_signed("<", mask, mask.type(0))
 
 
 _operator(operator.add, ir.IRBuilder.add)
@@ -57,9 +78,9 @@ _operator(operator.xor, ir.IRBuilder.xor)
 _operator(operator.mul, ir.IRBuilder.mul)
 _operator(operator.lshift, ir.IRBuilder.shl)
 _operator(operator.rshift, ir.IRBuilder.lshr)
-_operator(operator.eq, partial(_compared, "=="), _MASK)
-_operator(operator.lt, partial(_compared, "<"), _MASK)
-_operator(operator.gt, partial(_compared, ">"), _MASK)
+_operator(operator.eq, _equal, _SHORT)
+_operator(operator.lt, _less, _SHORT)
+_operator(operator.gt, lambda b, x, y: _less(b, y, x), _SHORT)
 
 
 def _place(b: ir.IRBuilder, pointer: ir.Value, at: ir.Value) -> ir.Value:
@@ -90,12 +111,12 @@ def where(_: types.Type, mask: types.Type, row: types.Type, otherwise: types.Typ
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
     ) -> ir.Value:
-        return b.select(*args[:2], _like(b, *args[1:]))
+        return b.select(_as_bits(b, args[0]), args[1], _like(b, *args[1:]))
 
     return row(mask, row, otherwise), emit
 
 
-def _conversion(kind: types.Type, bits: int, instruction: str) -> Callable[[Row | Mask], Row]:
+def _conversion(kind: types.Type, bits: int, instruction: str) -> Callable[[Row], Row]:
     vector = ir.VectorType(ir.IntType(bits), LANES)
 
     def typed(_: types.Type, given: types.Type) -> Intrinsic:
@@ -104,16 +125,22 @@ def _conversion(kind: types.Type, bits: int, instruction: str) -> Callable[[Row 
     return intrinsic(typed)
 
 
-ones = _conversion(_SHORT, 16, "zext")  # 1 in the lanes of a mask, and 0 in the others
 as_16_bits = _conversion(_SHORT, 16, "trunc")
 as_32_bits = _conversion(_LONG, 32, "zext")
 as_64_bits = _conversion(_WIDE, 64, "zext")
 
 
 @intrinsic
+def ones(_: types.Type, mask: types.Type) -> Intrinsic:
+    """1 in these lanes, and 0 in the others."""
+    return mask(mask), lambda _, b, __, args: b.lshr(args[0], args[0].type(15))
+
+
+@intrinsic
 def bits_of(_: types.Type, mask: types.Type) -> Intrinsic:
     """A number with a bit for each of these lanes."""
-    return types.int64(mask), lambda _, b, __, args: b.bitcast(args[0], ir.IntType(LANES))
+    bits = ir.IntType(LANES)
+    return types.int64(mask), lambda _, b, __, args: b.bitcast(_as_bits(b, args[0]), bits)
 
 
 @intrinsic
@@ -121,10 +148,7 @@ def largest(_: types.Type, short_row: types.Type) -> Intrinsic:
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
     ) -> ir.Value:
-        kind = ir.FunctionType(args[0].type.element, [args[0].type])
-        name = f"llvm.vector.reduce.smax.v{LANES}i16"
-        found = b.call(cgutils.get_or_insert_function(b.module, kind, name), args)
-        return b.sext(found, ir.IntType(64))
+        return b.sext(_call(b, "vector.reduce.smax", ir.IntType(16), *args), ir.IntType(64))
 
     return types.int64(_SHORT), emit
 
