@@ -46,8 +46,10 @@ def is_compiled(match: Match) -> bool:
 class Runner(ThreadState):
     """Plays matches. Each thread needs a runner of its own."""
 
-    def __init__(self, compiling: Tell = silently, solving: Tell = silently) -> None:
-        super().__init__(compiling, solving)
+    def __init__(
+        self, compiling: Tell = silently, solving: Tell = silently, training: Tell = silently
+    ) -> None:
+        super().__init__(compiling, solving, training)
         self.block = allocate(HEAD.itemsize)
         self.head = head_of(self.block)
         self.steps_in_python = 0

@@ -1,6 +1,7 @@
 """What one thread keeps between games: compiled code, and whether it has been told to stop."""
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, TypeVar
 
 from simlab.compiler.cache import kernels
@@ -24,8 +25,10 @@ def may_use_lanes(match: Match) -> bool:
 
 
 class ThreadState:
-    def __init__(self, compiling: Tell = silently, solving: Tell = silently) -> None:
-        self.compiling, self._solving = compiling, solving
+    def __init__(
+        self, compiling: Tell = silently, solving: Tell = silently, training: Tell = silently
+    ) -> None:
+        self.compiling, self._solving, self._training = compiling, solving, training
         self.codes = CodeStore(compiling)
         self.stopping = False
         self.obstacles = self.codes.notes  # by strategy or match, why it runs as Python
@@ -39,15 +42,16 @@ class ThreadState:
         if self.stopping:
             raise Stopped
 
-    def _report_solving(self, detail: str) -> None:
+    def _report(self, tell: Tell, detail: str) -> None:
         self.raise_if_stopped()
-        self._solving(detail)
+        tell(detail)
 
     def attach_to_this_thread(self) -> None:
-        """Sends the current thread's reports of compiling and solving to this object."""
+        """Sends the current thread's reports of compiling, solving and training to this object."""
         kernels.listener.set(self.compiling)
         compiled_code.start_driver()
-        setting.solving.set(self._report_solving)
+        setting.solving.set(partial(self._report, self._solving))
+        setting.training.set(partial(self._report, self._training))
 
     def kept(self, kind: type, match: Match, make: Callable[[], _Made]) -> _Made:
         """Caches what `make` returns, by `kind` and by the match's code."""

@@ -9,7 +9,7 @@ from types import FunctionType
 from typing import TYPE_CHECKING, Any, Literal
 
 from simlab.compiler.portable import folded
-from simlab.compiler.reading.dependencies import names_in
+from simlab.compiler.reading.dependencies import names_reached_from
 from simlab.errors import GameError
 from simlab.kit.cards import NewPile, PileField, RowField, card_name, pile
 from simlab.kit.decisions import Decision, choice, one_of, one_seat, yes_or_no
@@ -131,9 +131,9 @@ def built_in_for(game: type, name: str) -> dict[str, Strategy]:
 
 
 def uses(game: type, name: str) -> bool:
-    """Whether any of the game's own methods names this."""
+    """Whether the game's methods, or the functions that they call, use this name."""
     members = (m for kind in game.__mro__ if kind.__module__ != _BASE for m in vars(kind).values())
-    return any(name in names_in(m.__code__) for m in members if isinstance(m, FunctionType))
+    return name in names_reached_from(members)
 
 
 def _options(game: "type[Game]", decision: str) -> tuple[str, ...]:

@@ -141,6 +141,14 @@ class Game:
 
     def end_round(self, **instead: object) -> None:
         """Count a round, and add it to the history, with any fields that are given instead."""
+        if declared_by(type(self)).round_is != "end_round":
+            raise RuntimeError(
+                "end_round is called where simlab did not find it beforehand; "
+                "call it from a method of the game"
+            )
+        self._count_round(instead)
+
+    def _count_round(self, instead: Mapping[str, object]) -> None:
         self._note_round()
         for name in instead:
             _check_remembered(type(self), name)
@@ -256,7 +264,7 @@ class Game:
     def _note_step(self, kind: str) -> None:
         self._count_step()
         if declared_by(type(self)).round_is == kind:
-            self.end_round()
+            self._count_round({})
 
     # The rest is for a game that runs as Python. The engine has its own form of each.
 

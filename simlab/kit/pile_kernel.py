@@ -1,4 +1,7 @@
-"""Shuffles and moves cards, one game after another. numba compiles this once, for all games."""
+"""Shuffles and moves cards. numba compiles this once, for all games.
+
+`pile_lanes` does what it can for many games at once. The rest is done here, one game at a time.
+"""
 
 import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros

@@ -1,7 +1,7 @@
-"""Moves cards in many games at once, where those use the same piles. A part of `pile_kernel`.
+"""Moves, shuffles and offers cards in many games at once. A part of `pile_kernel`.
 
-It gives what the kernel gives one game at a time, but keeps no knowledge. The games that take
-part are a mask, or a number with a bit for each.
+It gives what the kernel gives one game at a time, but does not note what seats learn. The games
+that take part are a mask, or a number with a bit for each.
 """
 
 import numpy as np

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
 _MOST_REPEATS, _SECONDS_TO_REPEAT = 15, 0.2
 # A slow `worked_out` value calls this with what it solves. The callback may raise to stop it.
 solving: ContextVar[Callable[[str], None]] = ContextVar("solving", default=lambda what: None)
+# The same for an expert that is trained because a game outside a sweep needs it.
+training: ContextVar[Callable[[str], None]] = ContextVar("training", default=lambda what: None)
 
 
 class Setting:

@@ -14,7 +14,7 @@ from simlab.errors import InputError
 from simlab.inputs.models import RuleOptions
 from simlab.kit.decisions import Decision
 from simlab.kit.description import EXPERT, LEARNERS, REPLY, Description, describe
-from simlab.kit.setting import Setting, solving
+from simlab.kit.setting import Setting, solving, training
 from simlab.kit.strategy import Between, Parameter
 from simlab.learn import lessons
 from simlab.learn.brain import Brain
@@ -109,18 +109,18 @@ def is_reply(part: Part) -> bool:
 @lru_cache(maxsize=64)
 def _expert_at(expert: Learner, setting: Setting, given: tuple[tuple[str, float], ...]) -> Network:
     lesson = expert.lesson(describe(setting.game), setting.rules, setting.players, dict(given))
-    return contextvars.copy_context().run(teach_here, [lesson], NetworkStore(), solving.get())[0]
+    return contextvars.copy_context().run(teach_here, [lesson], NetworkStore(), training.get())[0]
 
 
 def teach_here(
     wanted: list[Lesson], store: NetworkStore, tell: Callable[[str], None]
 ) -> list[Network]:
     """Trains the lessons one after another, on this thread."""
-    networks, runner = [], Runner(solving=tell)
+    networks, runner = [], Runner(solving=solving.get(), training=tell)
     for lesson in wanted:
         network = store.find(lesson)
         while not (network and is_finished(network)):
-            tell(f"training {how_far([lesson], [network])}")
+            tell(how_far([lesson], [network]))
             store.keep(lesson, network := TrainingTask(lesson, network).run(runner))
         networks.append(network)
     return networks

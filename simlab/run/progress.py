@@ -64,5 +64,5 @@ class Meter:
 
 
 def reporting_runner(tell: Callable[[Stage, str], None]) -> Runner:
-    """A runner that says what it is compiling or solving."""
-    return Runner(partial(tell, "compiling"), partial(tell, "solving"))
+    """A runner that says what it is compiling, solving or training."""
+    return Runner(partial(tell, "compiling"), partial(tell, "solving"), partial(tell, "training"))

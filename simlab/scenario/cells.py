@@ -210,4 +210,4 @@ def _check_exact(game: Description, cell: Cell) -> None:
     try:
         game.extras.exact().check(cell)
     except InputError as error:
-        raise invalid(sentence(error).removeprefix("exact "), "exact") from None
+        raise invalid(sentence(error), "exact") from None

@@ -30,8 +30,6 @@ def _activity(progress: "Progress") -> str:
         return f"Compiling {progress.detail} ({_how_often()})"
     if progress.stage == "playing":
         return progress.detail or "Playing"
-    if progress.detail.startswith("training "):  # outside a sweep, it counts as solving
-        return f"T{progress.detail[1:]}"
     if progress.stage == "solving":
         return f"Solving: {progress.detail}"
     if progress.stage == "training":

@@ -11,11 +11,12 @@ import hashlib
 import os
 import pickle
 import sys
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from contextvars import ContextVar
 from pathlib import Path
 from types import (
+    CellType,
     CodeType,
     FunctionType,
     GetSetDescriptorType,
@@ -67,6 +68,22 @@ def codes_in(code: CodeType) -> Iterator[CodeType]:
 def names_in(code: CodeType) -> set[str]:
     """The global and attribute names that the code, or a function within it, uses."""
     return {name for inner in codes_in(code) for name in inner.co_names}
+
+
+def names_reached_from(things: Iterable[object]) -> set[str]:
+    """The names that these functions use, with those of the helpers that they call or wrap."""
+    waiting, seen, found = list(things), set(), set()
+    while waiting:
+        function = waiting.pop()
+        if not isinstance(function, FunctionType) or function in seen:
+            continue
+        seen.add(function)
+        found |= (names := names_in(function.__code__))
+        near = list(map(function.__globals__.get, _globals_and_imports(function.__code__)[0]))
+        near += [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+        near += [vars(m).get(name) for m in near if isinstance(m, ModuleType) for name in names]
+        waiting += filter(plain_function, near)
+    return found
 
 
 class _Import(NamedTuple):

@@ -30,13 +30,13 @@ class ExactShares:
 
 def check_cell(cell: Cell) -> None:
     if cell.players > size.MOST_PLAYERS:
-        raise InputError(f"exact can solve 2 or 3 players, and here there are {cell.players}")
-    size.check_size(cell.rules, cell.players, "exact")
+        raise InputError(f"the solver can take 2 or 3 players, and here there are {cell.players}")
+    size.check_size(cell.rules, cell.players, "the solver")
     match = cell.fixtures[0].match
     for player in match.lineup:
         if player.budget:
             raise InputError(
-                "exact needs strategies that decide from the present position,"
+                "the solver needs strategies that decide from the present position,"
                 f" and {player.label} searches with random samples"
             )
     space = space_of(cell.rules, cell.players)

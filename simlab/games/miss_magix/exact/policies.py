@@ -68,7 +68,7 @@ class PolicyBuilder:
         reads, is_compiled = self._probe.reads, self._probe.is_compiled
         if "colour" in reads or any(name.startswith("_past_") for name in reads):
             raise InputError(
-                f"exact needs strategies that decide from the present position,"
+                f"the solver needs strategies that decide from the present position,"
                 f" and {self._label} reads the history"
             )
         by_round = "_rounds" in reads and not self._is_nash
@@ -76,7 +76,7 @@ class PolicyBuilder:
         most = size.MOST_RATED_COMPILED if is_compiled else size.MOST_RATED_IN_PYTHON
         if rated > most:
             raise InputError(
-                f"exact would have to ask {self._label} about {rated:,} positions"
+                f"the solver would have to ask {self._label} about {rated:,} positions"
                 f"{', as it reads the round' if by_round else ''}. The limit is {most:,}"
                 f"{'' if is_compiled else ' for a strategy that is not compiled'}."
                 f" Use a smaller deck{' or max_rounds' if by_round else ''}."

@@ -59,7 +59,7 @@ def check_size(rules: Rules, players: int, what: str) -> None:
     positions = count_positions(rules, players)
     if positions > MOST_POSITIONS:
         raise InputError(
-            f"{what} can solve up to {MOST_POSITIONS:,} positions, and {players} players with the"
+            f"{what} can take up to {MOST_POSITIONS:,} positions, and {players} players with the"
             f" deck {list(rules.deck)} and a display of {rules.display} have {positions:,}."
             " Use a smaller deck or display."
         )
