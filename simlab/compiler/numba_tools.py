@@ -95,6 +95,12 @@ def vector_type(name: str, vector: ir.Type) -> types.Type:
     return kind(name)
 
 
+def call_llvm(b: ir.IRBuilder, name: str, gives: ir.Type, *args: ir.Value) -> ir.Value:
+    """Calls one of LLVM's own functions, such as "fma.v32f32"."""
+    kind = ir.FunctionType(gives, [arg.type for arg in args])
+    return b.call(cgutils.get_or_insert_function(b.module, kind, f"llvm.{name}"), args)
+
+
 def picked(
     b: ir.IRBuilder, vector: ir.Value, places: Sequence[int], other: ir.Value | None = None
 ) -> ir.Value:

@@ -26,8 +26,13 @@ Tell = Callable[[str], None]
 ENTRY = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 DRIVER = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_int64)
 _DRIVER = "simlab.engine.kernels.driver"
-_OF_THE_DRIVER = "kernels/driver", "kernels/histograms", "random_keys", "spread"
-_DRIVERS = version_of(*(f"engine/{name}.py" for name in _OF_THE_DRIVER)) + BLOCK_VERSION
+_OF_THE_DRIVER = (
+    "engine/kernels/driver",
+    "engine/kernels/histograms",
+    "engine/spread",
+    "kit/splitmix",
+)
+_DRIVERS = version_of(*(f"{name}.py" for name in _OF_THE_DRIVER)) + BLOCK_VERSION
 
 
 def address_of_callback(callback: Any) -> int:

@@ -18,7 +18,6 @@ from simlab.compiler.numba_tools import (
 from simlab.kit import pile_knowledge as knowledge
 from simlab.kit import pile_lanes
 from simlab.kit import pile_memory as p
-from simlab.kit.pile_chance import GAMMA, below, mixed
 from simlab.kit.pile_memory import KIND_BITS
 from simlab.kit.pile_places import (
     KIND,
@@ -31,6 +30,7 @@ from simlab.kit.pile_places import (
     size_of,
 )
 from simlab.kit.pile_rows import bits_of, load
+from simlab.kit.splitmix import GAMMA, below, mixed
 
 halves, wholes = pointer_to(np.dtype("i2")), pointer_to(np.dtype("i4"))
 plans = pointer_to(p.PLAN)
@@ -106,9 +106,8 @@ def _move(
 def _move_all(shape: Shape, column: Pointer, source: int, target: int) -> None:
     size, before = column[size_of(shape, source)], column[size_of(shape, target)]
     for position in range(size):
-        column[card_at(shape, target, before + position)] = card = column[
-            card_at(shape, source, position)
-        ]
+        card = column[card_at(shape, source, position)]
+        column[card_at(shape, target, before + position)] = card
         column[count_of(shape, source, card & KIND)] = 0
         column[count_of(shape, target, card & KIND)] += 1
     column[size_of(shape, source)], column[size_of(shape, target)] = 0, before + size

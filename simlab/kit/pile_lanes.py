@@ -11,7 +11,6 @@ from simlab.compiler.emitting.numbers import LANES
 from simlab.compiler.numba_tools import Pointer, Record, inlined
 from simlab.kit import pile_memory as p
 from simlab.kit.offers import ROW
-from simlab.kit.pile_chance import GAMMA, mixed
 from simlab.kit.pile_places import KIND, Shape, card_at, count_of, size_of
 from simlab.kit.pile_rows import (
     Mask,
@@ -27,6 +26,7 @@ from simlab.kit.pile_rows import (
     store,
     where,
 )
+from simlab.kit.splitmix import GAMMA, mixed
 
 _MANY_GAMES = 8  # fewer are quicker one at a time
 

@@ -40,8 +40,8 @@ PLAN = np.dtype(
         ("codes", "i4", MOST_KINDS),  # of each kind as an option
     ]
 )
-_FILES = "memory", "places", "kernel", "knowledge", "chance", "lanes", "rows"
-SOURCES = [f"kit/pile_{name}.py" for name in _FILES]
+_FILES = "memory", "places", "kernel", "knowledge", "lanes", "rows"
+SOURCES = ["kit/splitmix.py", *(f"kit/pile_{name}.py" for name in _FILES)]
 KERNEL = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p, ctypes.c_void_p, ctypes.c_int64)
 
 

@@ -11,13 +11,12 @@ from typing import Any, TypeAlias
 
 from llvmlite import ir
 from numba import types
-from numba.core import cgutils
 from numba.core.base import BaseContext
 from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, type_callable
 
 from simlab.compiler.emitting.numbers import LANES
-from simlab.compiler.numba_tools import Intrinsic, repeated, vector_type
+from simlab.compiler.numba_tools import Intrinsic, call_llvm, repeated, vector_type
 
 Row: TypeAlias = Any  # their operators exist only in numba
 Mask: TypeAlias = Any
@@ -46,19 +45,13 @@ def _operator(
             )
 
 
-def _call(b: ir.IRBuilder, name: str, gives: ir.Type, *rows: ir.Value) -> ir.Value:
-    kind = ir.FunctionType(gives, [row.type for row in rows])
-    name = f"llvm.{name}.v{LANES}{rows[0].type.element}"
-    return b.call(cgutils.get_or_insert_function(b.module, kind, name), rows)
-
-
 def _where_negative(b: ir.IRBuilder, row: ir.Value) -> ir.Value:
     upper = b.ashr(row, row.type(row.type.element.width - 16))
     return b.trunc(upper, ir.VectorType(ir.IntType(16), LANES))
 
 
 def _less(b: ir.IRBuilder, x: ir.Value, y: ir.Value) -> ir.Value:
-    return _where_negative(b, _call(b, "ssub.sat", x.type, x, y))
+    return _where_negative(b, call_llvm(b, f"ssub.sat.v{LANES}{x.type.element}", x.type, x, y))
 
 
 def _equal(b: ir.IRBuilder, x: ir.Value, y: ir.Value) -> ir.Value:
@@ -148,7 +141,8 @@ def largest(_: types.Type, short_row: types.Type) -> Intrinsic:
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
     ) -> ir.Value:
-        return b.sext(_call(b, "vector.reduce.smax", ir.IntType(16), *args), ir.IntType(64))
+        found = call_llvm(b, f"vector.reduce.smax.v{LANES}i16", ir.IntType(16), *args)
+        return b.sext(found, ir.IntType(64))
 
     return types.int64(_SHORT), emit
 

@@ -7,37 +7,38 @@ from llvmlite import ir
 from numba import types
 from numba.core.base import BaseContext
 from numba.core.typing import Signature
+from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import intrinsic
 
-from simlab.compiler.numba_tools import Intrinsic, Record, call, inlined, pointer_to, translate
-from simlab.engine import random_keys
+from simlab.compiler.numba_tools import (
+    Intrinsic,
+    Record,
+    call,
+    inlined,
+    picked,
+    pointer_to,
+    translate,
+)
 from simlab.engine.block import HEAD, KEPT_AMOUNTS, LANES, MOST_ROWS, PIECE_BITS, PIECES, WHOLE_WIN
 from simlab.engine.kernels.histograms import count_amount
+from simlab.kit.splitmix import GAMMA, mixed
 
 _head_at = pointer_to(HEAD)
-_GAMMA, _FIRST, _SECOND = map(np.uint64, (random_keys.GAMMA, random_keys.FIRST, random_keys.SECOND))
 _BY_ROLE, _BY_SEAT, _SOLE, _TIED, _TIED_GAMES = range(5)  # rows of the head's `deal`
-_LANE_STEPS = _GAMMA * np.arange(1, LANES + 1, dtype=np.uint64)
+_LANE_STEPS = GAMMA * np.arange(1, LANES + 1, dtype=np.uint64)
 _MOST_DEALS_IN_HAND = 256  # rows between flushes of `deal`, so that its win counts fit 16 bits
 _HALF_PIECE = 1 << (PIECE_BITS - 1)
 _ENOUGH_ENDED = 12  # idle lanes get new games once this many are waiting
 
 
 @inlined
-def _mixed(z: np.uint64) -> np.uint64:
-    z = (z ^ (z >> np.uint64(30))) * _FIRST
-    z = (z ^ (z >> np.uint64(27))) * _SECOND
-    return z ^ (z >> np.uint64(31))
-
-
-@inlined
 def _step(state: np.uint64, number: int) -> np.uint64:
-    return state + _GAMMA * np.uint64(number + 1)
+    return state + GAMMA * np.uint64(number + 1)
 
 
 @inlined
 def _state_for(head: Record, purpose: int) -> np.uint64:
-    return _mixed(_step(_mixed(_step(head.seed, 0)), purpose))
+    return mixed(_step(mixed(_step(head.seed, 0)), purpose))
 
 
 @inlined
@@ -46,11 +47,11 @@ def _make_keys(head: Record, key: np.ndarray, state: np.uint64) -> None:
     first = head.number * LANES
     start = _step(state, first - 1)
     for lane in range(LANES):
-        head.whole_key[lane] = _mixed(start + _LANE_STEPS[lane])
+        head.whole_key[lane] = mixed(start + _LANE_STEPS[lane])
     if first < head.first_deal or first + LANES > head.end_deal:
         for lane in range(LANES):
             deal = min(max(first + lane, head.first_deal), head.end_deal - 1)
-            head.whole_key[lane] = _mixed(_step(state, deal))
+            head.whole_key[lane] = mixed(_step(state, deal))
     _split(key.ctypes.data, head.whole_key.ctypes.data)
 
 
@@ -66,8 +67,7 @@ def _split(_: types.Type, quarters: types.Type, words: types.Type) -> Intrinsic:
         found = builder.load(source, align=8)
         for _ in range(2):  # evens before odds
             order = [*range(0, 4 * LANES, 2), *range(1, 4 * LANES, 2)]
-            picks = ir.Constant(ir.VectorType(ir.IntType(32), 4 * LANES), order)
-            found = builder.shuffle_vector(found, found, picks)
+            found = picked(builder, found, order)
         builder.store(found, target, align=2)
 
     return types.void(quarters, words), emit
@@ -157,17 +157,12 @@ def _close_row(head: Record, is_the_last: bool) -> None:
         _close_deal(head, _TIED_GAMES, 1, head.tied_games)
 
 
-@intrinsic
-def _lowest_bit(_: types.Type, bits: types.Type) -> Intrinsic:
-    return types.int64(types.int64), lambda _, b, __, args: b.cttz(args[0], ir.IntType(1)(1))
-
-
 @inlined
 def _refill(head: Record, ended: int) -> None:
     """Saves the results of the ended lanes, and marks as `asked` those with a next game."""
     count, rotation = head.amount_count, np.uint64(head.rotation)
     while ended:
-        lane = np.uint64(_lowest_bit(ended))
+        lane = np.uint64(trailing_zeros(ended))
         row, ended = np.uint64(head.row[lane]), ended & (ended - 1)
         head.kept_winners[row, rotation, 0, lane] = head.winners[lane]
         head.kept_winners[row, rotation, 1, lane] = head.each_winner[lane]
@@ -177,7 +172,7 @@ def _refill(head: Record, ended: int) -> None:
         head.row[lane] += 1
         head.asked[lane] = -np.int8(head.row[lane] < head.rows)
         deal = (head.number + head.row[lane]) * LANES + np.int64(lane)
-        cards, dice = _mixed(_step(head.card_state, deal)), _mixed(_step(head.dice_state, deal))
+        cards, dice = mixed(_step(head.card_state, deal)), mixed(_step(head.dice_state, deal))
         for quarter in range(4):
             head.card_key[quarter, lane] = cards >> np.uint64(16 * quarter)
             head.dice_key[quarter, lane] = dice >> np.uint64(16 * quarter)

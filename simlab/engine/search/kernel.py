@@ -21,7 +21,7 @@ from simlab.engine.search.memory import (
     searches,
     slots,
 )
-from simlab.kit.pile_chance import GAMMA, mixed
+from simlab.kit.splitmix import GAMMA, mixed
 
 _FIRST_SCORE = 2  # among a game's amounts
 

@@ -5,7 +5,7 @@ import numpy as np
 from simlab.compiler.numba_tools import Pointer, Record, called, inlined, pointer_to
 from simlab.engine.block import HEAD
 from simlab.engine.search.tapes import ENTRY, KEPT, NUMBER, PINNED, SEARCH, SLOT
-from simlab.kit.pile_chance import GAMMA, below, mixed
+from simlab.kit.splitmix import GAMMA, below, mixed
 
 heads, searches, entries, numbers = map(pointer_to, (HEAD, SEARCH, ENTRY, NUMBER))
 slots = pointer_to(SLOT)

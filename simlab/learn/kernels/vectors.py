@@ -15,7 +15,14 @@ from numba.core.typing import Signature
 from numba.extending import intrinsic, lower_builtin, type_callable
 
 from simlab.compiler.emitting.machine_code import has_wide_registers
-from simlab.compiler.numba_tools import Intrinsic, picked, pointer_to, repeated, vector_type
+from simlab.compiler.numba_tools import (
+    Intrinsic,
+    call_llvm,
+    picked,
+    pointer_to,
+    repeated,
+    vector_type,
+)
 from simlab.learn.kernels.memory import UNITS
 
 # A tile is as many rows as stay in registers. Its size changes no result.
@@ -82,9 +89,7 @@ def prefetch(_: types.Type, pointer: types.Type) -> Intrinsic:
     def emit(
         context: BaseContext, b: ir.IRBuilder, signature: Signature, args: Sequence[ir.Value]
     ) -> ir.Value:
-        kind = ir.FunctionType(ir.VoidType(), [args[0].type, _INDEX, _INDEX, _INDEX])
-        function = cgutils.get_or_insert_function(b.module, kind, "llvm.prefetch.p0")
-        b.call(function, [args[0], _INDEX(0), _INDEX(2), _INDEX(1)])
+        call_llvm(b, "prefetch.p0", ir.VoidType(), args[0], _INDEX(0), _INDEX(2), _INDEX(1))
         return context.get_dummy_value()
 
     return types.none(pointer), emit
@@ -96,8 +101,7 @@ def spread(_: types.Type, number: types.Type) -> Intrinsic:
 
 
 def _fused(b: ir.IRBuilder, *rows: ir.Value) -> ir.Value:
-    kind = ir.FunctionType(_VECTOR, [_VECTOR] * 3)
-    return b.call(cgutils.get_or_insert_function(b.module, kind, f"llvm.fma.v{UNITS}f32"), rows)
+    return call_llvm(b, f"fma.v{UNITS}f32", _VECTOR, *rows)
 
 
 @intrinsic

@@ -1,4 +1,4 @@
-"""The random numbers of shuffles and of the search, for numba kernels."""
+"""SplitMix64 for numba kernels: the games' keys, the shuffles and the search."""
 
 import numpy as np
 
