@@ -324,6 +324,30 @@ def assign(c: Compiler, target: ast.expr, value: Value) -> None:
         del c.variables[waiting]
 
 
+def read_for_update(c: Compiler, target: ast.expr) -> tuple[Value, Value, Value]:
+    """The first half of `target += x`. Returns the target's owner, its index and its old value."""
+    if isinstance(target, ast.Subscript):
+        owner, index = c.value(target.value), c.value(target.slice)
+        return owner, index, c.item(owner, index)
+    if isinstance(target, ast.Attribute):
+        owner = c.value(target.value)
+        return owner, None, c.attribute(owner, target.attr)
+    assert isinstance(target, ast.Name)
+    return None, None, c.variable(target.id)
+
+
+def update(c: Compiler, node: ast.AugAssign, read: tuple[Value, Value, Value], x: Value) -> None:
+    """The second half of `target += x`, given what `read_for_update` returned."""
+    owner, index, old = read
+    new = c.operate(OPERATIONS[type(node.op)], old, x, in_place=True)
+    if isinstance(node.target, ast.Subscript):
+        c.set_item(owner, index, new)
+    elif isinstance(node.target, ast.Attribute):
+        c.set_attribute(owner, node.target.attr, new)
+    else:
+        assign(c, node.target, new)
+
+
 def _unpacked_for(c: Compiler, targets: list[ast.expr], value: Value) -> tuple[Value, ...]:
     star = next((at for at, each in enumerate(targets) if isinstance(each, ast.Starred)), None)
     if star is None:

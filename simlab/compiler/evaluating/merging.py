@@ -209,28 +209,11 @@ class _Follower:
 
     def _update(self, node: ast.AugAssign, depth: int) -> None:
         """In `score[seat] += self.turn()`, Python reads the old value first, so lanes keep it."""
-        c, target, held = self._c, node.target, (self._c.frame, f"held {depth}")
-        if isinstance(target, ast.Subscript):
-            owner, index = c.value(target.value), c.value(target.slice)
-            c.variables[held] = owner, index, c.item(owner, index)
-        elif isinstance(target, ast.Attribute):
-            c.variables[held] = (
-                (owner := c.value(target.value)),
-                None,
-                c.attribute(owner, target.attr),
-            )
-        else:
-            c.variables[held] = None, None, c.value(target)
+        c, held = self._c, (self._c.frame, f"held {depth}")
+        c.variables[held] = expressions.read_for_update(c, node.target)
         self._slots.append(held)
         change = c.value(node.value)
-        owner, index, old = usable(c.variables.pop(held))
-        new = c.operate(expressions.OPERATIONS[type(node.op)], old, change, in_place=True)
-        if isinstance(target, ast.Subscript):
-            c.set_item(owner, index, new)
-        elif isinstance(target, ast.Attribute):
-            c.set_attribute(owner, target.attr, new)
-        else:
-            expressions.assign(c, target, new)
+        expressions.update(c, node, usable(c.variables.pop(held)), change)
 
     def _loop(self, node: Loop, depth: int) -> None:
         c, place = self._c, (self._c.frame, f"place {depth}")

@@ -65,20 +65,8 @@ def _annotated(node: ast.AnnAssign, c: Compiler) -> None:
 
 @_run.register(ast.AugAssign)
 def _update(node: ast.AugAssign, c: Compiler) -> None:
-    target, operation = node.target, expressions.OPERATIONS[type(node.op)]
-
-    def updated(old: Value) -> Value:
-        return c.operate(operation, old, c.value(node.value), in_place=True)
-
-    if isinstance(target, ast.Subscript):
-        owner, index = c.value(target.value), c.value(target.slice)
-        c.set_item(owner, index, updated(c.item(owner, index)))
-    elif isinstance(target, ast.Attribute):
-        owner = c.value(target.value)
-        c.set_attribute(owner, target.attr, updated(c.attribute(owner, target.attr)))
-    else:
-        assert isinstance(target, ast.Name)
-        expressions.assign(c, target, updated(c.variable(target.id)))
+    read = expressions.read_for_update(c, node.target)
+    expressions.update(c, node, read, c.value(node.value))
 
 
 @_run.register(ast.Delete)

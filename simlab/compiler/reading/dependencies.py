@@ -175,9 +175,8 @@ class _Walk:
         self.digest = hashlib.sha256()
         self.codes: list[CodeType] = []
         self.caches: list[object] = []
-        self._seen: dict[
-            int, tuple[int, object]
-        ] = {}  # it keeps them alive, so that ids stay theirs
+        # It keeps the objects alive, so that their ids stay theirs.
+        self._seen: dict[int, tuple[int, object]] = {}
 
     def _note(self, *facts: object) -> None:
         self.digest.update(ascii(facts).encode())

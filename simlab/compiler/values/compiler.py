@@ -50,9 +50,7 @@ class Compiler(Flow, ABC):
         self.has_widened = False
         self.has_cached_answers = False  # of the user's functions, written in as constants
         self.finish: Callable[[Compiler], None] = lambda c: None  # writes what follows the groups
-        self.signatures: dict[
-            FunctionType, inspect.Signature
-        ] = {}  # by function, as they are slow to find
+        self.signatures: dict[FunctionType, inspect.Signature] = {}  # they are slow to find
         self.notes: dict[str, Any] = {}  # JSON values that are kept with the code
         self.looped_over: list[Indexed] = []
         self.resized: list[Hashable] = []  # the form of each list whose length has been changed
