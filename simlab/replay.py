@@ -5,7 +5,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import simlab.games  # noqa: F401 (registers the built-in games)
-from simlab.engine.compiled_code import silently
 from simlab.engine.in_python import Finished
 from simlab.engine.match import Match
 from simlab.engine.runner import Runner
@@ -28,7 +27,7 @@ def narrate(folder: str | os.PathLike[str], cell: int, game: int) -> list[str]:
         cells = f"cells 0 to {len(plan.cells) - 1}" if len(plan.cells) > 1 else "only cell 0"
         raise InputError(f"{path} has {cells}, not {cell}")
     store, plan = NetworkStore(path, only_reads=True), replace(plan, cells=(plan.cells[cell],))
-    (chosen,) = taught(plan, lambda lessons: teach_here(lessons, store, silently)).cells
+    (chosen,) = taught(plan, lambda lessons: teach_here(lessons, store)).cells
     fixture, deal, rotation = locate(chosen, game)
     ended, story = _play(fixture.match, deal, rotation)
     if chosen.precision or game < chosen.record:

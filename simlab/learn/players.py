@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import lru_cache
 
 from simlab.compiler.reading.dependencies import Dependencies, fingerprint
-from simlab.engine.compiled_code import cached_dependencies
+from simlab.engine.compiled_code import Tell, cached_dependencies, silently
 from simlab.engine.match import Part, Player
 from simlab.engine.runner import Runner
 from simlab.errors import InputError
@@ -109,18 +109,22 @@ def is_reply(part: Part) -> bool:
 @lru_cache(maxsize=64)
 def _expert_at(expert: Learner, setting: Setting, given: tuple[tuple[str, float], ...]) -> Network:
     lesson = expert.lesson(describe(setting.game), setting.rules, setting.players, dict(given))
-    return contextvars.copy_context().run(teach_here, [lesson], NetworkStore(), training.get())[0]
+    listeners = solving.get(), training.get()
+    return contextvars.copy_context().run(teach_here, [lesson], NetworkStore(), *listeners)[0]
 
 
 def teach_here(
-    wanted: list[Lesson], store: NetworkStore, tell: Callable[[str], None]
+    wanted: list[Lesson],
+    store: NetworkStore,
+    on_solving: Tell = silently,
+    on_training: Tell = silently,
 ) -> list[Network]:
     """Trains the lessons one after another, on this thread."""
-    networks, runner = [], Runner(solving=solving.get(), training=tell)
+    networks, runner = [], Runner(solving=on_solving, training=on_training)
     for lesson in wanted:
         network = store.find(lesson)
         while not (network and is_finished(network)):
-            tell(how_far([lesson], [network]))
+            on_training(how_far([lesson], [network]))
             store.keep(lesson, network := TrainingTask(lesson, network).run(runner))
         networks.append(network)
     return networks
